@@ -1,0 +1,23 @@
+import { readdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { build } from "esbuild";
+
+const threads = readdirSync("src", { recursive: true, encoding: "utf8" })
+  .filter((name) => name.endsWith(".thread.ts"))
+  .map((name) => join("src", name));
+
+rmSync("dist", { recursive: true, force: true });
+
+// Splitting keeps each `import()` a separate file, so a command loads only what it uses.
+await build({
+  entryPoints: ["src/cli/main.ts", ...threads],
+  entryNames: "[name]",
+  outdir: "dist",
+  bundle: true,
+  splitting: true,
+  packages: "external",
+  platform: "node",
+  format: "esm",
+  target: "node20.19",
+  logLevel: "warning",
+});

@@ -1,0 +1,25 @@
+import type { Cap } from "./types.ts";
+
+/** The engine's own reasons to unwind a workflow. Code that catches errors must let these pass. */
+export class Interruption extends Error {}
+
+/** The run waits for a person. */
+export class Suspended extends Interruption {}
+
+/** This worker no longer holds the run: it was cancelled, deleted, taken over or handed on. */
+export class Released extends Interruption {}
+
+/** A cap was reached. A workflow may catch this one to deliver from what it has. */
+export class BudgetStop extends Interruption {
+  constructor(readonly cap: Cap) {
+    super(`The run reached its ${cap === "tokens" ? "token" : cap} cap.`);
+  }
+}
+
+/** The store could not be written. The step is not committed, so no workflow may carry on from it. */
+export class StoreFailure extends Interruption {}
+
+/** The first line of every `catch` in a workflow. */
+export function rethrowInterruption(error: unknown): void {
+  if (error instanceof Interruption) throw error;
+}

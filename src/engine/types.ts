@@ -1,0 +1,142 @@
+import type { Settings } from "../settings.ts";
+
+/** A kind of job. `run` is called from the top at every start and resume; the journal makes that cheap. */
+export interface Workflow<Input = unknown, Output = unknown> {
+  kind: string;
+  /** Raise it when stored runs can no longer be replayed. */
+  version: number;
+  /** Why this worker cannot honour the run (a missing key, folder or repository). The run is left for another. */
+  refusal?(input: Input, settings: Settings): Promise<string | undefined>;
+  /** A `BudgetStop` that escapes from here leaves the run waiting for a larger budget. */
+  run(run: Run, input: Input, settings: Settings): Promise<Output>;
+  /** Removes what the run keeps outside the store, when the run is deleted. */
+  cleanUp?(runId: string, input: Input, settings: Settings): Promise<void>;
+}
+
+/** What a workflow holds while it works. A step hands its body a `Run` whose keys nest under the step's own. */
+export interface Run {
+  readonly id: string;
+  /** Aborts when this worker must let go: the run was cancelled, taken over, or the worker is stopping. */
+  readonly signal: AbortSignal;
+  /** The same run with no key prefix, for steps that parallel branches share, such as fetching one URL. */
+  readonly root: Run;
+
+  /** Returns the saved result, or runs `work` and commits its result, as JSON, before returning. */
+  step<T>(key: string, work: (run: Run) => Promise<T> | T, options?: StepOptions): Promise<T>;
+  /** A step that a person answers. Until then it throws, and the run waits without a worker. */
+  ask(key: string, question: Question): Promise<string>;
+  /** A step that reads what the user sent to the running run after event number `after`. */
+  messages(key: string, after: number): Promise<Message[]>;
+
+  /** Reserves budget, makes one paid call and settles it. Use it inside a step. Throws `BudgetStop` at a cap. */
+  charge<T>(request: ChargeRequest, call: (grant: Grant) => Promise<Charged<T>>): Promise<T>;
+  /** The caps and what is left of them. It differs between attempts, so read it inside a step. */
+  budget(): { caps: Budget; left: Budget; usage: Usage };
+  /** Throws `BudgetStop` once the time is used up. For slow work that costs no money. */
+  checkTime(): void;
+  /** The same run, whose work must leave this share (0 to 1) of every cap for later. */
+  keeping(share: number): Run;
+  /** A workflow inside this one: its keys take a prefix, and its `show` does not touch the parent's fields. */
+  child(prefix: string): Run;
+
+  // These four take effect when the enclosing step commits, so a replay never repeats them.
+  /** Sets fields of the run as the CLI and API show it, such as `research_plan` or `branch`. */
+  show(fields: Record<string, unknown>): void;
+  warn(text: string): void;
+  /** Adds to the event log. `message` is the line that the terminal prints. */
+  emit(type: string, message: string, data?: Record<string, unknown>): void;
+  /** Keeps a file with the run: a document, mockup or screenshot. */
+  attach(file: Attachment): void;
+
+  /** Writes an event at once. It is only for show, and may repeat after a resume. */
+  progress(type: string, message: string, data?: Record<string, unknown>): void;
+  /** Reads a committed file of this run, or of an earlier one. */
+  attachment(name: string, runId?: string): Promise<Attachment | undefined>;
+}
+
+export interface StepOptions {
+  /** All that the result depends on, the model aside. A result saved for another input is never returned. */
+  input?: unknown;
+  /** Labels the step in the timeline. A `node` also becomes the run's `current_step`, and announces its start. */
+  kind?: "node" | "model" | "search" | "fetch" | "tool";
+  /** The name to show for a node. Default: its key. */
+  label?: string;
+  /** Shown in the timeline. In a conversation give only the new messages, so that the journal grows linearly. */
+  prompt?: string;
+}
+
+export interface Question {
+  /** Lets a face choose how to present it: `plan`, `brief`, `design`, `recipe`, `budget` and so on. */
+  kind: string;
+  /** Markdown. */
+  text: string;
+  /** An answer is an option's `value`, or free text. */
+  options?: { value: string; label: string }[];
+  recommended?: string;
+  /** Names of attachments to look at before answering. */
+  attachments?: string[];
+  data?: Record<string, unknown>;
+}
+
+export interface Message {
+  number: number;
+  text: string;
+}
+
+export interface Attachment {
+  /** A relative path such as `documents/brief-1.json`. */
+  name: string;
+  mediaType: string;
+  content: Uint8Array;
+}
+
+export interface Budget {
+  cost_usd: number;
+  tokens: number;
+  seconds: number;
+}
+
+export type Cap = "cost" | "tokens" | "time";
+
+export interface Usage {
+  model_calls: number;
+  input_tokens: number;
+  output_tokens: number;
+  /** Null once any call had no known price. */
+  cost_usd: number | null;
+}
+
+export interface Amount {
+  tokens: number;
+  cost_usd: number;
+}
+
+export interface ChargeRequest {
+  /** The most that the call can use. */
+  most: Amount;
+  /** The least that is still worth asking for. Default: `most`. */
+  least?: Amount;
+}
+
+/** What was reserved: between `least` and `most`. The call must not use more. */
+export interface Grant extends Amount {
+  /** Aborts with the run's signal, and when the time is used up. */
+  signal: AbortSignal;
+}
+
+export interface Charged<T> {
+  value: T;
+  usage: Usage;
+}
+
+export type RunStatus = "pending" | "running" | "waiting" | "complete" | "failed" | "cancelled";
+
+export interface RunEvent {
+  /** Counts from 1 within a run. */
+  number: number;
+  /** ISO time. */
+  at: string;
+  type: string;
+  message: string;
+  data: Record<string, unknown>;
+}
