@@ -1,0 +1,51 @@
+import { UsageError } from "../../errors.ts";
+import { listSetting, type Settings } from "../../settings.ts";
+
+const PROVIDER_NAMES = ["duckduckgo", "searxng", "tavily", "brave", "wikipedia", "arxiv", "openalex"] as const;
+export type ProviderName = (typeof PROVIDER_NAMES)[number];
+
+const REQUIRED_SETTING: Partial<Record<string, string>> = { searxng: "SEARXNG_URL", brave: "BRAVE_API_KEY" };
+
+/** Joins providers of which each is asked only if those before it gave nothing. */
+const THEN = ">";
+
+function defaultChain(settings: Settings): string {
+  const open = settings.TAVILY_API_KEY ? ["tavily", "duckduckgo"] : ["duckduckgo", "tavily"];
+  return [...(settings.SEARXNG_URL ? ["searxng"] : []), ...open, "wikipedia"].join(THEN);
+}
+
+/**
+ * The entries to ask together, from `--search` or the settings. `web` is spelled out as a chain such as
+ * `duckduckgo>tavily>wikipedia`, so that a run records who may see its queries, whichever worker takes it.
+ */
+export function resolveProviders(settings: Settings, flag?: string): string[] {
+  const entries = listSetting((flag ?? settings.CONDUCTOR_SEARCH ?? "web").toLowerCase());
+  const providers = [...new Set(entries.map((entry) => (entry === "web" ? defaultChain(settings) : entry)))];
+  if (providers.length === 0) throw new UsageError("Name at least one search provider, such as web.");
+  const refusal = providerRefusal(providers, settings);
+  if (refusal) throw new UsageError(refusal);
+  return providers;
+}
+
+/** Why these settings cannot serve the providers. */
+export function providerRefusal(providers: string[], settings: Settings): string | undefined {
+  for (const name of providers.flatMap((entry) => entry.split(THEN))) {
+    if (!isProviderName(name)) {
+      return `Unknown search provider "${name}". Choose from web, ${PROVIDER_NAMES.join(", ")}.`;
+    }
+    const required = REQUIRED_SETTING[name];
+    if (required && !settings[required]) return `Searching with ${name} needs ${required}.`;
+    const urlSetting = `${name.toUpperCase()}_URL`;
+    const url = settings[urlSetting];
+    if (url && !(/^https?:\/\//i.test(url) && URL.canParse(url))) return `${urlSetting} must be an http or https URL.`;
+  }
+  return undefined;
+}
+
+export function chainOf(entry: string): ProviderName[] {
+  return entry.split(THEN).filter(isProviderName);
+}
+
+function isProviderName(name: string): name is ProviderName {
+  return PROVIDER_NAMES.some((known) => known === name);
+}
