@@ -1,0 +1,101 @@
+import type axe from "axe-core";
+import type { Page } from "playwright-core";
+
+export interface AxeViolation {
+  /** The axe rule, such as `color-contrast`. */
+  rule: string;
+  impact: "minor" | "moderate" | "serious" | "critical";
+  help: string;
+  /** The first few offenders. */
+  elements: { selector: string; html: string; problem: string }[];
+}
+
+export interface Overflow {
+  /** How far the page scrolls sideways. */
+  pixels: number;
+  elements: string[];
+}
+
+const WCAG_AA = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"];
+const SCRIPT_TIMEOUT_MS = 45_000;
+/** Models refuse, or shrink past reading, an image much taller than this. */
+const TALLEST_SCREENSHOT = 2400;
+const LONGEST_SNAPSHOT = 12_000;
+
+/** Playwright sets no limit on a script, and a page that spins would hold it for ever. */
+function inTime<T>(script: Promise<T>): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(() => reject(new Error("The page stopped responding.")), SCRIPT_TIMEOUT_MS);
+    script.then(resolve, reject).finally(() => clearTimeout(timer));
+  });
+}
+
+/** Violations of WCAG 2.2 A and AA, as axe finds them. */
+export async function runAxe(page: Page): Promise<AxeViolation[]> {
+  const { source } = (await import("axe-core")).default;
+  await inTime(page.evaluate(`${source};undefined`));
+  const violations = await inTime(
+    page.evaluate(async (tags) => {
+      const inPage = (window as unknown as { axe: typeof axe }).axe;
+      const options = { runOnly: tags, resultTypes: ["violations" as const], iframes: false, preload: false };
+      return (await inPage.run(document, options)).violations;
+    }, WCAG_AA),
+  );
+  return violations.map(({ id, impact, help, nodes }) => ({
+    rule: id,
+    impact: impact ?? "moderate",
+    help,
+    elements: nodes.slice(0, 10).map((node) => ({
+      selector: node.target.join(" "),
+      html: node.html.slice(0, 200),
+      problem: (node.any[0] ?? node.all[0] ?? node.none[0])?.message ?? help,
+    })),
+  }));
+}
+
+/** Sideways scrolling of the whole page. A table that scrolls inside its own box is fine. */
+export function measureOverflow(page: Page): Promise<Overflow | undefined> {
+  return inTime(
+    page.evaluate(() => {
+      const { scrollWidth, clientWidth } = document.documentElement;
+      if (scrollWidth <= clientWidth + 1) return undefined;
+      const wide = new Set(
+        [...document.querySelectorAll("body *")].filter((each) => each.getBoundingClientRect().right > clientWidth + 1),
+      );
+      const outermost = [...wide].filter((each) => !each.parentElement || !wide.has(each.parentElement));
+      const elements = outermost
+        .slice(0, 5)
+        .map((each) => [each.localName + (each.id ? `#${each.id}` : ""), ...each.classList].join("."));
+      return { pixels: scrollWidth - clientWidth, elements };
+    }),
+  );
+}
+
+/** A PNG of the page from its top. */
+export async function screenshot(page: Page): Promise<Uint8Array> {
+  const { width } = page.viewportSize() ?? { width: 1280 };
+  const clip = { x: 0, y: 0, width, height: TALLEST_SCREENSHOT };
+  return page.screenshot({ fullPage: true, clip, animations: "disabled" });
+}
+
+/** The page as a screen reader meets it: roles, names and text. */
+export async function readPage(page: Page): Promise<string> {
+  const snapshot = await page.locator(":root").ariaSnapshot();
+  if (snapshot.length <= LONGEST_SNAPSHOT) return snapshot;
+  return `${snapshot.slice(0, LONGEST_SNAPSHOT)}\n[${snapshot.length - LONGEST_SNAPSHOT} more characters]`;
+}
+
+/** The element that has the keyboard's focus, and whether anything marks it. */
+export function describeFocus(page: Page): Promise<string> {
+  return inTime(
+    page.evaluate(() => {
+      const focused = document.activeElement;
+      if (!(focused instanceof HTMLElement) || focused === document.body) return "nothing";
+      const label = (focused as HTMLInputElement).labels?.[0]?.textContent;
+      const name = focused.getAttribute("aria-label") ?? label ?? focused.textContent;
+      const { outlineStyle, boxShadow } = getComputedStyle(focused);
+      const ring = outlineStyle === "none" && boxShadow === "none" ? " (no outline or shadow)" : "";
+      return `${focused.localName} "${name.trim().slice(0, 60)}"${ring}`;
+    }),
+  );
+}

@@ -1,0 +1,75 @@
+import type { Page, Request } from "playwright-core";
+
+/** What a page did besides showing itself. Each list only grows. */
+export interface Traffic {
+  consoleErrors: string[];
+  /** Requests to the app that failed or got a status of 400 or more, such as `404 GET /logo.png`. */
+  failedRequests: string[];
+  /** Other origins that the page asked for. The proxy refused them, which is no fault of the app's. */
+  blocked: string[];
+  /** Messages of `alert`, `confirm` and `prompt` dialogs, which are all accepted. */
+  dialogs: string[];
+  /** Paths that the app served, as opposed to redirecting or refusing. */
+  served: Set<string>;
+  pending: Set<Request>;
+}
+
+const MOST_ENTRIES = 500;
+const REDIRECTS = new Set([301, 302, 303, 307, 308]);
+
+/** Whether a reply came from the route itself. A redirect of a read, or a refusal, may be a login wall. */
+export function wasServed(method: string, status: number): boolean {
+  if (REDIRECTS.has(status)) return method !== "GET";
+  return ![401, 403, 404, 405].includes(status);
+}
+
+export function watchTraffic(page: Page, origin: string): Traffic {
+  const traffic: Traffic = {
+    consoleErrors: [],
+    failedRequests: [],
+    blocked: [],
+    dialogs: [],
+    served: new Set(),
+    pending: new Set(),
+  };
+  const note = (list: string[], text: string) => {
+    // The port differs between instances of one app.
+    if (list.length < MOST_ENTRIES) list.push(text.replaceAll(origin, "").slice(0, 300));
+  };
+  const isOwn = (request: Request) => new URL(request.url()).origin === origin;
+
+  page.on("pageerror", (error) => note(traffic.consoleErrors, `Uncaught ${error.name}: ${error.message}`));
+  page.on("console", (message) => {
+    // A failed load is listed with the requests.
+    if (message.type() === "error" && !message.text().startsWith("Failed to load resource")) {
+      note(traffic.consoleErrors, message.text());
+    }
+  });
+  page.on("dialog", (dialog) => {
+    note(traffic.dialogs, dialog.message());
+    dialog.accept().catch(() => {});
+  });
+  page.on("request", (request) => {
+    if (!isOwn(request)) note(traffic.blocked, request.url());
+    else if (request.resourceType() !== "eventsource") traffic.pending.add(request);
+  });
+  page.on("response", (response) => {
+    const request = response.request();
+    if (!isOwn(request)) return;
+    const { pathname } = new URL(request.url());
+    if (wasServed(request.method(), response.status())) traffic.served.add(pathname);
+    if (response.status() >= 400 && pathname !== "/favicon.ico") {
+      note(traffic.failedRequests, `${response.status()} ${request.method()} ${pathname}`);
+    }
+  });
+  page.on("requestfinished", (request) => traffic.pending.delete(request));
+  page.on("requestfailed", (request) => {
+    traffic.pending.delete(request);
+    const cause = request.failure()?.errorText ?? "failed";
+    // Leaving a page aborts what it was still loading.
+    if (isOwn(request) && !/abort|cancel/i.test(cause)) {
+      note(traffic.failedRequests, `${cause} ${request.method()} ${new URL(request.url()).pathname}`);
+    }
+  });
+  return traffic;
+}
