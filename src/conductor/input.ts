@@ -1,0 +1,30 @@
+import type { Budget } from "../engine/types.ts";
+import type { ModelChoice } from "../models/choice.ts";
+
+/** What a build is started with. It is stored with the run, so it holds no key. */
+export interface BuildInput {
+  idea: string;
+  /** An absolute path. */
+  repo: string;
+  /** Null is refused: a build needs a model. */
+  model: ModelChoice | null;
+  /** Takes the recommended brief, design and recipe without asking. It never waives a check. */
+  yes?: boolean;
+  /** An earlier build, whose branch, brief and recipe this one continues. */
+  from?: string;
+  /** The text of a brief that the user wrote. Ideation is skipped. */
+  brief?: string;
+  /** Search providers for questions of fact. With none, the Research team is not offered. */
+  search?: string[];
+  /** Opens a pull request once the build is complete. */
+  pr?: boolean;
+  /** An authorised origin for Security to test, in place of an app that Conductor starts. */
+  target?: string;
+}
+
+/** One team alone. `idea` holds its input as text, and `from` names a run whose documents it takes. */
+export interface TeamInput extends BuildInput {
+  team: string;
+}
+
+export const BUILD_BUDGET: Budget = { cost_usd: 10, tokens: 20_000_000, seconds: 3 * 60 * 60 };

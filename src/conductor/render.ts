@@ -1,0 +1,76 @@
+import type { Body, Brief, CheckSummary, Design, FeatureSummary, Finding } from "./documents.ts";
+
+/** Joins the blocks of a Markdown text, leaving out the empty ones. */
+export function blocks(...parts: (string | false | null | undefined)[]): string {
+  return parts.filter(Boolean).join("\n\n");
+}
+
+/** A heading over a text or a list, or nothing when there is nothing to say. */
+export function section(title: string, content: string | string[] | undefined): string {
+  const text = Array.isArray(content) ? content.map((item) => `- ${item}`).join("\n") : content;
+  return text ? `## ${title}\n\n${text}` : "";
+}
+
+/** Marks text from a repository, an app or a tool as data. It cannot close its own frame. */
+export function asData(source: string, text: string): string {
+  return `<data source=${JSON.stringify(source)}>\n${text.replace(/<\/data(?=[\s>])/gi, "<\\/data")}\n</data>`;
+}
+
+/** Any document as Markdown, for people and for models alike. */
+export function renderDocument(body: Body): string {
+  if ("criteria" in body) return renderBrief(body);
+  if ("html" in body) return renderDesign(body);
+  if ("verdict" in body) return renderChecks(body);
+  if ("tests" in body) return renderFeature(body);
+  return blocks(body.text, "changes" in body && section("Changes that the user asked for since", body.changes));
+}
+
+function renderBrief(brief: Brief): string {
+  const criteria = brief.criteria.map(({ id, text }) => `**${id}** ${text}`);
+  return blocks(
+    `# ${brief.title}`,
+    brief.problem,
+    section("Scenarios", brief.scenarios),
+    section("Acceptance criteria", criteria),
+    section("Non-goals", brief.nonGoals),
+    section("Assumptions", brief.assumptions),
+    section("Open questions of fact", brief.openQuestions),
+  );
+}
+
+function renderDesign(design: Design): string {
+  return blocks(`# Design: ${design.direction}`, design.summary, section("Open points", design.openPoints));
+}
+
+function renderFeature(feature: FeatureSummary): string {
+  return blocks(
+    `# Feature at commit ${feature.commit.slice(0, 10)}`,
+    feature.summary,
+    section("How to try it", feature.howToTry),
+    section("Routes", feature.routes),
+    section("Changed files", feature.changedFiles),
+    section("Tests that failed before the change and pass after it", feature.tests.added),
+    section("Tests that already failed at the start", feature.tests.failingAtStart),
+    section("Decisions", feature.decisions),
+    section("Open points", feature.openPoints),
+  );
+}
+
+function renderChecks({ verdict, commit, summary, checks, findings }: CheckSummary): string {
+  const rows = checks.map(({ name, status, detail }) => `**${name}**: ${status.replace("_", " ")}. ${detail}`);
+  return blocks(
+    `# Verdict on commit ${commit.slice(0, 10)}: ${verdict}`,
+    summary,
+    section("Checks", rows),
+    section("Findings", blocks(...findings.map(renderFinding))),
+  );
+}
+
+export function renderFinding(finding: Finding): string {
+  return blocks(
+    `### ${finding.title}`,
+    `Severity ${finding.severity}, found by ${finding.check}${finding.blocking ? ", blocking" : ""}.`,
+    finding.steps.map((step, index) => `${index + 1}. ${step}`).join("\n"),
+    finding.evidence,
+  );
+}

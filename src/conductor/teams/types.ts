@@ -1,0 +1,77 @@
+import type { Run } from "../../engine/types.ts";
+import type { Models } from "../../models/models.ts";
+import type { Settings } from "../../settings.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
+import type { Bodies, Body, Finding } from "../documents.ts";
+import type { BuildInput } from "../input.ts";
+
+/**
+ * A folder under `teams/`: `team.yaml`, `orchestrator.md`, and a Markdown file for each specialist.
+ *
+ *     description: Builds the change test-first.    # the conductor chooses by it
+ *     takes: [brief]                                # documents that must exist and be fresh
+ *     uses: [design]                                # documents that it reads when they exist
+ *     gives: feature
+ *     gates: [tests]                                # approval, tests, render, verdict
+ */
+export interface Team {
+  name: string;
+  description: string;
+  takes: string[];
+  uses: string[];
+  gives: string;
+  gates: Gate[];
+  /** By file name without `.md`, the orchestrator included. */
+  specialists: Record<string, Specialist>;
+}
+
+export const GATES = ["approval", "render", "tests", "verdict"] as const;
+export type Gate = (typeof GATES)[number];
+
+/** A Markdown file in Claude Code's subagent format. */
+export interface Specialist {
+  name: string;
+  description: string;
+  prompt: string;
+  /** Which of Read, Grep, Glob, Edit, Write and Bash it may use. Absent means all that its team offers. */
+  tools?: string[];
+  /** `model: haiku` or `model: fast` in the header. */
+  fast: boolean;
+  maxTurns?: number;
+}
+
+/** What every part of one build shares. It is opened anew each time a worker takes the run. */
+export interface Build {
+  input: BuildInput;
+  settings: Settings;
+  models: Models;
+  workspace: Workspace;
+}
+
+/** All that a team gets for one turn. Teams share nothing else. */
+export interface TeamContext extends Build {
+  /** Its keys nest under this turn. `run.root` reaches steps that last for the whole build, such as the recipe's. */
+  run: Run;
+  team: Team;
+  /** The latest version of each document, the team's own earlier one included. */
+  documents: Partial<Bodies>;
+  /** What the conductor wants from this turn. */
+  instruction: string;
+  /** Blocking findings to fix, from the teams that judged the last commit. */
+  rework: Finding[];
+  /** The version of the document that this turn will give. It keeps attachment names apart. */
+  version: number;
+}
+
+/** The code behind a built-in team: the default export of `src/conductor/teams/NAME/index.ts`. */
+export interface TeamCode<Result extends Body = Body> {
+  /** Programs that the team lacks on this machine, each with how to install it. Asked before the first paid call. */
+  missingTools?(build: Build): Promise<string[]>;
+  /** Work that needs no model and should come before the first paid call, such as approving a detected recipe. */
+  prepare?(context: TeamContext): Promise<void>;
+  /** Throws `TeamStop` when the team cannot give its document. */
+  run(context: TeamContext): Promise<Result>;
+}
+
+/** A team could not get through its gates. The run ends, not complete, with this message for the user. */
+export class TeamStop extends Error {}
