@@ -1,0 +1,110 @@
+import { UsageError } from "../errors.ts";
+import { commandHint } from "../package.ts";
+import type { Settings } from "../settings.ts";
+import { PROVIDERS, type ProviderName } from "./catalog.ts";
+import { isRegistered } from "./custom.ts";
+import { readTuning } from "./tuning.ts";
+
+/** The models of a run, as stored with it. It holds no key. */
+export interface ModelChoice {
+  /** `provider:id`. */
+  model: string;
+  fastModel: string;
+  /** Replaces the address of `model`'s provider. */
+  baseUrl?: string;
+  /** Nobody named the model: it was picked because its key is set. */
+  guessed: boolean;
+}
+
+export const FREE_TIER_NOTICE = "On a free tier, the provider may train on what it is sent.";
+
+/** The flag wins, then `CONDUCTOR_MODEL`, then the first provider with a key. Null means no model. */
+export function chooseModel(settings: Settings, flag?: string): ModelChoice | null {
+  const named = (flag ?? settings.CONDUCTOR_MODEL)?.trim();
+  const wanted = named ?? hostedProviders().find((provider) => keyFor(provider, settings));
+  if (wanted === undefined || wanted === "none") return null;
+
+  const model = withDefaultId(wanted);
+  const { provider } = parseModel(model);
+  // An address or fast model set up for one provider must not receive another provider's key or text.
+  const configured = settings.CONDUCTOR_MODEL?.trim().split(":")[0] ?? "none";
+  const inherited: Partial<Settings> = configured === "none" || configured === provider ? settings : {};
+  const fastModel = withDefaultId(inherited.CONDUCTOR_FAST_MODEL?.trim() ?? defaultFastModel(model));
+  const baseUrl = inherited.CONDUCTOR_MODEL_URL && checkBaseUrl(inherited.CONDUCTOR_MODEL_URL);
+  const choice = { model, fastModel, ...(baseUrl && { baseUrl }), guessed: named === undefined };
+
+  for (const name of [model, fastModel]) {
+    if (parseModel(name).provider === "compatible" && !baseUrlFor("compatible", choice)) {
+      throw new UsageError(`${name} needs its server's address in CONDUCTOR_MODEL_URL, like http://127.0.0.1:8080/v1.`);
+    }
+  }
+  readTuning(settings);
+  return choice;
+}
+
+/** Why a process with these settings cannot call the run's models. */
+export function modelRefusal(choice: ModelChoice | null, settings: Settings): string | undefined {
+  for (const name of choice ? [choice.model, choice.fastModel] : []) {
+    const { provider, id } = parseModel(name);
+    const { hosted, keyNames } = PROVIDERS[provider];
+    if (hosted && !keyFor(provider, settings)) {
+      return `${name} needs a key. Set ${keyNames[0]}, or run: ${commandHint("setup")}`;
+    }
+    if (provider === "custom" && !isRegistered(id)) return `${name} is not registered in this process.`;
+  }
+  return undefined;
+}
+
+export function parseModel(name: string): { provider: ProviderName; id: string } {
+  const [, provider = "", id] = /^([a-z]+):(\S+)$/.exec(name) ?? [];
+  if (id && isProvider(provider)) return { provider, id };
+  throw new UsageError(
+    `Unknown model ${JSON.stringify(name.slice(0, 80))}. ` +
+      "Write google:ID, anthropic:ID, openai:ID, ollama:ID, compatible:ID or none.",
+  );
+}
+
+export function keyFor(provider: ProviderName, settings: Settings): string | undefined {
+  return PROVIDERS[provider].keyNames.map((name) => settings[name]?.trim()).find(Boolean);
+}
+
+export function baseUrlFor(provider: ProviderName, choice: ModelChoice): string | undefined {
+  return (provider === parseModel(choice.model).provider && choice.baseUrl) || PROVIDERS[provider].baseUrl;
+}
+
+export function hostedProviders(): ProviderName[] {
+  return Object.keys(PROVIDERS)
+    .filter(isProvider)
+    .filter((provider) => PROVIDERS[provider].hosted);
+}
+
+function isProvider(name: string): name is ProviderName {
+  return Object.hasOwn(PROVIDERS, name);
+}
+
+/** `google` alone stands for that provider's default model. */
+export function withDefaultId(name: string): string {
+  const hosted = isProvider(name) && PROVIDERS[name].hosted;
+  return hosted ? `${name}:${hosted.main}` : name;
+}
+
+/** Behind another address the provider's small model may not exist, so only the default model gets it as a partner. */
+function defaultFastModel(model: string): string {
+  const { provider, id } = parseModel(model);
+  const { hosted } = PROVIDERS[provider];
+  return hosted?.main === id ? `${provider}:${hosted.fast}` : model;
+}
+
+function checkBaseUrl(text: string): string {
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  if (!url || !["http:", "https:"].includes(url.protocol)) {
+    throw new UsageError("CONDUCTOR_MODEL_URL must start with http:// or https://, like http://127.0.0.1:8080/v1.");
+  }
+  if (url.username || url.password || url.search) {
+    throw new UsageError(
+      "CONDUCTOR_MODEL_URL is stored with each run, so it cannot hold a password or a query. " +
+        "Put the key in CONDUCTOR_MODEL_KEY.",
+    );
+  }
+  return url.origin + url.pathname.replace(/\/(chat\/completions\/?)?$/, "");
+}

@@ -1,0 +1,15 @@
+import { onTestFinished } from "vitest";
+import { serveScriptedModel } from "./scripted-model.ts";
+
+/**
+ * A scripted model, closed when the test ends: {url, env, choice, requests, completed, tokensServed()}.
+ * `scripted-model.ts` describes the script. An error in it, such as a failed `expect`, fails the test.
+ */
+export async function startModelServer(script, options = {}) {
+  const server = await serveScriptedModel(script, options);
+  onTestFinished(() => {
+    server.close();
+    if (server.errors.length > 0) throw server.errors[0];
+  });
+  return server;
+}
