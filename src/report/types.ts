@@ -1,0 +1,103 @@
+import type { LibrarySummary, Passage, Source } from "../sources/types.ts";
+import type { Labels } from "./labels.ts";
+
+/** The name under which a research run keeps its `Report`. */
+export const REPORT_ATTACHMENT = "report.json";
+
+export type Verdict = "supported" | "unsupported" | "unchecked";
+
+export interface Evidence {
+  passageId: string;
+  /** Word for word from the passage. */
+  quote: string;
+}
+
+/** The unit that is cited and checked: a sentence, or one row of a table. */
+export interface Sentence {
+  /**
+   * Plain text on one line, without markers, to be escaped for whatever format shows it. Backticks around a code span
+   * are its only markup. A row's text is its cells joined by ` | `.
+   */
+  text: string;
+  /** Set on a table's row. */
+  cells?: string[];
+  /** The passages that it cites. Empty for a sentence that only links others. */
+  passageIds: string[];
+  /** Absent on a sentence that makes no claim. A finished report holds no `unsupported` sentence. */
+  verdict?: Verdict;
+  evidence: Evidence[];
+  /** Set on a key claim that only one source backs. */
+  singleSource?: boolean;
+}
+
+/** Every kind of block is a run of sentences: a list has one per item, a table one per row. */
+export type Block =
+  | { type: "paragraph" | "quote" | "list"; sentences: Sentence[] }
+  | { type: "table"; header: string[]; sentences: Sentence[] };
+
+export interface Section {
+  /** Absent on the opening, which gives the answer. */
+  heading?: string;
+  blocks: Block[];
+}
+
+export interface RankedSource extends Source {
+  /** Why it ranks where it does. */
+  reason: string;
+  retracted?: boolean;
+}
+
+export interface ReportSource extends RankedSource {
+  /** Its marker in the text. Absent when it gave evidence that the text does not cite. */
+  number?: number;
+  /** The cited pages, for formats that have pages. */
+  pages: number[];
+}
+
+export interface Disagreement {
+  about: string;
+  sides: { position: string; passageIds: string[] }[];
+}
+
+export interface RemovedSentence {
+  text: string;
+  reason: string;
+}
+
+export interface MissedPage {
+  url: string;
+  reason: string;
+}
+
+/** Why a report holds the sources' own words instead of prose. */
+export type ExtractsReason = "no-model" | "unusable" | "budget" | "no-answer";
+
+/** What every export and the web page are made from. All its text is plain, and must be escaped. */
+export interface Report {
+  topic: string;
+  title: string;
+  /** A BCP 47 tag such as `en` or `zh`. */
+  language: string;
+  /** The run's day, as `YYYY-MM-DD`. */
+  date: string;
+  /** The fixed words around the text, in the report's language. */
+  labels: Labels;
+  extracts?: ExtractsReason;
+  /** Lines to show under the title, such as that this is a set of extracts or was cut short. */
+  notices: string[];
+  sections: Section[];
+  /** The cited sources by number, then the others. */
+  sources: ReportSource[];
+  /** All the evidence that was kept, cited or not. A follow-up question starts from it. */
+  passages: Passage[];
+  /** Every question that was researched, in any round. */
+  questions: { text: string; answered: boolean }[];
+  disagreements: Disagreement[];
+  /** What was looked for and not found. */
+  gaps: string[];
+  removed: RemovedSentence[];
+  /** Present when local files were searched. */
+  files?: LibrarySummary & { cited: number };
+  /** Present when the web was searched. */
+  web?: { read: number; cited: number; missed: MissedPage[] };
+}
