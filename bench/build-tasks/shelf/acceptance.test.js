@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import { addBook } from "../src/books.js";
-import { startApp } from "../support/app.js";
+import { startApp } from "./support/app.js";
 
 const app = await startApp();
 after(() => app.stop());

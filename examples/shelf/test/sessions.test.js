@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
-import { startApp } from "../support/app.js";
+import { startApp } from "./support/app.js";
 
 const app = await startApp();
 after(() => app.stop());

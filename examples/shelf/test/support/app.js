@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { createUser } from "../src/accounts.js";
-import { createApp } from "../src/app.js";
-import { connect, migrate } from "../src/database.js";
+import { createUser } from "../../src/accounts.js";
+import { createApp } from "../../src/app.js";
+import { connect, migrate } from "../../src/database.js";
 
 /** The real app on a free port, in a database schema of its own. For tests. */
 export async function startApp() {

@@ -1,0 +1,4 @@
+export { repositoryOverview } from "./overview.ts";
+export { readTools } from "./read.ts";
+export { runTool } from "./run.ts";
+export { writeTools } from "./write.ts";

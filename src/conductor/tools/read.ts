@@ -1,0 +1,79 @@
+import { z } from "zod";
+import type { Workspace } from "../../workspace/types.ts";
+import { defineTool, type Tool } from "../agent/types.ts";
+
+// One reply stays small enough that the agent loop has no need to cut it.
+const PAGE_CHARACTERS = 16_000;
+const LINE_CHARACTERS = 2000;
+const MAX_MATCHES = 100;
+const MAX_PATHS = 400;
+
+export const FilePath = z.string().min(1).describe("Relative to the repository's root.");
+
+/** Read, Grep and Glob, confined to the worktree. */
+export function readTools({ files }: Workspace): Tool[] {
+  const read = defineTool({
+    name: "Read",
+    description: "Reads a text file. Ask for all the files that you need in one turn.",
+    input: z.object({
+      file_path: FilePath,
+      offset: z.number().int().min(1).optional().describe("The first line to show."),
+      limit: z.number().int().min(1).optional().describe("How many lines to show."),
+    }),
+    concurrent: true,
+    execute: async ({ file_path, offset, limit }) => pageOf(await files.read(file_path), offset, limit),
+  });
+
+  const grep = defineTool({
+    name: "Grep",
+    description: "Searches the files that git does not ignore. Gives path:line:text.",
+    input: z.object({
+      pattern: z.string().min(1).describe("An extended regular expression, as for grep -E."),
+      path: z.string().optional().describe("A folder, a file or a glob to search in."),
+      ignore_case: z.boolean().optional(),
+    }),
+    concurrent: true,
+    async execute({ pattern, path, ignore_case }) {
+      const matches = await files.search(pattern, { path, ignoreCase: ignore_case, limit: MAX_MATCHES + 1 });
+      const lines = matches.map((match) => `${match.path}:${match.line}:${shorten(match.text, 200)}`);
+      return firstOf(lines, MAX_MATCHES) || "No matches.";
+    },
+  });
+
+  const glob = defineTool({
+    name: "Glob",
+    description: "Lists the files that git does not ignore.",
+    input: z.object({ pattern: z.string().optional().describe("A folder, or a glob such as src/**/*.js.") }),
+    concurrent: true,
+    execute: async ({ pattern }) => firstOf(await files.list(pattern), MAX_PATHS) || "No files.",
+  });
+
+  return [read, grep, glob];
+}
+
+/** Lines carry no numbers, so that they can be copied straight into an edit. */
+function pageOf(text: string, offset = 1, limit = Number.POSITIVE_INFINITY): string {
+  if (text === "") return "The file is empty.";
+  const lines = text.replace(/\n$/, "").split("\n");
+  if (offset > lines.length) return `The file has only ${lines.length} lines.`;
+
+  const page: string[] = [];
+  let size = 0;
+  for (const line of lines.slice(offset - 1, offset - 1 + limit)) {
+    const shown = shorten(line, LINE_CHARACTERS);
+    size += shown.length + 1;
+    if (size > PAGE_CHARACTERS) break;
+    page.push(shown);
+  }
+  if (page.length === lines.length) return page.join("\n");
+  return `${page.join("\n")}\n[Lines ${offset} to ${offset + page.length - 1} of ${lines.length}.]`;
+}
+
+function shorten(line: string, length: number): string {
+  return line.length > length ? `${line.slice(0, length)}[line cut]` : line;
+}
+
+function firstOf(lines: string[], limit: number): string {
+  const more = lines.length > limit ? ["[There are more. Narrow the pattern.]"] : [];
+  return [...lines.slice(0, limit), ...more].join("\n");
+}
