@@ -1,5 +1,7 @@
 import type { z } from "zod";
 import type { Run } from "../../engine/types.ts";
+import type { ToolSpec } from "../../models/types.ts";
+import type { Specialist, TeamContext } from "../teams/types.ts";
 
 export interface Image {
   mediaType: string;
@@ -50,3 +52,14 @@ export interface AgentRequest<Result> {
 
 /** An agent that ran out of turns, repeated itself or got no usable reply is a value, not an error. */
 export type AgentOutcome<Result> = { ok: true; value: Result } | { ok: false; reason: string };
+
+/** One specialist at work, as the parts of the loop see it. */
+export interface Agent<Result> {
+  context: TeamContext;
+  request: AgentRequest<Result>;
+  specialist: Specialist;
+  key: string;
+  /** `team/specialist`. */
+  name: string;
+  tools: { byName: Map<string, Tool>; specs: ToolSpec[] };
+}
