@@ -32,7 +32,9 @@ export async function answerCalls<Result>(
 
   const finish = calls.findLast(({ name }) => name === "finish");
   if (finish) {
-    const allWorked = calls.every((call) => call.name === "finish" || (answers.has(call) && !answers.get(call)?.failed));
+    const allWorked = calls.every(
+      (call) => call.name === "finish" || (answers.has(call) && !answers.get(call)?.failed),
+    );
     const judged = allWorked ? await judge(agent, keyOf(finish), finish) : "Not accepted: a call in this turn failed.";
     if (typeof judged !== "string") return { results: [], finished: judged };
     answers.set(finish, refuse(trimMiddle(judged, MOST_OUTPUT_CHARACTERS)));

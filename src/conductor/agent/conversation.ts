@@ -73,7 +73,9 @@ export class Conversation {
     const { task, images } = this.request;
     const share = (this.window * SHARE_AFTER_MAKING_ROOM) / this.estimate(task);
     const notice = this.dropped ? "\n\n[Your earliest turns were removed to save room. Their effects remain.]" : "";
-    return this.measure([{ role: "user", content: withImages(trimMiddle(task, task.length * share) + notice, images) }]);
+    return this.measure([
+      { role: "user", content: withImages(trimMiddle(task, task.length * share) + notice, images) },
+    ]);
   }
 
   private withOutputs({ messages }: Exchange, replace: (content: Content) => string): Exchange {
@@ -82,7 +84,9 @@ export class Conversation {
         ? result
         : { ...result, content: replace(result.content) };
     return this.measure(
-      messages.map((message) => (message.role === "tool" ? { ...message, results: message.results.map(shorten) } : message)),
+      messages.map((message) =>
+        message.role === "tool" ? { ...message, results: message.results.map(shorten) } : message,
+      ),
     );
   }
 

@@ -52,7 +52,10 @@ export function readSpecialist(file: string): Specialist {
   // The first line stays, empty, so that YAML's line numbers are the file's.
   const header = ["", ...lines.slice(1, end).map(quoteDescription)].join("\n");
   const { name, description, tools, model, maxTurns } = parseYaml(file, header, Header).value;
-  const prompt = lines.slice(end + 1).join("\n").trim();
+  const prompt = lines
+    .slice(end + 1)
+    .join("\n")
+    .trim();
   if (!prompt) throw faultAt(file, end + 2, "The prompt under the header is empty.");
   // Claude Code can narrow a tool, as in `Bash(git:*)`. Here the sandbox does that.
   const toolNames = tools?.map((tool) => tool.split("(")[0] ?? tool);

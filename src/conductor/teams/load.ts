@@ -120,5 +120,7 @@ function subfolders(folder: string): string[] {
 }
 
 function visibleEntries(folder: string): string[] {
-  return readdirSync(folder).filter((name) => !name.startsWith(".")).sort();
+  return readdirSync(folder)
+    .filter((name) => !name.startsWith("."))
+    .sort();
 }

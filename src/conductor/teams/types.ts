@@ -1,7 +1,7 @@
 import type { Run } from "../../engine/types.ts";
 import type { Models } from "../../models/models.ts";
 import type { Settings } from "../../settings.ts";
-import type { Workspace } from "../../workspace/workspace.ts";
+import type { Workspace } from "../../workspace/types.ts";
 import type { Bodies, Body, Finding } from "../documents.ts";
 import type { BuildInput } from "../input.ts";
 
@@ -46,6 +46,8 @@ export interface Build {
   settings: Settings;
   models: Models;
   workspace: Workspace;
+  /** The commit that the build started from, or null in an empty folder. */
+  base: string | null;
 }
 
 /** All that a team gets for one turn. Teams share nothing else. */
