@@ -23,3 +23,9 @@ export class StoreFailure extends Interruption {}
 export function rethrowInterruption(error: unknown): void {
   if (error instanceof Interruption) throw error;
 }
+
+/**
+ * Fails the run, and forgets the searches and nodes that led here, so that a resume looks again instead of
+ * replaying the same emptiness. Model replies and answers are kept.
+ */
+export class DeadEnd extends Error {}

@@ -1,0 +1,127 @@
+import { setMaxListeners } from "node:events";
+import { messageOf } from "../errors.ts";
+import { redactKeys, type Settings } from "../settings.ts";
+import { createPurse } from "./budget.ts";
+import { BudgetStop, DeadEnd, Released, StoreFailure } from "./interruptions.ts";
+import type { Session } from "./journal.ts";
+import { stillOwned } from "./ownership.ts";
+import { createRecorder } from "./recorder.ts";
+import { createRunHandle } from "./run.ts";
+import { type Change, changeRun } from "./store/changes.ts";
+import { committedSteps, type OpenQuestion, type RunRecord } from "./store/queries.ts";
+import { isDiskFull, type Store } from "./store/store.ts";
+import type { Workflow } from "./types.ts";
+
+type Ending = Omit<Change, "when">;
+
+/** A run that killed this many workers in a row, without finishing a step, would kill the next one too. */
+const MOST_CRASHES = 6;
+
+/**
+ * Runs a claimed run until it completes, waits, fails or is taken away. Aborting `stop` ends it early.
+ * Throws `StoreFailure` when the ending cannot be saved; the lease then runs out and a worker tries again.
+ */
+export async function execute(
+  store: Store,
+  record: RunRecord,
+  workflow: Workflow,
+  settings: Settings,
+  stop: AbortController,
+): Promise<void> {
+  const { signal } = stop;
+  setMaxListeners(0, signal);
+  const recorder = createRecorder(store, record, (reason) => stop.abort(reason));
+  const purse = createPurse(store, record, recorder, signal);
+  const committed = await committedSteps(store, record.id);
+  const session: Session = { store, record, recorder, purse, signal, committed, inFlight: new Map() };
+  try {
+    const ending = await runWorkflow(session, workflow, settings);
+    signal.throwIfAborted();
+    await recorder.finish({ ...ending, set: { ...ending.set, worker: null, elapsed_ms: purse.elapsedMs() } });
+  } catch (error) {
+    if (error instanceof Released) return;
+    // A full disk will not mend itself. A failure takes little room to record, and tells the user why.
+    if (error instanceof StoreFailure && isDiskFull(error.cause)) {
+      await changeRun(store, record.id, { when: stillOwned(record), ...failed(error.message) }).catch(() => {});
+    }
+    throw error;
+  } finally {
+    stop.abort(new Released("The run has ended."));
+  }
+}
+
+async function runWorkflow(session: Session, workflow: Workflow, settings: Settings): Promise<Ending> {
+  const { record } = session;
+  try {
+    assertReplayable(record, workflow);
+    const output = await workflow.run(createRunHandle(session), record.input, settings);
+    if (session.closing) throw session.closing;
+    return complete(output);
+  } catch (thrown) {
+    const error = firstCause(thrown);
+    // Calls in flight beside the one that threw are paid for, so let them commit.
+    session.closing ??= error;
+    while (session.inFlight.size > 0) await Promise.allSettled(session.inFlight.values());
+    if (error instanceof StoreFailure || error instanceof Released) throw error;
+    if (session.question) return waiting(session.question);
+    if (error instanceof BudgetStop) return waiting(budgetQuestion(error));
+    const ending = failed(redactKeys(error.message, settings));
+    return error instanceof DeadEnd ? { ...ending, also: forgetSearches(record.id) } : ending;
+  }
+}
+
+function assertReplayable(record: RunRecord, workflow: Workflow): void {
+  if (record.version !== workflow.version) {
+    throw new Error("This run was started by an older Conductor and cannot be continued. Its data is kept.");
+  }
+  if (record.crashes >= MOST_CRASHES) {
+    const where = record.currentStep ? ` in ${record.currentStep}` : "";
+    throw new Error(`${record.crashes} workers in a row died while holding this run${where}, so it was stopped.`);
+  }
+}
+
+/** Parallel branches that throw together arrive as one error. */
+function firstCause(thrown: unknown): Error {
+  if (thrown instanceof AggregateError && thrown.errors.length > 0) return firstCause(thrown.errors[0]);
+  return thrown instanceof Error ? thrown : new Error(messageOf(thrown));
+}
+
+function complete(output: unknown): Ending {
+  return {
+    set: { status: "complete", output: JSON.stringify(output ?? null), current_step: null, completed_at: Date.now() },
+    events: [{ type: "run.complete", message: "" }],
+  };
+}
+
+function waiting(question: OpenQuestion): Ending {
+  return {
+    set: { status: "waiting", question: JSON.stringify(question) },
+    events: [{ type: "run.waiting", message: "", data: { question } }],
+  };
+}
+
+function failed(reason: string): Ending {
+  const error_message = reason.replaceAll("\0", "");
+  return {
+    set: { status: "failed", error_message, completed_at: Date.now() },
+    events: [{ type: "run.failed", message: "", data: { error_message } }],
+  };
+}
+
+function budgetQuestion(stop: BudgetStop): OpenQuestion {
+  return {
+    id: "budget",
+    key: "budget",
+    kind: "budget",
+    text: `${stop.message} Its work is kept. Go on with a larger budget?`,
+    options: [
+      { value: "double", label: "Double that cap and go on" },
+      { value: "stop", label: "Stop here" },
+    ],
+    data: { cap: stop.cap },
+  };
+}
+
+function forgetSearches(id: string): Change["also"] {
+  return (db) => db.deleteFrom("steps").where("run_id", "=", id).where("kind", "not in", ["model", "answer"]).execute();
+}

@@ -1,0 +1,113 @@
+// Who holds a run: claims, leases, and the fence that stops a worker which has lost one.
+import { randomBytes } from "node:crypto";
+import { hostname } from "node:os";
+import { type RawBuilder, sql } from "kysely";
+import { changeRun, type RunCondition } from "./store/changes.ts";
+import { findRun, type RunRecord } from "./store/queries.ts";
+import type { Store } from "./store/store.ts";
+
+export const HEARTBEAT_MS = 1_000;
+export const LEASE_MS = 7_000;
+
+export const leaseEnd = (store: Store): RawBuilder<number> => sql`${store.now} + ${sql.lit(LEASE_MS)}`;
+
+/** The fence: every write by a worker carries it. */
+export function stillOwned({ owner }: RunRecord): RunCondition {
+  return (runs) => runs.and({ owner, status: "running" });
+}
+
+export function newWorkerId(): string {
+  return `${hostname()}/${process.pid}/${randomBytes(4).toString("hex")}`;
+}
+
+/** True when the worker ran on this machine and its process is gone. */
+export function isKnownDead(workerId: string): boolean {
+  const [host, pid] = workerId.split("/");
+  if (host !== hostname()) return false;
+  try {
+    process.kill(Number(pid), 0); // Signal 0 only asks whether the process exists.
+    return false;
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === "ESRCH";
+  }
+}
+
+/** Takes a pending run, or a running one whose lease has ended. Returns it as it now stands. */
+export async function claimRun(store: Store, run: RunRecord, workerId: string): Promise<RunRecord | undefined> {
+  const takeover = run.status === "running";
+  const resumed = run.startedAt !== null;
+  const claimed = await changeRun(store, run.id, {
+    when: (runs) =>
+      runs.and([
+        runs("owner", "=", run.owner),
+        takeover
+          ? runs.and([runs("status", "=", "running"), runs("lease_until", "<", store.now)])
+          : runs("status", "=", "pending"),
+      ]),
+    set: {
+      status: "running",
+      owner: run.owner + 1,
+      worker: workerId,
+      lease_until: leaseEnd(store),
+      crashes: sql`crashes + ${sql.lit(Number(takeover))}`,
+      started_at: run.startedAt ?? Date.now(),
+      error_message: null,
+    },
+    events: [
+      {
+        type: "run.running",
+        message: takeover ? "Taking over from a worker that stopped. Finished steps are reused." : "",
+        data: { resumed, takeover, attempt: run.owner + 1 },
+      },
+    ],
+  });
+  // Read again: the last owner may have committed between the caller's read and the claim.
+  const current = claimed ? await findRun(store, run.id) : undefined;
+  return current?.owner === run.owner + 1 ? current : undefined;
+}
+
+/** Extends the leases of these runs and counts their time. Returns the owner number of each one still held. */
+export async function renewLeases(store: Store, workerId: string, ids: string[]): Promise<Map<string, number>> {
+  const rows = await store.db
+    .updateTable("runs")
+    .set({ lease_until: leaseEnd(store), elapsed_ms: sql`elapsed_ms + ${sql.lit(HEARTBEAT_MS)}` })
+    .where("id", "in", ids)
+    .where("worker", "=", workerId)
+    .where("status", "=", "running")
+    .returning(["id", "owner"])
+    .execute();
+  return new Map(rows.map((row) => [row.id, row.owner]));
+}
+
+/** Runs that no live worker holds, oldest first. */
+export async function unheldRuns(store: Store, limit: number): Promise<string[]> {
+  const rows = await store.db
+    .selectFrom("runs")
+    .select("id")
+    .where("status", "in", ["pending", "running"])
+    .where("lease_until", "<", store.now)
+    .orderBy("created_at")
+    .limit(limit)
+    .execute();
+  return rows.map((row) => row.id);
+}
+
+/** Ends the leases of processes on this machine that have died, so that nobody waits for them to run out. */
+export async function endDeadLeases({ db }: Store): Promise<void> {
+  const holders = await db
+    .selectFrom("runs")
+    .select("worker")
+    .distinct()
+    .where("status", "=", "running")
+    .where("lease_until", ">", 0)
+    .execute();
+  for (const { worker } of holders) {
+    if (!worker || !isKnownDead(worker)) continue;
+    await db
+      .updateTable("runs")
+      .set({ lease_until: 0 })
+      .where("status", "=", "running")
+      .where("worker", "=", worker)
+      .execute();
+  }
+}

@@ -1,0 +1,90 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { sql } from "kysely";
+import { messageOf } from "../errors.ts";
+import { Released, StoreFailure } from "./interruptions.ts";
+import { stillOwned } from "./ownership.ts";
+import { type Change, changeRun, type NewEvent, type NewStep, type RunUpdate } from "./store/changes.ts";
+import type { RunRecord } from "./store/queries.ts";
+import type { Store } from "./store/store.ts";
+import type { Attachment } from "./types.ts";
+
+/** What is waiting for the next commit. */
+export interface Batch {
+  set: RunUpdate;
+  steps: NewStep[];
+  events: NewEvent[];
+  attachments: Attachment[];
+  /** Reservations given back, less what was really used. */
+  refund: { tokens: number; cost_usd: number };
+}
+
+/** The owner's only way to write. Steps that end together share one transaction, and so one disk flush. */
+export interface Recorder {
+  readonly batch: Batch;
+  /** Resolves once everything added so far is durable. */
+  commit(): Promise<void>;
+  /** Resolves once the store knows of every refund so far. */
+  refunded(): Promise<void>;
+  /** Commits what is left together with the run's next status. */
+  finish(change: Omit<Change, "when">): Promise<void>;
+}
+
+const emptyBatch = (): Batch => ({
+  set: {},
+  steps: [],
+  events: [],
+  attachments: [],
+  refund: { tokens: 0, cost_usd: 0 },
+});
+
+/** After a failed write nothing later may commit, so `onBroken` must stop the run. */
+export function createRecorder(store: Store, run: RunRecord, onBroken: (reason: Error) => void): Recorder {
+  let batch = emptyBatch();
+  let lastWrite: Promise<void> = Promise.resolve();
+  let nextWrite: Promise<void> | undefined;
+
+  async function write(last: Omit<Change, "when"> = {}): Promise<void> {
+    const { set, steps, events, attachments, refund } = batch;
+    batch = emptyBatch();
+    nextWrite = undefined;
+    const written = await changeRun(store, run.id, {
+      when: stillOwned(run),
+      set: {
+        ...set,
+        charged_tokens: sql`charged_tokens - ${refund.tokens}`,
+        charged_cost: sql`charged_cost - ${refund.cost_usd}`,
+        ...(steps.length > 0 && { crashes: 0 }),
+        ...last.set,
+      },
+      steps,
+      attachments,
+      events: [...events, ...(last.events ?? [])],
+      also: last.also,
+    }).catch(asStoreFailure);
+    if (!written) throw new Released("Another process cancelled or took over the run.");
+  }
+
+  function enqueue(task: () => Promise<void>): Promise<void> {
+    lastWrite = lastWrite.then(task);
+    lastWrite.catch(onBroken);
+    return lastWrite;
+  }
+
+  function commit(): Promise<void> {
+    nextWrite ??= enqueue(() => nextTurn().then(() => write()));
+    return nextWrite;
+  }
+
+  return {
+    get batch() {
+      return batch;
+    },
+    commit,
+    refunded: () => (batch.refund.tokens || batch.refund.cost_usd ? commit() : lastWrite),
+    finish: (change) => enqueue(() => write(change)),
+  };
+}
+
+export function asStoreFailure(cause: unknown): never {
+  throw new StoreFailure(`Cannot use the store: ${messageOf(cause)}. Finished steps are kept.`, { cause });
+}

@@ -1,0 +1,86 @@
+import { BudgetStop } from "./interruptions.ts";
+import {
+  announce,
+  applyEffect,
+  ask,
+  assertOpen,
+  type Effect,
+  type OpenStep,
+  recordStop,
+  type Session,
+  step,
+} from "./journal.ts";
+import { asStoreFailure } from "./recorder.ts";
+import { readAttachment, readEvents } from "./store/queries.ts";
+import type { Run } from "./types.ts";
+import { addUsage, NO_USAGE } from "./usage.ts";
+
+/** Where in the workflow a `Run` stands. */
+interface Scope {
+  prefix: string;
+  inChild?: boolean;
+  keep: number;
+  open?: OpenStep;
+}
+
+/** The handle that a workflow uses. */
+export function createRunHandle(session: Session, scope: Scope = { prefix: "", keep: 0 }): Run {
+  const { store, record, purse } = session;
+  const { prefix, keep, open } = scope;
+  const within = (changes: Partial<Scope>): Run => createRunHandle(session, { ...scope, ...changes });
+
+  function addEffect(effect: Effect): void {
+    if (open) open.effects.push(effect);
+    else applyEffect(session, effect);
+  }
+
+  const run: Run = {
+    id: record.id,
+    signal: session.signal,
+    get root() {
+      return within({ prefix: "" });
+    },
+    keeping: (share) => within({ keep: share }),
+    child: (name) => within({ prefix: `${prefix}${name}/`, inChild: true }),
+
+    step: (key, work, options = {}) =>
+      step(session, open, prefix + key, options, (inner) => work(within({ prefix: `${prefix}${key}/`, open: inner }))),
+    ask: (key, question) => ask(session, prefix + key, question),
+    messages: (key, after) =>
+      run.step(
+        key,
+        async () => {
+          const events = await readEvents(store, record.id, after, "message").catch(asStoreFailure);
+          return events.map(({ number, data }) => ({ number, text: String(data.text) }));
+        },
+        { input: after },
+      ),
+
+    async charge(request, call) {
+      assertOpen(session);
+      try {
+        const { value, usage, cutShortBy } = await purse.charge(request, keep, call);
+        if (open) open.usage = addUsage(open.usage ?? NO_USAGE, usage);
+        if (cutShortBy) recordStop(session, open, cutShortBy);
+        return value;
+      } catch (error) {
+        if (error instanceof BudgetStop) recordStop(session, open, error.cap);
+        throw error;
+      }
+    },
+    budget: () => ({ caps: record.caps, left: purse.left(keep), usage: purse.usage() }),
+    checkTime() {
+      if (purse.left(keep).seconds > 0) return;
+      recordStop(session, open, "time");
+      throw new BudgetStop("time");
+    },
+
+    show: (fields) => addEffect(scope.inChild ? {} : { fields }),
+    warn: (text) => addEffect({ warning: text }),
+    emit: (type, message, data) => addEffect({ event: { type, message, data } }),
+    attach: (attachment) => addEffect({ attachment }),
+    progress: (type, message, data) => announce(session, { type, message, data }),
+    attachment: (name, runId = record.id) => readAttachment(store, runId, name).catch(asStoreFailure),
+  };
+  return run;
+}

@@ -1,0 +1,86 @@
+import type { Generated } from "kysely";
+import type { Cap, RunStatus } from "../types.ts";
+
+/** JSON as text. Escaping lets Postgres hold any string that a page or model produces, NUL included. */
+type Json = string;
+/** Milliseconds since 1970. */
+type Instant = number;
+
+export interface Tables {
+  runs: RunsTable;
+  steps: StepsTable;
+  events: EventsTable;
+  attachments: AttachmentsTable;
+  workers: WorkersTable;
+  migrations: { version: number };
+}
+
+export interface RunsTable {
+  id: string;
+  kind: string;
+  version: number;
+  title: string;
+  status: RunStatus;
+  /** Raised whenever the run changes hands. A write that names an older number is refused. */
+  owner: Generated<number>;
+  worker: string | null;
+  lease_until: Generated<Instant>;
+  /** Workers that died holding the run since it last committed a step. */
+  crashes: Generated<number>;
+  event_count: Generated<number>;
+  cap_cost: number;
+  cap_tokens: number;
+  cap_seconds: number;
+  /** Settled use, plus reservations in flight or lost in a crash. */
+  charged_cost: Generated<number>;
+  charged_tokens: Generated<number>;
+  elapsed_ms: Generated<number>;
+  model_calls: Generated<number>;
+  input_tokens: Generated<number>;
+  output_tokens: Generated<number>;
+  cost_usd: Generated<number | null>;
+  stopped_by: Cap | null;
+  created_at: Instant;
+  started_at: Instant | null;
+  completed_at: Instant | null;
+  current_step: string | null;
+  error_message: string | null;
+  question: Json | null;
+  warnings: Json;
+  input: Json;
+  fields: Json;
+  output: Json | null;
+}
+
+export interface StepsTable {
+  run_id: string;
+  /** A hash of the key and the input. */
+  id: string;
+  kind: string;
+  /** 1 when a budget stop shaped the result, so that a larger budget discards it. */
+  provisional: Generated<number>;
+  started_at: Instant;
+  ended_at: Instant;
+  details: Json;
+  result: Json;
+}
+
+export interface EventsTable {
+  run_id: string;
+  number: number;
+  at: Instant;
+  type: string;
+  body: Json;
+}
+
+export interface AttachmentsTable {
+  run_id: string;
+  name: string;
+  media_type: string;
+  content: Uint8Array;
+}
+
+export interface WorkersTable {
+  id: string;
+  alive_until: Instant;
+}

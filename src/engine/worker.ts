@@ -1,0 +1,133 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Settings } from "../settings.ts";
+import { execute } from "./execute.ts";
+import { Released } from "./interruptions.ts";
+import { claimRun, HEARTBEAT_MS, newWorkerId, renewLeases, stillOwned } from "./ownership.ts";
+import { changeRun } from "./store/changes.ts";
+import { findRun, type RunRecord } from "./store/queries.ts";
+import type { Store } from "./store/store.ts";
+import type { Workflow } from "./types.ts";
+
+export interface WorkerOptions {
+  store: Store;
+  /** Loads a workflow on first use. */
+  workflowFor(kind: string): Promise<Workflow | undefined>;
+  /** Read for each run, so that a key saved while the worker is up takes effect. */
+  settings(): Settings;
+}
+
+/** `unavailable`: the run is finished, waiting, or held by a live worker. */
+export type Attempt = { outcome: "worked" | "unavailable" } | { outcome: "refused"; reason: string };
+
+export interface Worker {
+  id: string;
+  /** Claims the run if it is free, and works on it until it ends, waits or is taken away. */
+  work(runId: string): Promise<Attempt>;
+  /** Stops the run's calls now. Otherwise the next heartbeat would. Resolves once its work has unwound. */
+  drop(runId: string): Promise<void>;
+  /** Hands every held run back for another worker, and returns their ids. */
+  stop(): Promise<string[]>;
+}
+
+interface Hold {
+  record: RunRecord;
+  controller: AbortController;
+  unwound: Promise<unknown>;
+}
+
+/** How long a dropped run may take to stop its own processes. */
+const UNWIND_MS = 3_000;
+
+export function createWorker({ store, workflowFor, settings }: WorkerOptions): Worker {
+  const id = newWorkerId();
+  const held = new Map<string, Hold>();
+  let stopping = false;
+  let beating = false;
+  const heartbeat = setInterval(beat, HEARTBEAT_MS);
+  heartbeat.unref();
+
+  async function work(runId: string): Promise<Attempt> {
+    const found = await findRun(store, runId);
+    if (!found || !["pending", "running"].includes(found.status) || held.get(runId)?.record.owner === found.owner) {
+      return { outcome: "unavailable" };
+    }
+    const current = settings();
+    const workflow = await workflowFor(found.kind);
+    if (!workflow || found.version > workflow.version) return refuse(found, "It needs another version of Conductor.");
+    const reason = found.version === workflow.version && (await workflow.refusal?.(found.input, current));
+    if (reason) return refuse(found, reason);
+    const record = stopping ? undefined : await claimRun(store, found, id);
+    if (!record) return { outcome: "unavailable" };
+    await (stopping ? handBack(record) : hold(record, workflow, current));
+    return { outcome: "worked" };
+  }
+
+  async function hold(record: RunRecord, workflow: Workflow, current: Settings): Promise<void> {
+    void drop(record.id); // An earlier claim of ours, cancelled and resumed within one heartbeat.
+    const controller = new AbortController();
+    const execution = execute(store, record, workflow, current, controller);
+    const entry = { record, controller, unwound: execution.catch(() => {}) };
+    held.set(record.id, entry);
+    heartbeat.ref();
+    try {
+      await execution;
+    } finally {
+      if (held.get(record.id) === entry) held.delete(record.id);
+      if (held.size === 0) heartbeat.unref();
+    }
+  }
+
+  /** The run stays in the queue for a worker that can honour it. */
+  async function refuse(run: RunRecord, reason: string): Promise<Attempt> {
+    const message = `A worker left this run for another: ${reason}`;
+    if (run.status === "pending" && run.errorMessage !== message) {
+      await changeRun(store, run.id, {
+        when: (runs) => runs.and({ owner: run.owner, status: "pending" }),
+        set: { error_message: message },
+        events: [{ type: "run.refused", message }],
+      });
+    }
+    return { outcome: "refused", reason };
+  }
+
+  async function beat(): Promise<void> {
+    if (beating || held.size === 0) return;
+    beating = true;
+    const holds = [...held.values()].filter(({ controller }) => !controller.signal.aborted);
+    try {
+      const ids = holds.map(({ record }) => record.id);
+      const owners = ids.length > 0 ? await renewLeases(store, id, ids) : new Map<string, number>();
+      for (const { record, controller } of holds) {
+        if (owners.get(record.id) !== record.owner) controller.abort(new Released("The run changed hands."));
+      }
+    } catch {
+      // The store is away. If that outlasts the lease, the fence stops these runs at their next write.
+    } finally {
+      beating = false;
+    }
+  }
+
+  async function drop(runId: string): Promise<void> {
+    const entry = held.get(runId);
+    entry?.controller.abort(new Released("The run was stopped."));
+    if (entry) await Promise.race([entry.unwound, sleep(UNWIND_MS, undefined, { ref: false })]);
+  }
+
+  function handBack(record: RunRecord): Promise<boolean> {
+    return changeRun(store, record.id, {
+      when: stillOwned(record),
+      set: { status: "pending", worker: null, lease_until: 0 },
+      events: [{ type: "run.pending", message: "The worker stopped. The run waits for the next one." }],
+    });
+  }
+
+  async function stop(): Promise<string[]> {
+    stopping = true;
+    const records = [...held.values()].map(({ record }) => record);
+    await Promise.allSettled(records.flatMap((record) => [drop(record.id), handBack(record)]));
+    clearInterval(heartbeat);
+    return records.map((record) => record.id);
+  }
+
+  return { id, work, drop, stop };
+}

@@ -1,0 +1,241 @@
+import { once } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { BudgetStop, DeadEnd } from "../../src/engine/interruptions.ts";
+import { cancelRun, deleteRun, sendMessage } from "../../src/engine/lifecycle.ts";
+import { CallFailure, withRetries } from "../../src/engine/retry.ts";
+import { openStore } from "../../src/engine/store/store.ts";
+import { createWorker } from "../../src/engine/worker.ts";
+import { loadSettings } from "../../src/settings.ts";
+import { openTestEngine } from "../support/engine.ts";
+import { tempFolder } from "../support/folders.ts";
+import { describeOnBothStores } from "./stores.ts";
+
+const used = (tokens, cost_usd = 0) => ({ model_calls: 1, input_tokens: 0, output_tokens: tokens, cost_usd });
+const tokens = (count) => ({ tokens: count, cost_usd: 0 });
+const unlessStopped = (promise) =>
+  promise.catch((error) => (error instanceof BudgetStop ? null : Promise.reject(error)));
+
+describeOnBothStores("the engine", (freshStore) => {
+  const engineFor = async (run, extra = {}) =>
+    openTestEngine([{ kind: "test", version: 1, run, ...extra }], { settings: await freshStore() });
+  const setColumns = (engine, columns) => engine.store.db.updateTable("runs").set(columns).execute();
+
+  test("no committed step runs twice, wherever attempts fail and in whatever order branches end", async () => {
+    let plan;
+    const engine = await engineFor((run) =>
+      Promise.all(
+        plan.delays.map((delay, branch) =>
+          run.step(`branch-${branch}`, async (inner) => {
+            const values = [];
+            for (const call of [0, 1]) {
+              const value = await inner.step(`call-${call}`, async (leaf) => {
+                await sleep(delay);
+                if (plan.failAt.has(plan.started++)) throw new Error("crash");
+                plan.finished.push(`${branch}/${call}`);
+                leaf.emit("done", `${branch}/${call}`);
+                return branch * 10 + call;
+              });
+              values.push(value);
+            }
+            return values;
+          }),
+        ),
+      ),
+    );
+    const delays = fc.array(fc.nat(3), { minLength: 1, maxLength: 5 });
+    const property = fc.asyncProperty(delays, fc.array(fc.nat(9), { maxLength: 4 }), async (delays, failAt) => {
+      plan = { delays, failAt: new Set(failAt), started: 0, finished: [] };
+      let run = await engine.start();
+      while (run.status === "failed") run = await engine.resume(run.id);
+      expect(run.output).toEqual(delays.map((_, branch) => [branch * 10, branch * 10 + 1]));
+      expect(plan.finished).toHaveLength(delays.length * 2);
+      expect(run.events.filter((event) => event.type === "done")).toHaveLength(delays.length * 2);
+      expect(run.events.map((event) => event.number)).toEqual(run.events.map((_, index) => index + 1));
+    });
+    await fc.assert(property, { seed: 1, numRuns: 15 });
+  });
+
+  test("parallel calls never pass a cap, and are charged what they used", async () => {
+    let spent;
+    const engine = await engineFor((run, { calls }) =>
+      Promise.all(
+        calls.map(([most, percent], index) =>
+          unlessStopped(
+            run.step(`call-${index}`, (inner) =>
+              inner.charge(
+                { most: { tokens: most, cost_usd: most / 1000 }, least: { tokens: 5, cost_usd: 0.005 } },
+                async (grant) => {
+                  await sleep(index % 3);
+                  const count = Math.floor((grant.tokens * percent) / 100);
+                  spent += count;
+                  return { value: count, usage: used(count, count / 1000) };
+                },
+              ),
+            ),
+          ),
+        ),
+      ),
+    );
+    const calls = fc.array(fc.tuple(fc.integer({ min: 5, max: 200 }), fc.nat(100)), { minLength: 1, maxLength: 10 });
+    const property = fc.asyncProperty(calls, fc.nat(500), fc.nat(500), async (calls, cap, milliDollars) => {
+      spent = 0;
+      const run = await engine.start({ calls }, { budget: { tokens: cap, cost_usd: milliDollars / 1000 } });
+      expect(run.status).toBe("complete");
+      expect(spent).toBeLessThanOrEqual(Math.min(cap, milliDollars));
+      expect([run.usage.output_tokens, run.charged.tokens]).toEqual([spent, spent]);
+      if (run.output.includes(null)) expect(run.stoppedBy).not.toBeNull();
+    });
+    await fc.assert(property, { seed: 2, numRuns: 20 });
+  });
+
+  test("a result saved for another input is not returned, and shared steps run once", async () => {
+    let calls = 0;
+    const engine = await engineFor(async (run) => {
+      const echo = (input) => run.child("a").root.step("echo", () => `${input}\0${++calls}`, { input });
+      return [...(await Promise.all([echo("x"), echo("x")])), await echo("y"), await echo("x")];
+    });
+    expect((await engine.start()).output).toEqual(["x\u00001", "x\u00001", "y\u00002", "x\u00001"]);
+  });
+
+  test("a lost call stays charged, and a refused one does not", async () => {
+    const engine = await engineFor((run) => {
+      const failures = [
+        new CallFailure("Busy.", { retry: true, unbilled: true }),
+        new CallFailure("Cut.", { retry: true }),
+      ];
+      return withRetries(run, { attempts: 3, firstDelayMs: 1 }, () =>
+        run.charge({ most: tokens(100) }, async () => {
+          if (failures.length > 0) throw failures.shift();
+          return { value: "ok", usage: used(7) };
+        }),
+      );
+    });
+    expect(await engine.start()).toMatchObject({ output: "ok", charged: { tokens: 107 }, usage: { model_calls: 1 } });
+  });
+
+  test("a larger budget redoes only what the stop shaped", async () => {
+    const paid = [];
+    const pay = (run, key, input) =>
+      run.step(
+        key,
+        (inner) => inner.charge({ most: tokens(40) }, async () => ({ value: paid.push(key) && key, usage: used(40) })),
+        { input },
+      );
+    const engine = await engineFor(async (run) => {
+      const found = await run.keeping(0.5).step("gather", async (inner) => {
+        const all = [await pay(inner, "first"), await unlessStopped(pay(inner, "second"))].filter(Boolean);
+        if (all.length < 2) inner.warn("Stopped early.");
+        return all;
+      });
+      await pay(run, "write", found);
+      return found;
+    });
+    const short = await engine.start({}, { budget: { tokens: 100 } });
+    expect(short).toMatchObject({ output: ["first"], stoppedBy: "tokens", warnings: [{ text: "Stopped early." }] });
+    const full = await engine.resume(short.id, { budget: { tokens: 1000 } });
+    expect(full).toMatchObject({ output: ["first", "second"], stoppedBy: null, warnings: [] });
+    expect(paid).toEqual(["first", "write", "second", "write"]);
+  });
+
+  test("the time cap aborts a call in flight, and an uncaught stop waits for more", async () => {
+    const engine = await engineFor((run) =>
+      run.charge({ most: tokens(1) }, ({ signal }) => sleep(60_000, null, { signal })),
+    );
+    const run = await engine.start({}, { budget: { seconds: 0.05 } });
+    expect(run).toMatchObject({ status: "waiting", stoppedBy: "time", question: { kind: "budget" } });
+  });
+
+  test("a question lets the steps beside it commit, and messages arrive", async () => {
+    let slowRuns = 0;
+    const engine = await engineFor(async (run) => {
+      const slow = run.step("slow", () => sleep(30).then(() => ++slowRuns));
+      const [, answer] = await Promise.all([slow, run.ask("colour", { kind: "test", text: "Which colour?" })]);
+      return [answer, (await run.messages("inbox", 0)).map((message) => message.text)];
+    });
+    const waiting = await engine.start();
+    expect(waiting).toMatchObject({ status: "waiting", question: { text: "Which colour?" } });
+    await sendMessage(engine.store, waiting.id, "hurry");
+    expect((await engine.answer(waiting.id, "green")).output).toEqual(["green", ["hurry"]]);
+    expect(slowRuns).toBe(1);
+  });
+
+  test("a worker that wakes after a takeover commits nothing", async () => {
+    let wake;
+    const engine = await engineFor((run) =>
+      run.step("work", () => {
+        if (wake) return "new owner";
+        return new Promise((resolve) => {
+          wake = () => resolve("old owner");
+        });
+      }),
+    );
+    const id = await engine.create();
+    const frozen = engine.work(id);
+    await expect.poll(() => wake).toBeDefined();
+    const other = createWorker({ ...engine, settings: () => engine.settings });
+    expect(await other.work(id)).toEqual({ outcome: "unavailable" });
+    await expect
+      .poll(() => setColumns(engine, { lease_until: 0 }).then(() => other.work(id)))
+      .toEqual({ outcome: "worked" });
+    wake();
+    expect(await frozen).toMatchObject({ status: "complete", output: "new owner" });
+    await other.stop();
+  });
+
+  test("cancelling aborts the work in flight", async () => {
+    const engine = await engineFor((run) => run.step("wait", () => once(run.signal, "abort"), { kind: "node" }));
+    const id = await engine.create();
+    const working = engine.work(id);
+    await expect.poll(async () => (await engine.get(id)).currentStep).toBe("wait");
+    await cancelRun(engine.store, id);
+    expect((await working).status).toBe("cancelled");
+    expect(await engine.steps(id)).toEqual([]);
+  });
+
+  test("a dead end is searched again on resume, without paying for the model again", async () => {
+    const calls = { model: 0, search: 0 };
+    const engine = await engineFor(async (run) => {
+      await run.step("plan", () => ++calls.model, { kind: "model" });
+      if ((await run.step("search", () => ++calls.search, { kind: "search" })) < 2) throw new DeadEnd("Nothing found.");
+    });
+    const run = await engine.start();
+    expect(run.errorMessage).toBe("Nothing found.");
+    expect((await engine.resume(run.id)).status).toBe("complete");
+    expect(calls).toEqual({ model: 1, search: 2 });
+  });
+
+  test.each([
+    [{ version: 0 }, "failed", /older Conductor/],
+    [{ version: 2 }, "pending", /another version/],
+    [{ status: "running", crashes: 5 }, "failed", /workers in a row died/],
+    [{ input: '"unfit"' }, "pending", /No key/],
+  ])("a run stored as %j ends %s and says why", async (columns, status, reason) => {
+    const engine = await engineFor(async () => "ran", { refusal: async (input) => input === "unfit" && "No key." });
+    const id = await engine.create();
+    await setColumns(engine, columns);
+    expect(await engine.work(id)).toMatchObject({ status, errorMessage: expect.stringMatching(reason) });
+  });
+
+  test("attachments keep their bytes, and deleting a run removes all its data", async () => {
+    const content = new Uint8Array([0, 255, 10]);
+    const engine = await engineFor((run) =>
+      run.step("save", (inner) => inner.attach({ name: "a", mediaType: "x/y", content })),
+    );
+    const { id } = await engine.start();
+    expect(await engine.attachment(id, "a")).toEqual({ name: "a", mediaType: "x/y", content });
+    await deleteRun(engine.store, id);
+    for (const table of ["runs", "steps", "events", "attachments"]) {
+      expect(await engine.store.db.selectFrom(table).selectAll().execute()).toEqual([]);
+    }
+  });
+
+  test("a store from a newer release is refused", async () => {
+    const settings = loadSettings({ CONDUCTOR_HOME: tempFolder(), ...(await freshStore()) });
+    const store = await openStore(settings);
+    await store.db.insertInto("migrations").values({ version: 999 }).execute();
+    await store.close();
+    await expect(openStore(settings)).rejects.toThrow(/newer Conductor/);
+  });
+});
