@@ -6,7 +6,7 @@ export type ProviderName = (typeof PROVIDER_NAMES)[number];
 
 const REQUIRED_SETTING: Partial<Record<string, string>> = { searxng: "SEARXNG_URL", brave: "BRAVE_API_KEY" };
 
-/** Joins providers of which each is asked only if those before it gave nothing. */
+/** Joins providers of which each is asked only if those before it failed. */
 const THEN = ">";
 
 function defaultChain(settings: Settings): string {

@@ -24,7 +24,13 @@ export interface Hit {
   snippet: string;
   date?: string;
   /** Set when a scholarly index returned it. */
-  paper?: { retracted: boolean; preprint: boolean };
+  paper?: {
+    retracted: boolean;
+    preprint: boolean;
+    /** The index's own page for the paper, where the abstract can be read. */
+    record: string;
+    abstract: string;
+  };
   /** Who returned it. */
   providers: string[];
   /** From 0 to 1; higher is better. */

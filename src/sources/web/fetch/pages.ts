@@ -1,0 +1,96 @@
+import pLimit, { type LimitFunction } from "p-limit";
+import { messageOf } from "../../../errors.ts";
+import type { Settings } from "../../../settings.ts";
+import { readDocument } from "../../read/document.ts";
+import type { Document } from "../../types.ts";
+import { LONGEST_RETRY_WAIT_MS, type Pacer, retrying, waitForTurn } from "../pacing.ts";
+import type { Opened } from "../types.ts";
+import { cleanUrl, isInDomains } from "../urls.ts";
+import { sharedWork, withDeadline } from "../waiting.ts";
+import { checkedUrl, guardedFetch, isAllowedHost } from "./guard.ts";
+import { FetchFailure, type Reply } from "./http.ts";
+import { noticeFailure, replyFailure } from "./look-alikes.ts";
+import { followRedirects } from "./redirects.ts";
+import { fetchRobots, type Robots } from "./robots.ts";
+
+const PUBLIC_HOST = { atOnce: 4, gapMs: 250 };
+/** A host in CONDUCTOR_ALLOW_HOSTS is the operator's own, and is slowed only if it asks. */
+const OWN_HOST = { atOnce: 8, gapMs: 0 };
+const LONGEST_GAP_MS = 5000;
+/** For one page: its turn, retries, redirects and reading. */
+const PAGE_SECONDS = 90;
+
+const HEADERS = { accept: "text/html, application/xhtml+xml, application/pdf, text/*;q=0.9, */*;q=0.5" };
+
+interface Site {
+  slots: LimitFunction;
+  gapMs: number;
+  robots?: Robots;
+}
+
+export type PageReader = (address: string, signal: AbortSignal) => Promise<Opened>;
+
+/** Fetches and reads pages politely. A page that cannot be had is a `Miss`; only an aborted signal throws. */
+export function pageReader(settings: Settings, pacer: Pacer, exclude: string[] = []): PageReader {
+  const sites = new Map<string, Site>();
+  const shareRobots = sharedWork<Robots>();
+
+  function siteOf(url: URL): Site {
+    const { atOnce, gapMs } = isAllowedHost(url, settings) ? OWN_HOST : PUBLIC_HOST;
+    const site = sites.get(url.origin) ?? { slots: pLimit(atOnce), gapMs };
+    sites.set(url.origin, site);
+    return site;
+  }
+
+  async function visit(address: string, signal: AbortSignal): Promise<Reply> {
+    const url = checkedUrl(address, settings);
+    if (isInDomains(url.href, exclude)) throw new FetchFailure("refused", `${url.hostname} is excluded`);
+    const site = siteOf(url);
+    site.robots ??= await shareRobots(url.origin, signal, (shared) => fetchRobots(url.origin, settings, shared));
+    if (!site.robots.allows(url)) throw new FetchFailure("refused", "the site's robots.txt disallows it");
+    return retrying(signal, () => site.slots(() => requestInTurn(url, site, signal)));
+  }
+
+  async function requestInTurn(url: URL, site: Site, signal: AbortSignal): Promise<Reply> {
+    const gapMs = Math.min(LONGEST_GAP_MS, Math.max(site.gapMs, site.robots?.crawlDelayMs ?? 0));
+    const resting = await waitForTurn(pacer, url.host, { requests: 1, perMs: gapMs }, signal);
+    if (resting) throw new FetchFailure("blocked", resting);
+
+    const reply = await guardedFetch(url, settings, { headers: HEADERS, signal });
+    const failure = replyFailure(reply);
+    if (!failure) return reply;
+    if (reply.status === 429) {
+      // Requests that were in flight together all start from the same gap, so they double it once.
+      site.gapMs = Math.max(site.gapMs, gapMs * 2, PUBLIC_HOST.gapMs);
+      const askedMs = failure.options.retryAfterMs ?? 0;
+      if (askedMs > LONGEST_RETRY_WAIT_MS)
+        await pacer.coolDown(url.host, Math.min(askedMs, 3_600_000), failure.message);
+    }
+    throw failure;
+  }
+
+  return async (address, signal) => {
+    const lateness = new FetchFailure("timeout", `not read within ${PAGE_SECONDS} s`);
+    try {
+      const document = await withDeadline(PAGE_SECONDS * 1000, lateness, signal, async (limited) =>
+        read(await followRedirects(address, (hop) => visit(hop, limited)), limited),
+      );
+      return { ok: true, document };
+    } catch (error) {
+      signal.throwIfAborted();
+      if (!(error instanceof FetchFailure)) throw error;
+      return { ok: false, url: address, kind: error.kind, reason: error.message };
+    }
+  };
+}
+
+async function read(reply: Reply, signal: AbortSignal): Promise<Document> {
+  if (reply.status >= 300) throw new FetchFailure("failed", `a redirect with no address (HTTP ${reply.status})`);
+  const origin = { url: cleanUrl(reply.url.href), contentType: reply.headers.get("content-type") ?? undefined, signal };
+  const document = await readDocument(reply.bytes, origin).catch((error) => {
+    throw noticeFailure(reply, undefined) ?? new FetchFailure("unreadable", messageOf(error));
+  });
+  const notice = noticeFailure(reply, document);
+  if (notice) throw notice;
+  return document;
+}

@@ -1,0 +1,72 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { CallFailure } from "../../engine/retry.ts";
+
+export interface Rate {
+  requests: number;
+  perMs: number;
+}
+
+/** What runs must share so that together they stay within a host's limits. Each call is one atomic operation. */
+export interface Pacer {
+  /** Takes a turn and returns 0, or returns how many milliseconds remain until turns are handed out again. */
+  takeTurn(name: string, rate: Rate): Promise<number>;
+  coolDown(name: string, ms: number, reason: string): Promise<void>;
+  /** The reason, while `name` is to be left alone. */
+  coolingDown(name: string): Promise<string | undefined>;
+}
+
+export function memoryPacer(now: () => number = () => performance.now()): Pacer {
+  const windows = new Map<string, { until: number; taken: number }>();
+  const rests = new Map<string, { until: number; reason: string }>();
+
+  function current<Entry extends { until: number }>(entries: Map<string, Entry>, name: string): Entry | undefined {
+    for (const [key, { until }] of entries) if (until <= now()) entries.delete(key);
+    return entries.get(name);
+  }
+
+  return {
+    async takeTurn(name, { requests, perMs }) {
+      const window = current(windows, name) ?? { until: now() + perMs, taken: 0 };
+      windows.set(name, window);
+      return window.taken++ < requests ? 0 : Math.max(1, window.until - now());
+    },
+    coolDown: async (name, ms, reason) => void rests.set(name, { until: now() + ms, reason }),
+    coolingDown: async (name) => current(rests, name)?.reason,
+  };
+}
+
+/** Waits until a request may start. If `name` is cooling down, or starts to meanwhile, returns the reason instead. */
+export async function waitForTurn(
+  pacer: Pacer,
+  name: string,
+  rate: Rate,
+  signal: AbortSignal,
+): Promise<string | undefined> {
+  for (;;) {
+    signal.throwIfAborted();
+    const resting = await pacer.coolingDown(name);
+    if (resting) return resting;
+    const waitMs = rate.perMs > 0 ? await pacer.takeTurn(name, rate) : 0;
+    if (waitMs === 0) return undefined;
+    await sleep(waitMs, undefined, { signal });
+  }
+}
+
+const ATTEMPTS = 3;
+const FIRST_DELAY_MS = 400;
+/** Other sources are at hand, so one that asks for a longer wait is given up. */
+export const LONGEST_RETRY_WAIT_MS = 10_000;
+
+/** Like the engine's retries, but for callers that have no run, or that stop waiting before the run does. */
+export async function retrying<T>(signal: AbortSignal, attempt: () => Promise<T>): Promise<T> {
+  for (let number = 1; ; number++) {
+    try {
+      return await attempt();
+    } catch (error) {
+      if (!(error instanceof CallFailure && error.options.retry) || number === ATTEMPTS) throw error;
+      const askedMs = error.options.retryAfterMs ?? 0;
+      if (askedMs > LONGEST_RETRY_WAIT_MS) throw error;
+      await sleep(Math.max(askedMs, FIRST_DELAY_MS * number * (1 + Math.random())), undefined, { signal });
+    }
+  }
+}

@@ -1,0 +1,115 @@
+import { BudgetStop, rethrowInterruption } from "../../engine/interruptions.ts";
+import type { Run } from "../../engine/types.ts";
+import type { Settings } from "../../settings.ts";
+import { sourceId } from "../ids.ts";
+import type { ProviderName } from "./choice.ts";
+import { describeOpened } from "./describe.ts";
+import { pageReader } from "./fetch/pages.ts";
+import { memoryPacer, type Pacer } from "./pacing.ts";
+import { type Answer, type Asking, ask } from "./providers/ask.ts";
+import { KeyRefused } from "./providers/provider.ts";
+import { searchAll } from "./search.ts";
+import type { DirectWeb, Hit, Miss, Opened, Web, WebOptions } from "./types.ts";
+import { cleanUrl } from "./urls.ts";
+import { sharedWork, withDeadline } from "./waiting.ts";
+
+const processPacer = memoryPacer();
+
+/** Search and pages for one run. Each provider's answer and each page is a step. */
+export function openWeb(options: WebOptions, settings: Settings, pacer: Pacer = processPacer): Web {
+  const { dateRange, exclude = [] } = options;
+  const readPage = pageReader(settings, pacer, exclude);
+  const sharePage = sharedWork<Opened>();
+  const keyRefused = new AbortController();
+
+  async function askInRun(run: Run, provider: ProviderName, query: string): Promise<Answer> {
+    const pay: Asking["pay"] = (price, request) =>
+      run.charge({ most: { tokens: 0, cost_usd: price } }, async () => ({
+        value: await request(),
+        usage: { model_calls: 0, input_tokens: 0, output_tokens: 0, cost_usd: price },
+      }));
+    try {
+      const answer = await whileRunLasts(run, keyRefused.signal, (signal) =>
+        ask(provider, query, { settings, options, pacer, signal, pay }),
+      );
+      if ("failure" in answer) run.warn(answer.failure);
+      return answer;
+    } catch (error) {
+      if (error instanceof KeyRefused) keyRefused.abort(error);
+      throw error;
+    }
+  }
+
+  return {
+    search: (run, key, query) =>
+      searchAll(query, options, (provider) =>
+        run.step(`${key}:${provider}`, (step) => askInRun(step, provider, query), {
+          kind: "search",
+          input: { query, dateRange, exclude },
+          prompt: query,
+        }),
+      ),
+
+    async open(run, page, { signal } = {}) {
+      const url = urlOf(page);
+      const key = `page:${sourceId([url, ...exclude].join(" "))}`;
+      const fetchOnce = (waiting?: AbortSignal) =>
+        sharePage(key, waiting, (wanted) =>
+          run.root.step(key, () => whileRunLasts(run, wanted, (limited) => readPage(url, limited)), {
+            kind: "fetch",
+            prompt: url,
+          }),
+        );
+      // Whether the page came in time differs between attempts, and between callers, so it is a step of the caller's.
+      const cameInTime = !signal || (await run.step(`wait:${key}`, () => arrives(fetchOnce(signal), signal)));
+      return describeOpened(cameInTime ? await fetchOnce() : abandoned(url), page, options);
+    },
+  };
+}
+
+/** Search and pages with no journal and no budget. */
+export function openDirectWeb(options: WebOptions, settings: Settings, pacer: Pacer = processPacer): DirectWeb {
+  const readPage = pageReader(settings, pacer, options.exclude);
+  const never = new AbortController().signal;
+  return {
+    search: (query) =>
+      searchAll(query, options, (provider) => ask(provider, query, { settings, options, pacer, signal: never })),
+
+    async open(page, { signal = never } = {}) {
+      const url = urlOf(page);
+      const reading = readPage(url, signal);
+      return describeOpened((await arrives(reading, signal)) ? await reading : abandoned(url), page, options);
+    },
+  };
+}
+
+/** Cuts `work` short when the run is released or out of time, or when `signal` aborts. */
+async function whileRunLasts<T>(run: Run, signal: AbortSignal, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  run.checkTime();
+  const untilCapMs = run.budget().left.seconds * 1000 + 5;
+  try {
+    return await withDeadline(untilCapMs, new BudgetStop("time"), AbortSignal.any([run.signal, signal]), work);
+  } catch (error) {
+    if (error instanceof BudgetStop) run.checkTime();
+    throw error;
+  }
+}
+
+async function arrives(page: Promise<Opened>, signal: AbortSignal): Promise<boolean> {
+  try {
+    await page;
+    return true;
+  } catch (error) {
+    rethrowInterruption(error);
+    if (signal.aborted) return false;
+    throw error;
+  }
+}
+
+function urlOf(page: string | Hit): string {
+  return cleanUrl(typeof page === "string" ? page : page.url);
+}
+
+function abandoned(url: string): Miss {
+  return { ok: false, url, kind: "abandoned", reason: "too slow to wait for" };
+}
