@@ -1,9 +1,12 @@
-import robotsParser from "robots-parser";
+import robotsModule from "robots-parser";
 import type { Settings } from "../../../settings.ts";
 import { retrying } from "../pacing.ts";
 import { guardedFetch } from "./guard.ts";
 import { FetchFailure, ROBOT_NAME } from "./http.ts";
 import { followRedirects, RedirectLoop } from "./redirects.ts";
+
+// The package exports the function itself, but its types describe a `default` property.
+const robotsParser = robotsModule as unknown as typeof robotsModule.default;
 
 export interface Robots {
   allows(url: URL): boolean;
