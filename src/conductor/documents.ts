@@ -53,6 +53,8 @@ export interface Finding {
   blocking: boolean;
   /** What the team that found it needs in order to replay it after a fix. */
   replay?: unknown;
+  /** It blocked an earlier commit, and could not be replayed on this one. It is tried again in the next turn. */
+  unverified?: boolean;
 }
 
 export interface FeatureSummary {

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Page, Request } from "playwright-core";
 
 /** What a page did besides showing itself. Each list only grows. */
@@ -9,8 +10,10 @@ export interface Traffic {
   blocked: string[];
   /** Messages of `alert`, `confirm` and `prompt` dialogs, which are all accepted. */
   dialogs: string[];
-  /** Paths that the app served, as opposed to redirecting or refusing. */
+  /** Paths that the app served to scripts and forms, as opposed to refusing them. */
   served: Set<string>;
+  /** The status of the page that is showing. */
+  status: number;
   pending: Set<Request>;
 }
 
@@ -30,6 +33,7 @@ export function watchTraffic(page: Page, origin: string): Traffic {
     blocked: [],
     dialogs: [],
     served: new Set(),
+    status: 0,
     pending: new Set(),
   };
   const note = (list: string[], text: string) => {
@@ -55,9 +59,13 @@ export function watchTraffic(page: Page, origin: string): Traffic {
   });
   page.on("response", (response) => {
     const request = response.request();
+    const isPage = request.isNavigationRequest() && request.frame() === page.mainFrame();
+    if (isPage) traffic.status = response.status();
     if (!isOwn(request)) return;
     const { pathname } = new URL(request.url());
-    if (wasServed(request.method(), response.status())) traffic.served.add(pathname);
+    // A page may be a sign-in form served in place, which only its content shows.
+    const isPageRead = isPage && request.method() === "GET";
+    if (!isPageRead && wasServed(request.method(), response.status())) traffic.served.add(pathname);
     if (response.status() >= 400 && pathname !== "/favicon.ico") {
       note(traffic.failedRequests, `${response.status()} ${request.method()} ${pathname}`);
     }
@@ -72,4 +80,15 @@ export function watchTraffic(page: Page, origin: string): Traffic {
     }
   });
   return traffic;
+}
+
+/** Waits until the page has loaded and the app has answered it. A page that polls for ever gets three seconds. */
+export async function settle(page: Page, traffic: Traffic): Promise<void> {
+  const deadline = Date.now() + 3000;
+  for (let quietTurns = 0; quietTurns < 2 && Date.now() < deadline; ) {
+    await sleep(20);
+    quietTurns = traffic.pending.size === 0 ? quietTurns + 1 : 0;
+  }
+  traffic.pending.clear();
+  await page.waitForLoadState("domcontentloaded");
 }

@@ -1,0 +1,121 @@
+import type { Locator, Page } from "playwright-core";
+import { type Tab, VIEWPORTS } from "../../workspace/browser/browser.ts";
+import { describeFocus, readPage } from "../../workspace/browser/measure.ts";
+import { urlWithin } from "../../workspace/browser/proxy.ts";
+import { sendRequest } from "../../workspace/browser/request.ts";
+import { settle } from "../../workspace/browser/traffic.ts";
+import type { Reply, Session } from "./session.ts";
+import type { Action, Target } from "./steps.ts";
+import { describeTarget, shorten } from "./wording.ts";
+
+type ActionOf<Name> = Extract<Action, { do: Name }>;
+
+const APPEAR_MS = 4000;
+const ACT_MS = 10_000;
+const LONGEST_REPLY = 4000;
+
+/** Does one action, and returns what there is to tell about it. Throws when it cannot be done. */
+export async function perform(session: Session, action: Action): Promise<string> {
+  switch (action.do) {
+    case "command":
+      return runCommand(session, action.command);
+    case "request":
+      return request(session, action);
+    case "keep":
+      return keep(session, action);
+    case "look":
+      return describePage(await session.tab());
+    default: {
+      if (action.do === "sign_in") session.account = action.account;
+      const tab = await session.tab();
+      const told = await actInBrowser(tab, action);
+      await settle(tab.page, tab.traffic);
+      await session.notePage(tab);
+      return told;
+    }
+  }
+}
+
+async function actInBrowser({ page, origin }: Tab, action: Action): Promise<string> {
+  if (action.do === "open") await page.goto(urlWithin(origin, action.path).href);
+  if (action.do === "viewport") await page.setViewportSize(VIEWPORTS[action.size]);
+  if (action.do === "use") await use(page, action);
+  if (action.do !== "press") return "";
+  const stops: string[] = [];
+  for (let count = 0; count < (action.times ?? 1); count++) {
+    await page.keyboard.press(action.key);
+    // A key may start a navigation, which leaves nothing to ask.
+    stops.push(await describeFocus(page).catch(() => "a new page"));
+  }
+  return `Focus: ${stops.join(" > ")}`;
+}
+
+export function locate(page: Page, { role, name, css, nth }: Target): Locator {
+  const within = css ? page.locator(`css=${css}`) : undefined;
+  const byRole = role && page.getByRole(role as Parameters<Page["getByRole"]>[0], { name, exact: true });
+  const found = byRole
+    ? (within?.and(byRole) ?? byRole)
+    : (within?.filter({ hasText: name }) ?? page.getByText(name ?? ""));
+  return nth === undefined ? found : found.nth(nth);
+}
+
+async function use(page: Page, { how, target, text = "" }: ActionOf<"use">): Promise<void> {
+  const matches = locate(page, target).filter({ visible: true });
+  const element = matches.first();
+  await element
+    .waitFor({ timeout: APPEAR_MS })
+    .catch(() => Promise.reject(new Error(`The page shows no ${describeTarget(target)}.`)));
+  const count = await matches.count();
+  if (count > 1) throw new Error(`The page shows ${count} of ${describeTarget(target)}. Choose one with nth.`);
+  const options = { timeout: ACT_MS };
+  if (how === "fill") await element.fill(text, options);
+  else if (how === "select") await element.selectOption(text, options);
+  else await element[how](options);
+}
+
+async function request(session: Session, { method, path, headers = [], body }: ActionOf<"request">): Promise<string> {
+  if (["PUT", "PATCH", "DELETE"].includes(method) && !(await session.app()).disposable) {
+    throw new Error(`${method} is not sent to a target whose data is real.`);
+  }
+  const pairs = headers.map((line) => [line.slice(0, line.indexOf(":")), line.slice(line.indexOf(":") + 1).trim()]);
+  session.lastReply = await sendRequest(await session.tab(), {
+    method,
+    path,
+    body,
+    headers: Object.fromEntries(pairs),
+  });
+  return describeReply(session.lastReply);
+}
+
+async function runCommand(session: Session, command: string): Promise<string> {
+  const { exitCode, output, timedOut } = await session.parts.exec(command);
+  session.ranCommand = true;
+  session.lastReply = { status: exitCode ?? -1, body: timedOut ? `${output}\n[timed out]` : output };
+  return describeReply(session.lastReply);
+}
+
+function keep(session: Session, { name, after, before }: ActionOf<"keep">): string {
+  const text = `${headerLines(session.lastReply)}\n${session.lastReply?.body ?? ""}`;
+  const start = text.indexOf(after) + after.length;
+  const end = text.indexOf(before, start);
+  if (start < after.length || end < 0) throw new Error("The last reply holds no text between those markers.");
+  session.kept.set(name, text.slice(start, end));
+  return shorten(text.slice(start, end), 200);
+}
+
+const headerLines = (reply?: Reply) =>
+  [...(reply?.headers ?? [])].map(([name, value]) => `${name}: ${value}`).join("\n");
+
+export function describeReply(reply: Reply): string {
+  const head = reply.headers ? `HTTP ${reply.status}\n${headerLines(reply)}\n` : `Exit code ${reply.status}`;
+  return `${head}\n${shorten(reply.body, LONGEST_REPLY)}`;
+}
+
+export function pathOf({ page, origin }: Tab): string {
+  return page.url().replace(origin, "");
+}
+
+export async function describePage(tab: Tab): Promise<string> {
+  const title = JSON.stringify(await tab.page.title());
+  return `Page ${pathOf(tab)} (status ${tab.traffic.status}, title ${title}):\n${await readPage(tab.page)}`;
+}

@@ -1,0 +1,153 @@
+import { randomUUID } from "node:crypto";
+import { rethrowInterruption } from "../../engine/interruptions.ts";
+import { CallFailure } from "../../engine/retry.ts";
+import type { Run } from "../../engine/types.ts";
+import { messageOf } from "../../errors.ts";
+import { type Check, type CheckSummary, type Finding, Severity, verdictOf } from "../documents.ts";
+import { addToLedger } from "../ledger.ts";
+import { type Claim, type Confirmed, confirm, fingerprint, recheck } from "./confirm.ts";
+import type { Rig } from "./rig.ts";
+import { shorten } from "./wording.ts";
+
+/** What a check's own work brings back, before Conductor has tried any of it. Plain JSON. */
+export interface Examination {
+  claims: Claim[];
+  /** What was done. */
+  detail: string;
+  /** Why the lack of findings would prove nothing: a missing tool, or a login wall. */
+  inconclusive?: string;
+}
+
+export interface CheckRequest {
+  name: string;
+  /** The team's previous summary. Its blocking findings from this check are replayed first. */
+  previous?: CheckSummary;
+  /**
+   * Looks at the app. `earlier` holds the replayed findings; each `stuck` one needs a claim with `sameAs` and
+   * steps that fit the app as it is now. An error makes the check inconclusive.
+   */
+  examine(run: Run, earlier: Confirmed[]): Promise<Examination>;
+}
+
+export interface CheckResult {
+  check: Check;
+  findings: Finding[];
+}
+
+/** One check from start to status: replay what was found before, examine the app, reproduce what is claimed. */
+export async function runCheck(parent: Run, rig: Rig, { name, previous, examine }: CheckRequest): Promise<CheckResult> {
+  const run = parent.child(name);
+  const own = previous?.findings.filter((finding) => finding.check === name) ?? [];
+  const open = own.filter((finding) => finding.replay && (finding.blocking || finding.unverified));
+  const earlier = await allOf(open.map((finding) => recheck(run, rig, finding)));
+
+  const examination = await fromTheStart(run, "examine", (attempt) => examine(attempt, earlier)).then(
+    (result): Examination => (result.ok ? result.value : { claims: [], detail: "", inconclusive: result.reason }),
+  );
+
+  const withOutcome = (outcome: Confirmed["outcome"]) =>
+    earlier.filter((each) => each.outcome === outcome).map(({ finding }) => finding);
+  const remaining = withOutcome("reproduced");
+  const claims = newClaims(examination.claims, open, remaining);
+  const confirmed = await allOf(claims.map((claim) => confirm(run, rig, name, claim)));
+  for (const { finding } of confirmed.filter(({ outcome }) => outcome === "already there"))
+    await noteOldProblem(run, rig, finding);
+
+  const replayed = confirmed.filter(({ outcome }) => outcome !== "stuck" && outcome !== "not replayed");
+  const unverified = withOutcome("stuck").filter(({ id }) => !replayed.some(({ finding }) => finding.id === id));
+  // An earlier finding whose new steps meet their expectation is fixed, and no longer a finding.
+  const fresh = confirmed.filter(({ outcome, finding }) =>
+    open.some(({ id }) => id === finding.id) ? outcome === "reproduced" || outcome === "already there" : true,
+  );
+  const findings = [
+    ...remaining,
+    ...fresh.map(({ finding }) => finding),
+    ...unverified.map((each) => ({ ...each, unverified: true })),
+  ];
+  const fixed = open.filter(({ id }) => !findings.some((finding) => finding.id === id));
+
+  const doubts = [
+    examination.inconclusive,
+    ...unverified.map(({ title, evidence }) => `The fix of "${title}" could not be replayed. ${evidence}`),
+    ...fresh.filter(isUntested).map(({ finding }) => `The steps of "${finding.title}" could not be followed.`),
+  ].filter(Boolean);
+  const status = findings.some(({ blocking }) => blocking) ? "fail" : doubts.length > 0 ? "inconclusive" : "pass";
+  const detail = [...doubts, examination.detail, ...fixed.map(({ title }) => `Replayed and fixed: "${title}".`)];
+  return { check: { name, status, detail: detail.filter(Boolean).join(" ") }, findings };
+}
+
+/** A serious claim that Conductor could not even try is neither a fault nor a clean bill. */
+function isUntested({ outcome, finding }: Confirmed): boolean {
+  return outcome === "stuck" && ["critical", "high"].includes(finding.severity);
+}
+
+function newClaims(claims: Claim[], open: Finding[], remaining: Finding[]): Claim[] {
+  const byId = new Map<string, Claim>();
+  for (const claim of claims) {
+    const earlier = open.find(({ id }) => id === claim.sameAs);
+    const id = earlier?.id ?? fingerprint(claim);
+    if (byId.has(id) || remaining.some((finding) => finding.id === id)) continue;
+    // A finding that blocked once cannot be talked down.
+    byId.set(id, { ...claim, sameAs: id, severity: earlier?.severity ?? claim.severity });
+  }
+  return [...byId.values()];
+}
+
+function noteOldProblem(run: Run, { noteKind = "bug" }: Rig, { id, title, steps, evidence, check }: Finding) {
+  const note = { title, detail: [...steps, evidence].join("\n").slice(0, 4000), kind: noteKind, by: check };
+  return addToLedger(run.root, `old-problem-${id}`, "notes", note, `Noted, as older than the change: ${title}`);
+}
+
+/**
+ * A step for work that holds a browser or an app. Those die with the worker, so the work must not pick up a
+ * conversation that was about them: each attempt gets keys of its own. A crash is a value.
+ */
+export function fromTheStart<T>(
+  run: Run,
+  key: string,
+  work: (attempt: Run) => Promise<T>,
+): Promise<{ ok: true; value: T } | { ok: false; reason: string }> {
+  return run.step(key, async (step) => {
+    const mine = randomUUID();
+    let number = 1;
+    while ((await step.step(`begin-${number}`, () => mine)) !== mine) number++;
+    step.checkTime();
+    const result = await work(step.child(`attempt-${number}`)).then(
+      (value) => ({ ok: true as const, value }),
+      (error) => {
+        rethrowInterruption(error);
+        if (error instanceof CallFailure) throw error;
+        return { ok: false as const, reason: `It could not finish: ${shorten(messageOf(error), 1500)}` };
+      },
+    );
+    // A cancelled run closes the browser, and what the work then met is no result.
+    step.signal.throwIfAborted();
+    return result;
+  });
+}
+
+/** Like `Promise.all`, but lets every branch end first, so that none loses its browser to another's failure. */
+export async function allOf<T>(branches: Promise<T>[]): Promise<T[]> {
+  await Promise.allSettled(branches);
+  return Promise.all(branches);
+}
+
+/** The team's document, less its prose. Two checks that met one problem report it once. */
+export function gather(commit: string, results: CheckResult[]): Omit<CheckSummary, "summary"> {
+  const checks = results.map(({ check }) => check);
+  const rank = ({ blocking, severity }: Finding) => (blocking ? 0 : 4) + Severity.options.indexOf(severity);
+  const sorted = results.flatMap(({ findings }) => findings).sort((a, b) => rank(a) - rank(b));
+  const findings = sorted.filter(({ id }, index) => sorted.findIndex((other) => other.id === id) === index);
+  return { commit, verdict: verdictOf({ checks, findings }), checks, findings };
+}
+
+/** When an inconclusive turn is tried again on the same commit, the checks that passed need not run twice. */
+export function passedBefore(
+  previous: CheckSummary | undefined,
+  commit: string,
+  name: string,
+): CheckResult | undefined {
+  if (previous?.commit !== commit || previous.verdict !== "inconclusive") return undefined;
+  const check = previous.checks.find((each) => each.name === name && each.status === "pass");
+  return check && { check, findings: previous.findings.filter((finding) => finding.check === name) };
+}

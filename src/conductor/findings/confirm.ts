@@ -1,0 +1,112 @@
+import { createHash } from "node:crypto";
+import type { Run } from "../../engine/types.ts";
+import type { Finding, Severity } from "../documents.ts";
+import { blocks } from "../render.ts";
+import { lastPath, replayAt, type Sighting } from "./replay.ts";
+import type { Rig } from "./rig.ts";
+import { matchesRoute, shapeOf } from "./routes.ts";
+import { isExpectation, type Replay } from "./steps.ts";
+import { describeStep } from "./wording.ts";
+
+/** What a specialist or a scanner says is wrong. It is a finding's raw material, and blocks nothing by itself. */
+export interface Claim {
+  title: string;
+  severity: Severity;
+  /** What is wrong and why it matters. */
+  detail: string;
+  /** Absent for a matter of judgement, which stays in the summary. */
+  replay?: Replay;
+  /** The acceptance criterion that it breaks. That makes it at least `high`, and never an old problem. */
+  criterion?: string;
+  /** The id of an earlier finding of which this is a new account. */
+  sameAs?: string;
+}
+
+export interface Confirmed {
+  finding: Finding;
+  outcome: Sighting["outcome"] | "not replayed" | "already there";
+}
+
+const isSerious = (severity: Severity) => severity === "critical" || severity === "high";
+
+/** Made from where and how the problem shows, never from a model's wording, so that it lasts across rounds. */
+export function fingerprint({ replay, title }: Pick<Claim, "replay" | "title">): string {
+  let identity: unknown = replay ?? title.toLowerCase();
+  if (replay && "steps" in replay) {
+    const trigger = replay.steps.findLast((step) => !isExpectation(step) && !["look", "sign_in"].includes(step.do));
+    const ends = [trigger, replay.steps.at(-1)].map((step) => step && describeStep(step).replace(/\/\d+\b/g, "/:id"));
+    identity = [shapeOf(lastPath(replay.steps) ?? ""), ...ends, replay.engine];
+  }
+  return createHash("sha256").update(JSON.stringify(identity)).digest("hex").slice(0, 12);
+}
+
+/** Turns a claim into a finding. It blocks only if it is serious, shows again on a fresh instance, and is the change's. */
+export async function confirm(run: Run, rig: Rig, check: string, claim: Claim): Promise<Confirmed> {
+  const { title, detail, replay } = claim;
+  const id = claim.sameAs ?? fingerprint(claim);
+  const severity = claim.criterion && !isSerious(claim.severity) ? "high" : claim.severity;
+  const found = (outcome: Confirmed["outcome"], evidence: string, screenshot?: string): Confirmed => ({
+    outcome,
+    finding: {
+      id,
+      check,
+      title,
+      severity,
+      steps: describeReplay(replay),
+      evidence: blocks(detail, evidence),
+      screenshots: screenshot ? [screenshot] : [],
+      blocking: outcome === "reproduced" && isSerious(severity),
+      replay,
+    },
+  });
+  if (!replay) return found("not replayed", "This is a judgement, which Conductor cannot replay.");
+
+  const { commit } = rig.subject;
+  const seen = await replayAt(run, `confirm-${id}`, rig, commit, replay, pictureName(rig, id));
+  if (seen.outcome !== "reproduced")
+    return found(seen.outcome, `Conductor could not reproduce it. ${seen.evidence}`.trim());
+  const evidence = reproducedEvidence(rig, seen);
+  if (!claim.criterion && (await wasAlreadyThere(run, `base-${id}`, rig, replay, seen))) {
+    return found("already there", blocks(evidence, "It was the same before the change."), seen.screenshot);
+  }
+  return found("reproduced", evidence, seen.screenshot);
+}
+
+/** Replays a finding of an earlier round on the commit that should have fixed it. */
+export async function recheck(run: Run, rig: Rig, earlier: Finding): Promise<Confirmed> {
+  const { id, replay } = earlier;
+  const seen = await replayAt(run, `recheck-${id}`, rig, rig.subject.commit, replay as Replay, pictureName(rig, id));
+  const evidence =
+    seen.outcome === "reproduced" ? blocks("It is still there.", reproducedEvidence(rig, seen)) : seen.evidence;
+  const screenshots = seen.screenshot ? [seen.screenshot] : [];
+  return {
+    outcome: seen.outcome,
+    finding: { ...earlier, evidence, screenshots, blocking: seen.outcome === "reproduced", unverified: undefined },
+  };
+}
+
+async function wasAlreadyThere(run: Run, key: string, rig: Rig, replay: Replay, seen: Sighting): Promise<boolean> {
+  const { base, routes } = rig.subject;
+  if (!base) return false;
+  // Whoever changes a route answers for how it behaves. What code measures there, such as a shared header's
+  // contrast, is the change's only if it differs from before.
+  const isMeasured = "measure" in replay || replay.steps.at(-1)?.do === "expect_clean";
+  if (!isMeasured && routes.some((route) => seen.path && matchesRoute(route, seen.path))) return false;
+  const before = await replayAt(run, key, rig, base, replay);
+  return before.outcome === "reproduced" && before.symptom === seen.symptom;
+}
+
+function describeReplay(replay: Replay | undefined): string[] {
+  if (!replay) return [];
+  if ("measure" in replay) return [`Measure ${replay.measure}: ${replay.subject}`];
+  return [...(replay.engine ? [`Use ${replay.engine}`] : []), ...replay.steps.map(describeStep)];
+}
+
+function reproducedEvidence({ subject }: Rig, seen: Sighting): string {
+  const where = subject.target ? subject.commit : `a fresh copy of ${subject.commit.slice(0, 10)}`;
+  return `Reproduced on ${where}: ${seen.evidence}`;
+}
+
+function pictureName({ subject }: Rig, id: string): string {
+  return `evidence/${subject.target ? "target" : subject.commit.slice(0, 10)}-${id}.png`;
+}

@@ -1,0 +1,154 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Locator } from "playwright-core";
+import type { Tab } from "../../workspace/browser/browser.ts";
+import { describeLoad, type LoadResult, runLoad } from "../../workspace/browser/load.ts";
+import { measureOverflow, runAxe } from "../../workspace/browser/measure.ts";
+import { locate, pathOf } from "./actions.ts";
+import type { Reply, Session } from "./session.ts";
+import type { Expectation } from "./steps.ts";
+
+type ExpectationOf<Name> = Extract<Expectation, { do: Name }>;
+
+export interface Observation {
+  /** How the expectation was broken, in words that are the same each time. Absent when it was met. */
+  symptom?: string;
+  /** What may differ between two sightings, such as timings. */
+  detail?: string;
+}
+
+const SLOWEST_P95_MS = 2000;
+const PATIENCE_MS = 1000;
+const MOST_TAB_STOPS = 150;
+
+/** Measures the app against one expectation. Throws when it cannot be measured. */
+export async function observe(session: Session, expectation: Expectation): Promise<Observation> {
+  if (expectation.do === "expect_reply") return { symptom: replySymptom(session.lastReply, expectation) };
+  const tab = await session.tab();
+  if (expectation.do === "expect_load") {
+    const result = await runLoad(tab, expectation.path);
+    const { status } = result.alone;
+    if (status >= 300 && status < 500)
+      throw new Error(`${expectation.path} answered ${status}, so no load reached it.`);
+    tab.traffic.served.add(new URL(expectation.path, tab.origin).pathname);
+    return { symptom: loadSymptom(result), detail: describeLoad(result) };
+  }
+  // A blank page or a browser's error page lacks every text and breaks no rule.
+  if (!tab.page.url().startsWith(tab.origin)) throw new Error("No page of the app is open.");
+  const symptom = await (expectation.do === "expect_clean"
+    ? uncleanSymptom(tab, expectation)
+    : patiently(() =>
+        expectation.do === "expect_page" ? pageSymptom(tab, expectation) : elementSymptom(tab, expectation),
+      ));
+  if (!symptom && expectation.do === "expect_clean" && expectation.of !== "requests" && tab.traffic.status === 404) {
+    throw new Error(`${pathOf(tab)} was not found, so there is nothing to measure.`);
+  }
+  return { symptom: symptom && `${symptom} (page status ${tab.traffic.status})` };
+}
+
+export function loadSymptom({ failures, p95Ms }: LoadResult): string | undefined {
+  if (failures > 0) return "Requests fail under load";
+  return p95Ms > SLOWEST_P95_MS ? "Replies are slow under load" : undefined;
+}
+
+/** Scripts may still be drawing, so a symptom counts only if it lasts. */
+async function patiently(look: () => Promise<string | undefined>): Promise<string | undefined> {
+  const deadline = Date.now() + PATIENCE_MS;
+  let symptom = await look();
+  while (symptom && Date.now() < deadline) {
+    await sleep(150);
+    symptom = await look();
+  }
+  return symptom;
+}
+
+function textSymptom(what: string, text: string, { has, lacks }: { has?: string; lacks?: string }) {
+  if (has && !text.includes(has)) return `${what} does not contain ${JSON.stringify(has)}`;
+  return lacks && text.includes(lacks) ? `${what} contains ${JSON.stringify(lacks)}` : undefined;
+}
+
+function replySymptom(reply: Reply | undefined, expected: ExpectationOf<"expect_reply">): string | undefined {
+  if (!reply) throw new Error("No request or command came before this expectation.");
+  const what = `The reply (status ${reply.status})`;
+  if (expected.status && !expected.status.includes(reply.status)) return `The status is ${reply.status}`;
+  if (!expected.header) return textSymptom(what, reply.body, expected);
+  const value = reply.headers?.get(expected.header) ?? undefined;
+  if (value === undefined)
+    return expected.lacks && !expected.has ? undefined : `${what} has no ${expected.header} header`;
+  const [has, lacks] = [expected.has?.toLowerCase(), expected.lacks?.toLowerCase()];
+  return textSymptom(`Its ${expected.header} header`, value.toLowerCase(), { has, lacks });
+}
+
+async function pageSymptom(tab: Tab, { path, has, lacks }: ExpectationOf<"expect_page">) {
+  const at = pathOf(tab);
+  if (path && path !== at && path !== new URL(tab.page.url()).pathname) return `The browser is at ${at}`;
+  const squeeze = (text?: string) => text?.replace(/\s+/g, " ");
+  const text = squeeze(await tab.page.locator("body").innerText()) ?? "";
+  return textSymptom("The page", text, { has: squeeze(has), lacks: squeeze(lacks) });
+}
+
+async function elementSymptom({ page }: Tab, { target, is, count, value, style }: ExpectationOf<"expect_element">) {
+  const matches = locate(page, target).filter({ visible: true });
+  const found = await matches.count();
+  const wanted = is === "absent" ? 0 : count;
+  if (wanted !== undefined && found !== wanted) return `The page shows ${found} of them`;
+  if (wanted === 0) return undefined;
+  if (found === 0) return "The page does not show it";
+
+  const element = matches.first();
+  if (is && !(await isInState(element, is))) return `It is not ${is.replaceAll("_", " ")}`;
+  const held = value === undefined ? undefined : await element.inputValue();
+  if (held !== value) return `It holds ${JSON.stringify(held)}`;
+  return style ? styleSymptom(element, style) : undefined;
+}
+
+async function isInState(element: Locator, state: NonNullable<ExpectationOf<"expect_element">["is"]>) {
+  const hasFocus = () => element.evaluate((node) => node.contains(document.activeElement) || !!node.closest(":focus"));
+  if (state === "enabled") return element.isEnabled();
+  if (state === "disabled") return element.isDisabled();
+  if (state === "checked") return element.isChecked();
+  if (state === "focused") return hasFocus();
+  if (state !== "reached_by_tab") return true;
+  const stops = await element.page().locator("a, button, input, select, textarea, summary, [tabindex]").count();
+  // Twice round, since the focus may start anywhere and some controls have several stops.
+  for (let presses = 0; presses < Math.min(2 * stops + 2, MOST_TAB_STOPS); presses++) {
+    await element.page().keyboard.press("Tab");
+    if (await hasFocus()) return true;
+  }
+  return false;
+}
+
+async function styleSymptom(element: Locator, declaration: string): Promise<string | undefined> {
+  const [property = "", wanted = ""] = declaration.split(/:(.*)/s).map((part) => part.replace(/;$/, "").trim());
+  const { actual, expected } = await element.evaluate(
+    (node, [name = "", value = ""]) => {
+      if (!CSS.supports(name, value)) throw new Error(`${name}: ${value} is not a CSS declaration.`);
+      // The browser spells the wanted value, so that #fff equals rgb(255, 255, 255).
+      const probe = document.createElement("div");
+      probe.style.setProperty(name, value);
+      return { actual: getComputedStyle(node).getPropertyValue(name), expected: probe.style.getPropertyValue(name) };
+    },
+    [property, wanted],
+  );
+  return actual === expected ? undefined : `It has ${property}: ${actual}`;
+}
+
+async function uncleanSymptom(tab: Tab, { of, matching = "" }: ExpectationOf<"expect_clean">) {
+  const problems = (await listProblems(tab, of)).filter((problem) => problem.includes(matching));
+  return [...new Set(problems)].join("\n") || undefined;
+}
+
+/** What code measures on a page, a line for each problem. */
+export async function listProblems({ page, traffic }: Tab, of: ExpectationOf<"expect_clean">["of"]): Promise<string[]> {
+  if (of === "axe") {
+    return (await runAxe(page)).flatMap(({ rule, impact, elements }) =>
+      elements.map(({ selector, problem }) => `${rule} (${impact}) at ${selector}: ${problem}`),
+    );
+  }
+  if (of === "overflow") {
+    const overflow = await measureOverflow(page);
+    return overflow
+      ? [`The page scrolls ${overflow.pixels} px sideways, because of ${overflow.elements.join(", ")}`]
+      : [];
+  }
+  return { console: traffic.consoleErrors, requests: traffic.failedRequests, dialogs: traffic.dialogs }[of];
+}

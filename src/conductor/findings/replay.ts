@@ -1,0 +1,104 @@
+import { rethrowInterruption } from "../../engine/interruptions.ts";
+import type { Run } from "../../engine/types.ts";
+import { messageOf } from "../../errors.ts";
+import { screenshot } from "../../workspace/browser/measure.ts";
+import { blocks } from "../render.ts";
+import { describeReply, pathOf } from "./actions.ts";
+import { play } from "./play.ts";
+import type { Rig } from "./rig.ts";
+import type { Session } from "./session.ts";
+import { isExpectation, type Measurement, type Replay, type Step } from "./steps.ts";
+import { describeStep } from "./wording.ts";
+
+export interface Sighting {
+  /** `stuck`: the steps could not be followed to their end, which shows neither a fault nor a fix. */
+  outcome: "reproduced" | "absent" | "stuck";
+  /** Equal in two sightings of the same problem. */
+  symptom?: string;
+  evidence: string;
+  /** The path at which it showed. */
+  path?: string;
+  /** An attachment's name. */
+  screenshot?: string;
+}
+
+/** Follows a finding's steps on a fresh instance of `commit`, as one journaled step. */
+export function replayAt(
+  run: Run,
+  key: string,
+  rig: Rig,
+  commit: string,
+  replay: Replay,
+  picture?: string,
+): Promise<Sighting> {
+  const follow = (step: Run): Promise<Sighting> =>
+    "measure" in replay
+      ? measure(rig, commit, replay)
+      : rig.withSession(
+          async (session) => {
+            const sighting = await followSteps(session, replay.steps);
+            const wanted = picture && sighting.outcome === "reproduced" && showsOnPage(replay.steps);
+            return wanted ? { ...sighting, screenshot: await attachScreenshot(step, session, picture) } : sighting;
+          },
+          { commit, engine: replay.engine },
+        );
+  return run.step(
+    key,
+    async (step) => {
+      step.checkTime();
+      const sighting = await rig.queue(() => follow(step));
+      // A cancelled run closes the browser, and what the steps then met is no result.
+      step.signal.throwIfAborted();
+      return sighting;
+    },
+    { kind: "tool", input: { commit, replay } },
+  );
+}
+
+async function measure(rig: Rig, commit: string, { measure: name, subject }: Measurement): Promise<Sighting> {
+  try {
+    const take = rig.measures?.[name];
+    if (!take) throw new Error(`There is no measurement named ${name}.`);
+    const symptom = await take(subject, commit);
+    return symptom ? { outcome: "reproduced", symptom, evidence: symptom } : { outcome: "absent", evidence: "" };
+  } catch (error) {
+    rethrowInterruption(error);
+    return { outcome: "stuck", evidence: messageOf(error) };
+  }
+}
+
+async function followSteps(session: Session, steps: Step[]): Promise<Sighting> {
+  for (const [index, step] of steps.entries()) {
+    const { outcome, symptom, detail } = await play(session, step);
+    const isLast = index === steps.length - 1 && isExpectation(step);
+    if (!isLast && outcome === "done") continue;
+    if (!isLast || outcome === "stuck") {
+      return { outcome: "stuck", evidence: `Step ${index + 1} (${describeStep(step)}) failed: ${symptom ?? detail}` };
+    }
+    if (outcome === "done") return { outcome: "absent", evidence: "" };
+
+    const reply = step.do === "expect_reply" ? session.lastReply : undefined;
+    return {
+      outcome: "reproduced",
+      // Most failures of a command share one exit code, so its output tells them apart.
+      symptom: reply && !reply.headers ? `${symptom}\n${reply.body.slice(0, 2000)}` : symptom,
+      evidence: blocks(`${symptom}.`, detail, reply && describeReply(reply)),
+      path: showsOnPage(steps) && session.openTab ? pathOf(session.openTab) : lastPath(steps),
+    };
+  }
+  return { outcome: "stuck", evidence: "The steps do not end with an expectation." };
+}
+
+function showsOnPage(steps: Step[]): boolean {
+  return ["expect_page", "expect_element", "expect_clean"].includes(steps.at(-1)?.do ?? "");
+}
+
+export function lastPath(steps: Step[]): string | undefined {
+  return steps.flatMap((step) => ("path" in step && step.path ? [step.path] : [])).at(-1);
+}
+
+async function attachScreenshot(run: Run, { openTab }: Session, name: string): Promise<string | undefined> {
+  const content = openTab && (await screenshot(openTab.page).catch(() => undefined));
+  if (content) run.attach({ name, mediaType: "image/png", content });
+  return content && name;
+}

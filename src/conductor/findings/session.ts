@@ -1,0 +1,84 @@
+import type { Browser, Tab } from "../../workspace/browser/browser.ts";
+import { showsLoginWall, signIn } from "../../workspace/browser/sign-in.ts";
+import type { CommandResult, RunningApp } from "../../workspace/types.ts";
+
+/** One instance of the app, or an authorised origin. Only an instance that Conductor started is `disposable`. */
+export type Instance = Pick<RunningApp, "url" | "accounts" | "signIn" | "isRunning" | "stop"> & { disposable: boolean };
+
+/** The answer to a request or a command, whose exit code is its status. */
+export interface Reply {
+  status: number;
+  headers?: Headers;
+  body: string;
+}
+
+export interface SessionParts {
+  browser(): Promise<Browser>;
+  startApp(): Promise<Instance>;
+  exec(command: string): Promise<CommandResult>;
+}
+
+/**
+ * One tester's seat: an instance of its own, and a browser context for each account. Nothing starts until a step
+ * needs it, and nothing here outlives the worker.
+ */
+export class Session {
+  account = 0;
+  lastReply?: Reply;
+  readonly kept = new Map<string, string>();
+  /** Whether any command ran. */
+  ranCommand = false;
+  readonly #tabs = new Map<number, Tab>();
+  readonly #pagesSeen = new Set<string>();
+  #instance?: Promise<Instance>;
+
+  constructor(readonly parts: SessionParts) {}
+
+  app(): Promise<Instance> {
+    this.#instance ??= this.parts.startApp();
+    return this.#instance;
+  }
+
+  /** The current account's tab, if a step has opened it. */
+  get openTab(): Tab | undefined {
+    return this.#tabs.get(this.account);
+  }
+
+  /** The current account's tab, signed in. */
+  async tab(): Promise<Tab> {
+    if (this.openTab) return this.openTab;
+    const [app, browser] = await Promise.all([this.app(), this.parts.browser()]);
+    const tab = await browser.newTab({ origin: app.url });
+    try {
+      if (this.account > 0) {
+        const account = app.accounts[this.account - 1];
+        if (!account || !app.signIn) throw new Error(`The recipe has no account ${this.account} with a sign-in form.`);
+        await signIn(tab, app.signIn, account);
+      }
+    } catch (error) {
+      await tab.close();
+      throw error;
+    }
+    this.#tabs.set(this.account, tab);
+    return tab;
+  }
+
+  /** Counts the page that is showing as reached, unless it is a refusal or a login wall. */
+  async notePage(tab: Tab): Promise<void> {
+    const url = new URL(tab.page.url());
+    if (url.origin !== tab.origin || [401, 403, 404, 405].includes(tab.traffic.status)) return;
+    if (this.account > 0 || !(await showsLoginWall(tab))) this.#pagesSeen.add(url.pathname);
+  }
+
+  /** Every path that the app really served to this session. */
+  reached(): string[] {
+    const served = [...this.#tabs.values()].flatMap(({ traffic }) => [...traffic.served]);
+    return [...new Set([...this.#pagesSeen, ...served])];
+  }
+
+  async close(): Promise<void> {
+    await Promise.allSettled([...this.#tabs.values()].map((tab) => tab.close()));
+    const instance = await this.#instance?.catch(() => undefined);
+    await instance?.stop();
+  }
+}

@@ -1,0 +1,125 @@
+import { z } from "zod";
+
+// One vocabulary serves a specialist who explores and Conductor when it replays. Models read the descriptions.
+
+const Target = z
+  .object({
+    role: z.string().optional().describe("As in the page snapshot: button, link, textbox..."),
+    name: z.string().optional().describe("With role: the exact accessible name. Alone: visible text."),
+    css: z.string().optional().describe("For elements with no role or name."),
+    nth: z.int().min(0).optional().describe("Which of several matches, from 0."),
+  })
+  .refine(({ role, name, css }) => role || name || css, "needs role, name or css")
+  .meta({ description: "An element." });
+export type Target = z.infer<typeof Target>;
+
+const path = z.string().max(4000);
+const text = z.string().max(20_000);
+const step = <Name extends string, Shape extends z.ZodRawShape>(name: Name, shape: Shape, description: string) =>
+  z.object({ do: z.literal(name), ...shape }).describe(description);
+const criterion = z.string().optional().describe("The id of the acceptance criterion that this checks.");
+
+const ACTIONS = [
+  step(
+    "sign_in",
+    { account: z.int().min(0).max(4) },
+    "Carry on as seeded account 1, 2..., or 0 for a visitor who is signed out. Each keeps its own page and cookies.",
+  ),
+  step("open", { path }, "Load a path of the app."),
+  step(
+    "use",
+    { how: z.enum(["click", "fill", "select", "hover", "focus"]), target: Target, text: text.optional() },
+    "Act on an element. fill replaces its text; select picks the option with that label.",
+  ),
+  step(
+    "press",
+    { key: z.string(), times: z.int().min(1).max(40).optional() },
+    "Press a key such as Tab, Shift+Tab, Enter, Space or Escape. Reports where the focus went.",
+  ),
+  step("viewport", { size: z.enum(["phone", "tablet", "desktop"]) }, "375, 768 or 1280 pixels wide."),
+  step("look", { screenshot: z.boolean().optional() }, "Read the page at this point."),
+  step(
+    "request",
+    {
+      method: z.enum(["GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE"]),
+      path,
+      headers: z.array(z.string()).optional().describe("Lines such as `Accept: text/csv`."),
+      body: text.optional().describe("JSON, or a form as a=1&b=2."),
+    },
+    "An HTTP request with the current account's cookies. Redirects are not followed.",
+  ),
+  step(
+    "command",
+    { command: text },
+    "A shell command in a sandboxed copy of the repository, with no network. Files last only for the one command.",
+  ),
+  step(
+    "keep",
+    { name: z.string().regex(/^\w+$/), after: z.string().min(1), before: z.string().min(1) },
+    "Keep the text between two markers in the last reply, such as a token or an id. Later steps use it as {{name}}.",
+  ),
+] as const;
+
+const EXPECTATIONS = [
+  step(
+    "expect_page",
+    { has: text.optional(), lacks: text.optional(), path: path.optional(), criterion },
+    "The visible text has or lacks these words (exact case), and the browser is at this path.",
+  ).refine(({ has, lacks, path }) => has || lacks || path, "needs has, lacks or path"),
+  step(
+    "expect_element",
+    {
+      target: Target,
+      is: z.enum(["visible", "absent", "enabled", "disabled", "checked", "focused", "reached_by_tab"]).optional(),
+      count: z.int().min(0).optional(),
+      value: text.optional().describe("What an input holds."),
+      style: z.string().optional().describe("One computed declaration, such as `color: rgb(0, 0, 0)`."),
+      criterion,
+    },
+    "The state of an element. With nothing else given, that it is visible.",
+  ),
+  step(
+    "expect_reply",
+    {
+      status: z.array(z.int()).min(1).optional().describe("Every acceptable status, or exit code."),
+      header: z.string().optional().describe("has and lacks apply to this header. Alone: it must be present."),
+      has: text.optional(),
+      lacks: text.optional(),
+      criterion,
+    },
+    "The reply to the last request or command.",
+  ).refine(({ status, header, has, lacks }) => status || header || has || lacks, "needs something to expect"),
+  step(
+    "expect_clean",
+    {
+      of: z.enum(["axe", "overflow", "console", "requests", "dialogs"]),
+      matching: z.string().optional().describe("Only problems whose text holds this, such as an axe rule."),
+      criterion,
+    },
+    "Code finds no axe violation or sideways scrolling now, or saw no console error, failed request or dialog so far.",
+  ),
+  step(
+    "expect_load",
+    { path, criterion },
+    "Eight users reading this path at once get no server error, and 95% get a reply within two seconds.",
+  ),
+] as const;
+
+export const Step = z.discriminatedUnion("do", [...ACTIONS, ...EXPECTATIONS]);
+export type Step = z.infer<typeof Step>;
+export type Action = z.infer<(typeof ACTIONS)[number]>;
+export type Expectation = z.infer<(typeof EXPECTATIONS)[number]>;
+
+export const isExpectation = (each: Step): each is Expectation => each.do.startsWith("expect_");
+
+/** A measurement that a team's own code makes, such as a look-up of advisories. `subject` says of what. */
+export interface Measurement {
+  measure: string;
+  subject: string;
+}
+
+/**
+ * How Conductor sees a problem for itself. Steps start signed out on a fresh instance. The last one is an
+ * expectation that a correct app meets and this one breaks.
+ */
+export type Replay = { steps: Step[]; engine?: "firefox" | "webkit" } | Measurement;

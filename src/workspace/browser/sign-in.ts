@@ -1,0 +1,30 @@
+import type { Account, SignIn } from "../recipe/schema.ts";
+import type { Tab } from "./browser.ts";
+import { urlWithin } from "./proxy.ts";
+import { settle } from "./traffic.ts";
+
+const LEAVE_FORM_MS = 10_000;
+
+/** Signs in through the app's own form, so that its tokens and scripts work as they do for a person. */
+export async function signIn({ page, origin, traffic }: Tab, form: SignIn, account: Account): Promise<void> {
+  const field = (name: string) => page.locator(`input[name=${JSON.stringify(name)}]`).first();
+  await page.goto(urlWithin(origin, form.path).href);
+  if (traffic.status >= 400) throw new Error(`The sign-in page ${form.path} answered ${traffic.status}.`);
+  await settle(page, traffic);
+  await field(form.usernameField).fill(account.username);
+  const password = field(form.passwordField);
+  await password.fill(account.password);
+  await password.press("Enter");
+  await settle(page, traffic);
+
+  const refusal = new Error(`Signing in as ${account.username} at ${form.path} did not get past the form.`);
+  if (traffic.status >= 400 && (await password.isVisible())) throw refusal;
+  await password.waitFor({ state: "hidden", timeout: LEAVE_FORM_MS }).catch(() => Promise.reject(refusal));
+  await settle(page, traffic);
+}
+
+/** Whether the page asks for a password although its path is not about signing in. */
+export async function showsLoginWall({ page }: Tab): Promise<boolean> {
+  if (/log.?in|sign.?(in|up)|register|password|session|auth|join/i.test(new URL(page.url()).pathname)) return false;
+  return page.locator("input[type=password]").first().isVisible();
+}
