@@ -11,6 +11,7 @@ export interface Source {
   date?: string;
   /** What sort of source it is: `local` for files and uploads; the web side names the others. */
   kind?: string;
+  retracted?: boolean;
 }
 
 /**

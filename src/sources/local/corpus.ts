@@ -1,0 +1,70 @@
+import { type Analysed, rarity, relevance, type Weights } from "../ranking.ts";
+import { fileOf, type IndexStore, type Section } from "./index-store.ts";
+import { analyseSection } from "./sections.ts";
+
+export interface Candidate extends Section, Analysed {}
+
+const MOST_MATCHES = 5000;
+const SECTIONS_PER_DOCUMENT = 6;
+/** A name that many documents go by, such as "README", points to none of them. */
+const MOST_NAMESAKES = 4;
+
+export type Corpus = ReturnType<typeof corpusOf>;
+
+/** Several stores as one collection, for the length of one search. A section is always the same object. */
+export function corpusOf(stores: IndexStore[]) {
+  const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
+  const sizes = stores.map((store) => store.size());
+  const sections = sum(sizes.map((size) => size.sections));
+  const averageLength = sum(sizes.map((size) => size.length)) / sections;
+  const rarities = new Map<string, number>();
+  const loaded = new Map(stores.map((store) => [store, new Map<number, Candidate[]>()]));
+
+  function load(store: IndexStore, id: number): Candidate[] {
+    const known = loaded.get(store)?.get(id);
+    if (known) return known;
+    const section = store.section(id);
+    const candidates = section ? [{ ...section, ...analyseSection(section.source.title, section.passages) }] : [];
+    loaded.get(store)?.set(id, candidates);
+    return candidates;
+  }
+
+  return {
+    /** Zero for a term that no section holds. */
+    rarityOf(term: string): number {
+      if (!rarities.has(term)) {
+        const holders = sum(stores.map((store) => store.sectionsWith(term)));
+        rarities.set(term, holders && rarity(holders, sections));
+      }
+      return rarities.get(term) ?? 0;
+    },
+
+    score: (weights: Weights, candidate: Candidate): number => relevance(weights, candidate, averageLength),
+
+    /** The best few sections of the `documents` documents that match best, so that one book cannot crowd out the rest. */
+    matching(terms: string[], documents: number): Candidate[] {
+      if (terms.length === 0) return [];
+      return stores.flatMap((store) => {
+        const taken = new Map<number, number>();
+        return store.matching(terms, MOST_MATCHES).flatMap((id) => {
+          const count = taken.get(fileOf(id)) ?? 0;
+          if (count === 0 ? taken.size >= documents : count >= SECTIONS_PER_DOCUMENT) return [];
+          taken.set(fileOf(id), count + 1);
+          return load(store, id);
+        });
+      });
+    },
+
+    /** The opening section of each document that goes by one of the names. */
+    named(names: string[]): { name: string; candidate: Candidate }[] {
+      return stores.flatMap((store) => {
+        const found = store.named(names);
+        const namesakes = new Map<string, number>();
+        for (const [, name] of found) namesakes.set(name, (namesakes.get(name) ?? 0) + 1);
+        return found
+          .filter(([, name]) => (namesakes.get(name) ?? 0) <= MOST_NAMESAKES)
+          .flatMap(([id, name]) => load(store, id).map((candidate) => ({ name, candidate })));
+      });
+    },
+  };
+}

@@ -1,0 +1,31 @@
+import { cutPages, type PassageText } from "../passages.ts";
+import type { Analysed } from "../ranking.ts";
+import { termsOf } from "../terms.ts";
+import type { Page } from "../types.ts";
+
+/** The index ranks sections: a short document whole, and a long one about a page at a time. */
+const SECTION_LENGTH = 4000;
+
+export function sectionsOf(pages: Page[]): PassageText[][] {
+  const sections: PassageText[][] = [];
+  let length = Infinity;
+  for (const passage of cutPages(pages)) {
+    if (length + passage.text.length > SECTION_LENGTH) {
+      sections.push([]);
+      length = 0;
+    }
+    sections.at(-1)?.push(passage);
+    length += passage.text.length;
+  }
+  return sections;
+}
+
+export function analyseSection(title: string, passages: PassageText[]): Analysed {
+  const headings = new Set(passages.map((passage) => passage.heading).filter((heading) => heading !== title));
+  return { title: termsOf(title), body: termsOf([...headings, ...passages.map((passage) => passage.text)].join("\n")) };
+}
+
+/** A title as another text would mention it: "Mercury (planet)" and "Springfield, Ohio" lose their qualifiers. */
+export function nameOf(title: string): string {
+  return termsOf(title.split(/ \(|, |\.\w{2,4}$/, 1)[0] ?? "").join(" ");
+}

@@ -1,0 +1,51 @@
+import { readdirSync, statSync } from "node:fs";
+import { join, sep } from "node:path";
+import { messageOf } from "../../errors.ts";
+import { isDocumentName } from "../read/format.ts";
+import { type IgnoreRules, isIgnored, rulesAbove, rulesIn } from "./ignores.ts";
+import { pace } from "./pace.ts";
+
+export interface Listing {
+  /** Each document's path, with a stamp that changes whenever the file does. */
+  stamps: Map<string, string>;
+  /** Paths that could not be listed, with the cause. */
+  failures: Map<string, string>;
+  skipped: Set<string>;
+}
+
+/** Symbolic links are not followed: a target inside the folder is found anyway, and one outside must not be. */
+export async function listDocuments(roots: string[]): Promise<Listing> {
+  const listing: Listing = { stamps: new Map(), failures: new Map(), skipped: new Set() };
+
+  function addFile(path: string): void {
+    const stats = statSync(path, { throwIfNoEntry: false });
+    // The change time catches an edit that keeps the size and restores the modification time.
+    if (stats) listing.stamps.set(path, `${stats.size}:${stats.mtimeMs}:${stats.ctimeMs}`);
+  }
+
+  async function addFolder(folder: string, inherited: IgnoreRules[]): Promise<void> {
+    try {
+      const rules = [...rulesIn(folder), ...inherited];
+      const prefix = join(folder, sep);
+      for (const entry of readdirSync(folder, { withFileTypes: true })) {
+        const path = prefix + entry.name;
+        if (isHidden(entry.name) || isIgnored(entry.isDirectory() ? path + sep : path, rules)) continue;
+        if (entry.isDirectory()) await addFolder(path, rules);
+        else if (entry.isFile() && isDocumentName(entry.name)) addFile(path);
+        else listing.skipped.add(path);
+        if (listing.stamps.size % 256 === 0) await pace();
+      }
+    } catch (error) {
+      listing.failures.set(folder, messageOf(error));
+    }
+  }
+
+  for (const root of roots) {
+    if (statSync(root).isDirectory()) await addFolder(root, rulesAbove(root));
+    else addFile(root);
+  }
+  return listing;
+}
+
+/** `~$` starts the lock file that Word keeps beside an open document. */
+const isHidden = (name: string): boolean => name.startsWith(".") || name.startsWith("~$") || name === "node_modules";

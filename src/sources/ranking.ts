@@ -1,0 +1,79 @@
+import { termsOf } from "./terms.ts";
+import type { Passage } from "./types.ts";
+
+const T = (globalThis as any).T ?? {};
+/** BM25's two constants: how soon repeats of a term stop counting, and how much length is held against a text. */
+const SATURATION = T.k1 ?? 1.2;
+const LENGTH_PENALTY = T.b ?? 0.75;
+const TITLE_WEIGHT = T.title ?? 2;
+const PROXIMITY_WEIGHT = T.prox ?? 0.25;
+const PROXIMITY_WINDOW = T.win ?? 3;
+
+/** Each term of a query with its weight, in the query's order. */
+export type Weights = Map<string, number>;
+
+export interface Analysed {
+  title: string[];
+  body: string[];
+}
+
+export function rarity(textsWithTerm: number, texts: number): number {
+  return Math.log(1 + (texts - textsWithTerm + 0.5) / (textsWithTerm + 0.5));
+}
+
+/** BM25 with a weighted title, plus a share for neighbours in the query that also stand together in the text. */
+export function relevance(weights: Weights, { title, body }: Analysed, averageLength: number): number {
+  const counts = new Map<string, number>();
+  const places = new Map<string, number[]>();
+  for (const [place, term] of [...title, ...body].entries()) {
+    if (!weights.has(term)) continue;
+    counts.set(term, (counts.get(term) ?? 0) + (place < title.length ? TITLE_WEIGHT : 1));
+    if (!places.get(term)?.push(place)) places.set(term, [place]);
+  }
+  const damping = SATURATION * (1 - LENGTH_PENALTY + (LENGTH_PENALTY * body.length) / (averageLength || 1));
+  const saturate = (count: number): number => (count * (SATURATION + 1)) / (count + damping);
+
+  let score = 0;
+  let previous = { places: [] as number[], weight: 0 };
+  for (const [term, weight] of weights) {
+    const current = { places: places.get(term) ?? [], weight };
+    score += weight * saturate(counts.get(term) ?? 0);
+    score += PROXIMITY_WEIGHT * Math.min(weight, previous.weight) * saturate(meetings(previous.places, current.places));
+    previous = current;
+  }
+  return score;
+}
+
+/** How many of the first places have one of the second nearby. Both lists ascend. */
+function meetings(first: number[], second: number[]): number {
+  let next = 0;
+  return first.filter((place) => {
+    while ((second[next] ?? Infinity) < place - PROXIMITY_WINDOW) next++;
+    return (second[next] ?? Infinity) <= place + PROXIMITY_WINDOW;
+  }).length;
+}
+
+/** The passages that share a term with the query, best first. Ties keep their order. */
+export function rankPassages<P extends Passage>(
+  query: string,
+  passages: P[],
+  limit: number,
+): (P & { score: number })[] {
+  const texts = passages.map((passage) => ({
+    passage,
+    title: termsOf(passage.heading ?? ""),
+    body: termsOf(passage.text),
+  }));
+  const holders = new Map(termsOf(query).map((term) => [term, 0]));
+  for (const { title, body } of texts) {
+    const shared = new Set([...title, ...body].filter((term) => holders.has(term)));
+    for (const term of shared) holders.set(term, (holders.get(term) ?? 0) + 1);
+  }
+  const weights = new Map([...holders].map(([term, count]) => [term, rarity(count, texts.length)]));
+  const averageLength = texts.reduce((sum, { body }) => sum + body.length, 0) / texts.length;
+  return texts
+    .map((text) => ({ ...text.passage, score: relevance(weights, text, averageLength) }))
+    .filter(({ score }) => score > 0)
+    .sort((a, b) => b.score - a.score)
+    .slice(0, limit);
+}

@@ -1,0 +1,48 @@
+import { sourceId } from "../ids.ts";
+import type { Document, Format } from "../types.ts";
+import { type Content, cleanText, oneLine } from "./content.ts";
+import { refuseOversized, UnreadableError } from "./errors.ts";
+import { fileNameOf, formatOf, type Origin } from "./format.ts";
+import { parse } from "./parse.ts";
+import { parseOnThread } from "./pool.ts";
+
+const SECONDS_TO_READ = 60;
+const LONGEST_TITLE = 300;
+/** Below these sizes, parsing takes less time than handing the file to a thread. */
+const LIGHT_BYTES: Record<Format, number> = { markdown: 1e6, text: 1e6, csv: 2e5, html: 1e5, pdf: 0, docx: 0 };
+
+/** Turns a file or a page into text. Throws `UnreadableError`, which names the cause. */
+export async function readDocument(bytes: Uint8Array, origin: Origin): Promise<Document> {
+  if (bytes.length === 0) throw new UnreadableError("empty", "empty file");
+  refuseOversized(bytes.length);
+  const { url, contentType } = origin;
+  const format = formatOf(bytes, origin);
+  const { title, date, pages, scannedPages } =
+    bytes.length <= LIGHT_BYTES[format]
+      ? await parse(format, bytes, contentType)
+      : await parseOnThread<Content>({ task: format, bytes, contentType }, SECONDS_TO_READ);
+  if (!pages.some((page) => page.text)) throw new UnreadableError("empty", "empty: it holds no text");
+
+  const source = {
+    id: sourceId(url),
+    url,
+    title: oneLine(cleanText(title?.trim() || fileNameOf(url))).slice(0, LONGEST_TITLE),
+    ...(date && { date }),
+    ...(/^(file|upload):/.test(url) && { kind: "local" }),
+  };
+  return { source, pages, ...(scannedPages?.length ? { scannedPages } : {}) };
+}
+
+export function textOf(document: Document): string {
+  return document.pages
+    .map((page) => page.text)
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+/** A DOCX as HTML, with its links, and its footnotes as `<li id="footnote-N">`. The HTML is not sanitised. */
+export async function docxToHtml(bytes: Uint8Array): Promise<string> {
+  refuseOversized(bytes.length);
+  formatOf(bytes, { url: "document.docx" });
+  return parseOnThread<string>({ task: "docx-html", bytes }, SECONDS_TO_READ);
+}

@@ -1,0 +1,60 @@
+import { strFromU8, unzipSync } from "fflate";
+import mammoth from "mammoth";
+import { type Content, dateOf, pageOf } from "./content.ts";
+import { asBuffer } from "./decode.ts";
+import { MAX_BYTES, refuseOversized, UnreadableError } from "./errors.ts";
+import { unsupported } from "./format.ts";
+import { blocksOf } from "./html/blocks.ts";
+import { parseTree, textIn } from "./html/tree.ts";
+
+const PROPERTIES = "docProps/core.xml";
+
+export async function readDocx(bytes: Uint8Array): Promise<Content> {
+  const { properties, hasPictures } = inspect(bytes);
+  const html = (await toHtml(bytes))
+    .replace(/<a href="#(?:foot|end)note-ref-\d+">↑<\/a>/g, "")
+    .replace(/<ol>(?=<li id="(?:foot|end)note-)/, "<hr><ol>");
+  const blocks = blocksOf(parseTree(html).root);
+  if (blocks.length === 0 && hasPictures) {
+    throw new UnreadableError("image-only", "image-only: the document holds pictures and no text");
+  }
+  const property = (tag: string): string | undefined => {
+    const element = properties.find((candidate) => candidate.tag === tag);
+    return element && textIn(element);
+  };
+  const heading = blocks.slice(0, 3).find((block) => block.heading)?.text;
+  return { title: property("dc:title") || heading, date: dateOf(property("dcterms:created")), pages: [pageOf(blocks)] };
+}
+
+export function convertDocx(bytes: Uint8Array): Promise<string> {
+  inspect(bytes);
+  return toHtml(bytes);
+}
+
+async function toHtml(bytes: Uint8Array): Promise<string> {
+  const options = {
+    styleMap: ["p[style-name='Title'] => h1:fresh"],
+    includeEmbeddedStyleMap: false,
+    convertImage: mammoth.images.imgElement(async () => ({ src: "" })),
+  };
+  return (await mammoth.convertToHtml({ buffer: asBuffer(bytes) }, options)).value;
+}
+
+/** Looks through the archive's list of parts before anything large is unpacked. */
+function inspect(bytes: Uint8Array) {
+  const names: string[] = [];
+  let unpackedXml = 0;
+  const parts = unzipSync(bytes, {
+    filter: ({ name, originalSize }) => {
+      names.push(name);
+      if (/\.(xml|rels)$/.test(name)) unpackedXml += originalSize;
+      refuseOversized(unpackedXml, MAX_BYTES);
+      return name === PROPERTIES;
+    },
+  });
+  if (!names.some((name) => name.startsWith("word/"))) throw unsupported("a ZIP archive that is no Word document");
+  return {
+    properties: parseTree(strFromU8(parts[PROPERTIES] ?? new Uint8Array())).elements,
+    hasPictures: names.some((name) => name.startsWith("word/media/")),
+  };
+}

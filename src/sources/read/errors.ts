@@ -1,0 +1,20 @@
+export const MAX_BYTES = 100 * 1024 * 1024;
+
+export type UnreadableReason =
+  "broken" | "empty" | "encoding" | "encrypted" | "image-only" | "oversized" | "timeout" | "unsupported";
+
+/** The bytes hold no text that Conductor can use. The message names the cause, and leaves naming the file to the caller. */
+export class UnreadableError extends Error {
+  readonly reason: UnreadableReason;
+
+  constructor(reason: UnreadableReason, message: string) {
+    super(message);
+    this.reason = reason;
+  }
+}
+
+export function refuseOversized(size: number, limit = MAX_BYTES): void {
+  if (size <= limit) return;
+  const megabytes = (bytes: number): number => Math.ceil(bytes / 1024 / 1024);
+  throw new UnreadableError("oversized", `too large: ${megabytes(size)} MB, and the limit is ${megabytes(limit)} MB`);
+}

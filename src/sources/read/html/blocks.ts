@@ -1,0 +1,138 @@
+import { tableText } from "../../tables.ts";
+import { type Block, oneLine } from "../content.ts";
+import { type Element, wordSet } from "./tree.ts";
+
+export interface HtmlBlock extends Block {
+  /** The innermost block element around the text. */
+  element: Element;
+  /** How many of its characters are inside links. */
+  linked: number;
+}
+
+const INLINE = wordSet(`a abbr acronym b bdi bdo big cite code data del dfn em font i img ins kbd label mark nobr q ruby
+  s samp small span strike strong sub sup time tt u var wbr picture source math`);
+const UNSEEN = wordSet(`script style title template noscript svg canvas iframe object embed video audio map select
+  textarea button input datalist rt rp dialog`);
+const WIDEST_SPAN = 50;
+
+type Skip = (element: Element) => boolean;
+
+function isUnseen({ tag, attributes }: Element): boolean {
+  if (UNSEEN.has(tag)) return true;
+  // Pages hide their whole body until a script has run, and React streams content into hidden elements.
+  if (tag === "body" || tag === "html" || attributes.id?.startsWith("S:")) return false;
+  return "hidden" in attributes || /display:\s*none|visibility:\s*hidden/i.test(attributes.style ?? "");
+}
+
+/** The visible text under an element, as paragraphs, headings, list items and tables. */
+export function blocksOf(root: Element, skip: Skip = () => false): HtmlBlock[] {
+  const blocks: HtmlBlock[] = [];
+  let text = "";
+  let linked = 0;
+  let bullet = "";
+
+  function flush(element: Element): void {
+    for (const paragraph of text.trim() ? text.split(/\n\s*\n/) : []) {
+      const lines = paragraph.split("\n").map(oneLine).join("\n").trim();
+      if (!lines) continue;
+      const heading = /^h[1-6]$/.test(element.tag) && lines.length < 300;
+      const share = paragraph.length / text.length;
+      blocks.push({ text: heading ? oneLine(lines) : bullet + lines, heading, element, linked: linked * share });
+      bullet = "";
+    }
+    text = "";
+    linked = 0;
+  }
+
+  function visit(node: Element | string, owner: Element, inLink: boolean): void {
+    if (typeof node === "string") {
+      const words = node.replace(/\s+/g, " ");
+      text += words;
+      if (inLink) linked += words.trim().length;
+    } else if (isUnseen(node) || skip(node)) {
+      if (!INLINE.has(node.tag)) text += " ";
+    } else if (node.tag === "br") {
+      text += "\n";
+    } else if (node.tag === "math" && node.attributes.alttext) {
+      text += node.attributes.alttext;
+    } else if (INLINE.has(node.tag)) {
+      // 10<sup>6</sup> is not 106.
+      if (node.tag === "sup" && /^[-−]?\d/.test(rawText(node)) && /\d/.test(text.slice(-1))) text += "^";
+      const isLink = inLink || (node.tag === "a" && "href" in node.attributes);
+      for (const child of node.children) visit(child, owner, isLink);
+    } else {
+      flush(owner);
+      visitBlock(node, inLink);
+    }
+  }
+
+  function visitBlock(element: Element, inLink: boolean): void {
+    if (element.tag === "pre") {
+      const code = rawText(element).replace(/\r\n?/g, "\n");
+      if (code.trim()) blocks.push({ text: code, element, linked: 0 });
+    } else if (element.tag === "table" && holdsData(element)) {
+      for (const caption of childrenOf(element, "caption")) visitBlock(caption, inLink);
+      const table = tableBlock(element, skip);
+      if (table.text) blocks.push(table);
+    } else {
+      if (element.tag === "li") bullet = "- ";
+      for (const child of element.children) visit(child, element, inLink);
+      flush(element);
+      if (element.tag === "li") bullet = "";
+    }
+  }
+
+  visitBlock(root, false);
+  return blocks;
+}
+
+function rawText(node: Element | string): string {
+  if (typeof node === "string") return node;
+  if (isUnseen(node)) return "";
+  return node.children.map(rawText).join("") + (node.tag === "br" || node.tag === "div" ? "\n" : "");
+}
+
+function childrenOf(element: Element, ...tags: string[]): Element[] {
+  return element.children.filter((child): child is Element => typeof child !== "string" && tags.includes(child.tag));
+}
+
+function rowsOf(table: Element): Element[][] {
+  return childrenOf(table, "tr", "thead", "tbody", "tfoot")
+    .flatMap((part) => (part.tag === "tr" ? part : childrenOf(part, "tr")))
+    .filter((row) => !isUnseen(row))
+    .map((row) => childrenOf(row, "td", "th"));
+}
+
+/** Older pages use a table to lay out the whole page. Its cells hold articles and other tables, not values. */
+function holdsData(table: Element): boolean {
+  const rows = rowsOf(table);
+  if (table.attributes.role === "presentation" || rows.length < 2 || rows.every((row) => row.length < 2)) return false;
+  const holdsLayout = (element: Element): boolean =>
+    element.children.some(
+      (child) => typeof child !== "string" && (/^(table|h1|h2)$/.test(child.tag) || holdsLayout(child)),
+    );
+  const hasHeader = rows[0]?.every((cell) => cell.tag === "th");
+  return rows.flat().every((cell) => !holdsLayout(cell) && (hasHeader || oneLine(rawText(cell)).length < 1000));
+}
+
+/** A merged cell is repeated in every row and column that it covers, so each value stays under its header. */
+function tableBlock(table: Element, skip: Skip): HtmlBlock {
+  const rows = rowsOf(table);
+  const grid: string[][] = rows.map(() => []);
+  const span = (value: string | undefined): number => Math.max(1, Math.min(WIDEST_SPAN, Number(value) || 1));
+  let linked = 0;
+  for (const [top, cells] of rows.entries()) {
+    let left = 0;
+    for (const cell of cells) {
+      while (grid[top]?.[left] !== undefined) left++;
+      const blocks = blocksOf(cell, skip);
+      const text = blocks.map((block) => block.text).join(" ");
+      linked += blocks.reduce((sum, block) => sum + block.linked, 0);
+      const width = cells.length === 1 ? 1 : span(cell.attributes.colspan);
+      for (const row of grid.slice(top, top + span(cell.attributes.rowspan))) {
+        for (let column = left; column < left + width; column++) row[column] = text;
+      }
+    }
+  }
+  return { text: tableText(grid.map((row) => Array.from(row, (cell) => cell ?? ""))), element: table, linked };
+}

@@ -1,0 +1,42 @@
+import type { Format } from "../types.ts";
+import type { Content } from "./content.ts";
+import { asBuffer, decodeHtml, decodeText } from "./decode.ts";
+import { UnreadableError } from "./errors.ts";
+import { unsupported } from "./format.ts";
+import { readMarkdown } from "./markdown.ts";
+import { readText } from "./text.ts";
+
+/** Hands the bytes to the reader for their format, on whichever thread calls it. */
+export async function parse(format: Format, bytes: Uint8Array, contentType?: string): Promise<Content> {
+  switch (format) {
+    case "pdf":
+      return (await import("./pdf.ts")).readPdf(bytes);
+    case "docx":
+      return (await import("./docx.ts")).readDocx(bytes);
+    case "html":
+      return (await import("./html/page.ts")).readHtml(checked(decodeHtml(bytes, contentType), bytes, 0.001));
+    case "csv":
+      return (await import("./csv.ts")).readCsv(plainText(bytes, contentType));
+    case "markdown":
+      return readMarkdown(plainText(bytes, contentType));
+    case "text":
+      return readText(plainText(bytes, contentType));
+  }
+}
+
+function plainText(bytes: Uint8Array, contentType?: string): string {
+  return checked(decodeText(bytes, contentType), bytes, 0).replace(/\r\n?/g, "\n");
+}
+
+/** Refuses text that came out garbled. Web pages often carry a stray byte, so a share of those can be let through. */
+function checked(text: string, bytes: Uint8Array, toleratedShare: number): string {
+  if (text.slice(0, 1024).split("\0").length > 4) throw unsupported("binary data, or UTF-16 with no byte order mark");
+  const lost = text.split("\ufffd").length - 1;
+  // A file may hold the replacement character itself.
+  if (lost <= text.length * toleratedShare || asBuffer(bytes).includes("\ufffd")) return text;
+  const line = text.slice(0, text.indexOf("\ufffd")).split("\n").length;
+  throw new UnreadableError(
+    "encoding",
+    `unknown character encoding: line ${line} is not valid UTF-8; save the file as UTF-8`,
+  );
+}

@@ -1,0 +1,16 @@
+const row = (cells: string[]): string => `| ${cells.join(" | ")} |`;
+
+/** Rows as one block of text. The first row is the header. */
+export function tableText(rows: string[][]): string {
+  const [header = [], ...body] = rows
+    .map((cells) => cells.map((cell) => cell.replace(/\s+/g, " ").trim().replaceAll("|", "\\|")))
+    .filter((cells) => cells.some(Boolean));
+  if (header.length === 0) return "";
+  const width = body.reduce((widest, cells) => Math.max(widest, cells.length), header.length);
+  const fullHeader = Array.from({ length: width }, (_, column) => header[column] ?? "");
+  return [fullHeader, fullHeader.map(() => "---"), ...body].map(row).join("\n");
+}
+
+export function isTable(block: string): boolean {
+  return block.startsWith("| ") && block.startsWith("| --- |", block.indexOf("\n") + 1);
+}

@@ -1,0 +1,68 @@
+import { stem } from "porter2";
+
+const STOP_WORDS = new Set(
+  `a about after all also am an and any are as at be because been before being between both but by can could did do does
+  doing during each for from had has have having he her here hers him his how i if in into is it its itself me more most
+  much my no nor not of on or other our own s she should so some such t than that the their them then there these they
+  this those through to too very was we were what when where which while who whom whose why will with would you
+  your`.split(/\s+/),
+);
+
+const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}ー\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}`;
+const HAS_UNSPACED = new RegExp(`[${UNSPACED}]`, "u");
+const SCRIPT_RUNS = new RegExp(`[${UNSPACED}]+|[^${UNSPACED}]+`, "gu");
+const WORDS = /[\p{L}\p{N}\p{M}]{1,2000}/gu;
+const LONGEST_WORD = 64;
+const MOST_REMEMBERED = 200_000;
+
+// Stemming is the costly part of indexing, and a few thousand words make up most of any text.
+const remembered = new Map<string, string[]>();
+
+/** Words as they are written. In a script without spaces, a "word" is a whole run of characters. */
+export function wordsOf(text: string): string[] {
+  return text.match(WORDS) ?? [];
+}
+
+/** What a text is searched by: stems without stop words or accents, and pairs of characters in unspaced scripts. */
+export function termsOf(text: string): string[] {
+  const terms: string[] = [];
+  for (const word of wordsOf(text)) {
+    for (const term of remembered.get(word) ?? analyse(word)) terms.push(term);
+  }
+  return terms;
+}
+
+function analyse(word: string): string[] {
+  const folded = word.normalize("NFKC").toLowerCase();
+  if (HAS_UNSPACED.test(folded)) {
+    return (folded.match(SCRIPT_RUNS) ?? []).flatMap((run) => (HAS_UNSPACED.test(run) ? pairsOf(run) : stemOf(run)));
+  }
+  // An abbreviation such as WHO or IT is no stop word.
+  const isAbbreviation = /^[A-Z]{2,3}$/.test(word);
+  const terms = isAbbreviation ? [folded] : stemOf(folded);
+  if (remembered.size >= MOST_REMEMBERED) remembered.clear();
+  // The copy lets go of the document that the word was sliced from.
+  remembered.set(structuredClone(word), structuredClone(terms));
+  return terms;
+}
+
+function stemOf(word: string): string[] {
+  if (STOP_WORDS.has(word)) return [];
+  const plain = word
+    .slice(0, LONGEST_WORD)
+    .normalize("NFD")
+    .replace(/[\u0300-\u036f\u064b-\u0652]/g, "")
+    .replaceAll("ß", "ss");
+  return wordsOf(plain).map((part) => stem(part));
+}
+
+/** Overlapping pairs need no dictionary. A Han character is often a word, so it also stands alone. */
+function pairsOf(run: string): string[] {
+  const characters = [...run];
+  if (characters.length === 1) return characters;
+  return characters.flatMap((character, index) => {
+    const next = characters[index + 1];
+    const pair = next ? [character + next] : [];
+    return /\p{sc=Han}/u.test(character) ? [character, ...pair] : pair;
+  });
+}
