@@ -29,7 +29,7 @@ export const PROVIDERS: Record<ProviderName, Provider> = {
     },
     baseUrl: "https://generativelanguage.googleapis.com/v1beta",
     window: 200_000,
-    concurrency: 8,
+    concurrency: 16,
     timeoutSeconds: 240,
   },
   anthropic: {
@@ -38,7 +38,7 @@ export const PROVIDERS: Record<ProviderName, Provider> = {
     hosted: { main: "claude-sonnet-5-5", fast: "claude-haiku-5-5", keyPage: "https://platform.claude.com" },
     baseUrl: "https://api.anthropic.com/v1",
     window: 200_000,
-    concurrency: 8,
+    concurrency: 16,
     timeoutSeconds: 240,
   },
   openai: {
@@ -47,7 +47,7 @@ export const PROVIDERS: Record<ProviderName, Provider> = {
     hosted: { main: "gpt-6.1-terra", fast: "gpt-6-luna", keyPage: "https://platform.openai.com/api-keys" },
     baseUrl: "https://api.openai.com/v1",
     window: 200_000,
-    concurrency: 8,
+    concurrency: 16,
     timeoutSeconds: 240,
   },
   ollama: {
@@ -63,10 +63,10 @@ export const PROVIDERS: Record<ProviderName, Provider> = {
     label: "The model server",
     keyNames: ["CONDUCTOR_MODEL_KEY"],
     window: 128_000,
-    concurrency: 16,
+    concurrency: 32,
     timeoutSeconds: 600,
   },
-  custom: { label: "The model", keyNames: [], window: 128_000, concurrency: 8, timeoutSeconds: 240 },
+  custom: { label: "The model", keyNames: [], window: 128_000, concurrency: 16, timeoutSeconds: 240 },
 };
 
 /** US dollars per million tokens. */

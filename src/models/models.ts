@@ -1,1 +1,55 @@
+import type { Run } from "../engine/types.ts";
+import { UsageError } from "../errors.ts";
+import type { Settings } from "../settings.ts";
+import { affordableInput } from "./allowance.ts";
+import { callModel } from "./call.ts";
+import { type ModelChoice, modelRefusal } from "./choice.ts";
+import { resolveEndpoint } from "./endpoint.ts";
+import { askUntilUsable, readObject, readText, readTurn } from "./replies.ts";
+import { jsonSchemaOf, type ModelRequest } from "./request.ts";
+import { DEFAULT_OUTPUT_TOKENS, estimateTokens, inputLimitOf } from "./tokens.ts";
+import type { Models, TextRequest } from "./types.ts";
+
 export type * from "./types.ts";
+
+/** A turn may write a whole file. */
+const TURN_OUTPUT_TOKENS = 16_384;
+
+export function openModels(choice: ModelChoice, settings: Settings): Models {
+  const refusal = modelRefusal(choice, settings);
+  if (refusal) throw new UsageError(refusal);
+  const main = resolveEndpoint(choice, "main", settings);
+  const endpoints = {
+    main,
+    fast: choice.fastModel === choice.model ? main : resolveEndpoint(choice, "fast", settings),
+  };
+  const callIn = (run: Run) => (key: string, request: ModelRequest) =>
+    callModel(run, key, endpoints[request.tier], request);
+
+  return {
+    text: (run, key, request) => askUntilUsable(callIn(run), key, singlePrompt(request), readText),
+
+    object(run, key, { schema, name = "reply", ...rest }) {
+      const format = { name, schema: jsonSchemaOf(schema) };
+      // Local servers hold the model to the schema without showing it, and some servers ignore it.
+      const shape = `Reply with one JSON object and nothing else. It must fit this JSON Schema:\n${JSON.stringify(format.schema)}`;
+      const system = rest.system ? `${rest.system}\n\n${shape}` : shape;
+      const request = { ...singlePrompt(rest), system, format };
+      return askUntilUsable(callIn(run), key, request, (completion) => readObject(completion, schema));
+    },
+
+    async turn(run, key, { tier = "main", maxOutputTokens = TURN_OUTPUT_TOKENS, system, messages, tools }) {
+      const specs = tools.map(({ name, description, schema }) => ({ name, description, schema: jsonSchemaOf(schema) }));
+      return readTurn(await callIn(run)(key, { tier, maxOutputTokens, system, messages, tools: specs }));
+    },
+
+    inputLimit: inputLimitOf(Math.min(main.dialect.window, endpoints.fast.dialect.window)),
+    estimateTokens,
+    affordableBytes: (run, { tier = "main", maxOutputTokens = DEFAULT_OUTPUT_TOKENS } = {}) =>
+      affordableInput(endpoints[tier].price, maxOutputTokens, run.budget().left),
+  };
+}
+
+function singlePrompt({ tier = "main", maxOutputTokens = DEFAULT_OUTPUT_TOKENS, ...text }: TextRequest): ModelRequest {
+  return { tier, maxOutputTokens, system: text.system, messages: [{ role: "user", content: text.prompt }] };
+}

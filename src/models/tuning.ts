@@ -8,6 +8,7 @@ export interface Tuning {
   timeoutSeconds?: number;
   concurrency?: number;
   requestsPerMinute?: number;
+  retries?: number;
   price?: Price;
   fastPrice?: Price;
 }
@@ -18,6 +19,7 @@ export function readTuning(settings: Settings): Tuning {
     timeoutSeconds: numberSetting(settings, "CONDUCTOR_MODEL_TIMEOUT", 0.01, 86_400),
     concurrency: numberSetting(settings, "CONDUCTOR_MODEL_CONCURRENCY", 1, 100_000),
     requestsPerMinute: numberSetting(settings, "CONDUCTOR_MODEL_RPM", 1, 10_000_000),
+    retries: numberSetting(settings, "CONDUCTOR_MODEL_RETRIES", 0, 100),
     price: priceSetting(settings, "CONDUCTOR_MODEL_PRICE"),
     fastPrice: priceSetting(settings, "CONDUCTOR_FAST_MODEL_PRICE"),
   };

@@ -76,6 +76,8 @@ export interface Unusable {
   reason: "too-large" | "cut-off" | "blocked" | "empty" | "invalid";
   /** One sentence for a warning. */
   detail: string;
+  /** With `too-large`, when the server named its limit: the tokens of prompt that should fit. */
+  inputLimit?: number;
 }
 
 /** Plain JSON, so that a conversation can be journaled. */

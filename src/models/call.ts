@@ -1,0 +1,124 @@
+import { BudgetStop } from "../engine/interruptions.ts";
+import { CallFailure, withRetries } from "../engine/retry.ts";
+import type { Run } from "../engine/types.ts";
+import { commandHint } from "../package.ts";
+import { grantedOutput, reservation } from "./allowance.ts";
+import { REROUTED } from "./catalog.ts";
+import { adaptTo, type Dialect, hasImages } from "./dialect.ts";
+import type { Endpoint } from "./endpoint.ts";
+import { ModelFailure } from "./failures.ts";
+import { holdOff, inTurn } from "./limiter.ts";
+import { costOf } from "./prices.ts";
+import { type ModelRequest, timelinePrompt } from "./request.ts";
+import { type Completion, send } from "./send.ts";
+import { inputLimitOf, LEAST_OUTPUT_TOKENS, measurePrompt, type PromptSize, THINKING_TOKENS } from "./tokens.ts";
+import type { Unusable } from "./types.ts";
+
+/** `retriesFor` is the real bound for each kind of failure. */
+const RETRY_POLICY = { attempts: 120, firstDelayMs: 500 };
+
+interface Call {
+  run: Run;
+  endpoint: Endpoint;
+  request: ModelRequest;
+  size: PromptSize;
+  /** The kind of each failure so far. */
+  failures: string[];
+}
+
+/** One journaled call: wait for a turn, reserve, send, settle, and try again where that can help. */
+export function callModel(parent: Run, key: string, endpoint: Endpoint, request: ModelRequest) {
+  const work = async (run: Run): Promise<Completion | Unusable> => {
+    const call: Call = { run, endpoint, request, size: measurePrompt(request), failures: [] };
+    const result = await withRetries(run, RETRY_POLICY, () => inTurn(run, endpoint, () => attempt(call))).catch(
+      (error) => {
+        if (error instanceof Unanswerable) return error.reply;
+        throw error;
+      },
+    );
+    for (const warning of warningsFor(call)) run.warn(warning);
+    return result;
+  };
+  return parent.step(key, work, { input: request, kind: "model", prompt: timelinePrompt(request) });
+}
+
+/** A refusal that the workflow can carry on from. It passes through the engine so that its reservation is returned. */
+class Unanswerable extends CallFailure {
+  constructor(readonly reply: Unusable) {
+    super(reply.detail, { unbilled: true });
+  }
+}
+
+async function attempt(call: Call): Promise<Completion> {
+  const { run, request, size } = call;
+  const { name, price } = call.endpoint;
+  // Parallel calls change the dialect, and a refusal must be read against the one that was sent.
+  const dialect = { ...call.endpoint.dialect };
+  const room = dialect.window - size.estimate;
+  if (room < Math.min(request.maxOutputTokens, LEAST_OUTPUT_TOKENS, dialect.window / 4)) {
+    const detail = `A prompt of about ${size.estimate} tokens is too large for ${name}, which takes ${dialect.window}.`;
+    throw new Unanswerable({ ok: false, reason: "too-large", detail, inputLimit: inputLimitOf(dialect.window) });
+  }
+  const wanted = Math.min(request.maxOutputTokens + THINKING_TOKENS, room, dialect.maxOutputTokens ?? room);
+
+  const { completion, cap } = await run.charge(reservation(price, size.ceiling, wanted), async (grant) => {
+    const { tokens: outputLimit, cap } = grantedOutput(price, size.ceiling, wanted, grant);
+    const options = { outputLimit, promptTokens: size.estimate, signal: grant.signal };
+    const { completion, tokens } = await send({ ...call.endpoint, dialect }, request, options).catch(async (error) => {
+      throw error instanceof ModelFailure ? await respondTo(error, call, dialect, outputLimit) : error;
+    });
+    const cost_usd = price ? costOf(price, tokens) : null;
+    const usage = { model_calls: 1, input_tokens: tokens.input, output_tokens: tokens.output, cost_usd };
+    return { value: { completion, cap }, usage };
+  });
+  // The budget cut this reply short, so it is not kept: a resume with a larger budget asks again.
+  if (cap && completion.finish === "cut-off") throw new BudgetStop(cap);
+  return completion;
+}
+
+/** Tells the engine what to do about a failure: try again, hand back a value, or end the run. */
+async function respondTo(failure: ModelFailure, call: Call, used: Dialect, outputLimit: number): Promise<CallFailure> {
+  const { run, endpoint, request, size, failures } = call;
+  const { why, message, facts } = failure;
+  const again = { retry: true, retryAfterMs: 0, unbilled: facts.unbilled };
+
+  if (why.kind === "blocked") return new Unanswerable({ ok: false, reason: "blocked", detail: message });
+  if (why.kind === "too-large") {
+    const { limit } = why;
+    if (limit && limit < endpoint.dialect.window) endpoint.dialect.window = limit;
+    // Many servers count the output limit too, so a smaller one may be all that it takes.
+    if (limit && limit < used.window && size.estimate <= inputLimitOf(limit)) return new CallFailure(message, again);
+    const inputLimit = limit && Math.min(inputLimitOf(limit), Math.floor(size.estimate * 0.75));
+    return new Unanswerable({ ok: false, reason: "too-large", detail: message, inputLimit });
+  }
+  const mayAdapt = facts.unbilled && (why.kind === "rejected" || why.kind === "outage");
+  const change = mayAdapt && adaptTo(facts.said, used, request, outputLimit);
+  if (change) {
+    Object.assign(endpoint.dialect, change);
+    return new CallFailure(message, again);
+  }
+
+  if (why.kind === "daily-quota") {
+    const resume = commandHint(`resume ${run.id}`);
+    return new CallFailure(`${message} Continue then with "${resume}", or now by adding --model.`, { unbilled: true });
+  }
+  if (why.kind === "rate-limit") await holdOff(endpoint, facts.retryAfterMs ?? RETRY_POLICY.firstDelayMs);
+  failures.push(why.kind);
+  const retry = failures.filter((kind) => kind === why.kind).length <= retriesFor(why.kind, endpoint);
+  return new CallFailure(message, { retry, retryAfterMs: facts.retryAfterMs, unbilled: facts.unbilled });
+}
+
+function retriesFor(kind: string, { retries }: Endpoint): number {
+  // A call that timed out may have been billed, so it is repeated least.
+  const most: Record<string, number> = { outage: retries, unreachable: 3, timeout: 1 };
+  return kind === "rate-limit" ? 20 : Math.min(retries, most[kind] ?? 0);
+}
+
+function* warningsFor({ endpoint, request }: Call): Generator<string> {
+  const { name, price, priceSetting, dialect } = endpoint;
+  if (!price) {
+    yield `No price is known for ${name}, so only the token and time caps apply. ${priceSetting} sets one.`;
+  }
+  if (REROUTED[name]) yield `${name} is retired. Its provider answers with ${REROUTED[name]}, at that model's price.`;
+  if (dialect.noImages && hasImages(request)) yield `${name} cannot see images, so it worked without them.`;
+}

@@ -1,0 +1,50 @@
+import type { Settings } from "../settings.ts";
+import { PROVIDERS, type Price, type ProviderName } from "./catalog.ts";
+import { baseUrlFor, keyFor, type ModelChoice, parseModel } from "./choice.ts";
+import type { Dialect } from "./dialect.ts";
+import { findPrice } from "./prices.ts";
+import { readTuning } from "./tuning.ts";
+import type { Tier } from "./types.ts";
+
+/** One model, with all that it takes to call it. It holds the key, so it is never stored. */
+export interface Endpoint {
+  /** `provider:id`. */
+  name: string;
+  provider: ProviderName;
+  id: string;
+  baseUrl?: string;
+  key?: string;
+  price?: Price;
+  /** The setting that overrides `price`. */
+  priceSetting: string;
+  timeoutSeconds: number;
+  concurrency: number;
+  requestsPerMinute?: number;
+  /** After a server error. */
+  retries: number;
+  dialect: Dialect;
+  settings: Settings;
+}
+
+export function resolveEndpoint(choice: ModelChoice, tier: Tier, settings: Settings): Endpoint {
+  const name = tier === "fast" ? choice.fastModel : choice.model;
+  const { provider, id } = parseModel(name);
+  const defaults = PROVIDERS[provider];
+  const tuning = readTuning(settings);
+  const isMain = name === choice.model;
+  return {
+    name,
+    provider,
+    id,
+    baseUrl: baseUrlFor(provider, choice),
+    key: keyFor(provider, settings),
+    price: (isMain ? tuning.price : tuning.fastPrice) ?? findPrice(name),
+    priceSetting: isMain ? "CONDUCTOR_MODEL_PRICE" : "CONDUCTOR_FAST_MODEL_PRICE",
+    timeoutSeconds: tuning.timeoutSeconds ?? defaults.timeoutSeconds,
+    concurrency: tuning.concurrency ?? defaults.concurrency,
+    requestsPerMinute: tuning.requestsPerMinute,
+    retries: tuning.retries ?? 5,
+    dialect: { window: tuning.window ?? defaults.window },
+    settings,
+  };
+}

@@ -1,0 +1,74 @@
+import { z } from "zod";
+
+/** An HTTP error from any provider, reduced to what tells one cause from another. */
+export interface Refusal {
+  status: number;
+  message: string;
+  /** The error's types, codes and reasons, joined by spaces. */
+  codes: string;
+  /** Gemini's violated quotas. */
+  quotas: { id: string; value: number }[];
+  retryAfterMs?: number;
+  /** llama.cpp's context size. */
+  window?: number;
+}
+
+const maybe = <T extends z.ZodType>(schema: T) => schema.optional().catch(undefined);
+const text = maybe(z.string());
+
+const Detail = z.object({
+  reason: text,
+  error_code: text,
+  retryDelay: text,
+  violations: maybe(z.array(z.object({ quotaId: text, quotaValue: maybe(z.coerce.number()) }))),
+});
+
+const Fields = z.object({
+  message: text,
+  detail: text,
+  type: text,
+  status: text,
+  code: maybe(z.union([z.string(), z.number()])),
+  n_ctx: maybe(z.number()),
+  details: maybe(z.union([z.array(Detail), Detail.transform((detail) => [detail])])),
+});
+
+const Body = z.union([
+  z.object({ error: Fields }).transform(({ error }) => error),
+  z.object({ error: z.string() }).transform(({ error }): z.infer<typeof Fields> => ({ message: error })),
+  Fields,
+]);
+
+export function readRefusal(status: number, body: string, headers: Record<string, string> = {}): Refusal {
+  const fields = parseBody(body);
+  const details = fields.details ?? [];
+  const delay = details.find((detail) => detail.retryDelay)?.retryDelay;
+  const reasons = details.flatMap((detail) => [detail.reason, detail.error_code]);
+  return {
+    // Some gateways answer 200 and put the real status in the body.
+    status: status === 200 && typeof fields.code === "number" ? fields.code : status,
+    message: (fields.message ?? fields.detail ?? body).slice(0, 4000),
+    codes: [fields.type, fields.status, fields.code, ...reasons].join(" "),
+    quotas: details
+      .flatMap((detail) => detail.violations ?? [])
+      .map(({ quotaId = "", quotaValue = Number.NaN }) => ({ id: quotaId, value: quotaValue })),
+    retryAfterMs: waitOf(delay?.replace(/s$/, "") ?? headers["retry-after"]),
+    window: fields.n_ctx,
+  };
+}
+
+function parseBody(body: string): z.infer<typeof Fields> {
+  try {
+    // Gemini's OpenAI-compatible address wraps its error in a list.
+    return Body.parse([JSON.parse(body)].flat()[0]);
+  } catch {
+    return {};
+  }
+}
+
+/** Seconds, or an HTTP date. */
+function waitOf(value: string | undefined): number | undefined {
+  if (!value) return undefined;
+  const ms = Number.isNaN(Number(value)) ? Date.parse(value) - Date.now() : Number(value) * 1000;
+  return Number.isNaN(ms) ? undefined : Math.max(0, Math.ceil(ms));
+}

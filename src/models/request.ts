@@ -1,0 +1,50 @@
+import type { JSONSchema7 } from "@ai-sdk/provider";
+import { type ZodType, z } from "zod";
+import type { ChatMessage, Content, ContentPart, Tier } from "./types.ts";
+
+/** One call as plain JSON. It names no model, so that a run can resume on another. */
+export interface ModelRequest {
+  tier: Tier;
+  system?: string;
+  messages: ChatMessage[];
+  /** Present in a tool loop, even when empty. */
+  tools?: { name: string; description: string; schema: JSONSchema7 }[];
+  format?: { name: string; schema: JSONSchema7 };
+  maxOutputTokens: number;
+}
+
+const jsonSchemas = new WeakMap<ZodType, JSONSchema7>();
+
+/** What the model must write, which is the schema's input side. */
+export function jsonSchemaOf(schema: ZodType): JSONSchema7 {
+  let converted = jsonSchemas.get(schema);
+  if (!converted) {
+    const { $schema: _, ...rest } = z.toJSONSchema(schema, { target: "draft-7", io: "input", unrepresentable: "any" });
+    converted = rest as JSONSchema7;
+    jsonSchemas.set(schema, converted);
+  }
+  return converted;
+}
+
+export function partsOf(content: Content): ContentPart[] {
+  return typeof content === "string" ? [{ type: "text", text: content }] : content;
+}
+
+/** The text and images that we wrote, as opposed to the model. */
+export function sentParts(message: ChatMessage): ContentPart[] {
+  if (message.role === "assistant") return [];
+  return message.role === "user"
+    ? partsOf(message.content)
+    : message.results.flatMap(({ content }) => partsOf(content));
+}
+
+export function plainText(parts: ContentPart[]): string {
+  return parts.map((part) => (part.type === "text" ? part.text : "[image]")).join("\n");
+}
+
+/** Only what follows the model's last message, so that a conversation's journal grows linearly. */
+export function timelinePrompt({ system, messages }: ModelRequest): string {
+  const firstNew = messages.findLastIndex((message) => message.role === "assistant") + 1;
+  const texts = messages.slice(firstNew).map((message) => plainText(sentParts(message)));
+  return (firstNew === 0 && system ? [system, ...texts] : texts).join("\n\n");
+}

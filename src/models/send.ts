@@ -1,0 +1,104 @@
+import type { LanguageModelV3Content, LanguageModelV3GenerateResult } from "@ai-sdk/provider";
+import { PROVIDERS } from "./catalog.ts";
+import type { Endpoint } from "./endpoint.ts";
+import { ModelFailure, toFailure } from "./failures.ts";
+import { parseArguments } from "./parse.ts";
+import type { TokenCounts } from "./prices.ts";
+import { stripReasoning } from "./reasoning.ts";
+import type { ModelRequest } from "./request.ts";
+import { estimateTokens } from "./tokens.ts";
+import type { AssistantPart } from "./types.ts";
+import { toCallOptions } from "./wire.ts";
+
+/** A model's answer, as the journal keeps it. */
+export interface Completion {
+  /** The model that answered, as the server names it. */
+  model: string;
+  finish: "complete" | "cut-off" | "blocked" | "invalid";
+  /** The server's own word for an unusual finish. */
+  reason?: string;
+  text: string;
+  /** Only in a tool loop. */
+  parts?: AssistantPart[];
+}
+
+export interface SendOptions {
+  outputLimit: number;
+  promptTokens: number;
+  signal: AbortSignal;
+}
+
+/** Sends one request. Throws a `ModelFailure`, or the reason of `signal`. */
+export async function send(
+  endpoint: Endpoint,
+  request: ModelRequest,
+  { outputLimit, promptTokens, signal }: SendOptions,
+): Promise<{ completion: Completion; tokens: TokenCounts }> {
+  const options = toCallOptions(endpoint, request, outputLimit);
+  const { loadGenerator } = await import("./providers.ts");
+  const generator = await loadGenerator(endpoint);
+  const timeout = new AbortController();
+  const timer = setTimeout(() => timeout.abort(), endpoint.timeoutSeconds * 1000);
+  try {
+    const result = await generator.doGenerate({ ...options, abortSignal: AbortSignal.any([signal, timeout.signal]) });
+    return {
+      completion: toCompletion(endpoint, request, result),
+      tokens: countTokens(result, promptTokens, outputLimit),
+    };
+  } catch (error) {
+    signal.throwIfAborted();
+    if (timeout.signal.aborted) throw new ModelFailure(endpoint, { kind: "timeout" }, { said: "", unbilled: false });
+    throw toFailure(endpoint, error, promptTokens);
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+function toCompletion(endpoint: Endpoint, request: ModelRequest, result: LanguageModelV3GenerateResult): Completion {
+  const finish = finishOf(endpoint, result);
+  const geminiBody = result.response?.body as { modelVersion?: string } | undefined;
+  return {
+    model: result.response?.modelId ?? geminiBody?.modelVersion ?? endpoint.id,
+    finish,
+    reason: finish === "complete" ? undefined : result.finishReason.raw?.replaceAll(/\W/g, "").slice(0, 60),
+    text: stripReasoning(result.content.map((part) => (part.type === "text" ? part.text : "")).join("")),
+    parts: request.tools && result.content.flatMap(toPart),
+  };
+}
+
+function finishOf({ provider }: Endpoint, { finishReason }: LanguageModelV3GenerateResult): Completion["finish"] {
+  switch (finishReason.unified) {
+    case "stop":
+    case "tool-calls":
+      return "complete";
+    case "length":
+      return "cut-off";
+    case "content-filter":
+      return "blocked";
+    case "error":
+      return "invalid";
+    case "other":
+      // Hosted providers add reasons for bad endings. Small servers have their own words for a good one.
+      return PROVIDERS[provider].hosted || finishReason.raw === "error" ? "invalid" : "complete";
+  }
+}
+
+function toPart(part: LanguageModelV3Content): AssistantPart[] {
+  const metadata = part.providerMetadata;
+  if (part.type === "tool-call") {
+    return [{ type: part.type, id: part.toolCallId, name: part.toolName, input: parseArguments(part.input), metadata }];
+  }
+  const worthKeeping = part.type === "reasoning" || (part.type === "text" && part.text !== "");
+  return worthKeeping ? [{ type: part.type, text: part.text, metadata }] : [];
+}
+
+/** A server that reports no usage is charged an estimate, so that the caps still bite. */
+function countTokens({ usage, content }: LanguageModelV3GenerateResult, prompt: number, limit: number): TokenCounts {
+  const written = content.map((part) => ("text" in part ? part.text : "input" in part ? part.input : "")).join("");
+  return {
+    input: usage.inputTokens.total || prompt,
+    output: usage.outputTokens.total || Math.min(limit, estimateTokens(written)),
+    cacheRead: usage.inputTokens.cacheRead,
+    cacheWrite: usage.inputTokens.cacheWrite,
+  };
+}
