@@ -59,7 +59,7 @@ export function openWeb(options: WebOptions, settings: Settings, pacer: Pacer = 
             kind: "fetch",
             prompt: url,
           }),
-        );
+        ).catch((error) => rethrowFor(run, error));
       // Whether the page came in time differs between attempts, and between callers, so it is a step of the caller's.
       const cameInTime = !signal || (await run.step(`wait:${key}`, () => arrives(fetchOnce(signal), signal)));
       return describeOpened(cameInTime ? await fetchOnce() : abandoned(url), page, options);
@@ -87,12 +87,14 @@ export function openDirectWeb(options: WebOptions, settings: Settings, pacer: Pa
 async function whileRunLasts<T>(run: Run, signal: AbortSignal, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
   run.checkTime();
   const untilCapMs = run.budget().left.seconds * 1000 + 5;
-  try {
-    return await withDeadline(untilCapMs, new BudgetStop("time"), AbortSignal.any([run.signal, signal]), work);
-  } catch (error) {
-    if (error instanceof BudgetStop) run.checkTime();
-    throw error;
-  }
+  const stop = AbortSignal.any([run.signal, signal]);
+  return withDeadline(untilCapMs, new BudgetStop("time"), stop, work).catch((error) => rethrowFor(run, error));
+}
+
+/** `checkTime` tells the engine that the time cap bit this caller, whose step a larger budget must then redo. */
+function rethrowFor(run: Run, error: unknown): never {
+  if (error instanceof BudgetStop) run.checkTime();
+  throw error;
 }
 
 async function arrives(page: Promise<Opened>, signal: AbortSignal): Promise<boolean> {
