@@ -81,6 +81,10 @@ async function readCapped(body: AsyncIterable<Uint8Array> | never[], maxBytes: n
 function networkFailure(error: unknown): FetchFailure {
   const cause = error instanceof Error && error.cause ? error.cause : error;
   if (cause instanceof FetchFailure) return cause;
+  // This error quotes the header that it objects to, which may be a key.
+  if (cause instanceof TypeError && cause.message.startsWith("Headers")) {
+    return new FetchFailure("failed", "a key or header holds a character that cannot be sent", { unbilled: true });
+  }
   const { code } = cause as NodeJS.ErrnoException;
   switch (code) {
     case "ENOTFOUND":

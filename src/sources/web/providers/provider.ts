@@ -79,5 +79,6 @@ export function checkStatus(reply: Reply): void {
   if (status === 200) return;
   const again = { retry: true, retryAfterMs: retryAfterMs(reply) };
   if (status === 429) throw new ProviderFailure("rate limited (HTTP 429)", again, again.retryAfterMs ?? MINUTE_MS);
+  if (status >= 300 && status < 400) throw new ProviderFailure(`its URL redirects (HTTP ${status}); set the final one`);
   throw new ProviderFailure(`it answered HTTP ${status}`, status >= 500 ? again : {});
 }
