@@ -37,6 +37,7 @@ test.each([
   ["a 403", { status: 403 }, "blocked"],
   ["a challenge with status 200", { title: "Just a moment...", text: "Hold on." }, "blocked"],
   ["a challenge under the site's own title", { title: "Shop", text: "Please verify you are a human." }, "blocked"],
+  ["a puzzle", { title: "Shop", text: "Please complete the following challenge." }, "blocked"],
   ["a challenge with no text", { body: "<html><script>window._cf_chl_opt={}</script></html>" }, "blocked"],
   ["a challenge with status 503", { status: 503, body: "<script>_cf_chl_opt={}</script>" }, "blocked"],
   ["a challenge named in a header", { status: 202, headers: { "x-amzn-waf-action": "challenge" } }, "blocked"],

@@ -7,6 +7,7 @@ import { canonicalUrl, cleanUrl, isInDomains, isWebUrl } from "./urls.ts";
 
 /** The usual 60 suits lists of a thousand. On lists of ten it would leave first and last nearly level. */
 const RANK_OFFSET = 10;
+const LONGEST_URL = 4096;
 
 interface Merged {
   listing: Listing;
@@ -18,9 +19,9 @@ interface Merged {
 export function fuse(lists: { provider: string; listings: Listing[] }[], options: WebOptions): Hit[] {
   const byName = new Map<string, Merged>();
   for (const { provider, listings } of lists) {
-    const usable = listings.filter(({ url }) => isWebUrl(url) && !isInDomains(url, options.exclude));
+    const usable = listings.filter(({ url }) => isUsable(url) && !isInDomains(url, options.exclude));
     for (const [index, listing] of usable.entries()) {
-      const names = [listing.url, ...(listing.aliases ?? []).filter(isWebUrl)].map(canonicalUrl);
+      const names = [listing.url, ...(listing.aliases ?? []).filter(isUsable)].map(canonicalUrl);
       const merged = names.map((name) => byName.get(name)).find(Boolean) ?? { listing, providers: [], relevance: 0 };
       for (const name of names) if (!byName.has(name)) byName.set(name, merged);
       merged.listing = combine(merged.listing, listing);
@@ -41,6 +42,10 @@ export function fuse(lists: { provider: string; listings: Listing[] }[], options
     const { url, title, snippet, date, paper } = listing;
     return { url: cleanUrl(url), title, snippet, date, paper, providers, score, reason };
   });
+}
+
+function isUsable(url: string): boolean {
+  return url.length <= LONGEST_URL && isWebUrl(url);
 }
 
 function combine(first: Listing, other: Listing): Listing {

@@ -1,14 +1,31 @@
 import type { Document } from "../../types.ts";
 import { FetchFailure, type Reply, retryAfterMs } from "./http.ts";
 
-const CHALLENGE_MARKUP =
-  /_cf_chl_opt|captcha-delivery\.com|px-captcha|_Incapsula_Resource|awsWafCookie|anubis_challenge/;
+const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join("|"), "i");
 
-const BLOCK_TITLE =
-  /^(just a moment|attention required|access denied|access to this page has been denied|403 forbidden|are you a (ro)?bot|robot check|pardon our interruption|security check|human verification|client challenge|checking your browser|making sure you.re not a bot|request rejected|before you continue|安全验证|访问验证)\s?($|[.…!?|–-])/i;
-const BLOCK_WORDS =
-  /(verify|verifying|confirm|prove) (that )?you( a|.)re (a )?(human|not a (ro)?bot)|checking (your browser|if the site connection)|(enable|turn on) (javascript|js|cookies)|unusual (traffic|activity) from your|you have been blocked|you don.t have permission to access|complete the (security check|captcha)|(subscribe|sign in|log in) to (continue|keep) reading|请完成.{0,4}验证/i;
-const MISSING_TITLE = /^((error )?404( error)?|(404\W{0,3})?(page |file )?not found)\s?($|[.!|–-])/i;
+/** Matches a title that says this and no more, apart from the site's name. */
+const titled = (notice: RegExp): RegExp => new RegExp(`^(${notice.source})\\s?($|[.…!?|–-])`, "i");
+
+const CHALLENGE_MARKUP = anyOf(
+  /_cf_chl_opt|id="challenge-form"|anubis_challenge/,
+  /captcha-delivery\.com|px-captcha|_Incapsula_Resource|awsWafCookie/,
+);
+const BLOCK_TITLE = titled(
+  anyOf(
+    /just a moment|attention required|checking your browser|pardon our interruption|before you continue/,
+    /access denied|access to this page has been denied|403 forbidden|request rejected/,
+    /are you a (ro)?bot|making sure you.re not a bot|(robot|security) check|human verification|client challenge/,
+    /安全验证|访问验证/,
+  ),
+);
+const BLOCK_WORDS = anyOf(
+  /(verify|verifying|confirm|prove) (that )?you( a|.)re (a )?(human|not a (ro)?bot)/,
+  /complete the (following )?(security check|captcha|challenge)|请完成.{0,4}验证/,
+  /checking (your browser|if the site connection)|(enable|turn on) (javascript|js|cookies)\b/,
+  /unusual (traffic|activity) from your|you have been blocked|you don.t have permission to access/,
+  /(subscribe|sign in|log in) to (continue|keep) reading/,
+);
+const MISSING_TITLE = titled(/(error )?404( error)?|(404\W{0,3})?(page |file )?not found/);
 
 /** An article may quote those words, but it goes on for longer than a notice does. */
 const NOTICE_CHARACTERS = 600;
