@@ -9,6 +9,7 @@ import type { Note } from "./documents.ts";
 interface Ledgers {
   notes: Note;
   assumptions: string;
+  branches: string;
 }
 
 const queues = new WeakMap<AbortSignal, LimitFunction>();
@@ -34,10 +35,10 @@ export function addToLedger<Name extends keyof Ledgers>(
   });
 }
 
-export async function readLedger<Name extends keyof Ledgers>(run: Run, ledger: Name): Promise<Ledgers[Name][]> {
+export async function readLedger<Name extends keyof Ledgers>(run: Run, ledger: Name, runId?: string): Promise<Ledgers[Name][]> {
   const entries: Ledgers[Name][] = [];
   for (;;) {
-    const file = await run.attachment(`${ledger}/${entries.length + 1}.json`);
+    const file = await run.attachment(`${ledger}/${entries.length + 1}.json`, runId);
     if (!file) return entries;
     entries.push(JSON.parse(Buffer.from(file.content).toString()));
   }

@@ -55,8 +55,8 @@ export interface TeamContext extends Build {
   /** Its keys nest under this turn. `run.root` reaches steps that last for the whole build, such as the recipe's. */
   run: Run;
   team: Team;
-  /** The latest version of each document, the team's own earlier one included. */
-  documents: Partial<Bodies>;
+  /** Every fresh document by kind, and the team's own earlier one. */
+  documents: Partial<Bodies & Record<string, Body>>;
   /** What the conductor wants from this turn. */
   instruction: string;
   /** Blocking findings to fix, from the teams that judged the last commit. */
@@ -66,7 +66,7 @@ export interface TeamContext extends Build {
 }
 
 /** The code behind a built-in team: the default export of `src/conductor/teams/NAME/index.ts`. */
-export interface TeamCode<Result extends Body = Body> {
+export interface TeamCode<Result extends Body | undefined = Body | undefined> {
   /** Programs that the team lacks on this machine, each with how to install it. Asked before the first paid call. */
   missingTools?(build: Build): Promise<string[]>;
   /** Work that needs no model and should come before the first paid call, such as approving a detected recipe. */

@@ -1,0 +1,61 @@
+import type { Run } from "../engine/types.ts";
+import type { Bodies, Body, Document } from "./documents.ts";
+import { renderDocument } from "./render.ts";
+import type { Team } from "./teams/types.ts";
+
+export function latest(documents: Document[], kind: string): Document | undefined {
+  return documents.findLast((document) => document.kind === kind);
+}
+
+export function bodyOf<Kind extends keyof Bodies>(documents: Document[], kind: Kind): Bodies[Kind] | undefined {
+  return latest(documents, kind)?.body as Bodies[Kind] | undefined;
+}
+
+export function nextVersion(documents: Document[], kind: string): number {
+  return (latest(documents, kind)?.version ?? 0) + 1;
+}
+
+/** The latest document of a kind, unless something that it was made from, or should have been, has changed since. */
+export function fresh(documents: Document[], teams: Team[], kind: string): Document | undefined {
+  const document = latest(documents, kind);
+  const team = teams.find(({ gives }) => gives === kind);
+  // Facts do not change with the brief that asked for them.
+  if (!document || !team || kind === "report") return document;
+  const now = inputsOf(documents, teams, team);
+  const unchanged = [...team.takes, ...team.uses].every((input) => now[input] === document.madeFrom[input]);
+  return unchanged ? document : undefined;
+}
+
+/** The versions of the fresh documents that a team would work from. */
+export function inputsOf(documents: Document[], teams: Team[], { takes, uses }: Team): Document["madeFrom"] {
+  const inputs = [...takes, ...uses].flatMap((kind) => fresh(documents, teams, kind) ?? []);
+  return Object.fromEntries(inputs.map(({ kind, version }) => [kind, version]));
+}
+
+export function firstVersion(kind: string, body: Body, madeFrom: Document["madeFrom"] = {}): Document {
+  return { kind, version: 1, team: "user", madeFrom, body };
+}
+
+const fileOf = (kind: string, version: number): string => `documents/${kind}-${version}`;
+
+/** Keeps a document with the run, as JSON and as Markdown, and announces it. Call it inside a step. */
+export function publish(run: Run, document: Document): Document {
+  const { body, ...about } = document;
+  const file = fileOf(about.kind, about.version);
+  run.attach({ name: `${file}.json`, mediaType: "application/json", content: Buffer.from(JSON.stringify(document)) });
+  run.attach({ name: `${file}.md`, mediaType: "text/markdown", content: Buffer.from(renderDocument(body)) });
+  const verdict = "verdict" in body ? body.verdict : undefined;
+  const message = `${about.kind}, version ${about.version}, from ${about.team}${verdict ? `: ${verdict}` : ""}`;
+  run.emit("document", message, { ...about, verdict, attachment: `${file}.json` });
+  return document;
+}
+
+/** The last version of a document that an earlier run holds. */
+export async function publishedBy(run: Run, runId: string, kind: string): Promise<Document | undefined> {
+  let document: Document | undefined;
+  for (let version = 1; ; version++) {
+    const file = await run.attachment(`${fileOf(kind, version)}.json`, runId);
+    if (!file) return document;
+    document = JSON.parse(Buffer.from(file.content).toString());
+  }
+}

@@ -1,0 +1,60 @@
+import { Annotation } from "@langchain/langgraph";
+import type { Document, Finding } from "./documents.ts";
+
+/** A team's turn, as the conductor hands it out. */
+export interface Assignment {
+  team: string;
+  reason: string;
+  instruction: string;
+  /** Blocking findings to fix. */
+  rework: Finding[];
+}
+
+export interface Turn {
+  team: string;
+  reason: string;
+  /** The version of the brief that it worked under; 0 before there is one. */
+  brief: number;
+  rework: boolean;
+}
+
+export interface OpenCheck {
+  /** `team/check`, as the user names it in order to waive it. */
+  name: string;
+  team: string;
+  detail: string;
+}
+
+export type Move =
+  | { type: "work"; assignments: Assignment[] }
+  | { type: "consult"; checks: OpenCheck[] }
+  | { type: "finish" }
+  | { type: "stop"; reason: string };
+
+/** All that routing looks at. The conductor has no memory besides this. */
+export interface Situation {
+  documents: Document[];
+  turns: Turn[];
+  /** Checks that the user waived by name. */
+  waived: string[];
+}
+
+const last = <T>(initial: T) => Annotation<T>({ reducer: (_, next) => next, default: () => initial });
+const list = <T>() => Annotation<T[]>({ reducer: (all, added) => [...all, ...added], default: () => [] });
+
+export const BuildState = Annotation.Root({
+  documents: list<Document>(),
+  turns: list<Turn>(),
+  waived: list<string>(),
+  /** Why teams could not give their documents. */
+  failures: list<string>(),
+  /** Counts the passes through the loop, and so names their steps. */
+  lap: last(0),
+  /** The number of the last message that was read. */
+  heard: last(0),
+  move: last<Move>({ type: "finish" }),
+  branch: last<string | undefined>(undefined),
+  summary: last(""),
+});
+export type BuildState = typeof BuildState.State;
+export type BuildUpdate = Partial<BuildState>;

@@ -1,0 +1,55 @@
+import { z } from "zod";
+import { requireAgent, runAgent } from "../../agent/loop.ts";
+import { askOrAssume, isApproval } from "../../approval.ts";
+import { blocks, section } from "../../render.ts";
+import { readTools } from "../../tools/index.ts";
+import { overview } from "../briefing.ts";
+import type { TeamContext } from "../types.ts";
+
+const MOST_QUESTIONS = 3;
+
+const Plan = z.object({
+  facts: z.string().describe("What the product is and already does near this idea, with file names."),
+  interviewer: z.boolean(),
+  sceptic: z.boolean(),
+});
+const Interview = z.object({ questions: z.array(z.object({ question: z.string(), recommended: z.string() })) });
+const Challenge = z.object({ concerns: z.array(z.string()).describe("Each with what you would do about it.") });
+
+/** All that the brief writer should know besides the idea: facts, concerns, and the user's answers. */
+export async function discover(context: TeamContext, given: string): Promise<string> {
+  const plan = await requireAgent(context, {
+    specialist: "orchestrator",
+    task: blocks(given, await overview(context)),
+    tools: readTools(context.workspace),
+    result: Plan,
+  });
+  const facts = section("Facts about the product", plan.facts);
+  const task = blocks(given, facts);
+  const [interview, challenge] = await Promise.all([
+    plan.interviewer ? runAgent(context, { specialist: "interviewer", task, result: Interview }) : undefined,
+    plan.sceptic ? runAgent(context, { specialist: "sceptic", task, result: Challenge }) : undefined,
+  ]);
+  const concerns = section("The sceptic's concerns", challenge?.ok ? challenge.value.concerns : []);
+  const questions = interview?.ok ? interview.value.questions.slice(0, MOST_QUESTIONS) : [];
+  if (questions.length === 0) return blocks(facts, concerns);
+
+  const list = questions
+    .map(({ question, recommended }, index) => `${index + 1}. ${question}\n   Recommended: ${recommended}`)
+    .join("\n");
+  const answer = await askOrAssume(
+    context,
+    "interview",
+    {
+      kind: "interview",
+      text: blocks(concerns, section("Questions", list), "Answer in your own words, or accept the recommendations."),
+      options: [{ value: "accept", label: "Accept the recommendations" }],
+      recommended: "accept",
+      data: { questions },
+    },
+    questions.map(({ question, recommended }) => `${question} ${recommended}`).join(" "),
+  );
+  const said = isApproval(answer) ? "" : answer;
+  const answers = blocks(said, "Where the user said nothing, the recommended answer stands.");
+  return blocks(facts, concerns, section("Questions put to the user", list), section("The user's answers", answers));
+}

@@ -1,0 +1,48 @@
+import { requireAgent } from "../../agent/loop.ts";
+import { askOrAssume, isApproval } from "../../approval.ts";
+import { Brief } from "../../documents.ts";
+import { estimateFor } from "../../estimate.ts";
+import { blocks, renderDocument, section } from "../../render.ts";
+import { briefFromJson } from "../../supplied-brief.ts";
+import { briefing } from "../briefing.ts";
+import type { TeamCode, TeamContext } from "../types.ts";
+import { discover } from "./discovery.ts";
+
+export default { run } satisfies TeamCode<Brief>;
+
+/** Discovery, then drafts until the user approves one. Revising an approved brief needs only the writer. */
+async function run(context: TeamContext): Promise<Brief> {
+  const { idea, report, brief: earlier } = context.documents;
+  const revising = earlier !== undefined && (report !== undefined || (idea?.changes.length ?? 0) > 0);
+  const title = revising ? "The approved brief, to revise" : "The brief of the earlier build, which this one continues";
+  const given = blocks(briefing(context), earlier && section(title, renderDocument(earlier)));
+  let task = revising ? given : blocks(given, await discover(context, given));
+
+  for (let draft = 1; ; draft++) {
+    const brief = await requireAgent(context, {
+      specialist: "brief-writer",
+      key: `brief-writer-${draft}`,
+      task,
+      result: Brief,
+      check: ({ criteria }) =>
+        new Set(criteria.map(({ id }) => id)).size < criteria.length ? "Give each criterion its own id." : undefined,
+    });
+    const answer = await askForApproval(context, brief, draft);
+    if (isApproval(answer)) return brief;
+    const edited = briefFromJson(answer);
+    if (edited) return edited;
+    task = blocks(task, section(`Draft ${draft}`, JSON.stringify(brief)), section("The user's feedback on it", answer));
+  }
+}
+
+async function askForApproval(context: TeamContext, brief: Brief, draft: number): Promise<string> {
+  const estimate = await context.run.step(`estimate-${draft}`, (step) => estimateFor(step, brief));
+  const question = {
+    kind: "brief",
+    text: blocks(renderDocument(brief), section("Cost", estimate), "Approve this brief, or say what to change."),
+    options: [{ value: "approve", label: "Approve the brief" }],
+    recommended: "approve",
+    data: { brief, estimate },
+  };
+  return askOrAssume(context, `approval-${draft}`, question, `The brief "${brief.title}" is approved as written.`);
+}

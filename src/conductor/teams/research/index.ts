@@ -1,0 +1,47 @@
+import { NothingFound } from "../../../research/errors.ts";
+import { research } from "../../../research/run.ts";
+import { isApproval } from "../../approval.ts";
+import type { Prose } from "../../documents.ts";
+import { blocks, section } from "../../render.ts";
+import type { TeamCode, TeamContext } from "../types.ts";
+
+export default { run } satisfies TeamCode<Prose | undefined>;
+
+/** A child run that is given the approved questions and nothing else, so no repository text can reach the web. */
+async function run(context: TeamContext): Promise<Prose | undefined> {
+  const { input, settings } = context;
+  const questions = await approvedQuestions(context);
+  if (questions.length === 0) return undefined;
+  try {
+    const request = { topic: questions.join(" "), questions, depth: "quick" as const, docs: [] };
+    const child = context.run.child("research");
+    const { markdown } = await research(child, { ...request, model: input.model, providers: input.search ?? [] }, settings);
+    return { text: markdown };
+  } catch (error) {
+    if (!(error instanceof NothingFound)) throw error;
+    context.run.warn(`Research found nothing, so the questions stay open. ${error.message}`);
+    return undefined;
+  }
+}
+
+async function approvedQuestions({ run, documents, input }: TeamContext): Promise<string[]> {
+  const proposed = documents.brief?.openQuestions ?? [];
+  // When the team runs alone on a question that the user typed, there is nothing to approve.
+  if (proposed.length === 0) return [input.idea];
+  const answer = await run.ask("questions", {
+    kind: "research",
+    text: blocks(
+      section("Questions for the web", proposed),
+      "Only these words go to the search providers. Approve them, skip them, or write your own, one a line.",
+    ),
+    options: [
+      { value: "approve", label: "Search for these" },
+      { value: "skip", label: "Go on without research" },
+    ],
+    recommended: "approve",
+    data: { questions: proposed },
+  });
+  if (isApproval(answer)) return proposed;
+  if (/^(skip|no?|none)\W*$/i.test(answer.trim())) return [];
+  return answer.split("\n").map((line) => line.trim()).filter(Boolean);
+}

@@ -1,0 +1,103 @@
+import type { CheckSummary, Document, Finding } from "./documents.ts";
+import { blocks, section } from "./render.ts";
+import { bodyOf, fresh, latest } from "./shelf.ts";
+import type { Assignment, Move, OpenCheck, Situation } from "./state.ts";
+import type { Team } from "./teams/types.ts";
+
+const MOST_REWORK_ROUNDS = 3;
+/** A finding that is still there after this many fixes will not yield to another. */
+const MOST_FIXES_OF_ONE_FINDING = 2;
+
+export const judges = (team: Team): boolean => team.gates.includes("verdict");
+
+const summaryIn = (document: Document): CheckSummary => document.body as CheckSummary;
+
+/**
+ * What must happen to a fresh feature before the build can be complete, or undefined when every judging team has
+ * cleared its commit. No model has a say in this.
+ */
+export function verdictMove(situation: Situation, teams: Team[]): Move | undefined {
+  const { documents, waived } = situation;
+  const commit = bodyOf(documents, "feature")?.commit ?? "";
+  const verdicts: Document[] = [];
+  const due: string[] = [];
+  for (const team of teams.filter(judges)) {
+    const verdict = fresh(documents, teams, team.gives);
+    if (verdict && summaryIn(verdict).commit === commit) verdicts.push(verdict);
+    else due.push(team.name);
+  }
+  if (due.length > 0) return assign(due, `Commit ${commit.slice(0, 10)} has not been checked yet.`);
+
+  const failed = verdicts.filter((verdict) => summaryIn(verdict).verdict === "fail");
+  if (failed.length > 0) return reworkMove(situation, failed);
+
+  const open = verdicts.flatMap(openChecks).filter(({ name }) => !waived.includes(name));
+  if (open.length === 0) return undefined;
+  const tries = ({ kind, madeFrom }: Document) =>
+    documents.filter((other) => other.kind === kind && other.madeFrom.feature === madeFrom.feature).length;
+  const untried = verdicts.filter((verdict) => tries(verdict) === 1 && open.some(({ team }) => team === verdict.team));
+  const again = untried.map(({ team }) => team);
+  return again.length > 0
+    ? assign(again, "A check was inconclusive, so it gets one more try.")
+    : { type: "consult", checks: open };
+}
+
+export function assign(teams: string[], reason: string, details: Partial<Assignment> = {}): Move {
+  return { type: "work", assignments: teams.map((team) => ({ team, reason, instruction: "", rework: [], ...details })) };
+}
+
+function reworkMove({ documents, turns }: Situation, failed: Document[]): Move {
+  const brief = latest(documents, "brief")?.version;
+  const findings = failed.flatMap(blockingFindings);
+  const stop = (why: string): Move => {
+    const left = findings.map(({ title, severity, check }) => `${title} (${severity}, ${check})`);
+    return { type: "stop", reason: blocks(why, section("What is left", left)) };
+  };
+
+  // A revised brief is a new job, so both counts start again with it.
+  const features = documents.filter(({ kind, madeFrom }) => kind === "feature" && madeFrom.brief === brief);
+  const failedOn = ({ version }: Document, id: string) =>
+    documents.some((other) => other.madeFrom.feature === version && blockingFindings(other).some((it) => it.id === id));
+  const returning = findings.find(
+    ({ id }) => features.filter((feature) => failedOn(feature, id)).length > MOST_FIXES_OF_ONE_FINDING,
+  );
+  if (returning) return stop(`"${returning.title}" is still there after ${MOST_FIXES_OF_ONE_FINDING} fixes.`);
+
+  const round = turns.filter((turn) => turn.rework && turn.brief === brief).length + 1;
+  if (round > MOST_REWORK_ROUNDS) return stop(`Checks still fail after ${MOST_REWORK_ROUNDS} rounds of rework.`);
+
+  const teams = failed.map(({ team }) => team).join(" and ");
+  const count = findings.length === 1 ? "1 blocking finding" : `${findings.length} blocking findings`;
+  return assign(["engineering"], `Rework, round ${round} of at most ${MOST_REWORK_ROUNDS}: ${count} from ${teams}.`, {
+    instruction: "Fix each finding, and add a regression test for it.",
+    rework: findings,
+  });
+}
+
+/** A check can fail without a finding to show for it. Engineering then gets the check's own words. */
+function blockingFindings({ body, team }: Document): Finding[] {
+  if (!("verdict" in body)) return [];
+  const findings = body.findings.filter(({ blocking }) => blocking);
+  if (findings.length > 0) return findings;
+  return body.checks
+    .filter(({ status }) => status === "fail")
+    .map(({ name, detail }) => ({
+      id: `${team}/${name}`,
+      check: name,
+      title: `The ${name} check failed`,
+      severity: "high",
+      steps: [],
+      evidence: detail,
+      screenshots: [],
+      blocking: true,
+    }));
+}
+
+function openChecks(verdict: Document): OpenCheck[] {
+  const { team } = verdict;
+  const { checks } = summaryIn(verdict);
+  if (checks.length === 0) return [{ name: `${team}/all`, team, detail: "The team checked nothing." }];
+  return checks
+    .filter(({ status }) => status === "inconclusive")
+    .map(({ name, detail }) => ({ name: `${team}/${name}`, team, detail }));
+}
