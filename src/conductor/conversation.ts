@@ -56,7 +56,10 @@ export async function consult(run: Run, { move }: BuildState): Promise<BuildUpda
       ],
       data: { checks },
     });
-    const [verb, ...words] = answer.trim().toLowerCase().split(/[\s,]+/);
+    const [verb, ...words] = answer
+      .trim()
+      .toLowerCase()
+      .split(/[\s,]+/);
     if (verb === "retry") return { move: assign(teams, "You asked for another try.") };
     if (verb === "stop") {
       return { move: { type: "stop", reason: blocks("You stopped the build.", section("Not checked", details)) } };

@@ -1,4 +1,5 @@
 import type { Run, Usage } from "../engine/types.ts";
+import { describeUsage } from "../engine/usage.ts";
 import type { Brief } from "./documents.ts";
 
 /** Thousands of tokens for the rest of a build, from few turns with no rework to many turns with some. */
@@ -11,9 +12,13 @@ const dollars = (amount: number): string => `$${amount.toFixed(2)}`;
 /** The caps, with a rough guess at what the brief will take. It reads the budget, so call it inside a step. */
 export function estimateFor(run: Run, brief: Brief): string {
   const { caps, usage } = run.budget();
-  const range = THOUSANDS_OF_TOKENS[brief.size].map((size) => size * 1000 * (brief.hasInterface ? INTERFACE_FACTOR : 1));
+  const range = THOUSANDS_OF_TOKENS[brief.size].map(
+    (size) => size * 1000 * (brief.hasInterface ? INTERFACE_FACTOR : 1),
+  );
   const rate = usage.cost_usd && usage.cost_usd / (usage.input_tokens + usage.output_tokens);
-  const cost = rate ? `, or ${range.map((tokens) => dollars(tokens * rate)).join(" to ")} at this run's rate so far` : "";
+  const cost = rate
+    ? `, or ${range.map((tokens) => dollars(tokens * rate)).join(" to ")} at this run's rate so far`
+    : "";
   const tokens = range.map((amount) => count.format(amount)).join(" to ");
   const text =
     `A rough estimate for a ${brief.size} change: ${tokens} tokens${cost}. The caps are ${dollars(caps.cost_usd)}, ` +
@@ -22,10 +27,8 @@ export function estimateFor(run: Run, brief: Brief): string {
   return text;
 }
 
-export function describeSpending({ model_calls, input_tokens, output_tokens, cost_usd }: Usage, seconds: number): string {
-  const cost = cost_usd === null ? "at a price that is not known" : `for ${dollars(cost_usd)}`;
-  const tokens = (input_tokens + output_tokens).toLocaleString("en");
-  return `${model_calls} model calls and ${tokens} tokens, ${cost}, in ${duration(seconds)} of work.`;
+export function describeSpending(usage: Usage, seconds: number): string {
+  return `${describeUsage(usage)}, in ${duration(seconds)} of work.`;
 }
 
 function duration(seconds: number): string {

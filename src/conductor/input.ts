@@ -1,5 +1,6 @@
 import type { Budget } from "../engine/types.ts";
 import type { ModelChoice } from "../models/choice.ts";
+import { commandHint } from "../package.ts";
 
 /** What a build is started with. It is stored with the run, so it holds no key. */
 export interface BuildInput {
@@ -26,5 +27,8 @@ export interface BuildInput {
 export interface TeamInput extends BuildInput {
   team: string;
 }
+
+export const needsModel = (): string =>
+  `Teams cannot work without a model. Set an API key or CONDUCTOR_MODEL, or run: ${commandHint("setup")}`;
 
 export const BUILD_BUDGET: Budget = { cost_usd: 10, tokens: 20_000_000, seconds: 3 * 60 * 60 };

@@ -35,7 +35,11 @@ export function addToLedger<Name extends keyof Ledgers>(
   });
 }
 
-export async function readLedger<Name extends keyof Ledgers>(run: Run, ledger: Name, runId?: string): Promise<Ledgers[Name][]> {
+export async function readLedger<Name extends keyof Ledgers>(
+  run: Run,
+  ledger: Name,
+  runId?: string,
+): Promise<Ledgers[Name][]> {
   const entries: Ledgers[Name][] = [];
   for (;;) {
     const file = await run.attachment(`${ledger}/${entries.length + 1}.json`, runId);

@@ -27,13 +27,17 @@ export function briefFromText(text: string, idea: string): Brief {
   let underCriteria = false;
   for (const token of tokens) {
     if (token.type === "heading") underCriteria = /acceptance|criteria/i.test(token.text);
-    if (underCriteria && token.type === "list") criteria.push(...token.items.map((item: { text: string }) => item.text));
+    if (underCriteria && token.type === "list")
+      criteria.push(...token.items.map((item: { text: string }) => item.text));
     else if (!(underCriteria && token.type === "heading")) rest.push(token);
   }
   if (criteria.length === 0) criteria.push("The product does all that this brief describes.");
   return {
     title: heading?.type === "heading" ? heading.text : idea.trim().split(/\s+/).slice(0, 8).join(" "),
-    problem: rest.map(({ raw }) => raw).join("").trim(),
+    problem: rest
+      .map(({ raw }) => raw)
+      .join("")
+      .trim(),
     scenarios: [],
     nonGoals: [],
     criteria: criteria.map((criterion, index) => ({ id: `AC${index + 1}`, text: criterion })),

@@ -7,16 +7,27 @@ import { type Body, type CheckSummary, type Document, verdictOf } from "./docume
 import { addToLedger } from "./ledger.ts";
 import { asData, blocks, renderDocument } from "./render.ts";
 import { bodyOf, fresh, inputsOf, latest, nextVersion, publish } from "./shelf.ts";
-import type { Assignment, BuildUpdate } from "./state.ts";
+import type { Stage } from "./stage.ts";
+import type { Assignment, BuildUpdate, Move, Situation } from "./state.ts";
 import { codeOf, isBuiltIn } from "./teams/code.ts";
 import { restoreRecipe } from "./teams/engineering/recipe.ts";
-import { type Roster, teamNamed } from "./teams/load.ts";
-import { type Build, type Team, type TeamContext, TeamStop } from "./teams/types.ts";
-import { judges } from "./verdicts.ts";
+import { teamNamed } from "./teams/load.ts";
+import { type Team, type TeamContext, TeamStop } from "./teams/types.ts";
+import { judgedCommit, judges } from "./verdicts.ts";
 
-/** A build with its teams, as the conductor's own steps get it. */
-export interface Stage extends Build {
-  roster: Roster;
+/** Stores and shows who was chosen and why, before any of them starts. */
+export function announceTurns(run: Run, { documents, turns }: Situation, move: Move): BuildUpdate {
+  if (move.type !== "work") return { move };
+  const brief = latest(documents, "brief")?.version ?? 0;
+  const added = move.assignments.map(({ team, reason, rework }) => ({
+    team,
+    reason,
+    brief,
+    rework: rework.length > 0,
+  }));
+  for (const turn of added) run.emit("turn", `Next: ${turn.team}. ${turn.reason}`, { ...turn });
+  run.show({ turns: [...turns, ...added].map(({ team, reason }) => ({ team, reason })) });
+  return { move, turns: added };
 }
 
 /** Runs one team on the fresh documents, and publishes what it gives. Call it inside a step. */
@@ -77,7 +88,7 @@ export function contextFor(
 
 /** The verdict gate. A team that crashes, or looks at another commit, is inconclusive, and code counts the checks. */
 async function judge(context: TeamContext): Promise<CheckSummary> {
-  const commit = context.documents.feature?.commit ?? "";
+  const commit = judgedCommit(context);
   try {
     const body = await (await codeOf(context.team)).run(context);
     if (!body || !("verdict" in body) || body.commit !== commit) throw new TeamStop("It did not judge this commit.");
@@ -95,8 +106,14 @@ async function judge(context: TeamContext): Promise<CheckSummary> {
 
 async function deliver(run: Run, commit: string, documents: Document[], { workspace }: Stage): Promise<string> {
   const title = bodyOf(documents, "brief")?.title ?? "";
-  const words = title.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().match(/[a-z0-9]+/g) ?? ["feature"];
-  const branch = await run.step("deliver", () => workspace.deliver(commit, `conductor/${words.join("-").slice(0, 50).replace(/-$/, "")}`));
+  const words = title
+    .normalize("NFKD")
+    .replace(/\p{M}/gu, "")
+    .toLowerCase()
+    .match(/[a-z0-9]+/g) ?? ["feature"];
+  const branch = await run.step("deliver", () =>
+    workspace.deliver(commit, `conductor/${words.join("-").slice(0, 50).replace(/-$/, "")}`),
+  );
   await addToLedger(run, "branch", "branches", branch, `The work so far is on the branch ${branch}`);
   run.show({ branch });
   return branch;

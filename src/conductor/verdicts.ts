@@ -2,13 +2,18 @@ import type { CheckSummary, Document, Finding } from "./documents.ts";
 import { blocks, section } from "./render.ts";
 import { bodyOf, fresh, latest } from "./shelf.ts";
 import type { Assignment, Move, OpenCheck, Situation } from "./state.ts";
-import type { Team } from "./teams/types.ts";
+import type { Team, TeamContext } from "./teams/types.ts";
 
 const MOST_REWORK_ROUNDS = 3;
 /** A finding that is still there after this many fixes will not yield to another. */
 const MOST_FIXES_OF_ONE_FINDING = 2;
 
 export const judges = (team: Team): boolean => team.gates.includes("verdict");
+
+/** The feature's commit. Alone, a team judges its target or the commit that the run started from. */
+export function judgedCommit({ input, documents, base }: TeamContext): string {
+  return input.target ? new URL(input.target).origin : (documents.feature?.commit ?? base ?? "");
+}
 
 const summaryIn = (document: Document): CheckSummary => document.body as CheckSummary;
 
@@ -43,7 +48,10 @@ export function verdictMove(situation: Situation, teams: Team[]): Move | undefin
 }
 
 export function assign(teams: string[], reason: string, details: Partial<Assignment> = {}): Move {
-  return { type: "work", assignments: teams.map((team) => ({ team, reason, instruction: "", rework: [], ...details })) };
+  return {
+    type: "work",
+    assignments: teams.map((team) => ({ team, reason, instruction: "", rework: [], ...details })),
+  };
 }
 
 function reworkMove({ documents, turns }: Situation, failed: Document[]): Move {

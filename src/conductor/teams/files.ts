@@ -3,7 +3,7 @@ import { isNode, LineCounter, parseDocument } from "yaml";
 import { z } from "zod";
 import { UsageError } from "../../errors.ts";
 import { listSetting } from "../../settings.ts";
-import { decodeText } from "../../sources/read/text.ts";
+import { decodeText } from "../../sources/read/decode.ts";
 import { GATES, type Specialist } from "./types.ts";
 
 const MOST_BYTES = 200_000;

@@ -3,6 +3,7 @@ import { z } from "zod";
 import { trimMiddle } from "../../agent/conversation.ts";
 import { type Check, type CheckSummary, type Finding, Severity, verdictOf } from "../../documents.ts";
 import { blocks } from "../../render.ts";
+import { judgedCommit } from "../../verdicts.ts";
 import type { TeamContext } from "../types.ts";
 
 /** The shell's own codes for a command that it could not run, which prove nothing about the feature. */
@@ -27,7 +28,7 @@ export function proveFindings(
   judgement: z.infer<typeof Judgement>,
   unfinished: Check[],
 ): Promise<CheckSummary> {
-  const commit = context.documents.feature?.commit ?? "";
+  const commit = judgedCommit(context);
   const prove = async (): Promise<CheckSummary> => {
     const findings: Finding[] = [];
     for (const claim of judgement.findings) {

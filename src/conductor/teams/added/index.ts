@@ -37,7 +37,12 @@ async function run(context: TeamContext): Promise<Prose | CheckSummary> {
       options: [{ value: "approve", label: "Approve" }],
       recommended: "approve",
     };
-    const answer = await askOrAssume(context, `approval-${draft}`, question, `The ${team.gives} is approved as written.`);
+    const answer = await askOrAssume(
+      context,
+      `approval-${draft}`,
+      question,
+      `The ${team.gives} is approved as written.`,
+    );
     if (isApproval(answer)) return document;
     task = blocks(task, section(`Draft ${draft}`, text), section("The user's feedback on it", answer));
   }
@@ -58,12 +63,20 @@ async function consultSpecialists(context: TeamContext, given: string): Promise<
   return Promise.all(
     briefs.map(async ({ specialist, task }, index) => {
       const request = { specialist, key: `${specialist}-${index + 1}`, tools: toolsOf(context), result: Text };
-      return { specialist, outcome: await runAgent(context, { ...request, task: blocks(given, section("Your task", task)) }) };
+      return {
+        specialist,
+        outcome: await runAgent(context, { ...request, task: blocks(given, section("Your task", task)) }),
+      };
     }),
   );
 }
 
-async function write(context: TeamContext, key: string, task: string, reports: Report[]): Promise<Prose | CheckSummary> {
+async function write(
+  context: TeamContext,
+  key: string,
+  task: string,
+  reports: Report[],
+): Promise<Prose | CheckSummary> {
   const request = { specialist: "orchestrator", key, task, tools: toolsOf(context) };
   if (!context.team.gates.includes("verdict")) return requireAgent(context, { ...request, result: Text });
   const judgement = await requireAgent(context, { ...request, result: Judgement });
@@ -79,5 +92,8 @@ function toolsOf({ workspace, documents }: TeamContext): Tool[] {
 }
 
 function renderReport({ specialist, outcome }: Report): string {
-  return section(`From ${specialist}`, outcome.ok ? asData(specialist, outcome.value.text) : `No report. ${outcome.reason}`);
+  return section(
+    `From ${specialist}`,
+    outcome.ok ? asData(specialist, outcome.value.text) : `No report. ${outcome.reason}`,
+  );
 }

@@ -2,8 +2,8 @@ import { z } from "zod";
 import { requireAgent } from "../../agent/loop.ts";
 import { askOrAssume, isApproval } from "../../approval.ts";
 import { asData, blocks, section } from "../../render.ts";
-import { repositorySources } from "../../tools/overview.ts";
 import { readTools } from "../../tools/index.ts";
+import { repositorySources } from "../../tools/overview.ts";
 import { briefing } from "../briefing.ts";
 import type { TeamContext } from "../types.ts";
 import { Html, showMockups } from "./mockups.ts";
@@ -79,7 +79,10 @@ async function offer(context: TeamContext, round: number, plan: Plan, drawn: { h
   const question = {
     kind: "design",
     text: blocks(
-      section("Three directions", directions.map(({ value, name, idea }) => `${value}. **${name}.** ${idea}`).join("\n")),
+      section(
+        "Three directions",
+        directions.map(({ value, name, idea }) => `${value}. **${name}.** ${idea}`).join("\n"),
+      ),
       `Recommended: ${recommended}. ${plan.why}`,
       'Pick a number, with any changes ("2, but without the icons"), or say what three new directions should do.',
     ),
@@ -94,7 +97,8 @@ async function offer(context: TeamContext, round: number, plan: Plan, drawn: { h
 /** Number 0 is no pick. A number that only starts a sentence, as in "2 columns would be better", is none either. */
 function readPick(answer: string, plan: Plan): { number: number; changes?: string } {
   if (isApproval(answer)) return { number: plan.recommended };
-  const [picked, digit] = /^(?:direction |option |#)?([1-3])(?:$|[.,:;](?!\d)| (?=but|with|and make|please))/i.exec(answer) ?? [];
+  const [picked, digit] =
+    /^(?:direction |option |#)?([1-3])(?:$|[.,:;](?!\d)| (?=but|with|and make|please))/i.exec(answer) ?? [];
   if (picked) return { number: Number(digit), changes: answer.slice(picked.length).trim() };
   return { number: plan.directions.findIndex(({ name }) => name.toLowerCase() === answer.toLowerCase()) + 1 };
 }

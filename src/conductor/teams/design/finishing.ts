@@ -56,7 +56,10 @@ async function review(
   shown: ShownMockup,
 ): Promise<Problem[]> {
   const images = await imagesOf(context.run, shown);
-  const task = blocks(material, shown.faults && section("Measured in Chromium", shown.faults.join("\n") || "No faults."));
+  const task = blocks(
+    material,
+    shown.faults && section("Measured in Chromium", shown.faults.join("\n") || "No faults."),
+  );
   const reviews = [...new Set(reviewers)].map(async (reviewer): Promise<Problem[]> => {
     const key = `${reviewer}-${pass}`;
     const outcome = await runAgent(context, { specialist: reviewer, key, task, images, result: Review });

@@ -1,8 +1,8 @@
 import { z } from "zod";
+import type { Run } from "../../../engine/types.ts";
 import { openBrowser } from "../../../workspace/browser/browser.ts";
 import { browserRefusal } from "../../../workspace/browser/engines.ts";
 import { type RenderedMockup, renderMockupIn } from "../../../workspace/browser/mockup.ts";
-import type { Run } from "../../../engine/types.ts";
 import type { Image } from "../../agent/types.ts";
 import type { TeamContext } from "../types.ts";
 

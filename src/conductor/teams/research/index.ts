@@ -15,7 +15,11 @@ async function run(context: TeamContext): Promise<Prose | undefined> {
   try {
     const request = { topic: questions.join(" "), questions, depth: "quick" as const, docs: [] };
     const child = context.run.child("research");
-    const { markdown } = await research(child, { ...request, model: input.model, providers: input.search ?? [] }, settings);
+    const { markdown } = await research(
+      child,
+      { ...request, model: input.model, providers: input.search ?? [] },
+      settings,
+    );
     return { text: markdown };
   } catch (error) {
     if (!(error instanceof NothingFound)) throw error;
@@ -43,5 +47,8 @@ async function approvedQuestions({ run, documents, input }: TeamContext): Promis
   });
   if (isApproval(answer)) return proposed;
   if (/^(skip|no?|none)\W*$/i.test(answer.trim())) return [];
-  return answer.split("\n").map((line) => line.trim()).filter(Boolean);
+  return answer
+    .split("\n")
+    .map((line) => line.trim())
+    .filter(Boolean);
 }

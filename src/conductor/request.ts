@@ -1,0 +1,85 @@
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { z } from "zod";
+import { UsageError } from "../errors.ts";
+import { chooseModel } from "../models/choice.ts";
+import type { Settings } from "../settings.ts";
+import { resolveProviders } from "../sources/web/choice.ts";
+import { inspectRepository } from "../workspace/git/repository.ts";
+import { assertAuthorised } from "../workspace/targets.ts";
+import { type BuildInput, needsModel, type TeamInput } from "./input.ts";
+import { loadRoster, teamNamed } from "./teams/load.ts";
+import { judges } from "./verdicts.ts";
+
+const MOST_IDEA_CHARACTERS = 20_000;
+const MOST_BRIEF_CHARACTERS = 100_000;
+
+const idea = z
+  .string()
+  .trim()
+  .max(MOST_IDEA_CHARACTERS, `The idea is longer than ${MOST_IDEA_CHARACTERS} characters. Supply it as a brief.`);
+
+/** What a user may ask for, through any face. */
+export const buildRequest = z.object({
+  idea: idea.min(1, "The idea is empty."),
+  repo: z.string().min(1).describe("A git repository, or an empty folder."),
+  yes: z.boolean().optional().describe("Take the recommended brief, design and recipe. It never waives a check."),
+  from: z.string().min(1).optional().describe("The id of an earlier build to continue."),
+  brief: z
+    .string()
+    .trim()
+    .min(1, "The brief is empty.")
+    .max(MOST_BRIEF_CHARACTERS, `The brief is longer than ${MOST_BRIEF_CHARACTERS} characters.`)
+    .optional()
+    .describe("Your own brief, as Markdown. Ideation is skipped."),
+});
+
+export const teamRequest = buildRequest.extend({
+  team: z.string().min(1),
+  idea: idea.default(""),
+  repo: buildRequest.shape.repo.optional(),
+  target: z.string().optional().describe("An authorised origin to check, in place of an app that Conductor starts."),
+});
+
+interface Flags {
+  model?: string;
+  search?: string;
+}
+
+/** Resolves a request into what is stored with the run. Whatever is wrong with it throws `UsageError` here. */
+export async function buildInputFor(
+  request: z.infer<typeof buildRequest>,
+  settings: Settings,
+  flags: Flags = {},
+): Promise<BuildInput> {
+  const model = chooseModel(settings, flags.model);
+  if (!model) throw new UsageError(needsModel());
+  loadRoster(settings);
+  const { dir } = await inspectRepository(request.repo);
+  return { ...request, repo: dir, model, search: resolveProviders(settings, flags.search) };
+}
+
+export async function teamInputFor(
+  request: z.infer<typeof teamRequest>,
+  settings: Settings,
+  flags: Flags = {},
+): Promise<TeamInput> {
+  const team = teamNamed(loadRoster(settings), request.team);
+  if (request.target !== undefined) {
+    if (!judges(team))
+      throw new UsageError(`Only a team that gives a verdict takes a target, and ${team.name} does not.`);
+    assertAuthorised(request.target, settings);
+  }
+  if (!judges(team) && !request.idea && !request.brief && !request.from) {
+    throw new UsageError(`${team.name} needs its input: give it as text, as a brief, or as an earlier run.`);
+  }
+  const needsNoRepository = request.target !== undefined || team.gives === "report";
+  const repo = request.repo ?? (needsNoRepository ? emptyFolder(settings) : process.cwd());
+  return { ...(await buildInputFor({ ...request, repo }, settings, flags)), team: team.name, target: request.target };
+}
+
+function emptyFolder(settings: Settings): string {
+  const folder = join(settings.CONDUCTOR_HOME, "no-repository");
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  return folder;
+}

@@ -1,0 +1,62 @@
+import type { Run } from "../engine/types.ts";
+import type { Settings } from "../settings.ts";
+import { branchTip, inspectRepository } from "../workspace/git/repository.ts";
+import type { Document } from "./documents.ts";
+import type { BuildInput } from "./input.ts";
+import { readLedger } from "./ledger.ts";
+import { asData, blocks, renderFinding, section } from "./render.ts";
+import { bodyOf, firstVersion, publish, publishedBy } from "./shelf.ts";
+import { briefFromText } from "./supplied-brief.ts";
+import { loadRoster, type Roster } from "./teams/load.ts";
+
+const MOST_FILES_NAMED = 10;
+
+/** What a run begins with. It is journaled, so that editing a team or moving HEAD does not change a run under way. */
+export interface Start {
+  roster: Roster;
+  base: string | null;
+  documents: Document[];
+}
+
+export async function openBuild(run: Run, input: BuildInput, settings: Settings): Promise<Start> {
+  const roster = loadRoster(settings);
+  const earlier = await earlierDocuments(run, input, roster);
+  const unfixed = earlier.flatMap(({ body }) => ("findings" in body ? body.findings : [])).filter((it) => it.blocking);
+  const left = unfixed.length > 0 ? asData("findings", blocks(...unfixed.map(renderFinding))) : "";
+  const documents = userDocuments(input, section("Left unfixed by the earlier build", left));
+
+  // Made from no idea of this build, the earlier brief is stale: Ideation starts from it.
+  const earlierBrief = bodyOf(earlier, "brief");
+  if (earlierBrief && !input.brief) documents.push(firstVersion("brief", earlierBrief));
+  run.show({ branch: null, turns: [] });
+  return { roster, base: await findBase(run, input, earlier), documents: documents.map((it) => publish(run, it)) };
+}
+
+/** The idea, and the brief if the user supplied one. */
+export function userDocuments({ idea, brief }: Pick<BuildInput, "idea" | "brief">, more = ""): Document[] {
+  const briefs = brief ? [firstVersion("brief", briefFromText(brief, idea), { idea: 1 })] : [];
+  return [firstVersion("idea", { text: blocks(idea, more), changes: [] }), ...briefs];
+}
+
+/** The last version of each document of the run that `--from` names. */
+export async function earlierDocuments(run: Run, { from }: BuildInput, { teams }: Roster): Promise<Document[]> {
+  if (!from) return [];
+  const kinds = ["idea", ...teams.map(({ gives }) => gives)];
+  const documents = (await Promise.all(kinds.map((kind) => publishedBy(run, from, kind)))).flatMap((it) => it ?? []);
+  if (documents.length === 0) throw new Error(`The run ${from} holds no documents to continue from.`);
+  return documents;
+}
+
+/** HEAD, or the earlier build's branch with whatever the user has added to it since. */
+export async function findBase(run: Run, { repo, from }: BuildInput, earlier: Document[]): Promise<string | null> {
+  const { head, uncommitted } = await inspectRepository(repo);
+  if (uncommitted.length > 0) {
+    const more = uncommitted.length > MOST_FILES_NAMED ? ` and ${uncommitted.length - MOST_FILES_NAMED} more` : "";
+    run.warn(`These uncommitted files are left out: ${uncommitted.slice(0, MOST_FILES_NAMED).join(", ")}${more}.`);
+  }
+  const branch = from && bodyOf(earlier, "feature") && (await readLedger(run, "branches", from)).at(-1);
+  if (!branch) return head;
+  const tip = await branchTip(repo, branch);
+  if (!tip) run.warn(`The earlier build's branch, ${branch}, is not in this repository, so this run starts from HEAD.`);
+  return tip ?? head;
+}

@@ -1,0 +1,105 @@
+import type { Run } from "../engine/types.ts";
+import { commandHint } from "../package.ts";
+import type { CheckSummary, Document, FeatureSummary, Note } from "./documents.ts";
+import { describeSpending } from "./estimate.ts";
+import { readLedger } from "./ledger.ts";
+import { blocks, section } from "./render.ts";
+import { bodyOf, fresh } from "./shelf.ts";
+import type { Stage } from "./stage.ts";
+import type { BuildState, BuildUpdate } from "./state.ts";
+import { isBuiltIn } from "./teams/code.ts";
+
+const MOST_TESTS_NAMED = 20;
+
+/** The build's last step. Code writes the summary from the documents, so it costs nothing and claims nothing new. */
+export async function sumUp(run: Run, state: BuildState, stage: Stage): Promise<BuildUpdate> {
+  const { documents, move, branch, turns } = state;
+  const { teams } = stage.roster;
+  const brief = bodyOf(documents, "brief");
+  const feature = bodyOf(documents, "feature");
+  const design = bodyOf(documents, "design");
+  const current = teams.flatMap(({ gives }) => fresh(documents, teams, gives) ?? []);
+  const verdicts = current.flatMap(({ team, body }) => ("verdict" in body ? [{ team, ...body }] : []));
+  const minor = verdicts.flatMap(({ findings }) => findings).filter(({ blocking }) => !blocking);
+  const goOn = `Continue with \`${commandHint(`build "WHAT TO DO NEXT" --from ${run.id}`)}\`.`;
+
+  const summary = blocks(
+    `# ${brief?.title ?? "Build"}`,
+    move.type === "stop" && blocks(`**This build is not complete.** ${move.reason}`, goOn),
+    feature && describeFeature(feature, branch),
+    section(
+      "Checks",
+      verdicts.map((verdict) => describeVerdict(verdict, state.waived)),
+    ),
+    section("Decided", [...(design ? [`Design: ${design.direction}.`] : []), ...(feature?.decisions ?? [])]),
+    section("Assumed", [...(await readLedger(run, "assumptions")), ...(brief?.assumptions ?? [])]),
+    section("Left open", [
+      ...minor.map(({ title, severity, check }) => `${title} (${severity}, ${check})`),
+      ...(feature?.openPoints ?? []),
+      ...(brief?.openQuestions ?? []),
+    ]),
+    ...current.map(describeAddedDocument),
+    await closingSections(run),
+    section("Turns", turns.map(({ team, reason }, index) => `${index + 1}. **${team}**: ${reason}`).join("\n")),
+    feature && branch && nextCommands(stage.input.repo, branch, feature, move.type === "finish", stage.base === null),
+  );
+  showSummary(run, summary);
+  return { summary };
+}
+
+/** How the summary of any run of teams ends: what they noticed, and what they spent. */
+export async function closingSections(run: Run): Promise<string> {
+  const { caps, left, usage } = run.budget();
+  const notes = new Map((await readLedger(run, "notes")).map((note) => [note.title.toLowerCase(), note]));
+  return blocks(
+    section("Noticed, and out of scope", [...notes.values()].map(describeNote)),
+    section("Spent", describeSpending(usage, caps.seconds - left.seconds)),
+  );
+}
+
+export function showSummary(run: Run, summary: string): void {
+  run.show({ final_report: summary });
+  run.attach({ name: "summary.md", mediaType: "text/markdown", content: Buffer.from(summary) });
+}
+
+function describeFeature({ summary, commit, changedFiles, tests }: FeatureSummary, branch?: string): string {
+  const where = `Commit ${commit.slice(0, 10)} on \`${branch}\`. Files changed: ${changedFiles.length}.`;
+  const counts = `Conductor ran the tests: ${tests.passed} passed, of which ${tests.added.length} failed before the change.`;
+  const old = tests.failingAtStart.map((id) => `Already failing at the start: ${id}`);
+  const named = [...tests.added.slice(0, MOST_TESTS_NAMED), ...old.slice(0, MOST_TESTS_NAMED)];
+  return blocks(
+    section("Built", blocks(summary, where)),
+    section("Tests", blocks(counts, named.map((name) => `- ${name}`).join("\n"))),
+  );
+}
+
+function describeVerdict({ team, verdict, commit, checks }: CheckSummary & { team: string }, waived: string[]): string {
+  const lines = checks.map(({ name, status, detail }) => {
+    const waiver = status === "inconclusive" && waived.includes(`${team}/${name}`) ? ", **waived by you**" : "";
+    return `\n  - ${name}: ${status.replace("_", " ")}${waiver}. ${detail.replace(/\s+/g, " ")}`;
+  });
+  return `**${team}**: ${verdict} on ${commit.slice(0, 10)}${lines.join("")}`;
+}
+
+function describeAddedDocument({ team, kind, body }: Document): string {
+  return team !== "user" && !isBuiltIn(team) && "text" in body ? section(`From ${team}: ${kind}`, body.text) : "";
+}
+
+function describeNote({ title, kind, file, detail, by }: Note): string {
+  return `**${title}** (${[kind, file, by].filter(Boolean).join(", ")}): ${detail.replace(/\s+/g, " ")}`;
+}
+
+function nextCommands(
+  repo: string,
+  branch: string,
+  feature: FeatureSummary,
+  complete: boolean,
+  empty: boolean,
+): string {
+  const { setup, test, start } = feature.commands;
+  const shell = (...lines: (string | undefined)[]) => ["```sh", ...lines.filter(Boolean), "```"].join("\n");
+  const enter = `cd ${/^[\w./-]+$/.test(repo) ? repo : `'${repo.replaceAll("'", "'\\''")}'`}`;
+  const tryIt = section("Try it", blocks(shell(enter, `git switch ${branch}`, setup, test, start), feature.howToTry));
+  const merge = empty ? shell(`git branch -m ${branch} main`) : shell("git switch -", `git merge ${branch}`);
+  return blocks(tryIt, complete && section("Merge it", blocks("After trying it:", merge)));
+}

@@ -1,0 +1,74 @@
+import { END, type LangGraphRunnableConfig, Send, START, StateGraph } from "@langchain/langgraph";
+import { node, runGraph } from "../engine/graph.ts";
+import type { Run, Workflow } from "../engine/types.ts";
+import { consult, listen } from "./conversation.ts";
+import { decide } from "./decide.ts";
+import type { BuildInput } from "./input.ts";
+import { buildRefusal, cleanUp, onStage, preflight, type Stage } from "./stage.ts";
+import { openBuild } from "./start.ts";
+import { type Assignment, BuildState, type BuildUpdate } from "./state.ts";
+import { sumUp } from "./summary.ts";
+import { announceTurns, takeTurn } from "./turn.ts";
+
+type Task = Pick<BuildState, "lap" | "documents"> & { assignment: Assignment };
+
+const eachLap = { key: ({ lap }: Pick<BuildState, "lap">) => lap };
+
+/** A team that could not get through its gates ends the build. Otherwise the next move is decided afresh. */
+async function choose(run: Run, state: BuildState, stage: Stage): Promise<BuildUpdate> {
+  if (state.failures.length > 0) return { move: { type: "stop", reason: state.failures.join("\n\n") } };
+  return announceTurns(run, state, await decide(run, state, stage));
+}
+
+async function askUser(run: Run, state: BuildState): Promise<BuildUpdate> {
+  const update = await consult(run, state);
+  return update.move ? announceTurns(run, state, update.move) : update;
+}
+
+/** One node serves every team, since users add their own. Its step takes the team's name. */
+function work(task: Task, config: LangGraphRunnableConfig): Promise<BuildUpdate> {
+  const turn = (run: Run, { documents, assignment }: Task, stage: Stage) => takeTurn(run, documents, assignment, stage);
+  return node(task.assignment.team, turn, eachLap)(task, config);
+}
+
+/** Teams that are assigned together, such as QA and Security, work at the same time. */
+function follow({ move, lap, documents }: BuildState) {
+  if (move.type === "work")
+    return move.assignments.map((assignment) => new Send("work", { lap, documents, assignment }));
+  return move.type === "consult" ? "consult" : "sum_up";
+}
+
+export const buildGraph = new StateGraph(BuildState)
+  .addNode("listen", node("listen", listen, eachLap))
+  .addNode("choose", node("choose", choose, eachLap))
+  .addNode("work", work)
+  .addNode("consult", node("consult", askUser, eachLap))
+  .addNode("sum_up", node("sum_up", sumUp))
+  .addEdge(START, "listen")
+  .addEdge("listen", "choose")
+  .addConditionalEdges("choose", follow, ["work", "consult", "sum_up"])
+  .addEdge("work", "listen")
+  // After a waiver the move is still "consult", and what comes next is decided again.
+  .addConditionalEdges("consult", (state) => (state.move.type === "consult" ? "listen" : follow(state)), [
+    "listen",
+    "work",
+    "sum_up",
+  ])
+  .addEdge("sum_up", END)
+  .compile();
+
+export const buildWorkflow: Workflow<BuildInput, { branch?: string; summary: string }> = {
+  kind: "build",
+  version: 1,
+  refusal: buildRefusal,
+  cleanUp,
+  async run(run, input, settings) {
+    const start = await run.step("start", (step) => openBuild(step, input, settings));
+    return onStage(run, input, settings, start, async (stage) => {
+      await preflight(run, stage.roster.teams, start.documents, stage);
+      const { move, branch, summary } = await runGraph(buildGraph, { documents: start.documents }, run, stage);
+      if (move.type === "stop") throw new Error(`The build is not complete. ${move.reason}`);
+      return { branch, summary };
+    });
+  },
+};
