@@ -1,0 +1,52 @@
+import { resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import type { Command } from "commander";
+import { messageOf } from "../../errors.ts";
+import { loadSettings } from "../../settings.ts";
+import type { Document } from "../../sources/types.ts";
+
+const AT_ONCE = 8;
+
+export function addReadCommand(program: Command): void {
+  program
+    .command("read")
+    .description("print the text of files or web pages, as research reads them")
+    .argument("<sources...>", "Markdown, text, HTML, PDF, DOCX or CSV files, or http(s) URLs")
+    .option("--json", "print one line of JSON for each source")
+    .action(read);
+}
+
+async function read(sources: string[], { json }: { json?: boolean }): Promise<void> {
+  const { textOf } = await import("../../sources/read/document.ts");
+  const { cleanText } = await import("../../sources/read/content.ts");
+  const { default: pLimit } = await import("p-limit");
+  const inTurn = pLimit(AT_ONCE);
+  const readings = sources.map((source) => ({ source, reading: inTurn(open, source).catch(messageOf) }));
+
+  for (const { source, reading } of readings) {
+    const document = await reading;
+    if (typeof document === "string") {
+      process.exitCode = 1;
+      if (json) console.log(JSON.stringify({ source, error: document }));
+      else console.error(cleanText(`Cannot read ${source}: ${document}`));
+      continue;
+    }
+    const { title, date } = document.source;
+    const { scannedPages } = document;
+    const text = textOf(document);
+    if (scannedPages) console.error(cleanText(`${source}: scanned pages not read: ${scannedPages.join(", ")}`));
+    if (json) console.log(JSON.stringify({ source, title, date, text, scanned_pages: scannedPages }));
+    else console.log(sources.length > 1 ? `==> ${cleanText(source)} <==\n${text}\n` : text);
+  }
+}
+
+async function open(source: string): Promise<Document> {
+  if (source.startsWith("file:") || !/^[a-z][a-z\d+.-]+:\/\//i.test(source)) {
+    const { readFileDocument } = await import("../../sources/read/file.ts");
+    return readFileDocument(source.startsWith("file:") ? fileURLToPath(source) : resolve(source));
+  }
+  const { openDirectWeb } = await import("../../sources/web/web.ts");
+  const opened = await openDirectWeb({ providers: [] }, loadSettings()).open(source);
+  if (!opened.ok) throw new Error(opened.reason);
+  return opened.document;
+}
