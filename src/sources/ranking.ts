@@ -1,13 +1,12 @@
 import { termsOf } from "./terms.ts";
 import type { Passage } from "./types.ts";
 
-const T = (globalThis as any).T ?? {};
 /** BM25's two constants: how soon repeats of a term stop counting, and how much length is held against a text. */
-const SATURATION = T.k1 ?? 1.2;
-const LENGTH_PENALTY = T.b ?? 0.75;
-const TITLE_WEIGHT = T.title ?? 2;
-const PROXIMITY_WEIGHT = T.prox ?? 0.25;
-const PROXIMITY_WINDOW = T.win ?? 3;
+const SATURATION = 1.2;
+const LENGTH_PENALTY = 0.75;
+const TITLE_WEIGHT = 2;
+const PROXIMITY_WEIGHT = 0.25;
+const PROXIMITY_WINDOW = 3;
 
 /** Each term of a query with its weight, in the query's order. */
 export type Weights = Map<string, number>;

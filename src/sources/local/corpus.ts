@@ -4,6 +4,8 @@ import { analyseSection } from "./sections.ts";
 
 export interface Candidate extends Section, Analysed {}
 
+export type Scored = [candidate: Candidate, score: number];
+
 const MOST_MATCHES = 5000;
 const SECTIONS_PER_DOCUMENT = 6;
 /** A name that many documents go by, such as "README", points to none of them. */

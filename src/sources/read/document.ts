@@ -15,12 +15,12 @@ const LIGHT_BYTES: Record<Format, number> = { markdown: 1e6, text: 1e6, csv: 2e5
 export async function readDocument(bytes: Uint8Array, origin: Origin): Promise<Document> {
   if (bytes.length === 0) throw new UnreadableError("empty", "empty file");
   refuseOversized(bytes.length);
-  const { url, contentType } = origin;
+  const { url, contentType, signal } = origin;
   const format = formatOf(bytes, origin);
   const { title, date, pages, scannedPages } =
     bytes.length <= LIGHT_BYTES[format]
       ? await parse(format, bytes, contentType)
-      : await parseOnThread<Content>({ task: format, bytes, contentType }, SECONDS_TO_READ);
+      : await parseOnThread<Content>({ task: format, bytes, contentType }, SECONDS_TO_READ, signal);
   if (!pages.some((page) => page.text)) throw new UnreadableError("empty", "empty: it holds no text");
 
   const source = {

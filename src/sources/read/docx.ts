@@ -2,6 +2,7 @@ import { strFromU8, unzipSync } from "fflate";
 import mammoth from "mammoth";
 import { type Content, dateOf, pageOf } from "./content.ts";
 import { asBuffer } from "./decode.ts";
+import { isMarkup, withEquationsAsText } from "./docx-equations.ts";
 import { MAX_BYTES, refuseOversized, UnreadableError } from "./errors.ts";
 import { unsupported } from "./format.ts";
 import { blocksOf } from "./html/blocks.ts";
@@ -11,9 +12,10 @@ const PROPERTIES = "docProps/core.xml";
 
 export async function readDocx(bytes: Uint8Array): Promise<Content> {
   const { properties, hasPictures } = inspect(bytes);
+  let notes = 0;
   const html = (await toHtml(bytes))
     .replace(/<a href="#(?:foot|end)note-ref-\d+">↑<\/a>/g, "")
-    .replace(/<ol>(?=<li id="(?:foot|end)note-)/, "<hr><ol>");
+    .replace(/<li id="(?:foot|end)note-\d+"><p>(.*?)<\/li>/gs, (_, note) => `<div><p>[${++notes}] ${note}</div>`);
   const blocks = blocksOf(parseTree(html).root);
   if (blocks.length === 0 && hasPictures) {
     throw new UnreadableError("image-only", "image-only: the document holds pictures and no text");
@@ -37,7 +39,7 @@ async function toHtml(bytes: Uint8Array): Promise<string> {
     includeEmbeddedStyleMap: false,
     convertImage: mammoth.images.imgElement(async () => ({ src: "" })),
   };
-  return (await mammoth.convertToHtml({ buffer: asBuffer(bytes) }, options)).value;
+  return (await mammoth.convertToHtml({ buffer: asBuffer(withEquationsAsText(bytes)) }, options)).value;
 }
 
 /** Looks through the archive's list of parts before anything large is unpacked. */
@@ -47,7 +49,7 @@ function inspect(bytes: Uint8Array) {
   const parts = unzipSync(bytes, {
     filter: ({ name, originalSize }) => {
       names.push(name);
-      if (/\.(xml|rels)$/.test(name)) unpackedXml += originalSize;
+      if (isMarkup(name)) unpackedXml += originalSize;
       refuseOversized(unpackedXml, MAX_BYTES);
       return name === PROPERTIES;
     },

@@ -6,6 +6,8 @@ import { UnreadableError } from "./errors.ts";
 export interface Origin {
   url: string;
   contentType?: string;
+  /** Stops a slow reading. */
+  signal?: AbortSignal;
 }
 
 const NAMES: Record<Format, { extensions: string[]; types: string[] }> = {

@@ -98,7 +98,8 @@ function tableAt(lines: Line[], start: number): string[][] {
 
 function continues(previous: Line, line: Line, leading: number): boolean {
   const [above, below] = [previous.cells[0] as Piece, line.cells[0] as Piece];
-  if (Math.abs(previous.size - line.size) > 0.1 * line.size || /^[•▪◦●]/.test(below.text)) return false;
+  if (Math.abs(previous.size - line.size) > 0.1 * line.size || /^([•▪◦●]|\w{1,2}\)( |$))/.test(below.text))
+    return false;
   const step = previous.baseline - line.baseline;
   const endsSentence = /[.!?:。]["”)]?$/.test(previous.cells.at(-1)?.text.slice(-2) ?? "");
   const startsColumn = step < 0;

@@ -11,7 +11,8 @@ type PdfPage = Awaited<ReturnType<Pdf["getPage"]>>;
 /** A scan often carries a stamp or a page number as real text. */
 const STAMP_LENGTH = 20;
 /** Titles that a program wrote, not an author. */
-const PLACEHOLDER_TITLE = /^(untitled|microsoft word|document\d*$|about:blank)|\.(docx?|pdf|tex|dvi|indd|html?)$/i;
+const PLACEHOLDER_TITLE =
+  /^(untitled|microsoft word|document\d*$|(table of )?contents$|abstract$|about:blank)|\.(docx?|pdf|tex|dvi|indd|html?)$/i;
 
 export async function readPdf(bytes: Uint8Array): Promise<Content> {
   const pdf = await open(bytes);
@@ -67,5 +68,5 @@ async function hasPicture(page: PdfPage): Promise<boolean> {
 
 function openingHeading(page: Page | undefined): string | undefined {
   const heading = page?.headings?.[0];
-  return heading && page.text.indexOf(heading) < 300 ? heading : undefined;
+  return heading && !PLACEHOLDER_TITLE.test(heading) && page.text.indexOf(heading) < 300 ? heading : undefined;
 }

@@ -24,18 +24,24 @@ const takeTurn = pLimit(THREADS);
 const idle = new Map<Worker, NodeJS.Timeout>();
 
 /** Parses on another thread, so that a hostile file can be stopped and cannot stall a run or a server. */
-export function parseOnThread<Value extends Content | string>(job: Job, seconds: number): Promise<Value> {
+export function parseOnThread<Value extends Content | string>(
+  job: Job,
+  seconds: number,
+  stop?: AbortSignal,
+): Promise<Value> {
   return takeTurn(async () => {
+    stop?.throwIfAborted();
     const worker = takeWorker();
-    const reply = await ask(worker, job, seconds);
+    const reply = await ask(worker, job, seconds, stop);
     rest(worker);
     if ("reason" in reply) throw new UnreadableError(reply.reason, reply.message);
     return reply.value as Value;
   });
 }
 
-async function ask(worker: Worker, job: Job, seconds: number): Promise<Reply> {
-  const signal = AbortSignal.timeout(seconds * 1000);
+async function ask(worker: Worker, job: Job, seconds: number, stop?: AbortSignal): Promise<Reply> {
+  const deadline = AbortSignal.timeout(seconds * 1000);
+  const signal = stop ? AbortSignal.any([stop, deadline]) : deadline;
   // A copy, because the caller keeps its bytes, and they may be a view of a larger buffer.
   const bytes = new Uint8Array(job.bytes);
   worker.postMessage({ ...job, bytes }, [bytes.buffer]);
@@ -44,7 +50,8 @@ async function ask(worker: Worker, job: Job, seconds: number): Promise<Reply> {
     return reply;
   } catch (error) {
     void worker.terminate();
-    if (signal.aborted) throw new UnreadableError("timeout", `too complex: reading it took more than ${seconds} s`);
+    stop?.throwIfAborted();
+    if (deadline.aborted) throw new UnreadableError("timeout", `too complex: reading it took more than ${seconds} s`);
     if ((error as NodeJS.ErrnoException).code !== "ERR_WORKER_OUT_OF_MEMORY") throw error;
     throw new UnreadableError("oversized", `too large: reading it needs more than ${HEAP_MB} MB of memory`);
   }

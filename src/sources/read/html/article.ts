@@ -3,10 +3,13 @@ import { labelOf } from "./furniture.ts";
 import { comparable, type Metadata } from "./metadata.ts";
 import { type Element, lineageOf, type Tree } from "./tree.ts";
 
-const T = (globalThis as any).T ?? {};
 /** How much of a block's worth counts for the element around it, the next one out, and so on. */
 const REACH = [1, 0.6, 0.3, 0.15];
-const DISCOUNTS = { furniture: T.f ?? 0.35, discussion: 0.05 };
+const DISCOUNTS = { furniture: 0.35, discussion: 0.05 };
+
+const FEWEST_SITE_LINKS = 8;
+/** Text from further out must outweigh its clutter, and add this share to what is already there. */
+const WORTHWHILE_GAIN = 0.2;
 
 type Totals = Map<Element, number>;
 
@@ -39,8 +42,15 @@ export function articleOf(tree: Tree, metadata: Metadata): HtmlBlock[] {
   const isClutter = (element: Element): boolean =>
     labels.get(element) !== undefined && !around.has(element) && !holdsMostOfCore(element);
 
-  const body = widen(core, tree, blocksOf(tree.root, isClutter));
-  return trim(blocksOf(body, isClutter), metadata);
+  if (all.filter(isLinks).length < FEWEST_SITE_LINKS) return plainPage(core, isClutter);
+  return trim(blocksOf(widen(core, tree, blocksOf(tree.root, isClutter)), isClutter), metadata);
+}
+
+/** A page with no menus is a document, not part of a site: every part of it is there to be read. */
+function plainPage(core: Element, isClutter: (element: Element) => boolean): HtmlBlock[] {
+  const lineage = lineageOf(core);
+  const body = lineage.find(({ tag }) => tag === "main") ?? lineage.at(-1) ?? core;
+  return blocksOf(body, (element) => isClutter(element) && !/^(figcaption|address)$/.test(element.tag));
 }
 
 function totalsOf({ elements }: Tree, blocks: HtmlBlock[], measure: (block: HtmlBlock) => number): Totals {
@@ -90,13 +100,22 @@ function widen(core: Element, tree: Tree, blocks: HtmlBlock[]): Element {
   const worth = totalsOf(tree, blocks, worthOf);
   const noise = totalsOf(tree, blocks, (block) => (isLinks(block) ? block.text.length + 20 : worthOf(block) ? 0 : 10));
   let body = core;
+  let inner = core;
   for (const wider of lineageOf(core)) {
     const gain = (worth.get(wider) ?? 0) - (worth.get(body) ?? 0);
     const cost = (noise.get(wider) ?? 0) - (noise.get(body) ?? 0);
-    if (gain - (T.cost ?? 2) * cost > (T.gain ?? 0.2) * (worth.get(body) ?? 0)) body = wider;
+    const parts = wider.children.filter((child) => isLike(child, inner) && (worth.get(child) ?? 0) > 0);
+    if (gain - 2 * cost > (parts.length > 1 ? 0 : WORTHWHILE_GAIN * (worth.get(body) ?? 0))) body = wider;
+    inner = wider;
     if (wider.tag === "main" || (wider.tag === "article" && (worth.get(wider) ?? 0) > 1000)) break;
   }
   return body;
+}
+
+/** Siblings with the same markup are parts of one text, however unequal their lengths. */
+function isLike(node: Element | string, part: Element): node is Element {
+  if (typeof node === "string" || node.tag !== part.tag || node.tag === "article") return false;
+  return node.attributes.class === part.attributes.class && (node.tag === "section" || Boolean(part.attributes.class));
 }
 
 function trim(blocks: HtmlBlock[], { headline }: Metadata): HtmlBlock[] {

@@ -1,4 +1,4 @@
-import { Parser } from "htmlparser2";
+import { Parser, type ParserOptions } from "htmlparser2";
 import { oneLine } from "../content.ts";
 
 export interface Element {
@@ -17,21 +17,24 @@ export interface Tree {
 /** Deeper elements are laid side by side, as browsers do, so that walking the tree cannot overflow the stack. */
 const DEEPEST = 400;
 
-export function parseTree(html: string): Tree {
+export function parseTree(html: string, options?: ParserOptions): Tree {
   const root: Element = { tag: "root", attributes: {}, children: [] };
   const elements = [root];
   const open = [root];
-  const parser = new Parser({
-    onopentag(tag, attributes) {
-      const parent = open[Math.min(open.length - 1, DEEPEST)] ?? root;
-      const element = { tag, attributes, children: [], parent };
-      parent.children.push(element);
-      elements.push(element);
-      open.push(element);
+  const parser = new Parser(
+    {
+      onopentag(tag, attributes) {
+        const parent = open[Math.min(open.length - 1, DEEPEST)] ?? root;
+        const element = { tag, attributes, children: [], parent };
+        parent.children.push(element);
+        elements.push(element);
+        open.push(element);
+      },
+      ontext: (text) => void (open.at(-1) ?? root).children.push(text),
+      onclosetag: () => void open.pop(),
     },
-    ontext: (text) => void (open.at(-1) ?? root).children.push(text),
-    onclosetag: () => void open.pop(),
-  });
+    options,
+  );
   parser.end(html);
   return { root, elements };
 }
