@@ -1,7 +1,8 @@
-import { blocksOf, type HtmlBlock } from "./blocks.ts";
-import { labelOf } from "./furniture.ts";
+import { blocksOf, type HtmlBlock, isLinks } from "./blocks.ts";
+import { labelOf, teasersIn } from "./furniture.ts";
 import { comparable, type Metadata } from "./metadata.ts";
 import { type Element, lineageOf, type Tree } from "./tree.ts";
+import { standfirstOf, trimArticle } from "./trim.ts";
 
 /** How much of a block's worth counts for the element around it, the next one out, and so on. */
 const REACH = [1, 0.6, 0.3, 0.15];
@@ -15,8 +16,6 @@ type Totals = Map<Element, number>;
 
 const add = (totals: Totals, element: Element, amount: number): Totals =>
   totals.set(element, (totals.get(element) ?? 0) + amount);
-
-const isLinks = ({ text, linked }: HtmlBlock): boolean => linked > 0.7 * text.length;
 
 /** Roughly how many characters of prose a block holds. Links and short labels count for nothing. */
 function worthOf(block: HtmlBlock): number {
@@ -32,6 +31,7 @@ function worthOf(block: HtmlBlock): number {
 export function articleOf(tree: Tree, metadata: Metadata): HtmlBlock[] {
   const all = blocksOf(tree.root);
   const labels = new Map(tree.elements.map((element) => [element, labelOf(element)]));
+  for (const teaser of teasersIn(all)) labels.set(teaser, "furniture");
   const core = densestElement(all, labels, metadata);
   if (!core) return all;
 
@@ -43,7 +43,9 @@ export function articleOf(tree: Tree, metadata: Metadata): HtmlBlock[] {
     labels.get(element) !== undefined && !around.has(element) && !holdsMostOfCore(element);
 
   if (all.filter(isLinks).length < FEWEST_SITE_LINKS) return plainPage(core, isClutter);
-  return trim(blocksOf(widen(core, tree, blocksOf(tree.root, isClutter)), isClutter), metadata);
+  const body = widen(core, tree, blocksOf(tree.root, isClutter));
+  const article = trimArticle(blocksOf(body, isClutter), metadata);
+  return [...standfirstOf(all, article, metadata), ...article];
 }
 
 /** A page with no menus is a document, not part of a site: every part of it is there to be read. */
@@ -116,11 +118,4 @@ function widen(core: Element, tree: Tree, blocks: HtmlBlock[]): Element {
 function isLike(node: Element | string, part: Element): node is Element {
   if (typeof node === "string" || node.tag !== part.tag || node.tag === "article") return false;
   return node.attributes.class === part.attributes.class && (node.tag === "section" || Boolean(part.attributes.class));
-}
-
-function trim(blocks: HtmlBlock[], { headline }: Metadata): HtmlBlock[] {
-  const kept = blocks.filter(
-    (block) => block.element !== headline && (!isLinks(block) || block.element.tag === "table"),
-  );
-  return kept.slice(0, kept.findLastIndex((block) => !block.heading) + 1);
 }

@@ -7,6 +7,7 @@ export interface HtmlBlock extends Block {
   element: Element;
   /** How many of its characters are inside links. */
   linked: number;
+  opensWithLink?: boolean;
 }
 
 const INLINE = wordSet(`a abbr acronym b bdi bdo big cite code data del dfn em font i img ins kbd label mark nobr q ruby
@@ -14,6 +15,8 @@ const INLINE = wordSet(`a abbr acronym b bdi bdo big cite code data del dfn em f
 const UNSEEN = wordSet(`script style title template noscript svg canvas iframe object embed video audio map select
   textarea button input datalist rt rp dialog`);
 const WIDEST_SPAN = 50;
+
+export const isLinks = ({ text, linked }: HtmlBlock): boolean => linked > 0.7 * text.length;
 
 type Skip = (element: Element) => boolean;
 
@@ -29,6 +32,7 @@ export function blocksOf(root: Element, skip: Skip = () => false): HtmlBlock[] {
   const blocks: HtmlBlock[] = [];
   let text = "";
   let linked = 0;
+  let opensWithLink: boolean | undefined;
   let bullet = "";
 
   function flush(element: Element): void {
@@ -37,17 +41,25 @@ export function blocksOf(root: Element, skip: Skip = () => false): HtmlBlock[] {
       if (!lines) continue;
       const heading = /^h[1-6]$/.test(element.tag) && lines.length < 300;
       const share = paragraph.length / text.length;
-      blocks.push({ text: heading ? oneLine(lines) : bullet + lines, heading, element, linked: linked * share });
+      blocks.push({
+        text: heading ? oneLine(lines) : bullet + lines,
+        heading,
+        element,
+        linked: linked * share,
+        opensWithLink,
+      });
       bullet = "";
     }
     text = "";
     linked = 0;
+    opensWithLink = undefined;
   }
 
   function visit(node: Element | string, owner: Element, inLink: boolean): void {
     if (typeof node === "string") {
       const words = node.replace(/\s+/g, " ");
       text += words;
+      if (words.trim()) opensWithLink ??= inLink;
       if (inLink) linked += words.trim().length;
     } else if (isUnseen(node) || skip(node)) {
       if (!INLINE.has(node.tag)) text += " ";
@@ -58,7 +70,7 @@ export function blocksOf(root: Element, skip: Skip = () => false): HtmlBlock[] {
     } else if (INLINE.has(node.tag)) {
       // 10<sup>6</sup> is not 106.
       if (node.tag === "sup" && /^[-−]?\d/.test(rawText(node)) && /\d/.test(text.slice(-1))) text += "^";
-      const isLink = inLink || (node.tag === "a" && "href" in node.attributes);
+      const isLink = inLink || (node.tag === "a" && leadsAway(node, owner));
       for (const child of node.children) visit(child, owner, isLink);
     } else {
       flush(owner);
@@ -84,6 +96,11 @@ export function blocksOf(root: Element, skip: Skip = () => false): HtmlBlock[] {
 
   visitBlock(root, false);
   return blocks;
+}
+
+/** Manuals link each heading to itself. */
+function leadsAway({ attributes: { href } }: Element, owner: Element): boolean {
+  return href !== undefined && !(/^#./.test(href) && /^(h\d|dt)$/.test(owner.tag));
 }
 
 function rawText(node: Element | string): string {

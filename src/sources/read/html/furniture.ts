@@ -1,4 +1,5 @@
-import { type Element, wordSet } from "./tree.ts";
+import type { HtmlBlock } from "./blocks.ts";
+import { type Element, lineageOf, wordSet } from "./tree.ts";
 
 const TAGS = wordSet("nav aside footer header form menu figcaption address");
 const ROLES = wordSet("navigation banner complementary contentinfo dialog alertdialog search menu menubar toolbar");
@@ -39,7 +40,32 @@ export function labelOf(element: Element): "discussion" | "furniture" | undefine
   if (tag !== "span" && names.some((name) => DISCUSSION.has(name))) return "discussion";
   if (TAGS.has(tag) || ROLES.has(attributes.role ?? "")) return "furniture";
   if (FOR_SCREEN_READERS.test(attributes.class ?? "")) return "furniture";
+  // A page's own citation markers would be taken for a report's.
+  if (tag === "sup" && names.includes("reference")) return "furniture";
   // A quoted post is part of the article, whatever the wrapper is called.
   if (names.includes("embed") || names.includes("tweet") || names.includes("footnote")) return undefined;
   return names.some((name) => NAMES.has(name)) ? "furniture" : undefined;
+}
+
+const TEASER = { fewest: 3, longest: 700, shortestLink: 20, cutOff: /(…|\.\.\.)\W{0,3}([\p{L} ]{4,20}\W{0,3})?$/u };
+
+/** Previews of other pages, whatever their markup says: a run of siblings, each a link and a text that is cut off. */
+export function teasersIn(blocks: HtmlBlock[]): Element[] {
+  const contents = new Map<Element, { length: number; hasLink: boolean; isCutOff: boolean }>();
+  for (const block of blocks) {
+    for (const element of lineageOf(block.element)) {
+      const { length = 0, hasLink = false, isCutOff = false } = contents.get(element) ?? {};
+      contents.set(element, {
+        length: length + block.text.length,
+        hasLink: hasLink || (block.opensWithLink === true && block.linked >= TEASER.shortestLink),
+        isCutOff: isCutOff || (block.text.length > 60 && TEASER.cutOff.test(block.text.slice(-30))),
+      });
+    }
+  }
+  const families = new Map<Element | undefined, Element[]>();
+  for (const [element, { length, hasLink, isCutOff }] of contents) {
+    if (length > TEASER.longest || !hasLink || !(isCutOff || element.tag === "article")) continue;
+    if (!families.get(element.parent)?.push(element)) families.set(element.parent, [element]);
+  }
+  return [...families.values()].filter((siblings) => siblings.length >= TEASER.fewest).flat();
 }
