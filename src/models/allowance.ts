@@ -1,25 +1,18 @@
-import type { Amount, Cap, ChargeRequest } from "../engine/types.ts";
+import type { Amount, ChargeRequest } from "../engine/types.ts";
 import type { Price } from "./catalog.ts";
 import { worstCost } from "./prices.ts";
-import { FRAMING, LEAST_OUTPUT_TOKENS } from "./tokens.ts";
+import { FRAMING } from "./tokens.ts";
 
-/** What to reserve for a prompt of at most `input` tokens, and a reply of at most `output`. */
-export function reservation(price: Price | undefined, input: number, output: number): ChargeRequest {
-  const amount = (reply: number): Amount => ({ tokens: input + reply, cost_usd: worstCost(price, input, reply) });
-  return { most: amount(output), least: amount(Math.min(output, LEAST_OUTPUT_TOKENS)) };
+/** What to reserve for a prompt of at most `input` tokens, and an output limit from `least` to `wanted`. */
+export function reservation(price: Price | undefined, input: number, wanted: number, least: number): ChargeRequest {
+  const amount = (output: number): Amount => ({ tokens: input + output, cost_usd: worstCost(price, input, output) });
+  return { most: amount(wanted), least: amount(least) };
 }
 
-/** The output limit that keeps a call within its grant, and the cap that made it less than `wanted`. */
-export function grantedOutput(
-  price: Price | undefined,
-  input: number,
-  wanted: number,
-  grant: Amount,
-): { tokens: number; cap?: Cap } {
-  const byTokens = Math.min(wanted, Math.floor(grant.tokens - input));
-  const tokens = largest(byTokens, (output) => worstCost(price, input, output) <= grant.cost_usd + ROUNDING_USD);
-  if (tokens === wanted) return { tokens };
-  return { tokens: Math.max(1, tokens), cap: tokens < byTokens ? "cost" : "tokens" };
+/** The output limit that keeps a call within its grant. */
+export function grantedOutput(price: Price | undefined, input: number, wanted: number, grant: Amount): number {
+  const byTokens = Math.min(wanted, grant.tokens - input);
+  return largest(byTokens, (output) => worstCost(price, input, output) <= grant.cost_usd + ROUNDING_USD);
 }
 
 /** The bytes of prompt that `left` can reserve beside a reply of `output` tokens. */

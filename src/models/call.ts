@@ -1,4 +1,3 @@
-import { BudgetStop } from "../engine/interruptions.ts";
 import { CallFailure, withRetries } from "../engine/retry.ts";
 import type { Run } from "../engine/types.ts";
 import { commandHint } from "../package.ts";
@@ -59,21 +58,21 @@ async function attempt(call: Call): Promise<Completion> {
     const detail = `A prompt of about ${size.estimate} tokens is too large for ${name}, which takes ${dialect.window}.`;
     throw new Unanswerable({ ok: false, reason: "too-large", detail, inputLimit: inputLimitOf(dialect.window) });
   }
-  const wanted = Math.min(request.maxOutputTokens + THINKING_TOKENS, room, dialect.maxOutputTokens ?? room);
+  // Some servers refuse a prompt and an output limit that together pass the window, and `room` is only an estimate.
+  const safeRoom = Math.max(dialect.window - size.ceiling, Math.min(room, Math.floor(dialect.window / 3)));
+  const wanted = Math.min(request.maxOutputTokens + THINKING_TOKENS, safeRoom, dialect.maxOutputTokens ?? safeRoom);
+  const least = Math.min(wanted, Math.max(LEAST_OUTPUT_TOKENS, Math.floor(request.maxOutputTokens / 4)));
 
-  const { completion, cap } = await run.charge(reservation(price, size.ceiling, wanted), async (grant) => {
-    const { tokens: outputLimit, cap } = grantedOutput(price, size.ceiling, wanted, grant);
+  return run.charge(reservation(price, size.ceiling, wanted, least), async (grant) => {
+    const outputLimit = grantedOutput(price, size.ceiling, wanted, grant);
     const options = { outputLimit, promptTokens: size.estimate, signal: grant.signal };
     const { completion, tokens } = await send({ ...call.endpoint, dialect }, request, options).catch(async (error) => {
       throw error instanceof ModelFailure ? await respondTo(error, call, dialect, outputLimit) : error;
     });
     const cost_usd = price ? costOf(price, tokens) : null;
     const usage = { model_calls: 1, input_tokens: tokens.input, output_tokens: tokens.output, cost_usd };
-    return { value: { completion, cap }, usage };
+    return { value: completion, usage };
   });
-  // The budget cut this reply short, so it is not kept: a resume with a larger budget asks again.
-  if (cap && completion.finish === "cut-off") throw new BudgetStop(cap);
-  return completion;
 }
 
 /** Tells the engine what to do about a failure: try again, hand back a value, or end the run. */

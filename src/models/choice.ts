@@ -1,6 +1,6 @@
 import { UsageError } from "../errors.ts";
 import { commandHint } from "../package.ts";
-import type { Settings } from "../settings.ts";
+import { readSavedSettings, type Settings } from "../settings.ts";
 import { PROVIDERS, type ProviderName } from "./catalog.ts";
 import { isRegistered } from "./custom.ts";
 import { readTuning } from "./tuning.ts";
@@ -26,11 +26,11 @@ export function chooseModel(settings: Settings, flag?: string): ModelChoice | nu
 
   const model = withDefaultId(wanted);
   const { provider } = parseModel(model);
-  // An address or fast model set up for one provider must not receive another provider's key or text.
-  const configured = settings.CONDUCTOR_MODEL?.trim().split(":")[0] ?? "none";
-  const inherited: Partial<Settings> = configured === "none" || configured === provider ? settings : {};
-  const fastModel = withDefaultId(inherited.CONDUCTOR_FAST_MODEL?.trim() ?? defaultFastModel(model));
-  const baseUrl = inherited.CONDUCTOR_MODEL_URL && checkBaseUrl(inherited.CONDUCTOR_MODEL_URL);
+  const fastName = settingsFor(provider, settings).CONDUCTOR_FAST_MODEL?.trim();
+  const fastModel = withDefaultId(fastName ?? defaultFastModel(model));
+  // A compatible server has no address of its own to fall back on.
+  const address = (provider === "compatible" ? settings : settingsFor(provider, settings)).CONDUCTOR_MODEL_URL;
+  const baseUrl = address && checkBaseUrl(address);
   const choice = { model, fastModel, ...(baseUrl && { baseUrl }), guessed: named === undefined };
 
   for (const name of [model, fastModel]) {
@@ -53,6 +53,22 @@ export function modelRefusal(choice: ModelChoice | null, settings: Settings): st
     if (provider === "custom" && !isRegistered(id)) return `${name} is not registered in this process.`;
   }
   return undefined;
+}
+
+const COMPANIONS = ["CONDUCTOR_MODEL_URL", "CONDUCTOR_FAST_MODEL", "CONDUCTOR_MODEL_PRICE"];
+
+/**
+ * The settings without those that were set beside another provider's model, in the same file or environment.
+ * Otherwise switching models for one run would send the new provider's key to the old one's address.
+ */
+export function settingsFor(provider: ProviderName, settings: Settings): Settings {
+  const saved = settings.CONDUCTOR_HOME ? readSavedSettings(settings.CONDUCTOR_HOME) : {};
+  const environmentModel = settings.CONDUCTOR_MODEL === saved.CONDUCTOR_MODEL ? undefined : settings.CONDUCTOR_MODEL;
+  const foreign = COMPANIONS.filter((name) => {
+    const setBeside = settings[name] === saved[name] ? saved.CONDUCTOR_MODEL : environmentModel;
+    return ![undefined, "none", provider].includes(setBeside?.trim().split(":")[0]);
+  });
+  return { ...settings, ...Object.fromEntries(foreign.map((name) => [name, undefined])) };
 }
 
 export function parseModel(name: string): { provider: ProviderName; id: string } {

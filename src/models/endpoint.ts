@@ -1,6 +1,6 @@
 import type { Settings } from "../settings.ts";
 import { PROVIDERS, type Price, type ProviderName } from "./catalog.ts";
-import { baseUrlFor, keyFor, type ModelChoice, parseModel } from "./choice.ts";
+import { baseUrlFor, keyFor, type ModelChoice, parseModel, settingsFor } from "./choice.ts";
 import type { Dialect } from "./dialect.ts";
 import { findPrice } from "./prices.ts";
 import { readTuning } from "./tuning.ts";
@@ -30,7 +30,7 @@ export function resolveEndpoint(choice: ModelChoice, tier: Tier, settings: Setti
   const name = tier === "fast" ? choice.fastModel : choice.model;
   const { provider, id } = parseModel(name);
   const defaults = PROVIDERS[provider];
-  const tuning = readTuning(settings);
+  const tuning = readTuning(settingsFor(provider, settings));
   const isMain = name === choice.model;
   return {
     name,

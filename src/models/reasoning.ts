@@ -1,4 +1,4 @@
-const TAG = /(?<!`)<(\/?)(?:think|thinking|thought|reasoning)>/gi;
+const TAG = /<(\/?)(?:think|thinking|thought|reasoning)>/gi;
 const STARTS_AS_JSON = /^\s*(```json|\{\s*"|\[\s*[{"])/;
 
 /**
@@ -15,6 +15,7 @@ export function stripReasoning(reply: string): string {
       if (tag[1]) [open, from] = [undefined, end];
       continue;
     }
+    if (reply[tag.index - 1] === "`") continue;
     const before = reply.slice(from, tag.index);
     if (!kept && STARTS_AS_JSON.test(before) && !startsLine(reply, tag.index)) break;
     if (!tag[1]) open = tag;

@@ -1,0 +1,113 @@
+import { execFile } from "node:child_process";
+import { mkdir, mkdtemp, rm, statfs } from "node:fs/promises";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import which from "which";
+import { messageOf } from "../../errors.ts";
+import { chooseModel, modelRefusal } from "../../models/choice.ts";
+import { commandHint } from "../../package.ts";
+import { loadSettings, redactKeys, type Settings } from "../../settings.ts";
+import { resolveProviders } from "../../sources/web/choice.ts";
+import { browserRefusal, installedEngines } from "../../workspace/browser/engines.ts";
+
+/** `missing` limits what Conductor can do. `broken` stops what is set up from working, and fails the command. */
+interface Finding {
+  status: "ok" | "missing" | "broken";
+  /** Unless all is well, it says what to do. */
+  detail: string;
+}
+
+interface CheckOptions {
+  offline: boolean;
+}
+
+/** A check that throws is `broken`, with the error's message. */
+type Check = (settings: Settings, options: CheckOptions) => Finding | Promise<Finding>;
+
+const ok = (detail: string): Finding => ({ status: "ok", detail });
+const missing = (detail: string): Finding => ({ status: "missing", detail });
+const broken = (detail: string): Finding => ({ status: "broken", detail });
+
+const CHECKS: Record<string, Check> = {
+  Node: checkNode,
+  "Data folder": checkDataFolder,
+  Model: checkModel,
+  Search: checkSearch,
+  Git: checkGit,
+  Browser: checkBrowser,
+  Scanners: checkScanners,
+};
+
+export function runChecks(options: CheckOptions): Promise<({ name: string } & Finding)[]> {
+  const settings = loadSettings();
+  return Promise.all(
+    Object.entries(CHECKS).map(async ([name, check]) => {
+      const { status, detail } = await (async () => check(settings, options))().catch((error) =>
+        broken(messageOf(error)),
+      );
+      return { name, status, detail: redactKeys(detail, settings) };
+    }),
+  );
+}
+
+function checkNode(): Finding {
+  const { node } = process.versions;
+  const isRecent = node.localeCompare("20.19.0", "en", { numeric: true }) >= 0;
+  return isRecent ? ok(node) : broken(`${node} is too old. Install Node 20.19 or later.`);
+}
+
+async function checkDataFolder({ CONDUCTOR_HOME: home }: Settings): Promise<Finding> {
+  try {
+    await mkdir(home, { recursive: true, mode: 0o700 });
+    await rm(await mkdtemp(join(home, "check-")), { recursive: true });
+  } catch (error) {
+    return broken(`Cannot write to ${home} (${messageOf(error)}). Mend that, or set CONDUCTOR_HOME to another folder.`);
+  }
+  const { bavail, bsize } = await statfs(home);
+  const freeMb = Math.floor((bavail * bsize) / 1e6);
+  return freeMb < 100 ? broken(`${home} has only ${freeMb} MB free. Make room on that disk.`) : ok(home);
+}
+
+async function checkModel(settings: Settings, { offline }: CheckOptions): Promise<Finding> {
+  const choice = chooseModel(settings);
+  if (!choice)
+    return missing(`Reports quote their sources, and builds cannot run. To add one: ${commandHint("setup")}`);
+  const refusal = modelRefusal(choice, settings);
+  if (refusal) return broken(refusal);
+
+  const [{ probeModels }, { resolveEndpoint }] = await Promise.all([
+    import("../../models/probe.ts"),
+    import("../../models/endpoint.ts"),
+  ]);
+  const problem = offline ? undefined : await probeModels(choice, settings);
+  if (problem) return broken(problem);
+  const names = choice.fastModel === choice.model ? choice.model : `${choice.model} (fast: ${choice.fastModel})`;
+  const notes = [`${names} ${offline ? "is set, and was not called" : "answers"}.`];
+  if (choice.guessed) notes.push(`It was guessed from a key; "${commandHint("setup")}" confirms it.`);
+  if (!resolveEndpoint(choice, "main", settings).price) {
+    notes.push("Its price is unknown, so the cost cap does not apply; CONDUCTOR_MODEL_PRICE sets one.");
+  }
+  return ok(notes.join(" "));
+}
+
+function checkSearch(settings: Settings): Finding {
+  const providers = resolveProviders(settings).map((entry) => entry.replaceAll(">", ", then "));
+  return ok(`${providers.join("; ")} (settings only: no search was sent)`);
+}
+
+async function checkGit(): Promise<Finding> {
+  if (!(await which("git", { nothrow: true }))) return missing("Builds need git. Install it from git-scm.com.");
+  return ok((await promisify(execFile)("git", ["--version"])).stdout.trim());
+}
+
+async function checkBrowser(settings: Settings): Promise<Finding> {
+  const refusal = await browserRefusal(settings);
+  return refusal ? missing(`Design and QA need one. ${refusal}`) : ok((await installedEngines(settings)).join(", "));
+}
+
+function checkScanners(): Finding {
+  const scanners = ["nmap", "sqlmap", "wapiti", "ffuf"];
+  const absent = scanners.filter((name) => !which.sync(name, { nothrow: true }));
+  if (absent.length === 0) return ok(scanners.join(", "));
+  return missing(`The Security team works without these. On Debian or Kali: sudo apt install ${absent.join(" ")}`);
+}

@@ -1,0 +1,83 @@
+import { text } from "node:stream/consumers";
+import { UsageError } from "../../errors.ts";
+import { PROVIDERS } from "../../models/catalog.ts";
+import { chooseModel, FREE_TIER_NOTICE, modelRefusal, parseModel, withDefaultId } from "../../models/choice.ts";
+import { commandHint } from "../../package.ts";
+import { loadSettings, readSavedSettings, type Settings, saveSettings } from "../../settings.ts";
+
+export interface SetupAnswers {
+  model: string;
+  fastModel?: string;
+  url?: string;
+  key?: string;
+}
+
+export interface SetupOptions extends Partial<SetupAnswers> {
+  keyStdin?: boolean;
+  check: boolean;
+  json?: boolean;
+}
+
+type Changes = Record<string, string | undefined>;
+
+export async function setUp(options: SetupOptions): Promise<void> {
+  const settings = loadSettings();
+  const answers = await gatherAnswers(options, settings);
+  const changes = changesFor(answers, settings);
+  // With no data folder, the choice is made as if the old file were already replaced.
+  const proposed = { ...settings, ...changes, CONDUCTOR_HOME: "" };
+  const choice = chooseModel(proposed);
+  const refusal = modelRefusal(choice, proposed);
+  if (refusal) {
+    const command = commandHint(`setup --model ${answers.model} --key-stdin`);
+    throw new UsageError(`${refusal.split(". ")[0]}. Pipe it in: ${command} < key.txt`);
+  }
+  if (choice && options.check) {
+    console.error(`Sending ${choice.model} a test message...`);
+    const { probeModels } = await import("../../models/probe.ts");
+    const problem = await probeModels(choice, proposed);
+    if (problem) throw new Error(`${problem}\nNothing was saved. --no-check saves without the test.`);
+  }
+
+  const file = saveSettings(settings, changes);
+  const notes = [...(choice && parseModel(choice.model).provider !== "ollama" ? [FREE_TIER_NOTICE] : [])];
+  for (const [name, value] of Object.entries(changes)) {
+    if (process.env[name] && process.env[name] !== value) {
+      notes.push(`${name} is set in your environment, which wins over the saved file.`);
+    }
+  }
+  const saved = { model: choice?.model ?? "none", fast_model: choice?.fastModel ?? "none", file, notes };
+  const lines = [`Saved ${saved.model} in ${file}, which only you can read.`, ...notes];
+  console.log(options.json ? JSON.stringify(saved, null, 2) : lines.join("\n"));
+}
+
+async function gatherAnswers({ model, fastModel, url, keyStdin }: SetupOptions, settings: Settings) {
+  if (model !== undefined) return { model, fastModel, url, key: keyStdin ? await readKey() : undefined };
+  if (keyStdin || !process.stdin.isTTY) {
+    const example = commandHint("setup --model google --key-stdin < key.txt");
+    throw new UsageError(`With no terminal to ask on, name the model: ${example}`);
+  }
+  const { interview } = await import("./interview.ts");
+  return { fastModel, ...(await interview(settings, url)) };
+}
+
+async function readKey(): Promise<string> {
+  if (process.stdin.isTTY) throw new UsageError("--key-stdin reads a pipe or a file. To type the key, drop all flags.");
+  const key = (await text(process.stdin)).trim();
+  if (!key) throw new UsageError("Standard input held no key.");
+  return key;
+}
+
+function changesFor({ model: named, fastModel, url, key }: SetupAnswers, settings: Settings): Changes {
+  if (key && !/^[!-~]{1,8192}$/.test(key)) {
+    throw new UsageError("That is not an API key: a key is one line of plain ASCII (not UTF-16), with no spaces.");
+  }
+  const model = withDefaultId(named.trim());
+  const changes: Changes = { CONDUCTOR_MODEL: model, CONDUCTOR_FAST_MODEL: fastModel, CONDUCTOR_MODEL_URL: url };
+  const saved = readSavedSettings(settings.CONDUCTOR_HOME);
+  // The key of one server must not go to the next.
+  if (saved.CONDUCTOR_MODEL_KEY && saved.CONDUCTOR_MODEL_URL !== url) changes.CONDUCTOR_MODEL_KEY = undefined;
+  const keyName = model === "none" ? undefined : PROVIDERS[parseModel(model).provider].keyNames[0];
+  if (key && keyName) changes[keyName] = key;
+  return changes;
+}
