@@ -79,14 +79,18 @@ async function attempt(call: Call): Promise<Completion> {
 async function respondTo(failure: ModelFailure, call: Call, used: Dialect, outputLimit: number): Promise<CallFailure> {
   const { run, endpoint, request, size, failures } = call;
   const { why, message, facts } = failure;
-  const again = { retry: true, retryAfterMs: 0, unbilled: facts.unbilled };
+  const adjusted = new CallFailure(`Adjusted the request to suit ${endpoint.name} (${facts.said}).`, {
+    retry: true,
+    retryAfterMs: 0,
+    unbilled: facts.unbilled,
+  });
 
   if (why.kind === "blocked") return new Unanswerable({ ok: false, reason: "blocked", detail: message });
   if (why.kind === "too-large") {
     const { limit } = why;
     if (limit && limit < endpoint.dialect.window) endpoint.dialect.window = limit;
     // Many servers count the output limit too, so a smaller one may be all that it takes.
-    if (limit && limit < used.window && size.estimate <= inputLimitOf(limit)) return new CallFailure(message, again);
+    if (limit && limit < used.window && size.estimate <= inputLimitOf(limit)) return adjusted;
     const inputLimit = limit && Math.min(inputLimitOf(limit), Math.floor(size.estimate * 0.75));
     return new Unanswerable({ ok: false, reason: "too-large", detail: message, inputLimit });
   }
@@ -94,7 +98,7 @@ async function respondTo(failure: ModelFailure, call: Call, used: Dialect, outpu
   const change = mayAdapt && adaptTo(facts.said, used, request, outputLimit);
   if (change) {
     Object.assign(endpoint.dialect, change);
-    return new CallFailure(message, again);
+    return adjusted;
   }
 
   if (why.kind === "daily-quota") {

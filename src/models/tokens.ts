@@ -7,7 +7,7 @@ export const DEFAULT_OUTPUT_TOKENS = 4096;
 export const LEAST_OUTPUT_TOKENS = 512;
 
 /** What a server wraps around a request: its chat template, and its own instructions for a schema or tools. */
-export const FRAMING = { request: 256, message: 16, schema: 256, tools: 768 };
+export const FRAMING = { request: 256, message: 16, schema: 512, tools: 768 };
 const IMAGE_TOKENS = { usual: 1600, most: 16_384 };
 
 /** About 3.5 characters of English a token, and 1.2 tokens for each Chinese character. */
