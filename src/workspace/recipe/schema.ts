@@ -3,7 +3,7 @@ import { z } from "zod";
 const command = z.string().trim().min(1).max(4000);
 const urlPath = z.string().regex(/^\/(?![/\\])\S*$/, "must be a path such as /login");
 
-export const TestFormat = z.enum(["node", "vitest", "jest", "pytest", "go", "rails", "cargo", "junit", "tap"]);
+export const TestFormat = z.enum(["node", "vitest", "jest", "pytest", "go", "rails", "rspec", "cargo", "junit", "tap"]);
 export type TestFormat = z.infer<typeof TestFormat>;
 
 export const DatabaseKind = z.enum(["postgres", "redis", "sqlite"]);

@@ -1,0 +1,66 @@
+// Trees and commits in the user's repository. Nothing here touches a checkout, an index or an existing branch.
+import { isEnvFile } from "../secrets.ts";
+import type { FileChange } from "../types.ts";
+import { git, gitLine, gitLookUp, splitOnNul } from "./run.ts";
+
+const STATUSES: Record<string, FileChange["status"]> = { A: "added", D: "deleted" };
+
+export const runRefs = (runId: string): string => `refs/conductor/${runId}`;
+
+/** Refuses anything but a hash, so that no revision can pass for an option. */
+function checked(revision: string): string {
+  if (/^[0-9a-f]{7,64}$/.test(revision)) return revision;
+  throw new Error(`"${revision}" is not the hash of a commit or a tree.`);
+}
+
+export function treeOf(repo: string, revision: string | null): Promise<string> {
+  return revision ? gitLine(repo, ["rev-parse", "--verify", `${checked(revision)}^{tree}`]) : gitLine(repo, ["mktree"]);
+}
+
+/** A ref saves an object from `git gc`, and shows it to every worker that has the repository. */
+export async function keep(repo: string, runId: string, hash: string): Promise<void> {
+  await git(repo, ["-c", "core.filesRefLockTimeout=5000", "update-ref", `${runRefs(runId)}/${hash}`, hash]);
+}
+
+export async function dropRefs(repo: string, runId: string): Promise<void> {
+  const commands = await git(repo, ["for-each-ref", "--format=delete %(refname)", `${runRefs(runId)}/`]);
+  if (commands) await git(repo, ["update-ref", "--stdin"], commands);
+}
+
+export async function listAt(repo: string, revision: string): Promise<string[]> {
+  const paths = splitOnNul(await git(repo, ["ls-tree", "-r", "-z", "--name-only", checked(revision)]));
+  return paths.filter((path) => !isEnvFile(path));
+}
+
+export async function readAt(repo: string, revision: string, path: string): Promise<string | undefined> {
+  if (isEnvFile(path)) return undefined;
+  const entry = await git(repo, ["--literal-pathspecs", "ls-tree", checked(revision), "--", path]);
+  const blob = /^\d+ blob (\w+)/.exec(entry)?.[1];
+  return blob && git(repo, ["cat-file", "blob", blob]);
+}
+
+export async function changedFiles(repo: string, from: string | null, to: string): Promise<FileChange[]> {
+  const listing = await compare(repo, from, to, ["-z", "--name-status", "--no-renames"]);
+  const entries = [...listing.matchAll(/([A-Z])\0([^\0]+)\0/g)];
+  return entries.map(([, letter = "", path = ""]) => ({ path, status: STATUSES[letter] ?? "modified" }));
+}
+
+export async function diff(repo: string, from: string | null, to: string, paths: string[] = []): Promise<string> {
+  const hidden = (await changedFiles(repo, from, to)).filter(({ path }) => isEnvFile(path));
+  const pathspecs = [...paths.map((path) => `:(literal)${path}`), ...hidden.map(({ path }) => `:(exclude,literal)${path}`)];
+  return compare(repo, from, to, ["--patch", "--find-renames", "--no-ext-diff", "--no-textconv"], pathspecs);
+}
+
+async function compare(repo: string, from: string | null, to: string, flags: string[], pathspecs: string[] = []) {
+  const start = from ? checked(from) : await treeOf(repo, null);
+  return git(repo, ["diff-tree", "-r", ...flags, start, checked(to), "--", ...pathspecs]);
+}
+
+/** Commits under the user's git identity, or as Conductor where there is none. */
+export async function commitTree(repo: string, tree: string, parent: string | null, message: string): Promise<string> {
+  const [name, email] = await Promise.all(["user.name", "user.email"].map((key) => gitLookUp(repo, ["config", key])));
+  const identity = ["-c", `user.name=${name || "Conductor"}`, "-c", `user.email=${email || "conductor@localhost"}`];
+  const parents = parent ? ["-p", checked(parent)] : [];
+  const text = `${message.replaceAll("\0", "").trim()}\n`;
+  return gitLine(repo, [...identity, "commit-tree", "--no-gpg-sign", ...parents, tree], text);
+}

@@ -1,0 +1,121 @@
+import { appendFile, mkdir, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { text } from "node:stream/consumers";
+import { spawnSandboxed } from "../sandbox/sandbox.ts";
+import type { Toolchain } from "../sandbox/toolchain.ts";
+import { ENV_FILES, ENV_PATTERNS, SAMPLE_ENV_FILES } from "../secrets.ts";
+import type { WorkspaceOptions } from "../types.ts";
+import { keep } from "./history.ts";
+import { GitFailure, git, splitOnNul } from "./run.ts";
+
+const OUTPUT_MEGABYTES = 256;
+const TIMEOUT_MS = 600_000;
+
+/** Never part of a change, even where the repository has no .gitignore yet. */
+const ALWAYS_IGNORED = ["node_modules/", ".venv/", "__pycache__/", ".pytest_cache/", "*.egg-info/", ".DS_Store"];
+
+// `add` would fail on a nested repository, or record it as a link and lose its files. `ls-files` marks one with a slash.
+const SNAPSHOT = `
+if [ "$2" ]; then
+  git ls-files -z --others --exclude-standard |
+    xargs -0 sh -c 'for path; do case $path in */) rm -rf "./$path.git";; esac; done' sh
+fi
+git add --all
+tree=$(git write-tree)
+echo $tree
+[ $tree = $1 ] || printf '%s\\n^%s\\n' $tree $1 | git pack-objects --quiet --revs --stdout --window=0`;
+
+export interface PrivateGitOptions extends WorkspaceOptions {
+  root: string;
+  gitFolder: string;
+  objects: { folders: string[]; format: string };
+  toolchain: Toolchain;
+}
+
+/**
+ * Git for a worktree that agents write. It runs only in the sandbox, on a git folder of its own that borrows the user's
+ * objects read-only. New objects leave as a pack, which is data, and are checked on the way in.
+ */
+export class PrivateGit {
+  constructor(private readonly options: PrivateGitOptions) {}
+
+  async create(): Promise<void> {
+    const { root, gitFolder, objects } = this.options;
+    const extension = objects.format === "sha1" ? "" : `[extensions]\nobjectFormat=${objects.format}`;
+    const files = {
+      HEAD: ["ref: refs/heads/private"],
+      config: ["[core]", `repositoryFormatVersion=${extension ? 1 : 0}`, "sparseCheckout=true", "fsync=none", extension],
+      "objects/info/alternates": objects.folders,
+      "info/exclude": [...ALWAYS_IGNORED, ...ENV_PATTERNS],
+      // A committed .env stays in every tree, but never reaches the disk.
+      "info/sparse-checkout": ["/*", ...ENV_FILES.map((name) => `!${name}`), ...SAMPLE_ENV_FILES],
+      // Bytes go in and out unchanged, so a file that nobody edited never shows in a diff.
+      "info/attributes": ["* -text -filter -ident -working-tree-encoding"],
+    };
+    await Promise.all([mkdir(root), mkdir(join(gitFolder, "refs"), { recursive: true })]);
+    for (const [name, lines] of Object.entries(files)) {
+      await mkdir(dirname(join(gitFolder, name)), { recursive: true });
+      await writeFile(join(gitFolder, name), `${lines.join("\n")}\n`);
+    }
+  }
+
+  /** Records the files, and keeps the tree in the user's repository. `previous` is a tree that is already there. */
+  async snapshot(previous: string, commandsRan: boolean): Promise<string> {
+    const { repo, runId } = this.options;
+    const output = await this.run(SNAPSHOT, [previous, commandsRan ? "yes" : ""]);
+    const tree = output.subarray(0, previous.length).toString();
+    if (!/^[0-9a-f]+$/.test(tree)) throw new GitFailure("git recorded no tree.");
+    if (tree === previous) return tree;
+    await git(repo, ["unpack-objects", "-q", "--strict"], output.subarray(tree.length + 1));
+    await keep(repo, runId, tree);
+    return tree;
+  }
+
+  /** Ignored files, such as installed dependencies, stay. */
+  async restore(tree: string): Promise<void> {
+    await this.run('git read-tree --reset -u "$1"; git clean -ffdq', [tree]);
+  }
+
+  async restorePaths(revision: string, present: string[], absent: string[]): Promise<void> {
+    const fromInput = "--pathspec-from-file=- --pathspec-file-nul";
+    if (absent.length > 0) await this.run(`git rm -qrf --ignore-unmatch ${fromInput}`, [], absent.join("\0"));
+    if (present.length > 0) await this.run(`git restore -SW --source="$1" ${fromInput}`, [revision], present.join("\0"));
+  }
+
+  /** New files, and new folders as a whole, that git does not ignore. */
+  async untracked(): Promise<string[]> {
+    return splitOnNul(String(await this.run("git ls-files -z --others --exclude-standard --directory")));
+  }
+
+  async ignore(paths: string[]): Promise<void> {
+    const lines = paths.map((path) => `/${path.replace(/[\\*?[ ]/g, "\\$&").replaceAll("\n", "?")}\n`);
+    await appendFile(join(this.options.gitFolder, "info/exclude"), lines.join(""));
+  }
+
+  /** Runs a shell script with git pointed at the worktree, and returns what it prints. Any failure throws. */
+  async run(script: string, args: string[] = [], input = ""): Promise<Buffer> {
+    const { root, gitFolder, objects, toolchain, signal } = this.options;
+    const { stdin, stdout, stderr, exited, stop } = await spawnSandboxed({
+      command: ["sh", "-ec", script, "sh", ...args],
+      cwd: root,
+      env: { ...toolchain.env, GIT_DIR: gitFolder, GIT_WORK_TREE: root, GIT_LITERAL_PATHSPECS: "1" },
+      read: [...toolchain.read, ...objects.folders],
+      write: [root, gitFolder],
+      signal,
+    });
+    stdin.end(input);
+    const chunks: Buffer[] = [];
+    let size = 0;
+    stdout.on("data", (chunk: Buffer) => {
+      size += chunk.length;
+      if (size <= OUTPUT_MEGABYTES * 2 ** 20) chunks.push(chunk);
+      else stop();
+    });
+    const timer = setTimeout(stop, TIMEOUT_MS);
+    const [errors, exitCode] = await Promise.all([text(stderr), exited]).finally(() => clearTimeout(timer));
+    signal?.throwIfAborted();
+    if (size > OUTPUT_MEGABYTES * 2 ** 20) throw new GitFailure(`The change is larger than ${OUTPUT_MEGABYTES} MB.`);
+    if (exitCode !== 0) throw new GitFailure(`git failed in the worktree: ${errors.trim() || "it ran out of time"}`);
+    return Buffer.concat(chunks);
+  }
+}

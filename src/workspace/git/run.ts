@@ -1,0 +1,44 @@
+import { execFile } from "node:child_process";
+import { UsageError } from "../../errors.ts";
+
+export class GitFailure extends Error {
+  constructor(
+    message: string,
+    readonly exitCode?: number,
+  ) {
+    super(message);
+  }
+}
+
+const NO_USER_CODE = ["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false", "-c", "core.quotePath=false"];
+
+/**
+ * Runs git in the user's repository, outside the sandbox. Only for objects, refs and the user's own files: git on files
+ * that an agent wrote can run their code. Every failure throws, so that none can be read as an empty answer.
+ */
+export function git(repo: string, args: string[], input: string | Uint8Array = ""): Promise<string> {
+  // Inside a hook, variables such as GIT_DIR and GIT_INDEX_FILE would send the command elsewhere.
+  const inherited = Object.entries(process.env).filter(([name]) => !/^GIT_(?!CONFIG|AUTHOR_|COMMITTER_)/.test(name));
+  const env = { ...Object.fromEntries(inherited), LC_ALL: "C", GIT_OPTIONAL_LOCKS: "0", GIT_TERMINAL_PROMPT: "0" };
+  return new Promise((resolve, reject) => {
+    const options = { env, maxBuffer: 256 * 2 ** 20 };
+    const child = execFile("git", ["-C", repo, ...NO_USER_CODE, ...args], options, (error, stdout, stderr) => {
+      if (!error) return resolve(stdout);
+      if (error.code === "ENOENT") return reject(new UsageError("Builds need git. Install it, then try again."));
+      reject(new GitFailure(`git failed in ${repo}: ${stderr.trim() || error.message}`, Number(error.code)));
+    });
+    child.stdin?.on("error", () => {}).end(input);
+  });
+}
+
+export const gitLine = async (...args: Parameters<typeof git>): Promise<string> => (await git(...args)).trimEnd();
+
+/** For the commands whose exit code 1 means "there is none". */
+export function gitLookUp(repo: string, args: string[]): Promise<string | null> {
+  return gitLine(repo, args).catch((error: unknown) => {
+    if (error instanceof GitFailure && error.exitCode === 1) return null;
+    throw error;
+  });
+}
+
+export const splitOnNul = (text: string): string[] => text.split("\0").filter(Boolean);

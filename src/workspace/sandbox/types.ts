@@ -1,0 +1,30 @@
+import type { Duplex } from "node:stream";
+import type { Listener } from "./ports.ts";
+
+/** All that a sandboxed program may touch, besides the system's folders and a /tmp of its own. */
+export interface SandboxSpec {
+  command: string[];
+  /** Default: the sandbox's /tmp. */
+  cwd?: string;
+  /** Nothing is inherited from Conductor's own environment. */
+  env?: Record<string, string>;
+  read?: string[];
+  write?: string[];
+  /** Loopback ports of the host, which appear under the same numbers inside. There is no other network. */
+  reach?: number[];
+  /** A port that the program listens on, which appears under the same number on the host's loopback. */
+  serve?: Listener;
+  signal?: AbortSignal;
+}
+
+/** How one operating system confines a command. */
+export interface Confinement {
+  /** Goes in front of the command. */
+  launcher: string[];
+  /** Runs inside the sandbox, in front of the command. */
+  helper: string[];
+  temporaryFolder: string;
+  /** Called with a channel to the helper, once it has been started. */
+  connect?(channel: Duplex): void;
+  release(): Promise<void>;
+}

@@ -1,0 +1,43 @@
+import { createHash } from "node:crypto";
+import { existsSync, readlinkSync } from "node:fs";
+import { chmod, mkdir, mkdtemp, readdir, realpath, rm } from "node:fs/promises";
+import { hostname } from "node:os";
+import { join } from "node:path";
+
+// A process id means something only on its own host, and in its own container.
+const namespace = existsSync("/proc/self/ns/pid") ? readlinkSync("/proc/self/ns/pid") : "";
+const PREFIX = `conductor-${createHash("sha256").update(`${hostname()}${namespace}`).digest("hex").slice(0, 6)}-`;
+
+/** A new private folder, named for this process so that `sweepScratch` can tell when it is abandoned. */
+export async function makeScratch(parent: string): Promise<string> {
+  await mkdir(parent, { recursive: true, mode: 0o700 });
+  return realpath(await mkdtemp(join(parent, `${PREFIX}${process.pid}-`)));
+}
+
+/** Removes what killed processes left in `parent`. A folder goes only on proof that its owner is gone. */
+export async function sweepScratch(parent: string): Promise<void> {
+  const names = await readdir(parent).catch(() => []);
+  const abandoned = names.filter((name) => name.startsWith(PREFIX) && isGone(Number(name.split("-")[2])));
+  await Promise.allSettled(abandoned.map((name) => removeFolder(join(parent, name))));
+}
+
+export async function removeFolder(folder: string): Promise<void> {
+  const remove = () => rm(folder, { recursive: true, force: true, maxRetries: 3 });
+  // Some tools, Go among them, leave folders that their owner cannot write.
+  await remove().catch(() => makeWritable(folder).then(remove));
+}
+
+async function makeWritable(folder: string): Promise<void> {
+  await chmod(folder, 0o700);
+  for (const entry of await readdir(folder, { withFileTypes: true })) {
+    if (entry.isDirectory()) await makeWritable(join(folder, entry.name));
+  }
+}
+
+function isGone(pid: number): boolean {
+  try {
+    return !process.kill(pid, 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === "ESRCH";
+  }
+}

@@ -1,0 +1,90 @@
+import { basename } from "node:path";
+import ignore from "ignore";
+import type { Commands } from "./commands.ts";
+import { changedFiles } from "./git/history.ts";
+import type { Recipe } from "./recipe/schema.ts";
+import { startProxy } from "./sandbox/proxy.ts";
+import { findRegistries } from "./sandbox/registries.ts";
+import type { SetupResult } from "./types.ts";
+import type { Worktree } from "./worktree.ts";
+
+const SETUP_SECONDS = 1200;
+const DEPENDENCY_FILES = [
+  ...["package.json", "package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "pnpm-workspace.yaml"],
+  ...["yarn.lock", "bun.lock", "bun.lockb", "deno.json", "deno.lock", "*.prisma"],
+  ...["pyproject.toml", "setup.py", "setup.cfg", "*requirements*.txt", "**/requirements/*.txt", "Pipfile*"],
+  ...["uv.lock", "poetry.lock", "go.mod", "go.sum", "go.work", "Gemfile", "Gemfile.lock", "*.gemspec"],
+  ...["Cargo.toml", "Cargo.lock", "pom.xml", "*.gradle", "*.gradle.kts", "composer.json", "composer.lock"],
+  ...["mix.exs", "mix.lock", "*.csproj"],
+];
+
+/** Runs a recipe's set-up in one worktree, and knows when it must run again. */
+export class Setup {
+  private last?: { tree: string; result: SetupResult };
+  private queue: Promise<unknown> = Promise.resolve();
+  private readonly dependencyFiles;
+
+  constructor(
+    private readonly repo: string,
+    private readonly worktree: Worktree,
+    private readonly commands: Commands,
+    private readonly recipe: Recipe,
+  ) {
+    this.dependencyFiles = ignore({ allowRelativePaths: true }).add([...DEPENDENCY_FILES, ...recipe.dependencyFiles]);
+  }
+
+  /** A failure is tried again only on request: it may take minutes, and an agent runs many commands to mend it. */
+  ensure({ retry }: { retry: boolean }): Promise<SetupResult> {
+    const result = this.queue.then(() => this.refresh(retry));
+    this.queue = result.catch(() => {});
+    return result;
+  }
+
+  async dependenciesDiffer(from: string, to: string): Promise<boolean> {
+    if (from === to || this.recipe.setup.length === 0) return false;
+    return (await changedFiles(this.repo, from, to)).some(({ path }) => this.dependencyFiles.ignores(path));
+  }
+
+  private async refresh(retry: boolean): Promise<SetupResult> {
+    if (this.recipe.setup.length === 0) return { ok: true, output: "" };
+    const tree = await this.worktree.snapshot();
+    if (this.last && (this.last.result.ok || !retry) && !(await this.dependenciesDiffer(this.last.tree, tree))) {
+      this.last.tree = tree;
+      return this.last.result;
+    }
+    const result = await this.worktree.writing("command", () => this.install());
+    this.last = { tree: await this.worktree.snapshot(), result };
+    return result;
+  }
+
+  private async install(): Promise<SetupResult> {
+    const { settings } = this.commands.place;
+    const registries = await findRegistries(settings);
+    const proxy = await startProxy(registries.hosts, settings);
+    const options = { env: { ...registries.env, ...proxy.env }, read: registries.read, reach: [proxy.port] };
+    let output = "";
+    try {
+      for (const command of this.recipe.setup) {
+        const result = await this.commands.run(command, options, { timeoutSeconds: SETUP_SECONDS });
+        output += `$ ${command}\n${result.output}`;
+        if (result.exitCode !== 0) return { ok: false, output: output + explain(result.timedOut, proxy.refused) };
+      }
+      return { ok: true, output };
+    } finally {
+      proxy.close();
+      await this.ignoreProducts();
+    }
+  }
+
+  /** What set-up made is no part of the change, and must outlive a restore. A new lock file is part of it. */
+  private async ignoreProducts(): Promise<void> {
+    const made = await this.worktree.git.untracked();
+    await this.worktree.git.ignore(made.filter((path) => !this.dependencyFiles.ignores(basename(path))));
+  }
+}
+
+function explain(timedOut: boolean, refused: Set<string>): string {
+  if (timedOut) return `\nSet-up was stopped after ${SETUP_SECONDS} s.`;
+  if (refused.size === 0) return "";
+  return `\nSet-up may reach only package registries, and was refused ${[...refused].join(", ")}. The user can allow a host with CONDUCTOR_REGISTRIES.`;
+}

@@ -1,0 +1,100 @@
+import { basename } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import ignore from "ignore";
+import { parse as parseToml } from "smol-toml";
+import type { Recipe } from "../recipe/schema.ts";
+import type { Workspace } from "../types.ts";
+
+const matcher = (patterns: string[]) => ignore({ allowRelativePaths: true, ignorecase: false }).add(patterns);
+
+const TEST_FILES = matcher([
+  ...["test/", "tests/", "spec/", "__tests__/", "__snapshots__/", "__mocks__/", "testdata/", "e2e/"],
+  ...["*.test.*", "*.spec.*", "*_test.*", "*-test.*", "*_spec.rb", "test_*.py", "test-*.*js", "test.*js", "tests.py"],
+  ...["tests.rs", "conftest.py", "*Test.java", "*Test.kt", "*Test.php", "*Tests.cs", "*.bats"],
+]);
+
+/** Files that decide, as a whole, which tests run and how. */
+const CONFIGURATION_FILES = [
+  ...[".npmrc", ".yarnrc", ".yarnrc.yml", "node.config.json", ".mocharc*", ".taprc", "jest.config.*", "jest.setup.*"],
+  ...["vitest.config.*", "vitest.workspace.*", "vitest.setup.*", "setupTests.*"],
+  ...["pytest.ini", ".pytest.ini", "pytest.toml", "tox.ini", "noxfile.py", "conftest.py", "/pytest.py", "/pytest/"],
+  ...["sitecustomize.py", "usercustomize.py", "go.work", "/.cargo/config*", "phpunit.xml*"],
+  ...["Rakefile", "/bin/rails", "/bin/rake", "/bin/rspec", ".rspec", "test_helper.rb", "spec_helper.rb", "rails_helper.rb"],
+];
+const LAUNCHER_FILES: Record<string, string[]> = {
+  make: ["Makefile", "makefile", "GNUmakefile", "*.mk"],
+  just: ["justfile", "Justfile"],
+};
+
+type Table = Record<string, unknown>;
+const table = (value: unknown): Table => (typeof value === "object" && value !== null ? (value as Table) : {});
+
+/** Files that also list dependencies, which an engineer may change. Only these parts of them are pinned. */
+const TEST_PARTS: Record<string, (text: string, command: string) => unknown[]> = {
+  "package.json": (text, command) => {
+    const manifest = table(JSON.parse(text.trim()));
+    const { jest, mocha, ava, tap } = manifest;
+    return [jest, mocha, ava, tap, ...scriptsBehind(command, table(manifest.scripts))];
+  },
+  "pyproject.toml": (text) => {
+    const { tool, project } = parseToml(text);
+    return [table(tool).pytest, table(tool).tox, table(table(project)["entry-points"]).pytest11];
+  },
+  "Cargo.toml": (text) => {
+    const manifest = parseToml(text);
+    const { test, doctest, harness } = table(manifest.lib);
+    return [manifest.test, table(manifest.package).autotests, test, doctest, harness];
+  },
+  "setup.cfg": (text) => text.split(/^(?=\[)/m).filter((section) => section.startsWith("[tool:pytest]")),
+};
+
+export const isTestFile = (path: string): boolean => TEST_FILES.ignores(path);
+
+/** The files whose change between two revisions could alter what the test command runs. */
+export async function changedTestConfiguration(
+  workspace: Pick<Workspace, "changedFiles" | "readAt">,
+  recipe: Recipe,
+  from: string,
+  to: string,
+): Promise<string[]> {
+  const { command } = recipe.test;
+  const words = wordsOf(command);
+  const scripts = words.filter((word) => /\.(sh|bash)$|^(\.\/)?(bin|scripts?)\/./.test(word));
+  const pinned = matcher([
+    ...CONFIGURATION_FILES,
+    ...words.flatMap((word) => (Object.hasOwn(LAUNCHER_FILES, word) ? (LAUNCHER_FILES[word] ?? []) : [])),
+    ...scripts.map((path) => `/${path.replace(/^\.\//, "")}`),
+    ...(recipe.test.format === "vitest" ? ["vite.config.*"] : []),
+    ...recipe.testConfigFiles,
+  ]);
+
+  const changed: string[] = [];
+  for (const { path } of await workspace.changedFiles(from, to)) {
+    const pick = Object.hasOwn(TEST_PARTS, basename(path)) ? TEST_PARTS[basename(path)] : undefined;
+    const partsAt = async (revision: string) => {
+      const text = await workspace.readAt(revision, path);
+      try {
+        return text === undefined ? [] : pick?.(text, command).filter((part) => part !== undefined);
+      } catch {
+        return text;
+      }
+    };
+    const hasChanged = pick ? !isDeepStrictEqual(await partsAt(from), await partsAt(to)) : pinned.ignores(path);
+    if (hasChanged) changed.push(path);
+  }
+  return changed;
+}
+
+const wordsOf = (command: string): string[] => command.split(/[\s;&|"'()=]+/).filter(Boolean);
+
+/** The package scripts that a command runs, directly or through one another, with their hooks. */
+function scriptsBehind(command: string, scripts: Table): [string, unknown][] {
+  const names = new Set(["test", ...wordsOf(command)]);
+  for (const name of names) {
+    for (const script of [`pre${name}`, name, `post${name}`].filter((key) => Object.hasOwn(scripts, key))) {
+      names.add(script);
+      for (const word of wordsOf(String(scripts[script]))) names.add(word);
+    }
+  }
+  return [...names].filter((name) => Object.hasOwn(scripts, name)).map((name) => [name, scripts[name]]);
+}

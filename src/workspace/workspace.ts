@@ -1,0 +1,208 @@
+import { setMaxListeners } from "node:events";
+import { existsSync } from "node:fs";
+import { mkdir } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import type { Run, StepOptions } from "../engine/types.ts";
+import type { Settings } from "../settings.ts";
+import { type StartedApp, serveApp } from "./app.ts";
+import { type CommandPlace, Commands, MigrationFailure } from "./commands.ts";
+import { Databases } from "./databases.ts";
+import { openFiles } from "./files.ts";
+import { deliverBranch } from "./git/deliver.ts";
+import * as history from "./git/history.ts";
+import { PrivateGit } from "./git/private.ts";
+import { openObjects } from "./git/repository.ts";
+import type { Recipe } from "./recipe/schema.ts";
+import { findToolchain } from "./sandbox/toolchain.ts";
+import { makeScratch, removeFolder, sweepScratch } from "./scratch.ts";
+import { Setup } from "./setup.ts";
+import { brokenRun, runSuite } from "./tests/run.ts";
+import { AppFailure, type ExecOptions, type Files, type Workspace, type WorkspaceOptions } from "./types.ts";
+import { Worktree } from "./worktree.ts";
+
+const COMMAND_SECONDS = 120;
+
+const runFolder = (runId: string, settings: Settings) => join(settings.CONDUCTOR_HOME, "worktrees", runId);
+
+/** A fresh worktree for this owner of the run. Files are checked out at their first use. */
+export async function openWorkspace(options: WorkspaceOptions): Promise<Workspace> {
+  const parent = runFolder(options.runId, options.settings);
+  await Promise.all([sweepScratch(parent), sweepScratch(tmpdir())]);
+  return open(options, parent);
+}
+
+/** Removes a run's worktrees and recorded trees. A delivered branch stays. */
+export async function removeWorkspaces(runId: string, repo: string, settings: Settings): Promise<void> {
+  await removeFolder(runFolder(runId, settings));
+  if (existsSync(join(repo, ".git"))) await history.dropRefs(repo, runId);
+}
+
+async function open(options: WorkspaceOptions, parent: string, sharedCache?: string): Promise<PrivateWorkspace> {
+  const { repo, runId, base, settings } = options;
+  const objects = await openObjects(repo);
+  const tree = await history.treeOf(repo, base);
+  await history.keep(repo, runId, base ?? tree);
+
+  const folder = await makeScratch(parent);
+  const closing = new AbortController();
+  const signal = options.signal ? AbortSignal.any([options.signal, closing.signal]) : closing.signal;
+  setMaxListeners(0, signal);
+  const root = join(folder, "tree");
+  const cache = sharedCache ?? join(folder, "cache");
+  const toolchain = findToolchain(["git"], settings);
+  const git = new PrivateGit({ ...options, signal, root, gitFolder: join(folder, "git"), objects, toolchain });
+  await Promise.all([git.create(), mkdir(cache, { recursive: true })]);
+  const place = { root, cache, settings, signal, databases: new Databases(folder, settings, signal) };
+  return new PrivateWorkspace({ ...options, signal }, folder, place, closing, new Worktree(root, git, tree), tree);
+}
+
+class PrivateWorkspace implements Workspace {
+  readonly files: Files;
+  private recipe?: Recipe;
+  private commands?: Commands;
+  private setup?: Setup;
+  private readonly forks = new Set<Promise<PrivateWorkspace>>();
+  private serving?: Promise<unknown>;
+  private closed?: Promise<void>;
+
+  constructor(
+    private readonly options: WorkspaceOptions,
+    private readonly folder: string,
+    private readonly place: CommandPlace,
+    private readonly closing: AbortController,
+    private readonly worktree: Worktree,
+    public tree: string,
+  ) {
+    this.files = openFiles(worktree);
+  }
+
+  useRecipe(recipe: Recipe): void {
+    if (JSON.stringify(recipe) === JSON.stringify(this.recipe)) return;
+    this.recipe = recipe;
+    this.commands = new Commands(this.place, recipe);
+    this.setup = new Setup(this.options.repo, this.worktree, this.commands, recipe);
+  }
+
+  async change<T>(run: Run, key: string, work: (run: Run) => Promise<T> | T, options?: StepOptions): Promise<T> {
+    const recorded = async (inner: Run) => {
+      this.worktree.openChanges++;
+      try {
+        const value = await work(inner);
+        // Installing now puts an updated lock file into the same tree as the edit that called for it.
+        if (await this.setup?.dependenciesDiffer(this.tree, await this.snapshot())) {
+          await this.setup?.ensure({ retry: false });
+        }
+        return { value, tree: await this.snapshot() };
+      } finally {
+        this.worktree.openChanges--;
+      }
+    };
+    try {
+      const { value, tree } = await run.step(key, recorded, options);
+      this.tree = tree;
+      return value;
+    } finally {
+      // After a replay this moves the files forward; after a failure, back to the last committed tree.
+      await this.worktree.moveTo(this.tree);
+    }
+  }
+
+  async moveTo(revision: string): Promise<void> {
+    this.tree = await history.treeOf(this.options.repo, revision);
+    await this.worktree.moveTo(this.tree);
+  }
+
+  snapshot = () => this.worktree.snapshot();
+
+  async restorePaths(revision: string, paths: string[]): Promise<void> {
+    await this.snapshot();
+    const existing = new Set(await this.listAt(revision));
+    const present = paths.filter((path) => existing.has(path));
+    const absent = paths.filter((path) => !existing.has(path));
+    await this.worktree.writing("tool", () => this.worktree.git.restorePaths(revision, present, absent));
+  }
+
+  setUp = () => this.prepared().setup.ensure({ retry: true });
+
+  async exec(command: string, { timeoutSeconds = COMMAND_SECONDS, ...options }: ExecOptions = {}) {
+    this.commands ??= new Commands(this.place, undefined);
+    const { commands, worktree } = this;
+    const setup = await this.setup?.ensure({ retry: false });
+    const work = () =>
+      commands
+        .withDatabases(options, (joined) => commands.run(command, joined, { timeoutSeconds }))
+        .catch(async (error: unknown) => {
+          // The agent may be about to mend the migration, and needs its commands for that.
+          if (!(error instanceof MigrationFailure)) throw error;
+          const result = await commands.run(command, options, { timeoutSeconds });
+          return { ...result, output: `${error.message}\nThe command ran with no database:\n${result.output}` };
+        });
+    const result = await (options.readOnly ? worktree.reading(work) : worktree.writing("command", work));
+    if (!setup || setup.ok) return result;
+    return { ...result, output: `Set-up failed:\n${setup.output.slice(-4000)}\nThe command printed:\n${result.output}` };
+  }
+
+  async runTests(options: ExecOptions = {}) {
+    const { commands, recipe } = this.prepared();
+    const setup = await this.setUp();
+    if (!setup.ok) return { ...brokenRun("Set-up failed.", setup.output), tree: await this.snapshot() };
+    return this.worktree.trying(async (tree) => ({ ...(await runSuite(commands, recipe, this.folder, options)), tree }));
+  }
+
+  async startApp(commit: string) {
+    const instance = await this.fork(commit);
+    try {
+      return { ...(await instance.serve()), commit, stop: () => instance.close() };
+    } catch (error) {
+      await instance.close();
+      throw error;
+    }
+  }
+
+  listAt = (revision: string) => history.listAt(this.options.repo, revision);
+  readAt = (revision: string, path: string) => history.readAt(this.options.repo, revision, path);
+  changedFiles = (from: string | null, to: string) => history.changedFiles(this.options.repo, from, to);
+  diff = (from: string | null, to: string, paths?: string[]) => history.diff(this.options.repo, from, to, paths);
+  deliver = (commit: string, name: string) => deliverBranch(this.options.repo, this.options.runId, commit, name);
+
+  async commit(message: string, parent: string | null): Promise<string> {
+    const { repo, runId } = this.options;
+    const commit = await history.commitTree(repo, await this.snapshot(), parent, message);
+    await history.keep(repo, runId, commit);
+    return commit;
+  }
+
+  async fork(revision: string): Promise<PrivateWorkspace> {
+    this.place.signal.throwIfAborted();
+    const opening = open({ ...this.options, base: revision }, this.folder, this.place.cache);
+    this.forks.add(opening);
+    const fork = await opening;
+    if (this.recipe) fork.useRecipe(this.recipe);
+    return fork;
+  }
+
+  close(): Promise<void> {
+    this.closing.abort(new Error("The workspace is closed."));
+    const forks = [...this.forks].map(async (fork) => (await fork).close());
+    const ending = [...forks, this.serving, this.worktree.idle(), this.place.databases.close()];
+    this.closed ??= Promise.allSettled(ending).then(() => removeFolder(this.folder));
+    return this.closed;
+  }
+
+  /** Gives this worktree over to the app, until the workspace closes. */
+  private async serve(): Promise<StartedApp> {
+    const { commands, recipe } = this.prepared();
+    const setup = await this.setUp();
+    if (!setup.ok) throw new AppFailure(`Set-up failed:\n${setup.output.slice(-8000)}`);
+    return new Promise((resolve, reject) => {
+      this.serving = this.worktree.trying(() => serveApp(commands, recipe, resolve)).catch(reject);
+    });
+  }
+
+  private prepared(): { recipe: Recipe; commands: Commands; setup: Setup } {
+    const { recipe, commands, setup } = this;
+    if (!recipe || !commands || !setup) throw new Error("The workspace has no recipe yet.");
+    return { recipe, commands, setup };
+  }
+}
