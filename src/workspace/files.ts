@@ -37,7 +37,9 @@ const refuse = (path: string) => (error: NodeJS.ErrnoException) => {
 async function read(root: string, path: string): Promise<string> {
   const bytes = await readConfined(root, path, FILE_MEGABYTES);
   if (isUtf8(bytes) && !bytes.includes(0)) return bytes.toString();
-  throw new FileRefusal(`${path} is not UTF-8 text: it is binary, or in another encoding. Use a command such as iconv.`);
+  throw new FileRefusal(
+    `${path} is not UTF-8 text: it is binary, or in another encoding. Use a command such as iconv.`,
+  );
 }
 
 async function write(root: string, path: string, content: string): Promise<void> {
@@ -78,9 +80,11 @@ async function search({ root, git }: Worktree, pattern: string, options: Paramet
   const output = await git.run(`unset GIT_LITERAL_PATHSPECS; ${SEARCH}`, [String(limit), ...flags]).catch((error) => {
     throw error instanceof GitFailure ? new FileRefusal(`The search failed. ${error.message}`) : error;
   });
-  const matches = String(output).split("\n").map((line): Match => {
-    const [file = "", number, text = ""] = line.split("\0");
-    return { path: file, line: Number(number), text: text.slice(0, LINE_LENGTH).trimEnd() };
-  });
+  const matches = String(output)
+    .split("\n")
+    .map((line): Match => {
+      const [file = "", number, text = ""] = line.split("\0");
+      return { path: file, line: Number(number), text: text.slice(0, LINE_LENGTH).trimEnd() };
+    });
   return matches.filter((match) => match.line > 0 && !isEnvFile(match.path));
 }

@@ -1,7 +1,6 @@
-import { basename } from "node:path";
-import ignore from "ignore";
 import type { Commands } from "./commands.ts";
 import { changedFiles } from "./git/history.ts";
+import { dependencyMatcher } from "./recipe/dependencies.ts";
 import type { Recipe } from "./recipe/schema.ts";
 import { startProxy } from "./sandbox/proxy.ts";
 import { findRegistries } from "./sandbox/registries.ts";
@@ -9,20 +8,12 @@ import type { SetupResult } from "./types.ts";
 import type { Worktree } from "./worktree.ts";
 
 const SETUP_SECONDS = 1200;
-const DEPENDENCY_FILES = [
-  ...["package.json", "package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "pnpm-workspace.yaml"],
-  ...["yarn.lock", "bun.lock", "bun.lockb", "deno.json", "deno.lock", "*.prisma"],
-  ...["pyproject.toml", "setup.py", "setup.cfg", "*requirements*.txt", "**/requirements/*.txt", "Pipfile*"],
-  ...["uv.lock", "poetry.lock", "go.mod", "go.sum", "go.work", "Gemfile", "Gemfile.lock", "*.gemspec"],
-  ...["Cargo.toml", "Cargo.lock", "pom.xml", "*.gradle", "*.gradle.kts", "composer.json", "composer.lock"],
-  ...["mix.exs", "mix.lock", "*.csproj"],
-];
 
 /** Runs a recipe's set-up in one worktree, and knows when it must run again. */
 export class Setup {
   private last?: { tree: string; result: SetupResult };
   private queue: Promise<unknown> = Promise.resolve();
-  private readonly dependencyFiles;
+  private readonly isDependencyFile: (path: string) => boolean;
 
   constructor(
     private readonly repo: string,
@@ -30,7 +21,7 @@ export class Setup {
     private readonly commands: Commands,
     private readonly recipe: Recipe,
   ) {
-    this.dependencyFiles = ignore({ allowRelativePaths: true }).add([...DEPENDENCY_FILES, ...recipe.dependencyFiles]);
+    this.isDependencyFile = dependencyMatcher(recipe);
   }
 
   /** A failure is tried again only on request: it may take minutes, and an agent runs many commands to mend it. */
@@ -42,7 +33,7 @@ export class Setup {
 
   async dependenciesDiffer(from: string, to: string): Promise<boolean> {
     if (from === to || this.recipe.setup.length === 0) return false;
-    return (await changedFiles(this.repo, from, to)).some(({ path }) => this.dependencyFiles.ignores(path));
+    return (await changedFiles(this.repo, from, to)).some(({ path }) => this.isDependencyFile(path));
   }
 
   private async refresh(retry: boolean): Promise<SetupResult> {
@@ -59,6 +50,7 @@ export class Setup {
 
   private async install(): Promise<SetupResult> {
     const { settings } = this.commands.place;
+    const before = new Set(await this.worktree.git.untracked());
     const registries = await findRegistries(settings);
     const proxy = await startProxy(registries.hosts, settings);
     const options = { env: { ...registries.env, ...proxy.env }, read: registries.read, reach: [proxy.port] };
@@ -72,14 +64,14 @@ export class Setup {
       return { ok: true, output };
     } finally {
       proxy.close();
-      await this.ignoreProducts();
+      await this.ignoreProducts(before);
     }
   }
 
   /** What set-up made is no part of the change, and must outlive a restore. A new lock file is part of it. */
-  private async ignoreProducts(): Promise<void> {
+  private async ignoreProducts(before: Set<string>): Promise<void> {
     const made = await this.worktree.git.untracked();
-    await this.worktree.git.ignore(made.filter((path) => !this.dependencyFiles.ignores(basename(path))));
+    await this.worktree.git.ignore(made.filter((path) => !before.has(path) && !this.isDependencyFile(path)));
   }
 }
 

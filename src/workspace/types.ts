@@ -77,8 +77,9 @@ export interface TestCase {
   id: string;
   /** Relative to the worktree, where the runner tells. */
   file?: string;
-  /** A file that fails to load or compile appears as one failed test. */
   status: "passed" | "failed" | "skipped";
+  /** This failed entry stands in for a file or package that did not load or compile, whose tests are hidden. */
+  unloaded?: true;
   message?: string;
 }
 

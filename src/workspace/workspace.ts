@@ -140,14 +140,20 @@ class PrivateWorkspace implements Workspace {
         });
     const result = await (options.readOnly ? worktree.reading(work) : worktree.writing("command", work));
     if (!setup || setup.ok) return result;
-    return { ...result, output: `Set-up failed:\n${setup.output.slice(-4000)}\nThe command printed:\n${result.output}` };
+    return {
+      ...result,
+      output: `Set-up failed:\n${setup.output.slice(-4000)}\nThe command printed:\n${result.output}`,
+    };
   }
 
   async runTests(options: ExecOptions = {}) {
     const { commands, recipe } = this.prepared();
     const setup = await this.setUp();
     if (!setup.ok) return { ...brokenRun("Set-up failed.", setup.output), tree: await this.snapshot() };
-    return this.worktree.trying(async (tree) => ({ ...(await runSuite(commands, recipe, this.folder, options)), tree }));
+    return this.worktree.trying(async (tree) => ({
+      ...(await runSuite(commands, recipe, this.folder, options)),
+      tree,
+    }));
   }
 
   async startApp(commit: string) {

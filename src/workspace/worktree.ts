@@ -24,7 +24,7 @@ export class Worktree {
     const { result } = await this.turn(async () => {
       if (this.state === "stale") await this.settle();
       const result = work();
-      const done = Promise.allSettled([result]).then(() => this.readers.delete(done));
+      const done: Promise<unknown> = Promise.allSettled([result]).then(() => this.readers.delete(done));
       this.readers.add(done);
       return { result };
     });

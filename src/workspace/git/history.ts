@@ -47,7 +47,10 @@ export async function changedFiles(repo: string, from: string | null, to: string
 
 export async function diff(repo: string, from: string | null, to: string, paths: string[] = []): Promise<string> {
   const hidden = (await changedFiles(repo, from, to)).filter(({ path }) => isEnvFile(path));
-  const pathspecs = [...paths.map((path) => `:(literal)${path}`), ...hidden.map(({ path }) => `:(exclude,literal)${path}`)];
+  const pathspecs = [
+    ...paths.map((path) => `:(literal)${path}`),
+    ...hidden.map(({ path }) => `:(exclude,literal)${path}`),
+  ];
   return compare(repo, from, to, ["--patch", "--find-renames", "--no-ext-diff", "--no-textconv"], pathspecs);
 }
 

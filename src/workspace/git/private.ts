@@ -44,7 +44,13 @@ export class PrivateGit {
     const extension = objects.format === "sha1" ? "" : `[extensions]\nobjectFormat=${objects.format}`;
     const files = {
       HEAD: ["ref: refs/heads/private"],
-      config: ["[core]", `repositoryFormatVersion=${extension ? 1 : 0}`, "sparseCheckout=true", "fsync=none", extension],
+      config: [
+        "[core]",
+        `repositoryFormatVersion=${extension ? 1 : 0}`,
+        "sparseCheckout=true",
+        "fsync=none",
+        extension,
+      ],
       "objects/info/alternates": objects.folders,
       "info/exclude": [...ALWAYS_IGNORED, ...ENV_PATTERNS],
       // A committed .env stays in every tree, but never reaches the disk.
@@ -79,7 +85,8 @@ export class PrivateGit {
   async restorePaths(revision: string, present: string[], absent: string[]): Promise<void> {
     const fromInput = "--pathspec-from-file=- --pathspec-file-nul";
     if (absent.length > 0) await this.run(`git rm -qrf --ignore-unmatch ${fromInput}`, [], absent.join("\0"));
-    if (present.length > 0) await this.run(`git restore -SW --source="$1" ${fromInput}`, [revision], present.join("\0"));
+    if (present.length > 0)
+      await this.run(`git restore -SW --source="$1" ${fromInput}`, [revision], present.join("\0"));
   }
 
   /** New files, and new folders as a whole, that git does not ignore. */

@@ -16,7 +16,9 @@ export async function inspectRepository(folder: string): Promise<Repository> {
   const dir = await gitLine(real, ["rev-parse", "--show-toplevel"]).catch((error: unknown) => {
     if (!(error instanceof GitFailure)) throw error;
     if (!error.message.includes("not a git repository")) throw new UsageError(error.message);
-    throw new UsageError(`${real} is not a git repository. Run \`git init\` there and commit, or name an empty folder.`);
+    throw new UsageError(
+      `${real} is not a git repository. Run \`git init\` there and commit, or name an empty folder.`,
+    );
   });
   const [head, branch, uncommitted] = await Promise.all([
     gitLookUp(dir, ["rev-parse", "--quiet", "--verify", "HEAD^{commit}"]),
@@ -24,6 +26,11 @@ export async function inspectRepository(folder: string): Promise<Repository> {
     uncommittedFiles(dir),
   ]);
   return { dir, head, branch, uncommitted };
+}
+
+/** The commit that a branch points to, if the branch exists. */
+export async function branchTip(dir: string, branch: string): Promise<string | undefined> {
+  return (await gitLookUp(dir, ["rev-parse", "--quiet", "--verify", `refs/heads/${branch}^{commit}`])) ?? undefined;
 }
 
 /** Why this worker cannot continue a build of `dir` from `commit`. */
@@ -53,6 +60,13 @@ async function uncommittedFiles(dir: string): Promise<string[]> {
   // `status` would run the repository's filters on changed files.
   const filters = await gitLookUp(dir, ["config", "-z", "--name-only", "--get-regexp", "^filter\\."]);
   const withoutFilters = splitOnNul(filters ?? "").flatMap((name) => ["-c", `${name}=`]);
-  const status = ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=normal", "--ignore-submodules=dirty"];
+  const status = [
+    "status",
+    "--porcelain",
+    "-z",
+    "--no-renames",
+    "--untracked-files=normal",
+    "--ignore-submodules=dirty",
+  ];
   return splitOnNul(await git(dir, [...withoutFilters, ...status])).map((entry) => entry.slice(3));
 }

@@ -17,7 +17,10 @@ export function describeRecipe(recipe: Recipe): string {
     ["Also reruns set-up", recipe.dependencyFiles],
     ["Also pinned", recipe.testConfigFiles],
   ];
-  const lines = rows.map(([label, values]) => [label, values.flatMap((value) => (value ? code(value) : [])).join(", ")]);
+  const lines = rows.map(([label, values]) => [
+    label,
+    values.flatMap((value) => (value ? code(value) : [])).join(", "),
+  ]);
   return lines.flatMap(([label, text]) => (text ? `- ${label}: ${text}` : [])).join("\n");
 }
 

@@ -79,7 +79,9 @@ function startCommand(
   packages: string[],
   script: (...names: string[]) => string | undefined,
 ): string | undefined {
-  const isServer = packages.some((name) => /^(express|fastify|koa|hono|next|nuxt|@nestjs\/core|@hapi\/hapi)$/.test(name));
+  const isServer = packages.some((name) =>
+    /^(express|fastify|koa|hono|next|nuxt|@nestjs\/core|@hapi\/hapi)$/.test(name),
+  );
   if (scripts.start && (isServer || /serve|\bapp\b|react-scripts/.test(scripts.start))) {
     return [script("build"), script("start")].filter(Boolean).join(" && ");
   }

@@ -138,5 +138,9 @@ export async function detectMake(project: Project): Promise<Proposal | undefined
   if (!test) return undefined;
   const setup = target("setup", "deps");
   const start = target("serve");
-  return { setup: setup ? [setup] : [], test: { command: test, format: "tap" }, start: start ? { command: start } : undefined };
+  return {
+    setup: setup ? [setup] : [],
+    test: { command: test, format: "tap" },
+    start: start ? { command: start } : undefined,
+  };
 }

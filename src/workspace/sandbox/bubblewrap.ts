@@ -47,7 +47,10 @@ function findSystemMounts(): string[] {
     ...SYSTEM_FOLDERS.filter(existsSync).flatMap((path) =>
       lstatSync(path).isSymbolicLink() ? ["--symlink", readlinkSync(path), path] : readOnly(path),
     ),
-    ...etc.map((name) => join("/etc", name)).filter(existsSync).flatMap(readOnly),
+    ...etc
+      .map((name) => join("/etc", name))
+      .filter(existsSync)
+      .flatMap(readOnly),
   ];
 }
 

@@ -48,7 +48,8 @@ export async function findRegistries(settings: Settings): Promise<Registries> {
   };
 }
 
-export const hostAndPort = (url: URL): string => `${url.hostname}:${url.port || (url.protocol === "https:" ? 443 : 80)}`;
+export const hostAndPort = (url: URL): string =>
+  `${url.hostname}:${url.port || (url.protocol === "https:" ? 443 : 80)}`;
 
 const withoutCredentials = (url: string): string => url.replace(/\/\/[^/]*@/, "//");
 

@@ -83,7 +83,12 @@ export async function startService(spec: SandboxSpec, outputLimit?: number): Pro
   const ended = exited.finally(() => {
     running = false;
   });
-  return { exited: ended, stop: () => stop().then(() => ended), isRunning: () => running, output: () => String(output) };
+  return {
+    exited: ended,
+    stop: () => stop().then(() => ended),
+    isRunning: () => running,
+    output: () => String(output),
+  };
 }
 
 /** Asks `isReady` until it says yes. False when the service ends or the time runs out first. */

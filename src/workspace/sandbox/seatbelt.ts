@@ -19,7 +19,12 @@ export async function confineWithSeatbelt(program: string, spec: SandboxSpec): P
   const { stdout } = await promisify(execFile)("/usr/sbin/netstat", ["-an", "-p", "tcp"]);
   const temporaryFolder = await makeScratch(tmpdir());
   const profile = seatbeltProfile({ ...spec, write: [...(spec.write ?? []), temporaryFolder] }, stdout);
-  return { launcher: [program, "-p", profile], helper: [], temporaryFolder, release: () => removeFolder(temporaryFolder) };
+  return {
+    launcher: [program, "-p", profile],
+    helper: [],
+    temporaryFolder,
+    release: () => removeFolder(temporaryFolder),
+  };
 }
 
 /** Tests must reach servers that they start, so loopback stays open except for ports that `netstat` shows in use. */

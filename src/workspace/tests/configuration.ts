@@ -2,6 +2,7 @@ import { basename } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import ignore from "ignore";
 import { parse as parseToml } from "smol-toml";
+import { dependencyMatcher } from "../recipe/dependencies.ts";
 import type { Recipe } from "../recipe/schema.ts";
 import type { Workspace } from "../types.ts";
 
@@ -19,7 +20,16 @@ const CONFIGURATION_FILES = [
   ...["vitest.config.*", "vitest.workspace.*", "vitest.setup.*", "setupTests.*"],
   ...["pytest.ini", ".pytest.ini", "pytest.toml", "tox.ini", "noxfile.py", "conftest.py", "/pytest.py", "/pytest/"],
   ...["sitecustomize.py", "usercustomize.py", "go.work", "/.cargo/config*", "phpunit.xml*"],
-  ...["Rakefile", "/bin/rails", "/bin/rake", "/bin/rspec", ".rspec", "test_helper.rb", "spec_helper.rb", "rails_helper.rb"],
+  ...[
+    "Rakefile",
+    "/bin/rails",
+    "/bin/rake",
+    "/bin/rspec",
+    ".rspec",
+    "test_helper.rb",
+    "spec_helper.rb",
+    "rails_helper.rb",
+  ],
 ];
 const LAUNCHER_FILES: Record<string, string[]> = {
   make: ["Makefile", "makefile", "GNUmakefile", "*.mk"],
@@ -50,6 +60,11 @@ const TEST_PARTS: Record<string, (text: string, command: string) => unknown[]> =
 
 export const isTestFile = (path: string): boolean => TEST_FILES.ignores(path);
 
+/** A manifest, a lock file, or a file that configures the tests. */
+export function isProjectFile(path: string, recipe: Recipe): boolean {
+  return dependencyMatcher(recipe)(path) || pinnedFiles(recipe).ignores(path);
+}
+
 /** The files whose change between two revisions could alter what the test command runs. */
 export async function changedTestConfiguration(
   workspace: Pick<Workspace, "changedFiles" | "readAt">,
@@ -58,15 +73,7 @@ export async function changedTestConfiguration(
   to: string,
 ): Promise<string[]> {
   const { command } = recipe.test;
-  const words = wordsOf(command);
-  const scripts = words.filter((word) => /\.(sh|bash)$|^(\.\/)?(bin|scripts?)\/./.test(word));
-  const pinned = matcher([
-    ...CONFIGURATION_FILES,
-    ...words.flatMap((word) => (Object.hasOwn(LAUNCHER_FILES, word) ? (LAUNCHER_FILES[word] ?? []) : [])),
-    ...scripts.map((path) => `/${path.replace(/^\.\//, "")}`),
-    ...(recipe.test.format === "vitest" ? ["vite.config.*"] : []),
-    ...recipe.testConfigFiles,
-  ]);
+  const pinned = pinnedFiles(recipe);
 
   const changed: string[] = [];
   for (const { path } of await workspace.changedFiles(from, to)) {
@@ -83,6 +90,18 @@ export async function changedTestConfiguration(
     if (hasChanged) changed.push(path);
   }
   return changed;
+}
+
+function pinnedFiles(recipe: Recipe) {
+  const words = wordsOf(recipe.test.command);
+  const scripts = words.filter((word) => /\.(sh|bash)$|^(\.\/)?(bin|scripts?)\/./.test(word));
+  return matcher([
+    ...CONFIGURATION_FILES,
+    ...words.flatMap((word) => (Object.hasOwn(LAUNCHER_FILES, word) ? (LAUNCHER_FILES[word] ?? []) : [])),
+    ...scripts.map((path) => `/${path.replace(/^\.\//, "")}`),
+    ...(recipe.test.format === "vitest" ? ["vite.config.*"] : []),
+    ...recipe.testConfigFiles,
+  ]);
 }
 
 const wordsOf = (command: string): string[] => command.split(/[\s;&|"'()=]+/).filter(Boolean);

@@ -37,12 +37,23 @@ export function readGoOutput(output: string): Reported[] {
     const names = Test ? [Package, Test] : [Package];
     // A test that starts and never ends took its process down.
     const result = results.get(names.join(" ")) ?? { names, status: "failed", message: "" };
-    results.set(names.join(" "), { ...result, status: GO_STATUSES[Action] ?? result.status, message: result.message + Output });
+    results.set(names.join(" "), {
+      ...result,
+      status: GO_STATUSES[Action] ?? result.status,
+      message: result.message + Output,
+    });
   }
   const tests = [...results.values()].filter(({ names }) => names.length > 1);
   const explained = new Set(tests.filter(({ status }) => status === "failed").map(({ names }) => names[0]));
   const packages = [...results.values()].filter(({ names, status }) => status === "failed" && !explained.has(names[0]));
-  return [...tests, ...packages.map((result) => ({ ...result, message: buildOutput.slice(0, 4000) + result.message }))];
+  return [
+    ...tests,
+    ...packages.map((result) => ({
+      ...result,
+      unloaded: true as const,
+      message: buildOutput.slice(0, 4000) + result.message,
+    })),
+  ];
 }
 
 const MINITEST_STATUSES: Record<string, Reported["status"]> = { ".": "passed", S: "skipped" };
@@ -80,7 +91,8 @@ export function readCargoOutput(output: string): Reported[] {
       results.set(`${target} ${name}`, { names: [target, name.replace(/ \(line \d+\)/, "")], status });
     }
     const unbuilt = /^error: could not compile (.{1,200}?)(?: due to|$)/.exec(line)?.[1];
-    if (unbuilt) results.set(unbuilt, { names: [unbuilt], status: "failed", message: output.slice(-4000) });
+    if (unbuilt)
+      results.set(unbuilt, { names: [unbuilt], unloaded: true, status: "failed", message: output.slice(-4000) });
     const subject = /^---- (.+) stdout ----$/.exec(line)?.[1];
     if (subject || line === "failures:") explaining = results.get(`${target} ${subject}`);
     else if (explaining) explaining.message = `${explaining.message ?? ""}${line}\n`;

@@ -28,7 +28,12 @@ const JestTest = z.object({
 });
 const JestReport = z.object({
   testResults: z.array(
-    z.object({ name: z.string(), status: z.string(), message: z.string().optional(), assertionResults: z.array(JestTest) }),
+    z.object({
+      name: z.string(),
+      status: z.string(),
+      message: z.string().optional(),
+      assertionResults: z.array(JestTest),
+    }),
   ),
 });
 
@@ -36,16 +41,18 @@ const statusNamed = (word: string): TestCase["status"] => (word === "passed" || 
 
 /** Vitest writes Jest's format. */
 export function readJestReport(report: string): Reported[] {
-  return JestReport.parse(JSON.parse(report)).testResults.flatMap(({ name: file, status, message, assertionResults }) => {
-    const tests = assertionResults.map((test) => ({
-      file,
-      names: [...test.ancestorTitles.filter(Boolean), test.title],
-      status: statusNamed(test.status),
-      message: test.failureMessages?.join("\n"),
-    }));
-    const failedAsWhole = status === "failed" && tests.every((test) => test.status !== "failed");
-    return failedAsWhole ? [...tests, { file, names: [], status, message }] : tests;
-  });
+  return JestReport.parse(JSON.parse(report)).testResults.flatMap(
+    ({ name: file, status, message, assertionResults }) => {
+      const tests = assertionResults.map((test) => ({
+        file,
+        names: [...test.ancestorTitles.filter(Boolean), test.title],
+        status: statusNamed(test.status),
+        message: test.failureMessages?.join("\n"),
+      }));
+      const failedAsWhole = status === "failed" && tests.every((test) => test.status !== "failed");
+      return failedAsWhole ? [...tests, { file, names: [], status, message }] : tests;
+    },
+  );
 }
 
 const RspecReport = z.object({
@@ -77,13 +84,15 @@ export function readRspecReport(report: string): Reported[] {
 
 export function readJunitReport(report: string): Reported[] {
   const document = parseDocument(report, { xmlMode: true });
-  if (!/<\/testsuites?>|<testsuites?\b[^<>]*\/>/.test(report.slice(-2000))) throw new Error("it is not whole JUnit XML");
+  if (!/<\/testsuites?>|<testsuites?\b[^<>]*\/>/.test(report.slice(-2000)))
+    throw new Error("it is not whole JUnit XML");
   return DomUtils.getElementsByTagName("testcase", document).map((element) => {
     const { file, classname, name = "" } = element.attribs;
     const child = (...tags: string[]) => DomUtils.findOne((node) => tags.includes(node.name), element.children, false);
     const failure = child("failure", "error");
     // pytest's entry for a module that it could not import.
-    const names = failure?.attribs.message === "collection failure" && file ? [] : [classname ?? "", name].filter(Boolean);
+    const names =
+      failure?.attribs.message === "collection failure" && file ? [] : [classname ?? "", name].filter(Boolean);
     if (!failure) return { file, names, status: child("skipped") ? "skipped" : "passed" };
     return { file, names, status: "failed", message: DomUtils.textContent(failure) || failure.attribs.message };
   });

@@ -52,7 +52,8 @@ export async function runSuite(commands: Commands, { test }: Recipe, scratch: st
       (error) => ({ ...brokenRun(`The test report cannot be read: ${messageOf(error).slice(0, 300)}`, ""), ...shown }),
     );
   } catch (error) {
-    if (error instanceof MigrationFailure) return brokenRun("The recipe's migrate command failed.", error.result.output);
+    if (error instanceof MigrationFailure)
+      return brokenRun("The recipe's migrate command failed.", error.result.output);
     throw error;
   } finally {
     await removeFolder(folder);
@@ -67,7 +68,11 @@ function judge(result: CommandResult, tests: TestCase[], runner: Runner): Result
   if (some("failed")) return { ...run, outcome: "failed" };
   if (result.exitCode === 0) return { ...run, outcome: some("passed") ? "passed" : "no-tests" };
   if (tests.length === 0 && runner.empty?.test(result.output)) return { ...run, outcome: "no-tests" };
-  return { ...run, outcome: "broken", problem: `The test command ended with code ${result.exitCode}, but no test failed.` };
+  return {
+    ...run,
+    outcome: "broken",
+    problem: `The test command ended with code ${result.exitCode}, but no test failed.`,
+  };
 }
 
 function identify(reported: Reported[], commands: Commands): TestCase[] {
@@ -82,6 +87,7 @@ function identify(reported: Reported[], commands: Commands): TestCase[] {
       id: count === 1 ? name : `${name} (${count})`,
       status,
       ...(file && { file }),
+      ...((details.unloaded || names.length === 0) && { unloaded: true }),
       ...(message && { message: String(new CappedOutput(MESSAGE_LENGTH).add(message)) }),
     };
   });

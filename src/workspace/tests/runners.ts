@@ -29,7 +29,12 @@ export const RUNNERS: Record<TestFormat, Runner> = {
     read: readJestReport,
     empty: /No test files found/,
   },
-  jest: { flags: '--json --outputFile="$CONDUCTOR_REPORT"', source: "report", read: readJestReport, empty: /No tests found/ },
+  jest: {
+    flags: '--json --outputFile="$CONDUCTOR_REPORT"',
+    source: "report",
+    read: readJestReport,
+    empty: /No tests found/,
+  },
   pytest: {
     exports: `PYTEST_ADDOPTS="$PYTEST_ADDOPTS --junitxml='$CONDUCTOR_REPORT' -o junit_family=xunit1 --continue-on-collection-errors --maxfail=0"`,
     source: "report",
@@ -44,7 +49,11 @@ export const RUNNERS: Record<TestFormat, Runner> = {
     empty: /matched no packages/,
   },
   rails: { flags: "-v", exports: "PARALLEL_WORKERS=1 RAILS_ENV=test", source: "output", read: readMinitestOutput },
-  rspec: { flags: '--format progress --format json --out "$CONDUCTOR_REPORT"', source: "report", read: readRspecReport },
+  rspec: {
+    flags: '--format progress --format json --out "$CONDUCTOR_REPORT"',
+    source: "report",
+    read: readRspecReport,
+  },
   cargo: { source: "output", read: readCargoOutput },
   junit: { source: "report", read: readJunitReport },
   tap: { source: "output", read: readTapOutput },
