@@ -1,0 +1,94 @@
+import type { TestCase, TestRun } from "../../workspace/types.ts";
+
+export type Results = Pick<TestRun, "outcome" | "problem" | "tests">;
+
+/** Runs that Conductor made itself. Nothing that an agent says about tests enters a gate. */
+export interface Evidence {
+  /** The suite before this job touched anything. */
+  start: Results;
+  /** The new suite on the old code. */
+  red: Results;
+  /** Ids of tests that the test author retired for the brief. */
+  retired: string[];
+}
+
+export interface Objection {
+  rule: string;
+  tests?: TestCase[];
+}
+
+/** The test author's gate: something new fails, and nothing was dropped or skipped to get there. */
+export function failFirstGate({ start, red, retired }: Evidence): Objection[] {
+  if (red.outcome === "broken") return [unusable(red)];
+  // A file that does not load yet hides its tests. The next gate looks for them again.
+  const hiding = newFailures(start, red).filter((test) => test.unloaded);
+  const isHidden = (test: TestCase) => hiding.some(({ file }) => !file || !test.file || test.file.startsWith(file));
+  const lost = missing(start, red, retired).filter((test) => !isHidden(test));
+  return [
+    ...when(newFailures(start, red).length === 0, "No new test fails without the change, so none proves anything."),
+    ...about(lost, "These tests were removed or renamed, and not retired."),
+    ...about(newSkips(start, red, retired), "These tests are newly skipped."),
+  ];
+}
+
+/** The engineer's gate: what failed first passes now, and the rest of the suite is no worse. */
+export function passGate(evidence: Evidence, green: Results): Objection[] {
+  const { start, red, retired } = evidence;
+  if (green.outcome === "broken") return [unusable(green)];
+  if (green.tests.length === 0) return [{ rule: "No tests ran, and no build ends without tests." }];
+  const failing = newFailures(start, green);
+  if (failing.length > 0) return about(failing, "These tests fail.");
+
+  const lost = new Map([...missing(start, green, retired), ...missing(red, green, [])].map((test) => [test.id, test]));
+  return [
+    ...about([...lost.values()], "These tests no longer run."),
+    ...about(newSkips(start, green, retired), "These tests are newly skipped."),
+    ...about(silentFiles(evidence, green), "These files load now, but none of their tests ran."),
+    ...when(provenTests(evidence, green).length === 0, "No new test failed without the change and passes with it."),
+  ];
+}
+
+/** Tests that pass now and did not on the old code: they failed, or their file did not import or compile. */
+export function provenTests({ start, red }: Evidence, green: Results): TestCase[] {
+  const [atStart, atRed] = [byId(start), byId(red)];
+  const someHidden = red.tests.some((test) => test.unloaded);
+  return green.tests.filter(({ id, status }) => {
+    const first = atRed.get(id);
+    if (status !== "passed") return false;
+    return first ? first.status === "failed" && !first.unloaded : someHidden && !atStart.has(id);
+  });
+}
+
+export function failures({ tests }: Results): TestCase[] {
+  return tests.filter(({ status }) => status === "failed");
+}
+
+/** Failures that were there at the start are reported, and blamed on no one. */
+export function newFailures(start: Results, now: Results): TestCase[] {
+  const before = byId(start);
+  return failures(now).filter(({ id }) => before.get(id)?.status !== "failed");
+}
+
+function newSkips(start: Results, now: Results, retired: string[]): TestCase[] {
+  const before = byId(start);
+  return now.tests.filter(
+    ({ id, status }) => status === "skipped" && before.get(id)?.status !== "skipped" && !retired.includes(id),
+  );
+}
+
+function missing(before: Results, now: Results, retired: string[]): TestCase[] {
+  const present = byId(now);
+  return before.tests.filter(({ id, unloaded }) => !unloaded && !present.has(id) && !retired.includes(id));
+}
+
+/** Code that exits while it is imported makes a test file "pass" with nothing run. */
+function silentFiles({ start, red }: Evidence, green: Results): TestCase[] {
+  const hadTests = ({ id, file }: TestCase) => green.tests.some((test) => test.file === file && test.id !== id);
+  const isSuite = ({ file }: TestCase) => file !== undefined && /[._](test|spec)\.\w+$|(^|\/)test_\w+\.py$/.test(file);
+  return newFailures(start, red).filter((entry) => entry.unloaded && isSuite(entry) && !hadTests(entry));
+}
+
+const byId = ({ tests }: Results) => new Map(tests.map((test) => [test.id, test]));
+const unusable = ({ problem }: Results): Objection => ({ rule: `The test run cannot be trusted: ${problem}` });
+const about = (tests: TestCase[], rule: string): Objection[] => (tests.length > 0 ? [{ rule, tests }] : []);
+export const when = (broken: boolean, rule: string): Objection[] => (broken ? [{ rule }] : []);

@@ -1,0 +1,54 @@
+import { failures } from "../../gates/tests.ts";
+import { asData, blocks, renderDocument, renderFinding, section } from "../../render.ts";
+import { isGenerated, repositorySources, roomFor } from "../../tools/overview.ts";
+import type { Job, Plan } from "./job.ts";
+
+// The parts of a specialist's first message. Each look-up that they spare is a model round trip saved.
+
+const DIFF_CHARACTERS = 120_000;
+const MOCKUP_CHARACTERS = 40_000;
+
+/** What was asked: the brief, the user's own words, the design, and any findings to fix. */
+export function request(job: Job): string {
+  const { idea, design, feature } = job.documents;
+  const findings = job.rework.map((finding) => asData(`finding with id ${finding.id}`, renderFinding(finding)));
+  return blocks(
+    renderDocument(job.brief),
+    idea && section("The user's own words (the brief outranks them)", renderDocument(idea)),
+    design && renderDocument(design),
+    feature && section("Already built and committed", feature.summary),
+    section("This job: fix these findings from QA and Security, and nothing else", blocks(...findings)),
+  );
+}
+
+export function mockup(job: Job): string {
+  const html = job.documents.design?.html.slice(0, roomFor(job, MOCKUP_CHARACTERS));
+  return section("Mockup", html && asData("mockup", html));
+}
+
+export function suite({ recipe, start }: Job): string {
+  const failing = failures(start).map(({ id }) => id);
+  return blocks(
+    section("How Conductor runs this project", asData("recipe", JSON.stringify(recipe))),
+    failing.length > 0 && section("Tests that already fail", asData("tests", failing.slice(0, 30).join("\n"))),
+  );
+}
+
+/** The plan's files, and before them all that this job has changed so far. */
+export async function sources(job: Job, { files }: Pick<Plan, "files">): Promise<string> {
+  const changed = await job.workspace.changedFiles(job.startTree, job.workspace.tree);
+  return section("Repository", await repositorySources(job, [...changed.map(({ path }) => path), ...files]));
+}
+
+export async function changes(job: Job, from: string | null = job.startTree): Promise<string> {
+  const { workspace } = job;
+  const changed = await workspace.changedFiles(from, workspace.tree);
+  const readable = changed.map(({ path }) => path).filter((path) => !isGenerated(path));
+  const diff = readable.length > 0 ? await workspace.diff(from, workspace.tree, readable) : "";
+  const room = roomFor(job, DIFF_CHARACTERS);
+  return blocks(
+    section("Changed files", asData("git", changed.map(({ path, status }) => `${status} ${path}`).join("\n"))),
+    section("Diff", asData("git", diff.slice(0, room))),
+    diff.length > room && "The diff is cut here. Read the remaining changed files before you finish.",
+  );
+}

@@ -1,0 +1,93 @@
+import { runAgent } from "../../agent/loop.ts";
+import { regressionGate } from "../../gates/claims.ts";
+import { objectionForAgent, objectionForUser } from "../../gates/objections.ts";
+import { passGate, provenTests, when } from "../../gates/tests.ts";
+import { blocks, section } from "../../render.ts";
+import { readTools, writeTools } from "../../tools/index.ts";
+import { changes, mockup, request, sources, suite } from "./briefing.ts";
+import { type Job, stage, stop, type Work } from "./job.ts";
+import { startFailure, testTree } from "./judge.ts";
+import { testLock } from "./locks.ts";
+import { CodeReport, IntegrationReport } from "./schemas.ts";
+import { reviseTests } from "./test-author.ts";
+
+const MAX_DISPUTES = 2;
+
+/** The engineer works until the gate is passed. A test that it calls wrong goes to the test author. */
+export async function implement(job: Job, key: string, before: Work, findings?: string): Promise<Work> {
+  const label = findings ? "Fixing review findings" : "Writing the code";
+  const task = findings ? blocks("Fix these blocking review findings.", findings) : "Build this job.";
+  let work = before;
+  for (let disputes = 0; ; disputes++) {
+    const { report, wrongTest } = await stage(job, `${key}-${disputes + 1}`, label, (job) => engineer(job, work, task));
+    if (!wrongTest) return { ...work, engineerReport: report };
+    if (disputes === MAX_DISPUTES) throw stop(job, "The engineer and the test author cannot agree.", wrongTest);
+    const dispute = section("The engineer says that a test is wrong", wrongTest);
+    work = await reviseTests(job, `${key}-dispute-${disputes + 1}`, work, dispute);
+  }
+}
+
+async function engineer(job: Job, work: Work, task: string) {
+  const outcome = await runAgent(job, {
+    specialist: "engineer",
+    task: blocks(
+      task,
+      request(job),
+      section("Plan", work.plan.text),
+      section("From the test author", work.authorReport),
+      mockup(job),
+      suite(job),
+      await sources(job, work.plan),
+    ),
+    ...withTestsLocked(job),
+    result: CodeReport,
+    check: ({ wrongTest }) => (wrongTest ? undefined : objection(job, work)),
+  });
+  if (outcome.ok) return outcome.value;
+  throw await unfinished(job, work, `The engineer did not finish. ${outcome.reason}`);
+}
+
+export async function integrate(job: Job, work: Work): Promise<Work> {
+  await stage(job, "integrate", "Integrating", async (job) => {
+    const passing = job.workspace.tree;
+    const outcome = await runAgent(job, {
+      specialist: "integrator",
+      task: blocks(
+        "Check that this change is wired in.",
+        request(job),
+        suite(job),
+        await changes(job),
+        await sources(job, work.plan),
+      ),
+      ...withTestsLocked(job),
+      result: IntegrationReport,
+      check: () => (job.workspace.tree === passing ? undefined : objection(job, work)),
+    });
+    if (!outcome.ok) throw await unfinished(job, work, `The integrator did not finish. ${outcome.reason}`);
+  });
+  return work;
+}
+
+function withTestsLocked({ workspace, recipe }: Job) {
+  return { tools: [...readTools(workspace), ...writeTools(workspace, testLock(workspace, recipe))], canWrite: true };
+}
+
+/** The gate on the workspace's tree: the suite, a regression test for each finding, and an app that starts. */
+export async function judgeCode(job: Job, { evidence, regressions }: Work) {
+  const green = await testTree(job, job.workspace.tree);
+  const proven = provenTests(evidence, green);
+  const objections = passGate(evidence, green);
+  if (objections.length === 0) objections.push(...regressionGate(job.rework, regressions, proven));
+  const failure = objections.length === 0 ? await startFailure(job) : null;
+  objections.push(...when(failure !== null, "The tests pass, but the app does not start with the recipe."));
+  return { green, proven, objections, output: failure ?? green.output };
+}
+
+async function objection(job: Job, work: Work): Promise<string | undefined> {
+  const { objections, output } = await judgeCode(job, work);
+  return objectionForAgent(objections, output);
+}
+
+async function unfinished(job: Job, work: Work, reason: string) {
+  return stop(job, reason, objectionForUser((await judgeCode(job, work)).objections));
+}

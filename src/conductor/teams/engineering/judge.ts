@@ -1,0 +1,73 @@
+import type { Recipe } from "../../../workspace/recipe/schema.ts";
+import { AppFailure, type TestRun, type Workspace } from "../../../workspace/types.ts";
+import { endOf } from "../../gates/objections.ts";
+import type { Results } from "../../gates/tests.ts";
+import type { TeamContext } from "../types.ts";
+import { authorMayWrite } from "./locks.ts";
+
+// Gates run in a worktree that no agent can reach, so an edit to an ignored file (a patched test runner, a generated
+// module that was never committed) cannot sway them. It lasts for the build, so that set-up runs once.
+
+type Judged = Pick<TeamContext, "run" | "workspace"> & { recipe: Recipe };
+
+const cleanCopies = new WeakMap<Workspace, Workspace>();
+
+export async function cleanCopyAt({ workspace, recipe }: Judged, tree: string): Promise<Workspace> {
+  const copy = cleanCopies.get(workspace) ?? (await workspace.fork(tree));
+  cleanCopies.set(workspace, copy);
+  copy.useRecipe(recipe);
+  await copy.moveTo(tree);
+  return copy;
+}
+
+/** Runs the suite on a tree. Asking again for the same tree, in the same step, costs nothing. */
+export function testTree(job: Judged, tree: string, label = "Tests"): Promise<TestRun> {
+  return job.run.step(
+    `tests/${tree}`,
+    async (run) => {
+      run.checkTime();
+      const result = await (await cleanCopyAt(job, tree)).runTests({ signal: run.signal });
+      run.emit("tests", `${label}: ${tally(result)}`, { tree, outcome: result.outcome });
+      return { ...result, output: endOf(result.output) };
+    },
+    { kind: "tool" },
+  );
+}
+
+/** Runs the tests as they are now against the code as it was, so that a test written late must still fail first. */
+export async function testWithoutChange(job: Judged & { startTree: string }): Promise<TestRun> {
+  const { workspace, startTree, recipe } = job;
+  const tree = await job.run.step(`without-change/${workspace.tree}`, async (run) => {
+    const changed = await workspace.changedFiles(startTree, workspace.tree);
+    const code = changed.map(({ path }) => path).filter((path) => !authorMayWrite(path, recipe));
+    if (code.length === 0) return workspace.tree;
+    const copy = await cleanCopyAt(job, workspace.tree);
+    await copy.change(run, "revert", () => copy.restorePaths(startTree, code));
+    return copy.tree;
+  });
+  return testTree(job, tree, "Tests without the change");
+}
+
+/** Why the app does not start from the workspace's tree. Null when it does, or when there is no app. */
+export function startFailure({ run, workspace, recipe }: Judged): Promise<string | null> {
+  return run.step(`start/${workspace.tree}`, async () => {
+    if (!recipe.start) return null;
+    try {
+      const app = await workspace.startApp(await workspace.commit("Check that the app starts", null));
+      await app.stop();
+      return null;
+    } catch (error) {
+      if (error instanceof AppFailure) return endOf(error.message);
+      throw error;
+    }
+  });
+}
+
+function tally({ outcome, problem, tests }: Results): string {
+  if (outcome === "broken") return `did not run properly (${problem})`;
+  const counts = ["passed", "failed", "skipped"].flatMap((status) => {
+    const count = tests.filter((test) => test.status === status).length;
+    return count > 0 ? `${count} ${status}` : [];
+  });
+  return counts.join(", ") || "none yet";
+}

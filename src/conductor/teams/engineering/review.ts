@@ -1,0 +1,77 @@
+import { requireAgent } from "../../agent/loop.ts";
+import { fitsLightPath } from "../../gates/reviews.ts";
+import { blocks, section } from "../../render.ts";
+import { readTools, runTool } from "../../tools/index.ts";
+import { changes, mockup, request, sources } from "./briefing.ts";
+import { type Job, stage, type Work } from "./job.ts";
+import { authorMayWrite } from "./locks.ts";
+import { Review, type ReviewFinding } from "./schemas.ts";
+
+const PANEL = ["code-reviewer", "security-reviewer", "performance-reviewer", "fidelity-reviewer"];
+
+/** Four reviews at once. After a fix, only those who blocked look again; fresh eyes then reads everything. */
+export async function panelReview(job: Job, round: string, work: Work, sentBack: ReviewFinding[][]) {
+  if (work.plan.light && fitsLightPath(await implementationDiff(job))) return [];
+  const blocked = (reviewer: string) => sentBack.at(-1)?.some((finding) => finding.reviewer === reviewer) ?? true;
+  const reviewers = PANEL.filter(blocked);
+  if (reviewers.length === 0) return [];
+
+  return stage(job, `${round}/reviews`, "Reviewing", async (job) => {
+    const material = blocks(section("Plan", work.plan.text), await changes(job), await sources(job, work.plan));
+    const reviews = reviewers.map((reviewer) => {
+      const design = reviewer === "fidelity-reviewer" && mockup(job);
+      return review(job, reviewer, blocks(material, design), work, sentBack);
+    });
+    return (await Promise.all(reviews)).flat();
+  });
+}
+
+/** Sees the whole build's diff, and neither the plan nor the other reviews. */
+export function freshEyes(job: Job, round: string, work: Work, sentBack: ReviewFinding[][]) {
+  return stage(job, `${round}/fresh-eyes`, "Reading the whole diff", async (job) => {
+    const material = blocks(await changes(job, job.base), await sources(job, { files: [] }));
+    return review(job, "fresh-eyes", material, work, sentBack);
+  });
+}
+
+async function review(job: Job, reviewer: string, material: string, work: Work, sentBack: ReviewFinding[][]) {
+  const earlier = sentBack.flat().filter((finding) => finding.reviewer === reviewer);
+  const followUp = blocks(
+    "Check that each is fixed and that the fix broke nothing. Raise one that remains under the same title.",
+    describeFindings(earlier),
+    `The engineer replies: ${work.engineerReport}`,
+  );
+  const { findings } = await requireAgent(job, {
+    specialist: reviewer,
+    task: blocks(
+      "Review this change. Conductor has run the tests: the new ones failed without it and pass with it.",
+      request(job),
+      section("Tests that were retired", describeRetirements(work)),
+      material,
+      earlier.length > 0 && section("Your earlier blocking findings", followUp),
+    ),
+    tools: [...readTools(job.workspace), runTool(job.workspace)],
+    result: Review,
+  });
+  const blocking = findings.filter((finding) => finding.blocking).map(({ title }) => title);
+  job.run.emit("review", `${reviewer}: ${blocking.join("; ") || "nothing blocks"}`, { reviewer, findings });
+  return findings.map((finding): ReviewFinding => ({ ...finding, reviewer }));
+}
+
+async function implementationDiff({ workspace, startTree, recipe }: Job): Promise<string> {
+  const changed = await workspace.changedFiles(startTree, workspace.tree);
+  const code = changed.map(({ path }) => path).filter((path) => !authorMayWrite(path, recipe));
+  return code.length > 0 ? workspace.diff(startTree, workspace.tree, code) : "";
+}
+
+export function describeFinding({ title, file, detail, reviewer }: ReviewFinding): string {
+  return `**${title}** (${[reviewer, file].filter(Boolean).join(", ")}): ${detail}`;
+}
+
+export function describeFindings(findings: ReviewFinding[]): string {
+  return findings.map((finding) => `- ${describeFinding(finding)}`).join("\n");
+}
+
+export function describeRetirements({ retirements }: Work): string[] {
+  return [...new Set(retirements.map(({ test, because }) => `Retired the test "${test}" for the brief: ${because}`))];
+}

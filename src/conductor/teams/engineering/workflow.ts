@@ -1,0 +1,40 @@
+import type { FeatureSummary } from "../../documents.ts";
+import { reasonToStop } from "../../gates/reviews.ts";
+import type { TeamContext } from "../types.ts";
+import { implement, integrate } from "./implement.ts";
+import { openJob, stop } from "./job.ts";
+import { planChange } from "./plan.ts";
+import { describeFindings, freshEyes, panelReview } from "./review.ts";
+import type { ReviewFinding } from "./schemas.ts";
+import { commitFeature } from "./summary.ts";
+import { reviseTests, writeTests } from "./test-author.ts";
+
+const isBlocking = (finding: ReviewFinding) => finding.blocking;
+
+/** Plan, tests that fail, code that passes them, reviews, commit. Each step that writes ends at a gate. */
+export async function buildFeature(context: TeamContext): Promise<FeatureSummary> {
+  const job = await openJob(context);
+  const plan = await planChange(job);
+  let work = await writeTests(job, plan);
+  work = await implement(job, "build", work);
+  if (!plan.light) work = await integrate(job, work);
+
+  const sentBack: ReviewFinding[][] = [];
+  const minor: ReviewFinding[] = [];
+  for (;;) {
+    const round = `round-${sentBack.length + 1}`;
+    const findings = await panelReview(job, round, work, sentBack);
+    if (!findings.some(isBlocking)) findings.push(...(await freshEyes(job, round, work, sentBack)));
+    minor.push(...findings.filter((finding) => !finding.blocking));
+
+    const blocking = findings.filter(isBlocking);
+    if (blocking.length === 0) return commitFeature(job, work, minor);
+    const reason = reasonToStop(blocking, sentBack);
+    if (reason) throw stop(job, reason, describeFindings(blocking));
+    sentBack.push(blocking);
+
+    const forTests = blocking.filter((finding) => finding.needsTest);
+    if (forTests.length > 0) work = await reviseTests(job, `${round}/tests`, work, describeFindings(forTests));
+    work = await implement(job, `${round}/fix`, work, describeFindings(blocking));
+  }
+}
