@@ -34,18 +34,21 @@ export async function approvedRecipe(context: TeamContext): Promise<Proved> {
   return proved;
 }
 
-/** Settles the recipe if that needs no model. */
+/** The build's recipe, if it is settled or can be without a model. */
 export async function knownRecipe(context: TeamContext): Promise<Recipe | undefined> {
   const known = await tryKnown(context);
-  if (!known || !("baseline" in known)) return undefined;
+  if (!known || !("baseline" in known)) return restoreRecipe(context.run, context.workspace);
   context.workspace.useRecipe(known.recipe);
   return known.recipe;
 }
 
 /** A replay skips the step that settled the recipe, so later teams get it from here. */
-export async function restoreRecipe(run: Run, workspace: Workspace): Promise<void> {
+export async function restoreRecipe(run: Run, workspace: Workspace): Promise<Recipe | undefined> {
   const file = await run.attachment(ATTACHMENT);
-  if (file) workspace.useRecipe(Recipe.parse(JSON.parse(Buffer.from(file.content).toString())));
+  if (!file) return undefined;
+  const recipe = Recipe.parse(JSON.parse(Buffer.from(file.content).toString()));
+  workspace.useRecipe(recipe);
+  return recipe;
 }
 
 function tryKnown(context: TeamContext): Promise<Proved | Rejected | null> {
