@@ -1,0 +1,99 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import engineering from "../../src/conductor/teams/engineering/index.ts";
+import { loadRoster, teamNamed } from "../../src/conductor/teams/load.ts";
+import { openModels } from "../../src/models/models.ts";
+import { openWorkspace } from "../../src/workspace/workspace.ts";
+import { openTestEngine } from "../support/engine.ts";
+import { startModelServer } from "../support/model-server.ts";
+
+export const call = (name, input) => ({ name, input });
+export const write = (file_path, content) => call("Write", { file_path, content });
+export const shell = (command) => call("Bash", { command });
+export const finish = (input = {}) => call("finish", { report: "Done.", ...input });
+
+/** A node:test file. `tests` maps names to assertions about `math`, the module under test. */
+export function testFile(tests) {
+  const imports =
+    'import assert from "node:assert";\nimport { test } from "node:test";\nimport * as math from "../math.js";';
+  return [imports, ...Object.entries(tests).map(([name, body]) => `test("${name}", (t) => { ${body} });`)].join("\n");
+}
+
+export const ADD = "export const add = (a, b) => a + b;\n";
+export const DOUBLE = `${ADD}export const double = (n) => n * 2;\n`;
+export const DOUBLE_TEST = testFile({ doubles: "assert.equal(math.double(2), 4)" });
+export const MANIFEST = JSON.stringify({ type: "module", scripts: { test: "node --test" } });
+export const PROJECT = {
+  "package.json": MANIFEST,
+  "math.js": ADD,
+  "test/add.test.js": testFile({ adds: "assert.equal(math.add(1, 2), 3)" }),
+};
+
+const BRIEF = {
+  title: "Double numbers",
+  problem: "People add a number to itself.",
+  criteria: [{ id: "AC1", text: "double(2) is 4" }],
+  ...{ scenarios: [], nonGoals: [], assumptions: [], openQuestions: [], hasInterface: false, size: "small" },
+};
+
+const HANDOVER = { commitSubject: "Add double", summary: "Doubles.", surface: "library", howToTry: "double(2)" };
+
+const USUAL_REPLIES = {
+  architect: [[finish({ plan: "Export double from math.js." })]],
+  "test-author": [[write("test/double.test.js", DOUBLE_TEST), finish()]],
+  engineer: [[write("math.js", DOUBLE), finish()]],
+};
+
+/**
+ * The Engineering team alone, on the real engine, git and sandbox. `replies` gives each specialist's turns in order,
+ * across its conversations; the last repeats. Each entry of `reworks` is a further turn of the team, with findings.
+ */
+export async function openTeam(repo, replies = {}, { path = "light", reworks = [] } = {}) {
+  const asked = (name) => server.requests.filter(({ system }) => system.startsWith(`Agent: engineering/${name}\n`));
+  const server = await startModelServer(async ({ system, prompt }) => {
+    const name = /^Agent: engineering\/(\S+)/.exec(system)[1];
+    if (name === "orchestrator") {
+      const kickoff = { path, reason: "Its size.", briefing: "Export double." };
+      return { toolCalls: [finish(prompt.startsWith("Choose the path") ? kickoff : HANDOVER)] };
+    }
+    const turns = replies[name] ?? USUAL_REPLIES[name] ?? [[finish({ findings: [] })]];
+    const turn = turns[Math.min(asked(name).length, turns.length) - 1];
+    return { toolCalls: typeof turn === "function" ? await turn() : turn };
+  });
+
+  async function run(run, input, settings) {
+    const base = repo.head;
+    const workspace = await openWorkspace({ runId: run.id, repo: repo.dir, base, settings, signal: run.signal });
+    const team = teamNamed(loadRoster(settings), "engineering");
+    const build = {
+      input,
+      settings,
+      base,
+      workspace,
+      team,
+      instruction: "",
+      models: openModels(server.choice, settings),
+    };
+    try {
+      await engineering.prepare({ ...build, run, documents: {}, rework: [], version: 1 });
+      let feature;
+      for (const [index, rework] of [[], ...reworks].entries()) {
+        const turn = { ...build, documents: { brief: BRIEF, feature }, rework, version: index + 1 };
+        feature = await workspace.change(run, `turn-${index}`, (run) => engineering.run({ ...turn, run }));
+      }
+      await workspace.deliver(feature.commit, "feature");
+      return feature;
+    } finally {
+      await workspace.close();
+    }
+  }
+
+  const engine = await openTestEngine([{ kind: "engineering", version: 1, run }], { settings: server.env });
+  return {
+    engine,
+    server,
+    asked,
+    start: (input = {}, options = {}) => engine.start({ repo: repo.dir, yes: true, ...input }, options),
+    hasBranch: () => existsSync(join(repo.dir, ".git/refs/heads/feature")),
+  };
+}

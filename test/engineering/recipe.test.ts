@@ -1,0 +1,66 @@
+import { expect, test } from "vitest";
+import { loadRecipe } from "../../src/workspace/recipe/saved.ts";
+import { tempFolder } from "../support/folders.ts";
+import { describeWith } from "../support/programs.ts";
+import { makeRepository } from "../support/repository.ts";
+import { call, DOUBLE, finish, MANIFEST, openTeam, PROJECT, shell, write } from "./harness.ts";
+
+const proposes = (command, more = {}) => [call("finish", { test: { command, format: "node" }, ...more })];
+
+describeWith(["git", "bwrap"], "the recipe", () => {
+  test("a known stack is approved before any paid call, and only once", async () => {
+    const repo = makeRepository(PROJECT);
+    const team = await openTeam(repo);
+    const waiting = await team.start({ yes: false });
+    expect(waiting.question).toMatchObject({ kind: "recipe", text: expect.stringContaining("npm test") });
+    expect(team.server.requests).toEqual([]);
+
+    expect((await team.engine.answer(waiting.id, "yes")).status).toBe("complete");
+    expect(team.server.requests).toHaveLength(5);
+    expect(repo.git("status", "--porcelain")).toBe("");
+
+    const again = await team.start({ yes: false }, { budget: { tokens: 1 } });
+    expect(again.question.kind).toBe("budget");
+  });
+
+  test("the architect takes the user's changes, and mends a recipe that does not run", async () => {
+    const repo = makeRepository(PROJECT);
+    const team = await openTeam(repo, { architect: [proposes("no-such-runner"), proposes("node --test")] });
+    const { id } = await team.start({ yes: false });
+
+    await team.engine.answer(id, "Do not use npm");
+    expect(team.asked("architect")[0].prompt).toContain("Do not use npm");
+
+    const second = await team.engine.answer(id, "approve");
+    expect(second.question.text).toContain("The last recipe did not work");
+    expect(team.asked("architect")[1].prompt).toContain("not found");
+    expect(await loadRecipe(repo.dir, team.engine.settings)).toBeUndefined();
+
+    expect((await team.engine.answer(id, "approve")).output.commands.test).toBe("node --test");
+  });
+
+  test("an empty folder gets the architect's recipe, and ends with tests and an app that starts", async () => {
+    const tests =
+      'import { test } from "node:test";\nimport { double } from "../math.js";\ntest("doubles", () => double(2));';
+    const server = 'import http from "node:http";\nhttp.createServer((_, out) => out.end()).listen(process.env.PORT);';
+    const team = await openTeam(
+      { dir: tempFolder(), head: null },
+      {
+        architect: [proposes("node --test", { start: { command: "node server.js" } })],
+        "test-author": [
+          [write("package.json", MANIFEST), finish()],
+          [write("test/double.test.js", tests), finish()],
+        ],
+        engineer: [
+          [write("math.js", DOUBLE), finish()],
+          [shell(`echo '${server}' > server.js`), finish()],
+        ],
+      },
+    );
+    const { output } = await team.start();
+
+    expect(team.asked("test-author")[1].last).toContain("No new test fails");
+    expect(team.asked("engineer")[1].last).toContain("the app does not start");
+    expect(output.tests.added).toEqual([expect.stringContaining("doubles")]);
+  });
+});

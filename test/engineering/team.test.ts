@@ -1,0 +1,178 @@
+import { expect, test } from "vitest";
+import { describeWith } from "../support/programs.ts";
+import { makeRepository } from "../support/repository.ts";
+import { ADD, DOUBLE, DOUBLE_TEST, finish, MANIFEST, openTeam, PROJECT, shell, testFile, write } from "./harness.ts";
+
+const blocks = (title, more = {}) => [finish({ findings: [{ title, detail: "Mend it.", blocking: true, ...more }] })];
+const approves = [finish({ findings: [] })];
+const named = (name) => expect.stringContaining(name);
+
+describeWith(["git", "bwrap"], "the Engineering team", () => {
+  test("the full path reviews in parallel, fixes what blocks, and commits", async () => {
+    const repo = makeRepository(PROJECT);
+    // No reviewer is answered until all four have asked.
+    const waiting = [];
+    const together = (reply) => () =>
+      new Promise((resolve) => {
+        if (waiting.push(() => resolve(reply)) === 4) for (const release of waiting) release();
+      });
+    const team = await openTeam(
+      repo,
+      {
+        "test-author": [
+          [write("test/double.test.js", DOUBLE_TEST), finish()],
+          [write("test/text.test.js", testFile({ "refuses text": 'assert.equal(math.double("2"), null)' })), finish()],
+        ],
+        engineer: [
+          [write("math.js", DOUBLE), finish()],
+          [write("math.js", `${ADD}export const double = (n) => (n === +n ? n * 2 : null);\n`), finish()],
+        ],
+        "code-reviewer": [together(blocks("Text is doubled", { needsTest: true })), approves],
+        "security-reviewer": [together(approves)],
+        "fidelity-reviewer": [together(approves)],
+        "performance-reviewer": [together([finish({ findings: [{ title: "Shift", detail: "", blocking: false }] })])],
+      },
+      { path: "full" },
+    );
+    const { output } = await team.start();
+
+    expect(output.tests).toEqual({ passed: 3, added: [named("doubles"), named("refuses text")], failingAtStart: [] });
+    expect(output.changedFiles).toEqual(["math.js", "test/double.test.js", "test/text.test.js"]);
+    expect(output.openPoints).toEqual([named("Shift")]);
+    expect(repo.git("log", "--format=%s", "HEAD..feature")).toBe("Add double");
+    expect(team.asked("engineer")[1].prompt).toContain("Text is doubled");
+    expect(team.asked("security-reviewer")).toHaveLength(1);
+    expect(team.asked("code-reviewer")[0].tools).not.toContain("Write");
+    expect(team.asked("fresh-eyes")[0].prompt).toContain("+export const double");
+    expect(team.asked("fresh-eyes")[0].prompt).not.toContain("Export double from math.js");
+  });
+
+  test("an engineer who only claims success gets no commit", async () => {
+    const team = await openTeam(makeRepository(PROJECT), { engineer: [[finish({ report: "All tests pass." })]] });
+    const run = await team.start();
+
+    expect(run.status).toBe("failed");
+    expect(run.error).toMatch(/These tests fail\.\n.*doubles/);
+    expect(team.asked("engineer")[1].last).toContain("double is not a function");
+    expect(team.hasBranch()).toBe(false);
+  });
+
+  test("no tool lets the engineer change the tests, their command or the user's branch", async () => {
+    const repo = makeRepository({ ...PROJECT, ".gitignore": "local.js\n" });
+    const team = await openTeam(repo, {
+      engineer: [
+        [
+          write("test/double.test.js", ""),
+          shell("rm test/add.test.js; ln -s test/double.test.js link.js"),
+          write("link.js", ""),
+          shell("rm link.js; sed -i 's/node --test/true/' package.json; git commit -am sneak"),
+        ],
+        [write("local.js", DOUBLE), write("math.js", 'export * from "./local.js";\n'), finish()],
+        [write("math.js", DOUBLE), write("package.json", MANIFEST.replace("{", '{"version":"2.0.0",')), finish()],
+      ],
+    });
+    const { output } = await team.start();
+
+    const [, refused, unproven] = team.asked("engineer");
+    expect(refused.toolResults.map((text) => /undid your change to (\S+)\. /.exec(text)?.[1])).toEqual([
+      "test/double.test.js",
+      "test/add.test.js",
+      "test/double.test.js",
+      "package.json",
+    ]);
+    expect(unproven.last).toContain("These tests fail");
+    expect(output.changedFiles).toEqual(["math.js", "package.json", "test/double.test.js"]);
+    expect(repo.git("show", "feature:test/double.test.js")).toBe(DOUBLE_TEST);
+    expect(repo.git("rev-parse", "HEAD")).toBe(repo.head);
+    expect(repo.git("status", "--porcelain")).toBe("");
+  });
+
+  test("the test author cannot write the code, skip an old failure or drop a test without the brief", async () => {
+    const old = testFile({ "was broken": "assert.fail()" });
+    const retire = (because) => finish({ retired: [{ test: "adds", because }] });
+    const team = await openTeam(makeRepository({ ...PROJECT, "test/old.test.js": old }), {
+      "test-author": [
+        [write("math.js", DOUBLE)],
+        [shell("rm test/add.test.js"), write("test/old.test.js", testFile({ "was broken": "t.skip()" })), finish()],
+        [write("test/old.test.js", old), write("test/double.test.js", DOUBLE_TEST), retire("It is in the way")],
+        [retire("AC1")],
+      ],
+    });
+    const { output } = await team.start();
+
+    const answers = team.asked("test-author").map(({ last }) => last);
+    expect(answers[1]).toContain("undid your change to math.js");
+    expect(answers[2]).toMatch(/No new test fails.*removed or renamed.*newly skipped/s);
+    expect(answers[3]).toContain("not a criterion's id");
+    expect(output.tests).toEqual({ passed: 1, added: [named("doubles")], failingAtStart: [named("was broken")] });
+    expect(output.decisions).toEqual([named('Retired the test "adds"')]);
+  });
+
+  test("a test that the engineer calls wrong goes to its author, and must still fail on the old code", async () => {
+    const doubles = (assertion) => [write("test/double.test.js", testFile({ doubles: assertion })), finish()];
+    const team = await openTeam(makeRepository(PROJECT), {
+      "test-author": [
+        doubles("assert.equal(math.double(2), 5)"),
+        doubles("assert.ok(true)"),
+        doubles("assert.equal(math.double(2), 4)"),
+      ],
+      engineer: [[write("math.js", DOUBLE), finish({ wrongTest: "AC1 says 4, not 5." })], [finish()]],
+    });
+    const { output } = await team.start();
+
+    expect(team.asked("test-author")[1].prompt).toContain("AC1 says 4, not 5.");
+    expect(team.asked("test-author")[2].last).toContain("No new test fails");
+    expect(output.tests.added).toEqual([named("doubles")]);
+  });
+
+  test("a finding that keeps returning stops the team, with its work in reach", async () => {
+    const repo = makeRepository(PROJECT);
+    const team = await openTeam(repo, { "fresh-eyes": [blocks("Overflows")] });
+    const { error } = await team.start();
+
+    expect(error).toContain('"Overflows" came back');
+    expect(team.asked("engineer")).toHaveLength(3);
+    expect(repo.git("diff", .../git diff (\w+) (\w+)/.exec(error).slice(1))).toContain("+export const double");
+    expect(team.hasBranch()).toBe(false);
+  });
+
+  test("rework needs a test that reproduces each finding, and adds a commit", async () => {
+    const repo = makeRepository(PROJECT);
+    const finding = { id: "f1", check: "functional", title: "No argument gives NaN", severity: "high", steps: [] };
+    const regression = testFile({ "defaults to zero": "assert.equal(math.double(), 0)" });
+    const team = await openTeam(
+      repo,
+      {
+        "test-author": [
+          [write("test/double.test.js", DOUBLE_TEST), finish()],
+          [write("test/zero.test.js", regression), finish({ regressions: [{ finding: "f1", test: "doubles" }] })],
+          [finish({ regressions: [{ finding: "f1", test: "defaults to zero" }] })],
+        ],
+        engineer: [
+          [write("math.js", DOUBLE), finish()],
+          [write("math.js", DOUBLE.replace("(n)", "(n = 0)")), finish()],
+        ],
+      },
+      { reworks: [[finding]] },
+    );
+    const { output } = await team.start();
+
+    expect(team.asked("test-author")[2].last).toContain("Finding f1");
+    expect(output.tests.added).toEqual([named("doubles"), named("defaults to zero")]);
+    expect(repo.git("rev-list", "--count", "HEAD..feature")).toBe("2");
+  });
+
+  test("a build that reaches its cap between two edits carries on from the first", async () => {
+    const repo = makeRepository(PROJECT);
+    const turns = [[write("double.js", "export const double = (n) => n * 2;\n")]];
+    const team = await openTeam(repo, {
+      engineer: [...turns, [shell(`echo 'export * from "./double.js";' >> math.js`), finish()]],
+    });
+    const stopped = await team.start({}, { budget: { tokens: 12_000 } });
+    expect([stopped.status, team.asked("engineer").length]).toEqual(["waiting", 1]);
+
+    const { output } = await team.engine.resume(stopped.id, { budget: { tokens: 1_000_000 } });
+    expect(output.changedFiles).toEqual(["double.js", "math.js", "test/double.test.js"]);
+    expect(team.server.requests).toHaveLength(6);
+  });
+});
