@@ -16,6 +16,7 @@ export function request(job: Job): string {
     renderDocument(job.brief),
     idea && section("The user's own words (the brief outranks them)", renderDocument(idea)),
     design && renderDocument(design),
+    section("From the conductor", job.instruction),
     feature && section("Already built and committed", feature.summary),
     section("This job: fix these findings from QA and Security, and nothing else", blocks(...findings)),
   );

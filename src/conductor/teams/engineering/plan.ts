@@ -14,7 +14,6 @@ export async function planChange(job: Job): Promise<Plan> {
       specialist: "orchestrator",
       task: blocks(
         "Choose the path, and brief the team.",
-        section("From the conductor", job.instruction),
         request(job),
         await sources(job, { files: job.documents.feature?.changedFiles ?? [] }),
       ),
