@@ -1,13 +1,11 @@
-import { randomUUID } from "node:crypto";
-import { rethrowInterruption } from "../../engine/interruptions.ts";
-import { CallFailure } from "../../engine/retry.ts";
+import { allOf, fromTheStart } from "./attempts.ts";
 import type { Run } from "../../engine/types.ts";
-import { messageOf } from "../../errors.ts";
 import { type Check, type CheckSummary, type Finding, Severity, verdictOf } from "../documents.ts";
 import { addToLedger } from "../ledger.ts";
-import { type Claim, type Confirmed, confirm, fingerprint, recheck } from "./confirm.ts";
+import { type Claim, type Confirmed, confirm, fingerprint, isSerious, recheck } from "./confirm.ts";
+import { replayAt, type Sighting } from "./replay.ts";
 import type { Rig } from "./rig.ts";
-import { shorten } from "./wording.ts";
+import type { Replay } from "./steps.ts";
 
 /** What a check's own work brings back, before Conductor has tried any of it. Plain JSON. */
 export interface Examination {
@@ -22,11 +20,17 @@ export interface CheckRequest {
   name: string;
   /** The team's previous summary. Its blocking findings from this check are replayed first. */
   previous?: CheckSummary;
-  /**
-   * Looks at the app. `earlier` holds the replayed findings; each `stuck` one needs a claim with `sameAs` and
-   * steps that fit the app as it is now. An error makes the check inconclusive.
-   */
-  examine(run: Run, earlier: Confirmed[]): Promise<Examination>;
+  /** Looks at the app. An error makes the check inconclusive. */
+  examine(examiner: Examiner): Promise<Examination>;
+}
+
+export interface Examiner {
+  /** Its keys are this attempt's own. */
+  run: Run;
+  /** The replayed findings. Each `stuck` one needs a claim with `sameAs`, and steps that fit the app as it is now. */
+  earlier: Confirmed[];
+  /** Tries steps as Conductor will, so that they can be mended before they are handed in. */
+  rehearse(replay: Replay): Promise<Sighting>;
 }
 
 export interface CheckResult {
@@ -37,13 +41,12 @@ export interface CheckResult {
 /** One check from start to status: replay what was found before, examine the app, reproduce what is claimed. */
 export async function runCheck(parent: Run, rig: Rig, { name, previous, examine }: CheckRequest): Promise<CheckResult> {
   const run = parent.child(name);
-  const own = previous?.findings.filter((finding) => finding.check === name) ?? [];
-  const open = own.filter((finding) => finding.replay && (finding.blocking || finding.unverified));
+  const open = openFindings(previous, name);
   const earlier = await allOf(open.map((finding) => recheck(run, rig, finding)));
 
-  const examination = await fromTheStart(run, "examine", (attempt) => examine(attempt, earlier)).then(
-    (result): Examination => (result.ok ? result.value : { claims: [], detail: "", inconclusive: result.reason }),
-  );
+  const rehearse = (replay: Replay) => replayAt(run, rig, rig.subject.commit, replay);
+  const result = await fromTheStart(run, "examine", (attempt) => examine({ run: attempt, earlier, rehearse }));
+  const examination = result.ok ? result.value : { claims: [], detail: "", inconclusive: result.reason };
 
   const withOutcome = (outcome: Confirmed["outcome"]) =>
     earlier.filter((each) => each.outcome === outcome).map(({ finding }) => finding);
@@ -78,7 +81,7 @@ export async function runCheck(parent: Run, rig: Rig, { name, previous, examine 
 
 /** A serious claim that Conductor could not even try is neither a fault nor a clean bill. */
 function isUntested({ outcome, finding }: Confirmed): boolean {
-  return outcome === "stuck" && ["critical", "high"].includes(finding.severity);
+  return outcome === "stuck" && isSerious(finding.severity);
 }
 
 function newClaims(claims: Claim[], open: Finding[], remaining: Finding[]): Claim[] {
@@ -96,40 +99,6 @@ function newClaims(claims: Claim[], open: Finding[], remaining: Finding[]): Clai
 function noteOldProblem(run: Run, { noteKind = "bug" }: Rig, { id, title, steps, evidence, check }: Finding) {
   const note = { title, detail: [...steps, evidence].join("\n").slice(0, 4000), kind: noteKind, by: check };
   return addToLedger(run.root, `old-problem-${id}`, "notes", note, `Noted, as older than the change: ${title}`);
-}
-
-/**
- * A step for work that holds a browser or an app. Those die with the worker, so the work must not pick up a
- * conversation that was about them: each attempt gets keys of its own. A crash is a value.
- */
-export function fromTheStart<T>(
-  run: Run,
-  key: string,
-  work: (attempt: Run) => Promise<T>,
-): Promise<{ ok: true; value: T } | { ok: false; reason: string }> {
-  return run.step(key, async (step) => {
-    const mine = randomUUID();
-    let number = 1;
-    while ((await step.step(`begin-${number}`, () => mine)) !== mine) number++;
-    step.checkTime();
-    const result = await work(step.child(`attempt-${number}`)).then(
-      (value) => ({ ok: true as const, value }),
-      (error) => {
-        rethrowInterruption(error);
-        if (error instanceof CallFailure) throw error;
-        return { ok: false as const, reason: `It could not finish: ${shorten(messageOf(error), 1500)}` };
-      },
-    );
-    // A cancelled run closes the browser, and what the work then met is no result.
-    step.signal.throwIfAborted();
-    return result;
-  });
-}
-
-/** Like `Promise.all`, but lets every branch end first, so that none loses its browser to another's failure. */
-export async function allOf<T>(branches: Promise<T>[]): Promise<T[]> {
-  await Promise.allSettled(branches);
-  return Promise.all(branches);
 }
 
 /** The team's document, less its prose. Two checks that met one problem report it once. */
@@ -150,4 +119,15 @@ export function passedBefore(
   if (previous?.commit !== commit || previous.verdict !== "inconclusive") return undefined;
   const check = previous.checks.find((each) => each.name === name && each.status === "pass");
   return check && { check, findings: previous.findings.filter((finding) => finding.check === name) };
+}
+
+/** A check that did not run. What it found before is carried along, to be replayed once it can. */
+export function notRun(check: Check, previous?: CheckSummary): CheckResult {
+  const findings = openFindings(previous, check.name).map((each) => ({ ...each, blocking: false, unverified: true }));
+  return { check, findings };
+}
+
+function openFindings(previous: CheckSummary | undefined, name: string): Finding[] {
+  const own = previous?.findings.filter(({ check }) => check === name) ?? [];
+  return own.filter(({ replay, blocking, unverified }) => replay && (blocking || unverified));
 }

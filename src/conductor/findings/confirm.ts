@@ -1,8 +1,7 @@
-import { createHash } from "node:crypto";
 import type { Run } from "../../engine/types.ts";
 import type { Finding, Severity } from "../documents.ts";
 import { blocks } from "../render.ts";
-import { lastPath, replayAt, type Sighting } from "./replay.ts";
+import { digest, lastPath, replayAt, type Sighting } from "./replay.ts";
 import type { Rig } from "./rig.ts";
 import { matchesRoute, shapeOf } from "./routes.ts";
 import { isExpectation, type Replay } from "./steps.ts";
@@ -27,7 +26,7 @@ export interface Confirmed {
   outcome: Sighting["outcome"] | "not replayed" | "already there";
 }
 
-const isSerious = (severity: Severity) => severity === "critical" || severity === "high";
+export const isSerious = (severity: Severity) => severity === "critical" || severity === "high";
 
 /** Made from where and how the problem shows, never from a model's wording, so that it lasts across rounds. */
 export function fingerprint({ replay, title }: Pick<Claim, "replay" | "title">): string {
@@ -37,7 +36,7 @@ export function fingerprint({ replay, title }: Pick<Claim, "replay" | "title">):
     const ends = [trigger, replay.steps.at(-1)].map((step) => step && describeStep(step).replace(/\/\d+\b/g, "/:id"));
     identity = [shapeOf(lastPath(replay.steps) ?? ""), ...ends, replay.engine];
   }
-  return createHash("sha256").update(JSON.stringify(identity)).digest("hex").slice(0, 12);
+  return digest(identity);
 }
 
 /** Turns a claim into a finding. It blocks only if it is serious, shows again on a fresh instance, and is the change's. */
@@ -62,11 +61,11 @@ export async function confirm(run: Run, rig: Rig, check: string, claim: Claim): 
   if (!replay) return found("not replayed", "This is a judgement, which Conductor cannot replay.");
 
   const { commit } = rig.subject;
-  const seen = await replayAt(run, `confirm-${id}`, rig, commit, replay, pictureName(rig, id));
+  const seen = await replayAt(run, rig, commit, replay);
   if (seen.outcome !== "reproduced")
     return found(seen.outcome, `Conductor could not reproduce it. ${seen.evidence}`.trim());
   const evidence = reproducedEvidence(rig, seen);
-  if (!claim.criterion && (await wasAlreadyThere(run, `base-${id}`, rig, replay, seen))) {
+  if (!claim.criterion && (await wasAlreadyThere(run, rig, replay, seen))) {
     return found("already there", blocks(evidence, "It was the same before the change."), seen.screenshot);
   }
   return found("reproduced", evidence, seen.screenshot);
@@ -74,8 +73,7 @@ export async function confirm(run: Run, rig: Rig, check: string, claim: Claim): 
 
 /** Replays a finding of an earlier round on the commit that should have fixed it. */
 export async function recheck(run: Run, rig: Rig, earlier: Finding): Promise<Confirmed> {
-  const { id, replay } = earlier;
-  const seen = await replayAt(run, `recheck-${id}`, rig, rig.subject.commit, replay as Replay, pictureName(rig, id));
+  const seen = await replayAt(run, rig, rig.subject.commit, earlier.replay as Replay);
   const evidence =
     seen.outcome === "reproduced" ? blocks("It is still there.", reproducedEvidence(rig, seen)) : seen.evidence;
   const screenshots = seen.screenshot ? [seen.screenshot] : [];
@@ -85,14 +83,14 @@ export async function recheck(run: Run, rig: Rig, earlier: Finding): Promise<Con
   };
 }
 
-async function wasAlreadyThere(run: Run, key: string, rig: Rig, replay: Replay, seen: Sighting): Promise<boolean> {
+async function wasAlreadyThere(run: Run, rig: Rig, replay: Replay, seen: Sighting): Promise<boolean> {
   const { base, routes } = rig.subject;
   if (!base) return false;
   // Whoever changes a route answers for how it behaves. What code measures there, such as a shared header's
   // contrast, is the change's only if it differs from before.
   const isMeasured = "measure" in replay || replay.steps.at(-1)?.do === "expect_clean";
   if (!isMeasured && routes.some((route) => seen.path && matchesRoute(route, seen.path))) return false;
-  const before = await replayAt(run, key, rig, base, replay);
+  const before = await replayAt(run, rig, base, replay);
   return before.outcome === "reproduced" && before.symptom === seen.symptom;
 }
 
@@ -105,8 +103,4 @@ function describeReplay(replay: Replay | undefined): string[] {
 function reproducedEvidence({ subject }: Rig, seen: Sighting): string {
   const where = subject.target ? subject.commit : `a fresh copy of ${subject.commit.slice(0, 10)}`;
   return `Reproduced on ${where}: ${seen.evidence}`;
-}
-
-function pictureName({ subject }: Rig, id: string): string {
-  return `evidence/${subject.target ? "target" : subject.commit.slice(0, 10)}-${id}.png`;
 }

@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { rethrowInterruption } from "../../engine/interruptions.ts";
 import type { Run } from "../../engine/types.ts";
 import { messageOf } from "../../errors.ts";
@@ -22,28 +23,26 @@ export interface Sighting {
   screenshot?: string;
 }
 
-/** Follows a finding's steps on a fresh instance of `commit`, as one journaled step. */
-export function replayAt(
-  run: Run,
-  key: string,
-  rig: Rig,
-  commit: string,
-  replay: Replay,
-  picture?: string,
-): Promise<Sighting> {
+export function digest(value: unknown): string {
+  return createHash("sha256").update(JSON.stringify(value)).digest("hex").slice(0, 12);
+}
+
+/** Follows a finding's steps on a fresh instance of `commit`. It is journaled, so the same steps run once a check. */
+export function replayAt(run: Run, rig: Rig, commit: string, replay: Replay): Promise<Sighting> {
+  const name = digest([commit, replay]);
   const follow = (step: Run): Promise<Sighting> =>
     "measure" in replay
       ? measure(rig, commit, replay)
       : rig.withSession(
           async (session) => {
             const sighting = await followSteps(session, replay.steps);
-            const wanted = picture && sighting.outcome === "reproduced" && showsOnPage(replay.steps);
-            return wanted ? { ...sighting, screenshot: await attachScreenshot(step, session, picture) } : sighting;
+            const wanted = commit === rig.subject.commit && sighting.outcome === "reproduced" && showsOnPage(replay.steps);
+            return wanted ? { ...sighting, screenshot: await attachScreenshot(step, session, `evidence/${name}.png`) } : sighting;
           },
           { commit, engine: replay.engine },
         );
   return run.step(
-    key,
+    `replay-${name}`,
     async (step) => {
       step.checkTime();
       const sighting = await rig.queue(() => follow(step));

@@ -76,6 +76,10 @@ export class Session {
     return [...new Set([...this.#pagesSeen, ...served])];
   }
 
+  async hasCrashed(): Promise<boolean> {
+    return (await this.#instance)?.isRunning() === false;
+  }
+
   async close(): Promise<void> {
     await Promise.allSettled([...this.#tabs.values()].map((tab) => tab.close()));
     const instance = await this.#instance?.catch(() => undefined);

@@ -1,4 +1,7 @@
+import { assertAuthorised } from "../../workspace/targets.ts";
 import type { FeatureSummary } from "../documents.ts";
+import { approvedRecipe } from "../teams/engineering/recipe.ts";
+import { type TeamContext, TeamStop } from "../teams/types.ts";
 
 /** What a team judges. */
 export interface Subject {
@@ -12,3 +15,24 @@ export interface Subject {
   /** The routes that the change added or altered. Empty when the whole app is judged. */
   routes: string[];
 }
+
+/** The feature's commit in a build. For a team alone: the target, or else the repository as it is. */
+export async function subjectOf(context: TeamContext): Promise<Subject> {
+  const { input, documents, base, settings } = context;
+  const { feature, brief } = documents;
+  if (input.target && !feature) {
+    return { commit: assertAuthorised(input.target, settings), base: null, target: input.target, surface: "web", routes: [] };
+  }
+  const commit = feature?.commit ?? base;
+  if (!commit) throw new TeamStop("The repository has no commit to check.");
+  const { recipe } = await approvedRecipe(context);
+  if (!feature) return { commit, base: null, surface: recipe.start ? "web" : "cli", routes: [] };
+
+  // The surface is a model's word. It must not excuse an app with pages or routes from their checks.
+  let { surface } = feature;
+  if (recipe.start && brief?.hasInterface) surface = "web";
+  else if (recipe.start && feature.routes.length > 0 && surface !== "web") surface = "api";
+  return { commit, base, surface, routes: feature.routes };
+}
+
+export const isServed = ({ surface }: Subject): boolean => surface === "web" || surface === "api";

@@ -1,44 +1,15 @@
 import { z } from "zod";
 import { screenshot } from "../../workspace/browser/measure.ts";
 import { defineTool, type Image, type Tool } from "../agent/types.ts";
-import { Severity } from "../documents.ts";
-import { asData, blocks, section } from "../render.ts";
 import { describePage } from "./actions.ts";
-import type { Claim, Confirmed } from "./confirm.ts";
 import { type Played, play } from "./play.ts";
 import type { Session } from "./session.ts";
 import { isExpectation, Step } from "./steps.ts";
 import { describeStep } from "./wording.ts";
 
-const MOST_STEPS = 80;
+export const MOST_STEPS = 80;
 const MOST_SCREENSHOTS = 4;
 const PAGE_STEPS: Step["do"][] = ["sign_in", "open", "use", "press", "viewport"];
-
-/** A finding as a specialist hands it in. */
-export const Reported = z.object({
-  title: z.string().min(1).max(200).describe("The fault in one line: what goes wrong, and where."),
-  severity: Severity,
-  detail: z.string().max(2000).describe("What you expected, what you saw, and whom it hurts."),
-  steps: z
-    .array(Step)
-    .max(MOST_STEPS)
-    .refine((steps) => steps.slice(-1).every(isExpectation), "must end with an expect_ step")
-    .describe(
-      "Conductor replays these on a fresh instance, signed out, with only the seeded data. The last step expects what a " +
-        "CORRECT app does, so it fails now and passes once fixed. Empty only for a matter of taste.",
-    ),
-  criterion: z.string().optional().describe("The id of the acceptance criterion that it breaks, if it plainly does."),
-  sameAs: z.string().optional().describe("The id of the earlier finding that this is, if any."),
-});
-
-/** `criteria` are the ids that exist: naming any other must not raise a finding's severity. */
-export function toClaim({ steps, criterion, ...rest }: z.infer<typeof Reported>, criteria: string[] = []): Claim {
-  return {
-    ...rest,
-    criterion: criteria.find((id) => id === criterion),
-    replay: steps.length > 0 ? { steps } : undefined,
-  };
-}
 
 export function toImage(png: Uint8Array): Image {
   return { mediaType: "image/png", base64: Buffer.from(png).toString("base64") };
@@ -92,17 +63,3 @@ function problemsOf({ openTab }: Session): string[][] {
   ];
 }
 
-/** Tells a specialist what became of its earlier findings, and which need new steps. */
-export function describeEarlier(earlier: Confirmed[]): string {
-  const lines = earlier.map(({ outcome, finding: { id, title, evidence, replay } }) => {
-    if (outcome === "reproduced")
-      return `${id} "${title}" is still there and already recorded. Do not report it again.`;
-    if (outcome === "absent") return `${id} "${title}" is fixed. Check that the fix broke nothing near it.`;
-    return blocks(
-      `${id} "${title}" could not be replayed. Whether it is fixed or not, report it with sameAs "${id}" and steps ` +
-        "that expect the same behaviour of the app as it is now. Conductor will run them and decide.",
-      asData("earlier steps", `${JSON.stringify(replay)}\n${evidence}`),
-    );
-  });
-  return section("Findings of the last round", lines);
-}

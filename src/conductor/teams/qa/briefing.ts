@@ -1,0 +1,69 @@
+import { describeLoad } from "../../../workspace/browser/load.ts";
+import type { Image } from "../../agent/types.ts";
+import { toImage } from "../../findings/act.ts";
+import type { Claim } from "../../findings/confirm.ts";
+import { matchesRoute } from "../../findings/routes.ts";
+import { asData, blocks, section } from "../../render.ts";
+import { CHECKS, type CheckName } from "./checks.ts";
+import type { Job } from "./examine.ts";
+import { describeWork } from "./orchestrator.ts";
+import type { Survey } from "./survey.ts";
+
+const MOST_PAGES_SHOWN = 5;
+
+/** A specialist's first message: all that code already knows, since every look-up costs a round trip. */
+export async function brief(job: Job, name: CheckName, measured: Claim[]): Promise<{ task: string; images: Image[] }> {
+  const { context, rig, plan, survey } = job;
+  const isChanged = (path: string) => Number(rig.subject.routes.some((route) => matchesRoute(route, path)));
+  const pages = (survey?.pages ?? []).toSorted((a, b) => isChanged(b.path) - isChanged(a.path)).slice(0, MOST_PAGES_SHOWN);
+  const pictures = [
+    ...(name === "visual" ? job.mockup : []),
+    ...pages.flatMap(({ path, screenshots }) =>
+      CHECKS[name].sees.map((size) => ({ label: `The app at ${path}, ${size}`, name: screenshots[size] ?? "" })),
+    ),
+  ];
+  const files = await Promise.all(pictures.map((picture) => context.run.attachment(picture.name)));
+  const criteria = plan.criteria.map(({ id, text }) => `${id}: ${text}`);
+
+  const task = blocks(
+    describeWork(context),
+    !context.documents.brief && section("Acceptance criteria", criteria),
+    section("From your orchestrator", plan.focus[name]),
+    ["visual", "copy"].includes(name) && section("The chosen design", describeDesign(job)),
+    section("Your instance", survey ? describeInstance(job, survey) : NO_APP),
+    ...pages.map(({ snapshot }) => asData("page", snapshot)),
+    name === "load" &&
+      section(
+        "Load that code measured",
+        survey?.loads.map(({ path, result }) => `${path} ${describeLoad(result)}`),
+      ),
+    measured.length > 0 &&
+      section("Already recorded by code, so do not report these", asData("measurements", measured.map(({ title }) => title).join("\n"))),
+    section(
+      "Images, in order",
+      pictures.filter((_, index) => files[index]).map(({ label }) => label),
+    ),
+  );
+  return { task, images: files.flatMap((file) => (file ? [toImage(file.content)] : [])) };
+}
+
+const NO_APP =
+  "Nothing is served. Use the program or library through its own interface with `command` steps, as its users would: " +
+  "run it, or write a few lines that import it. Its own test suite is no evidence. The README says how it is called.";
+
+function describeInstance({ rig }: Job, { accounts, entry, pages }: Survey): string {
+  const listed = accounts.map(({ username, password }, index) => `${index + 1}: ${username} / ${password}`).join("; ");
+  return blocks(
+    rig.subject.target
+      ? "This is a live site, which the other testers share. Never delete or alter what is already there, and buy or send nothing."
+      : "It is yours alone, and its data is thrown away.",
+    accounts.length > 0 ? `Seeded accounts: ${listed}.` : "No accounts are seeded.",
+    `You start signed out with no page open, so begin with ${entry.length > 0 ? "sign_in and then " : ""}open or request.`,
+    pages.length > 0 && "Code has visited these pages on another instance:",
+  );
+}
+
+function describeDesign({ context: { documents }, mockupHtml }: Job): string {
+  if (!mockupHtml) return "There is no mockup. Hold the change to the rest of the app.";
+  return blocks(documents.design?.summary, asData("mockup", mockupHtml.slice(0, 20_000)));
+}

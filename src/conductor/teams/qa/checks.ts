@@ -1,0 +1,34 @@
+import type { Viewport } from "../../../workspace/browser/browser.ts";
+import type { Claim } from "../../findings/confirm.ts";
+import type { Subject } from "../../findings/subject.ts";
+import { axeClaims, errorClaims, loadClaims, overflowClaims } from "./measured.ts";
+import type { Survey } from "./survey.ts";
+
+export const CHECK_NAMES = ["functional", "accessibility", "viewports", "load", "visual", "copy"] as const;
+export type CheckName = (typeof CHECK_NAMES)[number];
+
+interface CheckKind {
+  surfaces: Subject["surface"][];
+  /** What code finds for this check by itself. */
+  measure?(survey: Survey): Claim[];
+  /** The screenshots that its specialist gets at the start. */
+  sees: Viewport[];
+}
+
+const EVERY_SURFACE: Subject["surface"][] = ["web", "api", "cli", "library"];
+
+export const CHECKS: Record<CheckName, CheckKind> = {
+  functional: { surfaces: EVERY_SURFACE, measure: errorClaims, sees: [] },
+  accessibility: { surfaces: ["web"], measure: axeClaims, sees: ["desktop"] },
+  viewports: { surfaces: ["web"], measure: overflowClaims, sees: ["phone"] },
+  load: { surfaces: ["web", "api"], measure: loadClaims, sees: [] },
+  visual: { surfaces: ["web"], sees: ["desktop"] },
+  copy: { surfaces: EVERY_SURFACE, sees: [] },
+};
+
+export const WHY_NOT: Record<Subject["surface"], string> = {
+  web: "",
+  api: "An HTTP API has no pages.",
+  cli: "A command-line program has no pages and serves no requests.",
+  library: "A library has no pages and serves no requests.",
+};

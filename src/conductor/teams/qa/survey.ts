@@ -1,0 +1,132 @@
+import type { Run } from "../../../engine/types.ts";
+import { type Tab, VIEWPORTS, type Viewport } from "../../../workspace/browser/browser.ts";
+import { type LoadResult, runLoad } from "../../../workspace/browser/load.ts";
+import { type AxeViolation, measureOverflow, type Overflow, runAxe, screenshot } from "../../../workspace/browser/measure.ts";
+import { sendRequest } from "../../../workspace/browser/request.ts";
+import { showsLoginWall } from "../../../workspace/browser/sign-in.ts";
+import type { Account } from "../../../workspace/recipe/schema.ts";
+import { describePage, pathOf, perform } from "../../findings/actions.ts";
+import { hasParameters, matchesRoute, routePath, shapeOf } from "../../findings/routes.ts";
+import type { Session } from "../../findings/session.ts";
+import type { Action } from "../../findings/steps.ts";
+import type { Subject } from "../../findings/subject.ts";
+
+/** What code sees and measures before any specialist starts. Plain JSON. */
+export interface Survey {
+  browser: string;
+  accounts: Account[];
+  /** The steps that sign in, if the recipe allows it. */
+  entry: Action[];
+  pages: SurveyedPage[];
+  loads: { path: string; result: LoadResult }[];
+  /** Paths that answered with a refusal or a sign-in form. */
+  walled: string[];
+  reached: string[];
+}
+
+export interface SurveyedPage extends Visit {
+  snapshot: string;
+  axe: AxeViolation[];
+  overflow: Partial<Record<Viewport, Overflow>>;
+  consoleErrors: string[];
+  failedRequests: string[];
+  /** Outside addresses that the page asked for and did not get. */
+  blocked: string[];
+  /** Attachment names. */
+  screenshots: Partial<Record<Viewport, string>>;
+}
+
+interface Visit {
+  path: string;
+  /** How to get there on another instance, once signed in. */
+  steps: Action[];
+}
+
+const MOST_VISITS = 10;
+const MOST_LINKS = 500;
+/** Links that may act when they are merely followed. */
+const UNSAFE_LINK = /log.?out|sign.?out|delete|remove|destroy|unsubscribe|reset|revoke|cancel/i;
+
+const visitTo = (path: string): Visit => ({ path, steps: [{ do: "open", path }] });
+
+/** Visits the first page and the changed routes; with no routes given, it follows links. `folder` holds screenshots. */
+export async function surveyApp(run: Run, session: Session, subject: Subject, folder: string): Promise<Survey> {
+  const { accounts, signIn } = await session.app();
+  const entry: Action[] = signIn && accounts.length > 0 ? [{ do: "sign_in", account: 1 }] : [];
+  for (const step of entry) await perform(session, step);
+  const tab = await session.tab();
+  const start = new URL(subject.target ?? (entry.length > 0 ? tab.page.url() : "/"), tab.origin);
+  const fixedRoutes = subject.routes.filter((route) => !hasParameters(route)).map(routePath);
+  const queue = [start.pathname + start.search, ...fixedRoutes].map(visitTo);
+
+  const { name: browser } = await session.parts.browser();
+  const survey: Survey = { browser, accounts, entry, pages: [], loads: [], walled: [], reached: [] };
+  const visited = new Set<string>();
+  for (const visit of queue) {
+    if (visited.has(shapeOf(visit.path)) || UNSAFE_LINK.test(visit.path) || visited.size === MOST_VISITS) continue;
+    visited.add(shapeOf(visit.path));
+    run.checkTime();
+    const { status, headers } = await sendRequest(tab, { method: "GET", path: visit.path, headers: { accept: "text/html,*/*" } });
+    const isRedirect = headers.has("location");
+    if (status === 401) survey.walled.push(visit.path);
+    if (status >= 400 && status < 500) continue;
+
+    if (isRedirect || headers.get("content-type")?.includes("html")) {
+      const page = await surveyPage(run, session, visit, `${folder}/${visited.size}`);
+      const asksToSignIn = isRedirect ? await tab.page.locator("input[type=password]").first().isVisible() : false;
+      if (asksToSignIn || (entry.length === 0 && (await showsLoginWall(tab)))) survey.walled.push(visit.path);
+      if (page && !survey.pages.some(({ path }) => path === page.path)) {
+        survey.pages.push(page);
+        queue.push(...(await linkedVisits(tab, visit, subject.routes)));
+      }
+    }
+    if (!isRedirect && !survey.walled.includes(visit.path)) {
+      survey.loads.push({ path: visit.path, result: await runLoad(tab, visit.path) });
+    }
+  }
+  const isWalled = (path: string) => survey.walled.some((walled) => routePath(walled) === path);
+  return { ...survey, reached: session.reached().filter((path) => !isWalled(path)) };
+}
+
+async function surveyPage(run: Run, session: Session, visit: Visit, name: string): Promise<SurveyedPage | undefined> {
+  const tab = await session.tab();
+  const { page, traffic } = tab;
+  for (const list of [traffic.consoleErrors, traffic.failedRequests, traffic.blocked]) list.length = 0;
+  await perform(session, { do: "open", path: visit.path });
+  if (!page.url().startsWith(tab.origin)) return undefined;
+
+  const [snapshot, axe] = [await describePage(tab), await runAxe(page)];
+  const overflow: SurveyedPage["overflow"] = {};
+  const screenshots: SurveyedPage["screenshots"] = {};
+  for (const viewport of ["phone", "tablet", "desktop"] as const) {
+    await page.setViewportSize(VIEWPORTS[viewport]);
+    overflow[viewport] = await measureOverflow(page);
+    if (viewport === "tablet") continue;
+    screenshots[viewport] = `${name}-${viewport}.png`;
+    run.attach({ name: screenshots[viewport], mediaType: "image/png", content: await screenshot(page) });
+  }
+  const distinct = (list: string[]) => [...new Set(list)];
+  return {
+    ...{ path: pathOf(tab), steps: visit.steps, snapshot, axe, overflow, screenshots },
+    consoleErrors: distinct(traffic.consoleErrors),
+    failedRequests: distinct(traffic.failedRequests),
+    blocked: distinct(traffic.blocked),
+  };
+}
+
+async function linkedVisits({ page, origin }: Tab, from: Visit, routes: string[]): Promise<Visit[]> {
+  const links = await page.locator("a[href]").evaluateAll((all) => all.map((link) => link.getAttribute("href") ?? ""));
+  return links.slice(0, MOST_LINKS).flatMap((href) => {
+    const url = URL.parse(href, page.url());
+    if (url?.origin !== origin) return [];
+    if (routes.length > 0 && !routes.some((route) => matchesRoute(route, url.pathname))) return [];
+    const path = url.pathname + url.search;
+    // A random id differs on the next instance, so such a page is reached by its link.
+    const randomId = href.search(/[\da-f-]{16}/i);
+    if (randomId < 1) return [visitTo(path)];
+    const prefix = href.slice(0, randomId);
+    const nth = links.filter((other) => other.startsWith(prefix)).indexOf(href);
+    const click: Action = { do: "use", how: "click", target: { css: `a[href^=${JSON.stringify(prefix)}]`, nth } };
+    return [{ path, steps: [...from.steps, click] }];
+  });
+}
