@@ -62,4 +62,3 @@ function problemsOf({ openTab }: Session): string[][] {
     dialogs.map((text) => `Dialog, accepted: ${text}`),
   ];
 }
-

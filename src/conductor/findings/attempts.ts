@@ -38,4 +38,3 @@ export async function allOf<T>(branches: Promise<T>[]): Promise<T[]> {
   await Promise.allSettled(branches);
   return Promise.all(branches);
 }
-

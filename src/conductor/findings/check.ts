@@ -1,7 +1,7 @@
-import { allOf, fromTheStart } from "./attempts.ts";
 import type { Run } from "../../engine/types.ts";
 import { type Check, type CheckSummary, type Finding, Severity, verdictOf } from "../documents.ts";
 import { addToLedger } from "../ledger.ts";
+import { allOf, fromTheStart } from "./attempts.ts";
 import { type Claim, type Confirmed, confirm, fingerprint, isSerious, recheck } from "./confirm.ts";
 import { replayAt, type Sighting } from "./replay.ts";
 import type { Rig } from "./rig.ts";

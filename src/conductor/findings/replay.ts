@@ -36,8 +36,11 @@ export function replayAt(run: Run, rig: Rig, commit: string, replay: Replay): Pr
       : rig.withSession(
           async (session) => {
             const sighting = await followSteps(session, replay.steps);
-            const wanted = commit === rig.subject.commit && sighting.outcome === "reproduced" && showsOnPage(replay.steps);
-            return wanted ? { ...sighting, screenshot: await attachScreenshot(step, session, `evidence/${name}.png`) } : sighting;
+            const wanted =
+              commit === rig.subject.commit && sighting.outcome === "reproduced" && showsOnPage(replay.steps);
+            return wanted
+              ? { ...sighting, screenshot: await attachScreenshot(step, session, `evidence/${name}.png`) }
+              : sighting;
           },
           { commit, engine: replay.engine },
         );

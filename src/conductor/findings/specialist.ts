@@ -108,7 +108,9 @@ async function whyNotReproduced(claims: Claim[], rehearse: Examiner["rehearse"])
       if (!replay || !(criterion || sameAs || isSerious(severity))) return [];
       const { outcome, evidence } = await rehearse(replay);
       if (outcome === "reproduced" || (outcome === "absent" && sameAs)) return [];
-      return [`"${title}": ${outcome === "absent" ? "the last expectation was met, so the steps show no fault." : evidence}`];
+      return [
+        `"${title}": ${outcome === "absent" ? "the last expectation was met, so the steps show no fault." : evidence}`,
+      ];
     }),
   );
   if (problems.flat().length === 0) return undefined;

@@ -21,7 +21,13 @@ export async function subjectOf(context: TeamContext): Promise<Subject> {
   const { input, documents, base, settings } = context;
   const { feature, brief } = documents;
   if (input.target && !feature) {
-    return { commit: assertAuthorised(input.target, settings), base: null, target: input.target, surface: "web", routes: [] };
+    return {
+      commit: assertAuthorised(input.target, settings),
+      base: null,
+      target: input.target,
+      surface: "web",
+      routes: [],
+    };
   }
   const commit = feature?.commit ?? base;
   if (!commit) throw new TeamStop("The repository has no commit to check.");

@@ -15,7 +15,9 @@ const MOST_PAGES_SHOWN = 5;
 export async function brief(job: Job, name: CheckName, measured: Claim[]): Promise<{ task: string; images: Image[] }> {
   const { context, rig, plan, survey } = job;
   const isChanged = (path: string) => Number(rig.subject.routes.some((route) => matchesRoute(route, path)));
-  const pages = (survey?.pages ?? []).toSorted((a, b) => isChanged(b.path) - isChanged(a.path)).slice(0, MOST_PAGES_SHOWN);
+  const pages = (survey?.pages ?? [])
+    .toSorted((a, b) => isChanged(b.path) - isChanged(a.path))
+    .slice(0, MOST_PAGES_SHOWN);
   const pictures = [
     ...(name === "visual" ? job.mockup : []),
     ...pages.flatMap(({ path, screenshots }) =>
@@ -38,7 +40,10 @@ export async function brief(job: Job, name: CheckName, measured: Claim[]): Promi
         survey?.loads.map(({ path, result }) => `${path} ${describeLoad(result)}`),
       ),
     measured.length > 0 &&
-      section("Already recorded by code, so do not report these", asData("measurements", measured.map(({ title }) => title).join("\n"))),
+      section(
+        "Already recorded by code, so do not report these",
+        asData("measurements", measured.map(({ title }) => title).join("\n")),
+      ),
     section(
       "Images, in order",
       pictures.filter((_, index) => files[index]).map(({ label }) => label),

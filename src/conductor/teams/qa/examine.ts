@@ -31,7 +31,8 @@ export async function examine(job: Job, name: CheckName, examiner: Examiner): Pr
   const engines = survey && name === "viewports" ? await tryOtherEngines(job, survey, examiner) : undefined;
   const byCode = [...measured, ...(engines?.claims ?? [])];
 
-  const needsSpecialist = examiner.earlier.length > 0 || !survey || whyUnreached(rig.subject.routes, measuredPaths(survey, name));
+  const needsSpecialist =
+    examiner.earlier.length > 0 || !survey || whyUnreached(rig.subject.routes, measuredPaths(survey, name));
   if (plan.measuredOnly.includes(name) && !needsSpecialist) {
     return { claims: byCode, detail: sentences("Measured by code only, as the change is small.", engines?.detail) };
   }
@@ -48,7 +49,12 @@ export async function examine(job: Job, name: CheckName, examiner: Examiner): Pr
     const missed = walk && survey ? unreachedRoutes(rig.subject.routes, session.reached()) : [];
     return {
       claims: [...byCode, ...report.claims],
-      detail: sentences(walk?.describe(), report.detail, engines?.detail, missed.length > 0 && `Not reached: ${missed.join(", ")}.`),
+      detail: sentences(
+        walk?.describe(),
+        report.detail,
+        engines?.detail,
+        missed.length > 0 && `Not reached: ${missed.join(", ")}.`,
+      ),
       inconclusive: report.inconclusive ?? whyUnproven(job, name, session),
     };
   });
@@ -66,7 +72,8 @@ function measuredPaths({ reached, loads }: Survey, name: CheckName): string[] {
 function whyUnproven({ rig: { subject }, survey }: Job, name: CheckName, session: Session): string | undefined {
   if (!survey) return session.ranCommand ? undefined : "It never ran the program.";
   const reached = [...session.reached(), ...measuredPaths(survey, name)];
-  const isOfInterest = (path: string) => subject.routes.length === 0 || subject.routes.some((route) => matchesRoute(route, path));
+  const isOfInterest = (path: string) =>
+    subject.routes.length === 0 || subject.routes.some((route) => matchesRoute(route, path));
   // A signed-in visitor who is asked for a password again has met a feature, not a wall.
   const walls = survey.entry.length > 0 ? [] : unreachedRoutes(survey.walled.filter(isOfInterest), reached);
   if (walls.length > 0) return `A login wall kept it from ${walls.join(", ")}. Seed an account in the recipe.`;
@@ -85,7 +92,11 @@ async function tryOtherEngines({ context, rig }: Job, inChromium: Survey, { run 
     const survey = await rig.withSession((session) => surveyApp(run, session, rig.subject, folder), { engine });
     used.push(survey.browser);
     for (const claim of measure(survey).filter(({ title }) => !known.has(title))) {
-      claims.push({ ...claim, title: `${claim.title} in ${engine}`, replay: claim.replay && { ...claim.replay, engine } });
+      claims.push({
+        ...claim,
+        title: `${claim.title} in ${engine}`,
+        replay: claim.replay && { ...claim.replay, engine },
+      });
     }
   }
   return { claims, detail: `Browsers used: ${used.join(", ")}.` };

@@ -49,7 +49,10 @@ async function judge(context: TeamContext, rig: Rig): Promise<CheckSummary> {
   return { ...judged, summary: job ? await writeSummary(context, judged) : "QA could not get into the app." };
 }
 
-async function lookFirst({ run, version, documents, input }: TeamContext, rig: Rig): Promise<Omit<Job, "context" | "rig" | "plan">> {
+async function lookFirst(
+  { run, version, documents, input }: TeamContext,
+  rig: Rig,
+): Promise<Omit<Job, "context" | "rig" | "plan">> {
   if (!isServed(rig.subject)) return { mockup: [] };
   const folder = `qa/${version}`;
   const survey = await rig.withSession((session) => surveyApp(run, session, rig.subject, folder));

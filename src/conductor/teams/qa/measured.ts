@@ -60,13 +60,19 @@ export function errorClaims(survey: Survey): Claim[] {
       replay: onPage(survey, page, { do: "expect_clean", of, matching: text.slice(0, 60) }),
     });
     // A script from another site cannot load here, and the errors that follow are no fault of the app's.
-    const offline = page.blocked.length > 0 ? ` The page could not fetch ${page.blocked[0]}, which may be the cause.` : "";
+    const offline =
+      page.blocked.length > 0 ? ` The page could not fetch ${page.blocked[0]}, which may be the cause.` : "";
     const errors = page.consoleErrors.filter(isNew).map((text) => {
       const severity = text.startsWith("Uncaught") && !offline ? "high" : "medium";
       return claim("console", text, severity, `The console shows an error as the page loads.${offline}`);
     });
     const failures = page.failedRequests.filter(isNew).map((text) => {
-      return claim("requests", text, /^(404|5\d\d) /.test(text) ? "high" : "medium", "A request fails as the page loads.");
+      return claim(
+        "requests",
+        text,
+        /^(404|5\d\d) /.test(text) ? "high" : "medium",
+        "A request fails as the page loads.",
+      );
     });
     return [...errors.slice(0, 3), ...failures.slice(0, 3)];
   });
@@ -77,6 +83,13 @@ export function loadClaims({ entry, loads }: Survey): Claim[] {
     const symptom = loadSymptom(result);
     if (!symptom) return [];
     const steps: Step[] = [...entry, { do: "expect_load", path }];
-    return [{ title: `${symptom}: ${path}`, severity: "high", detail: `Measured ${describeLoad(result)}.`, replay: { steps } }];
+    return [
+      {
+        title: `${symptom}: ${path}`,
+        severity: "high",
+        detail: `Measured ${describeLoad(result)}.`,
+        replay: { steps },
+      },
+    ];
   });
 }

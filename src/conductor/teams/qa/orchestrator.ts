@@ -42,7 +42,8 @@ export async function planChecks(context: TeamContext, checks: CheckName[]): Pro
     key: "plan",
     task: blocks(
       `Brief these checks: ${checks.join(", ")}.`,
-      !brief && "There is no approved brief. List in `criteria` every acceptance criterion that the request states, word for word.",
+      !brief &&
+        "There is no approved brief. List in `criteria` every acceptance criterion that the request states, word for word.",
       section("From the conductor", context.instruction),
       describeWork(context),
     ),

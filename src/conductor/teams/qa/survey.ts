@@ -1,7 +1,13 @@
 import type { Run } from "../../../engine/types.ts";
 import { type Tab, VIEWPORTS, type Viewport } from "../../../workspace/browser/browser.ts";
 import { type LoadResult, runLoad } from "../../../workspace/browser/load.ts";
-import { type AxeViolation, measureOverflow, type Overflow, runAxe, screenshot } from "../../../workspace/browser/measure.ts";
+import {
+  type AxeViolation,
+  measureOverflow,
+  type Overflow,
+  runAxe,
+  screenshot,
+} from "../../../workspace/browser/measure.ts";
 import { sendRequest } from "../../../workspace/browser/request.ts";
 import { showsLoginWall } from "../../../workspace/browser/sign-in.ts";
 import type { Account } from "../../../workspace/recipe/schema.ts";
@@ -66,7 +72,11 @@ export async function surveyApp(run: Run, session: Session, subject: Subject, fo
     if (visited.has(shapeOf(visit.path)) || UNSAFE_LINK.test(visit.path) || visited.size === MOST_VISITS) continue;
     visited.add(shapeOf(visit.path));
     run.checkTime();
-    const { status, headers } = await sendRequest(tab, { method: "GET", path: visit.path, headers: { accept: "text/html,*/*" } });
+    const { status, headers } = await sendRequest(tab, {
+      method: "GET",
+      path: visit.path,
+      headers: { accept: "text/html,*/*" },
+    });
     const isRedirect = headers.has("location");
     if (status === 401) survey.walled.push(visit.path);
     if (status >= 400 && status < 500) continue;
