@@ -1,6 +1,6 @@
 import { assertAuthorised } from "../../workspace/targets.ts";
 import type { FeatureSummary } from "../documents.ts";
-import { approvedRecipe } from "../teams/engineering/recipe.ts";
+import { knownRecipe } from "../teams/engineering/recipe.ts";
 import { type TeamContext, TeamStop } from "../teams/types.ts";
 
 /** What a team judges. */
@@ -20,25 +20,24 @@ export interface Subject {
 export async function subjectOf(context: TeamContext): Promise<Subject> {
   const { input, documents, base, settings } = context;
   const { feature, brief } = documents;
-  if (input.target && !feature) {
-    return {
-      commit: assertAuthorised(input.target, settings),
-      base: null,
-      target: input.target,
-      surface: "web",
-      routes: [],
-    };
-  }
+  const { target } = input;
+  const routes = feature?.routes ?? [];
+  if (target) return { commit: assertAuthorised(target, settings), base: null, target, surface: "web", routes };
   const commit = feature?.commit ?? base;
   if (!commit) throw new TeamStop("The repository has no commit to check.");
-  const { recipe } = await approvedRecipe(context);
-  if (!feature) return { commit, base: null, surface: recipe.start ? "web" : "cli", routes: [] };
+  const recipe = await knownRecipe(context);
+  if (!recipe) {
+    throw new TeamStop(
+      "Conductor has no working recipe for this repository. Run a build in it once, or start the app yourself and give its address with --target.",
+    );
+  }
+  if (!feature) return { commit, base: null, surface: recipe.start ? "web" : "cli", routes };
 
   // The surface is a model's word. It must not excuse an app with pages or routes from their checks.
   let { surface } = feature;
   if (recipe.start && brief?.hasInterface) surface = "web";
-  else if (recipe.start && feature.routes.length > 0 && surface !== "web") surface = "api";
-  return { commit, base, surface, routes: feature.routes };
+  else if (recipe.start && routes.length > 0 && surface !== "web") surface = "api";
+  return { commit, base, surface, routes };
 }
 
 export const isServed = ({ surface }: Subject): boolean => surface === "web" || surface === "api";

@@ -25,11 +25,9 @@ export async function brief(job: Job, name: CheckName, measured: Claim[]): Promi
     ),
   ];
   const files = await Promise.all(pictures.map((picture) => context.run.attachment(picture.name)));
-  const criteria = plan.criteria.map(({ id, text }) => `${id}: ${text}`);
 
   const task = blocks(
     describeWork(context),
-    !context.documents.brief && section("Acceptance criteria", criteria),
     section("From your orchestrator", plan.focus[name]),
     ["visual", "copy"].includes(name) && section("The chosen design", describeDesign(job)),
     section("Your instance", survey ? describeInstance(job, survey) : NO_APP),

@@ -37,12 +37,13 @@ export async function examine(job: Job, name: CheckName, examiner: Examiner): Pr
     return { claims: byCode, detail: sentences("Measured by code only, as the change is small.", engines?.detail) };
   }
 
-  const walk = name === "functional" ? new CriteriaWalk(plan.criteria, examiner.earlier) : undefined;
+  const criteria = context.documents.brief?.criteria ?? [];
+  const walk = name === "functional" ? new CriteriaWalk(criteria, examiner.earlier) : undefined;
   return rig.withSession(async (session) => {
     const report = await consult(context, examiner, session, {
       specialist: name,
       ...(await brief(job, name, byCode)),
-      criteria: plan.criteria.map(({ id }) => id),
+      criteria: criteria.map(({ id }) => id),
       onPlayed: walk?.record,
       object: walk?.object,
     });

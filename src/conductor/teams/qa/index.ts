@@ -5,6 +5,7 @@ import { allOf, fromTheStart } from "../../findings/attempts.ts";
 import { gather, notRun, passedBefore, runCheck } from "../../findings/check.ts";
 import { type Rig, withRig } from "../../findings/rig.ts";
 import { isServed, subjectOf } from "../../findings/subject.ts";
+import { knownRecipe } from "../engineering/recipe.ts";
 import type { TeamCode, TeamContext } from "../types.ts";
 import { CHECK_NAMES, CHECKS, WHY_NOT } from "./checks.ts";
 import { examine, type Job } from "./examine.ts";
@@ -15,6 +16,10 @@ export default {
   async missingTools({ settings }) {
     const refusal = await browserRefusal(settings);
     return refusal ? [refusal] : [];
+  },
+
+  async prepare(context) {
+    if (!context.input.target) await knownRecipe(context);
   },
 
   async run(context) {

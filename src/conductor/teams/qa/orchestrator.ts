@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { BudgetStop } from "../../../engine/interruptions.ts";
 import { runAgent } from "../../agent/loop.ts";
-import { Brief, type CheckSummary } from "../../documents.ts";
+import type { CheckSummary } from "../../documents.ts";
 import { asData, blocks, renderDocument, section } from "../../render.ts";
 import type { TeamContext } from "../types.ts";
 import { CHECK_NAMES, type CheckName } from "./checks.ts";
@@ -12,23 +12,16 @@ const Plan = z.object({
     .array(z.enum(["accessibility", "viewports", "load"]))
     .default([])
     .describe("Checks for which code's measurements are enough. Honoured only for a small change."),
-  criteria: z
-    .array(Brief.shape.criteria.element)
-    .default([])
-    .describe("Only when asked: the acceptance criteria in the user's request."),
 });
 
 export interface QaPlan {
-  criteria: Brief["criteria"];
   focus: Partial<Record<CheckName, string>>;
   measuredOnly: CheckName[];
 }
 
-/** The brief and the feature summary, or for the team alone whatever the user wrote. */
-export function describeWork({ documents: { brief, feature }, input }: TeamContext): string {
-  const request = (input.brief ?? input.idea).trim() || "Test the app as a whole.";
+export function describeWork({ documents: { brief, feature } }: TeamContext): string {
   return blocks(
-    brief ? renderDocument(brief) : section("The user's request", request),
+    brief ? renderDocument(brief) : "There is no brief. Test the app as a whole.",
     feature && asData("feature summary", blocks(feature.summary, section("How to try it", feature.howToTry))),
     section("Changed routes", feature?.routes),
   );
@@ -42,8 +35,6 @@ export async function planChecks(context: TeamContext, checks: CheckName[]): Pro
     key: "plan",
     task: blocks(
       `Brief these checks: ${checks.join(", ")}.`,
-      !brief &&
-        "There is no approved brief. List in `criteria` every acceptance criterion that the request states, word for word.",
       section("From the conductor", context.instruction),
       describeWork(context),
     ),
@@ -52,7 +43,6 @@ export async function planChecks(context: TeamContext, checks: CheckName[]): Pro
   });
   const plan = outcome.ok ? outcome.value : Plan.parse({ briefings: [] });
   return {
-    criteria: brief?.criteria ?? plan.criteria,
     focus: Object.fromEntries(plan.briefings.map(({ check, focus }) => [check, focus])),
     measuredOnly: brief?.size === "small" ? plan.measurementsSuffice : [],
   };

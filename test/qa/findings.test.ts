@@ -1,0 +1,182 @@
+import { expect, onTestFinished, test } from "vitest";
+import { actTool } from "../../src/conductor/findings/act.ts";
+import { gather, runCheck } from "../../src/conductor/findings/check.ts";
+import { fingerprint } from "../../src/conductor/findings/confirm.ts";
+import { withRig } from "../../src/conductor/findings/rig.ts";
+import { matchesRoute } from "../../src/conductor/findings/routes.ts";
+import { readLedger } from "../../src/conductor/ledger.ts";
+import { loadSettings } from "../../src/settings.ts";
+import { assertAuthorised } from "../../src/workspace/targets.ts";
+import { openWorkspace } from "../../src/workspace/workspace.ts";
+import { commitAll, RECIPE, ROUTES, writeFeature, writeRepository } from "../fixtures/faulty-app/repository.ts";
+import { inRun } from "../support/engine.ts";
+import { tempFolder } from "../support/folders.ts";
+import { startServer } from "../support/http.ts";
+import { describeWith } from "../support/programs.ts";
+
+const claim = (title, steps, more = {}) => ({ title, severity: "high", detail: "", replay: { steps }, ...more });
+const get = (path) => ({ do: "request", method: "GET", path });
+const as = (account) => ({ do: "sign_in", account });
+
+const readsAnothersNote = claim("Another account's note can be read", [
+  as(1),
+  get("/notes/4"),
+  { do: "expect_reply", lacks: "62,000" },
+]);
+const runsScript = claim("A search runs scripts", [
+  as(1),
+  { do: "open", path: "/notes?q=<script>alert(1)</script>" },
+  { do: "expect_clean", of: "dialogs" },
+]);
+
+/** Runs `body(check, run)`, where `check(commit, claims, previous)` is one round on the real app. */
+function withRounds({ dir, base }, body) {
+  return inRun(async (run, settings) => {
+    const workspace = await openWorkspace({
+      runId: run.id,
+      repo: dir,
+      base,
+      settings: { ...process.env, ...settings },
+    });
+    onTestFinished(() => workspace.close());
+    workspace.useRecipe(RECIPE);
+    let round = 0;
+    const check = (commit, claims, previous = undefined) => {
+      const subject = { commit, base, surface: "web", routes: ROUTES };
+      const examine = async () => ({ claims: typeof claims === "function" ? claims() : claims, detail: "Looked." });
+      return withRig({ subject, workspace, settings, signal: run.signal }, async (rig) =>
+        gather(commit, [await runCheck(run.child(`round-${++round}`), rig, { name: "probe", previous, examine })]),
+      );
+    };
+    return body(check, run);
+  });
+}
+
+describeWith(["chromium", "bwrap"], "a finding", () => {
+  test("blocks only when it is reproduced and new, and is replayed on each later commit", async () => {
+    const repository = writeRepository(tempFolder(), ["access", "injection", "headers"]);
+    writeFeature(repository.dir, ["access"]);
+    const halfFixed = commitAll(repository.dir, "Fix some");
+    writeFeature(repository.dir, []);
+    const fixed = commitAll(repository.dir, "Fix all");
+
+    await withRounds(repository, async (check, run) => {
+      const first = await check(repository.commit, [
+        readsAnothersNote,
+        runsScript,
+        claim("Imagined", [get("/login"), { do: "expect_reply", status: [200] }]),
+        claim("Old", [get("/robots.txt"), { do: "expect_reply", status: [200] }]),
+        { title: "Ugly", severity: "critical", detail: "" },
+      ]);
+      const blocking = first.findings.filter((finding) => finding.blocking);
+      expect(first).toMatchObject({ verdict: "fail", commit: repository.commit, findings: { length: 5 } });
+      expect(blocking.map(({ title }) => title)).toEqual([readsAnothersNote.title, runsScript.title]);
+      expect(blocking[0].steps).toContain("Send GET /notes/4");
+      expect(blocking[0].evidence).toMatch(/HTTP 200.*Salary review/s);
+      expect((await run.attachment(blocking[1].screenshots[0])).mediaType).toBe("image/png");
+      expect((await readLedger(run, "notes")).map(({ title }) => title)).toEqual(["Old"]);
+
+      // Nobody reports anything from here on: the replays alone decide.
+      const second = await check(halfFixed, [], first);
+      expect(second.findings).toMatchObject([{ id: blocking[0].id, blocking: true }]);
+      const third = await check(fixed, [], second);
+      expect(third).toMatchObject({ verdict: "pass", commit: fixed, findings: [] });
+      expect(third.checks[0].detail).toContain(`Replayed and fixed: "${readsAnothersNote.title}"`);
+    });
+  });
+
+  test("whose steps no longer run leaves the check inconclusive until new steps prove the fix", async () => {
+    const repository = writeRepository(tempFolder(), []);
+    const stale = {
+      steps: [
+        get("/login"),
+        { do: "keep", name: "token", after: "csrf=", before: ";" },
+        { do: "expect_reply", status: [200] },
+      ],
+    };
+    const previous = {
+      findings: [{ id: "old", check: "probe", title: "Stale", severity: "high", blocking: true, replay: stale }],
+    };
+    await withRounds(repository, async (check) => {
+      const unproven = await check(repository.commit, [], previous);
+      expect(unproven).toMatchObject({ verdict: "inconclusive", findings: [{ id: "old", blocking: false }] });
+      const mended = claim("Stale", [get("/login"), { do: "expect_reply", status: [200] }], { sameAs: "old" });
+      expect(await check(repository.commit, [mended], unproven)).toMatchObject({ verdict: "pass", findings: [] });
+
+      const crashed = await check(repository.commit, () => JSON.parse("{"));
+      expect(crashed.checks).toMatchObject([{ status: "inconclusive", detail: expect.stringContaining("JSON") }]);
+    });
+  });
+
+  test("steps use the keyboard, forms and kept values, and never alter a live target", async () => {
+    const methods = [];
+    const site = await startServer((request, reply) => {
+      methods.push(`${request.method} ${request.url} ${request.headers.cookie ?? ""}`.trim());
+      reply
+        .writeHead(200, { "content-type": "text/html", "set-cookie": "seen=1" })
+        .end(`<!doctype html><i>token=abc;</i>
+        <label>Name <input></label><label>Size <select><option>S<option>L</select></label>
+        <span onclick="this.textContent='Saved'" style="color:#fff">Save</span>`);
+    });
+    const settings = { CONDUCTOR_AUTHORISED_TARGETS: site.url };
+    const subject = { commit: site.url, target: site.url, base: null, surface: "web", routes: [] };
+    const name = { role: "textbox", name: "Name" };
+    const steps = [
+      get("/"),
+      { do: "keep", name: "token", after: "token=", before: ";" },
+      { do: "open", path: "/?t={{token}}" },
+      { do: "use", how: "fill", target: name, text: "Zoë" },
+      { do: "press", key: "Tab" },
+      { do: "use", how: "select", target: { role: "combobox" }, text: "L" },
+      { do: "expect_element", target: name, value: "Zoë", is: "reached_by_tab" },
+      { do: "expect_element", target: { name: "Save" }, style: "color: #ffffff" },
+      { do: "expect_element", target: { name: "Save" }, is: "reached_by_tab" },
+      { do: "use", how: "click", target: { name: "Save" } },
+      { do: "expect_page", has: "Saved", path: "/" },
+      { do: "request", method: "DELETE", path: "/" },
+      get("/never"),
+    ];
+    const { text } = await inRun(
+      (run, settings) =>
+        withRig({ subject, settings, signal: run.signal }, (rig) =>
+          rig.withSession((session) => actTool(session).execute({ steps }, run)),
+        ),
+      { settings },
+    );
+    expect(text.match(/(?<=: )(met|BROKEN|COULD NOT)/g)).toEqual(["met", "met", "BROKEN", "met", "COULD NOT"]);
+    expect(text).toContain('Focus: select "Size');
+    expect(methods.filter((line) => !line.includes("favicon"))).toEqual(["GET /", "GET /?t=abc seen=1"]);
+  });
+});
+
+test("a fingerprint ignores wording, record ids and the way there", () => {
+  const reworded = claim("IDOR", [as(2), get("/notes"), get("/notes/17"), { do: "expect_reply", lacks: "62,000" }]);
+  expect(fingerprint(reworded)).toBe(fingerprint(readsAnothersNote));
+  expect(fingerprint(runsScript)).not.toBe(fingerprint(readsAnothersNote));
+});
+
+test.each([
+  ["/notes/:id", "/notes/7?tab=1", true],
+  ["POST /notes/{id}/pin", "/notes/7/pin/", true],
+  ["/files/*", "/files/a/b", true],
+  ["/notes/:id", "/notes", false],
+  ["/", "/login", false],
+])("the route %s against the path %s is %s", (route, path, matches) => {
+  expect(matchesRoute(route, path)).toBe(matches);
+});
+
+test("only a listed origin is authorised, with its scheme and port", () => {
+  const settings = loadSettings({
+    CONDUCTOR_HOME: tempFolder(),
+    CONDUCTOR_AUTHORISED_TARGETS: "https://app.test/x, *",
+  });
+  expect(assertAuthorised("https://APP.test:443/path", settings)).toBe("https://app.test");
+  for (const target of [
+    "http://app.test",
+    "https://app.test:8443",
+    "https://app.test.other.test",
+    "https://sub.app.test",
+  ]) {
+    expect(() => assertAuthorised(target, settings)).toThrow(/not authorised.*CONDUCTOR_AUTHORISED_TARGETS/);
+  }
+});
