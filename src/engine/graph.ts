@@ -31,7 +31,7 @@ export function node<State, Context, Update>(
   { key, input = (state) => state }: NodeOptions<State> = {},
 ): (state: State, config: LangGraphRunnableConfig) => Promise<Update> {
   return async (state, config) => {
-    const { run, context, running, failures }: Scope<Context> = config.configurable?.scope;
+    const { run, context, running, failures } = (config.configurable as { scope: Scope<Context> }).scope;
     const step = run.step(key ? `${name}-${key(state)}` : name, (inner) => work(inner, state, context), {
       kind: "node",
       label: name,

@@ -31,3 +31,36 @@ export type Labels = typeof ENGLISH_LABELS;
 export function fill(label: string, values: Record<string, string | number>): string {
   return label.replace(/\{(\w+)\}/g, (whole, name: string) => String(values[name] ?? whole));
 }
+
+const CHINESE_LABELS: Labels = {
+  disagreements: "来源之间的分歧",
+  gaps: "未能查明的内容",
+  sources: "来源",
+  method: "关于本报告",
+  page: "第 {pages} 页",
+  retracted: "已撤稿",
+  unchecked: "未核实",
+  singleSource: "仅有单一来源支持。",
+  oneSource: "本报告的全部内容仅依据一个来源。",
+  noGaps: "所研究的每个问题都找到了相关资料。",
+  extracts: "以下是最匹配的原文段落，逐字摘录，未经模型撰写或概括。",
+  "no-model": "如需成文的报告，请添加模型：{command}",
+  unusable: "模型没有给出可用的内容。",
+  budget: "预算在报告写成之前已用尽。",
+  "no-answer": "没有找到能回答该问题的段落，以下是最接近的内容。",
+  cutShort: "本次运行达到了预算上限，报告的范围小于原定计划。",
+  researched: "研究日期：{date}。",
+  checks: "对照所引原文核查的陈述：{supported} 条有据，{unchecked} 条未核实，{removed} 条已删除。",
+  files: "文件：找到 {found} 个，读取 {read} 个，引用 {cited} 个。",
+  skipped: "因格式不支持而略过的文件：{count} 个。",
+  unreadable: "无法读取 {name}：{reason}",
+  scanned: "{name} 中无法读取的扫描页：{pages}",
+  pages: "网页：读取 {read} 个，引用 {cited} 个，{missed} 个无法打开。",
+};
+
+/** Other languages' labels are translated by the run's model. */
+export function builtInLabels(language: string): Labels | undefined {
+  const locale = new Intl.Locale(language).maximize();
+  if (locale.language === "en") return ENGLISH_LABELS;
+  return locale.script === "Hans" ? CHINESE_LABELS : undefined;
+}

@@ -96,6 +96,8 @@ export interface Report {
   /** What was looked for and not found. */
   gaps: string[];
   removed: RemovedSentence[];
+  /** Text from files shaped this report, or one that it follows up, so none of it may go into a web query. */
+  sawLocalText: boolean;
   /** Present when local files were searched. */
   files?: LibrarySummary & { cited: number };
   /** Present when the web was searched. */

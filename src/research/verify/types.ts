@@ -1,4 +1,4 @@
-import type { Models } from "../../models/models.ts";
+import type { Models } from "../../models/types.ts";
 import type { RemovedSentence, Section } from "../../report/types.ts";
 import type { Passage, Source } from "../../sources/types.ts";
 

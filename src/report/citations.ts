@@ -1,0 +1,89 @@
+import { fileURLToPath } from "node:url";
+import type { Passage } from "../sources/types.ts";
+import { fill, type Labels } from "./labels.ts";
+import { plainText, shorten } from "./plain.ts";
+import type { RankedSource, Report, ReportSource, Section, Sentence, Verdict } from "./types.ts";
+
+export function sentencesOf(sections: Section[]): Sentence[] {
+  return sections.flatMap(({ blocks }) => blocks.flatMap(({ sentences }) => sentences));
+}
+
+export function mapSentences(section: Section, change: (sentence: Sentence) => Sentence | Sentence[]): Section {
+  return {
+    ...section,
+    blocks: section.blocks.map((block) => ({ ...block, sentences: block.sentences.flatMap(change) })),
+  };
+}
+
+/** Numbers the cited sources in the order that the text first cites them, and lists the others after. */
+export function numberSources(sections: Section[], passages: Passage[], sources: RankedSource[]): ReportSource[] {
+  const byId = new Map(passages.map((passage) => [passage.id, passage]));
+  const cited = sentencesOf(sections).flatMap(({ passageIds }) => passageIds.flatMap((id) => byId.get(id) ?? []));
+  const order = [...new Set(cited.map(({ sourceId }) => sourceId))];
+  return sources
+    .map((source): ReportSource => {
+      const pages = new Set(cited.flatMap(({ sourceId, page }) => (sourceId === source.id && page ? page : [])));
+      return {
+        ...source,
+        title: shorten(plainText(source.title), 200) || plainText(placeOf(source.url)),
+        number: order.indexOf(source.id) + 1 || undefined,
+        pages: [...pages].sort((a, b) => a - b),
+      };
+    })
+    .sort((a, b) => (a.number ?? sources.length + 1) - (b.number ?? sources.length + 1));
+}
+
+export function citedSources({ sources }: Pick<Report, "sources">): ReportSource[] {
+  return sources.filter(({ number }) => number);
+}
+
+/** Looks up the source of a passage. */
+export function sourceFinder(report: Report): (passageId: string) => ReportSource | undefined {
+  const sources = new Map(report.sources.map((source) => [source.id, source]));
+  const byPassage = new Map(report.passages.map(({ id, sourceId }) => [id, sources.get(sourceId)]));
+  return (passageId) => byPassage.get(passageId);
+}
+
+/** Looks up the numbers to print after a sentence, in rising order. */
+export function markerFinder(report: Report): (sentence: Sentence) => number[] {
+  const sourceOf = sourceFinder(report);
+  return ({ passageIds }) => [...new Set(passageIds.flatMap((id) => sourceOf(id)?.number ?? []))].sort((a, b) => a - b);
+}
+
+export function isLocal(url: string): boolean {
+  return !/^https?:/.test(url);
+}
+
+/** A page's site, or a file's name. */
+export function placeOf(url: string): string {
+  if (!isLocal(url)) return new URL(url).hostname.replace(/^www\./, "");
+  const path = url.startsWith("file:") ? fileURLToPath(url) : decodeURIComponent(url.slice(url.indexOf(":") + 1));
+  return path.split(/[/\\]/).at(-1) ?? path;
+}
+
+/** What a reference says after its title: place, pages, date and any retraction. */
+export function referenceDetails(source: ReportSource, labels: Labels): string[] {
+  const place = plainText(placeOf(source.url));
+  return [
+    place === source.title ? "" : place,
+    source.pages.length > 0 ? fill(labels.page, { pages: source.pages.join(", ") }) : "",
+    plainText(source.date ?? ""),
+    source.retracted ? labels.retracted : "",
+  ].filter(Boolean);
+}
+
+export interface Claim {
+  text: string;
+  verdict: Verdict;
+  evidence: { source_id: string; quote: string }[];
+}
+
+/** The `sources` and `claims` of a run. Source number `n` is `sources[n - 1]`. */
+export function publicFields(report: Report) {
+  const sourceOf = sourceFinder(report);
+  const claims = sentencesOf(report.sections).flatMap(({ text, verdict, evidence }): Claim[] => {
+    const quotes = evidence.map(({ passageId, quote }) => ({ source_id: sourceOf(passageId)?.id ?? "", quote }));
+    return verdict ? [{ text, verdict, evidence: quotes }] : [];
+  });
+  return { sources: citedSources(report).map(({ id, title, url }) => ({ id, title, url })), claims };
+}

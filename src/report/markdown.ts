@@ -1,0 +1,104 @@
+import { citedSources, markerFinder, referenceDetails } from "./citations.ts";
+import { methodNotes } from "./notes.ts";
+import { splitCodeSpans } from "./plain.ts";
+import type { Block, Report, ReportSource, Section, Sentence } from "./types.ts";
+
+export const SINGLE_SOURCE_SIGN = "†";
+
+/** The only links and markers in the result are those built here, from the sources that were read. */
+export function renderMarkdown(report: Report): string {
+  const { labels } = report;
+  const cite = citer(report);
+  const parts = [
+    `# ${escapeText(report.title)}`,
+    ...report.notices.map((notice) => `*${escapeText(notice)}*`),
+    ...report.sections.flatMap((section) => renderSection(section, cite, report)),
+    ...renderGaps(report),
+    `## ${escapeText(labels.sources)}`,
+    ...citedSources(report).map((source) => renderReference(source, report)),
+    `## ${escapeText(labels.method)}`,
+    bullets(methodNotes(report).map(escapeText)),
+  ];
+  return `${parts.join("\n\n")}\n`;
+}
+
+/** Escapes one line of plain text. A code span stays one, unless it holds something that looks like markup. */
+export function escapeText(text: string): string {
+  return splitCodeSpans(text)
+    .map((piece, position) => {
+      if (position % 2 === 0) return escapeProse(piece);
+      return /[<[\]|]/.test(piece) ? escapeProse(piece.slice(1, -1)) : piece;
+    })
+    .join("")
+    .replace(/^[#>+=-]/, "\\$&")
+    .replace(/^(\d+)([.)])(?=\s|$)/, "$1\\$2");
+}
+
+function escapeProse(text: string): string {
+  return text
+    .replace(/[\\`*[\]|~@]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu, "\\$&")
+    .replace(/&(?=#?\w+;)/g, "&amp;")
+    .replaceAll("<", "&lt;");
+}
+
+/** Escapes `text`, and puts the sentence's markers before its closing full stop. */
+type Cite = (sentence: Sentence, text?: string) => string;
+
+function citer(report: Report): Cite {
+  const markersOf = markerFinder(report);
+  return (sentence, text = sentence.text) => {
+    const markers = markersOf(sentence).map((number) => `[${number}]`);
+    if (sentence.singleSource) markers.push(SINGLE_SOURCE_SIGN);
+    if (sentence.verdict === "unchecked") markers.push(` *(${escapeText(report.labels.unchecked)})*`);
+    if (markers.length === 0) return escapeText(text);
+    // An extract keeps its punctuation, so that it stays word for word.
+    const stop = !report.extracts && /[^.]\.$|。$/.test(text) ? text.slice(-1) : "";
+    const words = escapeText(text.slice(0, text.length - stop.length));
+    return `${words}${stop === "。" && !words.endsWith("!") ? "" : " "}${markers.join("").trim()}${stop}`;
+  };
+}
+
+function renderSection({ heading, blocks }: Section, cite: Cite, { labels }: Report): string[] {
+  const hasSign = blocks.some(({ sentences }) => sentences.some(({ singleSource }) => singleSource));
+  return [
+    ...(heading ? [`## ${escapeText(heading)}`] : []),
+    ...blocks.map((block) => renderBlock(block, cite)),
+    ...(hasSign ? [`${SINGLE_SOURCE_SIGN} *${escapeText(labels.singleSource)}*`] : []),
+  ];
+}
+
+function renderBlock(block: Block, cite: Cite): string {
+  if (block.type === "table") {
+    const rows = block.sentences.map((row) => {
+      const cells = row.cells ?? [row.text];
+      return [...cells.slice(0, -1).map(escapeText), cite(row, cells.at(-1))];
+    });
+    const lines = [block.header.map(escapeText), block.header.map(() => "---"), ...rows];
+    return lines.map((cells) => `| ${cells.join(" | ")} |`).join("\n");
+  }
+  const sentences = block.sentences.map((sentence) => cite(sentence));
+  if (block.type === "list") return bullets(sentences);
+  if (block.type === "quote") return sentences.map((sentence) => `> ${sentence}`).join("\n>\n");
+  return sentences.join(" ").replaceAll("。 ", "。");
+}
+
+function renderGaps({ gaps, labels, extracts }: Report): string[] {
+  // Extracts were chosen by their words alone, so nothing is known about what they leave out.
+  if (gaps.length === 0 && extracts) return [];
+  return [`## ${escapeText(labels.gaps)}`, gaps.length > 0 ? bullets(gaps.map(escapeText)) : escapeText(labels.noGaps)];
+}
+
+function renderReference(source: ReportSource, { labels }: Report): string {
+  const title = escapeText(source.title);
+  const address = source.url.replace(/[\s()<>[\]\\`"]/g, percentEncoded);
+  const link = source.url.startsWith("upload:") ? title : `[${title}](${address})`;
+  return [`[${source.number}] ${link}`, ...referenceDetails(source, labels).map(escapeText)].join(", ");
+}
+
+function percentEncoded(character: string): string {
+  return /[()]/.test(character) ? `%${character.charCodeAt(0).toString(16)}` : encodeURIComponent(character);
+}
+
+function bullets(items: string[]): string {
+  return items.map((item) => `- ${item}`).join("\n");
+}

@@ -1,0 +1,22 @@
+import { placeOf, sentencesOf } from "./citations.ts";
+import { fill } from "./labels.ts";
+import { plainText } from "./plain.ts";
+import type { Report, Verdict } from "./types.ts";
+
+/** The lines of "About this report", as plain text: when it was made, what was checked and what could not be read. */
+export function methodNotes(report: Report): string[] {
+  const { labels, files, web } = report;
+  const count = (verdict: Verdict): number => sentencesOf(report.sections).filter((s) => s.verdict === verdict).length;
+  const checks = { supported: count("supported"), unchecked: count("unchecked"), removed: report.removed.length };
+  const notes = [fill(labels.researched, { date: report.date })];
+  if (!report.extracts) notes.push(fill(labels.checks, checks));
+  if (web) notes.push(fill(labels.pages, { read: web.read, cited: web.cited, missed: web.missed.length }));
+  if (!files) return notes;
+  return [
+    ...notes,
+    fill(labels.files, { found: files.found, read: files.read, cited: files.cited }),
+    ...(files.skipped > 0 ? [fill(labels.skipped, { count: files.skipped })] : []),
+    ...files.unreadable.map(({ url, reason }) => fill(labels.unreadable, { name: placeOf(url), reason })),
+    ...files.scanned.map(({ url, pages }) => fill(labels.scanned, { name: placeOf(url), pages: pages.join(", ") })),
+  ].map(plainText);
+}

@@ -1,0 +1,47 @@
+import { splitCodeSpans } from "./plain.ts";
+
+/** Closing punctuation, then any closing quotes, then any markers such as `[P1]` that were put after it. */
+const ENDING = /([.!?।؟]+|[。！？]+)["'”’»)）」』]*((?:\s?[[【][^[\]【】]{1,40}[\]】])*)/g;
+
+/** These stand before a name, so a capital letter after one starts no sentence. */
+const BEFORE_NAME =
+  /(?:^|[\s(])(?:Mr|Mrs|Ms|Dr|Prof|Sr|Sra|St|Mt|Ft|Gen|Col|Lt|Capt|Sgt|Sen|Rep|Gov|Rev|Hon|Mme|vs?|cf|e\.g|i\.e|z\. ?B|bzw|\p{Lu})$/u;
+const BEFORE_NUMBER =
+  /(?:^|[\s(])(?:No|Nr|Fig|Vol|Art|Sec|Ch|Eq|pp?|ca?|approx|est|al|Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)$/i;
+/** These may also end a sentence, which only the next word can tell. */
+const EITHER_WAY = /(?:^|[\s(])(?:(?:\p{L}{1,2}\.)+\p{L}|Inc|Ltd|Co|Corp|Jr|Bros|etc|al)$/u;
+const COMMON_OPENER = /^(?:The|This|That|These|Those|It|Its|They|He|She|We|In|On|By|But|An?|However|There)\s/;
+
+/** Splits one paragraph. A marker stays with the sentence that it follows. */
+export function splitSentences(paragraph: string): string[] {
+  const masked = splitCodeSpans(paragraph)
+    .map((piece, position) => (position % 2 ? "X".repeat(piece.length) : piece))
+    .join("");
+  const sentences: string[] = [];
+  let start = 0;
+  for (const match of masked.matchAll(ENDING)) {
+    const end = match.index + match[0].length;
+    const before = masked.slice(Math.max(0, match.index - 20), match.index);
+    if (!endsSentence(before, match[1] ?? "", Boolean(match[2]), masked.slice(end, end + 20))) continue;
+    sentences.push(paragraph.slice(start, end));
+    start = end;
+  }
+  return [...sentences, paragraph.slice(start)].map((sentence) => sentence.trim()).filter(Boolean);
+}
+
+function endsSentence(before: string, mark: string, cited: boolean, after: string): boolean {
+  if (/[。！？]/.test(mark)) return !/^[。，、；]/.test(after);
+  if (!/^\s/.test(after)) return false;
+  const next = after.trimStart();
+  // A word such as "iPhone" starts a sentence in lower case.
+  if (/^\p{Ll}(?!\p{Lu})/u.test(next)) return false;
+  if (cited || mark !== ".") return true;
+  if (EITHER_WAY.test(before) || BEFORE_NAME.test(before)) {
+    return COMMON_OPENER.test(next) && !/\b(?:e\.g|i\.e|cf|vs?)$/.test(before);
+  }
+  return !(BEFORE_NUMBER.test(before) && /^\d/.test(next));
+}
+
+export function isCompleteSentence(text: string): boolean {
+  return /[.!?।؟。！？]["'”’»)）」』]*$/.test(text);
+}

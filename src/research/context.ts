@@ -1,0 +1,80 @@
+import type { Run } from "../engine/types.ts";
+import type { Models } from "../models/types.ts";
+import type { Settings } from "../settings.ts";
+import type { Library, Upload } from "../sources/types.ts";
+import type { Web } from "../sources/web/types.ts";
+import { EFFORT, type Effort } from "./effort.ts";
+import { type Earlier, readEarlier } from "./follow-up.ts";
+import { type ResearchInput, UPLOADS_PREFIX } from "./input.ts";
+import { createScout, type Scout } from "./retrieval/scout.ts";
+
+/** What every node works with beside the state. With one of these, any node can be called alone. */
+export interface Context {
+  input: ResearchInput;
+  effort: Effort;
+  /** The day on which the run began, as `YYYY-MM-DD`. */
+  today: string;
+  models: Models | null;
+  /** Null when no web request may be made. */
+  web: Web | null;
+  scout: Scout;
+  /** Opens the files at first use, which a replay may never come to. Null when the run has none. */
+  library: (() => Promise<Library>) | null;
+  /** The run that a follow-up question builds on. */
+  earlier?: Earlier;
+  /** Inside another workflow, whose attachments are not ours to name. */
+  nested?: boolean;
+}
+
+export async function withContext<T>(
+  run: Run,
+  input: ResearchInput,
+  settings: Settings,
+  work: (context: Context) => Promise<T>,
+): Promise<T> {
+  const [start, models, web] = await Promise.all([
+    run.step("start", async (step) => ({
+      today: new Date().toISOString().slice(0, 10),
+      earlier: input.followUp ? await readEarlier(step, input.followUp) : undefined,
+    })),
+    loadModels(input, settings),
+    loadWeb(input, settings),
+  ]);
+  let opened: Promise<Library> | undefined;
+  const library = (): Promise<Library> => (opened ??= loadLibrary(run, input, settings));
+  const hasFiles = input.docs.length > 0 || Boolean(input.uploads?.length);
+  const effort = EFFORT[input.depth];
+  const scout = createScout(run, input, web, effort);
+  try {
+    return await work({ ...start, input, effort, models, web, scout, library: hasFiles ? library : null });
+  } finally {
+    await scout.stop();
+    await opened?.then(
+      (files) => files.close(),
+      () => {},
+    );
+  }
+}
+
+async function loadModels({ model }: ResearchInput, settings: Settings): Promise<Models | null> {
+  if (!model) return null;
+  const { openModels } = await import("../models/models.ts");
+  return openModels(model, settings);
+}
+
+async function loadWeb({ providers, dateRange, prefer, exclude }: ResearchInput, settings: Settings) {
+  if (providers.length === 0) return null;
+  const { openWeb } = await import("../sources/web/web.ts");
+  return openWeb({ providers, dateRange, prefer, exclude }, settings);
+}
+
+async function loadLibrary(run: Run, input: ResearchInput, settings: Settings): Promise<Library> {
+  const uploads: Upload[] = [];
+  for (const name of input.uploads ?? []) {
+    const file = await run.attachment(UPLOADS_PREFIX + name);
+    if (!file) throw new Error(`The uploaded file ${name} is missing from the run.`);
+    uploads.push({ name, bytes: file.content });
+  }
+  const { openLibrary } = await import("../sources/local/library.ts");
+  return openLibrary({ paths: input.docs, uploads }, settings);
+}

@@ -1,0 +1,2 @@
+/** Retrieval gave no evidence, so there is nothing that a report could honestly say. */
+export class NothingFound extends Error {}

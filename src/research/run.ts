@@ -1,0 +1,37 @@
+import { existsSync } from "node:fs";
+import { runGraph } from "../engine/graph.ts";
+import type { Run, Workflow } from "../engine/types.ts";
+import { modelRefusal } from "../models/choice.ts";
+import { renderMarkdown } from "../report/markdown.ts";
+import type { Report } from "../report/types.ts";
+import type { Settings } from "../settings.ts";
+import { providerRefusal } from "../sources/web/choice.ts";
+import { withContext } from "./context.ts";
+import type { ResearchInput } from "./input.ts";
+import { assembleReport } from "./publisher.ts";
+import { researchGraph } from "./workflow.ts";
+
+export const researchWorkflow: Workflow<ResearchInput, void> = {
+  kind: "research",
+  version: 1,
+  async refusal({ model, providers, docs }, settings) {
+    const missing = docs.find((path) => !existsSync(path));
+    if (missing) return `The run's documents are not on this machine: ${missing}`;
+    return (model ? modelRefusal(model, settings) : undefined) ?? providerRefusal(providers, settings);
+  },
+  async run(run, input, settings) {
+    await withContext(run, input, settings, (context) => runGraph(researchGraph, {}, run, context));
+  },
+};
+
+/** Research inside another workflow, which gets the report to keep as it sees fit. */
+export function research(
+  run: Run,
+  input: ResearchInput,
+  settings: Settings,
+): Promise<{ report: Report; markdown: string }> {
+  return withContext(run, input, settings, async (context) => {
+    const report = assembleReport(await runGraph(researchGraph, {}, run, { ...context, nested: true }), context);
+    return { report, markdown: renderMarkdown(report) };
+  });
+}

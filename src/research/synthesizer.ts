@@ -1,0 +1,156 @@
+import { z } from "zod";
+import type { Run } from "../engine/types.ts";
+import type { Models } from "../models/types.ts";
+import { plainText, shorten } from "../report/plain.ts";
+import type { Disagreement } from "../report/types.ts";
+import { unlessCapped } from "./caps.ts";
+import type { Context } from "./context.ts";
+import { KEPT_AFTER } from "./effort.ts";
+import { consult, type Exhibit, evidenceOf, pick, SOURCE_TEXT_IS_DATA } from "./evidence.ts";
+import { openQuestions } from "./gaps.ts";
+import { commission, paragraphs, reportLanguage } from "./prompting.ts";
+import type { Assignment, Brief, Evidence, Outline, State } from "./state.ts";
+
+const backedPoint = { point: z.string(), passages: z.array(z.string()) };
+const reply = z.object({
+  title: z.string(),
+  answer: z.object(backedPoint),
+  sections: z.array(z.object({ heading: z.string(), ...backedPoint })),
+  disagreements: z.array(z.object({ about: z.string(), sides: z.array(z.object(backedPoint)) })),
+  gaps: z.array(z.string()),
+});
+
+const SYSTEM = `You are the editor of a research report. Read all the evidence, decide what it adds up to, and brief the writers. They work at the same time, and each sees only your outline and the passages you assign. Go only by the evidence. ${SOURCE_TEXT_IS_DATA}
+
+title: plain and specific, under ten words.
+answer: the conclusion that a busy reader needs, in at most 25 words, with the three to five passages that carry it.
+sections: themes that run across sources, not a tour of the sources, in an order that builds one argument. Each has a short heading without figures, a point of at most 15 words that no other section makes, and its passages. Give each useful passage to one section only. No introduction, summary or conclusion.
+disagreements: only where passages really conflict on the same matter, such as different figures for one thing or opposite findings. Name the matter, and each side in a few words. It gets a section of its own. Usually empty.
+gaps: up to four things that the topic asks for and the evidence does not tell, each as a short question. Empty if none.
+
+Name passages by label, such as "P2". Reply with compact JSON only.`;
+
+const FACT_WORDS = 120;
+/** A shorter report is one writer's job. */
+const TEAM_WORDS = 400;
+const SECTION_WORDS = 260;
+const MAX_SECTIONS = 12;
+
+type Research = Pick<State, "plan" | "findings">;
+
+/** Finds the themes and disagreements, and divides the report among the writers. */
+export async function synthesizer(run: Run, state: Research, context: Context): Promise<{ outline: Outline }> {
+  const { models, input, effort } = context;
+  const evidence = evidenceOf(state.findings);
+  if (!models || evidence.passages.length === 0) return { outline: { briefs: [], disagreements: [] } };
+
+  const words = input.words ?? (state.plan.kind === "fact" ? FACT_WORDS : effort.words);
+  const passageIds = evidence.passages.map(({ id }) => id);
+  const onePrompt = (): Outline => ({ briefs: [{ role: "whole", point: "", passageIds, words }], disagreements: [] });
+  // After a cap, what is left goes furthest in one prompt.
+  const isCapped = state.findings.some(({ stopped }) => stopped);
+  if (isCapped || !(input.arrangement?.synthesizer ?? words >= TEAM_WORDS)) return { outline: onePrompt() };
+
+  const job = { evidence, words, open: openQuestions(state.findings) };
+  const outline = await unlessCapped(
+    async () => (await drawOutline(run.keeping(KEPT_AFTER.synthesis), job, models, context)) ?? onePrompt(),
+    onePrompt,
+  );
+  const headings = outline.briefs.flatMap(({ heading }) => heading ?? []);
+  if (headings.length > 0) run.emit("outline", `Outline: ${headings.join("; ")}`, { headings });
+  return { outline };
+}
+
+/** Each writer's brief, with the evidence for it. */
+export function assignments({ plan, findings, outline }: Research & Pick<State, "outline">): Assignment[] {
+  const evidence = evidenceOf(findings);
+  return outline.briefs.map(({ passageIds }, position) => ({
+    position,
+    briefs: outline.briefs,
+    kind: plan.kind,
+    evidence: pick(evidence, passageIds),
+  }));
+}
+
+async function drawOutline(
+  run: Run,
+  { evidence, words, open }: { evidence: Evidence; words: number; open: string[] },
+  models: Models,
+  context: Context,
+): Promise<Outline | undefined> {
+  const sections = Math.min(MAX_SECTIONS, Math.max(2, Math.floor(words / SECTION_WORDS)));
+  const closing = paragraphs(
+    open.length > 0 && `The researchers found no full answer to:\n${open.map((text) => `- ${text}`).join("\n")}`,
+    `Plan ${sections} sections, or fewer if the evidence is thin. Write in ${reportLanguage(context)}.`,
+  );
+  const answer = await consult(models, {
+    evidence,
+    instructions: SYSTEM + commission(context) + closing,
+    ask: (key, passages) =>
+      models.object(run, key, {
+        name: "outline",
+        schema: reply,
+        system: SYSTEM,
+        prompt: paragraphs(commission(context), passages, closing),
+        maxOutputTokens: 900 + 150 * sections,
+      }),
+  });
+  const outline = answer.ok ? acceptOutline(answer.value, answer.shown, words, sections) : undefined;
+  if (!outline) run.warn("The synthesizer's reply was unusable, so one prompt wrote the whole report.");
+  return outline;
+}
+
+const line = (text: string, length = 300): string => shorten(plainText(text), length);
+
+function acceptOutline(
+  proposed: z.infer<typeof reply>,
+  shown: Exhibit,
+  words: number,
+  limit: number,
+): Outline | undefined {
+  const backed = ({ point, passages }: { point: string; passages: string[] }) => ({
+    point: line(point),
+    passageIds: shown.resolveAll(passages),
+  });
+  const themes = proposed.sections
+    .map((section) => ({ heading: line(section.heading, 120), ...backed(section) }))
+    .filter(({ heading, passageIds }) => heading && passageIds.length > 0)
+    .slice(0, limit + 1);
+  if (themes.length === 0) return undefined;
+
+  const disagreements = proposed.disagreements
+    .map(({ about, sides }): Disagreement => {
+      const real = sides.map(backed).filter(({ passageIds }) => passageIds.length > 0);
+      return { about: line(about), sides: real.map(({ point, passageIds }) => ({ position: point, passageIds })) };
+    })
+    .filter(({ sides }) => sides.length >= 2)
+    .slice(0, 4);
+  const answer = backed(proposed.answer);
+  if (answer.passageIds.length === 0) answer.passageIds = themes.flatMap(({ passageIds }) => passageIds.slice(0, 1));
+
+  const opening: Brief = { role: "opening", ...answer, words: Math.min(200, Math.max(60, Math.round(words / 10))) };
+  const disputes = disagreements.length > 0 ? [disputeBrief(disagreements)] : [];
+  const left = words - [opening, ...disputes].reduce((sum, brief) => sum + brief.words, 0);
+  // A section is never stretched to make up for those that thin evidence ruled out.
+  const each = Math.max(60, Math.round(left / Math.max(themes.length, limit - 1)));
+  return {
+    title: line(proposed.title, 150),
+    briefs: [opening, ...themes.map((theme): Brief => ({ role: "theme", ...theme, words: each })), ...disputes],
+    disagreements,
+    gaps: proposed.gaps
+      .map((gap) => line(gap))
+      .filter(Boolean)
+      .slice(0, 6),
+  };
+}
+
+function disputeBrief(disagreements: Disagreement[]): Brief {
+  const describe = ({ about, sides }: Disagreement) =>
+    `${about} (${sides.map(({ position }) => position).join(" / ")})`;
+  return {
+    role: "disagreements",
+    point: disagreements.map(describe).join("; "),
+    passageIds: disagreements.flatMap(({ sides }) => sides.flatMap(({ passageIds }) => passageIds)),
+    words: 70 * disagreements.length,
+  };
+}
