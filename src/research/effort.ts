@@ -52,4 +52,4 @@ export const EFFORT: Record<Depth, Effort> = {
 };
 
 /** The share of every cap that each stage leaves for those after it. */
-export const KEPT_AFTER = { research: 0.5, synthesis: 0.35, writing: 0.15 };
+export const KEPT_AFTER = { research: 0.4, synthesis: 0.3, writing: 0.15 };

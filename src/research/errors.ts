@@ -1,2 +1,4 @@
+import { DeadEnd } from "../engine/interruptions.ts";
+
 /** Retrieval gave no evidence, so there is nothing that a report could honestly say. */
-export class NothingFound extends Error {}
+export class NothingFound extends DeadEnd {}

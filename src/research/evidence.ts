@@ -23,7 +23,9 @@ export function interleave<Item>(lists: Item[][]): Item[] {
 
 export function withSources(passages: Passage[], sources: RankedSource[]): Evidence {
   const used = new Set(passages.map(({ sourceId }) => sourceId));
-  return { passages, sources: uniqueBy(sources, ({ id }) => id).filter(({ id }) => used.has(id)) };
+  // Only some of the searches that lead to a paper say that it was retracted.
+  const retractedFirst = sources.toSorted((a, b) => Number(Boolean(b.retracted)) - Number(Boolean(a.retracted)));
+  return { passages, sources: uniqueBy(retractedFirst, ({ id }) => id).filter(({ id }) => used.has(id)) };
 }
 
 export function pick({ passages, sources }: Evidence, ids: string[]): Evidence {

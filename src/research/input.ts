@@ -7,7 +7,7 @@ export const DEPTHS = ["quick", "standard", "deep"] as const;
 export type Depth = (typeof DEPTHS)[number];
 
 export const DEFAULT_BUDGETS: Record<Depth, Budget> = {
-  quick: { cost_usd: 0.3, tokens: 50_000, seconds: 300 },
+  quick: { cost_usd: 0.5, tokens: 80_000, seconds: 300 },
   standard: { cost_usd: 1, tokens: 150_000, seconds: 600 },
   deep: { cost_usd: 3, tokens: 450_000, seconds: 1800 },
 };

@@ -108,8 +108,7 @@ function best({ passages, sources }: Evidence, count: number, outcome: "ranked" 
   return { ...evidence, outcome: passages.length > 0 ? outcome : "nothing", summary: "", next: [] };
 }
 
-function announce(run: Run, { question, outcome, sources, passages, missed, failures }: Finding): void {
-  for (const failure of failures) run.warn(failure);
+function announce(run: Run, { question, outcome, sources, passages, missed }: Finding): void {
   for (const { url, reason } of missed) run.emit("missed", `Missed ${url}: ${reason}`, { url, reason });
   const used = outcome === "nothing" ? [] : sources;
   for (const { id, title, url, reason } of used) {

@@ -90,7 +90,7 @@ function rank(hits: LibraryHit[], { input, today }: Context): Evidence {
   const ranked = rankSources(rated, { prefer: input.prefer, today });
   const weighted = ranked.flatMap(({ score, passages }) =>
     passages.map((passage, position): ScoredPassage => {
-      const share = passage.score / (passages[0]?.score || 1);
+      const share = passages[0]?.score ? passage.score / passages[0].score : 1;
       return { ...passage, score: (score * share) / (1 + REPEAT_PENALTY * position) };
     }),
   );

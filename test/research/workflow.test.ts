@@ -1,0 +1,219 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { describe, expect, test, vi } from "vitest";
+import { describeGraph } from "../../src/engine/graph.ts";
+import { withContext } from "../../src/research/context.ts";
+import { planner } from "../../src/research/planner.ts";
+import { researchGraph } from "../../src/research/workflow.ts";
+import { startServer } from "../support/http.ts";
+import { findingOf, passagesIn, planOf, questionIn } from "../support/research-model.ts";
+import { FILES, PAGES, setUp, TOPIC } from "./setup.ts";
+
+describe("a written report", () => {
+  test("opens with the answer, cites what was read, and ends with its gaps and sources", async () => {
+    const { start, web } = await setUp({ pages: PAGES, files: FILES, model: {} });
+    const run = await start();
+
+    expect(run).toMatchObject({ status: "complete", warnings: [], stoppedBy: null });
+    expect(run.markdown.match(/^#+ .*/gm)).toEqual([
+      "# A scripted report",
+      "## First theme",
+      "## Second theme",
+      "## What was not found",
+      "## Sources",
+      "## About this report",
+    ]);
+    expect(run.markdown).toContain(`[MeyGen](${web.url}/meygen), 127.0.0.1, 2023-02-20`);
+    expect(run.markdown).toContain("Files: 3 found, 3 read, 3 cited.");
+    expect(run.fields.research_plan).toEqual([TOPIC]);
+    expect(run.fields.sources).toHaveLength(5);
+    const claim = run.fields.claims.find(({ text }) => text.includes("MeyGen"));
+    const source = run.fields.sources.find(({ title }) => title === "MeyGen");
+    expect(claim).toMatchObject({ verdict: "supported", evidence: [{ source_id: source.id }] });
+    expect(PAGES["/meygen"].text).toContain(claim.evidence[0].quote);
+    expect(run.report.sources.every(({ reason }) => reason.includes("relevant"))).toBe(true);
+    expect(run.events.map(({ type }) => type)).toEqual(expect.arrayContaining(["plan", "source", "outline"]));
+  });
+
+  test("shows both sides of a disagreement, the gaps, and a key claim's single source", async () => {
+    const side = (point, label) => ({ point, passages: [label] });
+    const outline = {
+      title: "Tides",
+      answer: side("They turn", "P1"),
+      sections: [{ heading: "Turning", ...side("Rotors", "P1") }],
+      disagreements: [
+        { about: "Cost", sides: [side("Dear", "P2"), side("Cheap", "P3")] },
+        { about: "Invented", sides: [side("Real", "P1"), side("Unreal", "P77")] },
+      ],
+      gaps: ["How long do the blades last?"],
+    };
+    const { start } = await setUp({ files: FILES, model: { synthesizer: () => ({ json: outline }) } });
+    const { markdown, report } = await start();
+
+    expect(report.disagreements.map(({ about }) => about)).toEqual(["Cost"]);
+    expect(markdown).toMatch(/## Where the sources disagree\n\n.*\[2\].*\[3\]/);
+    expect(markdown).toContain("## What was not found\n\n- How long do the blades last?");
+    expect(markdown).toContain("[1]†.\n\n† *Rests on a single source.*");
+  });
+
+  test("loses a sentence with a figure that its source does not give, and lists it", async () => {
+    const writer = ({ prompt }) => {
+      const { label } = passagesIn(prompt).find(({ origin }) => origin === "Costs");
+      return `Power from tidal turbines cost 178 pounds per megawatt hour in 2022 [${label}]. It will cost 41 pounds by 2030 [${label}].`;
+    };
+    const { start } = await setUp({ files: FILES, model: { writer, other: () => "" } });
+    const run = await start({ depth: "quick" });
+
+    expect(run.markdown).toContain("178 pounds");
+    expect(run.markdown).not.toContain("41 pounds");
+    expect(run.report.removed.map(({ text }) => text)).toEqual(["It will cost 41 pounds by 2030."]);
+  });
+
+  test("verifies a finished section while another is still being written", async () => {
+    let release = () => {};
+    const held = new Promise((resolve) => {
+      release = () => resolve(undefined);
+    });
+    const writer = ({ prompt }) => (/Second theme.*YOURS/.test(prompt) ? held : undefined);
+    const { start, engine } = await setUp({ files: FILES, model: { writer } });
+    const running = start();
+    const verified = async () => {
+      const steps = await engine.store.db.selectFrom("steps").select("details").execute();
+      expect(steps.map(({ details }) => JSON.parse(details).key)).toContain("verifier-1");
+    };
+    await vi.waitFor(verified, { timeout: 20_000 });
+    release();
+    expect((await running).markdown).toContain("## Second theme");
+  });
+});
+
+describe("rounds", () => {
+  const chain = {
+    "film.md": "# Harbour Lights\n\nHarbour Lights is a film directed by Ines Okonkwo.",
+    "director.md": "# Ines Okonkwo\n\nInes Okonkwo was born in Tromsø.",
+    "city.md": "# Tromsø\n\nTromsø lies on the Tromsøysundet strait.",
+  };
+  const hops = {
+    "Who directed Harbour Lights?": ["Harbour Lights", "Okonkwo directed it.", ["Okonkwo born"]],
+    "Okonkwo born": ["Ines Okonkwo", "Her birthplace is Tromsø.", ["Tromsø strait"]],
+    "Tromsø strait": ["Tromsø", "Tromsøysundet.", []],
+  };
+  const hopping = {
+    planner: () => planOf(["Who directed Harbour Lights?"], { kind: "fact" }),
+    researcher({ prompt }) {
+      const [title, finding, next] = hops[questionIn(prompt)];
+      return findingOf([passagesIn(prompt).find(({ origin }) => origin === title).label], { finding, next });
+    },
+  };
+  const topic = "What water does the home town of the maker of Harbour Lights face?";
+
+  test("follow a chain of facts, and the answer cites every link", async () => {
+    const { start, requestsOf } = await setUp({ files: chain, model: hopping });
+    const run = await start({ topic });
+
+    expect(run.fields.sources.map(({ title }) => title)).toEqual(["Harbour Lights", "Ines Okonkwo", "Tromsø"]);
+    expect(requestsOf("researcher")[2].prompt).toContain("- Okonkwo directed it.\n- Her birthplace is Tromsø.");
+    expect(requestsOf("synthesizer")).toHaveLength(0);
+  });
+
+  test("can be limited to one", async () => {
+    const { start } = await setUp({ files: chain, model: hopping });
+    const run = await start({ topic, arrangement: { laterRounds: false } });
+    expect(run.fields.sources.map(({ title }) => title)).toEqual(["Harbour Lights"]);
+  });
+
+  test("stop when one adds nothing, and the open question is reported", async () => {
+    const model = {
+      planner: () => planOf(["tidal turbines"], { kind: "fact" }),
+      researcher: ({ number, prompt }) =>
+        findingOf([passagesIn(prompt).find(({ origin }) => origin === "Rotors").label], {
+          answered: false,
+          next: [`tidal rotors attempt${number}`],
+        }),
+    };
+    const { start, requestsOf } = await setUp({ files: FILES, model });
+    const run = await start({ depth: "deep" });
+
+    expect(requestsOf("researcher")).toHaveLength(2);
+    expect(run.report.gaps).toEqual(["tidal rotors attempt2"]);
+  });
+
+  test("do not wait for a page that hangs, and name it", async () => {
+    const pages = { ...PAGES, "/slow": { title: "Tidal turbines power", hang: true } };
+    const { start, web } = await setUp({ pages, model: {} });
+    const run = await start({ depth: "quick" });
+
+    expect(run.status).toBe("complete");
+    expect(run.report.web.missed).toEqual([{ url: `${web.url}/slow`, reason: "too slow to wait for" }]);
+    expect(run.events.find(({ type }) => type === "missed").message).toContain("/slow");
+  });
+
+  test("start with a search that does not wait for the planner", async () => {
+    const planner = () =>
+      vi.waitFor(() => expect(web.fetched).toContain("/meygen"), { timeout: 20_000 }).then(() => {});
+    const { start, web } = await setUp({ pages: PAGES, model: { planner } });
+    expect((await start()).status).toBe("complete");
+  });
+});
+
+describe("for evaluation", () => {
+  test("one prompt can replace the synthesizer and the writers, and the verifier can be left out", async () => {
+    const writer = () => "Currents turn the rotors [P1].\n\n## Money\n\nIt costs 999 pounds [P2].";
+    const { start, model } = await setUp({ files: FILES, model: { writer } });
+    const run = await start({ arrangement: { synthesizer: false, verifier: false } });
+
+    expect(model.requests).toHaveLength(3);
+    expect(run.markdown).toContain("## Money\n\nIt costs 999 pounds [2] *(unchecked)*.");
+  });
+
+  test("a node can be called alone", async () => {
+    const run = (handle, input, settings) =>
+      withContext(handle, input, settings, (context) => planner(handle, {}, context));
+    const model = { planner: () => planOf(["Cost?", "cost?", "Wildlife?"]) };
+    const { start } = await setUp({ model, workflow: { kind: "planner", version: 1, run } });
+    expect((await start()).output.plan.questions.map(({ text }) => text)).toEqual(["Cost?", "Wildlife?"]);
+  });
+});
+
+describe("the graph", () => {
+  test("can be described, with the writer and verifier of its subgraph", async () => {
+    const { nodes, edges } = await describeGraph(researchGraph);
+    expect(nodes).toEqual(expect.arrayContaining(["planner", "researcher", "synthesizer", "writer", "verifier"]));
+    expect(edges).toContainEqual({ from: "writer", to: "verifier", conditional: false });
+    expect(edges).toContainEqual({ from: "synthesizer", to: "writer", conditional: true });
+    expect(edges.flatMap(({ from, to }) => [from, to]).filter((name) => !nodes.includes(name))).toEqual([]);
+  });
+
+  test("uploads nothing when LangSmith tracing is switched on", async () => {
+    const uploads = [];
+    const smith = await startServer((request, response) => response.end(String(uploads.push(request.url))));
+    vi.stubEnv("LANGSMITH_ENDPOINT", smith.url);
+    vi.stubEnv("LANGSMITH_TRACING", "true");
+    vi.stubEnv("LANGCHAIN_TRACING_V2", "true");
+    const { start } = await setUp({ files: FILES });
+    expect((await start()).status).toBe("complete");
+    await sleep(500);
+    vi.unstubAllEnvs();
+    expect(uploads).toEqual([]);
+  });
+
+  test("commits the other researchers' calls when one fails, and a resume repeats none", async () => {
+    let keyWorks = false;
+    const model = {
+      planner: () => planOf(["tidal rotors", "tidal costs", "tidal seals"]),
+      async researcher({ prompt }) {
+        if (questionIn(prompt) !== "tidal seals") return sleep(150);
+        await vi.waitFor(() => expect(requestsOf("researcher").length).toBeGreaterThanOrEqual(3), { timeout: 20_000 });
+        return keyWorks ? undefined : { status: 401, error: "Incorrect API key provided" };
+      },
+    };
+    const { start, resume, requestsOf } = await setUp({ files: FILES, model });
+    const failed = await start();
+    expect(failed.status).toBe("failed");
+
+    keyWorks = true;
+    expect((await resume(failed.id)).status).toBe("complete");
+    const asked = requestsOf("researcher").map(({ prompt }) => questionIn(prompt));
+    expect(asked.sort()).toEqual(["tidal costs", "tidal rotors", "tidal seals", "tidal seals"]);
+    expect(requestsOf("planner")).toHaveLength(1);
+  });
+});
