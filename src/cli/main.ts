@@ -1,16 +1,33 @@
 import { Command, CommanderError } from "commander";
 import { messageOf, UsageError } from "../errors.ts";
 import { VERSION } from "../package.ts";
+import { addControlCommands } from "./commands/control.ts";
+import { addInspectCommands } from "./commands/inspect.ts";
 import { addReadCommand } from "./commands/read.ts";
+import { addResearchCommand } from "./commands/research.ts";
 import { addSearchCommand } from "./commands/search.ts";
+import { addServeCommand } from "./commands/serve.ts";
+import { addWorkerCommand } from "./commands/worker.ts";
+import { note } from "./output.ts";
 
 const program = new Command("conductor")
   .description("Cited research reports and tested feature branches, from runs that survive a crash.")
   .version(VERSION)
   .exitOverride();
 
+addResearchCommand(program);
+addInspectCommands(program);
+addControlCommands(program);
 addReadCommand(program);
 addSearchCommand(program);
+addServeCommand(program);
+addWorkerCommand(program);
+
+// A reader such as `head` may close the pipe early, and that is no error.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") note(`Error: Cannot write the result: ${error.message}`);
+  process.exit(error.code === "EPIPE" ? 0 : 1);
+});
 
 try {
   await program.parseAsync();
@@ -18,7 +35,11 @@ try {
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? 0 : 2;
   } else {
-    console.error(`Error: ${messageOf(error)}`);
+    note(`Error: ${messageOf(error)}`);
     process.exitCode = error instanceof UsageError ? 2 : 1;
   }
 }
+
+// Calls that a stopped run abandoned must not keep the process alive. Pipes take their output first.
+await Promise.all([process.stdout, process.stderr].map((stream) => new Promise((done) => stream.write("", done))));
+process.exit();

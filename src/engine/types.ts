@@ -129,7 +129,8 @@ export interface Charged<T> {
   usage: Usage;
 }
 
-export type RunStatus = "pending" | "running" | "waiting" | "complete" | "failed" | "cancelled";
+export const RUN_STATUSES = ["pending", "running", "waiting", "complete", "failed", "cancelled"] as const;
+export type RunStatus = (typeof RUN_STATUSES)[number];
 
 export interface RunEvent {
   /** Counts from 1 within a run. */

@@ -25,6 +25,7 @@ export interface Worker {
   work(runId: string): Promise<Attempt>;
   /** Stops the run's calls now. Otherwise the next heartbeat would. Resolves once its work has unwound. */
   drop(runId: string): Promise<void>;
+  heldRuns(): number;
   /** Hands every held run back for another worker, and returns their ids. */
   stop(): Promise<string[]>;
 }
@@ -129,5 +130,5 @@ export function createWorker({ store, workflowFor, settings }: WorkerOptions): W
     return records.map((record) => record.id);
   }
 
-  return { id, work, drop, stop };
+  return { id, work, drop, stop, heldRuns: () => held.size };
 }

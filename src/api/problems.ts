@@ -1,0 +1,23 @@
+import { STATUS_CODES } from "node:http";
+import { HTTPException } from "hono/http-exception";
+import { isDiskFull } from "../engine/store/store.ts";
+import { ConflictError, messageOf, NotFoundError, UsageError } from "../errors.ts";
+
+/** An RFC 9457 problem. */
+export function problem(status: number, detail: string, headers: Record<string, string> = {}): Response {
+  const body = JSON.stringify({ type: "about:blank", title: STATUS_CODES[status], status, detail });
+  return new Response(body, { status, headers: { "content-type": "application/problem+json", ...headers } });
+}
+
+export function problemFor(error: unknown): Response {
+  if (error instanceof NotFoundError) return problem(404, error.message);
+  if (error instanceof ConflictError) return problem(409, error.message);
+  if (error instanceof UsageError) return problem(422, error.message);
+  if (error instanceof HTTPException) {
+    if (error.status === 415) return problem(415, "Send the body as JSON, with Content-Type: application/json.");
+    return problem(error.status === 400 ? 422 : error.status, error.message);
+  }
+  if (isDiskFull(error)) return problem(507, "The server's disk is full. Nothing was changed.");
+  console.error(`Request failed: ${messageOf(error)}`);
+  return problem(500, "The server could not handle the request. Its log says why.");
+}

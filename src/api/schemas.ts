@@ -1,0 +1,138 @@
+import { z } from "@hono/zod-openapi";
+import { RUN_STATUSES } from "../engine/types.ts";
+import { researchRequest } from "../research/input.ts";
+import { budgetSchema, MAX_TEXT_LENGTH } from "../service/requests.ts";
+
+const text = z.string().trim().min(1).max(MAX_TEXT_LENGTH);
+const amounts = z.object({ cost_usd: z.number(), tokens: z.number(), seconds: z.number() });
+const time = z.iso.datetime();
+const sourceId = z.union([z.string(), z.int()]);
+const freeForm = z.record(z.string(), z.unknown());
+const usage = z.object({
+  model_calls: z.int(),
+  input_tokens: z.number(),
+  output_tokens: z.number(),
+  cost_usd: z.number().nullable().describe("Null when the model has no known price."),
+});
+
+export const limitsBody = z.strictObject({
+  model: z.string().max(200).optional().describe("provider:id, or none. Default: the server's."),
+  budget: budgetSchema.optional().describe("Caps. Each one left out keeps its default."),
+});
+
+const search = z.string().max(200).optional().describe("Comma-separated search providers, or web.");
+const { reviewPlan, followUp, dateRange, ...sameInBothSpellings } = researchRequest.shape;
+
+export const researchBody = limitsBody.extend({
+  ...sameInBothSpellings,
+  review_plan: reviewPlan,
+  follow_up: followUp,
+  date_range: dateRange,
+  search,
+  docs: z.array(z.string().max(4096)).max(100).optional().describe("Paths under the server's --docs. Default: all."),
+  uploads: z
+    .array(z.strictObject({ name: z.string(), content: z.base64().describe("The file's bytes.") }))
+    .max(200)
+    .optional()
+    .describe("Documents for this run. Without search, the web is not used."),
+});
+
+export const buildBody = limitsBody.extend({
+  idea: text,
+  repo: z.string().max(4096).optional().describe("One of the server's --repo folders. Optional when it has one."),
+  yes: z.boolean().optional().describe("Take the recommended brief, design and recipe."),
+  from: z.string().optional().describe("An earlier build to continue."),
+  brief: text.optional().describe("Your own brief, which skips Ideation."),
+  search,
+});
+
+export const answerBody = z.strictObject({
+  answer: text.describe("An option's value, or your own words."),
+  question_id: z.string().optional().describe("Refuses the answer if the run has moved to another question."),
+});
+
+export const messageBody = z.strictObject({ text });
+
+export const acceptedSchema = z.object({
+  run_id: z.string(),
+  status: z.literal("pending"),
+  message: z.string(),
+  poll_url: z.string(),
+});
+
+export const runSchema = z
+  .object({
+    id: z.string(),
+    kind: z.string(),
+    topic: z.string(),
+    status: z.enum(RUN_STATUSES),
+    current_step: z.string().nullable(),
+    research_plan: z.array(z.string()).nullable(),
+    final_report: z.string().nullable().describe("Markdown."),
+    error_message: z.string().nullable(),
+    created_at: time,
+    started_at: time.nullable(),
+    completed_at: time.nullable(),
+    question: z
+      .object({
+        id: z.string(),
+        kind: z.string(),
+        text: z.string(),
+        options: z.array(z.object({ value: z.string(), label: z.string() })).optional(),
+        recommended: z.string().optional(),
+        attachments: z.array(z.string()).optional(),
+        data: freeForm.optional(),
+      })
+      .nullable(),
+    stopped_by: z.union([z.enum(["cost", "tokens", "time"]), z.null()]),
+    warnings: z.array(z.string()),
+    model: z.string().nullable(),
+    usage,
+    budget: amounts,
+    spent: amounts.describe("What counts against the budget, calls in flight or lost in a crash included."),
+    sources: z.array(z.object({ id: sourceId, title: z.string(), url: z.string() })),
+    claims: z.array(
+      z.object({
+        text: z.string(),
+        verdict: z.enum(["supported", "unsupported", "unchecked"]),
+        evidence: z.array(z.object({ source_id: sourceId, quote: z.string() })),
+      }),
+    ),
+    branch: z.string().nullable().optional(),
+    turns: z.array(z.object({ team: z.string(), reason: z.string() })).optional(),
+  })
+  .openapi("Run");
+
+export const stepSchema = z.object({
+  id: z.string(),
+  key: z.string(),
+  kind: z.string(),
+  attempt: z.int().describe("Differs between steps on either side of a resume."),
+  started_at: time,
+  ended_at: time,
+  usage: usage.optional(),
+});
+
+export const stepDetailSchema = z.object({ key: z.string(), prompt: z.string().optional(), result: z.unknown() });
+
+const problemSchema = z
+  .object({ type: z.string(), title: z.string(), status: z.int(), detail: z.string() })
+  .openapi("Problem");
+
+export const runParams = z.object({ id: z.string() });
+
+export function json<Schema extends z.ZodType>(schema: Schema, description: string) {
+  return { description, content: { "application/json": { schema } } };
+}
+
+export function body<Schema extends z.ZodType>(schema: Schema, required = true) {
+  return { required, content: { "application/json": { schema } } };
+}
+
+/** Spread into each route's responses. */
+export const problems = {
+  default: {
+    description: "A problem: 404 unknown run, 409 wrong state, 422 bad input",
+    content: { "application/problem+json": { schema: problemSchema } },
+  },
+};

@@ -1,0 +1,61 @@
+import { realpath } from "node:fs/promises";
+import { isAbsolute, relative, resolve, sep } from "node:path";
+import { UsageError } from "../errors.ts";
+import { chooseModel } from "../models/choice.ts";
+import { requireConsent } from "../service/consent.ts";
+import type { Settings } from "../settings.ts";
+import { resolveDocPaths } from "../sources/local/paths.ts";
+import { resolveProviders } from "../sources/web/choice.ts";
+
+/** What the server was started with. No request reaches beyond it. */
+export interface Scope {
+  docs: string[];
+  repos: string[];
+  search?: string;
+  /** False when other processes do the work. */
+  worker: boolean;
+}
+
+interface ScopeFlags {
+  docs?: string[];
+  repo?: string[];
+  search?: string;
+  worker: boolean;
+}
+
+export function openScope(flags: ScopeFlags, settings: Settings): Scope {
+  const docs = resolveDocPaths(flags.docs ?? []);
+  const repos = resolveDocPaths(flags.repo ?? []);
+  if (flags.search !== undefined) resolveProviders(settings, flags.search);
+  const model = chooseModel(settings);
+  if (docs.length > 0 || repos.length > 0) requireConsent(model, settings);
+  return { docs, repos, search: flags.search, worker: flags.worker };
+}
+
+/** A request may narrow the server's sources, and may not open a documents-only server to the web. */
+export async function sourcesWithin(
+  scope: Scope,
+  request: { docs?: string[]; search?: string },
+): Promise<{ docs: string[]; search?: string }> {
+  if (request.search !== undefined && scope.docs.length > 0 && scope.search === undefined) {
+    throw new UsageError("This server searches its documents only. Start it with --search to allow the web.");
+  }
+  const docs = await Promise.all((request.docs ?? []).map((path) => pathWithin(scope.docs, path)));
+  return { docs: docs.length > 0 ? docs : scope.docs, search: request.search ?? scope.search };
+}
+
+export async function repoWithin({ repos }: Scope, path = repos.length === 1 ? repos[0] : undefined): Promise<string> {
+  const real = path && (await realpath(path).catch(() => undefined));
+  if (real && repos.includes(real)) return real;
+  throw new UsageError("repo must name a repository that the server was started with (--repo).");
+}
+
+/** One message for outside, hidden and missing, so that a request learns nothing about the server's files. */
+async function pathWithin(roots: string[], path: string): Promise<string> {
+  for (const root of roots) {
+    const real = await realpath(resolve(root, path)).catch(() => undefined);
+    const inner = real && relative(root, real);
+    if (real && !isAbsolute(inner ?? "") && !inner?.split(sep).some((part) => part.startsWith("."))) return real;
+  }
+  throw new UsageError(`${JSON.stringify(path)} is not in a folder that the server was started with (--docs).`);
+}

@@ -1,0 +1,104 @@
+// A run in the terminal: work on it, show its progress, relay its questions, print its result.
+import { constants } from "node:os";
+import { createInterface } from "node:readline";
+import { setTimeout as sleep } from "node:timers/promises";
+import { messageOf, UsageError } from "../errors.ts";
+import { commandHint } from "../package.ts";
+import { ensureWorker } from "../service/background.ts";
+import type { RunView } from "../service/view.ts";
+import type { Service } from "../service.ts";
+import { withConsent } from "./consent.ts";
+import type { RunFlags } from "./options.ts";
+import { hasTerminal, note, print, printJson } from "./output.ts";
+import { startProgress } from "./progress.ts";
+import { describeQuestion, promptFor } from "./question.ts";
+import { checkOutputFile, EXIT_CODES, printResult } from "./result.ts";
+import { stopSignal } from "./session.ts";
+
+const TAKEOVER_RETRY_MS = 300;
+
+/** `queue` starts, answers or resumes a run. It is then worked on here, or with `--detach` in the background. */
+export async function runInTerminal(
+  service: Service,
+  flags: RunFlags,
+  queue: (placement: { here: boolean }) => Promise<RunView>,
+): Promise<void> {
+  if (flags.output && flags.detach)
+    throw new UsageError("-o cannot wait for a detached run. Use it with show or watch.");
+  if (flags.output) checkOutputFile(flags.output);
+  const { id, model } = await withConsent(() => queue({ here: !flags.detach }));
+  if (flags.detach) return detach(service, id, flags);
+
+  const stopped = stopSignal();
+  note(`Run ${id}, with ${model ?? "no model"}`, "bold");
+  const signal = await Promise.race([converse(service, id), stopped]);
+  // Ctrl-C means stop. Other signals mean that this process must go, and the run goes back to the queue.
+  if (signal === "SIGINT") await service.cancel(id).catch((error) => note(messageOf(error)));
+  if (signal) {
+    note(`\nStopped. Go on with: ${commandHint(`resume ${id}`)}`);
+    process.exitCode = 128 + constants.signals[signal];
+  } else {
+    await finish(service, id, flags);
+  }
+}
+
+/** Shows a run that some other process works on. */
+export async function watchInTerminal(service: Service, id: string, flags: RunFlags): Promise<void> {
+  if (flags.output) checkOutputFile(flags.output);
+  const run = await service.get(id);
+  if (run.status === "pending" && !(await service.hasWorker())) {
+    note(`No worker seems to be alive. Start one with: ${commandHint("worker")}`);
+  }
+  await showProgress(service, run, 0);
+  await finish(service, id, flags);
+}
+
+async function detach(service: Service, id: string, flags: RunFlags): Promise<void> {
+  await ensureWorker(service);
+  if (flags.json) printJson(await service.get(id));
+  else print(id);
+  note(`Follow it with: ${commandHint(`watch ${id}`)}`);
+}
+
+async function finish(service: Service, id: string, flags: RunFlags): Promise<void> {
+  const run = await service.get(id);
+  await printResult(service, run, flags);
+  process.exitCode = EXIT_CODES[run.status];
+}
+
+/** Alternates between the run's work and the person's answers, until it ends or nobody is there to answer. */
+async function converse(service: Service, id: string): Promise<undefined> {
+  for (;;) {
+    const [before, after] = [await service.get(id), await service.lastEvent(id)];
+    await Promise.all([showProgress(service, before, after), workUntilSettled(service, id)]);
+    const { question } = await service.get(id);
+    if (!question || !hasTerminal()) return;
+    note(`\n${await describeQuestion(service, id, question)}\n`);
+    const answer = await promptFor(question);
+    if (answer === undefined) return;
+    await service.answer(id, answer, { here: true, questionId: question.id });
+  }
+}
+
+/** If another worker holds the run this only waits, and takes over should that worker die. */
+async function workUntilSettled(service: Service, id: string): Promise<void> {
+  while (["pending", "running"].includes((await service.get(id)).status)) {
+    const attempt = await service.work(id);
+    if (attempt.outcome === "refused") throw new UsageError(attempt.reason);
+    if (attempt.outcome === "unavailable") await sleep(TAKEOVER_RETRY_MS);
+  }
+}
+
+async function showProgress(service: Service, run: RunView, after: number): Promise<void> {
+  // A status line would overwrite what the person is typing to the conductor.
+  const typed = run.kind === "build" && hasTerminal() ? createInterface({ input: process.stdin }) : undefined;
+  typed?.on("line", (line) => line.trim() && service.tell(run.id, line).catch((error) => note(messageOf(error))));
+  if (typed) note("Type a message at any time. The conductor reads it at its next turn.", "dim");
+  const progress = startProgress(run, !typed && Boolean(process.stderr.isTTY));
+  try {
+    for await (const event of service.watch(run.id, { after, untilWaiting: true })) progress.show(event);
+  } finally {
+    progress.stop();
+    typed?.close();
+  }
+}

@@ -1,0 +1,74 @@
+import { accessSync, constants, statSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
+import { dirname, resolve } from "node:path";
+import type { Cap, RunStatus } from "../engine/types.ts";
+import { describeUsage } from "../engine/usage.ts";
+import { UsageError } from "../errors.ts";
+import { commandHint } from "../package.ts";
+import { exportRun, formatOfFile } from "../service/export.ts";
+import type { RunView } from "../service/view.ts";
+import type { Service } from "../service.ts";
+import type { RunFlags } from "./options.ts";
+import { note, print, printJson } from "./output.ts";
+import { describeOptions, describeQuestion } from "./question.ts";
+
+export const EXIT_CODES: Record<RunStatus, number> = {
+  complete: 0,
+  pending: 0,
+  running: 0,
+  failed: 1,
+  cancelled: 1,
+  waiting: 3,
+};
+
+/** Called before a run starts, so that no money is spent on a report that cannot be saved. */
+export function checkOutputFile(file: string): void {
+  formatOfFile(file);
+  if (statSync(file, { throwIfNoEntry: false })?.isDirectory()) throw new UsageError(`${file} is a folder.`);
+  try {
+    accessSync(dirname(resolve(file)), constants.W_OK);
+  } catch {
+    throw new UsageError(`Cannot write ${file}: its folder does not exist or is read-only.`);
+  }
+}
+
+/** The run's result on standard output, and what to do next on standard error. */
+export async function printResult(service: Service, run: RunView, flags: RunFlags): Promise<void> {
+  if (flags.json) printJson(run);
+  else if (run.question)
+    print(`${await describeQuestion(service, run.id, run.question)}\n\n${describeOptions(run.question)}`);
+  else if (run.final_report && !flags.output) print(run.final_report);
+  if (flags.output && run.final_report) await saveReport(service, run, flags.output);
+
+  note(
+    `\nRun ${run.id} is ${run.status}. ${run.model ? `${run.model}: ${describeUsage(run.usage)}.` : "No model was used."}`,
+    "dim",
+  );
+  if (run.error_message) note(`Error: ${run.error_message}`);
+  const next = nextStep(run);
+  if (next) note(next);
+}
+
+async function saveReport(service: Service, run: RunView, file: string): Promise<void> {
+  try {
+    await writeFile(file, (await exportRun(service, run.id, formatOfFile(file))).content);
+    note(`Wrote ${file}`);
+  } catch (error) {
+    note(`The report is kept. Save it with: ${commandHint(`show ${run.id} -o FILE`)}`);
+    throw error;
+  }
+}
+
+function nextStep({ id, status, stopped_by, budget }: RunView): string | undefined {
+  const larger: Record<Cap, string> = {
+    cost: `--max-cost ${budget.cost_usd * 2 || 1}`,
+    tokens: `--max-tokens ${budget.tokens * 2}`,
+    time: `--max-time ${budget.seconds * 2}`,
+  };
+  if (status === "waiting") return `Answer with: ${commandHint(`answer ${id} "YOUR ANSWER"`)}`;
+  if (status === "failed" || status === "cancelled")
+    return `Finished steps are kept. Go on with: ${commandHint(`resume ${id}`)}`;
+  if (status !== "complete") return `Follow it with: ${commandHint(`watch ${id}`)}`;
+  if (!stopped_by) return undefined;
+  return `The ${stopped_by} cap cut it short. Go on with: ${commandHint(`resume ${id} ${larger[stopped_by]}`)}`;
+}

@@ -1,0 +1,22 @@
+import type { Service, ServiceOptions } from "../service.ts";
+
+/** Opens the service for one command. The import is late so that `--help` loads none of it. */
+export async function withService(
+  action: (service: Service) => Promise<void>,
+  options?: ServiceOptions,
+): Promise<void> {
+  const { openService } = await import("../service.ts");
+  const service = await openService(options);
+  try {
+    await action(service);
+  } finally {
+    await service.close();
+  }
+}
+
+/** Resolves with the first signal that asks the process to stop. Later ones are ignored: npm forwards Ctrl-C twice. */
+export function stopSignal(): Promise<NodeJS.Signals> {
+  return new Promise((resolve) => {
+    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, resolve);
+  });
+}

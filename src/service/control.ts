@@ -1,0 +1,97 @@
+// What a person can do to an existing run, and when.
+import { rm } from "node:fs/promises";
+import { join } from "node:path";
+import {
+  answerRun,
+  cancelRun,
+  deleteRun,
+  isLarger,
+  type Placement,
+  resumeRun,
+  sendMessage,
+} from "../engine/lifecycle.ts";
+import type { RunRecord } from "../engine/store/queries.ts";
+import type { Budget, Cap } from "../engine/types.ts";
+import { ConflictError, UsageError } from "../errors.ts";
+import { chooseModel, modelRefusal } from "../models/choice.ts";
+import type { Settings } from "../settings.ts";
+import { type Context, requireRun } from "./context.ts";
+import { checkedText, type Limits, withCaps } from "./requests.ts";
+
+export interface AnswerOptions extends Placement {
+  /** The question that the person saw. If the run has moved on, the answer is refused. */
+  questionId?: string;
+}
+
+const CAP_FIELDS: Record<Cap, keyof Budget> = { cost: "cost_usd", tokens: "tokens", time: "seconds" };
+
+/** Where a run's files are written for a person to open. */
+export const runFolder = (settings: Settings, id: string): string => join(settings.CONDUCTOR_HOME, "files", id);
+
+export async function answer(context: Context, id: string, text: string, options: AnswerOptions): Promise<void> {
+  const run = await requireRun(context, id);
+  const { question } = run;
+  if (!question && !options.questionId) return tell(context, id, text);
+  if (!question || (options.questionId && options.questionId !== question.id)) {
+    throw new ConflictError("That question is no longer open.");
+  }
+  const reply = checkedText(text, "answer");
+  if (question.id === "budget") return answerBudget(context, run, reply, options);
+  await queued(context, id, options, await answerRun(context.store, { ...run, question }, reply, options));
+}
+
+/** Sends a message that the conductor reads at its next turn. */
+export async function tell(context: Context, id: string, text: string): Promise<void> {
+  const run = await requireRun(context, id);
+  const sent = run.kind === "build" && (await sendMessage(context.store, id, checkedText(text, "message")));
+  if (!sent) throw new ConflictError(`Run ${id} is ${run.status}, and is not waiting for an answer.`);
+}
+
+export async function cancel(context: Context, id: string): Promise<void> {
+  await cancelRun(context.store, (await requireRun(context, id)).id);
+  const { status } = await requireRun(context, id);
+  if (status !== "cancelled") throw new ConflictError(`Run ${id} has already ended: it is ${status}.`);
+  await context.worker.drop(id);
+}
+
+export async function resume(context: Context, id: string, limits: Limits, placement: Placement): Promise<void> {
+  const run = await requireRun(context, id);
+  const caps = withCaps(run.caps, limits.budget);
+  const changed = limits.model !== undefined || JSON.stringify(caps) !== JSON.stringify(run.caps);
+  if (run.status === "complete" && !(run.stoppedBy && isLarger(caps, run.caps))) {
+    if (changed)
+      throw new ConflictError(`Run ${id} is complete. Only a run stopped by a cap reopens, with a larger one.`);
+    return;
+  }
+  if (!changed && run.status !== "failed" && run.status !== "cancelled") return;
+  const input = limits.model === undefined ? run.input : withModel(run, limits.model, context.settings());
+  await queued(context, id, placement, await resumeRun(context.store, run, { ...placement, caps, input }));
+}
+
+export async function remove(context: Context, id: string): Promise<void> {
+  const run = await requireRun(context, id);
+  const settings = context.settings();
+  await deleteRun(context.store, id);
+  await context.worker.drop(id);
+  await rm(runFolder(settings, id), { recursive: true, force: true });
+  await (await context.workflowFor(run.kind))?.cleanUp?.(id, run.input, settings);
+}
+
+function answerBudget(context: Context, run: RunRecord, reply: string, placement: Placement): Promise<void> {
+  if (reply === "stop") return cancel(context, run.id);
+  if (reply !== "double") throw new UsageError('Answer "double" or "stop", or resume the run with a larger budget.');
+  const field = CAP_FIELDS[run.question?.data?.cap as Cap];
+  return resume(context, run.id, { budget: { [field]: run.caps[field] * 2 || 1 } }, placement);
+}
+
+function withModel(run: RunRecord, name: string, settings: Settings): object {
+  const model = chooseModel(settings, name);
+  const refusal = modelRefusal(model, settings);
+  if (refusal) throw new UsageError(refusal);
+  return { ...(run.input as object), model };
+}
+
+async function queued(context: Context, id: string, { here }: Placement, changed: boolean): Promise<void> {
+  if (!changed) throw new ConflictError(`Run ${id} changed just now. Look at it again.`);
+  if (!here) await context.dispatcher.notify(id);
+}

@@ -1,0 +1,158 @@
+// Turns what a user asks for into a run that names its own model, sources and caps.
+import { z } from "zod";
+import { BUILD_BUDGET, type BuildInput } from "../conductor/input.ts";
+import type { teamRequest } from "../conductor/request.ts";
+import type { RunRecord } from "../engine/store/queries.ts";
+import type { Attachment, Budget } from "../engine/types.ts";
+import { ConflictError, UsageError } from "../errors.ts";
+import { chooseModel } from "../models/choice.ts";
+import { DEFAULT_BUDGETS, type ResearchInput, researchRequest, UPLOADS_PREFIX } from "../research/input.ts";
+import type { Settings } from "../settings.ts";
+import { resolveDocPaths } from "../sources/local/paths.ts";
+import { resolveProviders } from "../sources/web/choice.ts";
+import { requireConsent } from "./consent.ts";
+
+export interface Limits {
+  /** `provider:id`, or `none`. Default: from the settings. */
+  model?: string;
+  budget?: Partial<Budget>;
+}
+
+export interface ResearchRequest extends z.input<typeof researchRequest>, Limits {
+  /** Files and folders. Without `search`, these and `uploads` are the only sources. */
+  docs?: string[];
+  uploads?: { name: string; content: Uint8Array }[];
+  /** Comma-separated providers, or `web`. */
+  search?: string;
+}
+
+export interface BuildRequest extends Partial<z.input<typeof teamRequest>>, Limits {
+  /** Default: the repository of the run named by `from`, or else the working folder. */
+  repo?: string;
+  /** Runs this team alone. */
+  team?: string;
+  search?: string;
+}
+
+export interface PreparedRun {
+  kind: string;
+  title: string;
+  input: unknown;
+  caps: Budget;
+  attachments?: Attachment[];
+}
+
+export const MAX_TEXT_LENGTH = 100_000;
+
+export const budgetSchema = z.strictObject({
+  cost_usd: z.number().min(0).max(1e6).optional(),
+  tokens: z.int().min(1).max(1e12).optional(),
+  seconds: z.number().positive().max(1e7).optional(),
+});
+
+type FindRun = (id: string) => Promise<RunRecord>;
+
+export async function prepareResearch(
+  request: ResearchRequest,
+  settings: Settings,
+  find: FindRun,
+): Promise<PreparedRun> {
+  const asked = parse(researchRequest, request);
+  const earlier = asked.followUp ? finishedResearch(await find(asked.followUp)) : undefined;
+  const docs = resolveDocPaths(request.docs ?? earlier?.docs ?? []);
+  const uploads = checkedUploads(request.uploads ?? []);
+  const hasFiles = docs.length > 0 || uploads.length > 0;
+  const model = chooseModel(settings, request.model);
+  // An earlier run's evidence may hold local text, at any remove.
+  if (hasFiles || earlier) requireConsent(model, settings);
+  const providers = providersFor(request, earlier, settings);
+  const input: ResearchInput = { ...asked, model, docs, providers, uploads: uploads.map((upload) => upload.name) };
+  return {
+    kind: "research",
+    title: asked.topic,
+    input,
+    caps: withCaps(DEFAULT_BUDGETS[asked.depth], request.budget),
+    attachments: uploads.map(({ name, content }) => ({
+      name: UPLOADS_PREFIX + name,
+      mediaType: "application/octet-stream",
+      content,
+    })),
+  };
+}
+
+export async function prepareBuild(request: BuildRequest, settings: Settings, find: FindRun): Promise<PreparedRun> {
+  const { buildInputFor, buildRequest, teamInputFor, teamRequest } = await import("../conductor/request.ts");
+  const earlier = request.from ? await find(request.from) : undefined;
+  if (earlier?.kind === "research") throw new UsageError(`Run ${earlier.id} is research, not a build.`);
+  const repo = request.repo ?? (earlier?.input as BuildInput | undefined)?.repo;
+  const input = request.team
+    ? await teamInputFor(parse(teamRequest, { ...request, repo }), settings, request)
+    : await buildInputFor(parse(buildRequest, { ...request, repo: repo ?? "." }), settings, request);
+  requireConsent(input.model, settings);
+  return {
+    kind: request.team ? "team" : "build",
+    title: input.idea || `The ${request.team} team`,
+    input,
+    caps: withCaps(BUILD_BUDGET, request.budget),
+  };
+}
+
+export function withCaps(defaults: Budget, budget: Partial<Budget> = {}): Budget {
+  const {
+    cost_usd = defaults.cost_usd,
+    tokens = defaults.tokens,
+    seconds = defaults.seconds,
+  } = parse(budgetSchema, budget);
+  return { cost_usd, tokens, seconds };
+}
+
+export function checkedText(text: string, what: string): string {
+  if (text.trim() === "") throw new UsageError(`The ${what} is empty.`);
+  if (text.length > MAX_TEXT_LENGTH) throw new UsageError(`The ${what} is longer than ${MAX_TEXT_LENGTH} characters.`);
+  return text.trim();
+}
+
+export function describeIssues({ issues }: { issues: z.core.$ZodIssue[] }): string {
+  return issues.map(describeIssue).join("; ");
+}
+
+function describeIssue(issue: z.core.$ZodIssue): string {
+  // Of a union's forms, the one with the fewest complaints is the one that was meant.
+  const closest = issue.code === "invalid_union" && issue.errors.toSorted((a, b) => a.length - b.length)[0];
+  if (closest) return describeIssues({ issues: closest });
+  return issue.path.length > 0 ? `${issue.path.join(".")}: ${issue.message}` : issue.message;
+}
+
+function parse<T>(schema: z.ZodType<T>, value: unknown): T {
+  const result = schema.safeParse(value);
+  if (!result.success) throw new UsageError(describeIssues(result.error));
+  return result.data;
+}
+
+/** Documents without `search` mean documents only, whatever the settings say. A follow-up keeps its run's choice. */
+function providersFor(request: ResearchRequest, earlier: ResearchInput | undefined, settings: Settings): string[] {
+  if (request.search !== undefined) return resolveProviders(settings, request.search);
+  if (request.docs?.length || request.uploads?.length) return [];
+  return earlier?.providers ?? resolveProviders(settings);
+}
+
+function finishedResearch(run: RunRecord): ResearchInput {
+  if (run.kind !== "research" || run.status !== "complete") {
+    throw new ConflictError(`A follow-up needs a complete research run. ${run.id} is a ${run.status} ${run.kind} run.`);
+  }
+  return run.input as ResearchInput;
+}
+
+function checkedUploads<Upload extends { name: string }>(uploads: Upload[]): Upload[] {
+  const seen = new Set<string>();
+  for (const { name } of uploads) {
+    if (!/^[^/\\\p{Cc}]{1,200}$/u.test(name) || /^\.\.?$/.test(name)) {
+      throw new UsageError(
+        `An upload needs a plain file name of at most 200 characters, not ${JSON.stringify(name.slice(0, 80))}.`,
+      );
+    }
+    if (seen.has(name)) throw new UsageError(`Two uploads are named ${name}.`);
+    seen.add(name);
+  }
+  return uploads;
+}

@@ -1,0 +1,62 @@
+import type { RunRecord } from "../engine/store/queries.ts";
+import type { Budget, Cap, Question, RunStatus, Usage } from "../engine/types.ts";
+import type { ModelChoice } from "../models/choice.ts";
+import type { Verdict } from "../report/types.ts";
+
+/** A run as every face shows it. */
+export interface RunView {
+  id: string;
+  kind: string;
+  topic: string;
+  status: RunStatus;
+  current_step: string | null;
+  research_plan: string[] | null;
+  final_report: string | null;
+  error_message: string | null;
+  created_at: string;
+  started_at: string | null;
+  completed_at: string | null;
+  question: (Question & { id: string }) | null;
+  stopped_by: Cap | null;
+  warnings: string[];
+  model: string | null;
+  usage: Usage;
+  budget: Budget;
+  /** What counts against the budget: `usage`, plus calls in flight or lost in a crash, and working time. */
+  spent: Budget;
+  sources: { id: string | number; title: string; url: string }[];
+  claims: { text: string; verdict: Verdict; evidence: { source_id: string | number; quote: string }[] }[];
+  branch?: string | null;
+  turns?: { team: string; reason: string }[];
+}
+
+const isoTime = (time: number | null): string | null => (time === null ? null : new Date(time).toISOString());
+const dollars = (amount: number): number => Math.max(0, Number(amount.toFixed(8)));
+
+export function viewOf(run: RunRecord): RunView {
+  const { usage, charged } = run;
+  return {
+    id: run.id,
+    kind: run.kind,
+    topic: run.title,
+    status: run.status,
+    current_step: run.currentStep,
+    research_plan: null,
+    final_report: null,
+    error_message: run.errorMessage,
+    created_at: new Date(run.createdAt).toISOString(),
+    started_at: isoTime(run.startedAt),
+    completed_at: isoTime(run.completedAt),
+    question: run.question,
+    stopped_by: run.stoppedBy,
+    warnings: run.warnings.map((warning) => warning.text),
+    model: (run.input as { model?: ModelChoice | null } | null)?.model?.model ?? null,
+    usage: { ...usage, cost_usd: usage.cost_usd === null ? null : dollars(usage.cost_usd) },
+    budget: run.caps,
+    spent: { cost_usd: dollars(charged.cost_usd), tokens: charged.tokens, seconds: Math.round(run.elapsedMs) / 1000 },
+    sources: [],
+    claims: [],
+    ...(["build", "team"].includes(run.kind) && { branch: null, turns: [] }),
+    ...run.fields,
+  };
+}

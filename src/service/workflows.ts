@@ -1,0 +1,14 @@
+import type { Workflow } from "../engine/types.ts";
+
+/** Each loads on first use, so that commands which only read runs never pay for a graph or a model SDK. */
+const BUILT_IN: Record<string, () => Promise<Workflow>> = {
+  research: async () => (await import("../research/run.ts")).researchWorkflow,
+  build: async () => (await import("../conductor/workflow.ts")).buildWorkflow,
+  team: async () => (await import("../conductor/team-workflow.ts")).teamWorkflow,
+};
+
+export type WorkflowFinder = (kind: string) => Promise<Workflow | undefined>;
+
+export function workflowFinder(extra: Workflow[]): WorkflowFinder {
+  return async (kind) => extra.find((workflow) => workflow.kind === kind) ?? BUILT_IN[kind]?.();
+}
