@@ -1,0 +1,38 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { dirname, join, relative, sep } from "node:path";
+import { expect, test } from "vitest";
+import { packagePath } from "../src/package.ts";
+
+/** A part may import itself and any part on a later line. */
+const LAYERS = [
+  ["cli"],
+  ["api", "mcp", "evals", "demo", "index"],
+  ["service"],
+  ["conductor"],
+  ["research"],
+  ["report"],
+  ["models", "workspace"],
+  ["sources"],
+  ["engine"],
+  ["settings"],
+  ["errors", "package"],
+];
+
+const source = packagePath("src");
+const partOf = (path) => path.split(sep)[0].replace(/\.ts$/, "");
+const layerOf = (part) => LAYERS.findIndex((layer) => layer.includes(part));
+
+test("imports run one way", () => {
+  const wrong = [];
+  for (const file of readdirSync(source, { recursive: true }).filter((name) => name.endsWith(".ts"))) {
+    const from = partOf(file);
+    if (layerOf(from) === -1) wrong.push(`${file} is in no layer`);
+    for (const [, target] of readFileSync(join(source, file), "utf8").matchAll(
+      /(?:from |import\(?\s*)"(\.[^"]+\.ts)"/g,
+    )) {
+      const to = partOf(relative(source, join(source, dirname(file), target)));
+      if (to !== from && layerOf(to) <= layerOf(from)) wrong.push(`${file} imports ${target}`);
+    }
+  }
+  expect(wrong).toEqual([]);
+});
