@@ -2,11 +2,13 @@ import { Command, CommanderError } from "commander";
 import { messageOf, UsageError } from "../errors.ts";
 import { VERSION } from "../package.ts";
 import { addControlCommands } from "./commands/control.ts";
+import { addDoctorCommand } from "./commands/doctor.ts";
 import { addInspectCommands } from "./commands/inspect.ts";
 import { addReadCommand } from "./commands/read.ts";
 import { addResearchCommand } from "./commands/research.ts";
 import { addSearchCommand } from "./commands/search.ts";
 import { addServeCommand } from "./commands/serve.ts";
+import { addSetupCommand } from "./commands/setup.ts";
 import { addWorkerCommand } from "./commands/worker.ts";
 import { note } from "./output.ts";
 
@@ -22,6 +24,8 @@ addReadCommand(program);
 addSearchCommand(program);
 addServeCommand(program);
 addWorkerCommand(program);
+addSetupCommand(program);
+addDoctorCommand(program);
 
 // A reader such as `head` may close the pipe early, and that is no error.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {

@@ -9,6 +9,7 @@ import { commandHint } from "../../package.ts";
 import { loadSettings, redactKeys, type Settings } from "../../settings.ts";
 import { resolveProviders } from "../../sources/web/choice.ts";
 import { browserRefusal, installedEngines } from "../../workspace/browser/engines.ts";
+import { sandboxRefusal } from "../../workspace/sandbox/sandbox.ts";
 
 /** `missing` limits what Conductor can do. `broken` stops what is set up from working, and fails the command. */
 interface Finding {
@@ -34,6 +35,7 @@ const CHECKS: Record<string, Check> = {
   Model: checkModel,
   Search: checkSearch,
   Git: checkGit,
+  Sandbox: checkSandbox,
   Browser: checkBrowser,
   Scanners: checkScanners,
 };
@@ -98,6 +100,11 @@ function checkSearch(settings: Settings): Finding {
 async function checkGit(): Promise<Finding> {
   if (!(await which("git", { nothrow: true }))) return missing("Builds need git. Install it from git-scm.com.");
   return ok((await promisify(execFile)("git", ["--version"])).stdout.trim());
+}
+
+async function checkSandbox(): Promise<Finding> {
+  const refusal = await sandboxRefusal();
+  return refusal ? missing(`Builds need one. ${refusal}`) : ok("It ran a test command.");
 }
 
 async function checkBrowser(settings: Settings): Promise<Finding> {
