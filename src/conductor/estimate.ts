@@ -1,29 +1,33 @@
 import type { Run, Usage } from "../engine/types.ts";
 import { describeUsage } from "../engine/usage.ts";
+import { costOf, findPrice } from "../models/prices.ts";
+import { readTuning } from "../models/tuning.ts";
 import type { Brief } from "./documents.ts";
+import type { Build } from "./teams/types.ts";
 
 /** Thousands of tokens for the rest of a build, from few turns with no rework to many turns with some. */
 const THOUSANDS_OF_TOKENS = { small: [150, 600], medium: [400, 1500], large: [1000, 4000] } as const;
 const INTERFACE_FACTOR = 2;
+/** Agents mostly read, and much of what they read again comes from the cache. */
+const TYPICAL_CALL = { input: 19_000, cacheRead: 10_000, output: 1000 };
+const TYPICAL_CALL_TOKENS = TYPICAL_CALL.input + TYPICAL_CALL.output;
 
 const count = new Intl.NumberFormat("en", { notation: "compact", compactDisplay: "long", maximumFractionDigits: 1 });
 const dollars = (amount: number): string => `$${amount.toFixed(2)}`;
 
 /** The caps, with a rough guess at what the brief will take. It reads the budget, so call it inside a step. */
-export function estimateFor(run: Run, brief: Brief): string {
-  const { caps, usage } = run.budget();
-  const range = THOUSANDS_OF_TOKENS[brief.size].map(
-    (size) => size * 1000 * (brief.hasInterface ? INTERFACE_FACTOR : 1),
-  );
-  const rate = usage.cost_usd && usage.cost_usd / (usage.input_tokens + usage.output_tokens);
-  const cost = rate
-    ? `, or ${range.map((tokens) => dollars(tokens * rate)).join(" to ")} at this run's rate so far`
-    : "";
-  const tokens = range.map((amount) => count.format(amount)).join(" to ");
+export function estimateFor(run: Run, brief: Brief, { input, settings }: Pick<Build, "input" | "settings">): string {
+  const { caps } = run.budget();
+  const factor = 1000 * (brief.hasInterface ? INTERFACE_FACTOR : 1);
+  const range = THOUSANDS_OF_TOKENS[brief.size].map((thousands) => thousands * factor);
+  const price = readTuning(settings).price ?? (input.model && findPrice(input.model.model));
+  const costs = price && range.map((tokens) => (tokens / TYPICAL_CALL_TOKENS) * costOf(price, TYPICAL_CALL));
+  const tokens = `${range.map((amount) => count.format(amount)).join(" to ")} tokens`;
   const text =
-    `A rough estimate for a ${brief.size} change: ${tokens} tokens${cost}. The caps are ${dollars(caps.cost_usd)}, ` +
-    `${count.format(caps.tokens)} tokens and ${duration(caps.seconds)}. At a cap the run keeps its work and waits.`;
-  run.emit("estimate", text, { tokens: range, caps });
+    `A rough estimate for a ${brief.size} change: ${tokens}${costs ? `, ${costs.map(dollars).join(" to ")}` : ""}. ` +
+    `The caps are ${dollars(caps.cost_usd)}, ${count.format(caps.tokens)} tokens and ${duration(caps.seconds)}. ` +
+    "At a cap the run keeps its work and waits.";
+  run.emit("estimate", text, { tokens: range, cost_usd: costs, caps });
   return text;
 }
 

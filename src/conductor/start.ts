@@ -2,6 +2,7 @@ import type { Run } from "../engine/types.ts";
 import type { Settings } from "../settings.ts";
 import { branchTip, inspectRepository } from "../workspace/git/repository.ts";
 import type { Document } from "./documents.ts";
+import { estimateFor } from "./estimate.ts";
 import type { BuildInput } from "./input.ts";
 import { readLedger } from "./ledger.ts";
 import { asData, blocks, renderFinding, section } from "./render.ts";
@@ -24,6 +25,9 @@ export async function openBuild(run: Run, input: BuildInput, settings: Settings)
   const unfixed = earlier.flatMap(({ body }) => ("findings" in body ? body.findings : [])).filter((it) => it.blocking);
   const left = unfixed.length > 0 ? asData("findings", blocks(...unfixed.map(renderFinding))) : "";
   const documents = userDocuments(input, section("Left unfixed by the earlier build", left));
+
+  const supplied = bodyOf(documents, "brief");
+  if (supplied) estimateFor(run, supplied, { input, settings });
 
   // Made from no idea of this build, the earlier brief is stale: Ideation starts from it.
   const earlierBrief = bodyOf(earlier, "brief");

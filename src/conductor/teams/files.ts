@@ -91,7 +91,10 @@ function parseYaml<T>(file: string, text: string, schema: z.ZodType<T>): Located
 
 function readText(file: string): string {
   if (statSync(file).size > MOST_BYTES) throw faultAt(file, 1, `It is larger than ${MOST_BYTES / 1000} KB.`);
-  return decodeText(readFileSync(file)).replace(/\r\n?/g, "\n");
+  const text = decodeText(readFileSync(file)).replace(/\r\n?/g, "\n");
+  const garbled = text.split("\n").findIndex((line) => /[\uFFFD\0]/.test(line));
+  if (garbled !== -1) throw faultAt(file, garbled + 1, "This is not UTF-8 text. Save the file as UTF-8.");
+  return text;
 }
 
 export function faultAt(file: string, line: number, problem: string): UsageError {

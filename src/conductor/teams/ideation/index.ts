@@ -36,7 +36,7 @@ async function run(context: TeamContext): Promise<Brief> {
 }
 
 async function askForApproval(context: TeamContext, brief: Brief, draft: number): Promise<string> {
-  const estimate = await context.run.step(`estimate-${draft}`, (step) => estimateFor(step, brief));
+  const estimate = await context.run.step(`estimate-${draft}`, (step) => estimateFor(step, brief, context));
   const question = {
     kind: "brief",
     text: blocks(renderDocument(brief), section("Cost", estimate), "Approve this brief, or say what to change."),

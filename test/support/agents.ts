@@ -1,0 +1,26 @@
+/** One tool call, as a scripted model makes it. */
+export const call = (name, input = {}) => ({ name, input });
+
+/** A reply made of these calls. */
+export const calls = (...toolCalls) => ({ toolCalls });
+
+/** A reply that makes any `before` calls and then hands in `result`. */
+export const finish = (result, ...before) => calls(...before, call("finish", result));
+
+/** `team/specialist`, from the first line of the system prompt. */
+export const agentOf = (request) => /^Agent: (\S+)/.exec(request.system)?.[1];
+
+/**
+ * A script for the scripted model that answers each agent from its own entry: a reply, a function of the request,
+ * or a list of either, one for each turn, whose last entry repeats. `team/*` serves the rest of a team.
+ * Replies depend only on the request, so a resumed run gets the same ones.
+ */
+export function scriptAgents(entries) {
+  return (request) => {
+    const agent = agentOf(request) ?? "";
+    const entry = entries[agent] ?? entries[`${agent.split("/")[0]}/*`] ?? entries["*"];
+    if (!entry) throw new Error(`Nothing is scripted for ${agent || request.system.slice(0, 80)}.`);
+    const reply = Array.isArray(entry) ? entry[Math.min(request.turn, entry.length - 1)] : entry;
+    return typeof reply === "function" ? reply(request) : reply;
+  };
+}
