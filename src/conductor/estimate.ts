@@ -1,7 +1,7 @@
 import type { Run, Usage } from "../engine/types.ts";
 import { describeUsage } from "../engine/usage.ts";
-import { costOf, findPrice } from "../models/prices.ts";
-import { readTuning } from "../models/tuning.ts";
+import { resolveEndpoint } from "../models/endpoint.ts";
+import { costOf } from "../models/prices.ts";
 import type { Brief } from "./documents.ts";
 import type { Build } from "./teams/types.ts";
 
@@ -20,7 +20,7 @@ export function estimateFor(run: Run, brief: Brief, { input, settings }: Pick<Bu
   const { caps } = run.budget();
   const factor = 1000 * (brief.hasInterface ? INTERFACE_FACTOR : 1);
   const range = THOUSANDS_OF_TOKENS[brief.size].map((thousands) => thousands * factor);
-  const price = readTuning(settings).price ?? (input.model && findPrice(input.model.model));
+  const price = input.model && resolveEndpoint(input.model, "main", settings).price;
   const costs = price && range.map((tokens) => (tokens / TYPICAL_CALL_TOKENS) * costOf(price, TYPICAL_CALL));
   const tokens = `${range.map((amount) => count.format(amount)).join(" to ")} tokens`;
   const text =

@@ -95,12 +95,12 @@ describe("the agent loop", () => {
   });
 
   it("gives no writing tool to a reviewer, whatever its header asks for", async () => {
-    let written = false;
-    const write = async () => String((written = true));
+    const written = [];
+    const write = async (input) => String(written.push(input));
     const tools = [tool("Read", echo.execute), tool("Grep", echo.execute), tool("Write", write, { writes: true })];
     const { requests } = await work([calls(call("Write")), done], { tools }, { header: { tools: ["Read", "Write"] } });
     expect(requests[0].tools).toEqual(["Read", "note", "finish"]);
-    expect(written).toBe(false);
+    expect(written).toEqual([]);
   });
 
   it("trims long output, blanks keys, and keeps it inside its frame", async () => {
