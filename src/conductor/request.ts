@@ -69,6 +69,7 @@ export async function teamInputFor(
     if (!judges(team))
       throw new UsageError(`Only a team that gives a verdict takes a target, and ${team.name} does not.`);
     assertAuthorised(request.target, settings);
+    if (request.from) throw new UsageError("Check either a target or an earlier run's commit, not both.");
   }
   if (!judges(team) && !request.idea && !request.brief && !request.from) {
     throw new UsageError(`${team.name} needs its input: give it as text, as a brief, or as an earlier run.`);

@@ -1,0 +1,127 @@
+// One small build, scripted for every agent. Everything else in it is real: the engine, git, the sandbox, the tests.
+import { agentOf, call, calls, finish, scriptAgents } from "./agents.ts";
+import { runCli } from "./cli.ts";
+import { tempFolder } from "./folders.ts";
+import { startModelServer } from "./model-server.ts";
+import { makeRepository } from "./repository.ts";
+
+export const IDEA = "Show how many notes there are";
+export const BRANCH = "conductor/count-the-notes";
+
+const page = (body) =>
+  '<!doctype html><html lang="en"><head><meta name="viewport" content="width=device-width"><title>Notes</title>' +
+  `</head><body><main><h1>Notes</h1>${body}</main></body></html>`;
+const testFile = (name, body) =>
+  'import assert from "node:assert";\nimport { test } from "node:test";\nimport * as notes from "../notes.js";\n' +
+  `test("${name}", () => ${body});\n`;
+
+const NOTES = 'export const render = (notes) => notes.map((note) => "<p>" + note + "</p>").join("");\n';
+const SERVER = `import { createServer } from "node:http";
+import * as notes from "./notes.js";
+const all = ["Milk", "Eggs"];
+const headers = {
+  "content-type": "text/html; charset=utf-8",
+  "content-security-policy": "default-src 'self'; frame-ancestors 'none'",
+  "x-content-type-options": "nosniff",
+};
+createServer((request, response) => {
+  if (new URL(request.url, "http://app").pathname !== "/") return response.writeHead(404).end();
+  response.writeHead(200, headers).end('${page("' + notes.render(all) + '")}');
+}).listen(process.env.PORT, "127.0.0.1");
+`;
+export const COUNT = 'export const count = (notes) => notes.length + " notes";\n';
+
+const LIBRARY = {
+  "package.json": JSON.stringify({ type: "module", scripts: { test: "node --test" } }),
+  "notes.js": NOTES,
+  "test/render.test.js": testFile("renders", 'assert.match(notes.render(["a"]), /<p>a/)'),
+};
+const WEB_APP = {
+  ...LIBRARY,
+  "package.json": JSON.stringify({ type: "module", scripts: { test: "node --test", start: "node server.js" } }),
+  "server.js": SERVER,
+};
+
+export const briefFor = (web) => ({
+  title: "Count the notes",
+  problem: "People cannot tell how many notes they have.",
+  scenarios: ["With two notes, it says 2 notes."],
+  nonGoals: ["Counting words"],
+  criteria: [{ id: "AC1", text: 'Two notes are counted as "2 notes".' }],
+  assumptions: [],
+  hasInterface: web,
+  size: "small",
+  openQuestions: [],
+});
+
+export const write = (file_path, content) => call("Write", { file_path, content });
+export const edit = (file_path, old_string, new_string) => call("Edit", { file_path, old_string, new_string });
+export const writeTest = (name, body) => write(`test/${name}.test.js`, testFile(name, body));
+export const choose = (team, reason = `It is time for ${team}.`) => ({ json: { team, reason, instruction: "" } });
+
+/** The script's entries, for a web app or for a library. */
+export function buildScript({ web = false } = {}) {
+  const report = { report: "Done." };
+  const clean = { summary: "Tried it.", findings: [] };
+  const command = `node -e 'import("./notes.js").then(({ count }) => console.log(count([1, 2])))'`;
+  const steps = web
+    ? [{ do: "open", path: "/" }, { do: "expect_page", has: "2 notes", criterion: "AC1" }]
+    : [{ do: "command", command }, { do: "expect_reply", has: "2 notes", criterion: "AC1" }];
+  const directions = ["Heading", "Footer", "Badge"].map((name) => ({ name, idea: `The count is a ${name}.` }));
+  const showCount = edit("server.js", "notes.render(all)", '"<p>" + notes.count(all) + "</p>" + notes.render(all)');
+
+  return {
+    "conductor/orchestrator": ({ prompt }) =>
+      web && !prompt.includes("design, version")
+        ? choose("design")
+        : choose("engineering", web ? "The design is settled." : "There is no interface, so Design is skipped."),
+    "conductor/listener": { json: { changesRequest: true, reply: "I will revise the brief." } },
+
+    "ideation/orchestrator": finish({ facts: "notes.js renders notes.", interviewer: true, sceptic: true }),
+    "ideation/interviewer": finish({ questions: [{ question: "Count empty notes?", recommended: "Yes." }] }),
+    "ideation/sceptic": finish({ concerns: ["A long list is slow to count."] }),
+    "ideation/brief-writer": finish(briefFor(web)),
+
+    "design/scout": finish({ look: "Plain HTML.", starter: page("") }),
+    "design/orchestrator": finish({
+      directions,
+      recommended: 1,
+      why: "It is seen first.",
+      helpers: ["copywriter", "visual-reviewer", "brief-reviewer"],
+    }),
+    "design/copywriter": finish({ copy: "- Count: 2 notes" }),
+    "design/builder": finish({ html: page("<p>2 notes</p>"), summary: "The count is under the heading." }),
+    "design/*": (request) =>
+      finish(agentOf(request).includes("designer") ? { html: page(`<p>${agentOf(request)}</p>`) } : { problems: [] }),
+
+    "engineering/orchestrator": finish({
+      ...{ path: "light", reason: "It is small.", briefing: "Export count from notes.js." },
+      ...{ commitSubject: "Count the notes", summary: "The notes are counted.", decisions: ["Empty notes count."] },
+      ...{ surface: web ? "web" : "library", routes: web ? ["/"] : [], howToTry: "Look for 2 notes." },
+    }),
+    "engineering/test-author": finish(report, writeTest("counts", 'assert.equal(notes.count([1, 2]), "2 notes")')),
+    "engineering/engineer": finish(report, edit("notes.js", NOTES, NOTES + COUNT), ...(web ? [showCount] : [])),
+    "engineering/*": finish({ findings: [] }),
+
+    "qa/orchestrator": finish({ briefings: [], summary: "It works." }),
+    "qa/*": [calls(call("act", { steps })), finish(clean)],
+  };
+}
+
+/**
+ * A repository, a data folder and a scripted model for the build. `agents` replaces entries of the script, and
+ * `intercept(request)` may answer any request first. `cli(...args)` runs the real command with `--json`, and gives
+ * {code, stderr, run}.
+ */
+export async function scriptedBuild({ web = false, agents = {}, home = {}, env = {}, intercept = undefined } = {}) {
+  const repo = makeRepository(web ? WEB_APP : LIBRARY);
+  const script = scriptAgents({ ...buildScript({ web }), ...agents });
+  const model = await startModelServer(async (request) => (await intercept?.(request)) ?? script(request));
+  const settings = { CONDUCTOR_HOME: tempFolder(home), CONDUCTOR_MODEL_PRICE: "1,5", ...model.env, ...env };
+  async function cli(...args) {
+    const { code, stdout, stderr } = await runCli([...args, "--json"], settings, { cwd: repo.dir });
+    return { code, stderr, run: stdout ? JSON.parse(stdout) : undefined };
+  }
+  const asked = (prefix) => model.requests.filter((request) => agentOf(request)?.startsWith(prefix));
+  return { repo, model, settings, cli, asked };
+}
