@@ -65,8 +65,14 @@ export function buildScript({ web = false } = {}) {
   const clean = { summary: "Tried it.", findings: [] };
   const command = `node -e 'import("./notes.js").then(({ count }) => console.log(count([1, 2])))'`;
   const steps = web
-    ? [{ do: "open", path: "/" }, { do: "expect_page", has: "2 notes", criterion: "AC1" }]
-    : [{ do: "command", command }, { do: "expect_reply", has: "2 notes", criterion: "AC1" }];
+    ? [
+        { do: "open", path: "/" },
+        { do: "expect_page", has: "2 notes", criterion: "AC1" },
+      ]
+    : [
+        { do: "command", command },
+        { do: "expect_reply", has: "2 notes", criterion: "AC1" },
+      ];
   const directions = ["Heading", "Footer", "Badge"].map((name) => ({ name, idea: `The count is a ${name}.` }));
   const showCount = edit("server.js", "notes.render(all)", '"<p>" + notes.count(all) + "</p>" + notes.render(all)');
 

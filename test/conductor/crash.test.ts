@@ -1,0 +1,73 @@
+import { readdirSync } from "node:fs";
+import { expect, it } from "vitest";
+import { openStore } from "../../src/engine/store/store.ts";
+import { agentOf, call, finish } from "../support/agents.ts";
+import { startCli } from "../support/cli.ts";
+import { describeWith } from "../support/programs.ts";
+import { BRANCH, buildScript, COUNT, IDEA, scriptedBuild } from "../support/scripted-build.ts";
+
+describeWith(["git", "bwrap", "chromium"], "a whole build with an interface", () => {
+  it("survives kill -9 in every team and in the middle of an edit, and repeats no finished call", async () => {
+    const victims = [
+      "ideation/brief-writer",
+      "conductor/orchestrator",
+      "design/builder",
+      "engineering/fresh-eyes",
+      "qa/orchestrator",
+    ];
+    // The line is appended and the command goes on, so a worktree that was kept would get the line twice.
+    const slowEdit = call("Bash", {
+      command: "echo '// edited' >> notes.js; touch half-done; sleep 0.5; rm half-done",
+    });
+    const edits = buildScript({ web: true })["engineering/engineer"].toolCalls;
+    let worker;
+    const { repo, model, settings } = await scriptedBuild({
+      web: true,
+      agents: { "engineering/engineer": finish({ report: "Done." }, ...edits.slice(0, -1), slowEdit) },
+      intercept(request) {
+        if (agentOf(request) !== victims[0]) return undefined;
+        victims.shift();
+        worker.child.kill("SIGKILL");
+        return { hang: true };
+      },
+    });
+
+    let killedInEdit = false;
+    const watcher = setInterval(() => {
+      if (killedInEdit || victims[0] !== "engineering/fresh-eyes" || !holds(settings.CONDUCTOR_HOME, "half-done"))
+        return;
+      killedInEdit = worker.child.kill("SIGKILL");
+    }, 50);
+    const store = await openStore(settings);
+    worker = startCli(["build", IDEA, "--yes", "--json"], settings, { cwd: repo.dir });
+    while ((await worker.finished).code === null) {
+      // Stands in for the seconds that a dead worker's lease takes to run out.
+      const { id } = await store.db.updateTable("runs").set({ lease_until: 0 }).returning("id").executeTakeFirst();
+      worker = startCli(["resume", id, "--json"], settings);
+    }
+    clearInterval(watcher);
+    await store.close();
+
+    const run = (await worker.finished).json();
+    expect([run.status, run.error_message, victims, killedInEdit]).toEqual(["complete", null, [], true]);
+    expect(run.turns.map(({ team }) => team).slice(0, 4)).toEqual(["ideation", "design", "engineering", "qa"]);
+    expect(repo.git("show", `${BRANCH}:notes.js`).split("\n").slice(1)).toEqual([COUNT.trim(), "// edited"]);
+    expect(repo.git("diff", "--name-only", "main", BRANCH)).toBe("notes.js\nserver.js\ntest/counts.test.js");
+
+    const beforeChecks = model.completed
+      .map(({ request }) => request)
+      .filter((it) => !/^(qa|security)/.test(agentOf(it)));
+    const distinct = new Set(beforeChecks.map(({ text }) => text));
+    expect(distinct.size).toBe(beforeChecks.length);
+    expect(beforeChecks.find((request) => agentOf(request) === "design/visual-reviewer").images).toHaveLength(2);
+  });
+});
+
+function holds(folder, name) {
+  try {
+    return readdirSync(folder, { recursive: true }).some((path) => path.endsWith(name));
+  } catch {
+    // A folder went away while it was being listed.
+    return false;
+  }
+}
