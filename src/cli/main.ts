@@ -1,6 +1,7 @@
 import { Command, CommanderError } from "commander";
 import { messageOf, UsageError } from "../errors.ts";
 import { VERSION } from "../package.ts";
+import { addBuildCommand } from "./commands/build.ts";
 import { addControlCommands } from "./commands/control.ts";
 import { addDoctorCommand } from "./commands/doctor.ts";
 import { addInspectCommands } from "./commands/inspect.ts";
@@ -9,6 +10,7 @@ import { addResearchCommand } from "./commands/research.ts";
 import { addSearchCommand } from "./commands/search.ts";
 import { addServeCommand } from "./commands/serve.ts";
 import { addSetupCommand } from "./commands/setup.ts";
+import { addTeamCommand } from "./commands/team.ts";
 import { addWorkerCommand } from "./commands/worker.ts";
 import { note } from "./output.ts";
 
@@ -18,6 +20,8 @@ const program = new Command("conductor")
   .exitOverride();
 
 addResearchCommand(program);
+addBuildCommand(program);
+addTeamCommand(program);
 addInspectCommands(program);
 addControlCommands(program);
 addReadCommand(program);

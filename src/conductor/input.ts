@@ -21,6 +21,8 @@ export interface BuildInput {
   pr?: boolean;
   /** An authorised origin for Security to test, in place of an app that Conductor starts. */
   target?: string;
+  /** HTML that QA, run alone, compares the app with. */
+  mockup?: string;
 }
 
 /** One team alone. `idea` holds its input as text, and `from` names a run whose documents it takes. */

@@ -38,6 +38,7 @@ export const teamRequest = buildRequest.extend({
   team: z.string().min(1),
   idea: idea.default(""),
   repo: buildRequest.shape.repo.optional(),
+  mockup: z.string().max(1_000_000).optional().describe("HTML that QA compares the app with."),
   target: z.string().optional().describe("An authorised origin to check, in place of an app that Conductor starts."),
 });
 
@@ -76,7 +77,7 @@ export async function teamInputFor(
   }
   const needsNoRepository = request.target !== undefined || team.gives === "report";
   const repo = request.repo ?? (needsNoRepository ? emptyFolder(settings) : process.cwd());
-  return { ...(await buildInputFor({ ...request, repo }, settings, flags)), team: team.name, target: request.target };
+  return { ...request, ...(await buildInputFor({ ...request, repo }, settings, flags)) };
 }
 
 function emptyFolder(settings: Settings): string {

@@ -1,10 +1,11 @@
 import type { Command } from "commander";
 import { loadSettings } from "../../settings.ts";
 import { note, print, printJson } from "../output.ts";
-import { type BuildFlags, startBuild, withBuildOptions } from "./build.ts";
+import { type BuildFlags, readTextFile, startBuild, withBuildOptions } from "./build.ts";
 
 interface TeamFlags extends BuildFlags {
   target?: string;
+  mockup?: string;
 }
 
 export function addTeamCommand(program: Command): void {
@@ -13,10 +14,12 @@ export function addTeamCommand(program: Command): void {
     .description("run one team alone, or list the teams")
     .argument("[name]", "such as ideation, design, engineering, qa or security")
     .argument("[input]", "the idea, brief or question, in quotes")
-    .option("--target <url>", "check an authorised site, in place of an app that Conductor starts");
-  withBuildOptions(command).action((team: string | undefined, idea: string | undefined, flags: TeamFlags) =>
-    team ? startBuild({ team, idea }, flags) : listTeams(flags),
-  );
+    .option("--target <url>", "check an authorised site, in place of an app that Conductor starts")
+    .option("--mockup <file>", "an HTML page for QA to compare the app with");
+  withBuildOptions(command).action(async (team: string | undefined, idea: string | undefined, flags: TeamFlags) => {
+    if (team === undefined) return listTeams(flags);
+    await startBuild({ team, idea, mockup: flags.mockup && (await readTextFile(flags.mockup)) }, flags);
+  });
 }
 
 async function listTeams({ json }: TeamFlags): Promise<void> {
