@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { print, printJson } from "../output.ts";
 
 const MARKS = { ok: "ok     ", missing: "missing", broken: "BROKEN " };
 
@@ -14,7 +15,8 @@ export function addDoctorCommand(program: Command): void {
       const ok = checks.every(({ status }) => status !== "broken");
       const width = Math.max(...checks.map(({ name }) => name.length));
       const lines = checks.map(({ name, status, detail }) => `${MARKS[status]}  ${name.padEnd(width)}  ${detail}`);
-      console.log(json ? JSON.stringify({ ok, checks }, null, 2) : lines.join("\n"));
+      if (json) printJson({ ok, checks });
+      else print(lines.join("\n"));
       if (!ok) process.exitCode = 1;
     });
 }

@@ -4,6 +4,7 @@ import { PROVIDERS } from "../../models/catalog.ts";
 import { chooseModel, FREE_TIER_NOTICE, modelRefusal, parseModel, withDefaultId } from "../../models/choice.ts";
 import { commandHint } from "../../package.ts";
 import { loadSettings, readSavedSettings, type Settings, saveSettings } from "../../settings.ts";
+import { hasTerminal, note, print, printJson } from "../output.ts";
 
 export interface SetupAnswers {
   model: string;
@@ -33,14 +34,14 @@ export async function setUp(options: SetupOptions): Promise<void> {
     throw new UsageError(`${refusal.split(". ")[0]}. Pipe it in: ${command} < key.txt`);
   }
   if (choice && options.check) {
-    console.error(`Sending ${choice.model} a test message...`);
+    note(`Sending ${choice.model} a test message...`);
     const { probeModels } = await import("../../models/probe.ts");
     const problem = await probeModels(choice, proposed);
     if (problem) throw new Error(`${problem}\nNothing was saved. --no-check saves without the test.`);
   }
 
   const file = saveSettings(settings, changes);
-  const notes = [...(choice && parseModel(choice.model).provider !== "ollama" ? [FREE_TIER_NOTICE] : [])];
+  const notes = choice && parseModel(choice.model).provider !== "ollama" ? [FREE_TIER_NOTICE] : [];
   for (const [name, value] of Object.entries(changes)) {
     if (process.env[name] && process.env[name] !== value) {
       notes.push(`${name} is set in your environment, which wins over the saved file.`);
@@ -48,12 +49,13 @@ export async function setUp(options: SetupOptions): Promise<void> {
   }
   const saved = { model: choice?.model ?? "none", fast_model: choice?.fastModel ?? "none", file, notes };
   const lines = [`Saved ${saved.model} in ${file}, which only you can read.`, ...notes];
-  console.log(options.json ? JSON.stringify(saved, null, 2) : lines.join("\n"));
+  if (options.json) printJson(saved);
+  else print(lines.join("\n"));
 }
 
 async function gatherAnswers({ model, fastModel, url, keyStdin }: SetupOptions, settings: Settings) {
   if (model !== undefined) return { model, fastModel, url, key: keyStdin ? await readKey() : undefined };
-  if (keyStdin || !process.stdin.isTTY) {
+  if (keyStdin || !hasTerminal()) {
     const example = commandHint("setup --model google --key-stdin < key.txt");
     throw new UsageError(`With no terminal to ask on, name the model: ${example}`);
   }
