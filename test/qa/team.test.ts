@@ -163,7 +163,7 @@ describeWith(["chromium", "bwrap"], "the QA team", () => {
         visual: "not_applicable",
       },
     });
-    expect(run.output.findings[0].evidence).toContain("Exit code 0\n23");
+    expect(run.output.findings[0].evidence).toContain("Exit code 0\n    23");
   });
 
   test("alone, it checks a target only once the user has authorised it", async () => {

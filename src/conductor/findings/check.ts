@@ -76,6 +76,7 @@ export async function runCheck(parent: Run, rig: Rig, { name, previous, examine 
   ].filter(Boolean);
   const status = findings.some(({ blocking }) => blocking) ? "fail" : doubts.length > 0 ? "inconclusive" : "pass";
   const detail = [...doubts, examination.detail, ...fixed.map(({ title }) => `Replayed and fixed: "${title}".`)];
+  await run.step("announce", (step) => step.emit("check", `The ${name} check: ${status}`, { name, status }));
   return { check: { name, status, detail: detail.filter(Boolean).join(" ") }, findings };
 }
 

@@ -63,7 +63,7 @@ export async function confirm(run: Run, rig: Rig, check: string, claim: Claim): 
   const { commit } = rig.subject;
   const seen = await replayAt(run, rig, commit, replay);
   if (seen.outcome !== "reproduced")
-    return found(seen.outcome, `Conductor could not reproduce it. ${seen.evidence}`.trim());
+    return found(seen.outcome, blocks("Conductor could not reproduce it.", verbatim(seen.evidence)));
   const evidence = reproducedEvidence(rig, seen);
   if (!claim.criterion && (await wasAlreadyThere(run, rig, replay, seen))) {
     return found("already there", blocks(evidence, "It was the same before the change."), seen.screenshot);
@@ -100,7 +100,12 @@ function describeReplay(replay: Replay | undefined): string[] {
   return [...(replay.engine ? [`Use ${replay.engine}`] : []), ...replay.steps.map(describeStep)];
 }
 
+/** What an app printed goes in a Markdown code block, so that it stays text. */
+function verbatim(text: string): string {
+  return text.trimEnd().replace(/^(?=.)/gm, "    ");
+}
+
 function reproducedEvidence({ subject }: Rig, seen: Sighting): string {
   const where = subject.target ? subject.commit : `a fresh copy of ${subject.commit.slice(0, 10)}`;
-  return `Reproduced on ${where}: ${seen.evidence}`;
+  return blocks(`Reproduced on ${where}:`, verbatim(seen.evidence));
 }

@@ -1,6 +1,6 @@
 import type { Tab } from "./browser.ts";
 import { urlWithin } from "./proxy.ts";
-import { cookieHeader } from "./request.ts";
+import { cookieHeader, isEndless } from "./request.ts";
 
 export interface LoadResult {
   /** The reply to one request sent alone, after one to warm up. */
@@ -25,7 +25,7 @@ const MOST_REQUESTS = 80;
 const LONGEST_RUN_MS = 5000;
 const REQUEST_TIMEOUT_MS = 15_000;
 
-export const isFailure = ({ status }: Sample): boolean => status === 0 || status >= 500;
+const isFailure = ({ status }: Sample): boolean => status === 0 || status >= 500;
 
 /** A short run of parallel reads of one path, with the tab's cookies. */
 export async function runLoad(tab: Tab, path: string): Promise<LoadResult> {
@@ -60,7 +60,7 @@ async function sample(url: URL, headers: Record<string, string>): Promise<Sample
   const start = performance.now();
   const status = await fetch(url, { headers, redirect: "manual", signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) })
     .then(async (reply) => {
-      await reply.body?.pipeTo(new WritableStream());
+      await (isEndless(reply.headers) ? reply.body?.cancel() : reply.body?.pipeTo(new WritableStream()));
       return reply.status;
     })
     .catch(() => 0);

@@ -40,8 +40,14 @@ export async function cookieHeader({ page }: Tab): Promise<Record<string, string
   return cookies.length > 0 ? { cookie: cookies.map(({ name, value }) => `${name}=${value}`).join("; ") } : {};
 }
 
+/** A stream of events never ends, so its body is not read. */
+export function isEndless(headers: Headers): boolean {
+  return headers.get("content-type")?.startsWith("text/event-stream") ?? false;
+}
+
 async function readBody(reply: Response): Promise<string> {
   let text = "";
+  if (isEndless(reply.headers)) return reply.body?.cancel().then(() => "[a stream of events]") ?? text;
   for await (const part of reply.body?.pipeThrough(new TextDecoderStream()) ?? []) {
     text += part;
     if (text.length > LONGEST_BODY) break;

@@ -40,12 +40,18 @@ export async function examine(job: Job, name: CheckName, examiner: Examiner): Pr
   const criteria = context.documents.brief?.criteria ?? [];
   const walk = name === "functional" ? new CriteriaWalk(criteria, examiner.earlier) : undefined;
   return rig.withSession(async (session) => {
+    let reminded = false;
+    const remindOnce = () => {
+      const why = reminded ? undefined : whyUnproven(job, name, session);
+      reminded = true;
+      return why && `Your check would be inconclusive. ${why} Get there with \`act\` if you can, then finish again.`;
+    };
     const report = await consult(context, examiner, session, {
       specialist: name,
       ...(await brief(job, name, byCode)),
       criteria: criteria.map(({ id }) => id),
       onPlayed: walk?.record,
-      object: walk?.object,
+      object: (claims) => walk?.object(claims) ?? remindOnce(),
     });
     const missed = walk && survey ? unreachedRoutes(rig.subject.routes, session.reached()) : [];
     return {

@@ -12,6 +12,7 @@ import { sendRequest } from "../../../workspace/browser/request.ts";
 import { showsLoginWall } from "../../../workspace/browser/sign-in.ts";
 import type { Account } from "../../../workspace/recipe/schema.ts";
 import { describePage, pathOf, perform } from "../../findings/actions.ts";
+import { play } from "../../findings/play.ts";
 import { hasParameters, matchesRoute, routePath, shapeOf } from "../../findings/routes.ts";
 import type { Session } from "../../findings/session.ts";
 import type { Action } from "../../findings/steps.ts";
@@ -102,7 +103,9 @@ async function surveyPage(run: Run, session: Session, visit: Visit, name: string
   const tab = await session.tab();
   const { page, traffic } = tab;
   for (const list of [traffic.consoleErrors, traffic.failedRequests, traffic.blocked]) list.length = 0;
-  await perform(session, { do: "open", path: visit.path });
+  const { outcome, detail } = await play(session, { do: "open", path: visit.path });
+  if (detail.includes("Download is starting")) return undefined;
+  if (outcome === "stuck") throw new Error(`${visit.path} did not load: ${detail}`);
   if (!page.url().startsWith(tab.origin)) return undefined;
 
   const [snapshot, axe] = [await describePage(tab), await runAxe(page)];
