@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
+import { sql } from "kysely";
 import { expect, test } from "vitest";
 import { BudgetStop, DeadEnd } from "../../src/engine/interruptions.ts";
 import { cancelRun, deleteRun, sendMessage } from "../../src/engine/lifecycle.ts";
@@ -238,4 +239,17 @@ describeOnBothStores("the engine", (freshStore) => {
     await store.close();
     await expect(openStore(settings)).rejects.toThrow(/newer Conductor/);
   });
+});
+
+test("a full disk fails the run with the cause, and it resumes once there is room", async () => {
+  const run = (handle) => handle.step("large", () => "x".repeat(1_000_000)).then((text) => text.length);
+  const engine = await openTestEngine([{ kind: "test", version: 1, run }]);
+  const limitPages = (count) => sql.raw(`pragma max_page_count = ${count}`).execute(engine.store.db);
+  const id = await engine.create();
+
+  await limitPages(100);
+  await expect(engine.work(id)).rejects.toThrow(/disk is full/);
+  expect(await engine.get(id)).toMatchObject({ status: "failed", errorMessage: expect.stringMatching(/disk is full/) });
+  await limitPages(100_000);
+  expect((await engine.resume(id)).output).toBe(1_000_000);
 });
