@@ -1,5 +1,5 @@
 import { fileURLToPath } from "node:url";
-import type { Passage } from "../sources/types.ts";
+import type { Passage, Source } from "../sources/types.ts";
 import { fill, type Labels } from "./labels.ts";
 import { plainText, shorten } from "./plain.ts";
 import type { RankedSource, Report, ReportSource, Section, Sentence, Verdict } from "./types.ts";
@@ -25,7 +25,7 @@ export function numberSources(sections: Section[], passages: Passage[], sources:
       const pages = new Set(cited.flatMap(({ sourceId, page }) => (sourceId === source.id && page ? page : [])));
       return {
         ...source,
-        title: shorten(plainText(source.title), 200) || plainText(placeOf(source.url)),
+        title: titleOf(source),
         number: order.indexOf(source.id) + 1 || undefined,
         pages: [...pages].sort((a, b) => a - b),
       };
@@ -59,6 +59,12 @@ export function placeOf(url: string): string {
   if (!isLocal(url)) return new URL(url).hostname.replace(/^www\./, "");
   const path = url.startsWith("file:") ? fileURLToPath(url) : decodeURIComponent(url.slice(url.indexOf(":") + 1));
   return path.split(/[/\\]/).at(-1) ?? path;
+}
+
+/** A title fit to show. Many pages are named after their site, which without its `www.` is a name and not a link. */
+export function titleOf({ title, url }: Source, length = 200): string {
+  const words = plainText(title.replace(/\bwww\.(?=[\w.-]+(?:\s|$))/gi, ""));
+  return shorten(/[\p{L}\p{N}]/u.test(words) ? words : plainText(placeOf(url)), length);
 }
 
 /** What a reference says after its title: place, pages, date and any retraction. */

@@ -1,14 +1,17 @@
 import type { Passage, Source } from "../sources/types.ts";
-import { plainText, shorten } from "./plain.ts";
+import { titleOf } from "./citations.ts";
+import { plainText } from "./plain.ts";
 import type { Block, Section, Sentence } from "./types.ts";
 
 /** Passages word for word, under the title of their source. Sources keep the order of their best passage. */
 export function extractSections(passages: Passage[], sources: Source[]): Section[] {
   const sourceIds = [...new Set(passages.map(({ sourceId }) => sourceId))];
-  return sourceIds.map((id) => ({
-    heading: shorten(plainText(sources.find((source) => source.id === id)?.title ?? ""), 120),
-    blocks: passages.filter(({ sourceId }) => sourceId === id).flatMap(blocksOf),
-  }));
+  return sourceIds
+    .flatMap((id) => sources.find((source) => source.id === id) ?? [])
+    .map((source) => ({
+      heading: titleOf(source, 120),
+      blocks: passages.filter(({ sourceId }) => sourceId === source.id).flatMap(blocksOf),
+    }));
 }
 
 function blocksOf(passage: Passage): Block[] {

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Run } from "../engine/types.ts";
 import type { Models } from "../models/types.ts";
+import { titleOf } from "../report/citations.ts";
 import { plainText, shorten } from "../report/plain.ts";
 import { unlessCapped } from "./caps.ts";
 import type { Context } from "./context.ts";
@@ -111,8 +112,10 @@ function best({ passages, sources }: Evidence, count: number, outcome: "ranked" 
 function announce(run: Run, { question, outcome, sources, passages, missed }: Finding): void {
   for (const { url, reason } of missed) run.emit("missed", `Missed ${url}: ${reason}`, { url, reason });
   const used = outcome === "nothing" ? [] : sources;
-  for (const { id, title, url, reason } of used) {
-    run.emit("source", `Source: ${shorten(plainText(title), 100)} (${url})`, { id, title, url, reason, question });
+  for (const source of used) {
+    const { id, url, reason } = source;
+    const title = titleOf(source, 100);
+    run.emit("source", `Source: ${title} (${url})`, { id, title, url, reason, question });
   }
   const kept = outcome === "nothing" ? "Nothing" : `${passages.length} passage${passages.length === 1 ? "" : "s"}`;
   run.emit("finding", `${kept} kept for: ${question}`, { question, outcome });

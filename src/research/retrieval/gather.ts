@@ -14,6 +14,8 @@ const DOCUMENTS_PER_QUERY = 12;
 const PASSAGES_PER_QUERY = 40;
 /** Each further passage of one source counts for less, so that other sources get a hearing. */
 const REPEAT_PENALTY = 0.25;
+/** With no model to weed them out, passages below this share of the best one's weight are left out. */
+const UNJUDGED_FLOOR = 0.35;
 
 /**
  * The passages for a researcher to read, best first. It is one step because which pages arrive in time differs
@@ -85,7 +87,7 @@ function match(query: string, passages: Passage[], sources: Source[]): LibraryHi
 }
 
 /** Orders passages by their source's rank, which weighs relevance, kind and date, and by their own relevance. */
-function rank(hits: LibraryHit[], { input, today }: Context): Evidence {
+function rank(hits: LibraryHit[], { input, today, models }: Context): Evidence {
   const rated = hits.map(({ source, score, passages }) => ({ source, passages, relevance: score }));
   const ranked = rankSources(rated, { prefer: input.prefer, today });
   const weighted = ranked.flatMap(({ score, passages }) =>
@@ -94,8 +96,10 @@ function rank(hits: LibraryHit[], { input, today }: Context): Evidence {
       return { ...passage, score: (score * share) / (1 + REPEAT_PENALTY * position) };
     }),
   );
+  weighted.sort((a, b) => b.score - a.score);
+  const floor = models ? 0 : UNJUDGED_FLOOR * (weighted[0]?.score ?? 0);
   return {
-    passages: weighted.sort((a, b) => b.score - a.score).map(({ score: _score, ...passage }) => passage),
+    passages: weighted.filter(({ score }) => score >= floor).map(({ score: _score, ...passage }) => passage),
     sources: ranked.map(({ source, kind, reason }) => ({ ...source, kind, reason })),
   };
 }
