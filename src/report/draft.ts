@@ -36,7 +36,8 @@ export function parseDraft(markdown: string, resolve: ResolveLabel, { truncated 
       return { type: "paragraph", sentences: splitSentences(wordsOf(token.tokens)).flatMap((raw) => toSentences(raw)) };
     }
     if (token.type === "list") {
-      return { type: "list", sentences: token.items.flatMap((item) => toSentences(wordsOf(item.tokens))) };
+      const sentences = token.items.flatMap((item) => toSentences(wordsOf(item.tokens)));
+      return { type: "list", ordered: token.ordered, sentences };
     }
     if (token.type !== "table") return undefined;
     const rows = token.rows.map((row) => row.map((cell) => wordsOf(cell.tokens)));
@@ -48,7 +49,7 @@ export function parseDraft(markdown: string, resolve: ResolveLabel, { truncated 
   }
 
   const sections: Section[] = [{ blocks: [] }];
-  for (const token of new Lexer().lex(unfenced(markdown)) as MarkedToken[]) {
+  for (const token of new Lexer().lex(withSquareBrackets(unfenced(markdown))) as MarkedToken[]) {
     if (token.type === "heading") sections.push({ heading: withoutCitations(wordsOf(token.tokens)), blocks: [] });
     if (REFERENCE_HEADING.test(sections.at(-1)?.heading ?? "")) continue;
     const block = toBlock(token);
@@ -83,6 +84,11 @@ function withoutCitations(text: string): string {
 
 function unfenced(markdown: string): string {
   return /^```(?:markdown|md)?\n(.*)\n```$/s.exec(markdown.trim())?.[1] ?? markdown;
+}
+
+/** Small models often cite as `(P1)`. Beside proper citations, such a thing is more likely a name. */
+function withSquareBrackets(markdown: string): string {
+  return markdown.search(CITATION) >= 0 ? markdown : markdown.replace(/\((P\d+(?:, ?P\d+)*)\)/g, "[$1]");
 }
 
 function wordsOf(tokens: Token[]): string {

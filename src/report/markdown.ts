@@ -77,6 +77,7 @@ function renderBlock(block: Block, cite: Cite): string {
     return lines.map((cells) => `| ${cells.join(" | ")} |`).join("\n");
   }
   const sentences = block.sentences.map((sentence) => cite(sentence));
+  if (block.ordered) return sentences.map((sentence, index) => `${index + 1}. ${sentence}`).join("\n");
   if (block.type === "list") return bullets(sentences);
   if (block.type === "quote") return sentences.map((sentence) => `> ${sentence}`).join("\n>\n");
   return sentences.join(" ").replaceAll("。 ", "。");

@@ -32,7 +32,7 @@ export interface Sentence {
 
 /** Every kind of block is a run of sentences: a list has one per item, a table one per row. */
 export type Block =
-  | { type: "paragraph" | "quote" | "list"; sentences: Sentence[] }
+  | { type: "paragraph" | "quote" | "list"; sentences: Sentence[] /** Set on a list of steps. */; ordered?: boolean }
   | { type: "table"; header: string[]; sentences: Sentence[] };
 
 export interface Section {

@@ -7,6 +7,7 @@ import { builtInLabels, ENGLISH_LABELS, fill, type Labels } from "../report/labe
 import { renderMarkdown } from "../report/markdown.ts";
 import { plainText, shorten } from "../report/plain.ts";
 import { type ExtractsReason, REPORT_ATTACHMENT, type Report, type Section } from "../report/types.ts";
+import { withoutCopies } from "../sources/copies.ts";
 import { sourceId } from "../sources/ids.ts";
 import type { Context } from "./context.ts";
 import { evidenceOf, merge, uniqueBy } from "./evidence.ts";
@@ -85,13 +86,14 @@ function whyExtracts({ findings, parts }: State, { models }: Context): ExtractsR
   return parts.some(({ stopped }) => stopped) ? "budget" : "unusable";
 }
 
-/** The key claims are those of the opening, which gives the answer. */
+/** The key claims are those of the opening, which gives the answer. Copies of one text count as one source. */
 function flagSingleSources(sections: Section[], { passages }: Evidence): Section[] {
   return sections.map((section) => {
     if (section.heading) return section;
     return mapSentences(section, (sentence) => {
-      const backers = passages.filter(({ id }) => sentence.passageIds.includes(id)).map(({ sourceId }) => sourceId);
-      return new Set(backers).size === 1 ? { ...sentence, singleSource: true } : sentence;
+      const cited = passages.filter(({ id }) => sentence.passageIds.includes(id));
+      const backers = new Set(withoutCopies(cited, ({ text }) => text).map(({ sourceId }) => sourceId));
+      return backers.size === 1 ? { ...sentence, singleSource: true } : sentence;
     });
   });
 }

@@ -40,7 +40,12 @@ describe("citations", () => {
       "| Site | MW | Source |\n|-|-|-|\n| **Nova** | 0.3 | [P1] |\n\n1. Dive [P2].\n2. Drill [P1].",
     );
     expect(markdown).toContain("| Site | MW |\n| --- | --- |\n| Nova | 0.3 [1] |");
-    expect(markdown).toContain("- Dive [2].\n- Drill [1].");
+    expect(markdown).toContain("1. Dive [2].\n2. Drill [1].");
+  });
+
+  test("in round brackets count only where there are no others", () => {
+    expect(rendered("Tides turn (P1, P2).")).toContain("Tides turn [1][2].");
+    expect(rendered("The first stage (P1) is slow [P2].")).toContain("The first stage (P1) is slow [1].");
   });
 
   test("sit before the full stop in Chinese, with no spaces", () => {

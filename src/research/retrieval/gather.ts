@@ -31,7 +31,7 @@ export function gather(run: Run, task: Task, context: Context): Promise<Evidence
       const inherited = inheritedBy(task.lane, context);
       const lists = [...hitLists, match(searchTexts(task).join(" "), inherited.passages, inherited.sources)];
       const { passages, sources } = merge(lists.map((hits) => rank(hits, context)));
-      const distinct = withoutCopies(passages.slice(0, PASSAGES_PER_QUERY), ({ text }) => text);
+      const distinct = withoutCopies(passages, ({ text }) => text, 4 * context.effort.kept);
       return { ...fitted(withSources(distinct, sources), context.effort.readingTokens, roughTokens), ...retrieval };
     },
     { input: task },
