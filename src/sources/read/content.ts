@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from "node:util";
 import type { Page } from "../types.ts";
 
 /** What a reader finds in a file. */
@@ -17,7 +18,7 @@ export interface Block {
 const UNWANTED = /[^\P{Cc}\n\t]|[\u00ad\u200b\ufeff\u202a-\u202e\u2066-\u2069]/gu;
 
 export function cleanText(text: string): string {
-  return text.replace(UNWANTED, "").replaceAll("\u00a0", " ").normalize("NFC");
+  return stripVTControlCharacters(text).replace(UNWANTED, "").replaceAll("\u00a0", " ").normalize("NFC");
 }
 
 export const oneLine = (text: string): string => text.replace(/\s+/g, " ").trim();

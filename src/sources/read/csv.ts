@@ -16,10 +16,27 @@ export function readCsv(file: string): Content {
     .map(withoutEmptyTail)
     .filter((cells) => cells.length > 0);
   // Spreadsheets often carry a title or a note above the header.
-  const header = rows.slice(0, SAMPLE_ROWS).findIndex((cells) => cells.length > 1);
-  const notes = rows.slice(0, Math.max(0, header)).flat();
-  const blocks = [...notes, tableText(rows.slice(notes.length))];
+  const sample = rows.slice(0, SAMPLE_ROWS).map((cells) => cells.length);
+  const usualWidth = sample.toSorted((a, b) => a - b)[Math.floor(sample.length / 2)] ?? 0;
+  const header = sample.findIndex((width) => width > usualWidth / 2);
+  const notes = rows.slice(0, header).map((cells) => cells.join(" "));
+  const blocks = [...notes, tableText(withOneHeader(rows.slice(header)))];
   return { pages: [pageOf(blocks.map((block) => ({ text: block })))] };
+}
+
+/** Joins a row of group names above the header, or of units below it, so that every passage carries both. */
+function withOneHeader(rows: string[][]): string[][] {
+  const [first = [], second = [], third = []] = rows;
+  const hasFigures = (cells: string[]): boolean => cells.some((cell) => /\d/.test(cell));
+  if (hasFigures(second) || !hasFigures(third)) return rows;
+  const isGrouped = first.slice(1).includes("") && second.length >= first.length && second.every(Boolean);
+  const hasUnits = second[0] === "" && third[0] !== "";
+  if (!isGrouped && !hasUnits) return rows;
+  const names = Array.from({ length: Math.max(first.length, second.length) }, (_, column) => {
+    const upper = isGrouped ? first.slice(0, column + 1).findLast(Boolean) : first[column];
+    return `${upper ?? ""} ${second[column] ?? ""}`;
+  });
+  return [names, ...rows.slice(2)];
 }
 
 function rowsOf(text: string, delimiter: string): string[][] {

@@ -14,7 +14,8 @@ const INLINE = wordSet(`a abbr acronym b bdi bdo big cite code data del dfn em f
   s samp small span strike strong sub sup time tt u var wbr picture source math`);
 const UNSEEN = wordSet(`script style title template noscript svg canvas iframe object embed video audio map select
   textarea button input datalist rt rp dialog`);
-const WIDEST_SPAN = 50;
+/** Repeating merged cells multiplies a page's text, so it stops at sizes that no real table has. */
+const MERGED = { span: 50, columns: 100, characters: 300 };
 
 export const isLinks = ({ text, linked }: HtmlBlock): boolean => linked > 0.7 * text.length;
 
@@ -136,7 +137,7 @@ function holdsData(table: Element): boolean {
 function tableBlock(table: Element, skip: Skip): HtmlBlock {
   const rows = rowsOf(table);
   const grid: string[][] = rows.map(() => []);
-  const span = (value: string | undefined): number => Math.max(1, Math.min(WIDEST_SPAN, Number(value) || 1));
+  const span = (value: string | undefined): number => Math.max(1, Math.min(MERGED.span, Number(value) || 1));
   let linked = 0;
   for (const [top, cells] of rows.entries()) {
     let left = 0;
@@ -145,9 +146,12 @@ function tableBlock(table: Element, skip: Skip): HtmlBlock {
       const blocks = blocksOf(cell, skip);
       const text = blocks.map((block) => block.text).join(" ");
       linked += blocks.reduce((sum, block) => sum + block.linked, 0);
-      const width = cells.length === 1 ? 1 : span(cell.attributes.colspan);
-      for (const row of grid.slice(top, top + span(cell.attributes.rowspan))) {
-        for (let column = left; column < left + width; column++) row[column] = text;
+      const { colspan, rowspan } = left < MERGED.columns ? cell.attributes : { colspan: "1", rowspan: "1" };
+      const width = cells.length === 1 && left === 0 ? 1 : span(colspan);
+      for (const [down, row] of grid.slice(top, top + span(rowspan)).entries()) {
+        for (let across = 0; across < width; across++) {
+          row[left + across] = down + across === 0 || text.length <= MERGED.characters ? text : "";
+        }
       }
     }
   }
