@@ -29,7 +29,10 @@ function shinglesOf(text: string): Map<string, number> {
 /** The share of the first text's four-word shingles that the second holds. */
 function shareIn(first: string, second: string): number {
   const [ours, theirs] = [[...shinglesOf(first)], shinglesOf(second)];
-  return mean(ours.map(([shingle, count]) => Math.min(count, theirs.get(shingle) ?? 0))) / mean(ours.map(([, count]) => count));
+  return (
+    mean(ours.map(([shingle, count]) => Math.min(count, theirs.get(shingle) ?? 0))) /
+    mean(ours.map(([, count]) => count))
+  );
 }
 
 const articles = readPages<{ text: string }>("pages-zyte");

@@ -42,15 +42,24 @@ export function writeCorpus(name: string, items: CorpusItem[]): string {
 
 /** Runs the built command, and measures the whole process. */
 export function conductor(args: string[]): { stdout: string; seconds: number; megabytes: number } {
-  const reportMemory = "data:text/javascript,process.on('exit',()=>console.error('rss',process.resourceUsage().maxRSS))";
+  const reportMemory =
+    "data:text/javascript,process.on('exit',()=>console.error('rss',process.resourceUsage().maxRSS))";
   const started = performance.now();
-  const { stdout, stderr } = spawnSync(process.execPath, ["--import", reportMemory, packagePath("bin/conductor.js"), ...args], {
-    env: { CONDUCTOR_HOME: join(scratch, "home") },
-    encoding: "utf8",
-    maxBuffer: 2 ** 28,
-  });
+  const { stdout, stderr } = spawnSync(
+    process.execPath,
+    ["--import", reportMemory, packagePath("bin/conductor.js"), ...args],
+    {
+      env: { CONDUCTOR_HOME: join(scratch, "home") },
+      encoding: "utf8",
+      maxBuffer: 2 ** 28,
+    },
+  );
   if (!stdout) throw new Error(stderr);
-  return { stdout, seconds: (performance.now() - started) / 1000, megabytes: Number(stderr.match(/rss (\d+)/)?.[1]) / 1024 };
+  return {
+    stdout,
+    seconds: (performance.now() - started) / 1000,
+    megabytes: Number(stderr.match(/rss (\d+)/)?.[1]) / 1024,
+  };
 }
 
 export const mean = (values: number[]): number => values.reduce((sum, value) => sum + value, 0) / values.length;

@@ -35,17 +35,22 @@ export function identifyPassages(sourceId: string, texts: PassageText[]): Passag
 export function cutPages(pages: Page[]): PassageText[] {
   const passages: PassageText[] = [];
   let heading: string | undefined;
+  let unused: string[] = [];
   for (const page of pages) {
     const headings = new Set(page.headings);
     const blocks = page.text.split("\n\n").filter(Boolean);
     let open: PassageText | undefined;
     for (const [index, block] of blocks.entries()) {
-      if (headings.has(block)) {
-        heading = block;
-        open = undefined;
-        // A heading with nothing under it would be lost, so it becomes a passage itself.
-        if (index < blocks.length - 1) continue;
+      const isHeading = headings.has(block);
+      if (isHeading) open = undefined;
+      // A heading with no text under it would be lost, so it stands as text: at a page's end, or third in a row.
+      if (isHeading && index < blocks.length - 1 && unused.length < 2) {
+        heading = [...unused, block].join(" › ");
+        // The opening heading is the title, which the source already carries.
+        if (index > 0 || page !== pages[0]) unused.push(block);
+        continue;
       }
+      unused = [];
       const table = isTable(block);
       if (open && !table && belongTogether(open.text, block)) {
         open.text += `\n\n${block}`;

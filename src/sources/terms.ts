@@ -8,6 +8,8 @@ const STOP_WORDS = new Set(
   your`.split(/\s+/),
 );
 
+const STOP_CHARACTERS = "的了是在和与及或有为对这那个吗呢什么怎如何哪些一不也就都而其之于";
+
 const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}ー\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}`;
 const HAS_UNSPACED = new RegExp(`[${UNSPACED}]`, "u");
 const SCRIPT_RUNS = new RegExp(`[${UNSPACED}]+|[^${UNSPACED}]+`, "gu");
@@ -63,6 +65,7 @@ function pairsOf(run: string): string[] {
   return characters.flatMap((character, index) => {
     const next = characters[index + 1];
     const pair = next ? [character + next] : [];
-    return /\p{sc=Han}/u.test(character) ? [character, ...pair] : pair;
+    const standsAlone = /\p{sc=Han}/u.test(character) && !STOP_CHARACTERS.includes(character);
+    return standsAlone ? [character, ...pair] : pair;
   });
 }

@@ -4,6 +4,7 @@ import type { Command } from "commander";
 import { messageOf } from "../../errors.ts";
 import { loadSettings } from "../../settings.ts";
 import type { Document } from "../../sources/types.ts";
+import { note, print } from "../output.ts";
 
 const AT_ONCE = 8;
 
@@ -12,13 +13,14 @@ export function addReadCommand(program: Command): void {
     .command("read")
     .description("print the text of files or web pages, as research reads them")
     .argument("<sources...>", "Markdown, text, HTML, PDF, DOCX or CSV files, or http(s) URLs")
-    .option("--json", "print one line of JSON for each source")
+    .option("--text", "print plain text")
+    .option("--json", "print one line of JSON for each source (the default)")
     .action(read);
 }
 
-async function read(sources: string[], { json }: { json?: boolean }): Promise<void> {
+async function read(sources: string[], options: { text?: boolean; json?: boolean }): Promise<void> {
+  const json = options.json || !options.text;
   const { textOf } = await import("../../sources/read/document.ts");
-  const { cleanText } = await import("../../sources/read/content.ts");
   const { default: pLimit } = await import("p-limit");
   const inTurn = pLimit(AT_ONCE);
   const readings = sources.map((source) => ({ source, reading: inTurn(open, source).catch(messageOf) }));
@@ -27,16 +29,16 @@ async function read(sources: string[], { json }: { json?: boolean }): Promise<vo
     const document = await reading;
     if (typeof document === "string") {
       process.exitCode = 1;
-      if (json) console.log(JSON.stringify({ source, error: document }));
-      else console.error(cleanText(`Cannot read ${source}: ${document}`));
+      if (json) print(JSON.stringify({ source, error: document }));
+      else note(`Cannot read ${source}: ${document}`);
       continue;
     }
     const { title, date } = document.source;
     const { scannedPages } = document;
     const text = textOf(document);
-    if (scannedPages) console.error(cleanText(`${source}: scanned pages not read: ${scannedPages.join(", ")}`));
-    if (json) console.log(JSON.stringify({ source, title, date, text, scanned_pages: scannedPages }));
-    else console.log(sources.length > 1 ? `==> ${cleanText(source)} <==\n${text}\n` : text);
+    if (scannedPages) note(`${source}: scanned pages not read: ${scannedPages.join(", ")}`);
+    if (json) print(JSON.stringify({ source, title, date, text, scanned_pages: scannedPages }));
+    else print(sources.length > 1 ? `\n==> ${source} <==\n${text}` : text);
   }
 }
 

@@ -2,16 +2,17 @@ import { fileURLToPath } from "node:url";
 import type { Command } from "commander";
 import { UsageError } from "../../errors.ts";
 import { loadSettings, type Settings } from "../../settings.ts";
-import { cleanText, oneLine } from "../../sources/read/content.ts";
+import { collect, wholeNumber } from "../options.ts";
+import { note, oneLine, print, printJson } from "../output.ts";
 
 const MOST_RESULTS = 1000;
 const PASSAGES_SHOWN = 2;
 const PROBLEMS_SHOWN = 10;
 
 interface Options {
-  docs: string[];
+  docs?: string[];
   search?: string;
-  limit: string;
+  limit: number;
   json?: boolean;
 }
 
@@ -30,28 +31,25 @@ export function addSearchCommand(program: Command): void {
     .command("search")
     .description("search your documents or the web, with no model")
     .argument("<query>", "words or a question, in quotes")
-    .option("--docs <path>", "a file or folder to search; repeatable", (path, paths: string[]) => [...paths, path], [])
+    .option("--docs <path>", "a file or folder to search; repeatable", collect)
     .option("--search <list>", "search providers, such as web or arxiv,openalex")
-    .option("--limit <count>", "the most results to print", "10")
-    .option("--json", "print the results as a JSON array")
+    .option("--limit <count>", "the most results to print", wholeNumber(1, MOST_RESULTS), 10)
+    .option("--json", "print the results as a JSON array (the default when output is not a terminal)")
     .action(search);
 }
 
 async function search(query: string, options: Options): Promise<void> {
-  const limit = Number(options.limit);
+  const { docs, limit } = options;
   if (!query.trim()) throw new UsageError("The query is empty.");
-  if (!Number.isInteger(limit) || limit < 1 || limit > MOST_RESULTS) {
-    throw new UsageError(`--limit must be a whole number from 1 to ${MOST_RESULTS}.`);
-  }
   const settings = loadSettings();
   const lists: Result[][] = [];
-  if (options.docs.length > 0) lists.push(await searchDocuments(query, options.docs, limit, settings));
-  if (options.docs.length === 0 || options.search !== undefined) lists.push(await searchWeb(query, options, settings));
+  if (docs) lists.push(await searchDocuments(query, docs, limit, settings));
+  if (!docs || options.search !== undefined) lists.push(await searchWeb(query, options, settings));
   const results = merge(lists).slice(0, limit);
 
-  if (options.json) console.log(JSON.stringify(results, null, 2));
-  else if (results.length === 0) console.error("Nothing matches.");
-  else console.log(cleanText(results.map(describe).join("\n\n")));
+  if (options.json || !process.stdout.isTTY) printJson(results);
+  else if (results.length === 0) note("Nothing matches.");
+  else print(results.map(describe).join("\n\n"));
 }
 
 async function searchDocuments(query: string, paths: string[], limit: number, settings: Settings): Promise<Result[]> {
@@ -65,9 +63,9 @@ async function searchDocuments(query: string, paths: string[], limit: number, se
     ...unreadable.map(({ url, reason }) => `Cannot read ${placeOf(url)}: ${reason}`),
     ...scanned.map(({ url, pages }) => `${placeOf(url)}: scanned pages not read: ${pages.join(", ")}`),
   ];
-  for (const problem of problems.slice(0, PROBLEMS_SHOWN)) console.error(cleanText(problem));
-  if (problems.length > PROBLEMS_SHOWN) console.error(`…and ${problems.length - PROBLEMS_SHOWN} more.`);
-  console.error(found > 0 ? `Searched ${read} of ${found} files.` : "Found no documents to search.");
+  for (const problem of problems.slice(0, PROBLEMS_SHOWN)) note(problem);
+  if (problems.length > PROBLEMS_SHOWN) note(`…and ${problems.length - PROBLEMS_SHOWN} more.`);
+  note(found > 0 ? `Searched ${read} of ${found} files.` : "Found no documents to search.");
 
   return hits.map(({ source, score, passages }) => {
     const text = passages.slice(0, PASSAGES_SHOWN).map((passage) => passage.text);
@@ -81,7 +79,7 @@ async function searchWeb(query: string, options: Options, settings: Settings): P
   const { openDirectWeb } = await import("../../sources/web/web.ts");
   const web = openDirectWeb({ providers: resolveProviders(settings, options.search) }, settings);
   const { hits, failures } = await web.search(query);
-  for (const { reason } of failures) console.error(cleanText(reason));
+  for (const { reason } of failures) note(reason);
   if (hits.length === 0 && failures.length > 0) process.exitCode = 1;
   return hits.map(({ url, title, snippet, score, date, reason }) => {
     return { source: url, title, text: snippet, score, date, reason };
@@ -100,6 +98,5 @@ const placeOf = (url: string): string => (url.startsWith("file:") ? fileURLToPat
 
 function describe({ source, title, text, date, page, reason }: Result, index: number): string {
   const details = [placeOf(source), page && `page ${page}`, date, reason].filter(Boolean).join(" · ");
-  const excerpt = oneLine(text);
-  return `${index + 1}. ${title}\n   ${details}\n   ${excerpt.length > 400 ? `${excerpt.slice(0, 400)}…` : excerpt}`;
+  return `${index + 1}. ${title}\n   ${details}\n   ${oneLine(text, 400)}`;
 }

@@ -26,7 +26,7 @@ export function corpusOf(stores: IndexStore[]) {
     const known = loaded.get(store)?.get(id);
     if (known) return known;
     const section = store.section(id);
-    const candidates = section ? [{ ...section, ...analyseSection(section.source.title, section.passages) }] : [];
+    const candidates = section ? [{ ...section, ...analyseSection(section.source, section.passages) }] : [];
     loaded.get(store)?.set(id, candidates);
     return candidates;
   }

@@ -131,13 +131,21 @@ export function openIndexStore(file: string) {
 }
 
 function rowsFor({ key, stamp, document, error }: Entry) {
-  const title = document?.source.title ?? "";
-  const sections = sectionsOf(document?.pages ?? []).map((passages) => {
-    const terms = analyseSection(title, passages);
-    const [titleTerms, body] = [terms.title.join(" "), terms.body.join(" ")];
-    return { passages: JSON.stringify(passages), title: titleTerms, body, length: terms.body.length };
-  });
   const json = (value: unknown): string | null => (value === undefined ? null : JSON.stringify(value));
-  const [source, scanned] = [json(document?.source), json(document?.scannedPages)];
-  return { key, stamp, error: error ?? null, source, scanned, name: nameOf(title), sections };
+  return {
+    key,
+    stamp,
+    error: error ?? null,
+    source: json(document?.source),
+    scanned: json(document?.scannedPages),
+    name: nameOf(document?.source.title ?? ""),
+    sections: document ? sectionRows(document) : [],
+  };
+}
+
+function sectionRows({ source, pages }: Document) {
+  return sectionsOf(pages).map((passages) => {
+    const { title, body } = analyseSection(source, passages);
+    return { passages: JSON.stringify(passages), title: title.join(" "), body: body.join(" "), length: body.length };
+  });
 }

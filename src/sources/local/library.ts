@@ -1,20 +1,13 @@
-import { hash } from "node:crypto";
-import { mkdirSync, readdirSync, rmSync, statSync, utimesSync } from "node:fs";
-import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { messageOf } from "../../errors.ts";
-import { VERSION } from "../../package.ts";
 import type { Settings } from "../../settings.ts";
 import { readDocument } from "../read/document.ts";
-import { readFileDocument } from "../read/file.ts";
 import type { Library, LibrarySummary, Upload } from "../types.ts";
+import { discardIfDamaged, indexFiles, indexFolder } from "./index-file.ts";
 import { type IndexStore, openIndexStore } from "./index-store.ts";
 import { resolveDocPaths } from "./paths.ts";
 import { refresh } from "./refresh.ts";
 import { searchStores } from "./search.ts";
 import { listDocuments } from "./walk.ts";
-
-const UNUSED_INDEX_MS = 30 * 24 * 3600 * 1000;
 
 /** Indexes what has changed under `paths`, and searches it together with the uploads. */
 export async function openLibrary(
@@ -24,7 +17,8 @@ export async function openLibrary(
   const roots = resolveDocPaths(paths).sort();
   const { stamps, failures, skipped } = await listDocuments(roots);
   const stores: IndexStore[] = [];
-  if (stamps.size > 0) stores.push(await indexFiles(indexFolder(roots, settings), stamps));
+  const folder = stamps.size > 0 && indexFolder(roots, settings);
+  if (folder) stores.push(await indexFiles(folder, stamps));
   if (uploads.length > 0) stores.push(await indexUploads(uploads));
 
   const urlOf = (key: string): string => (key.startsWith("upload:") ? key : pathToFileURL(key).href);
@@ -40,43 +34,18 @@ export async function openLibrary(
   };
   return {
     summary,
-    search: (query, limit) => searchStores(stores, query, limit),
+    search(query, limit) {
+      try {
+        return searchStores(stores, query, limit);
+      } catch (error) {
+        if (!folder || !discardIfDamaged(folder, error)) throw error;
+        throw new Error("The search index was damaged and has been removed. Try again, and it will be rebuilt.");
+      }
+    },
     close() {
       for (const store of stores.splice(0)) store.close();
     },
   };
-}
-
-/** Each set of paths has an index of its own, so no search can return, or be swayed by, a document outside them. */
-function indexFolder(roots: string[], settings: Settings): string {
-  const indexes = join(settings.CONDUCTOR_HOME, "index");
-  const folder = join(indexes, hash("sha256", JSON.stringify([VERSION, roots]), "hex").slice(0, 20));
-  mkdirSync(folder, { recursive: true, mode: 0o700 });
-  utimesSync(folder, new Date(), new Date());
-  for (const other of readdirSync(indexes).map((name) => join(indexes, name))) {
-    const usedAt = statSync(other, { throwIfNoEntry: false })?.mtimeMs ?? Infinity;
-    if (Date.now() - usedAt > UNUSED_INDEX_MS) rmSync(other, { recursive: true, force: true });
-  }
-  return folder;
-}
-
-async function indexFiles(folder: string, stamps: Map<string, string>, attempt = 1): Promise<IndexStore> {
-  let store: IndexStore | undefined;
-  try {
-    store = openIndexStore(join(folder, "index.db"));
-    await refresh(store, stamps, readFileDocument);
-    return store;
-  } catch (error) {
-    store?.close();
-    const cause = messageOf(error);
-    const isDamaged = /malformed|not a database|corrupt/i.test(cause);
-    // SQLite does not wait when two processes turn a new file to WAL mode at the same moment.
-    const isContended = /locked|busy/i.test(cause);
-    if (attempt >= 5 || !(isDamaged || isContended)) throw new Error(`Cannot update the index in ${folder}: ${cause}`);
-    if (isDamaged) for (const name of readdirSync(folder)) rmSync(join(folder, name), { force: true });
-    await new Promise((resolve) => setTimeout(resolve, 20 * attempt));
-    return indexFiles(folder, stamps, attempt + 1);
-  }
 }
 
 /** Uploads belong to one run, so their text stays in memory and goes when the run is deleted. */

@@ -11,6 +11,8 @@ import type { IndexStore } from "./index-store.ts";
 const MOST_QUERY_TERMS = 128;
 const SPARE_DOCUMENTS = 40;
 const HITS_FOLLOWED = 2;
+/** A query shorter than this is a look-up, and every result should hold its words. */
+const FEWEST_TERMS_TO_FOLLOW = 3;
 /** The weight of the best hits' shared vocabulary, as a share of the query's own. */
 const FEEDBACK = 0.7;
 
@@ -33,7 +35,8 @@ export function searchStores(stores: IndexStore[], query: string, limit: number)
   const specificity = Math.min(1, (3 * weightOf(properTerms(query))) / weightOf(weights.keys()));
   const subject = sharedVocabulary(corpus, direct, FEEDBACK * (1 - specificity) * weightOf(weights.keys()));
   const onSubject = direct.map(([candidate, score]): Scored => [candidate, score + corpus.score(subject, candidate)]);
-  const linked = direct.slice(0, HITS_FOLLOWED).flatMap((hit) => followNames(corpus, weights, hit, specificity));
+  const followed = weights.size < FEWEST_TERMS_TO_FOLLOW ? [] : direct.slice(0, HITS_FOLLOWED);
+  const linked = followed.flatMap((hit) => followNames(corpus, weights, hit, specificity));
 
   return hitsOf(bestFirst([...onSubject, ...linked]), query, limit);
 }

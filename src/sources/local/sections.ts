@@ -1,7 +1,8 @@
 import { cutPages, type PassageText } from "../passages.ts";
 import type { Analysed } from "../ranking.ts";
+import { fileNameOf } from "../read/format.ts";
 import { termsOf } from "../terms.ts";
-import type { Page } from "../types.ts";
+import type { Page, Source } from "../types.ts";
 
 /** The index ranks sections: a short document whole, and a long one about a page at a time. */
 const SECTION_LENGTH = 4000;
@@ -20,9 +21,16 @@ export function sectionsOf(pages: Page[]): PassageText[][] {
   return sections;
 }
 
-export function analyseSection(title: string, passages: PassageText[]): Analysed {
+export function analyseSection({ title, url }: Source, passages: PassageText[]): Analysed {
+  const fileWords = fileNameOf(url)
+    .replace(/\.\w+$/, "")
+    .split(/[-_. ]/)
+    .filter((word) => /^\p{L}+\d?$/u.test(word));
   const headings = new Set(passages.map((passage) => passage.heading).filter((heading) => heading !== title));
-  return { title: termsOf(title), body: termsOf([...headings, ...passages.map((passage) => passage.text)].join("\n")) };
+  return {
+    title: termsOf(title),
+    body: termsOf([...fileWords, ...headings, ...passages.map((passage) => passage.text)].join("\n")),
+  };
 }
 
 /** A title as another text would mention it: "Mercury (planet)" and "Springfield, Ohio" lose their qualifiers. */

@@ -1,0 +1,49 @@
+import { hash } from "node:crypto";
+import { mkdirSync, readdirSync, rmSync, statSync, utimesSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { messageOf } from "../../errors.ts";
+import { VERSION } from "../../package.ts";
+import type { Settings } from "../../settings.ts";
+import { readFileDocument } from "../read/file.ts";
+import { type IndexStore, openIndexStore } from "./index-store.ts";
+import { refresh } from "./refresh.ts";
+
+const UNUSED_INDEX_MS = 30 * 24 * 3600 * 1000;
+const ATTEMPTS = 5;
+
+/** Each set of paths has an index of its own, so no search can return, or be swayed by, a document outside them. */
+export function indexFolder(roots: string[], settings: Settings): string {
+  const indexes = join(settings.CONDUCTOR_HOME, "index");
+  const folder = join(indexes, hash("sha256", JSON.stringify([VERSION, roots]), "hex").slice(0, 20));
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  utimesSync(folder, new Date(), new Date());
+  for (const other of readdirSync(indexes).map((name) => join(indexes, name))) {
+    const usedAt = statSync(other, { throwIfNoEntry: false })?.mtimeMs ?? Infinity;
+    if (Date.now() - usedAt > UNUSED_INDEX_MS) rmSync(other, { recursive: true, force: true });
+  }
+  return folder;
+}
+
+export async function indexFiles(folder: string, stamps: Map<string, string>, attempt = 1): Promise<IndexStore> {
+  let store: IndexStore | undefined;
+  try {
+    store = openIndexStore(join(folder, "index.db"));
+    await refresh(store, stamps, readFileDocument);
+    return store;
+  } catch (error) {
+    store?.close();
+    // SQLite does not wait when two processes turn a new file to WAL mode at the same moment.
+    const mayPass = discardIfDamaged(folder, error) || /locked|busy/i.test(messageOf(error));
+    if (!mayPass || attempt === ATTEMPTS) throw new Error(`Cannot update the index in ${folder}: ${messageOf(error)}`);
+    await sleep(20 * attempt);
+    return indexFiles(folder, stamps, attempt + 1);
+  }
+}
+
+/** An index holds nothing that cannot be read again. */
+export function discardIfDamaged(folder: string, error: unknown): boolean {
+  if (!/malformed|not a database|corrupt/i.test(messageOf(error))) return false;
+  for (const name of readdirSync(folder)) rmSync(join(folder, name), { force: true });
+  return true;
+}

@@ -1,0 +1,102 @@
+import fc from "fast-check";
+import { describe, expect, it } from "vitest";
+import { areCopies, withoutCopies } from "../../src/sources/copies.ts";
+import { splitPassages } from "../../src/sources/passages.ts";
+import { rankPassages } from "../../src/sources/ranking.ts";
+import { tableText } from "../../src/sources/tables.ts";
+
+const split = (pages, id = "s1") => splitPassages({ source: { id, url: "upload:a", title: "A" }, pages });
+
+describe("passages", () => {
+  it("carry their page and heading, and ids that depend only on source and text", () => {
+    const pages = [
+      { number: 1, text: "Title\n\nSea\n\nTides\n\nThey rise.", headings: ["Title", "Sea", "Tides"] },
+      { number: 2, text: "They fall." },
+    ];
+    const passages = split(pages);
+    expect(passages).toMatchObject([
+      { text: "They rise.", page: 1, heading: "Sea › Tides" },
+      { text: "They fall.", page: 2, heading: "Sea › Tides" },
+    ]);
+    expect(split([{ text: "They fall." }])[0].id).toBe(passages[1].id);
+    expect(split(pages, "s2")[1].id).not.toBe(passages[1].id);
+  });
+
+  it("end at sentences, with or without spaces", () => {
+    for (const sentence of [(n) => `Dr. Lee measured tide ${n} at 3.5 m. `, (n) => `第${n}次涨潮高三米。`]) {
+      const passages = split([{ text: Array.from({ length: 200 }, (_, n) => sentence(n)).join("") }]);
+      expect(passages.length).toBeGreaterThan(1);
+      for (const { text } of passages) expect(text).toMatch(/^(Dr\. .* m\.|第.*。)$/);
+    }
+  });
+
+  it("lose no text, and stay short", () => {
+    const words = fc.array(fc.constantFrom(" ", ". ", "\n\n", "潮", "😀", "x".repeat(90)), {
+      maxLength: 400,
+      size: "max",
+    });
+    fc.assert(
+      fc.property(words, (parts) => {
+        const text = parts.map((part, index) => part + index).join("");
+        const passages = split([{ text }]).map((passage) => passage.text);
+        expect(passages.join("").replace(/\s/g, "")).toBe(text.replace(/\s/g, ""));
+        expect(passages.every((passage) => passage.length <= 1002 && passage.isWellFormed())).toBe(true);
+      }),
+      { seed: 1, numRuns: 50 },
+    );
+  });
+
+  it("repeat a table's header in every piece of it", () => {
+    const rows = Array.from({ length: 300 }, (_, n) => [`Port ${n}`, String(n)]);
+    const passages = split([{ text: tableText([["Port", "Height"], ...rows]) }]);
+    expect(passages.length).toBeGreaterThan(3);
+    for (const { text } of passages) expect(text).toMatch(/^\| Port \| Height \|\n\| --- \| --- \|\n\| Port \d/);
+    expect(passages.flatMap(({ text }) => text.split("\n").slice(2))).toHaveLength(300);
+  });
+});
+
+describe("ranking", () => {
+  const rank = (query, ...texts) =>
+    rankPassages(
+      query,
+      texts.map((text) => ({ id: text, sourceId: "s", text })),
+      5,
+    ).map(({ text }) => text);
+
+  it("matches other forms of a word, and leaves out what shares none", () => {
+    expect(rank("How do cafes survive crashes?", "The café survived a crash.", "How do you do?")).toEqual([
+      "The café survived a crash.",
+    ]);
+  });
+
+  it("prefers words that stand together", () => {
+    const [apart, together] = ["Spring came late, cold, wet, grey: tide", "Came late, cold, wet, grey: spring tide"];
+    expect(rank("spring tide", apart, together)[0]).toBe(together);
+  });
+
+  it.each([
+    ["潮汐的原因", "月球引力是潮汐形成的主要原因。", "北京是中国的首都。"],
+    ["カメラ", "新しいカメラを買いました。", "今日は雨です。"],
+    ["ทะเล", "ฉันชอบไปทะเลมาก", "วันนี้ฝนตก"],
+  ])("finds %s in text without spaces", (query, wanted, other) => {
+    expect(rank(query, other, wanted)).toEqual([wanted]);
+  });
+});
+
+describe("copies", () => {
+  const story = `The harbour board said that dredging would cost 40 million and begin in spring. Fishermen welcomed the plan,
+    though several asked whether silt would smother the mussel beds beyond the breakwater. A survey ship will map the channel
+    first, and divers will move any wrecks that they find. Work stops whenever seals are seen nearby, under rules agreed last
+    winter with conservation groups, and ferries will keep running throughout on a reduced timetable.`;
+
+  it("are the same text under another header and footer", () => {
+    const reprint = `From our partners, 3 May.\n\n${story}\n\nShare this story.`;
+    expect(withoutCopies([story, "Something else entirely.", reprint], (text) => text)).toHaveLength(2);
+  });
+
+  it("are not texts that differ in a figure or a denial, or that only quote one another", () => {
+    expect(areCopies(story, story.replace("40", "55"))).toBe(false);
+    expect(areCopies(story, story.replace("will keep", "will not keep"))).toBe(false);
+    expect(areCopies(story, story.slice(0, 80))).toBe(false);
+  });
+});

@@ -1,0 +1,52 @@
+import { strToU8, zipSync } from "fflate";
+
+/** A PDF whose pages are lists of [text, x, y, size], or "scan" for a page that is one picture. */
+export function makePdf(pages, { info = "", encrypted = false } = {}) {
+  const draw = (page) =>
+    page === "scan"
+      ? "q 500 0 0 700 50 50 cm BI /W 2 /H 2 /CS /G /BPC 8 /F /AHx ID 00ff80ff> EI Q"
+      : page.map(([text, x = 72, y = 700, size = 12]) => `BT /F ${size} Tf ${x} ${y} Td (${text}) Tj ET`).join("\n");
+  const secret = `<${"ab".repeat(32)}>`;
+  const objects = [
+    "<< /Type /Catalog /Pages 2 0 R >>",
+    `<< /Type /Pages /Count ${pages.length} /Kids [${pages.map((_, index) => `${5 + 2 * index} 0 R`).join(" ")}] >>`,
+    "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>",
+    encrypted ? `<< /Filter /Standard /V 1 /R 2 /P -4 /O ${secret} /U ${secret} >>` : `<< ${info} >>`,
+    ...pages.flatMap((page, index) => [
+      `<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Resources << /Font << /F 3 0 R >> >> /Contents ${6 + 2 * index} 0 R >>`,
+      `<< /Length ${draw(page).length} >>\nstream\n${draw(page)}\nendstream`,
+    ]),
+  ];
+  let file = "%PDF-1.4\n";
+  let offsets = "0000000000 65535 f \n";
+  for (const [index, object] of objects.entries()) {
+    offsets += `${String(file.length).padStart(10, "0")} 00000 n \n`;
+    file += `${index + 1} 0 obj\n${object}\nendobj\n`;
+  }
+  const size = objects.length + 1;
+  const trailer = `<< /Size ${size} /Root 1 0 R /${encrypted ? "Encrypt" : "Info"} 4 0 R /ID [<00> <00>] >>`;
+  return Buffer.from(
+    `${file}xref\n0 ${size}\n${offsets}trailer\n${trailer}\nstartxref\n${file.length}\n%%EOF`,
+    "latin1",
+  );
+}
+
+const NAMESPACES = `xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"
+  xmlns:m="http://schemas.openxmlformats.org/officeDocument/2006/math" xmlns:v="urn:schemas-microsoft-com:vml"
+  xmlns:r="http://schemas.openxmlformats.org/officeDocument/2006/relationships"`;
+
+export const docxRun = (text) => `<w:r><w:t xml:space="preserve">${text}</w:t></w:r>`;
+export const docxParagraph = (text) => `<w:p>${docxRun(text)}</w:p>`;
+
+/** A DOCX around the given body XML. Footnotes are numbered from 1, and `link` is the target of the id "link". */
+export function makeDocx(body, { footnotes = [], link = "https://example.org/", parts = {} } = {}) {
+  const notes = footnotes.map((text, index) => `<w:footnote w:id="${index + 1}">${docxParagraph(text)}</w:footnote>`);
+  const files = {
+    "word/document.xml": `<w:document ${NAMESPACES}><w:body>${body}</w:body></w:document>`,
+    "word/footnotes.xml": `<w:footnotes ${NAMESPACES}>${notes.join("")}</w:footnotes>`,
+    "word/_rels/document.xml.rels": `<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">
+      <Relationship Id="link" Type="hyperlink" Target="${link}" TargetMode="External"/></Relationships>`,
+    ...parts,
+  };
+  return zipSync(Object.fromEntries(Object.entries(files).map(([name, xml]) => [name, strToU8(xml)])));
+}
