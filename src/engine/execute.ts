@@ -15,7 +15,7 @@ import type { Workflow } from "./types.ts";
 type Ending = Omit<Change, "when">;
 
 /** A run that killed this many workers in a row, without finishing a step, would kill the next one too. */
-const MOST_CRASHES = 6;
+const MOST_CRASHES = 8;
 
 /**
  * Runs a claimed run until it completes, waits, fails or is taken away. Aborting `stop` ends it early.

@@ -18,18 +18,20 @@ test("twenty kills at random moments: every run completes, and no committed call
   onTestFinished(service.close);
 
   const ids = [];
-  for (const delayMs of fc.sample(fc.noBias(fc.nat(300)), { seed: 20, numRuns: 20 })) {
+  const moment = fc.noBias(fc.record({ calls: fc.nat(3), delayMs: fc.nat(80) }));
+  for (const { calls, delayMs } of fc.sample(moment, { seed: 20, numRuns: 20 })) {
     const request = { topic: `${TOPIC} Case ${ids.length}.`, docs: [docs], audience: `reader ${ids.length}` };
     ids.push((await service.research(request)).id);
     const before = model.requests.length;
     const worker = start("worker");
-    await expect.poll(() => model.requests.length, { interval: 5 }).toBeGreaterThan(before);
+    await expect.poll(() => model.requests.length, { interval: 5 }).toBeGreaterThan(before + calls);
     await sleep(delayMs);
     worker.child.kill("SIGKILL");
     await worker.finished;
   }
   start("worker");
-  const statuses = async () => (await service.list({ limit: 50, offset: 0 })).map((run) => run.error_message ?? run.status);
+  const statuses = async () =>
+    (await service.list({ limit: 50, offset: 0 })).map((run) => run.error_message ?? run.status);
   await expect.poll(statuses).toEqual(ids.map(() => "complete"));
 
   const steps = (await Promise.all(ids.map((id) => service.steps(id)))).flat();

@@ -210,7 +210,7 @@ describeOnBothStores("the engine", (freshStore) => {
   test.each([
     [{ version: 0 }, "failed", /older Conductor/],
     [{ version: 2 }, "pending", /another version/],
-    [{ status: "running", crashes: 5 }, "failed", /workers in a row died/],
+    [{ status: "running", crashes: 7 }, "failed", /workers in a row died/],
     [{ input: '"unfit"' }, "pending", /No key/],
   ])("a run stored as %j ends %s and says why", async (columns, status, reason) => {
     const engine = await engineFor(async () => "ran", { refusal: async (input) => input === "unfit" && "No key." });
