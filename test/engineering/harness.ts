@@ -58,6 +58,7 @@ export async function openTeam(repo, replies = {}, { path = "light", reworks = [
     }
     const turns = replies[name] ?? USUAL_REPLIES[name] ?? [[finish({ findings: [] })]];
     const turn = turns[Math.min(asked(name).length, turns.length) - 1];
+    if (turn.status) return turn;
     return { toolCalls: typeof turn === "function" ? await turn() : turn };
   });
 

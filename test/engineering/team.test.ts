@@ -52,7 +52,7 @@ describeWith(["git", "bwrap"], "the Engineering team", () => {
     const run = await team.start();
 
     expect(run.status).toBe("failed");
-    expect(run.error).toMatch(/These tests fail\.\n.*doubles/);
+    expect(run.error_message).toMatch(/These tests fail\.\n.*doubles/);
     expect(team.asked("engineer")[1].last).toContain("double is not a function");
     expect(team.hasBranch()).toBe(false);
   });
@@ -128,7 +128,7 @@ describeWith(["git", "bwrap"], "the Engineering team", () => {
   test("a finding that keeps returning stops the team, with its work in reach", async () => {
     const repo = makeRepository(PROJECT);
     const team = await openTeam(repo, { "fresh-eyes": [blocks("Overflows")] });
-    const { error } = await team.start();
+    const { error_message: error } = await team.start();
 
     expect(error).toContain('"Overflows" came back');
     expect(team.asked("engineer")).toHaveLength(3);
@@ -162,17 +162,19 @@ describeWith(["git", "bwrap"], "the Engineering team", () => {
     expect(repo.git("rev-list", "--count", "HEAD..feature")).toBe("2");
   });
 
-  test("a build that reaches its cap between two edits carries on from the first", async () => {
-    const repo = makeRepository(PROJECT);
-    const turns = [[write("double.js", "export const double = (n) => n * 2;\n")]];
-    const team = await openTeam(repo, {
-      engineer: [...turns, [shell(`echo 'export * from "./double.js";' >> math.js`), finish()]],
+  test("a build that breaks off between two edits resumes from the first, and repeats no call", async () => {
+    const team = await openTeam(makeRepository(PROJECT), {
+      engineer: [
+        [write("double.js", "export const double = (n) => n * 2;\n")],
+        { status: 401, error: "The key was revoked" },
+        [shell(`echo 'export * from "./double.js";' >> math.js`), finish()],
+      ],
     });
-    const stopped = await team.start({}, { budget: { tokens: 12_000 } });
-    expect([stopped.status, team.asked("engineer").length]).toEqual(["waiting", 1]);
+    const stopped = await team.start();
+    expect(stopped.status).toBe("failed");
 
-    const { output } = await team.engine.resume(stopped.id, { budget: { tokens: 1_000_000 } });
+    const { output } = await team.engine.resume(stopped.id);
     expect(output.changedFiles).toEqual(["double.js", "math.js", "test/double.test.js"]);
-    expect(team.server.requests).toHaveLength(6);
+    expect(team.server.completed).toHaveLength(6);
   });
 });

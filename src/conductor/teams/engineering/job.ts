@@ -1,16 +1,14 @@
-import type { Recipe } from "../../../workspace/recipe/schema.ts";
 import type { Brief } from "../../documents.ts";
 import type { Regression, Retirement } from "../../gates/claims.ts";
 import type { Evidence, Results } from "../../gates/tests.ts";
 import { blocks } from "../../render.ts";
 import { type TeamContext, TeamStop } from "../types.ts";
-import { testTree } from "./judge.ts";
+import { type Bench, testTree } from "./judge.ts";
 import { approvedRecipe } from "./recipe.ts";
 
 /** One turn of the team: a first build, a revised brief, or rework for QA and Security. */
-export interface Job extends TeamContext {
+export interface Job extends TeamContext, Bench {
   brief: Brief;
-  recipe: Recipe;
   /** The tree that this turn starts from, and its test results. */
   startTree: string;
   start: Results;
@@ -42,8 +40,9 @@ export async function openJob(context: TeamContext): Promise<Job> {
   const { recipe, baseline } = await approvedRecipe(context);
   if (feature) await context.workspace.moveTo(feature.commit);
   const startTree = context.workspace.tree;
-  const start = startTree === baseline.tree ? baseline : await testTree({ ...context, recipe }, startTree);
-  return { ...context, brief, recipe, startTree, start, baseline };
+  const bench = { workspace: context.workspace, recipe, journal: context.run };
+  const start = startTree === baseline.tree ? baseline : await testTree(bench, startTree);
+  return { ...context, ...bench, brief, startTree, start, baseline };
 }
 
 /** A step of the flow that the user sees by name, and that may change files. */

@@ -1,18 +1,23 @@
+import type { Run } from "../../../engine/types.ts";
 import type { Recipe } from "../../../workspace/recipe/schema.ts";
 import { AppFailure, type TestRun, type Workspace } from "../../../workspace/types.ts";
 import { endOf } from "../../gates/objections.ts";
 import type { Results } from "../../gates/tests.ts";
-import type { TeamContext } from "../types.ts";
 import { authorMayWrite } from "./locks.ts";
 
 // Gates run in a worktree that no agent can reach, so an edit to an ignored file (a patched test runner, a generated
 // module that was never committed) cannot sway them. It lasts for the build, so that set-up runs once.
 
-type Judged = Pick<TeamContext, "run" | "workspace"> & { recipe: Recipe };
+export interface Bench {
+  workspace: Workspace;
+  recipe: Recipe;
+  /** Results are journaled here by tree, above the stages, so that no tree is tested twice. */
+  journal: Run;
+}
 
 const cleanCopies = new WeakMap<Workspace, Workspace>();
 
-export async function cleanCopyAt({ workspace, recipe }: Judged, tree: string): Promise<Workspace> {
+export async function cleanCopyAt({ workspace, recipe }: Bench, tree: string): Promise<Workspace> {
   const copy = cleanCopies.get(workspace) ?? (await workspace.fork(tree));
   cleanCopies.set(workspace, copy);
   copy.useRecipe(recipe);
@@ -20,9 +25,8 @@ export async function cleanCopyAt({ workspace, recipe }: Judged, tree: string): 
   return copy;
 }
 
-/** Runs the suite on a tree. Asking again for the same tree, in the same step, costs nothing. */
-export function testTree(job: Judged, tree: string, label = "Tests"): Promise<TestRun> {
-  return job.run.step(
+export function testTree(job: Bench, tree: string, label = "Tests"): Promise<TestRun> {
+  return job.journal.step(
     `tests/${tree}`,
     async (run) => {
       run.checkTime();
@@ -35,9 +39,9 @@ export function testTree(job: Judged, tree: string, label = "Tests"): Promise<Te
 }
 
 /** Runs the tests as they are now against the code as it was, so that a test written late must still fail first. */
-export async function testWithoutChange(job: Judged & { startTree: string }): Promise<TestRun> {
+export async function testWithoutChange(job: Bench & { startTree: string }): Promise<TestRun> {
   const { workspace, startTree, recipe } = job;
-  const tree = await job.run.step(`without-change/${workspace.tree}`, async (run) => {
+  const tree = await job.journal.step(`without-change/${workspace.tree}`, async (run) => {
     const changed = await workspace.changedFiles(startTree, workspace.tree);
     const code = changed.map(({ path }) => path).filter((path) => !authorMayWrite(path, recipe));
     if (code.length === 0) return workspace.tree;
@@ -49,8 +53,8 @@ export async function testWithoutChange(job: Judged & { startTree: string }): Pr
 }
 
 /** Why the app does not start from the workspace's tree. Null when it does, or when there is no app. */
-export function startFailure({ run, workspace, recipe }: Judged): Promise<string | null> {
-  return run.step(`start/${workspace.tree}`, async () => {
+export function startFailure({ journal, workspace, recipe }: Bench): Promise<string | null> {
+  return journal.step(`start/${workspace.tree}`, async () => {
     if (!recipe.start) return null;
     try {
       const app = await workspace.startApp(await workspace.commit("Check that the app starts", null));

@@ -1,20 +1,17 @@
 import { recipeRefusal } from "../../../workspace/databases.ts";
-import type { Recipe } from "../../../workspace/recipe/schema.ts";
 import { isTestFile } from "../../../workspace/tests/configuration.ts";
 import type { TestRun } from "../../../workspace/types.ts";
 import { endOf } from "../../gates/objections.ts";
 import { blocks } from "../../render.ts";
-import { type TeamContext, TeamStop } from "../types.ts";
-import { cleanCopyAt, startFailure, testTree } from "./judge.ts";
+import { TeamStop } from "../types.ts";
+import { type Bench, cleanCopyAt, startFailure, testTree } from "./judge.ts";
 
 /** A repository with only such files has no project to run yet. */
 const PAPERWORK = /(^|\/)(\.git\w+|licen[cs]e|readme|[^/]*\.md)$/i;
 
 /** Runs set-up, the tests and the app on the untouched repository. The results are the build's baseline. */
-export async function proveRecipe(
-  context: TeamContext & { recipe: Recipe },
-): Promise<{ baseline: TestRun } | { failure: string }> {
-  const { workspace, recipe } = context;
+export async function proveRecipe(bench: Bench): Promise<{ baseline: TestRun } | { failure: string }> {
+  const { workspace, recipe } = bench;
   // Another recipe would only work around a database that the user has to install.
   const refusal = await recipeRefusal(recipe);
   if (refusal) throw new TeamStop(refusal);
@@ -26,10 +23,10 @@ export async function proveRecipe(
   // The gates prove this one later, when there are tests to run and an app to start.
   if (files.every((path) => PAPERWORK.test(path))) return { baseline: noTests };
 
-  const setup = await (await cleanCopyAt(context, tree)).setUp();
+  const setup = await (await cleanCopyAt(bench, tree)).setUp();
   if (!setup.ok) return { failure: blocks("Set-up failed.", endOf(setup.output)) };
 
-  const result = await testTree(context, tree, "Tests at the start");
+  const result = await testTree(bench, tree, "Tests at the start");
   if (result.outcome === "broken" && files.some(isTestFile)) {
     return { failure: blocks(`The tests did not run: ${result.problem}`, result.output) };
   }
@@ -38,7 +35,7 @@ export async function proveRecipe(
     return { failure: blocks("No test file loads.", result.output) };
   }
 
-  const failure = await startFailure(context);
+  const failure = await startFailure(bench);
   if (failure) return { failure: blocks("The app did not start.", failure) };
   return { baseline: result.outcome === "broken" ? noTests : result };
 }

@@ -120,7 +120,7 @@ function prove(context: TeamContext, recipe: Recipe): Promise<Proved | Rejected>
   return context.run.step(
     "prove",
     async (run) => {
-      const proof = await proveRecipe({ ...context, run, recipe });
+      const proof = await proveRecipe({ workspace: context.workspace, recipe, journal: run });
       if ("failure" in proof) {
         run.emit("recipe", `The recipe does not work. ${proof.failure.split("\n")[0]}`, { failure: proof.failure });
         return { recipe, ...proof };
