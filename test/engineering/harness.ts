@@ -4,10 +4,10 @@ import engineering from "../../src/conductor/teams/engineering/index.ts";
 import { loadRoster, teamNamed } from "../../src/conductor/teams/load.ts";
 import { openModels } from "../../src/models/models.ts";
 import { openWorkspace } from "../../src/workspace/workspace.ts";
+import { agentOf, call } from "../support/agents.ts";
 import { openTestEngine } from "../support/engine.ts";
 import { startModelServer } from "../support/model-server.ts";
 
-export const call = (name, input) => ({ name, input });
 export const write = (file_path, content) => call("Write", { file_path, content });
 export const shell = (command) => call("Bash", { command });
 export const finish = (input = {}) => call("finish", { report: "Done.", ...input });
@@ -49,12 +49,12 @@ const USUAL_REPLIES = {
  * across its conversations; the last repeats. Each entry of `reworks` is a further turn of the team, with findings.
  */
 export async function openTeam(repo, replies = {}, { path = "light", reworks = [] } = {}) {
-  const asked = (name) => server.requests.filter(({ system }) => system.startsWith(`Agent: engineering/${name}\n`));
-  const server = await startModelServer(async ({ system, prompt }) => {
-    const name = /^Agent: engineering\/(\S+)/.exec(system)[1];
+  const asked = (name) => server.requests.filter((request) => agentOf(request) === `engineering/${name}`);
+  const server = await startModelServer(async (request) => {
+    const name = agentOf(request).split("/")[1];
     if (name === "orchestrator") {
       const kickoff = { path, reason: "Its size.", briefing: "Export double." };
-      return { toolCalls: [finish(prompt.startsWith("Choose the path") ? kickoff : HANDOVER)] };
+      return { toolCalls: [finish(request.prompt.startsWith("Choose the path") ? kickoff : HANDOVER)] };
     }
     const turns = replies[name] ?? USUAL_REPLIES[name] ?? [[finish({ findings: [] })]];
     const turn = turns[Math.min(asked(name).length, turns.length) - 1];

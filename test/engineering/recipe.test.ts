@@ -1,10 +1,12 @@
 import { expect, test } from "vitest";
 import { loadRecipe } from "../../src/workspace/recipe/saved.ts";
+import { call } from "../support/agents.ts";
 import { tempFolder } from "../support/folders.ts";
 import { describeWith } from "../support/programs.ts";
 import { makeRepository } from "../support/repository.ts";
-import { call, DOUBLE, finish, MANIFEST, openTeam, PROJECT, shell, write } from "./harness.ts";
+import { DOUBLE, finish, MANIFEST, openTeam, PROJECT, shell, write } from "./harness.ts";
 
+const SERVER = 'import http from "node:http";\nhttp.createServer((_, out) => out.end()).listen(process.env.PORT);';
 const proposes = (command, more = {}) => [call("finish", { test: { command, format: "node" }, ...more })];
 
 describeWith(["git", "bwrap"], "the recipe", () => {
@@ -39,10 +41,24 @@ describeWith(["git", "bwrap"], "the recipe", () => {
     expect((await team.engine.answer(id, "approve")).output.commands.test).toBe("node --test");
   });
 
+  test("the architect adds the accounts of an app with a sign-in, which code cannot detect", async () => {
+    const repo = makeRepository({
+      ...PROJECT,
+      "package.json": MANIFEST.replace('"test"', '"start":"node server.js","test"'),
+      "server.js": SERVER,
+      "login.html": '<input type="password">',
+    });
+    const seed = { command: "true", accounts: [{ username: "ada", password: "seeded" }] };
+    const team = await openTeam(repo, { architect: [proposes("npm test", { start: { command: "npm start" }, seed })] });
+
+    expect((await team.start()).status).toBe("complete");
+    expect(team.asked("architect")[0].prompt).toContain("names no seeded accounts");
+    expect((await loadRecipe(repo.dir, team.engine.settings)).seed).toEqual(seed);
+  });
+
   test("an empty folder gets the architect's recipe, and ends with tests and an app that starts", async () => {
     const tests =
       'import { test } from "node:test";\nimport { double } from "../math.js";\ntest("doubles", () => double(2));';
-    const server = 'import http from "node:http";\nhttp.createServer((_, out) => out.end()).listen(process.env.PORT);';
     const team = await openTeam(
       { dir: tempFolder(), head: null },
       {
@@ -53,7 +69,7 @@ describeWith(["git", "bwrap"], "the recipe", () => {
         ],
         engineer: [
           [write("math.js", DOUBLE), finish()],
-          [shell(`echo '${server}' > server.js`), finish()],
+          [shell(`echo '${SERVER}' > server.js`), finish()],
         ],
       },
     );

@@ -52,7 +52,7 @@ describeWith(["git", "bwrap"], "the Engineering team", () => {
     const run = await team.start();
 
     expect(run.status).toBe("failed");
-    expect(run.error_message).toMatch(/These tests fail\.\n.*doubles/);
+    expect(run.errorMessage).toMatch(/These tests fail\.\n.*doubles/);
     expect(team.asked("engineer")[1].last).toContain("double is not a function");
     expect(team.hasBranch()).toBe(false);
   });
@@ -128,7 +128,7 @@ describeWith(["git", "bwrap"], "the Engineering team", () => {
   test("a finding that keeps returning stops the team, with its work in reach", async () => {
     const repo = makeRepository(PROJECT);
     const team = await openTeam(repo, { "fresh-eyes": [blocks("Overflows")] });
-    const { error_message: error } = await team.start();
+    const { errorMessage: error } = await team.start();
 
     expect(error).toContain('"Overflows" came back');
     expect(team.asked("engineer")).toHaveLength(3);

@@ -1,10 +1,10 @@
-import { recipeRefusal } from "../../../workspace/databases.ts";
-import { isTestFile } from "../../../workspace/tests/configuration.ts";
-import type { TestRun } from "../../../workspace/types.ts";
-import { endOf } from "../../gates/objections.ts";
-import { blocks } from "../../render.ts";
-import { TeamStop } from "../types.ts";
-import { type Bench, cleanCopyAt, startFailure, testTree } from "./judge.ts";
+import { recipeRefusal } from "../../../../workspace/databases.ts";
+import { isTestFile } from "../../../../workspace/tests/configuration.ts";
+import type { TestRun } from "../../../../workspace/types.ts";
+import { endOf } from "../../../gates/objections.ts";
+import { blocks } from "../../../render.ts";
+import { TeamStop } from "../../types.ts";
+import { type Bench, cleanCopyAt, startFailure, testTree } from "../judge.ts";
 
 /** A repository with only such files has no project to run yet. */
 const PAPERWORK = /(^|\/)(\.git\w+|licen[cs]e|readme|[^/]*\.md)$/i;
@@ -15,7 +15,6 @@ export async function proveRecipe(bench: Bench): Promise<{ baseline: TestRun } |
   // Another recipe would only work around a database that the user has to install.
   const refusal = await recipeRefusal(recipe);
   if (refusal) throw new TeamStop(refusal);
-  workspace.useRecipe(recipe);
 
   const { tree } = workspace;
   const noTests: TestRun = { outcome: "no-tests", tests: [], tree, exitCode: 0, output: "", timedOut: false };

@@ -1,0 +1,59 @@
+import { describeRecipe } from "../../../../workspace/recipe/describe.ts";
+import { saveRecipe } from "../../../../workspace/recipe/saved.ts";
+import type { Recipe } from "../../../../workspace/recipe/schema.ts";
+import type { TestRun } from "../../../../workspace/types.ts";
+import { askOrAssume, isApproval } from "../../../approval.ts";
+import { blocks } from "../../../render.ts";
+import type { TeamContext } from "../../types.ts";
+import { proveRecipe } from "./proof.ts";
+
+export const RECIPE_ATTACHMENT = "recipe.json";
+
+export interface Proved {
+  recipe: Recipe;
+  baseline: TestRun;
+}
+
+/** A recipe that failed its proof, or that the user wants changed. */
+export type Rejected = { recipe: Recipe; failure: string } | { recipe: Recipe; changes: string };
+
+/** None of a recipe's commands runs before the user has approved it. */
+export async function offer(context: TeamContext, recipe: Recipe, lastFailure?: string): Promise<Proved | Rejected> {
+  const question = {
+    kind: "recipe",
+    text: blocks(
+      lastFailure && `The last recipe did not work. ${lastFailure.split("\n")[0]}`,
+      "Conductor will run this repository as follows, in a sandbox. Approve, or say what to change.",
+      describeRecipe(recipe),
+    ),
+    options: [{ value: "approve", label: "Use this recipe" }],
+    recommended: "approve",
+    data: { recipe },
+  };
+  const accounts = recipe.seed?.accounts.map(({ username }) => username).join(" and ");
+  const assumption = `The recipe that tests with \`${recipe.test.command}\`${accounts ? `, and signs in as ${accounts}` : ""}`;
+  const answer = await askOrAssume(context, "approve", question, assumption);
+  return isApproval(answer) ? prove(context, recipe) : { recipe, changes: answer };
+}
+
+export function prove(context: TeamContext, recipe: Recipe): Promise<Proved | Rejected> {
+  return context.run.step(
+    "prove",
+    async (run) => {
+      const proof = await proveRecipe({ workspace: context.workspace, recipe, journal: run });
+      if ("failure" in proof) {
+        run.emit("recipe", `The recipe does not work. ${proof.failure.split("\n")[0]}`, { failure: proof.failure });
+        return { recipe, ...proof };
+      }
+      const path = await saveRecipe(context.input.repo, recipe, context.settings);
+      run.attach({
+        name: RECIPE_ATTACHMENT,
+        mediaType: "application/json",
+        content: Buffer.from(JSON.stringify(recipe)),
+      });
+      run.emit("recipe", `The recipe is saved in ${path}`);
+      return { recipe, ...proof };
+    },
+    { kind: "node", label: "Proving the recipe" },
+  );
+}
