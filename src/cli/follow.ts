@@ -25,7 +25,7 @@ export async function runInTerminal(
 ): Promise<void> {
   if (flags.output && flags.detach)
     throw new UsageError("-o cannot wait for a detached run. Use it with show or watch.");
-  if (flags.output) checkOutputFile(flags.output);
+  if (flags.output) await checkOutputFile(service, flags.output);
   const { id, model } = await withConsent(() => queue({ here: !flags.detach }));
   if (flags.detach) return detach(service, id, flags);
 
@@ -44,7 +44,7 @@ export async function runInTerminal(
 
 /** Shows a run that some other process works on. */
 export async function watchInTerminal(service: Service, id: string, flags: RunFlags): Promise<void> {
-  if (flags.output) checkOutputFile(flags.output);
+  if (flags.output) await checkOutputFile(service, flags.output);
   const run = await service.get(id);
   if (run.status === "pending" && !(await service.hasWorker())) {
     note(`No worker seems to be alive. Start one with: ${commandHint("worker")}`);

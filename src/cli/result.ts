@@ -5,7 +5,7 @@ import type { Cap, RunStatus } from "../engine/types.ts";
 import { describeUsage } from "../engine/usage.ts";
 import { UsageError } from "../errors.ts";
 import { commandHint } from "../package.ts";
-import { exportRun, formatOfFile } from "../service/export.ts";
+import { assertExportable, exportRun, formatOfFile } from "../service/export.ts";
 import type { RunView } from "../service/view.ts";
 import type { Service } from "../service.ts";
 import type { RunFlags } from "./options.ts";
@@ -22,8 +22,8 @@ export const EXIT_CODES: Record<RunStatus, number> = {
 };
 
 /** Called before a run starts, so that no money is spent on a report that cannot be saved. */
-export function checkOutputFile(file: string): void {
-  formatOfFile(file);
+export async function checkOutputFile(service: Service, file: string): Promise<void> {
+  await assertExportable(formatOfFile(file), service.settings());
   if (statSync(file, { throwIfNoEntry: false })?.isDirectory()) throw new UsageError(`${file} is a folder.`);
   try {
     accessSync(dirname(resolve(file)), constants.W_OK);

@@ -57,7 +57,7 @@ function summaryLine({ id, status, kind, created_at, usage, topic }: RunView): s
 async function showRun(service: Service, id: string, flags: RunFlags): Promise<void> {
   const { checkOutputFile, printResult } = await import("../result.ts");
   const run = await service.get(id);
-  if (flags.output) checkOutputFile(flags.output);
+  if (flags.output) await checkOutputFile(service, flags.output);
   if (!flags.json && !run.final_report) {
     const step = run.current_step ? ` (${run.current_step})` : "";
     const turns = (run.turns ?? []).map(({ team, reason }) => `${team}: ${reason}`);
