@@ -25,12 +25,12 @@ export async function cleanCopyAt({ workspace, recipe }: Bench, tree: string): P
   return copy;
 }
 
-export function testTree(job: Bench, tree: string, label = "Tests"): Promise<TestRun> {
-  return job.journal.step(
+export function testTree(bench: Bench, tree: string, label = "Tests"): Promise<TestRun> {
+  return bench.journal.step(
     `tests/${tree}`,
     async (run) => {
       run.checkTime();
-      const result = await (await cleanCopyAt(job, tree)).runTests({ signal: run.signal });
+      const result = await (await cleanCopyAt(bench, tree)).runTests({ signal: run.signal });
       run.emit("tests", `${label}: ${tally(result)}`, { tree, outcome: result.outcome });
       return { ...result, output: endOf(result.output) };
     },
@@ -39,25 +39,27 @@ export function testTree(job: Bench, tree: string, label = "Tests"): Promise<Tes
 }
 
 /** Runs the tests as they are now against the code as it was, so that a test written late must still fail first. */
-export async function testWithoutChange(job: Bench & { startTree: string }): Promise<TestRun> {
-  const { workspace, startTree, recipe } = job;
-  const tree = await job.journal.step(`without-change/${workspace.tree}`, async (run) => {
+export async function testWithoutChange(bench: Bench & { startTree: string }): Promise<TestRun> {
+  const { workspace, startTree, recipe } = bench;
+  const tree = await bench.journal.step(`without-change/${workspace.tree}`, async (run) => {
     const changed = await workspace.changedFiles(startTree, workspace.tree);
     const code = changed.map(({ path }) => path).filter((path) => !authorMayWrite(path, recipe));
     if (code.length === 0) return workspace.tree;
-    const copy = await cleanCopyAt(job, workspace.tree);
+    const copy = await cleanCopyAt(bench, workspace.tree);
     await copy.change(run, "revert", () => copy.restorePaths(startTree, code));
     return copy.tree;
   });
-  return testTree(job, tree, "Tests without the change");
+  return testTree(bench, tree, "Tests without the change");
 }
 
 /** Why the app does not start from the workspace's tree. Null when it does, or when there is no app. */
-export function startFailure({ journal, workspace, recipe }: Bench): Promise<string | null> {
+export function startFailure(bench: Bench): Promise<string | null> {
+  const { journal, workspace, recipe } = bench;
   return journal.step(`start/${workspace.tree}`, async () => {
     if (!recipe.start) return null;
+    const copy = await cleanCopyAt(bench, workspace.tree);
     try {
-      const app = await workspace.startApp(await workspace.commit("Check that the app starts", null));
+      const app = await copy.startApp(await copy.commit("Check that the app starts", null));
       await app.stop();
       return null;
     } catch (error) {
