@@ -13,6 +13,7 @@ import { inRun } from "../support/engine.ts";
 import { tempFolder } from "../support/folders.ts";
 import { startServer } from "../support/http.ts";
 import { describeWith } from "../support/programs.ts";
+import { makeRepository } from "../support/repository.ts";
 
 const claim = (title, steps, more = {}) => ({ title, severity: "high", detail: "", replay: { steps }, ...more });
 const get = (path) => ({ do: "request", method: "GET", path });
@@ -30,7 +31,7 @@ const runsScript = claim("A search runs scripts", [
 ]);
 
 /** Runs `body(check, run)`, where `check(commit, claims, previous)` is one round on the real app. */
-function withRounds({ dir, base }, body) {
+function withRounds({ dir, base }, body, recipe = RECIPE) {
   return inRun(async (run, settings) => {
     const workspace = await openWorkspace({
       runId: run.id,
@@ -39,7 +40,7 @@ function withRounds({ dir, base }, body) {
       settings: { ...process.env, ...settings },
     });
     onTestFinished(() => workspace.close());
-    workspace.useRecipe(RECIPE);
+    workspace.useRecipe(recipe);
     let round = 0;
     const check = (commit, claims, previous = undefined) => {
       const subject = { commit, base, surface: "web", routes: ROUTES };
@@ -106,6 +107,17 @@ describeWith(["chromium", "bwrap"], "a finding", () => {
       const crashed = await check(repository.commit, () => JSON.parse("{"));
       expect(crashed.checks).toMatchObject([{ status: "inconclusive", detail: expect.stringContaining("JSON") }]);
     });
+  });
+
+  test("can be that a request crashes the app", async () => {
+    const server = `require("http").createServer((request, reply) => request.url === "/boom" ? process.exit(1) : reply.end()).listen(process.env.PORT)`;
+    const { dir, head } = makeRepository({ "server.js": server });
+    const crash = claim("It crashes", [get("/boom"), { do: "expect_reply", lacks: "Error" }], { criterion: "AC1" });
+    const summary = await withRounds({ dir, base: head }, (check) => check(head, [crash]), {
+      ...RECIPE,
+      seed: undefined,
+    });
+    expect(summary.findings).toMatchObject([{ blocking: true, evidence: expect.stringContaining("no reply") }]);
   });
 
   test("steps use the keyboard, forms and kept values, and never alter a live target", async () => {

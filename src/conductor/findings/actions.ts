@@ -4,7 +4,7 @@ import { describeFocus, readPage } from "../../workspace/browser/measure.ts";
 import { urlWithin } from "../../workspace/browser/proxy.ts";
 import { sendRequest } from "../../workspace/browser/request.ts";
 import { settle } from "../../workspace/browser/traffic.ts";
-import type { Reply, Session } from "./session.ts";
+import { NO_REPLY, type Reply, type Session } from "./session.ts";
 import type { Action, Target } from "./steps.ts";
 import { describeTarget, shorten } from "./wording.ts";
 
@@ -74,23 +74,29 @@ async function use(page: Page, { how, target, text = "" }: ActionOf<"use">): Pro
 }
 
 async function request(session: Session, { method, path, headers = [], body }: ActionOf<"request">): Promise<string> {
-  if (["PUT", "PATCH", "DELETE"].includes(method) && !(await session.app()).disposable) {
+  const app = await session.app();
+  if (["PUT", "PATCH", "DELETE"].includes(method) && !app.disposable) {
     throw new Error(`${method} is not sent to a target whose data is real.`);
   }
   const pairs = headers.map((line) => [line.slice(0, line.indexOf(":")), line.slice(line.indexOf(":") + 1).trim()]);
-  session.lastReply = await sendRequest(await session.tab(), {
-    method,
-    path,
-    body,
-    headers: Object.fromEntries(pairs),
-  });
+  const tab = await session.tab();
+  const wasUp = app.disposable && app.isRunning();
+  session.lastReply = await sendRequest(tab, { method, path, body, headers: Object.fromEntries(pairs) }).catch(
+    (error) => {
+      // A request that crashes or hangs the app shows a fault, so it must not count as a step that could not be done.
+      const isUnanswered =
+        error.name === "TimeoutError" || ["UND_ERR_SOCKET", "ECONNRESET"].includes(error.cause?.code);
+      if (wasUp && isUnanswered) return { status: NO_REPLY, headers: new Headers(), body: "[the app gave no reply]" };
+      throw error;
+    },
+  );
   return describeReply(session.lastReply);
 }
 
 async function runCommand(session: Session, command: string): Promise<string> {
   const { exitCode, output, timedOut } = await session.parts.exec(command);
   session.ranCommand = true;
-  session.lastReply = { status: exitCode ?? -1, body: timedOut ? `${output}\n[timed out]` : output };
+  session.lastReply = { status: exitCode ?? NO_REPLY, body: timedOut ? `${output}\n[timed out]` : output };
   return describeReply(session.lastReply);
 }
 

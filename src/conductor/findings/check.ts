@@ -48,31 +48,23 @@ export async function runCheck(parent: Run, rig: Rig, { name, previous, examine 
   const result = await fromTheStart(run, "examine", (attempt) => examine({ run: attempt, earlier, rehearse }));
   const examination = result.ok ? result.value : { claims: [], detail: "", inconclusive: result.reason };
 
-  const withOutcome = (outcome: Confirmed["outcome"]) =>
-    earlier.filter((each) => each.outcome === outcome).map(({ finding }) => finding);
-  const remaining = withOutcome("reproduced");
+  const remaining = withOutcome(earlier, "reproduced");
   const claims = newClaims(examination.claims, open, remaining);
   const confirmed = await allOf(claims.map((claim) => confirm(run, rig, name, claim)));
-  for (const { finding } of confirmed.filter(({ outcome }) => outcome === "already there"))
-    await noteOldProblem(run, rig, finding);
+  for (const finding of withOutcome(confirmed, "already there")) await noteOldProblem(run, rig, finding);
 
-  const replayed = confirmed.filter(({ outcome }) => outcome !== "stuck" && outcome !== "not replayed");
-  const unverified = withOutcome("stuck").filter(({ id }) => !replayed.some(({ finding }) => finding.id === id));
-  // An earlier finding whose new steps meet their expectation is fixed, and no longer a finding.
-  const fresh = confirmed.filter(({ outcome, finding }) =>
-    open.some(({ id }) => id === finding.id) ? outcome === "reproduced" || outcome === "already there" : true,
-  );
-  const findings = [
-    ...remaining,
-    ...fresh.map(({ finding }) => finding),
-    ...unverified.map((each) => ({ ...each, unverified: true })),
-  ];
-  const fixed = open.filter(({ id }) => !findings.some((finding) => finding.id === id));
+  // A new account of an earlier finding settles it either way, if its steps can be followed.
+  const settled = withOutcome(confirmed, "reproduced", "absent", "already there");
+  const unverified = without(withOutcome(earlier, "stuck"), settled).map((each) => ({ ...each, unverified: true }));
+  const unproven = without(withOutcome(confirmed, "absent", "stuck", "not replayed"), open);
+  const untried = without(withOutcome(confirmed, "stuck"), open).filter(({ severity }) => isSerious(severity));
+  const findings = [...remaining, ...withOutcome(confirmed, "reproduced", "already there"), ...unverified, ...unproven];
+  const fixed = without(open, findings);
 
   const doubts = [
     examination.inconclusive,
     ...unverified.map(({ title, evidence }) => `The fix of "${title}" could not be replayed. ${evidence}`),
-    ...fresh.filter(isUntested).map(({ finding }) => `The steps of "${finding.title}" could not be followed.`),
+    ...untried.map(({ title }) => `The steps of "${title}" could not be followed.`),
   ].filter(Boolean);
   const status = findings.some(({ blocking }) => blocking) ? "fail" : doubts.length > 0 ? "inconclusive" : "pass";
   const detail = [...doubts, examination.detail, ...fixed.map(({ title }) => `Replayed and fixed: "${title}".`)];
@@ -80,9 +72,12 @@ export async function runCheck(parent: Run, rig: Rig, { name, previous, examine 
   return { check: { name, status, detail: detail.filter(Boolean).join(" ") }, findings };
 }
 
-/** A serious claim that Conductor could not even try is neither a fault nor a clean bill. */
-function isUntested({ outcome, finding }: Confirmed): boolean {
-  return outcome === "stuck" && isSerious(finding.severity);
+function withOutcome(list: Confirmed[], ...outcomes: Confirmed["outcome"][]): Finding[] {
+  return list.filter(({ outcome }) => outcomes.includes(outcome)).map(({ finding }) => finding);
+}
+
+function without(findings: Finding[], others: Finding[]): Finding[] {
+  return findings.filter(({ id }) => !others.some((other) => other.id === id));
 }
 
 function newClaims(claims: Claim[], open: Finding[], remaining: Finding[]): Claim[] {

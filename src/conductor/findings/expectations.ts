@@ -4,7 +4,7 @@ import type { Tab } from "../../workspace/browser/browser.ts";
 import { describeLoad, type LoadResult, runLoad } from "../../workspace/browser/load.ts";
 import { measureOverflow, runAxe } from "../../workspace/browser/measure.ts";
 import { locate, pathOf } from "./actions.ts";
-import type { Reply, Session } from "./session.ts";
+import { NO_REPLY, type Reply, type Session } from "./session.ts";
 import type { Expectation } from "./steps.ts";
 
 type ExpectationOf<Name> = Extract<Expectation, { do: Name }>;
@@ -68,6 +68,7 @@ function textSymptom(what: string, text: string, { has, lacks }: { has?: string;
 
 function replySymptom(reply: Reply | undefined, expected: ExpectationOf<"expect_reply">): string | undefined {
   if (!reply) throw new Error("No request or command came before this expectation.");
+  if (reply.status === NO_REPLY) return "There was no reply";
   const what = `The reply (status ${reply.status})`;
   if (expected.status && !expected.status.includes(reply.status)) return `The status is ${reply.status}`;
   if (!expected.header) return textSymptom(what, reply.body, expected);

@@ -12,6 +12,9 @@ export interface Reply {
   body: string;
 }
 
+/** The status of a request that got no answer, or of a command that had to be stopped. */
+export const NO_REPLY = -1;
+
 export interface SessionParts {
   browser(): Promise<Browser>;
   startApp(): Promise<Instance>;
