@@ -1,4 +1,5 @@
 import type { Locator, Page } from "playwright-core";
+import { messageOf } from "../../errors.ts";
 import { type Tab, VIEWPORTS } from "../../workspace/browser/browser.ts";
 import { describeFocus, readPage } from "../../workspace/browser/measure.ts";
 import { urlWithin } from "../../workspace/browser/proxy.ts";
@@ -10,6 +11,7 @@ import { describeTarget, shorten } from "./wording.ts";
 
 type ActionOf<Name> = Extract<Action, { do: Name }>;
 
+export const IS_DOWNLOAD = "That is a download, so the page did not change. Read it with a request step.";
 const APPEAR_MS = 4000;
 const ACT_MS = 10_000;
 const LONGEST_REPLY = 4000;
@@ -26,7 +28,7 @@ export async function perform(session: Session, action: Action): Promise<string>
     case "look":
       return describePage(await session.tab());
     default: {
-      if (action.do === "sign_in") session.account = action.account;
+      if (action.do === "sign_in") await session.becomeAccount(action.account);
       const tab = await session.tab();
       const told = await actInBrowser(tab, action);
       await settle(tab.page, tab.traffic);
@@ -37,7 +39,12 @@ export async function perform(session: Session, action: Action): Promise<string>
 }
 
 async function actInBrowser({ page, origin }: Tab, action: Action): Promise<string> {
-  if (action.do === "open") await page.goto(urlWithin(origin, action.path).href);
+  if (action.do === "open") {
+    return page.goto(urlWithin(origin, action.path).href).then(
+      () => "",
+      (error) => (messageOf(error).includes("Download is starting") ? IS_DOWNLOAD : Promise.reject(error)),
+    );
+  }
   if (action.do === "viewport") await page.setViewportSize(VIEWPORTS[action.size]);
   if (action.do === "use") await use(page, action);
   if (action.do !== "press") return "";

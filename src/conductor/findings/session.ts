@@ -22,17 +22,17 @@ export interface SessionParts {
 }
 
 /**
- * One tester's seat: an instance of its own, and a browser context for each account. Nothing starts until a step
+ * One tester's seat: an instance of its own, and a browser context. Nothing starts until a step
  * needs it, and nothing here outlives the worker.
  */
 export class Session {
-  account = 0;
   lastReply?: Reply;
   readonly kept = new Map<string, string>();
   /** Whether any command ran. */
   ranCommand = false;
-  readonly #tabs = new Map<number, Tab>();
-  readonly #pagesSeen = new Set<string>();
+  #account = 0;
+  #tab?: Tab;
+  readonly #reached = new Set<string>();
   #instance?: Promise<Instance>;
 
   constructor(readonly parts: SessionParts) {}
@@ -44,7 +44,16 @@ export class Session {
 
   /** The current account's tab, if a step has opened it. */
   get openTab(): Tab | undefined {
-    return this.#tabs.get(this.account);
+    return this.#tab;
+  }
+
+  /** Starts again as `account`, so that a scenario behaves as it will when it is replayed alone. */
+  async becomeAccount(account: number): Promise<void> {
+    const old = this.openTab;
+    for (const path of old?.traffic.served ?? []) this.#reached.add(path);
+    this.#tab = undefined;
+    this.#account = account;
+    await old?.close();
   }
 
   /** The current account's tab, signed in. */
@@ -53,16 +62,16 @@ export class Session {
     const [app, browser] = await Promise.all([this.app(), this.parts.browser()]);
     const tab = await browser.newTab({ origin: app.url });
     try {
-      if (this.account > 0) {
-        const account = app.accounts[this.account - 1];
-        if (!account || !app.signIn) throw new Error(`The recipe has no account ${this.account} with a sign-in form.`);
+      if (this.#account > 0) {
+        const account = app.accounts[this.#account - 1];
+        if (!account || !app.signIn) throw new Error(`The recipe has no account ${this.#account} with a sign-in form.`);
         await signIn(tab, app.signIn, account);
       }
     } catch (error) {
       await tab.close();
       throw error;
     }
-    this.#tabs.set(this.account, tab);
+    this.#tab = tab;
     return tab;
   }
 
@@ -70,13 +79,12 @@ export class Session {
   async notePage(tab: Tab): Promise<void> {
     const url = new URL(tab.page.url());
     if (url.origin !== tab.origin || [401, 403, 404, 405].includes(tab.traffic.status)) return;
-    if (this.account > 0 || !(await showsLoginWall(tab))) this.#pagesSeen.add(url.pathname);
+    if (this.#account > 0 || !(await showsLoginWall(tab))) this.#reached.add(url.pathname);
   }
 
   /** Every path that the app really served to this session. */
   reached(): string[] {
-    const served = [...this.#tabs.values()].flatMap(({ traffic }) => [...traffic.served]);
-    return [...new Set([...this.#pagesSeen, ...served])];
+    return [...new Set([...this.#reached, ...(this.#tab?.traffic.served ?? [])])];
   }
 
   async hasCrashed(): Promise<boolean> {
@@ -84,7 +92,7 @@ export class Session {
   }
 
   async close(): Promise<void> {
-    await Promise.allSettled([...this.#tabs.values()].map((tab) => tab.close()));
+    await this.#tab?.close().catch(() => {});
     const instance = await this.#instance?.catch(() => undefined);
     await instance?.stop();
   }

@@ -23,7 +23,7 @@ const ACTIONS = [
   step(
     "sign_in",
     { account: z.int().min(0).max(4) },
-    "Carry on as seeded account 1, 2..., or 0 for a visitor who is signed out. Each keeps its own page and cookies.",
+    "Start again in a new desktop browser as seeded account 1, 2..., or 0 for a visitor. The app's data stays.",
   ),
   step("open", { path }, "Load a path of the app."),
   step(

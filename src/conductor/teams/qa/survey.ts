@@ -11,7 +11,7 @@ import {
 import { sendRequest } from "../../../workspace/browser/request.ts";
 import { showsLoginWall } from "../../../workspace/browser/sign-in.ts";
 import type { Account } from "../../../workspace/recipe/schema.ts";
-import { describePage, pathOf, perform } from "../../findings/actions.ts";
+import { describePage, IS_DOWNLOAD, pathOf, perform } from "../../findings/actions.ts";
 import { play } from "../../findings/play.ts";
 import { hasParameters, matchesRoute, routePath, shapeOf } from "../../findings/routes.ts";
 import type { Session } from "../../findings/session.ts";
@@ -104,7 +104,7 @@ async function surveyPage(run: Run, session: Session, visit: Visit, name: string
   const { page, traffic } = tab;
   for (const list of [traffic.consoleErrors, traffic.failedRequests, traffic.blocked]) list.length = 0;
   const { outcome, detail } = await play(session, { do: "open", path: visit.path });
-  if (detail.includes("Download is starting")) return undefined;
+  if (detail === IS_DOWNLOAD) return undefined;
   if (outcome === "stuck") throw new Error(`${visit.path} did not load: ${detail}`);
   if (!page.url().startsWith(tab.origin)) return undefined;
 
