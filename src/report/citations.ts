@@ -67,6 +67,12 @@ export function titleOf({ title, url }: Source, length = 200): string {
   return shorten(/[\p{L}\p{N}]/u.test(words) ? words : plainText(placeOf(url)), length);
 }
 
+/** The source's title, and the heading under which the passage stands. */
+export function placeInSource({ heading = "" }: Passage, source: Source): string {
+  const within = heading === source.title ? "" : shorten(plainText(heading), 100);
+  return [titleOf(source, 100), within].filter(Boolean).join(": ");
+}
+
 /** What a reference says after its title: place, pages, date and any retraction. */
 export function referenceDetails(source: ReportSource, labels: Labels): string[] {
   const place = plainText(placeOf(source.url));

@@ -1,20 +1,24 @@
+import { isTable } from "../sources/tables.ts";
+import { termsOf } from "../sources/terms.ts";
 import type { Passage, Source } from "../sources/types.ts";
-import { titleOf } from "./citations.ts";
+import { placeInSource } from "./citations.ts";
 import { plainText } from "./plain.ts";
 import type { Block, Section, Sentence } from "./types.ts";
 
-/** Passages word for word, under the title of their source. Sources keep the order of their best passage. */
-export function extractSections(passages: Passage[], sources: Source[]): Section[] {
-  const sourceIds = [...new Set(passages.map(({ sourceId }) => sourceId))];
-  return sourceIds
-    .flatMap((id) => sources.find((source) => source.id === id) ?? [])
-    .map((source) => ({
-      heading: titleOf(source, 120),
-      blocks: passages.filter(({ sourceId }) => sourceId === source.id).flatMap(blocksOf),
-    }));
+/** Passages word for word, grouped under their source and heading, best first. */
+export function extractSections(passages: Passage[], sources: Source[], topic: string): Section[] {
+  const sections = new Map<string, Section>();
+  for (const passage of passages) {
+    const source = sources.find(({ id }) => id === passage.sourceId);
+    if (!source) continue;
+    const heading = placeInSource(passage, source);
+    const key = `${source.id} ${heading}`;
+    sections.set(key, { heading, blocks: [...(sections.get(key)?.blocks ?? []), ...blocksOf(passage, topic)] });
+  }
+  return [...sections.values()].filter(({ blocks }) => blocks.length > 0);
 }
 
-function blocksOf(passage: Passage): Block[] {
+function blocksOf(passage: Passage, topic: string): Block[] {
   const quoted = (quote: string, cells?: string[]): Sentence => ({
     text: cells?.join(" | ") ?? plainText(quote),
     ...(cells && { cells }),
@@ -22,14 +26,24 @@ function blocksOf(passage: Passage): Block[] {
     verdict: "supported",
     evidence: [{ passageId: passage.id, quote }],
   });
-  return passage.text.split(/\n{2,}/).flatMap((text): Block[] => {
-    const [header = "", rule = "", ...rows] = text.split("\n");
-    if (rule.startsWith("| ---") && rows.length > 0) {
-      return [{ type: "table", header: cellsOf(header), sentences: rows.map((row) => quoted(row, cellsOf(row))) }];
-    }
-    const sentence = quoted(text);
-    return sentence.text ? [{ type: "quote", sentences: [sentence] }] : [];
-  });
+  return passage.text
+    .split(/\n{2,}/)
+    .map((text): Block => {
+      const lines = text.split("\n");
+      // Code and lists keep their lines.
+      if (!isTable(text)) return { type: "quote", sentences: lines.map((line) => quoted(line)).filter((line) => line.text) };
+      const rows = bestRows(lines.slice(2), topic).map((row) => quoted(row, cellsOf(row)));
+      return { type: "table", header: cellsOf(lines[0] ?? ""), sentences: rows };
+    })
+    .filter(({ sentences }) => sentences.length > 0);
+}
+
+/** The rows that share most words with the topic. When the table matched as a whole, that is all of them. */
+function bestRows(rows: string[], topic: string): string[] {
+  const wanted = new Set(termsOf(topic));
+  const shared = rows.map((row) => new Set(termsOf(row).filter((term) => wanted.has(term))).size);
+  const most = Math.max(...shared);
+  return rows.filter((_, index) => (shared[index] ?? 0) >= most / 2);
 }
 
 function cellsOf(row: string): string[] {

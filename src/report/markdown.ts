@@ -76,10 +76,14 @@ function renderBlock(block: Block, cite: Cite): string {
     const lines = [block.header.map(escapeText), block.header.map(() => "---"), ...rows];
     return lines.map((cells) => `| ${cells.join(" | ")} |`).join("\n");
   }
+  if (block.type === "quote") {
+    // A quotation's lines come from one passage, so only the last carries its marker.
+    const lines = block.sentences.map((line, index, all) => (index < all.length - 1 ? escapeText(line.text) : cite(line)));
+    return lines.map((line) => `> ${line}`).join("  \n");
+  }
   const sentences = block.sentences.map((sentence) => cite(sentence));
   if (block.ordered) return sentences.map((sentence, index) => `${index + 1}. ${sentence}`).join("\n");
   if (block.type === "list") return bullets(sentences);
-  if (block.type === "quote") return sentences.map((sentence) => `> ${sentence}`).join("\n>\n");
   return sentences.join(" ").replaceAll("。 ", "。");
 }
 

@@ -30,7 +30,7 @@ export interface Sentence {
   singleSource?: boolean;
 }
 
-/** Every kind of block is a run of sentences: a list has one per item, a table one per row. */
+/** Every kind of block is a run of sentences: a list has one per item, a table one per row, a quote one per line. */
 export type Block =
   | { type: "paragraph" | "quote" | "list"; sentences: Sentence[] /** Set on a list of steps. */; ordered?: boolean }
   | { type: "table"; header: string[]; sentences: Sentence[] };

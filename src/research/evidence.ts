@@ -1,8 +1,8 @@
 import { BudgetStop } from "../engine/interruptions.ts";
 import type { Models, Reply } from "../models/types.ts";
-import { titleOf } from "../report/citations.ts";
+import { placeInSource } from "../report/citations.ts";
 import type { ResolveLabel } from "../report/draft.ts";
-import { plainText, shorten, withoutMarkers } from "../report/plain.ts";
+import { withoutMarkers } from "../report/plain.ts";
 import type { RankedSource } from "../report/types.ts";
 import type { Passage } from "../sources/types.ts";
 import type { Evidence, Finding } from "./state.ts";
@@ -57,11 +57,7 @@ export function exhibit({ passages, sources }: Evidence): Exhibit {
   const entries = passages.map((passage, index) => {
     const source = sources.find(({ id }) => id === passage.sourceId);
     const notes = [source?.kind === "local" ? "" : source?.kind, source?.date, source?.retracted ? "RETRACTED" : ""];
-    const names = [
-      source && titleOf(source, 100),
-      passage.heading !== source?.title && shorten(plainText(passage.heading ?? ""), 100),
-    ];
-    const origin = [names.filter(Boolean).join(" > "), ...notes].filter(Boolean).join(" | ");
+    const origin = [source && placeInSource(passage, source), ...notes].filter(Boolean).join(" | ");
     // A page must not be able to close the quotation, or pose as another passage.
     const text = withoutMarkers(passage.text).replace(/<(?=\s*\/?\s*evidence)|\[(?=\s*P\d)/gi, "(");
     return `[P${index + 1}] ${origin.replaceAll("<", "(")}\n${text}`;

@@ -164,7 +164,7 @@ describe("whatever a model or a page writes", () => {
       fc.property(hostile, hostile, (text, title) => {
         const passages = [{ id: "P1", sourceId: "a", text }];
         const sources = [{ ...SOURCES[0], title }];
-        expectInert(reportOf(extractSections(passages, sources), { passages, sources, extracts: "no-model" }));
+        expectInert(reportOf(extractSections(passages, sources, "tide"), { passages, sources, extracts: "no-model" }));
       }),
       { seed: 12, numRuns: 1500 },
     );

@@ -1,13 +1,13 @@
 import { describe, expect, test } from "vitest";
 import { DEFAULT_BUDGETS } from "../../src/research/input.ts";
-import { planOf } from "../support/research-model.ts";
+import { findingOf, passagesIn, planOf, questionIn, researchScript } from "../support/research-model.ts";
 import { setUp } from "./setup.ts";
 
 const ASPECTS = ["rotors", "cables", "moorings", "permits"];
 const words = (seed) =>
-  Array.from({ length: 100 }, (_, index) => `w${((seed + 3) * 7919 * (index + 1)) % 9973}`).join(" ");
+  Array.from({ length: 160 }, (_, index) => `w${((seed + 3) * 7919 * (index + 1)) % 9973}`).join(" ");
 const files = Object.fromEntries(
-  Array.from({ length: 48 }, (_, index) => [
+  Array.from({ length: 96 }, (_, index) => [
     `note-${index}.md`,
     `Tidal ${ASPECTS[index % 4]} matter at site ${index}. ${words(index)}.`,
   ]),
@@ -62,8 +62,18 @@ test("a model that never answers meets the time cap, and the extracts are delive
   expect(run).toMatchObject({ status: "complete", stoppedBy: "time", report: { extracts: "budget" } });
 });
 
-test.each(["quick", "standard", "deep"])("an ordinary %s run on a mid-priced model meets no cap", async (depth) => {
-  const { start } = await setUp({ files, model });
+test.each(["quick", "standard", "deep"])("a full %s run on a mid-priced model that thinks meets no cap", async (depth) => {
+  const retry = ({ prompt }) => {
+    const labels = passagesIn(prompt).map(({ label }) => label);
+    return findingOf(labels, { answered: false, next: [`${questionIn(prompt)} site ${labels.length}`] });
+  };
+  const script = researchScript({ ...model, researcher: retry });
+  const thinking = async (request) => {
+    const reply = await script(request);
+    return { ...(typeof reply === "string" ? { text: reply } : reply), usage: { output: 1000 } };
+  };
+  const { start } = await setUp({ files, model: thinking });
   const run = await start({ depth }, { budget: DEFAULT_BUDGETS[depth] });
+  console.log(depth, JSON.stringify(run.usage));
   expect(run).toMatchObject({ status: "complete", stoppedBy: null, warnings: [] });
 });

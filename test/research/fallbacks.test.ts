@@ -19,6 +19,20 @@ describe("with no model", () => {
     expect([...web.queries, ...web.fetched]).toEqual([]);
   });
 
+  test("weak matches and unrelated rows are left out, and code keeps its lines", async () => {
+    const files = {
+      "guide.md":
+        "# Guide\n\n## Starting\n\n```\nturbines start --tidal\npower on\n```\n\n## Parts\n\n" +
+        "| Part | Job |\n|---|---|\n| Rotor | Makes tidal turbines give power |\n| Flag | Looks nice |",
+      "history.md": `# History\n\nThe king came to power. ${"He ruled the land for long years. ".repeat(20)}`,
+    };
+    const { markdown } = await (await setUp({ files })).start();
+
+    expect(markdown).toContain("## Guide: Starting\n\n> turbines start --tidal  \n> power on [1]");
+    expect(markdown).toContain("| Rotor | Makes tidal turbines give power [1] |");
+    expect(markdown).not.toMatch(/Flag|king/);
+  });
+
   test("a Chinese topic finds Chinese text and gets Chinese headings", async () => {
     const { start } = await setUp({ files: { "潮汐.md": "# 潮汐发电\n\n潮汐涡轮机利用海流推动叶片来发电。" } });
     const { markdown, report } = await start({ topic: "潮汐涡轮机如何发电？" });
