@@ -31,7 +31,8 @@ function blocksOf(passage: Passage, topic: string): Block[] {
     .map((text): Block => {
       const lines = text.split("\n");
       // Code and lists keep their lines.
-      if (!isTable(text)) return { type: "quote", sentences: lines.map((line) => quoted(line)).filter((line) => line.text) };
+      if (!isTable(text))
+        return { type: "quote", sentences: lines.map((line) => quoted(line)).filter((line) => line.text) };
       const rows = bestRows(lines.slice(2), topic).map((row) => quoted(row, cellsOf(row)));
       return { type: "table", header: cellsOf(lines[0] ?? ""), sentences: rows };
     })
@@ -43,7 +44,7 @@ function bestRows(rows: string[], topic: string): string[] {
   const wanted = new Set(termsOf(topic));
   const shared = rows.map((row) => new Set(termsOf(row).filter((term) => wanted.has(term))).size);
   const most = Math.max(...shared);
-  return rows.filter((_, index) => (shared[index] ?? 0) >= most / 2);
+  return rows.filter((_, index) => most === 0 || (shared[index] ?? 0) > most / 2);
 }
 
 function cellsOf(row: string): string[] {

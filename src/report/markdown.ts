@@ -78,7 +78,9 @@ function renderBlock(block: Block, cite: Cite): string {
   }
   if (block.type === "quote") {
     // A quotation's lines come from one passage, so only the last carries its marker.
-    const lines = block.sentences.map((line, index, all) => (index < all.length - 1 ? escapeText(line.text) : cite(line)));
+    const lines = block.sentences.map((line, index, all) =>
+      index < all.length - 1 ? escapeText(line.text) : cite(line),
+    );
     return lines.map((line) => `> ${line}`).join("  \n");
   }
   const sentences = block.sentences.map((sentence) => cite(sentence));

@@ -35,7 +35,7 @@ export const EFFORT: Record<Depth, Effort> = {
     followsLeads: false,
     pages: 5,
     patienceMs: 2500,
-    readingTokens: 2200,
+    readingTokens: 2000,
     kept: 5,
     words: 1200,
   },

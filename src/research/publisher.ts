@@ -40,7 +40,9 @@ export function assembleReport(state: State, context: Context): Report {
   const extracts = sentencesOf(prose).some(({ passageIds }) => passageIds.length > 0)
     ? undefined
     : whyExtracts(state, context);
-  const sections = extracts ? extractSections(evidence.passages.slice(0, MAX_EXTRACTS), evidence.sources, topic) : prose;
+  const sections = extracts
+    ? extractSections(evidence.passages.slice(0, MAX_EXTRACTS), evidence.sources, topic)
+    : prose;
   const sources = numberSources(sections, evidence.passages, evidence.sources);
   const cited = citedSources({ sources });
   const isCapped = [plan, ...findings, outline, ...parts].some(({ stopped }) => stopped);

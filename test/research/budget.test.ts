@@ -62,18 +62,20 @@ test("a model that never answers meets the time cap, and the extracts are delive
   expect(run).toMatchObject({ status: "complete", stoppedBy: "time", report: { extracts: "budget" } });
 });
 
-test.each(["quick", "standard", "deep"])("a full %s run on a mid-priced model that thinks meets no cap", async (depth) => {
-  const retry = ({ prompt }) => {
-    const labels = passagesIn(prompt).map(({ label }) => label);
-    return findingOf(labels, { answered: false, next: [`${questionIn(prompt)} site ${labels.length}`] });
-  };
-  const script = researchScript({ ...model, researcher: retry });
-  const thinking = async (request) => {
-    const reply = await script(request);
-    return { ...(typeof reply === "string" ? { text: reply } : reply), usage: { output: 1000 } };
-  };
-  const { start } = await setUp({ files, model: thinking });
-  const run = await start({ depth }, { budget: DEFAULT_BUDGETS[depth] });
-  console.log(depth, JSON.stringify(run.usage));
-  expect(run).toMatchObject({ status: "complete", stoppedBy: null, warnings: [] });
-});
+test.each(["quick", "standard", "deep"])(
+  "a full %s run on a mid-priced model that thinks meets no cap",
+  async (depth) => {
+    const retry = ({ prompt }) => {
+      const labels = passagesIn(prompt).map(({ label }) => label);
+      return findingOf(labels, { answered: false, next: [`${questionIn(prompt)} site ${labels.length}`] });
+    };
+    const script = researchScript({ ...model, researcher: retry });
+    const thinking = async (request) => {
+      const reply = await script(request);
+      return { ...(typeof reply === "string" ? { text: reply } : reply), usage: { output: 1000 } };
+    };
+    const { start } = await setUp({ files, model: thinking });
+    const run = await start({ depth }, { budget: DEFAULT_BUDGETS[depth] });
+    expect(run).toMatchObject({ status: "complete", stoppedBy: null, warnings: [] });
+  },
+);

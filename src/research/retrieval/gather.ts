@@ -2,7 +2,7 @@ import type { Run } from "../../engine/types.ts";
 import { withoutCopies } from "../../sources/copies.ts";
 import { splitPassages } from "../../sources/passages.ts";
 import { rankPassages } from "../../sources/ranking.ts";
-import type { LibraryHit, Passage, ScoredPassage, Source } from "../../sources/types.ts";
+import type { LibraryHit, Passage, Source } from "../../sources/types.ts";
 import { rankSources } from "../../sources/web/rank.ts";
 import type { Context } from "../context.ts";
 import { fitted, merge, uniqueBy, withSources } from "../evidence.ts";
@@ -14,8 +14,8 @@ const DOCUMENTS_PER_QUERY = 12;
 const PASSAGES_PER_QUERY = 40;
 /** Each further passage of one source counts for less, so that other sources get a hearing. */
 const REPEAT_PENALTY = 0.25;
-/** With no model to weed them out, passages below this share of the best one's weight are left out. */
-const UNJUDGED_FLOOR = 0.35;
+/** With no model to weed them out, passages below this share of the best one's score are left out. */
+const UNJUDGED_FLOOR = 0.5;
 
 /**
  * The passages for a researcher to read, best first. It is one step because which pages arrive in time differs
@@ -90,16 +90,15 @@ function match(query: string, passages: Passage[], sources: Source[]): LibraryHi
 function rank(hits: LibraryHit[], { input, today, models }: Context): Evidence {
   const rated = hits.map(({ source, score, passages }) => ({ source, passages, relevance: score }));
   const ranked = rankSources(rated, { prefer: input.prefer, today });
+  const floor = models ? 0 : UNJUDGED_FLOOR * (ranked[0]?.score ?? 0);
   const weighted = ranked.flatMap(({ score, passages }) =>
-    passages.map((passage, position): ScoredPassage => {
-      const share = passages[0]?.score ? passage.score / passages[0].score : 1;
-      return { ...passage, score: (score * share) / (1 + REPEAT_PENALTY * position) };
+    passages.flatMap(({ score: own, ...passage }, position) => {
+      const merit = score * (passages[0]?.score ? own / passages[0].score : 1);
+      return merit >= floor ? [{ passage, weight: merit / (1 + REPEAT_PENALTY * position) }] : [];
     }),
   );
-  weighted.sort((a, b) => b.score - a.score);
-  const floor = models ? 0 : UNJUDGED_FLOOR * (weighted[0]?.score ?? 0);
   return {
-    passages: weighted.filter(({ score }) => score >= floor).map(({ score: _score, ...passage }) => passage),
+    passages: weighted.sort((a, b) => b.weight - a.weight).map(({ passage }) => passage),
     sources: ranked.map(({ source, kind, reason }) => ({ ...source, kind, reason })),
   };
 }
