@@ -49,7 +49,7 @@ export async function planner(run: Run, _state: unknown, context: Context): Prom
 
 async function draftPlan(run: Run, context: Context): Promise<Plan> {
   const { models, input, effort } = context;
-  if (!models || input.questions?.length) return literalPlan(context);
+  if (!models || input.questions) return literalPlan(context);
   const answer = await models.object(run, "ask", {
     name: "plan",
     schema: reply,
@@ -78,6 +78,6 @@ function literalPlan({ input }: Context): Plan {
   return {
     kind: "survey",
     language: languageTag([input.language], input.topic),
-    questions: (input.questions?.length ? input.questions : [input.topic]).map(literalQuestion),
+    questions: (input.questions ?? [input.topic]).map(literalQuestion),
   };
 }

@@ -69,7 +69,7 @@ function openLeads({ plan, findings }: Progress, context: Context): Lead[] {
     latest.some((other) => other.question === question && other.outcome === "answered");
   const open = latest.filter((finding) => plan.kind === "fact" || effort.followsLeads || !isAnswered(finding));
   // Approved questions are the only words that may go to the web.
-  const lanes = lanesOf(context).filter((lane) => lane === "local" || !input.questions?.length);
+  const lanes = lanesOf(context).filter((lane) => lane === "local" || !input.questions);
   return lanes.flatMap((lane) => {
     const asked = new Set(findings.filter((finding) => finding.lane === lane).map(({ searched }) => searched));
     const raised = open

@@ -49,6 +49,9 @@ describe("local text", () => {
     expect(parent.output.markdown).toContain("[1]");
     expect(parent.fields).toEqual({});
     expect(parent.report).toBeUndefined();
+
+    await start({ topic: "Zanzibar needs tidal turbines", questions: [] });
+    expect(web.queries).toHaveLength(1);
   });
 });
 

@@ -21,7 +21,7 @@ export function createScout(whole: Run, input: ResearchInput, web: Web | null, e
   const stopped = new AbortController();
   // Without a model the topic is the only question. A follow-up or a long brief makes a poor query,
   // and beside approved questions the topic may not leave the machine.
-  const isWanted = input.model && !input.followUp && !input.questions?.length && input.topic.length <= MAX_QUERY_LENGTH;
+  const isWanted = input.model && !input.followUp && !input.questions && input.topic.length <= MAX_QUERY_LENGTH;
   let work: Promise<void> | undefined;
 
   async function explore(from: Web): Promise<void> {
