@@ -35,6 +35,7 @@ export function termsOf(text: string): string[] {
 }
 
 function analyse(word: string): string[] {
+  if (/^\d{1,64}$/.test(word)) return [word];
   const folded = word.normalize("NFKC").toLowerCase();
   if (HAS_UNSPACED.test(folded)) {
     return (folded.match(SCRIPT_RUNS) ?? []).flatMap((run) => (HAS_UNSPACED.test(run) ? pairsOf(run) : stemOf(run)));

@@ -125,6 +125,13 @@ describe("the library", () => {
     await expect(open([join(tempFolder(), "gone")])).rejects.toThrow(UsageError);
   });
 
+  it("is built by two runs in one process at once", async () => {
+    const book = Array.from({ length: 30_000 }, (_, n) => `Walrus tag${n} was seen on the ice.`).join("\n\n");
+    const [folder, home] = [tempFolder({ "book.md": book }), tempFolder()];
+    const libraries = await Promise.all([open([folder], home), open([folder], home)]);
+    for (const library of libraries) expect(library.names("tag29999")).toEqual(["book.md"]);
+  });
+
   it("is built by several processes at once", async () => {
     const folder = tempFolder(
       Object.fromEntries(Array.from({ length: 1200 }, (_, n) => [`${n}.md`, `walrus tag${n}`])),

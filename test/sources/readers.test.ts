@@ -110,6 +110,22 @@ describe("PDF", () => {
   });
 });
 
+it("keeps a wrapped cell of a PDF table in its row", async () => {
+  const page = [
+    ["Port", 72, 700],
+    ["Note", 200, 700],
+    ["Hull", 72, 680],
+    ["Silts up", 200, 680],
+    ["each spring", 200, 666],
+    ["Brest", 72, 646],
+    ["Deep", 200, 646],
+    ["The end.", 72, 620],
+  ];
+  expect(await text("a.pdf", makePdf([page]))).toMatch(
+    /Hull \| Silts up each spring \|\n\| Brest \| Deep \|\n\nThe end.$/,
+  );
+});
+
 describe("DOCX", () => {
   const cell = (content) => `<w:tc>${docxParagraph(content)}</w:tc>`;
   const mathRun = (content) => `<m:r><m:t>${content}</m:t></m:r>`;

@@ -6,6 +6,7 @@ import { messageOf } from "../../errors.ts";
 import { VERSION } from "../../package.ts";
 import type { Settings } from "../../settings.ts";
 import { readFileDocument } from "../read/file.ts";
+import { isLocked } from "./database.ts";
 import { type IndexStore, openIndexStore } from "./index-store.ts";
 import { refresh } from "./refresh.ts";
 
@@ -34,7 +35,7 @@ export async function indexFiles(folder: string, stamps: Map<string, string>, at
   } catch (error) {
     store?.close();
     // SQLite does not wait when two processes turn a new file to WAL mode at the same moment.
-    const mayPass = discardIfDamaged(folder, error) || /locked|busy/i.test(messageOf(error));
+    const mayPass = discardIfDamaged(folder, error) || isLocked(error);
     if (!mayPass || attempt === ATTEMPTS) throw new Error(`Cannot update the index in ${folder}: ${messageOf(error)}`);
     await sleep(20 * attempt);
     return indexFiles(folder, stamps, attempt + 1);

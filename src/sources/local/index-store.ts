@@ -1,11 +1,13 @@
-import Database from "libsql";
 import type { PassageText } from "../passages.ts";
 import type { Document, Source } from "../types.ts";
+import { openDatabase } from "./database.ts";
+import { pace } from "./pace.ts";
 import { analyseSection, nameOf, sectionsOf } from "./sections.ts";
 
 /** What came of reading one file: a document, or the reason that there is none. */
 export interface Entry {
   key: string;
+  /** Empty if the file is to be read again next time. */
   stamp: string;
   document?: Document;
   error?: string;
@@ -19,6 +21,7 @@ export interface Section {
 /** A section's id is its file's id times this, plus its place in the file. */
 const SECTIONS_PER_FILE = 2 ** 20;
 const OF_FILE = `BETWEEN :id * ${SECTIONS_PER_FILE} AND (:id + 1) * ${SECTIONS_PER_FILE} - 1`;
+const BY_KEYS = "files WHERE key IN (SELECT value FROM json_each(?))";
 
 // Terms arrive already stemmed and separated by spaces, so the plainest tokenizer will do.
 const SCHEMA = `
@@ -35,48 +38,37 @@ export const fileOf = (sectionId: number): number => Math.floor(sectionId / SECT
 
 /** A full-text index in one SQLite file, or in memory. Several processes may read and write the same file. */
 export function openIndexStore(file: string) {
-  const database = new Database(file);
-  try {
-    database.exec("PRAGMA busy_timeout = 30000; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;");
-    database.exec(SCHEMA);
-  } catch (error) {
-    database.close();
-    throw error;
-  }
-
-  const statements = new Map<string, Database.Statement>();
-  function prepared(sql: string): Database.Statement {
-    const statement = statements.get(sql) ?? database.prepare(sql);
-    statements.set(sql, statement);
-    return statement;
-  }
-  /** Rows cross from SQLite as one JSON text, which is far quicker than one call a row. */
-  function select<Row>(columns: string, from: string, ...values: unknown[]): Row[] {
-    const [result] = prepared(`SELECT json_group_array(json_array(${columns})) AS rows FROM ${from}`).all(values);
-    return JSON.parse((result as { rows: string }).rows);
-  }
+  const { prepared, select, inTransaction, inSnapshot, close } = openDatabase(file, SCHEMA);
 
   function remove(keys: string[]): void {
-    for (const [id] of select<[number]>(
-      "id",
-      "files WHERE key IN (SELECT value FROM json_each(?))",
-      JSON.stringify(keys),
-    )) {
+    for (const [id] of select<[number]>("id", BY_KEYS, JSON.stringify(keys))) {
       prepared(`DELETE FROM terms WHERE rowid IN (SELECT id FROM sections WHERE id ${OF_FILE})`).run({ id });
       prepared(`DELETE FROM sections WHERE id ${OF_FILE}`).run({ id });
       prepared("DELETE FROM files WHERE id = :id").run({ id });
     }
   }
 
-  function insert({ key, stamp, error, source, scanned, name, sections }: ReturnType<typeof rowsFor>): void {
-    const length = sections.reduce((sum, section) => sum + section.length, 0);
-    const file = [key, stamp, error, scanned, source, name, sections.length, length];
-    const { lastInsertRowid } = prepared("INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)").run(file);
-    for (const [place, { passages, title, body }] of sections.entries()) {
-      const id = BigInt(Number(lastInsertRowid) * SECTIONS_PER_FILE + place);
-      prepared("INSERT INTO sections VALUES (?, ?)").run([id, passages]);
-      prepared("INSERT INTO terms (rowid, title, body) VALUES (?, ?, ?)").run([id, title, body]);
+  async function insert({ key, stamp, error, document }: Entry): Promise<void> {
+    const json = (value: unknown): string | null => (value === undefined ? null : JSON.stringify(value));
+    const sections = sectionsOf(document?.pages ?? []);
+    const [scanned, source] = [json(document?.scannedPages), json(document?.source)];
+    const file = [key, stamp, error ?? null, scanned, source, nameOf(document?.source.title ?? ""), sections.length];
+    const id = Number(prepared("INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, 0)").run(file).lastInsertRowid);
+    if (!document) return;
+    let length = 0;
+    for (const [place, passages] of sections.entries()) {
+      const sectionId = BigInt(id * SECTIONS_PER_FILE + place);
+      const { title, body } = analyseSection(document.source, passages);
+      prepared("INSERT INTO sections VALUES (?, ?)").run([sectionId, JSON.stringify(passages)]);
+      prepared("INSERT INTO terms (rowid, title, body) VALUES (?, ?, ?)").run([
+        sectionId,
+        title.join(" "),
+        body.join(" "),
+      ]);
+      length += body.length;
+      await pace();
     }
+    prepared("UPDATE files SET length = ? WHERE id = ?").run([length, id]);
   }
 
   return {
@@ -88,15 +80,17 @@ export function openIndexStore(file: string) {
         "files WHERE error NOT NULL OR scanned NOT NULL",
       ),
 
-    /** Replaces and removes files in one transaction. The text is analysed before the lock is taken. */
-    write(entries: Entry[], removedKeys: string[] = []): void {
-      const rows = entries.map(rowsFor);
-      const change = database.transaction(() => {
-        remove([...removedKeys, ...entries.map((entry) => entry.key)]);
-        rows.forEach(insert);
-      });
-      change.immediate();
-    },
+    /** Replaces and removes files in one transaction. */
+    write: (entries: Entry[], removedKeys: string[] = []): Promise<void> =>
+      inTransaction(async () => {
+        // Another process may have indexed the same files while this one was reading them.
+        const saved = new Map(
+          select<[string, string]>("key, stamp", BY_KEYS, JSON.stringify(entries.map(({ key }) => key))),
+        );
+        const changed = entries.filter(({ key, stamp }) => !stamp || saved.get(key) !== stamp);
+        remove([...removedKeys, ...changed.map(({ key }) => key)]);
+        for (const entry of changed) await insert(entry);
+      }),
 
     size(): { sections: number; length: number } {
       const totals = "(SELECT total(sections) AS sections, total(length) AS length FROM files)";
@@ -119,33 +113,13 @@ export function openIndexStore(file: string) {
       return select(`id * ${SECTIONS_PER_FILE}, name`, files, JSON.stringify(names));
     },
 
-    /** Nothing comes back if another process has just replaced the file. */
     section(id: number): Section | undefined {
       const joined = `sections JOIN files ON files.id = sections.id / ${SECTIONS_PER_FILE} WHERE sections.id = ?`;
       const [row] = select<[Source, PassageText[]]>("json(source), json(passages)", joined, id);
       return row && { source: row[0], passages: row[1] };
     },
 
-    close: (): void => void database.close(),
+    inSnapshot,
+    close,
   };
-}
-
-function rowsFor({ key, stamp, document, error }: Entry) {
-  const json = (value: unknown): string | null => (value === undefined ? null : JSON.stringify(value));
-  return {
-    key,
-    stamp,
-    error: error ?? null,
-    source: json(document?.source),
-    scanned: json(document?.scannedPages),
-    name: nameOf(document?.source.title ?? ""),
-    sections: document ? sectionRows(document) : [],
-  };
-}
-
-function sectionRows({ source, pages }: Document) {
-  return sectionsOf(pages).map((passages) => {
-    const { title, body } = analyseSection(source, passages);
-    return { passages: JSON.stringify(passages), title: title.join(" "), body: body.join(" "), length: body.length };
-  });
 }

@@ -36,7 +36,8 @@ export async function openLibrary(
     summary,
     search(query, limit) {
       try {
-        return searchStores(stores, query, limit);
+        // The index on disk comes first, and it is the only one that others write to.
+        return stores[0]?.inSnapshot(() => searchStores(stores, query, limit)) ?? [];
       } catch (error) {
         if (!folder || !discardIfDamaged(folder, error)) throw error;
         throw new Error("The search index was damaged and has been removed. Try again, and it will be rebuilt.");

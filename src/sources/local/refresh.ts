@@ -16,15 +16,14 @@ export async function refresh(
 ): Promise<void> {
   const known = store.stamps();
   const removed = [...known.keys()].filter((key) => !stamps.has(key));
-  if (removed.length > 0) store.write([], removed);
+  if (removed.length > 0) await store.write([], removed);
 
   const stale = [...stamps].filter(([key, stamp]) => known.get(key) !== stamp).values();
-  let batch: Entry[] = [];
+  const batch: Entry[] = [];
   let characters = 0;
-  function save(): void {
-    if (batch.length > 0) store.write(batch);
-    batch = [];
+  async function save(): Promise<void> {
     characters = 0;
+    if (batch.length > 0) await store.write(batch.splice(0));
   }
   // The readers share one iterator, so each file is taken once.
   async function readStale(): Promise<void> {
@@ -35,12 +34,14 @@ export async function refresh(
       );
       batch.push(entry);
       for (const page of entry.document?.pages ?? []) characters += page.text.length;
-      if (batch.length >= BATCH.files || characters >= BATCH.characters) save();
+      if (batch.length >= BATCH.files || characters >= BATCH.characters) await save();
       await pace();
     }
   }
-  await Promise.all(Array.from({ length: THREADS + 1 }, readStale));
-  save();
+  // Every reader must stop before a failure lets the caller close the store.
+  const outcomes = await Promise.allSettled(Array.from({ length: THREADS + 1 }, readStale));
+  for (const outcome of outcomes) if (outcome.status === "rejected") throw outcome.reason;
+  await save();
 }
 
 /** A busy machine or a failing disk says nothing about the file, so it is tried again next time. */

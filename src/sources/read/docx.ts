@@ -3,7 +3,7 @@ import mammoth from "mammoth";
 import { type Content, dateOf, pageOf } from "./content.ts";
 import { asBuffer } from "./decode.ts";
 import { isMarkup, withEquationsAsText } from "./docx-equations.ts";
-import { MAX_BYTES, refuseOversized, UnreadableError } from "./errors.ts";
+import { refuseOversized, UnreadableError } from "./errors.ts";
 import { unsupported } from "./format.ts";
 import { blocksOf } from "./html/blocks.ts";
 import { parseTree, textIn } from "./html/tree.ts";
@@ -50,7 +50,7 @@ function inspect(bytes: Uint8Array) {
     filter: ({ name, originalSize }) => {
       names.push(name);
       if (isMarkup(name)) unpackedXml += originalSize;
-      refuseOversized(unpackedXml, MAX_BYTES);
+      refuseOversized(unpackedXml);
       return name === PROPERTIES;
     },
   });

@@ -13,8 +13,11 @@ export class UnreadableError extends Error {
   }
 }
 
-export function refuseOversized(size: number, limit = MAX_BYTES): void {
-  if (size <= limit) return;
+export function refuseOversized(size: number): void {
+  if (size <= MAX_BYTES) return;
   const megabytes = (bytes: number): number => Math.ceil(bytes / 1024 / 1024);
-  throw new UnreadableError("oversized", `too large: ${megabytes(size)} MB, and the limit is ${megabytes(limit)} MB`);
+  throw new UnreadableError(
+    "oversized",
+    `too large: ${megabytes(size)} MB, and the limit is ${megabytes(MAX_BYTES)} MB`,
+  );
 }

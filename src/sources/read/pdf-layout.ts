@@ -1,5 +1,6 @@
 import { tableText } from "../tables.ts";
 import type { Block } from "./content.ts";
+import { tableAt } from "./pdf-tables.ts";
 
 /** A run of text and its place on the page. A PDF has nothing else: no lines, paragraphs or tables. */
 export interface Piece {
@@ -11,7 +12,7 @@ export interface Piece {
 }
 
 /** A line, cut into cells wherever there is a gap wider than any space. */
-interface Line {
+export interface Line {
   cells: Piece[];
   baseline: number;
   size: number;
@@ -19,32 +20,38 @@ interface Line {
 
 // Gaps, as multiples of the font size.
 const SPACE = 0.12;
-const COLUMN_GAP = 0.95;
+const COLUMN_GAP = 0.55;
 const HEADING_SIZE = 1.15;
-const FEWEST_TABLE_ROWS = 3;
 
 /** Rebuilds paragraphs, headings and tables. Pieces keep the file's order, which follows columns of prose. */
 export function layOut(pieces: Piece[]): Block[] {
   const lines = linesOf(pieces);
-  const bodySize = median(lines.map((line) => line.size));
+  const bodySize = quantile(
+    lines.map((line) => line.size),
+    0.5,
+  );
   const steps = lines.slice(1).map((line, index) => (lines[index]?.baseline ?? 0) - line.baseline);
-  const leading = Math.min(median(steps.filter((step) => step > 0)), 2.2 * bodySize);
+  // Lines of a paragraph are the closest ones, even on a page that is mostly lists and tables.
+  const leading = quantile(
+    steps.filter((step) => step > 0.9 * bodySize),
+    0.25,
+  );
 
   const blocks: Block[] = [];
   let previous: Line | undefined;
   for (let index = 0; index < lines.length; index++) {
     const line = lines[index] as Line;
-    const rows = tableAt(lines, index);
-    if (rows.length >= FEWEST_TABLE_ROWS) {
-      blocks.push({ text: tableText(rows) });
-      index += rows.length - 1;
+    const table = tableAt(lines, index);
+    if (table) {
+      blocks.push({ text: tableText(table.rows) });
+      index += table.lines - 1;
       previous = undefined;
       continue;
     }
     const text = line.cells.map((cell) => cell.text).join(" ");
     const open = blocks.at(-1);
     if (open && previous && continues(previous, line, (leading * line.size) / bodySize)) {
-      open.text = joinLines(open.text, text);
+      open.text = joinLines(open.text, text, isShort(previous) ? "\n" : " ");
     } else {
       blocks.push({ text, heading: line.size > HEADING_SIZE * bodySize });
     }
@@ -58,7 +65,7 @@ function linesOf(pieces: Piece[]): Line[] {
   for (const piece of pieces) {
     const line = lines.at(-1);
     const cell = line?.cells.at(-1);
-    if (!line || !cell || Math.abs(piece.baseline - line.baseline) > 0.6 * Math.max(line.size, piece.size)) {
+    if (!line || !cell || startsLine(piece, line, cell)) {
       lines.push({ cells: [{ ...piece }], baseline: piece.baseline, size: piece.size });
       continue;
     }
@@ -76,24 +83,10 @@ function linesOf(pieces: Piece[]): Line[] {
   return lines;
 }
 
-/** The lines from `start` whose cells each sit under one cell of the first. A cell that is missing stays empty. */
-function tableAt(lines: Line[], start: number): string[][] {
-  const columns = lines[start]?.cells.map((cell) => ({ ...cell })) ?? [];
-  // A bullet or a number before a paragraph makes a list, not a table.
-  if (columns.length < 2 || (columns.length === 2 && /^(\W|\W?\w{1,2}[.)\]])$/.test(columns[0]?.text ?? ""))) return [];
-  if (columns.length > 100) return [];
-  const rows: string[][] = [];
-  for (let index = start; index < lines.length; index++) {
-    const cells = lines[index]?.cells ?? [];
-    const places = cells.map((cell, place) => {
-      const under = columns.flatMap((column, at) => (cell.left < column.right && cell.right > column.left ? at : []));
-      if (under.length === 0 && cells.length === columns.length) return place;
-      return under.length === 1 ? (under[0] ?? -1) : -1;
-    });
-    if (cells.length < 2 || places.includes(-1) || new Set(places).size < places.length) break;
-    rows.push(columns.map((_, column) => cells[places.indexOf(column)]?.text ?? ""));
-  }
-  return rows;
+/** A superscript is off the baseline too, but it moves on from the text before it. */
+function startsLine(piece: Piece, line: Line, before: Piece): boolean {
+  const shift = Math.abs(piece.baseline - line.baseline) / Math.max(line.size, piece.size);
+  return shift > 0.6 || (shift > 0.3 && piece.left < before.right - 2 * line.size);
 }
 
 function continues(previous: Line, line: Line, leading: number): boolean {
@@ -105,16 +98,21 @@ function continues(previous: Line, line: Line, leading: number): boolean {
   const startsColumn = step < 0;
   if (startsColumn) return !endsSentence && /^\p{Ll}/u.test(below.text);
   const isIndented = below.left - above.left > 0.8 * line.size;
-  return step <= 1.25 * leading && !(isIndented && endsSentence);
+  return step <= 1.25 * leading && step < 2.6 * line.size && !(isIndented && endsSentence);
 }
 
-function joinLines(text: string, line: string): string {
+/** A line narrower than any column of prose was ended on purpose, as in an address or a list. */
+function isShort({ cells, size }: Line): boolean {
+  return (cells.at(-1)?.right ?? 0) - (cells[0]?.left ?? 0) < 8 * size;
+}
+
+function joinLines(text: string, line: string, separator: string): string {
   const end = text.slice(-2);
   if (/\p{Ll}-/u.test(end) && /^\p{Ll}/u.test(line)) return text.slice(0, -1) + line;
   const needsNoSpace = /\S-$|[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}。，、]$/u.test(end);
-  return needsNoSpace ? text + line : `${text} ${line}`;
+  return needsNoSpace ? text + line : text + separator + line;
 }
 
-function median(values: number[]): number {
-  return values.toSorted((a, b) => a - b)[Math.floor((values.length - 1) / 2)] ?? 0;
+function quantile(values: number[], share: number): number {
+  return values.toSorted((a, b) => a - b)[Math.floor((values.length - 1) * share)] ?? 0;
 }
