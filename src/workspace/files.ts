@@ -10,8 +10,9 @@ import type { Worktree } from "./worktree.ts";
 
 const FILE_MEGABYTES = 10;
 const LINE_LENGTH = 400;
+const SEARCH_SECONDS = 30;
 // `grep` exits with 1 when nothing matches, and with 141 when `head` has had enough.
-const SEARCH = `limit=$1; shift
+const SEARCH = `unset GIT_LITERAL_PATHSPECS; limit=$1; shift
 { git grep --untracked -I -n -z -E "$@" && code=0 || code=$?; echo $code >"$TMPDIR/code"; } | head -n "$limit"
 case $(cat "$TMPDIR/code") in 0|1|141) ;; *) exit 1;; esac`;
 
@@ -77,7 +78,7 @@ async function search({ root, git }: Worktree, pattern: string, options: Paramet
   if (pattern.includes("\0") || pattern.length > 4096) throw new FileRefusal("That is not a usable pattern.");
   const place = relative(root, await confine(root, path)) || ".";
   const flags = [...(ignoreCase ? ["-i"] : []), "-e", pattern, "--", place];
-  const output = await git.run(`unset GIT_LITERAL_PATHSPECS; ${SEARCH}`, [String(limit), ...flags]).catch((error) => {
+  const output = await git.run(SEARCH, [String(limit), ...flags], { seconds: SEARCH_SECONDS }).catch((error) => {
     throw error instanceof GitFailure ? new FileRefusal(`The search failed. ${error.message}`) : error;
   });
   const matches = String(output)

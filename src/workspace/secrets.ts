@@ -2,7 +2,7 @@ import ignore from "ignore";
 
 /** The user's own variables. These files stay out of worktrees and out of agents' sight, even when committed. */
 export const ENV_FILES = [".env", ".env.*", ".envrc"];
-export const SAMPLE_ENV_FILES = [".env*.example", ".env*.sample", ".env*.template", ".env*.dist"];
+export const SAMPLE_ENV_FILES = [".env*.example", ".env*.sample", ".env*.template", ".env*.dist", ".env.test"];
 /** As lines of a .gitignore. */
 export const ENV_PATTERNS = [...ENV_FILES, ...SAMPLE_ENV_FILES.map((name) => `!${name}`)];
 

@@ -8,6 +8,7 @@ import type { SetupResult } from "./types.ts";
 import type { Worktree } from "./worktree.ts";
 
 const SETUP_SECONDS = 1200;
+const LOCK_FILE = /[.-]lock(b|\.json|\.yaml)?$|\.sum$/;
 
 /** Runs a recipe's set-up in one worktree, and knows when it must run again. */
 export class Setup {
@@ -20,6 +21,7 @@ export class Setup {
     private readonly worktree: Worktree,
     private readonly commands: Commands,
     private readonly recipe: Recipe,
+    private readonly committedTree: () => string,
   ) {
     this.isDependencyFile = dependencyMatcher(recipe);
   }
@@ -43,12 +45,15 @@ export class Setup {
       this.last.tree = tree;
       return this.last.result;
     }
-    const result = await this.worktree.writing("command", () => this.install());
+    // Set-up may rewrite a lock file. That belongs in the change only when the change itself touched dependencies.
+    const isForChange = await this.dependenciesDiffer(this.committedTree(), tree);
+    const install = () => this.install(isForChange);
+    const result = await (isForChange ? this.worktree.writing("command", install) : this.worktree.trying(install));
     this.last = { tree: await this.worktree.snapshot(), result };
     return result;
   }
 
-  private async install(): Promise<SetupResult> {
+  private async install(isForChange: boolean): Promise<SetupResult> {
     const { settings } = this.commands.place;
     const before = new Set(await this.worktree.git.untracked());
     const registries = await findRegistries(settings);
@@ -64,14 +69,15 @@ export class Setup {
       return { ok: true, output };
     } finally {
       proxy.close();
-      await this.ignoreProducts(before);
+      await this.ignoreProducts(before, isForChange);
     }
   }
 
-  /** What set-up made is no part of the change, and must outlive a restore. A new lock file is part of it. */
-  private async ignoreProducts(before: Set<string>): Promise<void> {
-    const made = await this.worktree.git.untracked();
-    await this.worktree.git.ignore(made.filter((path) => !before.has(path) && !this.isDependencyFile(path)));
+  /** What set-up made is no part of the change, and must outlive a restore. */
+  private async ignoreProducts(before: Set<string>, isForChange: boolean): Promise<void> {
+    const made = (await this.worktree.git.untracked()).filter((path) => !before.has(path));
+    const isSource = (path: string) => this.isDependencyFile(path) && (isForChange || !LOCK_FILE.test(path));
+    await this.worktree.git.ignore(made.filter((path) => !isSource(path)));
   }
 }
 

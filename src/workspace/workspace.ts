@@ -6,8 +6,9 @@ import { join } from "node:path";
 import type { Run, StepOptions } from "../engine/types.ts";
 import type { Settings } from "../settings.ts";
 import { type StartedApp, serveApp } from "./app.ts";
-import { type CommandPlace, Commands, MigrationFailure } from "./commands.ts";
+import { type CommandPlace, Commands } from "./commands.ts";
 import { Databases } from "./databases.ts";
+import { execute } from "./execute.ts";
 import { openFiles } from "./files.ts";
 import { deliverBranch } from "./git/deliver.ts";
 import * as history from "./git/history.ts";
@@ -20,8 +21,6 @@ import { Setup } from "./setup.ts";
 import { brokenRun, runSuite } from "./tests/run.ts";
 import { AppFailure, type ExecOptions, type Files, type Workspace, type WorkspaceOptions } from "./types.ts";
 import { Worktree } from "./worktree.ts";
-
-const COMMAND_SECONDS = 120;
 
 const runFolder = (runId: string, settings: Settings) => join(settings.CONDUCTOR_HOME, "worktrees", runId);
 
@@ -81,7 +80,7 @@ class PrivateWorkspace implements Workspace {
     if (JSON.stringify(recipe) === JSON.stringify(this.recipe)) return;
     this.recipe = recipe;
     this.commands = new Commands(this.place, recipe);
-    this.setup = new Setup(this.options.repo, this.worktree, this.commands, recipe);
+    this.setup = new Setup(this.options.repo, this.worktree, this.commands, recipe, () => this.tree);
   }
 
   async change<T>(run: Run, key: string, work: (run: Run) => Promise<T> | T, options?: StepOptions): Promise<T> {
@@ -125,20 +124,10 @@ class PrivateWorkspace implements Workspace {
 
   setUp = () => this.prepared().setup.ensure({ retry: true });
 
-  async exec(command: string, { timeoutSeconds = COMMAND_SECONDS, ...options }: ExecOptions = {}) {
+  async exec(command: string, options: ExecOptions = {}) {
     this.commands ??= new Commands(this.place, undefined);
-    const { commands, worktree } = this;
     const setup = await this.setup?.ensure({ retry: false });
-    const work = () =>
-      commands
-        .withDatabases(options, (joined) => commands.run(command, joined, { timeoutSeconds }))
-        .catch(async (error: unknown) => {
-          // The agent may be about to mend the migration, and needs its commands for that.
-          if (!(error instanceof MigrationFailure)) throw error;
-          const result = await commands.run(command, options, { timeoutSeconds });
-          return { ...result, output: `${error.message}\nThe command ran with no database:\n${result.output}` };
-        });
-    const result = await (options.readOnly ? worktree.reading(work) : worktree.writing("command", work));
+    const result = await execute(this.worktree, this.commands, command, options);
     if (!setup || setup.ok) return result;
     return {
       ...result,

@@ -134,6 +134,16 @@ describeWith(["git", "bwrap"], "a private worktree", () => {
     expect(await workspace.files.read("a.txt")).toBe("a");
   });
 
+  test("copes with unreadable files, and undoes a command whose files git refuses", async () => {
+    const { workspace } = await openTestWorkspace({ "a.txt": "a" });
+    await change(workspace, async () => {
+      await workspace.exec("touch b.txt; chmod 000 b.txt");
+      expect((await workspace.exec("touch c.txt; ln -s a.txt .gitmodules")).output).toContain("were undone");
+    });
+    await workspace.exec("mkdir locked; touch locked/d.txt; chmod 500 locked");
+    expect(await workspace.files.list()).toEqual(["a.txt", "b.txt"]);
+  });
+
   test("puts chosen paths back", async () => {
     const { workspace, repo } = await openTestWorkspace({ "a[1].txt": "a", "b.txt": "b", "c.txt": "c" });
     await change(workspace, async () => {
@@ -155,9 +165,10 @@ describeWith(["git", "bwrap"], "a private worktree", () => {
 
   test("reruns set-up only for a dependency file, and keeps its lock file but not its products", async () => {
     const setup = ["mkdir -p installed; echo run >>installed/log; cp package.json package-lock.json"];
-    const files = { "package.json": "1", "package-lock.json": "1" };
+    const files = { "package.json": "1", "package-lock.json": "old form" };
     const { workspace, repo } = await openTestWorkspace(files, { setup, test: anyTests });
-    await workspace.setUp();
+    await change(workspace, () => workspace.setUp());
+    expect(await workspace.changedFiles(repo.head, workspace.tree)).toEqual([]);
     await change(workspace, () => workspace.files.write("a.js", ""));
     expect((await workspace.exec("cat installed/log")).output).toBe("run\n");
     await change(workspace, () => workspace.files.write("package.json", "2"));

@@ -9,7 +9,7 @@ import { keep } from "./history.ts";
 import { GitFailure, git, splitOnNul } from "./run.ts";
 
 const OUTPUT_MEGABYTES = 256;
-const TIMEOUT_MS = 600_000;
+const GIT_SECONDS = 600;
 
 /** Never part of a change, even where the repository has no .gitignore yet. */
 const ALWAYS_IGNORED = ["node_modules/", ".venv/", "__pycache__/", ".pytest_cache/", "*.egg-info/", ".DS_Store"];
@@ -20,10 +20,14 @@ if [ "$2" ]; then
   git ls-files -z --others --exclude-standard |
     xargs -0 sh -c 'for path; do case $path in */) rm -rf "./$path.git";; esac; done' sh
 fi
-git add --all
+git add --all 2>/dev/null || { chmod -R u+rwX .; git add --all; }
 tree=$(git write-tree)
 echo $tree
 [ $tree = $1 ] || printf '%s\\n^%s\\n' $tree $1 | git pack-objects --quiet --revs --stdout --window=0`;
+
+const RESTORE = `
+restore() { git read-tree --reset -u $1 && git clean -ffdq; }
+restore $1 2>/dev/null || { rm -f "$GIT_DIR/index.lock"; chmod -R u+rwX .; restore $1; }`;
 
 export interface PrivateGitOptions extends WorkspaceOptions {
   root: string;
@@ -79,14 +83,15 @@ export class PrivateGit {
 
   /** Ignored files, such as installed dependencies, stay. */
   async restore(tree: string): Promise<void> {
-    await this.run('git read-tree --reset -u "$1"; git clean -ffdq', [tree]);
+    await this.run(RESTORE, [tree]);
   }
 
   async restorePaths(revision: string, present: string[], absent: string[]): Promise<void> {
     const fromInput = "--pathspec-from-file=- --pathspec-file-nul";
-    if (absent.length > 0) await this.run(`git rm -qrf --ignore-unmatch ${fromInput}`, [], absent.join("\0"));
+    if (absent.length > 0)
+      await this.run(`git rm -qrf --ignore-unmatch ${fromInput}`, [], { input: absent.join("\0") });
     if (present.length > 0)
-      await this.run(`git restore -SW --source="$1" ${fromInput}`, [revision], present.join("\0"));
+      await this.run(`git restore -SW --source="$1" ${fromInput}`, [revision], { input: present.join("\0") });
   }
 
   /** New files, and new folders as a whole, that git does not ignore. */
@@ -100,7 +105,7 @@ export class PrivateGit {
   }
 
   /** Runs a shell script with git pointed at the worktree, and returns what it prints. Any failure throws. */
-  async run(script: string, args: string[] = [], input = ""): Promise<Buffer> {
+  async run(script: string, args: string[] = [], { input = "", seconds = GIT_SECONDS } = {}): Promise<Buffer> {
     const { root, gitFolder, objects, toolchain, signal } = this.options;
     const { stdin, stdout, stderr, exited, stop } = await spawnSandboxed({
       command: ["sh", "-ec", script, "sh", ...args],
@@ -118,7 +123,7 @@ export class PrivateGit {
       if (size <= OUTPUT_MEGABYTES * 2 ** 20) chunks.push(chunk);
       else stop();
     });
-    const timer = setTimeout(stop, TIMEOUT_MS);
+    const timer = setTimeout(stop, seconds * 1000);
     const [errors, exitCode] = await Promise.all([text(stderr), exited]).finally(() => clearTimeout(timer));
     signal?.throwIfAborted();
     if (size > OUTPUT_MEGABYTES * 2 ** 20) throw new GitFailure(`The change is larger than ${OUTPUT_MEGABYTES} MB.`);

@@ -86,11 +86,17 @@ export async function detectGo(project: Project): Promise<Proposal | undefined> 
   const texts = await Promise.all(mains.map(project.read));
   const server = mains.find((_, index) => /ListenAndServe|gin-gonic|labstack\/echo|gofiber/.test(texts[index] ?? ""));
   return {
-    setup: ["go mod download"],
+    setup: [goSetup(project)],
     test: { command: "go test ./...", format: "go" },
     start: server ? { command: `go run ${server === "main.go" ? "." : `./${dirname(server)}`}` } : undefined,
     databases: databasesFor(await project.read("go.mod")),
   };
+}
+
+function goSetup(project: Project): string {
+  if (project.has("vendor/modules.txt")) return "go mod vendor";
+  // Unlike `go mod download`, this adds a new dependency's checksums to go.sum. A Go workspace does not allow it.
+  return project.has("go.work") ? "go mod download" : "go list -mod=mod -e -deps -test ./... >/dev/null";
 }
 
 export async function detectRuby(project: Project): Promise<Proposal | undefined> {

@@ -16,7 +16,7 @@ export interface BridgePlan {
 
 const ISOLATION =
   "--unshare-all --unshare-user --uid 65534 --gid 65534 --cap-drop ALL --die-with-parent --new-session --proc /proc --dev /dev --tmpfs /tmp";
-const SYSTEM_FOLDERS = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store"];
+const SYSTEM_FOLDERS = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store", "/var/lib/gems"];
 // Not all of /etc: it holds registry tokens and private keys, which a Conductor that runs as root could read.
 const PUBLIC_ETC =
   /^(alternatives|ld[.-].*|passwd|group|hosts|nsswitch\.conf|localtime|timezone|os-release|debian_version|protocols|services|mime\.types|magic|fonts|ca-certificates|crypto-policies|python[\d.]*|java.*|perl|php)$/;

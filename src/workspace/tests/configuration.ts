@@ -16,6 +16,8 @@ const TEST_FILES = matcher([
 
 /** Files that decide, as a whole, which tests run and how. */
 const CONFIGURATION_FILES = [
+  // These come first on the PATH, so a committed file there could stand in for the runner.
+  ...["/node_modules/.bin/", "/.venv/"],
   ...[".npmrc", ".yarnrc", ".yarnrc.yml", "node.config.json", ".mocharc*", ".taprc", "jest.config.*", "jest.setup.*"],
   ...["vitest.config.*", "vitest.workspace.*", "vitest.setup.*", "setupTests.*"],
   ...["pytest.ini", ".pytest.ini", "pytest.toml", "tox.ini", "noxfile.py", "conftest.py", "/pytest.py", "/pytest/"],
