@@ -1,5 +1,5 @@
 import type { BuildInput } from "./input.ts";
-import { bodyOf, fresh, latest } from "./shelf.ts";
+import { bodyOf, dependsOn, fresh, latest } from "./shelf.ts";
 import type { Situation } from "./state.ts";
 import type { Team } from "./teams/types.ts";
 import { judges } from "./verdicts.ts";
@@ -16,8 +16,7 @@ export function obstacle(team: Team, situation: Situation, teams: Team[], input:
   if (lacking) return `its input, the ${lacking}, is ${latest(documents, lacking) ? "stale" : "missing"}`;
   if (judges(team)) return "Conductor starts it by itself after Engineering";
 
-  const feedsTheBuild = team.gives === "report" || teams.some(({ uses }) => uses.includes(team.gives));
-  if (feedsTheBuild && isFresh("feature")) return "the feature is already built";
+  if (isFresh("feature") && dependsOn(teams, "feature", team.gives)) return "the feature is already built";
   if (team.gives === "report") return researchObstacle(situation, input);
   if (isFresh(team.gives)) return `its ${team.gives} is up to date`;
 

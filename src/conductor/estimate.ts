@@ -12,7 +12,7 @@ const INTERFACE_FACTOR = 2;
 const TYPICAL_CALL = { input: 19_000, cacheRead: 10_000, output: 1000 };
 const TYPICAL_CALL_TOKENS = TYPICAL_CALL.input + TYPICAL_CALL.output;
 
-const count = new Intl.NumberFormat("en", { notation: "compact", compactDisplay: "long", maximumFractionDigits: 1 });
+const count = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
 const dollars = (amount: number): string => `$${amount.toFixed(2)}`;
 
 /** The caps, with a rough guess at what the brief will take. It reads the budget, so call it inside a step. */

@@ -12,7 +12,10 @@ interface Ledgers {
   branches: string;
 }
 
-const queues = new WeakMap<AbortSignal, LimitFunction>();
+/** For each run that this process holds: a queue, so that parallel agents never take the same number, and counts. */
+const desks = new WeakMap<AbortSignal, { queue: LimitFunction; counts: Partial<Record<keyof Ledgers, number>> }>();
+
+const fileOf = (ledger: keyof Ledgers, number: number): string => `${ledger}/${number}.json`;
 
 export function addToLedger<Name extends keyof Ledgers>(
   run: Run,
@@ -21,18 +24,16 @@ export function addToLedger<Name extends keyof Ledgers>(
   entry: Ledgers[Name],
   message: string,
 ): Promise<void> {
-  // Parallel agents must not take the same number. The signal is one per run and worker.
-  const oneAtATime = queues.get(run.signal) ?? pLimit(1);
-  queues.set(run.signal, oneAtATime);
-  return oneAtATime(async () => {
-    await run.step(key, async (step) => {
-      const number = (await readLedger(step, ledger)).length + 1;
-      const content = Buffer.from(JSON.stringify(entry));
-      step.attach({ name: `${ledger}/${number}.json`, mediaType: "application/json", content });
-      step.emit(ledger, message, { entry });
-      return number;
-    });
-  });
+  const { queue, counts } = desks.get(run.signal) ?? { queue: pLimit(1), counts: {} };
+  desks.set(run.signal, { queue, counts });
+  const add = async (step: Run): Promise<void> => {
+    let number = (counts[ledger] ?? 0) + 1;
+    while (await step.attachment(fileOf(ledger, number))) counts[ledger] = number++;
+    const content = Buffer.from(JSON.stringify(entry));
+    step.attach({ name: fileOf(ledger, number), mediaType: "application/json", content });
+    step.emit(ledger, message, { entry });
+  };
+  return queue(() => run.step(key, add, { input: entry }));
 }
 
 export async function readLedger<Name extends keyof Ledgers>(
@@ -42,7 +43,7 @@ export async function readLedger<Name extends keyof Ledgers>(
 ): Promise<Ledgers[Name][]> {
   const entries: Ledgers[Name][] = [];
   for (;;) {
-    const file = await run.attachment(`${ledger}/${entries.length + 1}.json`, runId);
+    const file = await run.attachment(fileOf(ledger, entries.length + 1), runId);
     if (!file) return entries;
     entries.push(JSON.parse(Buffer.from(file.content).toString()));
   }

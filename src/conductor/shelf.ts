@@ -32,6 +32,15 @@ export function inputsOf(documents: Document[], teams: Team[], { takes, uses }: 
   return Object.fromEntries(inputs.map(({ kind, version }) => [kind, version]));
 }
 
+/** Whether one kind of document is made from another, at any remove. */
+export function dependsOn(teams: Team[], kind: string, other: string, seen = new Set<string>()): boolean {
+  const team = teams.find(({ gives }) => gives === kind);
+  // A report never goes stale, so nothing reaches through it.
+  if (!team || kind === "report" || seen.has(kind)) return false;
+  seen.add(kind);
+  return [...team.takes, ...team.uses].some((input) => input === other || dependsOn(teams, input, other, seen));
+}
+
 export function firstVersion(kind: string, body: Body, madeFrom: Document["madeFrom"] = {}): Document {
   return { kind, version: 1, team: "user", madeFrom, body };
 }
@@ -45,7 +54,7 @@ export function publish(run: Run, document: Document): Document {
   run.attach({ name: `${file}.json`, mediaType: "application/json", content: Buffer.from(JSON.stringify(document)) });
   run.attach({ name: `${file}.md`, mediaType: "text/markdown", content: Buffer.from(renderDocument(body)) });
   const verdict = "verdict" in body ? body.verdict : undefined;
-  const message = `${about.kind}, version ${about.version}, from ${about.team}${verdict ? `: ${verdict}` : ""}`;
+  const message = `Stored the ${about.kind} document, version ${about.version}${verdict ? `: ${verdict}` : ""}`;
   run.emit("document", message, { ...about, verdict, attachment: `${file}.json` });
   return document;
 }

@@ -32,6 +32,9 @@ export async function openBuild(run: Run, input: BuildInput, settings: Settings)
   // Made from no idea of this build, the earlier brief is stale: Ideation starts from it.
   const earlierBrief = bodyOf(earlier, "brief");
   if (earlierBrief && !input.brief) documents.push(firstVersion("brief", earlierBrief));
+  // So does Design, from a mockup that the user chose and that was never built.
+  const unbuilt = !bodyOf(earlier, "feature") && bodyOf(earlier, "design");
+  if (unbuilt) documents.push(firstVersion("design", unbuilt));
   run.show({ branch: null, turns: [] });
   return { roster, base: await findBase(run, input, earlier), documents: documents.map((it) => publish(run, it)) };
 }

@@ -17,10 +17,11 @@ export async function sumUp(run: Run, state: BuildState, stage: Stage): Promise<
   const { teams } = stage.roster;
   const brief = bodyOf(documents, "brief");
   const feature = bodyOf(documents, "feature");
-  const design = bodyOf(documents, "design");
   const current = teams.flatMap(({ gives }) => fresh(documents, teams, gives) ?? []);
+  const design = bodyOf(current, "design");
   const verdicts = current.flatMap(({ team, body }) => ("verdict" in body ? [{ team, ...body }] : []));
-  const minor = verdicts.flatMap(({ findings }) => findings).filter(({ blocking }) => !blocking);
+  const stopReason = move.type === "stop" ? move.reason : "";
+  const unfixed = verdicts.flatMap(({ findings }) => findings).filter(({ title }) => !stopReason.includes(title));
   const goOn = `Continue with \`${commandHint(`build "WHAT TO DO NEXT" --from ${run.id}`)}\`.`;
 
   const summary = blocks(
@@ -34,7 +35,7 @@ export async function sumUp(run: Run, state: BuildState, stage: Stage): Promise<
     section("Decided", [...(design ? [`Design: ${design.direction}.`] : []), ...(feature?.decisions ?? [])]),
     section("Assumed", [...(await readLedger(run, "assumptions")), ...(brief?.assumptions ?? [])]),
     section("Left open", [
-      ...minor.map(({ title, severity, check }) => `${title} (${severity}, ${check})`),
+      ...unfixed.map(({ title, severity, check }) => `${title} (${severity}, ${check})`),
       ...(feature?.openPoints ?? []),
       ...(brief?.openQuestions ?? []),
     ]),

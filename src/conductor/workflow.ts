@@ -67,7 +67,7 @@ export const buildWorkflow: Workflow<BuildInput, { branch?: string; summary: str
     return onStage(run, input, settings, start, async (stage) => {
       await preflight(run, stage.roster.teams, start.documents, stage);
       const { move, branch, summary } = await runGraph(buildGraph, { documents: start.documents }, run, stage);
-      if (move.type === "stop") throw new Error(`The build is not complete. ${move.reason}`);
+      if (move.type === "stop") throw new Error(`The build is not complete. ${move.reason.split("\n")[0]}`);
       return { branch, summary };
     });
   },

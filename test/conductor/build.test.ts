@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, it } from "vitest";
 import { agentOf, call, calls, finish } from "../support/agents.ts";
 import { describeWith } from "../support/programs.ts";
+import { researchScript } from "../support/research-model.ts";
 import {
   BRANCH,
   briefFor,
@@ -14,6 +15,7 @@ import {
   write,
   writeTest,
 } from "../support/scripted-build.ts";
+import { startWebServer } from "../support/web-server.ts";
 
 const teamsOf = (run) => run.turns.map(({ team }) => team).filter((team) => team !== "security");
 const usual = buildScript();
@@ -22,7 +24,7 @@ describeWith(["git", "bwrap"], "a build", () => {
   it("talks a change with no interface through to a branch, and skips Design", async () => {
     const note = call("note", { title: "Notes are not escaped", detail: "render joins raw text.", kind: "debt" });
     const { repo, cli, model, asked } = await scriptedBuild({
-      agents: { "engineering/code-reviewer": finish({ findings: [] }, note) },
+      agents: { "engineering/fresh-eyes": finish({ findings: [] }, note) },
     });
     writeFileSync(join(repo.dir, "draft.txt"), "mine");
 
@@ -163,6 +165,33 @@ describeWith(["git", "bwrap"], "a build", () => {
     expect([second.status, second.branch]).toEqual(["complete", "conductor/count-the-words"]);
     expect(repo.git("rev-parse", `${second.branch}^`)).toBe(repo.git("rev-parse", BRANCH));
     expect(asked("ideation/brief-writer")[0].prompt).toMatch(/earlier build.*Two notes give/s);
+  });
+
+  it("puts only approved questions to the web, and revises the brief with the report", async () => {
+    const web = await startWebServer({
+      "/plural": { title: "Plurals", text: "English plurals of counted nouns end in s." },
+    });
+    const research = researchScript();
+    const open = { ...briefFor(false), openQuestions: ["How does the secret project count?"] };
+    const { cli, asked } = await scriptedBuild({
+      env: web.settings,
+      agents: {
+        "conductor/orchestrator": choose("research"),
+        "ideation/orchestrator": finish({ facts: "", interviewer: false, sceptic: false }),
+        "ideation/brief-writer": finish(open),
+      },
+      intercept: (request) => (agentOf(request) ? undefined : research(request)),
+    });
+    const { run } = await cli("build", IDEA);
+    await cli("answer", run.id, "approve");
+    expect((await cli("answer", run.id, "approve")).run.question.kind).toBe("research");
+    expect(web.queries).toEqual([]);
+
+    const { run: revised } = await cli("answer", run.id, "How do English plurals end?");
+    expect([revised.question?.kind, ...teamsOf(revised)]).toEqual(["brief", "ideation", "research", "ideation"]);
+    expect(JSON.stringify(web.queries)).toMatch(/plurals/);
+    expect(JSON.stringify(web.queries)).not.toMatch(/secret|notes/);
+    expect(asked("ideation/brief-writer")[1].prompt).toContain("counted nouns end in s");
   });
 
   it("runs teams that the user added, with no code", async () => {

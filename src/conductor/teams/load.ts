@@ -3,6 +3,7 @@ import { basename, join } from "node:path";
 import { UsageError } from "../../errors.ts";
 import { packagePath } from "../../package.ts";
 import type { Settings } from "../../settings.ts";
+import { dependsOn } from "../shelf.ts";
 import { type Located, type Manifest, Name, readManifest, readSpecialist } from "./files.ts";
 import type { Team } from "./types.ts";
 
@@ -58,6 +59,10 @@ function readAddedTeam(folder: string): Loaded {
   if (team.gates.includes("verdict") && !team.takes.includes("feature")) {
     throw manifest.fault("takes", "A team with the verdict gate judges a commit, so it must take feature.");
   }
+  const unsure = team.takes.find((kind) => !["idea", "brief", "feature"].includes(kind));
+  if (team.gates.includes("verdict") && unsure) {
+    throw manifest.fault("takes", `This team checks every build, and some have no ${unsure}. Put that under uses.`);
+  }
   if (team.takes.length === 0) throw manifest.fault("takes", "Name at least one document, such as brief.");
   return { team, manifest };
 }
@@ -82,22 +87,16 @@ function override({ team, manifest }: Loaded, folder: string): Loaded {
 
 /** Checks that the manifests fit together, and turns each `informs` into the other team's `uses`. */
 function connect(loaded: Loaded[]): void {
-  const givers = new Map<string, Team | undefined>([["idea", undefined]]);
+  const kinds = new Set(["idea"]);
   for (const { team, manifest } of loaded) {
-    if (givers.has(team.gives)) throw manifest.fault("gives", `There is already a document called ${team.gives}.`);
-    givers.set(team.gives, team);
+    if (kinds.has(team.gives)) throw manifest.fault("gives", `There is already a document called ${team.gives}.`);
+    kinds.add(team.gives);
   }
-  const inputsOf = (kind: string) => [...(givers.get(kind)?.takes ?? []), ...(givers.get(kind)?.uses ?? [])];
-  // A report never goes stale, so the circle from brief to report and back does no harm.
-  const needs = (kind: string, other: string, path: string[] = []): boolean =>
-    kind !== "report" &&
-    !path.includes(kind) &&
-    inputsOf(kind).some((input) => input === other || needs(input, other, [...path, kind]));
 
   for (const { team, manifest } of loaded) {
     for (const key of ["takes", "uses"] as const) {
-      const unknown = manifest.value[key].find((kind) => !givers.has(kind));
-      if (unknown) throw manifest.fault(key, `No team gives ${unknown}. Choose from ${[...givers.keys()].join(", ")}.`);
+      const unknown = manifest.value[key].find((kind) => !kinds.has(kind));
+      if (unknown) throw manifest.fault(key, `No team gives ${unknown}. Choose from ${[...kinds].join(", ")}.`);
     }
     for (const name of manifest.value.informs) {
       const reader = loaded.find((other) => other.team.name === name)?.team;
@@ -105,7 +104,8 @@ function connect(loaded: Loaded[]): void {
       reader.uses = [...reader.uses, team.gives];
     }
   }
-  const circular = loaded.findLast(({ team }) => needs(team.gives, team.gives));
+  const teams = loaded.map(({ team }) => team);
+  const circular = loaded.findLast(({ team }) => dependsOn(teams, team.gives, team.gives));
   if (circular) throw circular.manifest.fault("gives", `${circular.team.gives} would be made from itself.`);
 }
 

@@ -3,7 +3,7 @@ import { research } from "../../../research/run.ts";
 import { isApproval } from "../../approval.ts";
 import type { Prose } from "../../documents.ts";
 import { blocks, section } from "../../render.ts";
-import type { TeamCode, TeamContext } from "../types.ts";
+import { type TeamCode, type TeamContext, TeamStop } from "../types.ts";
 
 export default { run } satisfies TeamCode<Prose | undefined>;
 
@@ -31,7 +31,8 @@ async function run(context: TeamContext): Promise<Prose | undefined> {
 async function approvedQuestions({ run, documents, input }: TeamContext): Promise<string[]> {
   const proposed = documents.brief?.openQuestions ?? [];
   // When the team runs alone on a question that the user typed, there is nothing to approve.
-  if (proposed.length === 0) return [input.idea];
+  if (proposed.length === 0 && input.idea) return [input.idea];
+  if (proposed.length === 0) throw new TeamStop("There is no question to research.");
   const answer = await run.ask("questions", {
     kind: "research",
     text: blocks(
@@ -46,7 +47,7 @@ async function approvedQuestions({ run, documents, input }: TeamContext): Promis
     data: { questions: proposed },
   });
   if (isApproval(answer)) return proposed;
-  if (/^(skip|no?|none)\W*$/i.test(answer.trim())) return [];
+  if (/^(skip\b|(no?|none)\W*$)/i.test(answer.trim())) return [];
   return answer
     .split("\n")
     .map((line) => line.trim())
