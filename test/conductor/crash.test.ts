@@ -1,5 +1,6 @@
-import { readdirSync } from "node:fs";
-import { expect, it } from "vitest";
+import { readdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { expect, it, onTestFinished } from "vitest";
 import { openStore } from "../../src/engine/store/store.ts";
 import { agentOf, call, finish } from "../support/agents.ts";
 import { startCli } from "../support/cli.ts";
@@ -17,7 +18,7 @@ describeWith(["git", "bwrap", "chromium"], "a whole build with an interface", ()
     ];
     // The line is appended and the command goes on, so a worktree that was kept would get the line twice.
     const slowEdit = call("Bash", {
-      command: "echo '// edited' >> notes.js; touch half-done; sleep 0.5; rm half-done",
+      command: "echo '// edited' >> notes.js; touch half-done; while [ -e half-done ]; do sleep 0.05; done",
     });
     const edits = buildScript({ web: true })["engineering/engineer"].toolCalls;
     let worker;
@@ -33,11 +34,13 @@ describeWith(["git", "bwrap", "chromium"], "a whole build with an interface", ()
     });
 
     let killedInEdit = false;
+    // The first worker to reach the middle of the edit is killed there. The next is let through.
     const watcher = setInterval(() => {
-      if (killedInEdit || victims[0] !== "engineering/fresh-eyes" || !holds(settings.CONDUCTOR_HOME, "half-done"))
-        return;
-      killedInEdit = worker.child.kill("SIGKILL");
-    }, 50);
+      const [marker] = victims[0] === "engineering/fresh-eyes" ? find(settings.CONDUCTOR_HOME, "half-done") : [];
+      if (marker && killedInEdit) rmSync(marker, { force: true });
+      else if (marker) killedInEdit = worker.child.kill("SIGKILL");
+    }, 100);
+    onTestFinished(() => clearInterval(watcher));
     const store = await openStore(settings);
     worker = startCli(["build", IDEA, "--yes", "--json"], settings, { cwd: repo.dir });
     while ((await worker.finished).code === null) {
@@ -45,7 +48,6 @@ describeWith(["git", "bwrap", "chromium"], "a whole build with an interface", ()
       const { id } = await store.db.updateTable("runs").set({ lease_until: 0 }).returning("id").executeTakeFirst();
       worker = startCli(["resume", id, "--json"], settings);
     }
-    clearInterval(watcher);
     await store.close();
 
     const run = (await worker.finished).json();
@@ -63,11 +65,12 @@ describeWith(["git", "bwrap", "chromium"], "a whole build with an interface", ()
   });
 });
 
-function holds(folder, name) {
+function find(folder, name) {
   try {
-    return readdirSync(folder, { recursive: true }).some((path) => path.endsWith(name));
+    const paths = readdirSync(folder, { recursive: true });
+    return paths.filter((path) => path.endsWith(name)).map((path) => join(folder, path));
   } catch {
     // A folder went away while it was being listed.
-    return false;
+    return [];
   }
 }
