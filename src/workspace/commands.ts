@@ -8,12 +8,15 @@ import type { SandboxSpec } from "./sandbox/types.ts";
 import type { CommandResult } from "./types.ts";
 
 const MIGRATE_SECONDS = 300;
+/** What these stand for in a recipe's values while no app is being started. */
+const WITHOUT_APP: Record<string, string> = { PORT: "3000", APP_URL: "http://127.0.0.1:3000" };
 
 export interface CommandOptions extends Omit<SandboxSpec, "command" | "cwd"> {
   readOnly?: boolean;
 }
 
 export interface CommandPlace {
+  repo: string;
   root: string;
   /** Package and compiler caches, which outlast one command. */
   cache: string;
@@ -46,18 +49,22 @@ export class Commands {
   }
 
   spec(command: string, options: CommandOptions = {}): SandboxSpec {
-    const { root, cache, signal } = this.place;
+    const { root, repo, cache, settings, signal } = this.place;
     const { readOnly, read = [], write = [] } = options;
     const given = { ...this.standardVariables(), ...options.env };
     const fromRecipe = Object.entries(this.recipe?.env ?? {})
       .filter(([name, value]) => !options.env?.[name] || value.includes("$"))
-      .map(([name, value]) => [name, value.replace(/\$\{?(\w+)\}?/g, (whole, other) => given[other] ?? whole)]);
+      .map(([name, value]) => [
+        name,
+        value.replace(/\$\{?(\w+)\}?/g, (whole, other) => given[other] ?? WITHOUT_APP[other] ?? whole),
+      ]);
     return {
       ...options,
       command: ["sh", "-c", `exec 2>&1\n${command}`],
       cwd: root,
       env: { ...given, ...Object.fromEntries(fromRecipe) },
       read: [...this.toolchain.read, ...read, ...(readOnly ? [root] : [])],
+      hide: [repo, settings.CONDUCTOR_HOME],
       write: [cache, ...write, ...(readOnly ? [] : [root])],
       signal: options.signal ? AbortSignal.any([signal, options.signal]) : signal,
     };
@@ -106,7 +113,7 @@ export class Commands {
       DO_NOT_TRACK: "1",
       XDG_CACHE_HOME: cache,
       npm_config_cache: join(cache, "npm"),
-      npm_config_store_dir: join(cache, "pnpm"),
+      XDG_DATA_HOME: join(cache, "data"),
       npm_config_update_notifier: "false",
       npm_config_audit: "false",
       npm_config_fund: "false",

@@ -57,6 +57,7 @@ export class Databases {
 
   constructor(
     private readonly folder: string,
+    private readonly repo: string,
     private readonly settings: Settings,
     private readonly signal: AbortSignal,
   ) {}
@@ -106,6 +107,7 @@ export class Databases {
       command: ["sh", "-ec", script],
       env: { ...env, PORT: String(serve.port), PASSWORD: password },
       read,
+      hide: [this.repo, this.settings.CONDUCTOR_HOME],
       serve,
       signal: this.signal,
     });

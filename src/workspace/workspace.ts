@@ -52,7 +52,7 @@ async function open(options: WorkspaceOptions, parent: string, sharedCache?: str
   const toolchain = findToolchain(["git"], settings);
   const git = new PrivateGit({ ...options, signal, root, gitFolder: join(folder, "git"), objects, toolchain });
   await Promise.all([git.create(), mkdir(cache, { recursive: true })]);
-  const place = { root, cache, settings, signal, databases: new Databases(folder, settings, signal) };
+  const place = { root, repo, cache, settings, signal, databases: new Databases(folder, repo, settings, signal) };
   return new PrivateWorkspace({ ...options, signal }, folder, place, closing, new Worktree(root, git, tree), tree);
 }
 

@@ -44,6 +44,13 @@ describeWith(["git", "bwrap", "curl", "ps"], "the sandbox", () => {
     expect((await workspace.exec("cat a.txt; echo b >a.txt", { readOnly: true })).output).toMatch(/^a.*Read-only/);
   });
 
+  test("hides a checkout that lies inside a readable folder", async () => {
+    const folder = tempFolder({ tool: "tool ", "app/.env": "secret", "app/objects/a": "object" });
+    const command = ["sh", "-c", `cd ${folder}; cat tool app/.env app/objects/a 2>/dev/null`];
+    const spec = { command, read: [`${folder}/app/objects`, folder], hide: [`${folder}/app`] };
+    expect((await runSandboxed(spec, { timeoutSeconds: 60 })).output).toBe("tool object");
+  });
+
   test("reaches only the ports that it is given", async () => {
     const [given, other] = await Promise.all(
       ["given", "other"].map((name) => startServer((_, reply) => reply.end(name))),

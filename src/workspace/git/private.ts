@@ -106,12 +106,13 @@ export class PrivateGit {
 
   /** Runs a shell script with git pointed at the worktree, and returns what it prints. Any failure throws. */
   async run(script: string, args: string[] = [], { input = "", seconds = GIT_SECONDS } = {}): Promise<Buffer> {
-    const { root, gitFolder, objects, toolchain, signal } = this.options;
+    const { root, repo, gitFolder, objects, toolchain, settings, signal } = this.options;
     const { stdin, stdout, stderr, exited, stop } = await spawnSandboxed({
       command: ["sh", "-ec", script, "sh", ...args],
       cwd: root,
       env: { ...toolchain.env, GIT_DIR: gitFolder, GIT_WORK_TREE: root, GIT_LITERAL_PATHSPECS: "1" },
       read: [...toolchain.read, ...objects.folders],
+      hide: [repo, settings.CONDUCTOR_HOME],
       write: [root, gitFolder],
       signal,
     });

@@ -31,15 +31,25 @@ export async function confineWithBubblewrap(program: string, spec: SandboxSpec):
     program,
     ...ISOLATION.split(" "),
     ...systemMounts,
-    ...(spec.read ?? []).flatMap(readOnly),
-    ...(spec.write ?? []).flatMap((path) => ["--bind", path, path]),
     ...(bridge?.mounts ?? []),
+    ...ownMounts(spec),
     ...["--remount-ro", "/", "--chdir", spec.cwd ?? "/tmp", "--"],
   ];
   return { launcher, temporaryFolder: "/tmp", helper: [], release: async () => {}, ...bridge };
 }
 
 const readOnly = (path: string): string[] => ["--ro-bind-try", path, path];
+
+/** A later mount covers an earlier one, so parents go first. */
+function ownMounts({ read = [], write = [], hide = [] }: SandboxSpec): string[] {
+  const isVisible = (path: string) => [...SYSTEM_FOLDERS, ...read].some((folder) => path.startsWith(`${folder}/`));
+  const mounts = [
+    ...read.map(readOnly),
+    ...hide.filter((path) => isVisible(path) && existsSync(path)).map((path) => ["--tmpfs", path]),
+    ...write.map((path) => ["--bind", path, path]),
+  ];
+  return mounts.sort(([, one = ""], [, other = ""]) => one.length - other.length).flat();
+}
 
 function findSystemMounts(): string[] {
   const etc = [...readdirSync("/etc").filter((name) => PUBLIC_ETC.test(name)), ...CERTIFICATES];

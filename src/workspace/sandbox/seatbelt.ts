@@ -28,8 +28,12 @@ export async function confineWithSeatbelt(program: string, spec: SandboxSpec): P
 }
 
 /** Tests must reach servers that they start, so loopback stays open except for ports that `netstat` shows in use. */
-export function seatbeltProfile({ read = [], write = [], reach = [] }: SandboxSpec, netstat: string): string {
+export function seatbeltProfile(
+  { read = [], write = [], hide = [], reach = [] }: SandboxSpec,
+  netstat: string,
+): string {
   const subpaths = (paths: string[]) => paths.map((path) => `(subpath ${JSON.stringify(path)})`).join(" ");
+  const insideHidden = read.filter((path) => hide.some((folder) => path.startsWith(`${folder}/`)));
   const listening = [...netstat.matchAll(/\.(\d+) +\*\.\* +LISTEN/g)].map((match) => Number(match[1]));
   const closed = [...new Set(listening)].filter((port) => !reach.includes(port));
   return [
@@ -39,7 +43,8 @@ export function seatbeltProfile({ read = [], write = [], reach = [] }: SandboxSp
     "(allow signal process-info* (target same-sandbox))",
     '(allow mach-lookup (global-name "com.apple.system.opendirectoryd.libinfo") (global-name "com.apple.trustd.agent"))',
     `(allow file-read* (literal "/") (literal "/dev/random") (literal "/dev/urandom") ${subpaths([...SYSTEM_FOLDERS, ...read])})`,
-    `(deny file-read* ${subpaths(USER_DATA)})`,
+    `(deny file-read-data ${subpaths([...USER_DATA, ...hide])})`,
+    `(allow file-read-data ${subpaths(["/dev/fd", ...write, ...insideHidden])})`,
     `(allow file-read* file-write* (literal "/dev/null") (literal "/dev/zero") ${subpaths(["/dev/fd", ...write])})`,
     '(allow network-bind network-inbound (local ip "localhost:*"))',
     '(allow network-outbound (remote ip "localhost:*"))',

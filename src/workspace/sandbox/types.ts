@@ -10,6 +10,8 @@ export interface SandboxSpec {
   env?: Record<string, string>;
   read?: string[];
   write?: string[];
+  /** Folders to keep out of sight even where a readable one holds them, as /usr holds /usr/src/app. */
+  hide?: string[];
   /** Loopback ports of the host, which appear under the same numbers inside. There is no other network. */
   reach?: number[];
   /** A port that the program listens on, which appears under the same number on the host's loopback. */
