@@ -1,0 +1,107 @@
+// A source's text, cut into the numbered lines that code searches and a model points at.
+import { splitSentences } from "../../report/sentences.ts";
+import { rarity } from "../../sources/ranking.ts";
+import { termsOf } from "../../sources/terms.ts";
+import { figuresIn, impliedReadings, type Reading } from "./figures/read.ts";
+import { type Language, languageOf, wordingOf } from "./wording.ts";
+
+/** One passage, or one whole document. */
+export interface Exhibit {
+  id: string;
+  /** Its title, date and heading. A claim may draw on these, but they are not quoted. */
+  about: string;
+  language: Language;
+  lines: Line[];
+  /** The lines that hold each term. */
+  index: Map<string, Line[]>;
+}
+
+/** A sentence or a table's row. */
+export interface Line {
+  exhibit: Exhibit;
+  position: number;
+  /** Word for word from the source. */
+  text: string;
+  /** The first row of its table. */
+  header?: Line;
+}
+
+const LONGEST_LINE = 600;
+const PIECE = new RegExp(`\\S.{0,${LONGEST_LINE}}(?=\\s|$)|\\S.{0,${LONGEST_LINE}}`, "gsu");
+
+export function exhibitOf(id: string, about: (string | undefined)[], text: string): Exhibit {
+  const exhibit: Exhibit = {
+    id,
+    about: about.filter(Boolean).join(", "),
+    language: languageOf(text.slice(0, 20_000)),
+    lines: [],
+    index: new Map(),
+  };
+  for (const block of text.split(/\n\s*\n/)) {
+    let header: Line | undefined;
+    for (const piece of piecesOf(block)) {
+      const line = { exhibit, position: exhibit.lines.length, text: piece, header };
+      if (piece.startsWith("|")) header ??= line;
+      exhibit.lines.push(line);
+      for (const term of new Set(termsOf(piece))) {
+        if (!exhibit.index.get(term)?.push(line)) exhibit.index.set(term, [line]);
+      }
+    }
+  }
+  return exhibit;
+}
+
+function piecesOf(block: string): string[] {
+  // A line break inside a sentence is only wrapping.
+  return block
+    .split(/\n(?!\p{Ll})/u)
+    .flatMap((row) => (row.startsWith("|") ? row : splitSentences(row)))
+    .flatMap((sentence) => sentence.match(PIECE) ?? [])
+    .filter((piece) => /[\p{L}\p{N}]/u.test(piece));
+}
+
+/** The lines that share terms with a text, best first. Rare terms count most. */
+export function rankLines(terms: Iterable<string>, exhibits: Exhibit[]): Line[] {
+  const total = exhibits.reduce((sum, { lines }) => sum + lines.length, 0);
+  const scores = new Map<Line, number>();
+  for (const term of new Set(terms)) {
+    const holders = exhibits.flatMap(({ index }) => index.get(term) ?? []);
+    const weight = rarity(holders.length, total);
+    for (const line of holders) scores.set(line, (scores.get(line) ?? 0) + weight);
+  }
+  return [...scores].sort((a, b) => b[1] - a[1]).map(([line]) => line);
+}
+
+/** A number in a source. One from the title or date has no line. */
+export interface Given {
+  reading: Reading;
+  /** As it is written. */
+  text?: string;
+  isYear?: boolean;
+  line?: Line;
+}
+
+export const numbersOf = remembered((exhibit: Exhibit): Given[] => {
+  const read = (text: string, line?: Line): Given[] => [
+    ...figuresIn(text, exhibit.language !== "other").flatMap((figure) =>
+      figure.readings.map((reading) => ({ reading, text: figure.text, isYear: figure.kind === "year", line })),
+    ),
+    ...impliedReadings(text).map((reading) => ({ reading, line })),
+  ];
+  return [...exhibit.lines.flatMap((line) => read(line.text, line)), ...read(exhibit.about)];
+});
+
+/** All its words, in the form in which quotations are compared. */
+export const wordingIn = remembered(({ about, lines }: Exhibit) =>
+  wordingOf([about, ...lines.map(({ text }) => text)].join(" ")),
+);
+
+/** Many claims cite one source, and most sources are never asked for some of what is derived from them. */
+function remembered<T>(derive: (exhibit: Exhibit) => T): (exhibit: Exhibit) => T {
+  const results = new WeakMap<Exhibit, T>();
+  return (exhibit) => {
+    const result = results.get(exhibit) ?? derive(exhibit);
+    results.set(exhibit, result);
+    return result;
+  };
+}

@@ -1,0 +1,42 @@
+import { readFileSync, realpathSync, statSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import type { Attachment, Budget } from "../../../engine/types.ts";
+import { messageOf, UsageError } from "../../../errors.ts";
+import type { ModelChoice } from "../../../models/choice.ts";
+import { refuseOversized } from "../../../sources/read/errors.ts";
+import { readOutline } from "./blocks.ts";
+import { statementsOf } from "./statements.ts";
+
+/** Plain JSON, stored with the run. */
+export interface VerifyInput {
+  model: ModelChoice | null;
+  /** Where cited files may lie: the report's folder, then each of `--docs`. */
+  roots: string[];
+}
+
+export const VERIFY_BUDGET: Budget = { cost_usd: 2, tokens: 500_000, seconds: 900 };
+
+/** The run keeps the report's statements, so that a resume checks the same text whatever happens to the file. */
+export const STATEMENTS_ATTACHMENT = "statements.json";
+
+const MOST_BYTES = 20 * 1024 * 1024;
+const MOST_CLAIMS = 5000;
+
+export async function readReport(file: string): Promise<{ folder: string; statements: Attachment }> {
+  try {
+    const stats = statSync(file, { throwIfNoEntry: false });
+    if (!stats?.isFile()) throw new Error(stats ? "it is not a file" : "no such file");
+    refuseOversized(stats.size, MOST_BYTES);
+    const statements = statementsOf(await readOutline(readFileSync(file), resolve(file)));
+    if (statements.length > MOST_CLAIMS) {
+      throw new Error(`it has ${statements.length} claims, and the limit is ${MOST_CLAIMS}; split it`);
+    }
+    const content = Buffer.from(JSON.stringify(statements));
+    return {
+      folder: realpathSync.native(dirname(resolve(file))),
+      statements: { name: STATEMENTS_ATTACHMENT, mediaType: "application/json", content },
+    };
+  } catch (error) {
+    throw new UsageError(`Cannot read ${file}: ${messageOf(error)}`);
+  }
+}

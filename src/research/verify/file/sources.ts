@@ -1,0 +1,57 @@
+// Opens what a report cites. The report is not trusted, so it cannot name just any file on this machine.
+import { existsSync, realpathSync } from "node:fs";
+import { basename, isAbsolute, relative, resolve, sep } from "node:path";
+import { fileURLToPath } from "node:url";
+import type { Run } from "../../../engine/types.ts";
+import { messageOf } from "../../../errors.ts";
+import { isDocumentName } from "../../../sources/read/format.ts";
+import { readFileDocument } from "../../../sources/read/file.ts";
+import type { Document } from "../../../sources/types.ts";
+import type { Web } from "../../../sources/web/types.ts";
+
+export type Cited = { ok: true; document: Document } | { ok: false; reason: string };
+
+const NOT_OPENED = "not opened: it is hidden, or outside the report's folder and --docs";
+
+/** `roots` are real paths: the report's folder, then each of `--docs`. */
+export async function openCited(run: Run, source: string, roots: string[], web: Web): Promise<Cited> {
+  if (/^\[[^\]]*\]$/.test(source)) return { ok: false, reason: "the report has no such reference" };
+  if (/^(?:\/\/|www\.)/.test(source)) return web.open(run, `https://${source.replace(/^\/\//, "")}`);
+  if (/^(?!file:)[a-z][a-z\d+.-]+:\/\//i.test(source)) return web.open(run, source);
+  return run.step(`file:${source}`, () => openFile(source, roots), { kind: "fetch", prompt: source });
+}
+
+async function openFile(source: string, roots: string[]): Promise<Cited> {
+  try {
+    const names = namesOf(source);
+    const paths = roots.flatMap((root) => names.map((name) => (basename(root) === name ? root : resolve(root, name))));
+    const existing = paths.filter((path) => existsSync(path));
+    const allowed = existing.map((path) => realpathSync.native(path)).find((path) => isAllowed(path, roots));
+    if (allowed) return { ok: true, document: await readFileDocument(allowed) };
+    // A path that is out of bounds gets the same answer whether or not it exists.
+    if (existing.length > 0 || !paths.some((path) => isAllowed(path, roots))) return { ok: false, reason: NOT_OPENED };
+    const isPath = !/\s/.test(source) || names.some(isDocumentName);
+    return { ok: false, reason: isPath ? "dead link (no such file)" : "the reference names no page or file" };
+  } catch (error) {
+    return { ok: false, reason: messageOf(error) };
+  }
+}
+
+/** A link may be percent-encoded and end in `#page=2`, or be a name that really has those characters. */
+function namesOf(source: string): string[] {
+  if (/^file:/i.test(source)) return [fileURLToPath(source)];
+  const path = source.replace(/[?#].*/s, "").replaceAll("\\", "/");
+  try {
+    return [decodeURIComponent(path), source];
+  } catch {
+    return [path, source];
+  }
+}
+
+function isAllowed(path: string, roots: string[]): boolean {
+  return roots.some((root) => {
+    const inside = relative(root, path);
+    // A way out starts with "..", so one test finds it and hidden names.
+    return !isAbsolute(inside) && !inside.split(sep).some((name) => name.startsWith("."));
+  });
+}

@@ -1,0 +1,136 @@
+// All that code can say about a claim, with no model.
+import { termsOf } from "../../sources/terms.ts";
+import { type Given, type Line, numbersOf, rankLines, wordingIn } from "./exhibits.ts";
+import { bearsOut, differsInUnit } from "./figures/compare.ts";
+import { type Figure, figuresIn } from "./figures/read.ts";
+import type { Claim } from "./types.ts";
+import { holdsQuotation, languageOf, namesIn, quotationsIn, repeats, wordCount } from "./wording.ts";
+
+export interface Finding {
+  /**
+   * A `fault` fails the claim, whatever a model says. The others are put to the model. With no model to ask, a
+   * `likely` fault is enough to flag a claim in someone's report, but never to remove one.
+   */
+  weight: "fault" | "likely" | "doubt";
+  reason: string;
+}
+
+export interface Inspection {
+  findings: Finding[];
+  /** The lines that share its terms, best first. */
+  ranked: Line[];
+  /** For each figure that was found, the lines that give it, best first. */
+  holders: Line[][];
+  /** Lines that say the claim word for word, as a whole sentence or as part of one. */
+  repeated: { whole: Line[]; part: Line[] };
+}
+
+/** Fewer words between quotation marks are as often a title or a term as a quotation. */
+const SHORTEST_QUOTATION = { english: 5, other: 5, chinese: 10 };
+/** A source that has less than this share of a claim's terms is about something else, or lacks much of the claim. */
+const LEAST_SHARED = { alone: 0.3, withNameMissing: 0.6 };
+const LINES_COMPARED = 30;
+
+export function inspect(claim: Claim): Inspection {
+  const ranked = rankLines(termsOf(claim.text), claim.exhibits);
+  const places = new Map(ranked.map((line, place) => [line, place]));
+  const byRank = (a: Line, b: Line): number => (places.get(a) ?? places.size) - (places.get(b) ?? places.size);
+  const figures = claimedFigures(claim.text).map((figure) => ({ figure, given: sourcesOf(figure, claim) }));
+  const repeated = (how: string): Line[] =>
+    ranked.slice(0, LINES_COMPARED).filter((line) => repeats(line.text, claim.text, line.exhibit.language) === how);
+  return {
+    findings: [
+      ...(claim.fault ? [{ weight: "fault" as const, reason: claim.fault }] : []),
+      ...figures.flatMap(({ figure, given }) => (given.length > 0 ? [] : missingFigure(figure, claim))),
+      ...figures.flatMap(({ figure, given }) => misplacedFigure(figure, given, claim)),
+      ...missingQuotations(claim),
+      ...missingWords(claim),
+    ],
+    ranked,
+    holders: figures
+      .filter(({ figure }) => figure.kind === "amount" || figure.kind === "year")
+      .map(({ given }) => given.flatMap(({ line }) => line ?? []).sort(byRank)),
+    repeated: { whole: repeated("whole"), part: repeated("part") },
+  };
+}
+
+export function hasFigures(text: string): boolean {
+  return claimedFigures(text).some(({ kind }) => kind === "amount" || kind === "year");
+}
+
+function claimedFigures(text: string): Figure[] {
+  return figuresIn(text, languageOf(text) !== "other");
+}
+
+function sourcesOf(figure: Figure, { exhibits, header }: Claim): Given[] {
+  return exhibits.flatMap((exhibit) =>
+    numbersOf(exhibit).filter(({ reading, line }) =>
+      bearsOut(reading, figure, { inTable: Boolean(header ?? line?.header) }),
+    ),
+  );
+}
+
+/** A claim in one language may cite a text in another, whose words and spelled-out numbers code cannot match. */
+function mayBeTranslated({ text, exhibits }: Claim): boolean {
+  const language = languageOf(text);
+  if (language !== "other" && exhibits.every((exhibit) => exhibit.language === language)) return false;
+  const words = termsOf(text).filter((term) => !/\d/.test(term));
+  return words.filter((term) => exhibits.some(({ index }) => index.has(term))).length <= words.length / 2;
+}
+
+function missingFigure(figure: Figure, claim: Claim): Finding[] {
+  const { kind, text, readings } = figure;
+  const value = readings[0]?.value ?? 0;
+  const other = claim.exhibits.flatMap(numbersOf).find(({ reading }) => differsInUnit(reading, figure));
+  if (other) return [{ weight: "fault", reason: `The source gives ${other.text}, not ${text}.` }];
+  const reason = `The source does not give the figure ${text}.`;
+  // "Three" can be counted from a list, and "7 May" worked out from "on Monday".
+  if (kind === "count") return value > 1 ? [{ weight: "doubt", reason }] : [];
+  if (kind === "label") return [{ weight: "doubt", reason }];
+  if (kind === "day") return [{ weight: "likely", reason }];
+  const mayBeSpelled = Number.isInteger(value) && value <= 100 && claim.exhibits.some((e) => e.language === "other");
+  return [{ weight: mayBeSpelled && mayBeTranslated(claim) ? "doubt" : "fault", reason }];
+}
+
+/** The number is there, but each sentence that gives it speaks of another year or of something else. */
+function misplacedFigure(figure: Figure, given: Given[], claim: Claim): Finding[] {
+  const lines = new Set(given.map(({ line }) => line));
+  if (figure.kind !== "amount" || lines.size === 0 || [...lines].some((line) => !line || line.header)) return [];
+  const texts = [...lines].map((line) => line?.text ?? "");
+  const yearsIn = (text: string): string[] => text.match(/(?<![\d.,])(?:1[5-9]|20)\d\d(?![\d%]|[.,]\d)/g) ?? [];
+  const years = yearsIn(claim.text);
+  const isOtherPeriod = (text: string): boolean =>
+    yearsIn(text).length > 0 && !yearsIn(text).some((year) => years.includes(year));
+  if (years.length > 0 && texts.every(isOtherPeriod)) {
+    return [{ weight: "likely", reason: `The source gives ${figure.text} for ${yearsIn(texts[0] ?? "")[0]}.` }];
+  }
+  const subject = new Set(termsOf(claim.text.replace(figure.text, " ")).filter((term) => !/\d/.test(term)));
+  if (mayBeTranslated(claim) || texts.some((text) => termsOf(text).some((term) => subject.has(term)))) return [];
+  return [{ weight: "doubt", reason: `The source may give ${figure.text} for something else.` }];
+}
+
+function missingQuotations(claim: Claim): Finding[] {
+  return quotationsIn(claim.text)
+    .filter((quotation) => !claim.exhibits.some((exhibit) => holdsQuotation(wordingIn(exhibit), quotation)))
+    .map((quotation) => {
+      const language = languageOf(claim.text);
+      const isTranslated = claim.exhibits.some((exhibit) => exhibit.language !== language) && mayBeTranslated(claim);
+      const isQuotation = wordCount(quotation) >= SHORTEST_QUOTATION[language] && !isTranslated;
+      return { weight: isQuotation ? "fault" : "doubt", reason: `The source does not have the words “${quotation}”.` };
+    });
+}
+
+function missingWords(claim: Claim): Finding[] {
+  if (!claim.cited || mayBeTranslated(claim)) return [];
+  const inTitles = new Set(claim.exhibits.flatMap(({ about }) => termsOf(about)));
+  const isKnown = (term: string): boolean => inTitles.has(term) || claim.exhibits.some(({ index }) => index.has(term));
+  const terms = [...new Set(termsOf(claim.text))];
+  const shared = terms.filter(isKnown).length / terms.length;
+  const names = namesIn(claim.text).filter((name) => !termsOf(name).every(isKnown));
+  if (names.length > 0) {
+    const weight = shared < LEAST_SHARED.withNameMissing ? "likely" : "doubt";
+    return [{ weight, reason: `The source does not mention ${names.slice(0, 4).join(", ")}.` }];
+  }
+  const isUnrelated = terms.length >= 5 && shared < LEAST_SHARED.alone;
+  return isUnrelated ? [{ weight: "likely", reason: "The source has almost none of its words." }] : [];
+}
