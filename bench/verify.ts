@@ -82,7 +82,8 @@ const recalls = ["supported", "unsupported"].map((label) =>
 );
 
 if (flags.mistakes) {
-  for (const row of decided.filter((one) => !isRight(one))) console.log(`${row.verdict}: ${row.claim}\n  ${row.reason}`);
+  for (const row of decided.filter((one) => !isRight(one)))
+    console.log(`${row.verdict}: ${row.claim}\n  ${row.reason}`);
 }
 console.log({
   claims: rows.length,

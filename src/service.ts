@@ -12,6 +12,7 @@ import { type AnswerOptions, answer, cancel, remove, resume, tell } from "./serv
 import type { BuildRequest, Limits, PreparedRun, ResearchRequest } from "./service/requests.ts";
 import { prepareBuild, prepareResearch } from "./service/requests.ts";
 import { type StartOptions, startRun } from "./service/start.ts";
+import { prepareVerify, type VerifyFileRequest } from "./service/verify.ts";
 import { type RunView, viewOf } from "./service/view.ts";
 import { type WatchOptions, watchRun } from "./service/watch.ts";
 import { workflowFinder } from "./service/workflows.ts";
@@ -62,6 +63,8 @@ export async function openService({ settings = () => loadSettings(), workflows =
       start(await prepareResearch(request, settings(), find), options),
     build: async (request: BuildRequest, options?: StartOptions) =>
       start(await prepareBuild(request, settings(), find), options),
+    verify: async (request: VerifyFileRequest, options?: StartOptions) =>
+      start(await prepareVerify(request, settings()), options),
 
     get,
     list: async (filter: queries.RunFilter) => (await queries.listRuns(store, filter)).map(viewOf),

@@ -63,7 +63,8 @@ async function detach(service: Service, id: string, flags: RunFlags): Promise<vo
 async function finish(service: Service, id: string, flags: RunFlags): Promise<void> {
   const run = await service.get(id);
   await printResult(service, run, flags);
-  process.exitCode = EXIT_CODES[run.status];
+  const failedCheck = run.claims.some(({ verdict }) => verdict === "unsupported");
+  process.exitCode = failedCheck ? 1 : EXIT_CODES[run.status];
 }
 
 /** Alternates between the run's work and the person's answers, until it ends or nobody is there to answer. */

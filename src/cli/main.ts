@@ -11,6 +11,7 @@ import { addSearchCommand } from "./commands/search.ts";
 import { addServeCommand } from "./commands/serve.ts";
 import { addSetupCommand } from "./commands/setup.ts";
 import { addTeamCommand } from "./commands/team.ts";
+import { addVerifyCommand } from "./commands/verify.ts";
 import { addWorkerCommand } from "./commands/worker.ts";
 import { note } from "./output.ts";
 
@@ -26,6 +27,7 @@ addInspectCommands(program);
 addControlCommands(program);
 addReadCommand(program);
 addSearchCommand(program);
+addVerifyCommand(program);
 addServeCommand(program);
 addWorkerCommand(program);
 addSetupCommand(program);

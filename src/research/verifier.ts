@@ -18,7 +18,7 @@ export async function verifier(
     const verified = await run.step(key, (step) => verifySection(step, { section, ...assignment.evidence, models }), {
       input: [section, assignment.evidence],
     });
-    return { sections: [verified.section], removed: verified.removed };
+    return { sections: [verified.section], removed: verified.removed, stopped: verified.stopped };
   }
 
   const checked = await Promise.all(

@@ -5,6 +5,7 @@ const BUILT_IN: Record<string, () => Promise<Workflow>> = {
   research: async () => (await import("../research/run.ts")).researchWorkflow,
   build: async () => (await import("../conductor/workflow.ts")).buildWorkflow,
   team: async () => (await import("../conductor/team-workflow.ts")).teamWorkflow,
+  verify: async () => (await import("../research/verify/file/workflow.ts")).verifyWorkflow,
 };
 
 export type WorkflowFinder = (kind: string) => Promise<Workflow | undefined>;

@@ -12,7 +12,13 @@ export function passagesIn(prompt) {
 
 /** Which agent of the research workflow sent a request. */
 export function agentOf({ schemaName, system }) {
-  const byName = { plan: "planner", finding: "researcher", outline: "synthesizer", labels: "translator" };
+  const byName = {
+    plan: "planner",
+    finding: "researcher",
+    outline: "synthesizer",
+    labels: "translator",
+    checks: "verifier",
+  };
   return byName[schemaName] ?? (system.startsWith("You write research reports") ? "writer" : "other");
 }
 
@@ -29,6 +35,25 @@ export function planOf(questions, { kind = "survey", language = "en" } = {}) {
 export function findingOf(keep, { finding = "", answered = true, next = [] } = {}) {
   return { json: { keep, finding, answered, next: next.map((question) => ({ question, queries: [question] })) } };
 }
+
+/** The claims that a verifier's prompt shows, each with the lines of its sources: [{number, text, lines: [{number, text}]}]. */
+export function claimsIn(prompt) {
+  const [sources, claims] = prompt.split("\n</sources>\n");
+  const numbered = (text) =>
+    [...text.matchAll(/^(\d+) (.*)$/gm)].map(([, number, words]) => ({ number: Number(number), text: words }));
+  const linesOf = (label) => numbered(sources.split(/^# /m).find((source) => source.startsWith(`${label} `)) ?? "");
+  return numbered(claims).map(({ number, text }) => {
+    const [, labels, words] = /^\((.*?)\) (.*)$/.exec(text);
+    return { number, text: words, lines: labels.split(" ").flatMap(linesOf) };
+  });
+}
+
+/** Passes a claim, pointing at all that it cites. */
+export const lenientCheck = ({ number, lines }) => ({
+  claim: number,
+  lines: lines.map((line) => line.number),
+  ok: true,
+});
 
 const DILIGENT = {
   planner: ({ prompt }) => planOf([topicIn(prompt)]),
@@ -51,6 +76,7 @@ const DILIGENT = {
       .map(({ label, text }) => `${firstSentence(text)} [${label}]`)
       .join(" "),
   translator: ({ prompt }) => ({ json: JSON.parse(prompt.slice(prompt.indexOf("{"))) }),
+  verifier: ({ prompt }) => ({ json: { checks: claimsIn(prompt).map(lenientCheck) } }),
   other: () => undefined,
 };
 

@@ -11,7 +11,8 @@ export function excerptFor(claim: Claim, { ranked, holders }: Inspection, room: 
   const near = (lines: Line[]): Line[] =>
     lines.flatMap(({ exhibit, position }) => exhibit.lines.slice(Math.max(0, position - 1), position + 2));
   // A page's opening says who and when it is about. An uncited claim gets only what shares its words.
-  const opening = (count: number): Line[] => (claim.cited ? claim.exhibits.flatMap((e) => e.lines.slice(0, count)) : []);
+  const opening = (count: number): Line[] =>
+    claim.cited ? claim.exhibits.flatMap((e) => e.lines.slice(0, count)) : [];
   const wanted = [
     ...best,
     ...ranked.slice(0, BEST_LINES),

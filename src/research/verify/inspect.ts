@@ -4,7 +4,7 @@ import { type Given, type Line, numbersOf, rankLines, wordingIn } from "./exhibi
 import { bearsOut, differsInUnit } from "./figures/compare.ts";
 import { type Figure, figuresIn } from "./figures/read.ts";
 import type { Claim } from "./types.ts";
-import { holdsQuotation, languageOf, namesIn, quotationsIn, repeats, wordCount } from "./wording.ts";
+import { holdsQuotation, isSpeech, languageOf, namesIn, quotationsIn, repeats } from "./wording.ts";
 
 export interface Finding {
   /**
@@ -25,8 +25,6 @@ export interface Inspection {
   repeated: { whole: Line[]; part: Line[] };
 }
 
-/** Fewer words between quotation marks are as often a title or a term as a quotation. */
-const SHORTEST_QUOTATION = { english: 5, other: 5, chinese: 10 };
 /** A source that has less than this share of a claim's terms is about something else, or lacks much of the claim. */
 const LEAST_SHARED = { alone: 0.3, withNameMissing: 0.6 };
 const LINES_COMPARED = 30;
@@ -115,7 +113,7 @@ function missingQuotations(claim: Claim): Finding[] {
     .map((quotation) => {
       const language = languageOf(claim.text);
       const isTranslated = claim.exhibits.some((exhibit) => exhibit.language !== language) && mayBeTranslated(claim);
-      const isQuotation = wordCount(quotation) >= SHORTEST_QUOTATION[language] && !isTranslated;
+      const isQuotation = isSpeech(quotation, claim.text) && !isTranslated;
       return { weight: isQuotation ? "fault" : "doubt", reason: `The source does not have the words “${quotation}”.` };
     });
 }

@@ -77,7 +77,9 @@ function outcomeOf({ claim, inspection }: Case, check: Check, shown: Line[], rep
     return { ...unchecked("The model pointed to no words of its sources that support it."), fix };
   }
   // The quotes must show each figure, and the header that gives a row its meaning.
-  const figures = inspection.holders.flatMap((lines) => (lines.some((l) => pointed.includes(l)) ? [] : (lines[0] ?? [])));
+  const figures = inspection.holders.flatMap((lines) =>
+    lines.some((l) => pointed.includes(l)) ? [] : (lines[0] ?? []),
+  );
   const lines = [...pointed, ...figures].flatMap((line) => (line.header ? [line.header, line] : line));
   return { verdict: "supported", lines: [...new Set(lines)], fix };
 }

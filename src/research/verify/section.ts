@@ -53,7 +53,9 @@ export async function verifySection(run: Run, request: VerifyRequest): Promise<V
 
   const kept = (block: Block): Sentence[] => slots.filter((s) => s.block === block && !hasFailed(s)).map(finished);
   const blocks = section.blocks.map((block) => ({ ...block, sentences: kept(block) }));
-  const removed = slots.filter(hasFailed).map(({ original, outcome }) => ({ text: original, reason: outcome?.reason ?? "" }));
+  const removed = slots
+    .filter(hasFailed)
+    .map(({ original, outcome }) => ({ text: original, reason: outcome?.reason ?? "" }));
   return { section: withoutEmptyBlocks({ ...section, blocks }), removed, ...(stopped && { stopped }) };
 }
 
@@ -67,7 +69,12 @@ function exhibitsOf({ passages, sources }: VerifyRequest): Exhibit[] {
 function slotsOf(block: Block): Slot[] {
   const slots: Slot[] = [];
   for (const sentence of block.sentences) {
-    slots.push({ block, previous: block.type === "table" ? undefined : slots.at(-1), original: sentence.text, sentence });
+    slots.push({
+      block,
+      previous: block.type === "table" ? undefined : slots.at(-1),
+      original: sentence.text,
+      sentence,
+    });
   }
   return slots;
 }
@@ -101,7 +108,9 @@ function repairOf(slot: Slot, all: Slot[]): { slot: Slot; sentence: Sentence } |
   const { sentence } = readSentence(fix, () => undefined, cells && fix.split("|"));
   const wording = wordingOf(sentence.text);
   const isNew = wording.trim() !== "" && all.every((other) => wordingOf(other.sentence.text) !== wording);
-  return isNew && sentence.cells?.length === cells?.length ? { slot, sentence: { ...sentence, passageIds } } : undefined;
+  return isNew && sentence.cells?.length === cells?.length
+    ? { slot, sentence: { ...sentence, passageIds } }
+    : undefined;
 }
 
 /** A supported sentence cites exactly the passages that its quotes come from. */

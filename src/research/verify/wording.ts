@@ -16,7 +16,8 @@ export function languageOf(text: string): Language {
     : "other";
 }
 
-const TOKEN = /(?:(?<![\p{L}\d])[-−](?=\d))?\d+(?:[.,]\d+)*|[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}%$€£¥<>≤≥]|(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}])[\p{L}\p{M}]){1,100}/gu;
+const TOKEN =
+  /(?:(?<![\p{L}\d])[-−](?=\d))?\d+(?:[.,]\d+)*|[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}%$€£¥<>≤≥]|(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}])[\p{L}\p{M}]){1,100}/gu;
 
 /** The words and figures of a text between single spaces. Case, spacing, accents and punctuation are gone. */
 export function wordingOf(text: string): string {
@@ -27,7 +28,8 @@ export function wordingOf(text: string): string {
   return ` ${(folded.match(TOKEN) ?? []).join(" ")} `;
 }
 
-const QUOTATION = /“([^“”]{1,2000})”|"([^"]{1,2000})"|„([^„“]{1,2000})“|«([^«»]{1,2000})»|「([^「」]{1,2000})」|(?<![\p{L}\d])['‘]((?:[^'‘’]|['’](?=\p{L})){1,500})['’](?![\p{L}\d])/gu;
+const QUOTATION =
+  /“([^“”]{1,2000})”|"([^"]{1,2000})"|„([^„“]{1,2000})“|«([^«»]{1,2000})»|「([^「」]{1,2000})」|(?<![\p{L}\d])['‘]((?:[^'‘’]|['’](?=\p{L})){1,500})['’](?![\p{L}\d])/gu;
 const LEFT_OUT = /\.{3}|…+|\[[^[\]]{0,60}\]/;
 
 export function quotationsIn(text: string): string[] {
@@ -46,7 +48,17 @@ export function holdsQuotation(wording: string, quotation: string): boolean {
   return true;
 }
 
-export function wordCount(text: string): number {
+const SPEAKING = /\b(?:said|says|told|wrote|writes|stated|states|called|calls|described|warned)\b|说|表示/;
+
+/** Quotation marks also go around titles and terms, which a source need not spell out. */
+export function isSpeech(quotation: string, sentence: string): boolean {
+  const isTitle =
+    /^\p{Lu}/u.test(quotation) && !/(?<![\p{L}'’])\p{Ll}{4}/u.test(quotation) && namesIn(quotation).length > 0;
+  const shortest = (SPEAKING.test(sentence) ? 3 : 5) * (languageOf(quotation) === "chinese" ? 2 : 1);
+  return !isTitle && wordCount(quotation) >= shortest;
+}
+
+function wordCount(text: string): number {
   return wordingOf(text).trim().split(" ").length;
 }
 

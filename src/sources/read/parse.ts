@@ -14,7 +14,7 @@ export async function parse(format: Format, bytes: Uint8Array, contentType?: str
     case "docx":
       return (await import("./docx.ts")).readDocx(bytes);
     case "html":
-      return (await import("./html/page.ts")).readHtml(checked(decodeHtml(bytes, contentType), bytes, 0.001));
+      return (await import("./html/page.ts")).readHtml(htmlText(bytes, contentType));
     case "csv":
       return (await import("./csv.ts")).readCsv(plainText(bytes, contentType));
     case "markdown":
@@ -24,7 +24,11 @@ export async function parse(format: Format, bytes: Uint8Array, contentType?: str
   }
 }
 
-function plainText(bytes: Uint8Array, contentType?: string): string {
+export function htmlText(bytes: Uint8Array, contentType?: string): string {
+  return checked(decodeHtml(bytes, contentType), bytes, 0.001);
+}
+
+export function plainText(bytes: Uint8Array, contentType?: string): string {
   return checked(decodeText(bytes, contentType), bytes, 0).replace(/\r\n?/g, "\n");
 }
 

@@ -86,7 +86,8 @@ function readFigure(text: string, match: RegExpExecArray, pointDecimals: boolean
   const scale = (currency && letterScale) || word.scale;
 
   const readings = numbers.flatMap((number): Reading[] => {
-    const inUnits = units.length > 0 ? units.map((unit) => ({ ...scaled(number, scale), unit })) : [scaled(number, scale)];
+    const inUnits =
+      units.length > 0 ? units.map((unit) => ({ ...scaled(number, scale), unit })) : [scaled(number, scale)];
     // 5m is five metres or five million, and 三成 is three tenths.
     if (letterScale && !currency) return [...inUnits, scaled(number, letterScale)];
     return after.startsWith("成") ? [...inUnits, scaled(number, 10)] : inUnits;
@@ -120,7 +121,8 @@ function scaled({ value, step }: Reading, scale: number): Reading {
 function digitValues(digits: string, pointDecimals: boolean): Reading[] {
   const text = digits.replace(/[ '’]/g, "");
   const withPoint = /^(?:\d*|[1-9]\d{0,2}(?:,\d{2,3})*,\d{3})(?:\.\d+)?$/.test(text) && text.replaceAll(",", "");
-  const withComma = /^(?:\d+|[1-9]\d{0,2}(?:\.\d{3})+)(?:,\d+)?$/.test(text) && text.replaceAll(".", "").replace(",", ".");
+  const withComma =
+    /^(?:\d+|[1-9]\d{0,2}(?:\.\d{3})+)(?:,\d+)?$/.test(text) && text.replaceAll(".", "").replace(",", ".");
   const forms = pointDecimals ? [withPoint || withComma] : [withPoint, withComma];
   const valid = [...new Set(forms.filter((form) => form !== false))];
   // What is neither, such as the version 3.10.2, still has to be the same on both sides.

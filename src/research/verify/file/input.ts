@@ -3,7 +3,6 @@ import { dirname, resolve } from "node:path";
 import type { Attachment, Budget } from "../../../engine/types.ts";
 import { messageOf, UsageError } from "../../../errors.ts";
 import type { ModelChoice } from "../../../models/choice.ts";
-import { refuseOversized } from "../../../sources/read/errors.ts";
 import { readOutline } from "./blocks.ts";
 import { statementsOf } from "./statements.ts";
 
@@ -19,14 +18,14 @@ export const VERIFY_BUDGET: Budget = { cost_usd: 2, tokens: 500_000, seconds: 90
 /** The run keeps the report's statements, so that a resume checks the same text whatever happens to the file. */
 export const STATEMENTS_ATTACHMENT = "statements.json";
 
-const MOST_BYTES = 20 * 1024 * 1024;
+const MOST_MEGABYTES = 20;
 const MOST_CLAIMS = 5000;
 
 export async function readReport(file: string): Promise<{ folder: string; statements: Attachment }> {
   try {
     const stats = statSync(file, { throwIfNoEntry: false });
     if (!stats?.isFile()) throw new Error(stats ? "it is not a file" : "no such file");
-    refuseOversized(stats.size, MOST_BYTES);
+    if (stats.size > MOST_MEGABYTES * 1024 * 1024) throw new Error(`it is larger than ${MOST_MEGABYTES} MB`);
     const statements = statementsOf(await readOutline(readFileSync(file), resolve(file)));
     if (statements.length > MOST_CLAIMS) {
       throw new Error(`it has ${statements.length} claims, and the limit is ${MOST_CLAIMS}; split it`);

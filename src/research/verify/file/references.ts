@@ -9,7 +9,8 @@ export interface Bibliography {
 }
 
 export const LINK = new RegExp(`${LINK_START}([^${LINK_START}${LINK_END}]*)${LINK_END}\\[@(\\d+)\\]`, "g");
-export const BARE_ADDRESS = /\b(?:https?|file):\/\/(?:[^\s<>()[\]"\u3000-\u9fff\uff00-\uffef\ue000]|\([^\s()]{0,100}\)){1,2000}(?<![.,;:!?'’”])/g;
+export const BARE_ADDRESS =
+  /\b(?:https?|file):\/\/(?:[^\s<>()[\]"\u3000-\u9fff\uff00-\uffef\ue000]|\([^\s()]{0,100}\)){1,2000}(?<![.,;:!?'’”])/g;
 
 const HEADING =
   /^(?:\d+\.? )?(?:references?|sources?|bibliography|citations|works cited|(?:foot|end)?notes|quellen|literatur|références|referencias|fuentes|参考文献|参考资料|来源|注释)\s?[:：]?$/i;
@@ -17,7 +18,7 @@ const LEADING_MARKER = /^[[【]\^{0,2}?(\^[^\s\]^]{1,40}|\d{1,4})[\]】][:.]?\s*
 const LEADING_NUMBER = /^(\d{1,4})[.)]\s+/;
 const FILE_ENDING = String.raw`\.(?:md|markdown|txt|html?|pdf|docx|csv|tsv|rst)`;
 const FILE = new RegExp(String.raw`(?<![^\s("“])[^\s("“]{1,300}${FILE_ENDING}(?!\w)`, "gi");
-const ONLY_A_PATH = new RegExp(String.raw`^(?:[~.]{0,2}/\S{1,300}|\.\w\S{0,300})$`);
+const ONLY_A_PATH = /^(?:[~.]{0,2}\/\S{1,300}|\.\w\S{0,300})$/;
 
 export function separateReferences({ blocks: whole, links }: Outline): Bibliography {
   const blocks = whole.flatMap((block) => splitEntries({ ...block, text: withPlainMarker(block.text) }));
@@ -31,7 +32,8 @@ export function separateReferences({ blocks: whole, links }: Outline): Bibliogra
     const marker = LEADING_MARKER.exec(text) ?? (inList ? LEADING_NUMBER.exec(text) : null);
     const entry = text.slice(marker?.[0].length);
     const addresses = addressesIn(entry, links);
-    const ids = block.type === "heading" ? [] : block.ids.filter((id) => targets.has(id) && !/ref(?:-|\d)/.test(id.slice(1)));
+    const ids =
+      block.type === "heading" ? [] : block.ids.filter((id) => targets.has(id) && !/ref(?:-|\d)/.test(id.slice(1)));
     const isNote = ids.length > 0 && (block.type === "item" || addresses.length > 0);
     const number = marker?.[1] ?? (inList || isNote || closingList.has(block) ? block.number : undefined);
     if (number === undefined && !isNote) {

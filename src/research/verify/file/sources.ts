@@ -4,8 +4,8 @@ import { basename, isAbsolute, relative, resolve, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Run } from "../../../engine/types.ts";
 import { messageOf } from "../../../errors.ts";
-import { isDocumentName } from "../../../sources/read/format.ts";
 import { readFileDocument } from "../../../sources/read/file.ts";
+import { isDocumentName } from "../../../sources/read/format.ts";
 import type { Document } from "../../../sources/types.ts";
 import type { Web } from "../../../sources/web/types.ts";
 

@@ -18,7 +18,8 @@ const OWN_LABELS = [ENGLISH_LABELS, builtInLabels("zh") ?? ENGLISH_LABELS];
 const ABOUT_THE_RUN = new Set(OWN_LABELS.flatMap(({ gaps, method }) => [gaps, method]));
 const OWN_MARKS = new RegExp(`(?<=\\])†| ?\\((?:${OWN_LABELS.map(({ unchecked }) => unchecked).join("|")})\\)`, "g");
 
-const MARKER = / ?[[【](@\d+|\^[^\s\]^]{1,40}|(?:\^\^)?\d{1,3}(?: ?[,;，、–-] ?\d{1,3}){0,20})(?:, pp?\. ?[\d–-]{1,12})?[\]】]/g;
+const MARKER =
+  / ?[[【](@\d+|\^[^\s\]^]{1,40}|(?:\^\^)?\d{1,3}(?: ?[,;，、–-] ?\d{1,3}){0,20})(?:, pp?\. ?[\d–-]{1,12})?[\]】]/g;
 const LINK_RUN = `(?:(?:[Ss]ources?|[Ss]ee|来源)[:：]? ?)?(?:${LINK.source}(?:[,;] ?| and | )?){1,20}`;
 /** Links in brackets of their own, or after the full stop, are citations whose words are no part of the sentence. */
 const ASIDE = new RegExp(` ?[(（[]${LINK_RUN}[)）\\]]|(?<=[.!?。]["”]?) ?${LINK_RUN}(?:\\.(?= |$)|$)`, "g");
@@ -38,7 +39,8 @@ export function statementsOf(outline: Outline): Statement[] {
     }));
     for (const [index, sentence] of sentences.entries()) {
       const isBody = type !== "heading" && !appendix && !ABOUT_THE_RUN.has(heading);
-      const statesFigure = isBody && (type !== "paragraph" || isCompleteSentence(sentence.text)) && hasFigures(sentence.text);
+      const statesFigure =
+        isBody && (type !== "paragraph" || isCompleteSentence(sentence.text)) && hasFigures(sentence.text);
       if (!/[\p{L}\p{N}]/u.test(sentence.text) || (sentence.sources.length === 0 && !statesFigure)) continue;
       statements.push({ ...sentence, previous: sentences[index - 1]?.text, header: header && wordsOf(header) });
     }
@@ -52,7 +54,9 @@ function withMarkers(text: string, links: string[], references: Bibliography["re
   const asLink = (address: string): string => `${LINK_START}${LINK_END}[@${links.push(address) - 1}]`;
   return text
     .replace(OWN_MARKS, "")
-    .replace(LINK, (link, words: string, index) => (MARKER_WORDS.test(words) ? `${LINK_START}${LINK_END}[@${index}]` : link))
+    .replace(LINK, (link, words: string, index) =>
+      MARKER_WORDS.test(words) ? `${LINK_START}${LINK_END}[@${index}]` : link,
+    )
     .replace(BARE_ADDRESS, asLink)
     .replace(ASIDE, asMarkers)
     .replace(LINK, "$1[@$2]")
