@@ -48,12 +48,12 @@ describeWith(["git", "bwrap"], "the recipe", () => {
       "server.js": SERVER,
       "login.html": '<input type="password">',
     });
-    const seed = { command: "true", accounts: [{ username: "ada", password: "seeded" }] };
+    const seed = { command: "true", accounts: [{ username: "ada", password: "seeded" }], signIn: { path: "/" } };
     const team = await openTeam(repo, { architect: [proposes("npm test", { start: { command: "npm start" }, seed })] });
 
     expect((await team.start()).status).toBe("complete");
-    expect(team.asked("architect")[0].prompt).toContain("names no seeded accounts");
-    expect((await loadRecipe(repo.dir, team.engine.settings)).seed).toEqual(seed);
+    expect(team.asked("architect")[0].prompt).toContain("lacks `seed.accounts`");
+    expect((await loadRecipe(repo.dir, team.engine.settings)).seed).toMatchObject(seed);
   });
 
   test("an empty folder gets the architect's recipe, and ends with tests and an app that starts", async () => {

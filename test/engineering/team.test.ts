@@ -136,6 +136,18 @@ describeWith(["git", "bwrap"], "the Engineering team", () => {
     expect(team.hasBranch()).toBe(false);
   });
 
+  test("a small change that grows large gets the four reviews after all", async () => {
+    const team = await openTeam(makeRepository(PROJECT), {
+      engineer: [
+        [write("math.js", DOUBLE), finish()],
+        [write("math.js", DOUBLE + "// More.\n".repeat(200)), finish()],
+      ],
+      "fresh-eyes": [blocks("Needs more"), approves],
+    });
+    expect((await team.start()).status).toBe("complete");
+    expect(team.asked("security-reviewer").map(({ prompt }) => prompt)).toEqual([named("+// More.")]);
+  });
+
   test("rework needs a test that reproduces each finding, and adds a commit", async () => {
     const repo = makeRepository(PROJECT);
     const finding = { id: "f1", check: "functional", title: "No argument gives NaN", severity: "high", steps: [] };

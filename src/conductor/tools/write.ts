@@ -69,7 +69,8 @@ function locked(tool: Tool, workspace: Workspace, lock: Lock): Tool {
       const paths = after === before ? [] : await lock.broken(before, after);
       if (paths.length === 0) return output;
       await workspace.restorePaths(before, paths);
-      throw new FileRefusal(`Conductor undid your change to ${paths.join(", ")}. ${lock.advice}`);
+      const undone = `Conductor undid your change to ${paths.join(", ")}. ${lock.advice}`;
+      throw new FileRefusal(tool.name === "Bash" ? `${output}\n${undone}` : undone);
     },
   };
 }

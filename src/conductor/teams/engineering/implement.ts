@@ -47,9 +47,8 @@ async function engineer(job: Job, work: Work, task: string) {
   throw await unfinished(job, work, `The engineer did not finish. ${outcome.reason}`);
 }
 
-export async function integrate(job: Job, work: Work): Promise<Work> {
-  await stage(job, "integrate", "Integrating", async (job) => {
-    const passing = job.workspace.tree;
+export function integrate(job: Job, work: Work): Promise<void> {
+  return stage(job, "integrate", "Integrating", async (job) => {
     const outcome = await runAgent(job, {
       specialist: "integrator",
       task: blocks(
@@ -61,11 +60,10 @@ export async function integrate(job: Job, work: Work): Promise<Work> {
       ),
       ...withTestsLocked(job),
       result: IntegrationReport,
-      check: () => (job.workspace.tree === passing ? undefined : objection(job, work)),
+      check: () => objection(job, work),
     });
     if (!outcome.ok) throw await unfinished(job, work, `The integrator did not finish. ${outcome.reason}`);
   });
-  return work;
 }
 
 function withTestsLocked({ workspace, recipe }: Job) {

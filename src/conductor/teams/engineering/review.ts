@@ -9,14 +9,22 @@ import { Review, type ReviewFinding } from "./schemas.ts";
 
 const PANEL = ["code-reviewer", "security-reviewer", "performance-reviewer", "fidelity-reviewer"];
 
+export interface ReviewHistory {
+  /** The blocking findings of each earlier round. */
+  sentBack: ReviewFinding[][];
+  /** Those of the panel who have reviewed and found nothing that blocks. */
+  satisfied: Set<string>;
+}
+
 /** Four reviews at once. After a fix, only those who blocked look again; fresh eyes then reads everything. */
-export async function panelReview(job: Job, round: string, work: Work, sentBack: ReviewFinding[][]) {
-  if (work.plan.light && fitsLightPath(await implementationDiff(job))) return [];
-  const blocked = (reviewer: string) => sentBack.at(-1)?.some((finding) => finding.reviewer === reviewer) ?? true;
-  const reviewers = PANEL.filter(blocked);
+export async function panelReview(job: Job, round: string, work: Work, { sentBack, satisfied }: ReviewHistory) {
+  // Once the panel has blocked, shrinking the change does not dismiss it.
+  const panelBlocked = sentBack.flat().some(({ reviewer }) => PANEL.includes(reviewer));
+  if (work.plan.light && !panelBlocked && fitsLightPath(await implementationDiff(job))) return [];
+  const reviewers = PANEL.filter((reviewer) => !satisfied.has(reviewer));
   if (reviewers.length === 0) return [];
 
-  return stage(job, `${round}/reviews`, "Reviewing", async (job) => {
+  const findings = await stage(job, `${round}/reviews`, "Reviewing", async (job) => {
     const material = blocks(section("Plan", work.plan.text), await changes(job), await sources(job, work.plan));
     const reviews = reviewers.map((reviewer) => {
       const design = reviewer === "fidelity-reviewer" && mockup(job);
@@ -24,6 +32,10 @@ export async function panelReview(job: Job, round: string, work: Work, sentBack:
     });
     return (await Promise.all(reviews)).flat();
   });
+  for (const reviewer of reviewers) {
+    if (!findings.some((finding) => finding.blocking && finding.reviewer === reviewer)) satisfied.add(reviewer);
+  }
+  return findings;
 }
 
 /** Sees the whole build's diff, and neither the plan nor the other reviews. */

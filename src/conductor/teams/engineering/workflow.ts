@@ -4,7 +4,7 @@ import type { TeamContext } from "../types.ts";
 import { implement, integrate } from "./implement.ts";
 import { openJob, stop } from "./job.ts";
 import { planChange } from "./plan.ts";
-import { describeFindings, freshEyes, panelReview } from "./review.ts";
+import { describeFindings, freshEyes, panelReview, type ReviewHistory } from "./review.ts";
 import type { ReviewFinding } from "./schemas.ts";
 import { commitFeature } from "./summary.ts";
 import { reviseTests, writeTests } from "./test-author.ts";
@@ -17,13 +17,14 @@ export async function buildFeature(context: TeamContext): Promise<FeatureSummary
   const plan = await planChange(job);
   let work = await writeTests(job, plan);
   work = await implement(job, "build", work);
-  if (!plan.light) work = await integrate(job, work);
+  if (!plan.light) await integrate(job, work);
 
-  const sentBack: ReviewFinding[][] = [];
+  const history: ReviewHistory = { sentBack: [], satisfied: new Set() };
+  const { sentBack } = history;
   const minor: ReviewFinding[] = [];
   for (;;) {
     const round = `round-${sentBack.length + 1}`;
-    const findings = await panelReview(job, round, work, sentBack);
+    const findings = await panelReview(job, round, work, history);
     if (!findings.some(isBlocking)) findings.push(...(await freshEyes(job, round, work, sentBack)));
     minor.push(...findings.filter((finding) => !finding.blocking));
 

@@ -38,9 +38,11 @@ async function gapIn({ documents, workspace }: TeamContext, { start, seed }: Rec
   if (!start) {
     return documents.brief?.hasInterface ? "The change has an interface, but the recipe starts no app." : undefined;
   }
-  if (seed?.accounts.length) return undefined;
+  if (seed?.accounts.length && seed.signIn) return undefined;
   const signInForms = await workspace.files.search("type=.?password|password_field|PasswordInput", { limit: 1 });
-  return signInForms.length > 0 ? "The app has a sign-in, but the recipe names no seeded accounts." : undefined;
+  return signInForms.length > 0
+    ? "The app has a sign-in, but the recipe lacks `seed.accounts` or `seed.signIn`."
+    : undefined;
 }
 
 async function askArchitect(context: TeamContext, last: Proved | Rejected | null, gap?: string): Promise<Recipe> {
