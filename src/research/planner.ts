@@ -2,17 +2,18 @@ import { z } from "zod";
 import type { Run } from "../engine/types.ts";
 import { unlessCapped } from "./caps.ts";
 import type { Context } from "./context.ts";
-import { KEPT_AFTER } from "./effort.ts";
+import { EFFORT, KEPT_AFTER } from "./effort.ts";
 import { languageTag } from "./language.ts";
 import { reviewPlan } from "./plan-review.ts";
 import { commission, paragraphs, reportLanguage } from "./prompting.ts";
 import { acceptQuestions, literalQuestion, proposedQuestion } from "./questions.ts";
+import { listOf, phrase } from "./schemas.ts";
 import type { Plan } from "./state.ts";
 
 const reply = z.object({
   kind: z.enum(["fact", "survey"]),
-  language: z.string(),
-  questions: z.array(proposedQuestion),
+  language: phrase(20),
+  questions: listOf(proposedQuestion, EFFORT.deep.questions),
 });
 
 const SYSTEM = `You plan research. Researchers will search for each of your questions at once, and the report can say only what they find. Do not answer from memory.

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { plainText, shorten } from "../report/plain.ts";
 import { uniqueBy } from "./evidence.ts";
+import { listOf, phrase } from "./schemas.ts";
 import type { Question } from "./state.ts";
 
 /** Below every provider's limit. A longer text is a brief, not a query. */
@@ -8,7 +9,7 @@ export const MAX_QUERY_LENGTH = 300;
 const MAX_QUERIES = 2;
 
 /** A question as a model proposes it. */
-export const proposedQuestion = z.object({ question: z.string(), queries: z.array(z.string()) });
+export const proposedQuestion = z.object({ question: phrase(), queries: listOf(phrase(150), MAX_QUERIES) });
 
 /** A person's words, searched as they stand. */
 export function literalQuestion(text: string): Question {

@@ -5,18 +5,21 @@ import { titleOf } from "../report/citations.ts";
 import { plainText, shorten } from "../report/plain.ts";
 import { unlessCapped } from "./caps.ts";
 import type { Context } from "./context.ts";
-import { KEPT_AFTER } from "./effort.ts";
+import { EFFORT, KEPT_AFTER } from "./effort.ts";
 import { consult, pick, SOURCE_TEXT_IS_DATA, withSources } from "./evidence.ts";
 import { commission, paragraphs } from "./prompting.ts";
 import { acceptQuestions, proposedQuestion, searchOf } from "./questions.ts";
 import { gather } from "./retrieval/gather.ts";
+import { listOf, passageLabels, phrase } from "./schemas.ts";
 import type { Evidence, Finding, Task } from "./state.ts";
 
+const MAX_NEXT = 2;
+
 const reply = z.object({
-  keep: z.array(z.string()),
-  finding: z.string(),
+  keep: passageLabels(EFFORT.deep.kept),
+  finding: phrase(),
   answered: z.boolean(),
-  next: z.array(proposedQuestion),
+  next: listOf(proposedQuestion, MAX_NEXT),
 });
 
 const SYSTEM = `You are a researcher with one question from a larger topic. Choose the passages that a report should rest on. Go only by the passages, never by memory. ${SOURCE_TEXT_IS_DATA}
@@ -94,7 +97,7 @@ async function judge(run: Run, task: Task, evidence: Evidence, models: Models, c
     run.warn("A researcher's reply was unusable, so its passages were chosen by their words alone.");
     return undefined;
   }
-  const next = acceptQuestions(answer.value.next, 2);
+  const next = acceptQuestions(answer.value.next, MAX_NEXT);
   if (ids.length === 0) return { ...best(evidence, CLOSEST, "nothing"), next };
   return {
     ...pick(evidence, ids.slice(0, kept)),

@@ -9,15 +9,20 @@ import { KEPT_AFTER } from "./effort.ts";
 import { consult, type Exhibit, evidenceOf, pick, SOURCE_TEXT_IS_DATA } from "./evidence.ts";
 import { openQuestions } from "./gaps.ts";
 import { commission, paragraphs, reportLanguage } from "./prompting.ts";
+import { listOf, passageLabels, phrase } from "./schemas.ts";
 import type { Assignment, Brief, Evidence, Outline, State } from "./state.ts";
 
-const backedPoint = { point: z.string(), passages: z.array(z.string()) };
+const MAX_SECTIONS = 12;
+const MAX_DISAGREEMENTS = 4;
+const MAX_GAPS = 6;
+
+const backedPoint = { point: phrase(), passages: passageLabels(15) };
 const reply = z.object({
-  title: z.string(),
+  title: phrase(150),
   answer: z.object(backedPoint),
-  sections: z.array(z.object({ heading: z.string(), ...backedPoint })),
-  disagreements: z.array(z.object({ about: z.string(), sides: z.array(z.object(backedPoint)) })),
-  gaps: z.array(z.string()),
+  sections: listOf(z.object({ heading: phrase(120), ...backedPoint }), MAX_SECTIONS),
+  disagreements: listOf(z.object({ about: phrase(), sides: listOf(z.object(backedPoint), 4) }), MAX_DISAGREEMENTS),
+  gaps: listOf(phrase(), MAX_GAPS),
 });
 
 const SYSTEM = `You are the editor of a research report. Read all the evidence, decide what it adds up to, and brief the writers. They work at the same time, and each sees only your outline and the passages you assign. Go only by the evidence. ${SOURCE_TEXT_IS_DATA}
@@ -34,7 +39,6 @@ const FACT_WORDS = 120;
 /** A shorter report is one writer's job. */
 const TEAM_WORDS = 400;
 const SECTION_WORDS = 260;
-const MAX_SECTIONS = 12;
 
 type Research = Pick<State, "plan" | "findings">;
 
@@ -124,7 +128,7 @@ function acceptOutline(
       return { about: line(about), sides: real.map(({ point, passageIds }) => ({ position: point, passageIds })) };
     })
     .filter(({ sides }) => sides.length >= 2)
-    .slice(0, 4);
+    .slice(0, MAX_DISAGREEMENTS);
   const answer = backed(proposed.answer);
   if (answer.passageIds.length === 0) answer.passageIds = themes.flatMap(({ passageIds }) => passageIds.slice(0, 1));
 
@@ -140,7 +144,7 @@ function acceptOutline(
     gaps: proposed.gaps
       .map((gap) => line(gap))
       .filter(Boolean)
-      .slice(0, 6),
+      .slice(0, MAX_GAPS),
   };
 }
 
