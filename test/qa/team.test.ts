@@ -126,11 +126,14 @@ describeWith(["chromium", "bwrap"], "the QA team", () => {
 
   test("a login wall makes every check inconclusive", async () => {
     const look = act(open("/notes"), { do: "expect_page", has: "Jot", criterion: "AC1" });
+    const recipe = { ...RECIPE, seed: undefined };
+    const team = scriptQa({ functional: [[look, report()]] });
+    const architectFindsNoAccounts = { toolCalls: [{ name: "finish", input: recipe }] };
     const { run } = await runQa(writeRepository(tempFolder(), []), {
-      recipe: { ...RECIPE, seed: undefined },
+      recipe,
       brief: "Notes can be searched on their page.",
       feature: { surface: "library", routes: ["/notes", "/login"] },
-      script: scriptQa({ functional: [[look, report()]] }),
+      script: (request) => (agentOf(request) ? team(request) : architectFindsNoAccounts),
     });
     expect(run.output.checks.map(({ status }) => status)).toEqual(Array(6).fill("inconclusive"));
     expect(run.output.checks[0].detail).toContain("A login wall kept it from /notes");

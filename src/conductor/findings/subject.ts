@@ -1,6 +1,6 @@
 import { assertAuthorised } from "../../workspace/targets.ts";
 import type { FeatureSummary } from "../documents.ts";
-import { knownRecipe } from "../teams/engineering/recipe.ts";
+import { approvedRecipe } from "../teams/engineering/recipe.ts";
 import { type TeamContext, TeamStop } from "../teams/types.ts";
 
 /** What a team judges. */
@@ -25,12 +25,7 @@ export async function subjectOf(context: TeamContext): Promise<Subject> {
   if (target) return { commit: assertAuthorised(target, settings), base: null, target, surface: "web", routes };
   const commit = feature?.commit ?? base;
   if (!commit) throw new TeamStop("The repository has no commit to check.");
-  const recipe = await knownRecipe(context);
-  if (!recipe) {
-    throw new TeamStop(
-      "Conductor has no working recipe for this repository. Run a build in it once, or start the app yourself and give its address with --target.",
-    );
-  }
+  const { recipe } = await approvedRecipe(context);
   if (!feature) return { commit, base: null, surface: recipe.start ? "web" : "cli", routes };
 
   // The surface is a model's word. It must not excuse an app with pages or routes from their checks.
