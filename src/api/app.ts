@@ -1,46 +1,47 @@
-import { OpenAPIHono, z } from "@hono/zod-openapi";
+import { OpenAPIHono } from "@hono/zod-openapi";
 import { bodyLimit } from "hono/body-limit";
 import { VERSION } from "../package.ts";
 import { describeIssues } from "../service/requests.ts";
 import type { Service } from "../service.ts";
-import { sameOriginOnly } from "./guard.ts";
-import { problem, problemFor } from "./problems.ts";
+import { authenticate, sameOriginUnlessKeyed } from "./access.ts";
+import { noRoute, problem, problemFor } from "./problems.ts";
 import { referencePage } from "./reference.ts";
+import { healthRoutes } from "./routes/health.ts";
 import { addRecordRoutes } from "./routes/records.ts";
 import { addRunRoutes } from "./routes/runs.ts";
-import { json } from "./schemas.ts";
 import type { Scope } from "./scope.ts";
 
 const MAX_BODY_MB = 100;
-const health = { status: "ok", version: VERSION } as const;
 
 export function createApp(service: Service, scope: Scope): OpenAPIHono {
+  const app = new OpenAPIHono();
+  app.use(sameOriginUnlessKeyed(service, scope));
+
+  // Open to all. Nothing here may show or change a run.
+  const health = healthRoutes();
+  app.route("/api/v1", health);
+  app.on("GET", ["/health", "/ready"], (context) => health.fetch(context.req.raw));
+  app.on("GET", ["/openapi.json", "/api/v1/openapi.json"], (context) => context.json(openApiDocument(app)));
+  app.on("GET", ["/docs", "/api/v1/docs"], (context) => context.html(referencePage(openApiDocument(app))));
+
+  // Every route from here on has a caller, and gets their view of the service from `serviceOf`.
+  app.use(authenticate(service, scope));
+  const tooLarge = () => problem(413, `The request is larger than ${MAX_BODY_MB} MB.`);
+  app.post("*", bodyLimit({ maxSize: MAX_BODY_MB * 2 ** 20, onError: tooLarge }));
   const api = new OpenAPIHono({
     defaultHook: (result) => (result.success ? undefined : problem(422, describeIssues(result.error))),
   });
-  addRunRoutes(api, service, scope);
-  addRecordRoutes(api, service);
-  api.openapi(
-    {
-      method: "get",
-      path: "/health",
-      summary: "Check that the server is up",
-      responses: { 200: json(z.object({ status: z.literal("ok"), version: z.string() }), "It is") },
-    },
-    (context) => context.json(health, 200),
-  );
-
-  const app = new OpenAPIHono();
-  const document = () =>
-    app.getOpenAPI31Document({ openapi: "3.1.0", info: { title: "Conductor API", version: VERSION } });
-  const tooLarge = () => problem(413, `The request is larger than ${MAX_BODY_MB} MB.`);
-  app.use(sameOriginOnly);
-  app.post("*", bodyLimit({ maxSize: MAX_BODY_MB * 2 ** 20, onError: tooLarge }));
+  addRunRoutes(api, scope);
+  addRecordRoutes(api);
   app.route("/api/v1", api);
-  app.get("/health", (context) => context.json(health));
-  app.on("GET", ["/openapi.json", "/api/v1/openapi.json"], (context) => context.json(document()));
-  app.on("GET", ["/docs", "/api/v1/docs"], (context) => context.html(referencePage(document())));
-  app.notFound(({ req }) => problem(404, `There is no route ${req.method} ${req.path}. See /docs.`));
+
+  app.openAPIRegistry.registerComponent("securitySchemes", "key", { type: "http", scheme: "bearer" });
+  app.notFound(({ req }) => noRoute(app, req.method, req.path));
   app.onError(problemFor);
   return app;
+}
+
+function openApiDocument(app: OpenAPIHono) {
+  const info = { title: "Conductor API", version: VERSION };
+  return app.getOpenAPI31Document({ openapi: "3.1.0", info, security: [{ key: [] }] });
 }

@@ -1,7 +1,16 @@
 import { STATUS_CODES } from "node:http";
+import type { Hono } from "hono";
 import { HTTPException } from "hono/http-exception";
 import { isDiskFull } from "../engine/store/store.ts";
-import { ConflictError, messageOf, NotFoundError, UsageError } from "../errors.ts";
+import {
+  BusyError,
+  ConflictError,
+  ForbiddenError,
+  messageOf,
+  NotFoundError,
+  OverCapError,
+  UsageError,
+} from "../errors.ts";
 
 /** An RFC 9457 problem. */
 export function problem(status: number, detail: string, headers: Record<string, string> = {}): Response {
@@ -9,7 +18,21 @@ export function problem(status: number, detail: string, headers: Record<string, 
   return new Response(body, { status, headers: { "content-type": "application/problem+json", ...headers } });
 }
 
+/** 405 when the path has a route for another method, and otherwise 404. */
+export function noRoute({ router }: Pick<Hono, "router">, method: string, path: string): Response {
+  const hasRoute = (other: string): boolean =>
+    router.match(other, path)[0].some(([[, route]]) => route.method === other && !route.path.endsWith("*"));
+  const allowed = ["GET", "POST", "DELETE"].filter(hasRoute);
+  if (allowed.length === 0 || allowed.includes(method))
+    return problem(404, `There is no route ${method} ${path}. See /docs.`);
+  return problem(405, `${path} takes ${allowed.join(" or ")}, not ${method}.`, { allow: allowed.join(", ") });
+}
+
 export function problemFor(error: unknown): Response {
+  if (error instanceof BusyError)
+    return problem(429, error.message, { "retry-after": String(error.retryAfterSeconds) });
+  if (error instanceof OverCapError) return problem(402, error.message);
+  if (error instanceof ForbiddenError) return problem(403, error.message);
   if (error instanceof NotFoundError) return problem(404, error.message);
   if (error instanceof ConflictError) return problem(409, error.message);
   if (error instanceof UsageError) return problem(422, error.message);

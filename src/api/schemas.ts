@@ -20,10 +20,15 @@ export const limitsBody = z.strictObject({
   budget: budgetSchema.optional().describe("Caps. Each one left out keeps its default."),
 });
 
+const newRunBody = limitsBody.extend({
+  metadata: freeForm.optional().describe("Your own data, up to 16 KB. Lists can be filtered by it."),
+  webhook_url: z.string().max(2048).optional().describe("Gets a signed POST whenever the run ends or waits."),
+});
+
 const search = z.string().max(200).optional().describe("Comma-separated search providers, or web.");
 const { reviewPlan, followUp, dateRange, ...sameInBothSpellings } = researchRequest.shape;
 
-export const researchBody = limitsBody.extend({
+export const researchBody = newRunBody.extend({
   ...sameInBothSpellings,
   review_plan: reviewPlan,
   follow_up: followUp,
@@ -37,7 +42,7 @@ export const researchBody = limitsBody.extend({
     .describe("Documents for this run. Without search, the web is not used."),
 });
 
-export const buildBody = limitsBody.extend({
+export const buildBody = newRunBody.extend({
   idea: text,
   repo: z.string().max(4096).optional().describe("One of the server's --repo folders. Optional when it has one."),
   yes: z.boolean().optional().describe("Take the recommended brief, design and recipe."),
@@ -98,6 +103,7 @@ export const runSchema = z
         evidence: z.array(z.object({ source_id: sourceId, quote: z.string() })),
       }),
     ),
+    metadata: freeForm,
     branch: z.string().nullable().optional(),
     turns: z.array(z.object({ team: z.string(), reason: z.string() })).optional(),
   })
@@ -132,7 +138,8 @@ export function body<Schema extends z.ZodType>(schema: Schema, required = true) 
 /** Spread into each route's responses. */
 export const problems = {
   default: {
-    description: "A problem: 404 unknown run, 409 wrong state, 422 bad input",
+    description:
+      "A problem: 401 no key, 402 over the monthly cap, 403 not allowed, 404 unknown run, 409 wrong state, 422 bad input, 429 try later",
     content: { "application/problem+json": { schema: problemSchema } },
   },
 };

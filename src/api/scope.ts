@@ -14,6 +14,9 @@ export interface Scope {
   search?: string;
   /** False when other processes do the work. */
   worker: boolean;
+  /** It listens beyond loopback, so every request needs a key. */
+  exposed?: boolean;
+  maxQueue?: number;
 }
 
 interface ScopeFlags {
@@ -21,6 +24,7 @@ interface ScopeFlags {
   repo?: string[];
   search?: string;
   worker: boolean;
+  maxQueue?: number;
 }
 
 export function openScope(flags: ScopeFlags, settings: Settings): Scope {
@@ -29,7 +33,7 @@ export function openScope(flags: ScopeFlags, settings: Settings): Scope {
   if (flags.search !== undefined) resolveProviders(settings, flags.search);
   const model = chooseModel(settings);
   if (docs.length > 0 || repos.length > 0) requireConsent(model, settings);
-  return { docs, repos, search: flags.search, worker: flags.worker };
+  return { docs, repos, search: flags.search, worker: flags.worker, maxQueue: flags.maxQueue };
 }
 
 /** A request may narrow the server's sources, and may not open a documents-only server to the web. */

@@ -1,25 +1,38 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
+import { type AddressInfo, isIPv6 } from "node:net";
 import { getRequestListener } from "@hono/node-server";
+import { UsageError } from "../errors.ts";
 import type { Service } from "../service.ts";
 import { createApp } from "./app.ts";
 import type { Scope } from "./scope.ts";
 
 export interface Listening {
   url: string;
+  /** It can be reached from other machines. */
+  exposed: boolean;
   close(): void;
 }
 
-export async function listen(service: Service, scope: Scope, port: number): Promise<Listening> {
-  // The adapter would otherwise replace the global Request and Response, which the model SDKs use too.
-  const listener = getRequestListener(createApp(service, scope).fetch, { overrideGlobalObjects: false });
-  const server = createServer(listener).listen(port, "127.0.0.1");
+/** Longer than load balancers keep an idle connection, so that they never reuse one that was just closed. */
+const KEEP_ALIVE_MS = 65_000;
+
+export async function listen(service: Service, scope: Scope, port: number, host = "127.0.0.1"): Promise<Listening> {
+  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }).listen(port, host);
   await once(server, "listening").catch((error: NodeJS.ErrnoException) => {
-    throw error.code === "EADDRINUSE" ? new Error(`Port ${port} is in use. Choose another with --port.`) : error;
+    if (error.code === "EADDRINUSE") throw new Error(`Port ${port} is in use. Choose another with --port.`);
+    const notOurs = error.code === "EADDRNOTAVAIL" || error.syscall === "getaddrinfo";
+    throw notOurs ? new UsageError(`${host} is not an address of this machine.`) : error;
   });
+  // The address that was really bound decides, however the host was spelled.
+  const { address, port: boundPort } = server.address() as AddressInfo;
+  const exposed = !address.startsWith("127.") && address !== "::1";
+  const app = createApp(service, { ...scope, exposed });
+  // The adapter would otherwise replace the global Request and Response, which the model SDKs use too.
+  server.on("request", getRequestListener(app.fetch, { overrideGlobalObjects: false }));
   return {
-    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    url: `http://${isIPv6(address) ? `[${address}]` : address}:${boundPort}`,
+    exposed,
     close() {
       server.close();
       server.closeAllConnections();

@@ -5,6 +5,7 @@ import { addBuildCommand } from "./commands/build.ts";
 import { addControlCommands } from "./commands/control.ts";
 import { addDoctorCommand } from "./commands/doctor.ts";
 import { addInspectCommands } from "./commands/inspect.ts";
+import { addKeysCommand } from "./commands/keys.ts";
 import { addReadCommand } from "./commands/read.ts";
 import { addResearchCommand } from "./commands/research.ts";
 import { addSearchCommand } from "./commands/search.ts";
@@ -30,6 +31,7 @@ addSearchCommand(program);
 addVerifyCommand(program);
 addServeCommand(program);
 addWorkerCommand(program);
+addKeysCommand(program);
 addSetupCommand(program);
 addDoctorCommand(program);
 

@@ -42,7 +42,7 @@ export function seconds(text: string): number {
   return quantity(text, { "": 1, s: 1, m: 60, h: 3600, d: 86_400 }, "90, 10m or 2h");
 }
 
-function dollars(text: string): number {
+export function dollars(text: string): number {
   return quantity(text.replace(/^\$/, ""), { "": 1 }, "0.50");
 }
 

@@ -1,8 +1,8 @@
-import { createHash } from "node:crypto";
 import type { Purse } from "./budget.ts";
 import { BudgetStop, Suspended } from "./interruptions.ts";
 import { asStoreFailure, type Recorder } from "./recorder.ts";
 import type { NewEvent } from "./store/changes.ts";
+import { hashOf } from "./store/hash.ts";
 import {
   decodeResult,
   encodeResult,
@@ -166,8 +166,5 @@ function markProvisional(innermost: OpenStep | undefined): void {
 }
 
 function stepId(key: string, input: unknown): string {
-  return createHash("sha256")
-    .update(JSON.stringify([key, input]))
-    .digest("hex")
-    .slice(0, 32);
+  return hashOf([key, input]);
 }

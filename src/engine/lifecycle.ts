@@ -2,27 +2,37 @@
 import { randomBytes } from "node:crypto";
 import { sql } from "kysely";
 import { leaseEnd } from "./ownership.ts";
-import { changeRun, insertAttachments, insertEvents, type RunUpdate } from "./store/changes.ts";
+import { type Change, changeRun, insertAttachments, insertEvents, type RunUpdate } from "./store/changes.ts";
+import { insertLabels } from "./store/listing.ts";
 import { encodeResult, type OpenQuestion, type RunRecord, type StepDetails } from "./store/queries.ts";
+import { BOOKING_COLUMNS, bookSpending } from "./store/spending.ts";
 import type { Store } from "./store/store.ts";
-import type { Attachment, Budget, RunStatus, Workflow } from "./types.ts";
-
-export const UNFINISHED: RunStatus[] = ["pending", "running", "waiting"];
+import { type Attachment, type Budget, UNFINISHED, type Workflow } from "./types.ts";
 
 export interface Placement {
   /** The caller is about to work on the run itself, so other workers leave it alone for one lease. */
   here?: boolean;
 }
 
-export interface NewRun extends Placement {
+interface Admission {
+  /** Runs in the transaction that queues the run, and throws to refuse it. */
+  admit?: Change["also"];
+}
+
+export interface NewRun extends Placement, Admission {
   workflow: Pick<Workflow, "kind" | "version">;
   title: string;
   input: unknown;
   caps: Budget;
   attachments?: Attachment[];
+  keyId?: string;
+  metadata?: Record<string, unknown>;
+  webhookUrl?: string;
+  /** No two runs have the same `hash`. */
+  idempotency?: { hash: string; requestHash: string };
 }
 
-export interface Resumption extends Placement {
+export interface Resumption extends Placement, Admission {
   caps?: Budget;
   input?: unknown;
 }
@@ -36,6 +46,7 @@ function queued(store: Store, { here }: Placement) {
 
 export async function createRun(store: Store, run: NewRun): Promise<string> {
   const id = randomBytes(8).toString("hex");
+  const createdAt = Date.now();
   await store.db.transaction().execute(async (transaction) => {
     await transaction
       .insertInto("runs")
@@ -48,13 +59,20 @@ export async function createRun(store: Store, run: NewRun): Promise<string> {
         fields: "{}",
         warnings: "[]",
         event_count: 1,
-        created_at: Date.now(),
+        created_at: createdAt,
+        key_id: run.keyId,
+        metadata: run.metadata && JSON.stringify(run.metadata),
+        webhook_url: run.webhookUrl,
+        idempotency_hash: run.idempotency?.hash,
+        request_hash: run.idempotency?.requestHash,
         ...capColumns(run.caps),
         ...queued(store, run),
       })
       .execute();
     await insertEvents(transaction, id, 0, [{ type: "run.pending", message: "" }]);
     await insertAttachments(transaction, id, run.attachments ?? []);
+    await insertLabels(transaction, id, createdAt, run.metadata ?? {});
+    await run.admit?.(transaction);
   });
   return id;
 }
@@ -119,13 +137,19 @@ export function resumeRun(store: Store, run: RunRecord, resumption: Resumption =
       completed_at: null,
     },
     events: [{ type: "run.pending", message: "" }],
-    also: async (transaction) =>
-      larger && transaction.deleteFrom("steps").where("run_id", "=", run.id).where("provisional", "=", 1).execute(),
+    async also(transaction) {
+      if (larger)
+        await transaction.deleteFrom("steps").where("run_id", "=", run.id).where("provisional", "=", 1).execute();
+      await resumption.admit?.(transaction);
+    },
   });
 }
 
-/** Steps, events and attachments go with the row. */
+/** Steps, events and attachments go with the row. What it cost stays booked to its key. */
 export async function deleteRun(store: Store, id: string): Promise<void> {
-  await store.db.deleteFrom("runs").where("id", "=", id).execute();
+  await store.db.transaction().execute(async (transaction) => {
+    const run = await transaction.deleteFrom("runs").where("id", "=", id).returning(BOOKING_COLUMNS).executeTakeFirst();
+    if (run) await bookSpending(transaction, run);
+  });
   store.changes.emit(id);
 }

@@ -131,6 +131,7 @@ export interface Charged<T> {
 
 export const RUN_STATUSES = ["pending", "running", "waiting", "complete", "failed", "cancelled"] as const;
 export type RunStatus = (typeof RUN_STATUSES)[number];
+export const UNFINISHED: RunStatus[] = ["pending", "running", "waiting"];
 
 export interface RunEvent {
   /** Counts from 1 within a run. */

@@ -4,10 +4,19 @@ import type { Store } from "../engine/store/store.ts";
 import type { Worker } from "../engine/worker.ts";
 import { NotFoundError } from "../errors.ts";
 import type { Settings } from "../settings.ts";
+import type { ApiKey } from "./keys.ts";
 import type { WorkflowFinder } from "./workflows.ts";
+
+/** Whom the service acts for. With no key it is the operator, who sees every run. */
+export interface Caller {
+  key?: ApiKey;
+  /** New runs are refused while this many are pending. */
+  maxQueue?: number;
+}
 
 /** What the service's operations share. */
 export interface Context {
+  caller: Caller;
   store: Store;
   dispatcher: Dispatcher;
   worker: Worker;
@@ -15,8 +24,10 @@ export interface Context {
   settings(): Settings;
 }
 
-export async function requireRun({ store }: Context, id: string): Promise<RunRecord> {
+/** Every operation on a run starts here, so to a key another's run does not exist. */
+export async function requireRun({ store, caller: { key } }: Context, id: string): Promise<RunRecord> {
   const run = /^[0-9a-f]{16}$/.test(id) ? await findRun(store, id) : undefined;
-  if (!run) throw new NotFoundError(`There is no run ${JSON.stringify(id.slice(0, 80))}.`);
+  if (!run || (key && run.keyId !== key.id))
+    throw new NotFoundError(`There is no run ${JSON.stringify(id.slice(0, 80))}.`);
   return run;
 }

@@ -15,6 +15,7 @@ import type { Budget, Cap } from "../engine/types.ts";
 import { ConflictError, UsageError } from "../errors.ts";
 import { chooseModel, modelRefusal } from "../models/choice.ts";
 import type { Settings } from "../settings.ts";
+import { holdWithinCap, requirePricedModel } from "./admission.ts";
 import { type Context, requireRun } from "./context.ts";
 import { checkedText, type Limits, withCaps } from "./requests.ts";
 
@@ -65,7 +66,12 @@ export async function resume(context: Context, id: string, limits: Limits, place
   }
   if (!changed && run.status !== "failed" && run.status !== "cancelled") return;
   const input = limits.model === undefined ? run.input : withModel(run, limits.model, context.settings());
-  await queued(context, id, placement, await resumeRun(context.store, run, { ...placement, caps, input }));
+  if (limits.model !== undefined) await requirePricedModel(context, input);
+  const resumed = await resumeRun(context.store, run, {
+    ...{ ...placement, caps, input },
+    admit: (transaction) => holdWithinCap(transaction, context.caller.key, caps.cost_usd - run.charged.cost_usd),
+  });
+  await queued(context, id, placement, resumed);
 }
 
 export async function remove(context: Context, id: string): Promise<void> {

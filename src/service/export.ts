@@ -2,8 +2,8 @@ import { extname } from "node:path";
 import type { Attachment } from "../engine/types.ts";
 import { ConflictError, UsageError } from "../errors.ts";
 import { REPORT_ATTACHMENT, type Report } from "../report/types.ts";
-import type { Service } from "../service.ts";
 import type { Settings } from "../settings.ts";
+import type { RunService } from "./runs.ts";
 
 export const EXPORT_FORMATS = ["md", "json", "html", "docx", "pdf"] as const;
 export type ExportFormat = (typeof EXPORT_FORMATS)[number];
@@ -32,12 +32,12 @@ export async function assertExportable(format: ExportFormat, settings: Settings)
 }
 
 /** A run's report or summary as a file. */
-export async function exportRun(service: Service, id: string, format: ExportFormat): Promise<Attachment> {
+export async function exportRun(service: RunService, id: string, format: ExportFormat): Promise<Attachment> {
   const content = Buffer.from(await render(service, id, format));
   return { name: `report-${id}.${format}`, mediaType: MEDIA_TYPES[format], content };
 }
 
-async function render(service: Service, id: string, format: ExportFormat): Promise<string | Uint8Array> {
+async function render(service: RunService, id: string, format: ExportFormat): Promise<string | Uint8Array> {
   const run = await service.get(id);
   if (run.final_report === null) throw new ConflictError(`Run ${id} has no report yet: it is ${run.status}.`);
   if (format === "md") return run.final_report;

@@ -26,6 +26,7 @@ export interface RunView {
   spent: Budget;
   sources: { id: string | number; title: string; url: string }[];
   claims: { text: string; verdict: Verdict; evidence: { source_id: string | number; quote: string }[] }[];
+  metadata: Record<string, unknown>;
   branch?: string | null;
   turns?: { team: string; reason: string }[];
 }
@@ -56,6 +57,7 @@ export function viewOf(run: RunRecord): RunView {
     spent: { cost_usd: dollars(charged.cost_usd), tokens: charged.tokens, seconds: Math.round(run.elapsedMs) / 1000 },
     sources: [],
     claims: [],
+    metadata: run.metadata,
     ...(["build", "team"].includes(run.kind) && { branch: null, turns: [] }),
     ...run.fields,
   };

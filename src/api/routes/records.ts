@@ -3,7 +3,7 @@ import { type OpenAPIHono, z } from "@hono/zod-openapi";
 import { streamSSE } from "hono/streaming";
 import type { Attachment } from "../../engine/types.ts";
 import { EXPORT_FORMATS, exportRun } from "../../service/export.ts";
-import type { Service } from "../../service.ts";
+import { serviceOf } from "../access.ts";
 import { json, problems, runParams, stepDetailSchema, stepSchema } from "../schemas.ts";
 
 const KEEP_ALIVE_MS = 15_000;
@@ -20,7 +20,7 @@ const FILE_POLICY =
   "sandbox allow-scripts; default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; " +
   "img-src data:; font-src data:; form-action 'none'; base-uri 'none'; frame-ancestors 'self'";
 
-export function addRecordRoutes(api: OpenAPIHono, service: Service): void {
+export function addRecordRoutes(api: OpenAPIHono): void {
   api.openapi(
     {
       method: "get",
@@ -40,14 +40,14 @@ export function addRecordRoutes(api: OpenAPIHono, service: Service): void {
       },
     },
     async (context) => {
-      const { id } = await service.get(context.req.valid("param").id);
+      const { id } = await serviceOf(context).get(context.req.valid("param").id);
       const after = context.req.valid("header")["last-event-id"] ?? context.req.valid("query").after;
       return streamSSE(context, async (stream) => {
         const gone = new AbortController();
         stream.onAbort(() => gone.abort());
         const keepAlive = setInterval(() => stream.write(": waiting\n\n"), KEEP_ALIVE_MS);
         try {
-          for await (const event of service.watch(id, { after, signal: gone.signal })) {
+          for await (const event of serviceOf(context).watch(id, { after, signal: gone.signal })) {
             await stream.writeSSE({ id: String(event.number), data: JSON.stringify(event) });
           }
         } finally {
@@ -66,7 +66,7 @@ export function addRecordRoutes(api: OpenAPIHono, service: Service): void {
       responses: { 200: json(z.array(stepSchema), "The steps"), ...problems },
     },
     async (context) => {
-      const steps = await service.steps(context.req.valid("param").id);
+      const steps = await serviceOf(context).steps(context.req.valid("param").id);
       const listed = steps.map(({ id, key, kind, attempt, usage, startedAt, endedAt }) => ({
         ...{ id, key, kind, attempt, usage },
         started_at: new Date(startedAt).toISOString(),
@@ -86,14 +86,14 @@ export function addRecordRoutes(api: OpenAPIHono, service: Service): void {
     },
     async (context) => {
       const { id, step } = context.req.valid("param");
-      return context.json(await service.step(id, step), 200);
+      return context.json(await serviceOf(context).step(id, step), 200);
     },
   );
 
-  addFileRoutes(api, service);
+  addFileRoutes(api);
 }
 
-function addFileRoutes(api: OpenAPIHono, service: Service): void {
+function addFileRoutes(api: OpenAPIHono): void {
   api.openapi(
     {
       method: "get",
@@ -106,7 +106,7 @@ function addFileRoutes(api: OpenAPIHono, service: Service): void {
       },
     },
     async (context) => {
-      const files = await service.attachments(context.req.valid("param").id);
+      const files = await serviceOf(context).attachments(context.req.valid("param").id);
       return context.json(
         files.map(({ name, mediaType }) => ({ name, media_type: mediaType })),
         200,
@@ -124,7 +124,7 @@ function addFileRoutes(api: OpenAPIHono, service: Service): void {
     },
     async (context) => {
       const { id, name } = context.req.valid("param");
-      return fileResponse(await service.attachment(id, name));
+      return fileResponse(await serviceOf(context).attachment(id, name));
     },
   );
 
@@ -137,7 +137,11 @@ function addFileRoutes(api: OpenAPIHono, service: Service): void {
       responses: fileReply,
     },
     async (context) => {
-      const file = await exportRun(service, context.req.valid("param").id, context.req.valid("query").format);
+      const file = await exportRun(
+        serviceOf(context),
+        context.req.valid("param").id,
+        context.req.valid("query").format,
+      );
       return fileResponse(file, { "content-disposition": `attachment; filename="${file.name}"` });
     },
   );

@@ -1,8 +1,11 @@
 // Starting, listing and steering runs.
 import { type OpenAPIHono, z } from "@hono/zod-openapi";
-import { RUN_STATUSES } from "../../engine/types.ts";
+import type { Context } from "hono";
+import { requirePermission } from "../../service/admission.ts";
+import type { StartOptions } from "../../service/start.ts";
 import type { RunView } from "../../service/view.ts";
-import type { Service } from "../../service.ts";
+import { serviceOf } from "../access.ts";
+import { filterOf, listQuery } from "../filters.ts";
 import * as schemas from "../schemas.ts";
 import { body, json, problems, runParams } from "../schemas.ts";
 import { repoWithin, type Scope, sourcesWithin } from "../scope.ts";
@@ -10,30 +13,26 @@ import { repoWithin, type Scope, sourcesWithin } from "../scope.ts";
 const startBody = z.union([schemas.researchBody, schemas.buildBody]);
 const runReply = { 200: json(schemas.runSchema, "The run"), ...problems };
 
-const listQuery = z.object({
-  limit: z.coerce.number().int().min(1).max(1000).default(20),
-  offset: z.coerce.number().int().min(0).max(1e9).default(0),
-  status: z.enum(RUN_STATUSES).optional(),
-  kind: z.enum(["research", "build", "team"]).optional(),
-  search: z
-    .string()
-    .max(200)
-    .regex(/^[^\0]*$/)
-    .optional()
-    .describe("Words in the topic."),
+const startHeaders = z.object({
+  "idempotency-key": z.string().min(1).max(255).optional().describe("A repeat gives the first request's run."),
 });
 
-export function addRunRoutes(api: OpenAPIHono, service: Service, scope: Scope): void {
+export function addRunRoutes(api: OpenAPIHono, scope: Scope): void {
   api.openapi(
     {
       method: "post",
       path: "/runs",
       summary: "Queue research on a topic, or a build of an idea",
-      request: { body: body(startBody) },
+      request: { body: body(startBody), headers: startHeaders },
       responses: { 202: json(schemas.acceptedSchema, "The run is queued"), ...problems },
     },
     async (context) => {
-      const { id } = await start(service, scope, context.req.valid("json"));
+      const { id } = await start(
+        context,
+        scope,
+        context.req.valid("json"),
+        context.req.valid("header")["idempotency-key"],
+      );
       const poll_url = `/api/v1/runs/${id}`;
       const accepted = { run_id: id, status: "pending" as const, message: "The run is queued.", poll_url };
       return context.json(accepted, 202, { location: poll_url });
@@ -48,12 +47,12 @@ export function addRunRoutes(api: OpenAPIHono, service: Service, scope: Scope): 
       request: { query: listQuery },
       responses: { 200: json(z.array(schemas.runSchema), "The runs"), ...problems },
     },
-    async (context) => context.json(await service.list(context.req.valid("query")), 200),
+    async (context) => context.json(await serviceOf(context).list(filterOf(context.req.valid("query"))), 200),
   );
 
   api.openapi(
     { method: "get", path: "/runs/{id}", summary: "Get a run", request: { params: runParams }, responses: runReply },
-    async (context) => context.json(await service.get(context.req.valid("param").id), 200),
+    async (context) => context.json(await serviceOf(context).get(context.req.valid("param").id), 200),
   );
 
   api.openapi(
@@ -65,15 +64,15 @@ export function addRunRoutes(api: OpenAPIHono, service: Service, scope: Scope): 
       responses: { 204: { description: "Deleted" }, ...problems },
     },
     async (context) => {
-      await service.delete(context.req.valid("param").id);
+      await serviceOf(context).delete(context.req.valid("param").id);
       return context.body(null, 204);
     },
   );
 
-  addSteeringRoutes(api, service);
+  addSteeringRoutes(api);
 }
 
-function addSteeringRoutes(api: OpenAPIHono, service: Service): void {
+function addSteeringRoutes(api: OpenAPIHono): void {
   api.openapi(
     {
       method: "post",
@@ -84,7 +83,7 @@ function addSteeringRoutes(api: OpenAPIHono, service: Service): void {
     },
     async (context) => {
       const { answer, question_id: questionId } = context.req.valid("json");
-      return context.json(await service.answer(context.req.valid("param").id, answer, { questionId }), 200);
+      return context.json(await serviceOf(context).answer(context.req.valid("param").id, answer, { questionId }), 200);
     },
   );
 
@@ -97,7 +96,7 @@ function addSteeringRoutes(api: OpenAPIHono, service: Service): void {
       responses: runReply,
     },
     async (context) =>
-      context.json(await service.tell(context.req.valid("param").id, context.req.valid("json").text), 200),
+      context.json(await serviceOf(context).tell(context.req.valid("param").id, context.req.valid("json").text), 200),
   );
 
   api.openapi(
@@ -108,7 +107,7 @@ function addSteeringRoutes(api: OpenAPIHono, service: Service): void {
       request: { params: runParams },
       responses: runReply,
     },
-    async (context) => context.json(await service.cancel(context.req.valid("param").id), 200),
+    async (context) => context.json(await serviceOf(context).cancel(context.req.valid("param").id), 200),
   );
 
   api.openapi(
@@ -120,13 +119,27 @@ function addSteeringRoutes(api: OpenAPIHono, service: Service): void {
       responses: runReply,
     },
     async (context) =>
-      context.json(await service.resume(context.req.valid("param").id, context.req.valid("json")), 200),
+      context.json(await serviceOf(context).resume(context.req.valid("param").id, context.req.valid("json")), 200),
   );
 }
 
-async function start(service: Service, scope: Scope, request: z.infer<typeof startBody>): Promise<RunView> {
-  const options = { elsewhere: !scope.worker };
-  if ("idea" in request) return service.build({ ...request, repo: await repoWithin(scope, request.repo) }, options);
+async function start(
+  context: Context,
+  scope: Scope,
+  request: z.infer<typeof startBody>,
+  key?: string,
+): Promise<RunView> {
+  const service = serviceOf(context);
+  const options: StartOptions = {
+    elsewhere: !scope.worker,
+    metadata: request.metadata,
+    webhookUrl: request.webhook_url,
+    idempotency: key === undefined ? undefined : { key, request },
+  };
+  if ("idea" in request) {
+    requirePermission(context.get("key"), "build");
+    return service.build({ ...request, repo: await repoWithin(scope, request.repo) }, options);
+  }
   const { review_plan: reviewPlan, follow_up: followUp, date_range: dateRange } = request;
   const uploads = request.uploads?.map(({ name, content }) => ({ name, content: Buffer.from(content, "base64") }));
   const sources = await sourcesWithin(scope, request);

@@ -1,6 +1,6 @@
 // The commands that look at runs and change nothing.
 import { type Command, Option } from "commander";
-import type { RunFilter } from "../../engine/store/queries.ts";
+import type { RunFilter } from "../../engine/store/listing.ts";
 import { RUN_STATUSES } from "../../engine/types.ts";
 import { commandHint } from "../../package.ts";
 import type { RunView } from "../../service/view.ts";

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { commandHint } from "../../package.ts";
 import { collect, wholeNumber } from "../options.ts";
 import { note } from "../output.ts";
 import { stopSignal, withService } from "../session.ts";
@@ -6,6 +7,8 @@ import { concurrencyOption, startWorker } from "./worker.ts";
 
 interface ServeFlags {
   port: number;
+  host: string;
+  maxQueue: number;
   docs?: string[];
   repo?: string[];
   search?: string;
@@ -18,10 +21,12 @@ export function addServeCommand(program: Command): void {
     .command("serve")
     .description("serve the web page and the HTTP API, with a worker")
     .option("--port <number>", "0 picks a free one", wholeNumber(0, 65_535), 8000)
+    .option("--host <address>", "beyond loopback, every request needs an API key", "127.0.0.1")
     .option("--docs <path>", "documents for every run; repeatable. Without --search, nothing else is used", collect)
     .option("--search <list>", "search providers for every run")
     .option("--repo <dir>", "a repository that may be built; repeatable", collect)
     .option("--no-worker", "only accept runs, and leave the work to others")
+    .option("--max-queue <count>", "refuse new runs while this many are pending", wholeNumber(1, 1e9), 10_000)
     .addOption(concurrencyOption())
     .action((flags: ServeFlags) =>
       withService(async (service) => {
@@ -31,10 +36,13 @@ export function addServeCommand(program: Command): void {
           import("../consent.ts"),
         ]);
         const scope = await withConsent(() => openScope(flags, service.settings()));
-        const server = await listen(service, scope, flags.port);
+        const server = await listen(service, scope, flags.port, flags.host);
         const stopped = stopSignal();
         if (flags.worker) await startWorker(service, flags.concurrency);
         note(`Conductor is at ${server.url}, and its API reference at ${server.url}/docs`);
+        if (server.exposed && !(await service.keys.inUse())) {
+          note(`It refuses every request until you make a key: ${commandHint("keys create NAME")}`);
+        }
         await stopped;
         server.close();
       }),

@@ -1,5 +1,6 @@
 import type { Expression, ExpressionBuilder, Insertable, Kysely, SqlBool, UpdateObject } from "kysely";
 import type { Attachment } from "../types.ts";
+import { BOOKING_COLUMNS, bookSpending } from "./spending.ts";
 import type { Store } from "./store.ts";
 import type { StepsTable, Tables } from "./tables.ts";
 
@@ -27,19 +28,23 @@ export interface Change {
 /** Well under both databases' limits on parameters in one statement. */
 const ROWS_PER_INSERT = 500;
 
+/** The statuses in which a run stays until a person acts. */
+const AT_REST: unknown[] = ["waiting", "complete", "failed", "cancelled"];
+
 /**
  * The one way that a run changes: its row, steps, files and events commit together or not at all.
  * Returns false when the condition does not hold.
  */
 export async function changeRun(store: Store, id: string, change: Change): Promise<boolean> {
   const { events = [], steps = [], attachments = [] } = change;
+  const comesToRest = AT_REST.includes(change.set?.status);
   const changed = await store.db.transaction().execute(async (transaction) => {
     const row = await transaction
       .updateTable("runs")
       .set((runs) => ({ ...change.set, event_count: runs("event_count", "+", events.length) }))
       .where("id", "=", id)
       .where(change.when)
-      .returning("event_count")
+      .returning(["event_count", "webhook_url", ...BOOKING_COLUMNS])
       .executeTakeFirst();
     if (!row) return false;
     await insertEvents(transaction, id, row.event_count - events.length, events);
@@ -48,6 +53,10 @@ export async function changeRun(store: Store, id: string, change: Change): Promi
     }
     await insertAttachments(transaction, id, attachments);
     await change.also?.(transaction);
+    if (comesToRest && row.webhook_url) {
+      await transaction.insertInto("deliveries").values({ run_id: id, event_number: row.event_count }).execute();
+    }
+    if (comesToRest) await bookSpending(transaction, row);
     return true;
   });
   if (changed && events.length > 0) store.changes.emit(id);

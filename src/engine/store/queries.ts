@@ -1,4 +1,4 @@
-import { type Selectable, sql } from "kysely";
+import type { Selectable } from "kysely";
 import type { Amount, Attachment, Budget, Cap, Question, RunEvent, RunStatus, Usage } from "../types.ts";
 import type { Store } from "./store.ts";
 import type { RunsTable } from "./tables.ts";
@@ -27,6 +27,9 @@ export interface RunRecord {
   warnings: Warning[];
   input: unknown;
   fields: Record<string, unknown>;
+  /** The API key that started it. */
+  keyId: string | null;
+  metadata: Record<string, unknown>;
 }
 
 /** `id` is that of the step which the answer becomes. */
@@ -36,15 +39,6 @@ export interface Warning {
   text: string;
   /** Given after a budget stop, so a larger budget withdraws it. */
   provisional: boolean;
-}
-
-export interface RunFilter {
-  limit: number;
-  offset: number;
-  status?: RunStatus;
-  kind?: string;
-  /** Words in the title. */
-  search?: string;
 }
 
 export interface StepDetails {
@@ -62,7 +56,15 @@ export interface StepRecord extends StepDetails {
   endedAt: number;
 }
 
-function toRecord(row: Selectable<RunsTable>): RunRecord {
+/** All but `output`, which can be large and which few callers want. */
+export const RECORD_COLUMNS = [
+  ...(["id", "kind", "version", "title", "status", "owner", "crashes", "event_count", "key_id", "metadata"] as const),
+  ...(["cap_cost", "cap_tokens", "cap_seconds", "charged_cost", "charged_tokens", "elapsed_ms", "stopped_by"] as const),
+  ...(["model_calls", "input_tokens", "output_tokens", "cost_usd", "created_at", "started_at"] as const),
+  ...(["completed_at", "current_step", "error_message", "question", "warnings", "input", "fields"] as const),
+];
+
+export function toRecord(row: Pick<Selectable<RunsTable>, (typeof RECORD_COLUMNS)[number]>): RunRecord {
   const { id, kind, version, title, status, owner, crashes, model_calls, input_tokens, output_tokens, cost_usd } = row;
   return {
     ...{ id, kind, version, title, status, owner, crashes },
@@ -81,23 +83,14 @@ function toRecord(row: Selectable<RunsTable>): RunRecord {
     warnings: JSON.parse(row.warnings),
     input: JSON.parse(row.input),
     fields: JSON.parse(row.fields),
+    keyId: row.key_id,
+    metadata: JSON.parse(row.metadata ?? "{}"),
   };
 }
 
 export async function findRun({ db }: Store, id: string): Promise<RunRecord | undefined> {
-  const row = await db.selectFrom("runs").selectAll().where("id", "=", id).executeTakeFirst();
+  const row = await db.selectFrom("runs").select(RECORD_COLUMNS).where("id", "=", id).executeTakeFirst();
   return row && toRecord(row);
-}
-
-export async function listRuns({ db }: Store, filter: RunFilter): Promise<RunRecord[]> {
-  let query = db.selectFrom("runs").selectAll().orderBy("created_at", "desc").orderBy("id", "desc");
-  if (filter.status) query = query.where("status", "=", filter.status);
-  if (filter.kind) query = query.where("kind", "=", filter.kind);
-  if (filter.search) {
-    const pattern = `%${filter.search.replace(/[!%_]/g, "!$&")}%`;
-    query = query.where(sql<boolean>`lower(title) like lower(${pattern}) escape '!'`);
-  }
-  return (await query.limit(filter.limit).offset(filter.offset).execute()).map(toRecord);
 }
 
 /** What the workflow returned. */

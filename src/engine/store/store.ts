@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { Kysely, type RawBuilder, sql } from "kysely";
 import { messageOf, UsageError } from "../../errors.ts";
 import type { Settings } from "../../settings.ts";
-import { type Engine, migrate } from "./migrations.ts";
+import { migrate } from "./migrations.ts";
+import type { Engine } from "./schema/columns.ts";
 import type { Tables } from "./tables.ts";
 
 export interface Store {

@@ -12,6 +12,10 @@ export interface Tables {
   events: EventsTable;
   attachments: AttachmentsTable;
   workers: WorkersTable;
+  api_keys: ApiKeysTable;
+  spending: SpendingTable;
+  labels: LabelsTable;
+  deliveries: DeliveriesTable;
   migrations: { version: number };
 }
 
@@ -50,6 +54,13 @@ export interface RunsTable {
   input: Json;
   fields: Json;
   output: Json | null;
+  key_id: string | null;
+  /** How much of `charged_cost` the `spending` table already counts. */
+  booked_cost: Generated<number>;
+  metadata: Json | null;
+  webhook_url: string | null;
+  idempotency_hash: string | null;
+  request_hash: string | null;
 }
 
 export interface StepsTable {
@@ -83,4 +94,40 @@ export interface AttachmentsTable {
 export interface WorkersTable {
   id: string;
   alive_until: Instant;
+}
+
+export interface ApiKeysTable {
+  id: string;
+  name: string;
+  hash: string;
+  permissions: Json;
+  requests_per_minute: number;
+  monthly_cap: number;
+  webhook_secret: string;
+  created_at: Instant;
+  revoked_at: Instant | null;
+}
+
+/** It outlives runs, so deleting one refunds nothing. */
+export interface SpendingTable {
+  key_id: string;
+  /** Such as `2027-01`, in UTC. */
+  month: string;
+  cost: number;
+}
+
+/** The index over runs' metadata. */
+export interface LabelsTable {
+  run_id: string;
+  /** A hash of one name and its value. */
+  label: string;
+  created_at: Instant;
+}
+
+/** Webhooks still to be sent. */
+export interface DeliveriesTable {
+  run_id: string;
+  event_number: number;
+  attempts: Generated<number>;
+  due_at: Generated<Instant>;
 }

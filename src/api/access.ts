@@ -1,0 +1,74 @@
+// Who is calling. Routes reach the service only through `serviceOf`, so none can forget whose runs it may touch.
+import type { Context, MiddlewareHandler } from "hono";
+import { auth as basicCredentials } from "hono/utils/basic-auth";
+import { BusyError } from "../errors.ts";
+import { commandHint } from "../package.ts";
+import type { ApiKey } from "../service/keys.ts";
+import type { RunService } from "../service/runs.ts";
+import type { Service } from "../service.ts";
+import { problem } from "./problems.ts";
+import type { Scope } from "./scope.ts";
+
+declare module "hono" {
+  interface ContextVariableMap {
+    service: RunService;
+    /** Undefined on a server with no keys. */
+    key: ApiKey | undefined;
+  }
+}
+
+export const DASHBOARD_PATH = "/queues";
+const LOOPBACK_HOST = /^(localhost|127\.\d+\.\d+\.\d+|\[::1\])(:\d+)?$/i;
+
+/** The caller's view of the service. */
+export const serviceOf = (context: Context): RunService => context.get("service");
+
+export async function needsKeys(service: Service, scope: Scope): Promise<boolean> {
+  return Boolean(scope.exposed) || service.keys.inUse();
+}
+
+/**
+ * Any web page can send requests to loopback. Checking Host defeats a page that rebinds its own name to this
+ * machine, and checking Origin defeats one that posts here directly. A page cannot do either with a key.
+ */
+export function sameOriginUnlessKeyed(service: Service, scope: Scope): MiddlewareHandler {
+  return async (context, next) => {
+    const refusal = foreignness(context.req.header("host") ?? "", context.req.header("origin"));
+    return refusal && !(await needsKeys(service, scope)) ? problem(403, refusal) : next();
+  };
+}
+
+function foreignness(host: string, origin: string | undefined): string | undefined {
+  if (!LOOPBACK_HOST.test(host)) return "The Host header must be localhost or a loopback address.";
+  return origin === undefined || origin === `http://${host}` ? undefined : "Requests from other sites are refused.";
+}
+
+export function authenticate(service: Service, scope: Scope): MiddlewareHandler {
+  return async (context, next) => {
+    let key: ApiKey | undefined;
+    if (await needsKeys(service, scope)) {
+      // A browser can only offer the key as a password. It then sends it unasked, so only the dashboard takes that.
+      const inBrowser = context.req.path.startsWith(DASHBOARD_PATH);
+      const bearer = /^Bearer +(\S+)$/i.exec(context.req.header("authorization") ?? "")?.[1];
+      const secret = bearer ?? (inBrowser ? basicCredentials(context.req.raw)?.password : undefined);
+      key = secret ? await service.keys.find(secret) : undefined;
+      if (!key) return unauthorized(Boolean(secret), inBrowser ? "Basic" : "Bearer");
+      await takeTurn(service, key);
+    }
+    context.set("key", key);
+    context.set("service", service.as({ key, maxQueue: scope.maxQueue }));
+    await next();
+  };
+}
+
+function unauthorized(offered: boolean, scheme: string): Response {
+  const detail = offered
+    ? "That API key is unknown or revoked."
+    : `Send an API key as "Authorization: Bearer KEY". The operator makes one with: ${commandHint("keys create NAME")}`;
+  return problem(401, detail, { "www-authenticate": `${scheme} realm="Conductor"` });
+}
+
+async function takeTurn({ pacer }: Service, { id, requests_per_minute: requests }: ApiKey): Promise<void> {
+  const waitMs = await pacer.takeTurn(`key ${id}`, { requests, perMs: 60_000 });
+  if (waitMs > 0) throw new BusyError(`This key allows ${requests} requests a minute.`, Math.ceil(waitMs / 1000));
+}

@@ -1,0 +1,77 @@
+// Everything that a caller can do with runs.
+import type { Placement } from "../engine/lifecycle.ts";
+import { listRuns, type RunFilter } from "../engine/store/listing.ts";
+import * as queries from "../engine/store/queries.ts";
+import type { Attachment, RunEvent } from "../engine/types.ts";
+import { NotFoundError } from "../errors.ts";
+import { requirePermission } from "./admission.ts";
+import { type Context, requireRun } from "./context.ts";
+import { type AnswerOptions, answer, cancel, remove, resume, tell } from "./control.ts";
+import type { BuildRequest, Limits, PreparedRun, ResearchRequest } from "./requests.ts";
+import { prepareBuild, prepareResearch } from "./requests.ts";
+import { type StartOptions, startRun } from "./start.ts";
+import { prepareVerify, type VerifyFileRequest } from "./verify.ts";
+import { type RunView, viewOf } from "./view.ts";
+import { type WatchOptions, watchRun } from "./watch.ts";
+
+/** The service as one caller sees it. */
+export type RunService = ReturnType<typeof runService>;
+
+export function runService(context: Context) {
+  const { store, settings, caller } = context;
+  const find = (id: string) => requireRun(context, id);
+  const get = async (id: string): Promise<RunView> => viewOf(await find(id));
+  const start = async (prepare: () => Promise<PreparedRun> | PreparedRun, options: StartOptions = {}) =>
+    get(await startRun(context, prepare, options));
+
+  async function attachment(id: string, name: string): Promise<Attachment> {
+    const file = await queries.readAttachment(store, (await find(id)).id, name.replaceAll("\0", ""));
+    if (!file) throw new NotFoundError(`Run ${id} has no file ${JSON.stringify(name.slice(0, 200))}.`);
+    return file;
+  }
+
+  async function step(id: string, stepId: string): Promise<queries.StepDetails & { result: unknown }> {
+    const saved = await queries.readStep(store, (await find(id)).id, stepId.replaceAll("\0", ""));
+    if (!saved) throw new NotFoundError(`Run ${id} has no such step.`);
+    return { ...JSON.parse(saved.details), result: queries.decodeResult(saved.result) ?? null };
+  }
+
+  async function* watch(id: string, options?: WatchOptions): AsyncGenerator<RunEvent> {
+    if (caller.key) await find(id);
+    yield* watchRun(store, id, options);
+  }
+
+  async function build(request: BuildRequest, options?: StartOptions): Promise<RunView> {
+    // Before the request is looked at, which reads the repository.
+    requirePermission(caller.key, "build");
+    return start(() => prepareBuild(request, settings(), find), options);
+  }
+
+  return {
+    settings,
+    start: (run: PreparedRun, options?: StartOptions) => start(() => run, options),
+    research: (request: ResearchRequest, options?: StartOptions) =>
+      start(() => prepareResearch(request, settings(), find), options),
+    build,
+    verify: (request: VerifyFileRequest, options?: StartOptions) =>
+      start(() => prepareVerify(request, settings()), options),
+
+    get,
+    list: async (filter: RunFilter) => (await listRuns(store, filter, caller.key?.id)).map(viewOf),
+    watch,
+    lastEvent: async (id: string) => (await find(id)).eventCount,
+    output: async (id: string) => queries.readOutput(store, (await find(id)).id),
+    steps: async (id: string) => queries.listSteps(store, (await find(id)).id),
+    step,
+    attachments: async (id: string) => queries.listAttachments(store, (await find(id)).id),
+    attachment,
+
+    answer: (id: string, text: string, options: AnswerOptions = {}) =>
+      answer(context, id, text, options).then(() => get(id)),
+    tell: (id: string, text: string) => tell(context, id, text).then(() => get(id)),
+    cancel: (id: string) => cancel(context, id).then(() => get(id)),
+    resume: (id: string, limits: Limits = {}, placement: Placement = {}) =>
+      resume(context, id, limits, placement).then(() => get(id)),
+    delete: (id: string) => remove(context, id),
+  };
+}
