@@ -41,6 +41,11 @@ export async function sources(job: Job, { files }: Pick<Plan, "files">): Promise
   return section("Repository", await repositorySources(job, [...changed.map(({ path }) => path), ...files]));
 }
 
+/** All that the test author and the engineer both work from. */
+export async function groundwork(job: Job, plan: Plan): Promise<string> {
+  return blocks(request(job), section("Plan", plan.text), mockup(job), suite(job), await sources(job, plan));
+}
+
 export async function changes(job: Job, from: string | null = job.startTree): Promise<string> {
   const { workspace } = job;
   const changed = await workspace.changedFiles(from, workspace.tree);

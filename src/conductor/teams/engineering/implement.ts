@@ -4,7 +4,7 @@ import { objectionForAgent, objectionForUser } from "../../gates/objections.ts";
 import { passGate, provenTests, when } from "../../gates/tests.ts";
 import { blocks, section } from "../../render.ts";
 import { readTools, writeTools } from "../../tools/index.ts";
-import { changes, mockup, request, sources, suite } from "./briefing.ts";
+import { changes, groundwork, request, sources, suite } from "./briefing.ts";
 import { type Job, stage, stop, type Work } from "./job.ts";
 import { startFailure, testTree } from "./judge.ts";
 import { testLock } from "./locks.ts";
@@ -30,15 +30,7 @@ export async function implement(job: Job, key: string, before: Work, findings?: 
 async function engineer(job: Job, work: Work, task: string) {
   const outcome = await runAgent(job, {
     specialist: "engineer",
-    task: blocks(
-      task,
-      request(job),
-      section("Plan", work.plan.text),
-      section("From the test author", work.authorReport),
-      mockup(job),
-      suite(job),
-      await sources(job, work.plan),
-    ),
+    task: blocks(task, await groundwork(job, work.plan), section("From the test author", work.authorReport)),
     ...withTestsLocked(job),
     result: CodeReport,
     check: ({ wrongTest }) => (wrongTest ? undefined : objection(job, work)),

@@ -3,9 +3,9 @@ import { runAgent } from "../../agent/loop.ts";
 import { regressionGate, retiredIds, retirementGate } from "../../gates/claims.ts";
 import { objectionForAgent, objectionForUser } from "../../gates/objections.ts";
 import { failFirstGate, newFailures } from "../../gates/tests.ts";
-import { blocks, section } from "../../render.ts";
+import { blocks } from "../../render.ts";
 import { readTools, writeTools } from "../../tools/index.ts";
-import { mockup, request, sources, suite } from "./briefing.ts";
+import { groundwork } from "./briefing.ts";
 import { type Job, type Plan, stage, stop, type Work } from "./job.ts";
 import { testWithoutChange } from "./judge.ts";
 import { codeLock } from "./locks.ts";
@@ -31,14 +31,7 @@ async function author(job: Job, before: Work, task: string): Promise<Work> {
   const { workspace, recipe } = job;
   const outcome = await runAgent(job, {
     specialist: "test-author",
-    task: blocks(
-      task,
-      request(job),
-      section("Plan", before.plan.text),
-      mockup(job),
-      suite(job),
-      await sources(job, before.plan),
-    ),
+    task: blocks(task, await groundwork(job, before.plan)),
     tools: [...readTools(workspace), ...writeTools(workspace, codeLock(workspace, recipe))],
     canWrite: true,
     result: TestReport,
