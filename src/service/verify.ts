@@ -15,7 +15,7 @@ export interface VerifyFileRequest extends Limits {
 
 export async function prepareVerify(request: VerifyFileRequest, settings: Settings): Promise<PreparedRun> {
   const { readReport, VERIFY_BUDGET } = await import("../research/verify/file/input.ts");
-  const { folder, statements } = await readReport(request.file);
+  const { report, folder, statements } = await readReport(request.file);
   const roots = [folder, ...resolveDocPaths(request.docs ?? [])];
   const model = chooseModel(settings, request.model);
   // The report is local text, even if all that it cites is on the web.
@@ -23,7 +23,7 @@ export async function prepareVerify(request: VerifyFileRequest, settings: Settin
   return {
     kind: "verify",
     title: basename(request.file),
-    input: { model, roots } satisfies VerifyInput,
+    input: { model, report, roots } satisfies VerifyInput,
     caps: withCaps(VERIFY_BUDGET, request.budget),
     attachments: [statements],
   };

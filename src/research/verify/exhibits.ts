@@ -96,6 +96,14 @@ export const wordingIn = remembered(({ about, lines }: Exhibit) =>
   wordingOf([about, ...lines.map(({ text }) => text)].join(" ")),
 );
 
+/** Words that start alike, such as "Canada" and "Canadian", are taken for one. */
+const rootOf = (term: string): string => term.slice(0, 5);
+const rootsIn = remembered(({ about, index }: Exhibit) => new Set([...termsOf(about), ...index.keys()].map(rootOf)));
+
+export function mentions(exhibit: Exhibit, term: string): boolean {
+  return rootsIn(exhibit).has(rootOf(term));
+}
+
 /** Many claims cite one source, and most sources are never asked for some of what is derived from them. */
 function remembered<T>(derive: (exhibit: Exhibit) => T): (exhibit: Exhibit) => T {
   const results = new WeakMap<Exhibit, T>();

@@ -1,10 +1,10 @@
 // All that code can say about a claim, with no model.
 import { termsOf } from "../../sources/terms.ts";
-import { type Given, type Line, numbersOf, rankLines, wordingIn } from "./exhibits.ts";
+import { type Exhibit, type Given, type Line, mentions, numbersOf, rankLines, wordingIn } from "./exhibits.ts";
 import { bearsOut, differsInUnit } from "./figures/compare.ts";
 import { type Figure, figuresIn } from "./figures/read.ts";
 import type { Claim } from "./types.ts";
-import { holdsQuotation, isSpeech, languageOf, namesIn, quotationsIn, repeats } from "./wording.ts";
+import { holdsQuotation, isSpeech, languageOf, mayBeEnglish, namesIn, quotationsIn, repeats } from "./wording.ts";
 
 export interface Finding {
   /**
@@ -25,15 +25,19 @@ export interface Inspection {
   repeated: { whole: Line[]; part: Line[] };
 }
 
-/** A source that has less than this share of a claim's terms is about something else, or lacks much of the claim. */
-const LEAST_SHARED = { alone: 0.3, withNameMissing: 0.6 };
+/** A paraphrase changes words too. A source is suspect when it lacks several terms and keeps at most this share. */
+const LEAST_SHARED = { alone: 0.25, withNameMissing: 0.7 };
+const SEVERAL_TERMS = 5;
 const LINES_COMPARED = 30;
 
 export function inspect(claim: Claim): Inspection {
   const ranked = rankLines(termsOf(claim.text), claim.exhibits);
   const places = new Map(ranked.map((line, place) => [line, place]));
   const byRank = (a: Line, b: Line): number => (places.get(a) ?? places.size) - (places.get(b) ?? places.size);
-  const figures = claimedFigures(claim.text).map((figure) => ({ figure, given: sourcesOf(figure, claim) }));
+  const figures = claimedFigures(claim.text, claim.exhibits).map((figure) => ({
+    figure,
+    given: sourcesOf(figure, claim),
+  }));
   const repeated = (how: string): Line[] =>
     ranked.slice(0, LINES_COMPARED).filter((line) => repeats(line.text, claim.text, line.exhibit.language) === how);
   return {
@@ -56,8 +60,10 @@ export function hasFigures(text: string): boolean {
   return claimedFigures(text).some(({ kind }) => kind === "amount" || kind === "year");
 }
 
-function claimedFigures(text: string): Figure[] {
-  return figuresIn(text, languageOf(text) !== "other");
+function claimedFigures(text: string, exhibits: Exhibit[] = []): Figure[] {
+  // A row or a short sentence shows no language, and is read like its sources.
+  const likeSources = mayBeEnglish(text) && exhibits.every(({ language }) => language === "english");
+  return figuresIn(text, likeSources || languageOf(text) !== "other");
 }
 
 function sourcesOf(figure: Figure, { exhibits, header }: Claim): Given[] {
@@ -71,7 +77,9 @@ function sourcesOf(figure: Figure, { exhibits, header }: Claim): Given[] {
 /** A claim in one language may cite a text in another, whose words and spelled-out numbers code cannot match. */
 function mayBeTranslated({ text, exhibits }: Claim): boolean {
   const language = languageOf(text);
-  if (language !== "other" && exhibits.every((exhibit) => exhibit.language === language)) return false;
+  const isSame = (exhibit: Exhibit): boolean =>
+    exhibit.language === "english" ? mayBeEnglish(text) : language === "chinese" && exhibit.language === language;
+  if (exhibits.every(isSame)) return false;
   const words = termsOf(text).filter((term) => !/\d/.test(term));
   return words.filter((term) => exhibits.some(({ index }) => index.has(term))).length <= words.length / 2;
 }
@@ -120,15 +128,16 @@ function missingQuotations(claim: Claim): Finding[] {
 
 function missingWords(claim: Claim): Finding[] {
   if (!claim.cited || mayBeTranslated(claim)) return [];
-  const inTitles = new Set(claim.exhibits.flatMap(({ about }) => termsOf(about)));
-  const isKnown = (term: string): boolean => inTitles.has(term) || claim.exhibits.some(({ index }) => index.has(term));
+  const isMissing = (term: string): boolean => !claim.exhibits.some((exhibit) => mentions(exhibit, term));
   const terms = [...new Set(termsOf(claim.text))];
-  const shared = terms.filter(isKnown).length / terms.length;
-  const names = namesIn(claim.text).filter((name) => !termsOf(name).every(isKnown));
+  const missing = terms.filter(isMissing).length;
+  const shared = 1 - missing / terms.length;
+  const names = namesIn(claim.text).filter((name) => termsOf(name).some(isMissing));
   if (names.length > 0) {
-    const weight = shared < LEAST_SHARED.withNameMissing ? "likely" : "doubt";
-    return [{ weight, reason: `The source does not mention ${names.slice(0, 4).join(", ")}.` }];
+    const isLikely = shared <= LEAST_SHARED.withNameMissing && (names.length > 1 || missing >= SEVERAL_TERMS);
+    const reason = `The source does not mention ${names.slice(0, 4).join(", ")}.`;
+    return [{ weight: isLikely ? "likely" : "doubt", reason }];
   }
-  const isUnrelated = terms.length >= 5 && shared < LEAST_SHARED.alone;
+  const isUnrelated = missing >= SEVERAL_TERMS && shared <= LEAST_SHARED.alone;
   return isUnrelated ? [{ weight: "likely", reason: "The source has almost none of its words." }] : [];
 }

@@ -56,6 +56,7 @@ async function ask(run: Run, key: string, cases: Case[], judging: Judging): Prom
   }
   // A smaller batch may fit, and leaves behind whichever text the provider refused.
   if (cases.length === 1 || reply.reason === "invalid" || reply.reason === "empty") {
+    run.warn(`Some claims were left unchecked. ${reply.detail}`);
     return cases.map(() => unchecked(reply.detail));
   }
   const middle = Math.ceil(cases.length / 2);

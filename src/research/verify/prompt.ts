@@ -4,7 +4,6 @@ import { shorten } from "../../report/plain.ts";
 import type { Exhibit, Line } from "./exhibits.ts";
 import type { Inspection } from "./inspect.ts";
 import type { Claim } from "./types.ts";
-import { refersBack } from "./wording.ts";
 
 /** A claim as it goes to the model. */
 export interface Case {
@@ -52,7 +51,7 @@ export function promptFor(cases: Case[]): { prompt: string; lines: Line[] } {
   });
   const claims = cases.map(({ claim, inspection }, index) => {
     const cites = claim.exhibits.filter((exhibit) => exhibits.includes(exhibit)).map(label);
-    const needsContext = claim.previous && claim.previous !== cases[index - 1]?.claim.text && refersBack(claim.text);
+    const needsContext = claim.previous && claim.previous !== cases[index - 1]?.claim.text;
     return [
       `${index + 1} (${claim.cited ? cites.join(" ") : "uncited"}) ${claim.text}`,
       claim.header && `columns: ${claim.header}`,

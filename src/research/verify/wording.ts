@@ -16,6 +16,11 @@ export function languageOf(text: string): Language {
     : "other";
 }
 
+/** For a text too short to tell: nothing in it points to another language. */
+export function mayBeEnglish(text: string): boolean {
+  return languageOf(text) === "english" || !(/[^\P{L}a-zA-Z]/u.test(text) || text.match(NOT_ENGLISH));
+}
+
 const TOKEN =
   /(?:(?<![\p{L}\d])[-−](?=\d))?\d+(?:[.,]\d+)*|[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}%$€£¥<>≤≥]|(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}])[\p{L}\p{M}]){1,100}/gu;
 
@@ -71,16 +76,21 @@ const QUALIFIER =
   /\b(?:not|no|never|nor|neither|none|nobody|nothing|without|cannot|t|false\w*|untrue|myths?|wrong\w*|incorrect\w*|mistaken\w*|misconceptions?|den\w+|disput\w+|doubt\w*|refut\w+|reject\w+|debunk\w+|unlikely|unclear|rumou?r\w*|alleg\w+|claim\w*|believ\w+|thought|think|argu\w+|suggest\w*|assum\w+|suppos\w+|imagine|say|says|said|predict\w*|expect\w*|forecast\w*|hope\w*|if|unless|whether|when|until|only|except|but|may|might|could|would|should|some|few|perhaps|possibly)\b/;
 
 /**
- * Whether a source's sentence says a claim in the same words. It may say more, in English, where code can see that
- * the rest does not deny, hedge or attribute it.
+ * Whether a source's sentence says a claim in the same words. It may have further clauses, in English, where code can
+ * see that they do not deny, hedge or attribute it.
  */
 export function repeats(sentence: string, claim: string, language: Language): "whole" | "part" | undefined {
   if (/[?？]\W*$/.test(sentence) && !/[?？]/.test(claim)) return undefined;
   const [said, claimed] = [wordingOf(sentence), wordingOf(claim)];
   if (claimed.trim() === "" || !said.includes(claimed)) return undefined;
   if (said === claimed) return "whole";
+  const breaks = [...sentence.matchAll(/[,;] | and |$/g)].map(
+    ({ index }) => wordingOf(sentence.slice(0, index)).length,
+  );
+  const start = said.indexOf(claimed);
+  const isClause = (start === 0 || breaks.includes(start + 1)) && breaks.includes(start + claimed.length);
   const isSafe = language === "english" && wordCount(claim) >= 5 && !QUALIFIER.test(said.replace(claimed, " "));
-  return isSafe ? "part" : undefined;
+  return isClause && isSafe ? "part" : undefined;
 }
 
 const REFERS_BACK =

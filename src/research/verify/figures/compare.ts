@@ -40,12 +40,13 @@ function isYearOfDecade(value: number, { text, readings }: Figure): boolean {
 
 function roundsTo(value: number, claimed: Reading, hedge: Figure["hedge"]): boolean {
   const gap = value - claimed.value;
+  if (Math.abs(gap) > claimed.value * BOUND) return false;
   const zeros = /0*$/.exec(String(Math.round(claimed.value / claimed.step)))?.[0].length ?? 0;
   const roundStep = claimed.step * 10 ** zeros;
-  if (hedge === "over") return gap > 0 && gap <= Math.min(roundStep, claimed.value * BOUND);
-  if (hedge === "under") return gap < 0 && -gap <= Math.min(roundStep, claimed.value * BOUND);
+  if (hedge === "over") return gap > 0 && gap <= roundStep;
+  if (hedge === "under") return gap < 0 && -gap <= roundStep;
   // 1,200 can stand for 1,234 without a hedge, but 50 cannot stand for 54.
-  const isLargeAndRound = claimed.value >= 1000 && claimed.value / roundStep >= 10;
+  const isLargeAndRound = claimed.step >= 1 && claimed.value >= 1000 && claimed.value / roundStep >= 10;
   const step = hedge || isLargeAndRound ? roundStep : claimed.step;
   return Math.abs(gap) <= Math.min(step / 2, claimed.value * ABOUT) * (1 + 1e-9);
 }

@@ -26,7 +26,7 @@ const RANGE = /^ ?(?:[-–—~到至]|to|and|or|bis|à) ?[$€£¥₹]?$/;
 const MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}";
 const MONTH_BEFORE = new RegExp(`\\b${MONTH}\\.? $`);
 const MONTH_AFTER = new RegExp(`^(?:(?:st|nd|rd|th|\\.)? (?:of )?${MONTH}\\b|[月日号])`);
-const LABEL = /(?:\p{sc=Latin}|\p{Lu}\p{L}{0,20}-|\b(?:Table|Figure|Fig\.|Section|Chapter|Step|Appendix) |[图表第])$/u;
+const LABEL = /(?:\p{sc=Latin}|\p{Lu}\p{L}{0,20}-|\b(?:Table|Figure|Fig\.|Section|Chapter|Step|Appendix) |[图表第[])$/u;
 const HEDGES: [Figure["hedge"], RegExp][] = [
   ["over", /(?:\b(?:over|above|more than|at least|exceed\w*|über|plus de|más de)|[>≥]|超过?|逾|至少) ?\D{0,3}$/i],
   ["under", /(?:\b(?:under|below|less than|fewer than|up to|nearly|almost|fast)|[<≤]|近|不到|不足) ?\D{0,3}$/i],

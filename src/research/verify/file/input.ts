@@ -9,6 +9,8 @@ import { statementsOf } from "./statements.ts";
 /** Plain JSON, stored with the run. */
 export interface VerifyInput {
   model: ModelChoice | null;
+  /** The real path of the report. */
+  report: string;
   /** Where cited files may lie: the report's folder, then each of `--docs`. */
   roots: string[];
 }
@@ -21,7 +23,7 @@ export const STATEMENTS_ATTACHMENT = "statements.json";
 const MOST_MEGABYTES = 20;
 const MOST_CLAIMS = 5000;
 
-export async function readReport(file: string): Promise<{ folder: string; statements: Attachment }> {
+export async function readReport(file: string): Promise<{ report: string; folder: string; statements: Attachment }> {
   try {
     const stats = statSync(file, { throwIfNoEntry: false });
     if (!stats?.isFile()) throw new Error(stats ? "it is not a file" : "no such file");
@@ -32,6 +34,7 @@ export async function readReport(file: string): Promise<{ folder: string; statem
     }
     const content = Buffer.from(JSON.stringify(statements));
     return {
+      report: realpathSync.native(file),
       folder: realpathSync.native(dirname(resolve(file))),
       statements: { name: STATEMENTS_ATTACHMENT, mediaType: "application/json", content },
     };

@@ -8,25 +8,26 @@ import { readFileDocument } from "../../../sources/read/file.ts";
 import { isDocumentName } from "../../../sources/read/format.ts";
 import type { Document } from "../../../sources/types.ts";
 import type { Web } from "../../../sources/web/types.ts";
+import type { VerifyInput } from "./input.ts";
 
 export type Cited = { ok: true; document: Document } | { ok: false; reason: string };
 
 const NOT_OPENED = "not opened: it is hidden, or outside the report's folder and --docs";
 
-/** `roots` are real paths: the report's folder, then each of `--docs`. */
-export async function openCited(run: Run, source: string, roots: string[], web: Web): Promise<Cited> {
+export async function openCited(run: Run, source: string, input: VerifyInput, web: Web): Promise<Cited> {
   if (/^\[[^\]]*\]$/.test(source)) return { ok: false, reason: "the report has no such reference" };
   if (/^(?:\/\/|www\.)/.test(source)) return web.open(run, `https://${source.replace(/^\/\//, "")}`);
   if (/^(?!file:)[a-z][a-z\d+.-]+:\/\//i.test(source)) return web.open(run, source);
-  return run.step(`file:${source}`, () => openFile(source, roots), { kind: "fetch", prompt: source });
+  return run.step(`file:${source}`, () => openFile(source, input), { kind: "fetch", prompt: source });
 }
 
-async function openFile(source: string, roots: string[]): Promise<Cited> {
+async function openFile(source: string, { report, roots }: VerifyInput): Promise<Cited> {
   try {
     const names = namesOf(source);
     const paths = roots.flatMap((root) => names.map((name) => (basename(root) === name ? root : resolve(root, name))));
     const existing = paths.filter((path) => existsSync(path));
     const allowed = existing.map((path) => realpathSync.native(path)).find((path) => isAllowed(path, roots));
+    if (allowed === report) return { ok: false, reason: "it is the report itself" };
     if (allowed) return { ok: true, document: await readFileDocument(allowed) };
     // A path that is out of bounds gets the same answer whether or not it exists.
     if (existing.length > 0 || !paths.some((path) => isAllowed(path, roots))) return { ok: false, reason: NOT_OPENED };

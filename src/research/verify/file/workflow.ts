@@ -24,10 +24,11 @@ export const verifyWorkflow: Workflow<VerifyInput, void> = {
     const missing = roots.find((path) => !existsSync(path));
     return missing ? `The report's files are not on this machine: ${missing}` : modelRefusal(model, settings);
   },
-  async run(run, { model, roots }, settings) {
+  async run(run, input, settings) {
+    const { model } = input;
     const stored = await run.attachment(STATEMENTS_ATTACHMENT);
     const statements: Statement[] = JSON.parse(new TextDecoder().decode(stored?.content));
-    const sources = await openSources(run, statements, roots, settings);
+    const sources = await openSources(run, statements, input, settings);
     const models = model && (await import("../../../models/models.ts")).openModels(model, settings);
 
     async function verify(step: Run): Promise<void> {
@@ -43,13 +44,13 @@ export const verifyWorkflow: Workflow<VerifyInput, void> = {
   },
 };
 
-async function openSources(run: Run, statements: Statement[], roots: string[], settings: Settings) {
+async function openSources(run: Run, statements: Statement[], input: VerifyInput, settings: Settings) {
   const web = openWeb({ providers: [] }, settings);
   const cited = [...new Set(statements.flatMap(({ sources }) => sources))];
   run.progress("sources", `Claims to check: ${statements.length}. Sources to open: ${cited.length}.`);
   const opened = await pLimit(SOURCES_AT_ONCE).map(cited, async (source): Promise<[string, Cited]> => {
     try {
-      return [source, await openCited(run, source, roots, web)];
+      return [source, await openCited(run, source, input, web)];
     } catch (error) {
       if (error instanceof BudgetStop) return [source, { ok: false, reason: "not opened before the time cap" }];
       throw error;
