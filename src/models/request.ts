@@ -19,11 +19,24 @@ const jsonSchemas = new WeakMap<ZodType, JSONSchema7>();
 export function jsonSchemaOf(schema: ZodType): JSONSchema7 {
   let converted = jsonSchemas.get(schema);
   if (!converted) {
-    const { $schema: _, ...rest } = z.toJSONSchema(schema, { target: "draft-7", io: "input", unrepresentable: "any" });
+    const { $schema: _, ...rest } = z.toJSONSchema(schema, {
+      target: "draft-7",
+      io: "input",
+      unrepresentable: "any",
+      override: simplify,
+    });
     converted = rest as JSONSchema7;
     jsonSchemas.set(schema, converted);
   }
   return converted;
+}
+
+/** Providers document `anyOf` and not `oneOf`, and the bounds that zod gives every integer only cost tokens. */
+function simplify({ jsonSchema: schema }: { jsonSchema: z.core.JSONSchema.BaseSchema }): void {
+  if (schema.oneOf) schema.anyOf = schema.oneOf;
+  delete schema.oneOf;
+  if (schema.minimum === Number.MIN_SAFE_INTEGER) delete schema.minimum;
+  if (schema.maximum === Number.MAX_SAFE_INTEGER) delete schema.maximum;
 }
 
 export function partsOf(content: Content): ContentPart[] {
