@@ -53,7 +53,7 @@ async function measure(count: number, folder: string) {
 }
 
 const rows = [];
-for (const count of process.argv.length > 2 ? process.argv.slice(2).map(Number) : [100, 5000, 50_000]) {
+for (const count of process.argv.length > 2 ? process.argv.slice(2).map(Number) : [100, 1000, 10_000]) {
   const folder = mkdtempSync(join(tmpdir(), "conductor-bench-"));
   rows.push(await measure(count, folder).finally(() => rmSync(folder, { recursive: true })));
 }
