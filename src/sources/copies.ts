@@ -10,12 +10,10 @@ interface Fingerprint {
   shingles: Set<string>;
 }
 
-/** The same text, give or take a header, a footer or light edits. Texts that differ in a figure or a name are not. */
-export function areCopies(first: string, second: string): boolean {
-  return match(fingerprint(first), fingerprint(second));
-}
-
-/** Keeps the first of each group of copies, and stops once it has `limit` items. */
+/**
+ * Keeps the first of each group of copies, and stops once it has `limit` items. Copies are the same text, give or take
+ * a header, a footer or light edits. Texts that differ in a figure or a name are not copies.
+ */
 export function withoutCopies<Item>(items: Item[], textOf: (item: Item) => string, limit = Infinity): Item[] {
   const kept = new Map<Fingerprint, Item>();
   for (const item of items) {

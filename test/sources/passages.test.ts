@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { areCopies, withoutCopies } from "../../src/sources/copies.ts";
+import { withoutCopies } from "../../src/sources/copies.ts";
 import { splitPassages } from "../../src/sources/passages.ts";
 import { rankPassages } from "../../src/sources/ranking.ts";
 import { tableText } from "../../src/sources/tables.ts";
@@ -84,6 +84,7 @@ describe("ranking", () => {
 });
 
 describe("copies", () => {
+  const areCopies = (...texts) => withoutCopies(texts, (text) => text).length === 1;
   const story = `The harbour board said that dredging would cost 40 million and begin in spring. Fishermen welcomed the plan,
     though several asked whether silt would smother the mussel beds beyond the breakwater. A survey ship will map the channel
     first, and divers will move any wrecks that they find. Work stops whenever seals are seen nearby, under rules agreed last
