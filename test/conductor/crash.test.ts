@@ -15,6 +15,7 @@ describeWith(["git", "bwrap", "chromium"], "a whole build with an interface", ()
       "design/builder",
       "engineering/fresh-eyes",
       "qa/orchestrator",
+      "security/pentest",
     ];
     // The line is appended and the command goes on, so a worktree that was kept would get the line twice.
     const slowEdit = call("Bash", {

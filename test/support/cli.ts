@@ -7,7 +7,8 @@ import { packagePath } from "../../src/package.ts";
 export function startCli(args, env, { cwd = undefined, input = "" } = {}) {
   const child = spawn(process.execPath, [packagePath("bin/conductor.js"), ...args], {
     cwd,
-    env: { PATH: process.env.PATH, HOME: process.env.HOME, ...env },
+    // No test may talk to the machine's container engine.
+    env: { PATH: process.env.PATH, HOME: process.env.HOME, CONDUCTOR_CONTAINER_ENGINE: "none", ...env },
   });
   onTestFinished(() => void child.kill("SIGKILL"));
   child.stdin.on("error", () => {}).end(input);

@@ -111,6 +111,10 @@ export function buildScript({ web = false } = {}) {
 
     "qa/orchestrator": finish({ briefings: [], summary: "It works." }),
     "qa/*": [calls(call("act", { steps })), finish(clean)],
+
+    "security/orchestrator": finish({ briefings: [], summary: "Nothing was exploitable." }),
+    "security/pentest": [calls(call("act", { steps })), finish(clean)],
+    "security/*": finish(clean),
   };
 }
 

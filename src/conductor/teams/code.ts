@@ -6,6 +6,7 @@ const BUILT_IN: Record<string, () => Promise<{ default: TeamCode }>> = {
   design: () => import("./design/index.ts"),
   engineering: () => import("./engineering/index.ts"),
   qa: () => import("./qa/index.ts"),
+  security: () => import("./security/index.ts"),
 };
 
 export const isBuiltIn = (name: string): boolean => Object.hasOwn(BUILT_IN, name);

@@ -1,0 +1,45 @@
+import { inventoryAt } from "../../../workspace/advisories/inventory.ts";
+import { lookUp } from "../../../workspace/advisories/osv.ts";
+import { addedCredentials } from "../../../workspace/scanners/credentials.ts";
+import { openScanners } from "../../../workspace/scanners/scanners.ts";
+import type { Rig } from "../../findings/rig.ts";
+import type { TeamContext } from "../types.ts";
+import { reconnoitre } from "./recon.ts";
+
+export const CHECK_NAMES = ["pentest", "configuration", "dependencies"] as const;
+export type CheckName = (typeof CHECK_NAMES)[number];
+
+export interface Plan {
+  focus: Partial<Record<CheckName, string>>;
+  /** Checks that need no specialist this time. Never the pentest. */
+  measuredOnly: CheckName[];
+}
+
+/** What the three checks of one turn share. Each fact is found on first use, once for a commit. */
+export type Job = ReturnType<typeof openJob>;
+
+export function openJob(context: TeamContext, rig: Rig, plan: Plan) {
+  const { workspace, settings, subject, signal } = rig;
+  const diff = once(async () => (subject.target ? "" : workspace.diff(subject.base, subject.commit)));
+  const inventory = once((commit: string) => inventoryAt(workspace, commit));
+  return {
+    context,
+    rig,
+    plan,
+    diff,
+    inventory,
+    credentials: once(async () => addedCredentials(await diff())),
+    affected: once(async (commit: string) => lookUp((await inventory(commit)).dependencies, settings, signal)),
+    recon: once((commit: string) => rig.withSession((session) => reconnoitre(session, subject), { commit })),
+    scanners: once(() => openScanners(settings, signal)),
+  };
+}
+
+function once<Key extends [] | [string], T>(find: (...key: Key) => Promise<T>): (...key: Key) => Promise<T> {
+  const found = new Map<string, Promise<T>>();
+  return (...key) => {
+    const value = found.get(String(key)) ?? find(...key);
+    found.set(String(key), value);
+    return value;
+  };
+}

@@ -1,0 +1,113 @@
+import { z } from "zod";
+import { cookieHeader } from "../../../workspace/browser/request.ts";
+import { injectableParameters, Scan } from "../../../workspace/scanners/commands.ts";
+import type { ScanResult } from "../../../workspace/scanners/scanners.ts";
+import { defineTool, type Tool } from "../../agent/types.ts";
+import { allOf } from "../../findings/attempts.ts";
+import type { Claim } from "../../findings/confirm.ts";
+import type { Measure } from "../../findings/rig.ts";
+import { matchesRoute, routePath } from "../../findings/routes.ts";
+import type { Session } from "../../findings/session.ts";
+import { blocks } from "../../render.ts";
+import type { Job } from "./job.ts";
+import type { Recon } from "./recon.ts";
+
+export interface ScanRecord extends ScanResult {
+  scan: Scan;
+  account: number;
+}
+
+const MOST_INPUTS_SCANNED = 3;
+const MOST_SCANS = 24;
+const LONGEST_OUTPUT = 2500;
+const NOISE = /\[INFO\] testing|^\[\*\]|^\[!\] legal|^ *::|^[^A-Za-z]*$/;
+
+const account = z.int().min(0).max(4).describe("The seeded account to scan as, or 0 for signed out.");
+const InjectionSubject = z.object({ scan: Scan, account });
+
+/** Code fills in the target: the session's own instance, with the account's cookies. */
+export async function runScans(job: Job, session: Session, account: number, scans: Scan[]): Promise<ScanRecord[]> {
+  const [{ url, disposable }, scanners] = await Promise.all([session.app(), job.scanners()]);
+  await session.becomeAccount(account);
+  const target = { origin: url, disposable, headers: await cookieHeader(await session.tab()) };
+  return allOf(scans.map(async (scan) => ({ scan, account, ...(await scanners.scan(scan, target)) })));
+}
+
+/** What runs whatever the specialist does: the port, common paths, and the query parameters of the changed routes. */
+export function openingScans({ visits }: Recon, routes: string[]): Scan[] {
+  const searches = visits
+    .flatMap(({ forms }) => forms)
+    .filter(({ method, fields }) => method === "GET" && Object.keys(fields).length > 0)
+    .map(({ action, fields }) => {
+      const filled = Object.entries(fields).map(([name, value]): [string, string] => [name, value || "e"]);
+      return `${routePath(action)}?${new URLSearchParams(filled)}`;
+    });
+  const linked = visits.filter(({ path, access }) => access === "served" && path.includes("=")).map(({ path }) => path);
+  const inputs = [...linked, ...searches]
+    .filter((path) => routes.length === 0 || routes.some((route) => matchesRoute(route, path)))
+    .map((path) => [path.replace(/=[^&]*/g, ""), path] as const);
+  const scans = [...new Map(inputs).values()].slice(0, MOST_INPUTS_SCANNED).flatMap((path) => [
+    { tool: "sqlmap", path },
+    { tool: "wapiti", path },
+  ]);
+  return [...scans, { tool: "nmap" }, { tool: "ffuf", path: "/FUZZ" }].flatMap(
+    (scan) => Scan.safeParse(scan).data ?? [],
+  );
+}
+
+/** The specialist's way to the scanners. Results are added to `records`. */
+export function scanTool(job: Job, session: Session, records: ScanRecord[]): Tool {
+  return defineTool({
+    name: "scan",
+    description:
+      "Signs you in as `account`, and scans your instance. Each takes some seconds, so ask for all that you want in one call. Code " +
+      "records an injection that sqlmap proves. Anything else is a lead: confirm it with `act` before you report it.",
+    input: z.object({ account, scans: z.array(Scan).min(1).max(6) }),
+    async execute({ account, scans }, run) {
+      run.checkTime();
+      if (records.length + scans.length > MOST_SCANS) throw new Error(`One pentest runs at most ${MOST_SCANS} scans.`);
+      const results = await runScans(job, session, account, scans);
+      records.push(...results);
+      return describeScans(results);
+    },
+  });
+}
+
+export function describeScans(records: ScanRecord[]): string {
+  return blocks(
+    ...records.map(({ scan, account, outcome, answered, output }) => {
+      const lines = output.split(/[\r\n]/).filter((line) => !NOISE.test(line));
+      const heading = `${JSON.stringify(scan)} as account ${account}: ${outcome}, ${answered} requests answered.`;
+      return `${heading}\n${lines.join("\n").slice(-LONGEST_OUTPUT)}`;
+    }),
+  );
+}
+
+/** A blind injection has no one request that shows it, so its replay is sqlmap's own proof. */
+export function injectionClaims(records: ScanRecord[]): Claim[] {
+  const claims = records.flatMap(({ scan, account, output }): Claim[] => {
+    const parameters = scan.tool === "sqlmap" ? injectableParameters(output) : [];
+    if (scan.tool !== "sqlmap" || parameters.length === 0) return [];
+    const proof = output.split(/^---\r?$/m)[1]?.replace(/^(?=.)/gm, "    ");
+    return [
+      {
+        title: `SQL injection at ${routePath(scan.path)} through ${parameters.join(", ")}`,
+        severity: "critical",
+        detail: blocks("The value becomes part of a query. Pass it as a bound parameter. sqlmap's proof:", proof),
+        replay: { measure: "SQL injection", subject: JSON.stringify({ scan, account }) },
+      },
+    ];
+  });
+  return [...new Map(claims.map((claim) => [claim.title, claim])).values()];
+}
+
+export const measureInjection =
+  (job: Job): Measure =>
+  async (subject, commit) => {
+    const { scan, account } = InjectionSubject.parse(JSON.parse(subject));
+    const [result] = await job.rig.withSession((session) => runScans(job, session, account, [scan]), { commit });
+    const parameters = injectableParameters(result?.output ?? "");
+    if (parameters.length > 0) return `sqlmap injects SQL through ${parameters.join(", ")}.`;
+    if (result?.outcome !== "finished") throw new Error(`sqlmap gave no result: ${result?.outcome}.`);
+    return undefined;
+  };

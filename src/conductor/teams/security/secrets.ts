@@ -1,0 +1,60 @@
+import { type Credential, findCredentials, mask, maskCredentials } from "../../../workspace/scanners/credentials.ts";
+import { isEnvFile } from "../../../workspace/secrets.ts";
+import type { CheckSummary } from "../../documents.ts";
+import type { Claim } from "../../findings/confirm.ts";
+import { digest } from "../../findings/replay.ts";
+import type { Measure } from "../../findings/rig.ts";
+import type { Job } from "./job.ts";
+
+type Results = Omit<CheckSummary, "summary">;
+
+const TEST_FILE =
+  /(^|\/)(tests?|specs?|__tests__|fixtures?|testdata|examples?|docs?)\/|[._](test|spec)\.|(^|\/)seeds?\b/i;
+const MOST_SECRETS = 50;
+const ADVICE =
+  "Read it from the environment, with no default. If it is real, revoke it: it stays in the branch's history.";
+
+/** Names a credential by a hash, so that a finding can be replayed without holding it. */
+const labelOf = ({ value }: Credential, file: string) => `${digest(value)} in ${file}`;
+
+export async function secretClaims({ rig, credentials }: Job): Promise<Claim[]> {
+  const found = (await credentials()).map(
+    (credential): Claim => ({
+      title: `A secret (${credential.kind}) is committed in ${credential.file}`,
+      severity: credential.certain || !TEST_FILE.test(credential.file) ? "high" : "low",
+      detail: `Line ${credential.line} holds ${mask(credential.value)}. ${ADVICE}`,
+      replay: { measure: "secret", subject: labelOf(credential, credential.file) },
+    }),
+  );
+  // Conductor never reads these files, so it cannot tell what they hold.
+  const envFiles = (await rig.workspace.changedFiles(rig.subject.base, rig.subject.commit))
+    .filter(({ path, status }) => status !== "deleted" && isEnvFile(path))
+    .map(({ path }): Claim => ({ title: `${path} is committed`, severity: "medium", detail: "It may hold secrets." }));
+  const worstFirst = found.toSorted((a, b) => Number(b.severity === "high") - Number(a.severity === "high"));
+  return [...worstFirst.slice(0, MOST_SECRETS), ...envFiles];
+}
+
+export const measureSecret =
+  ({ rig }: Job): Measure =>
+  async (label, commit) => {
+    const file = label.slice(label.indexOf(" in ") + " in ".length);
+    const text = (await rig.workspace.readAt(commit, file)) ?? "";
+    const found = findCredentials(text).find((credential) => labelOf(credential, file) === label);
+    return found && `${file} holds ${mask(found.value)}.`;
+  };
+
+/** A reply of the app, or a specialist who quotes one, may repeat a secret. */
+export async function maskResults(job: Job, results: Results): Promise<Results> {
+  const known = await job.credentials();
+  const safe = (text: string) => maskCredentials(text, known);
+  return {
+    ...results,
+    checks: results.checks.map((check) => ({ ...check, detail: safe(check.detail) })),
+    findings: results.findings.map((finding) => ({
+      ...finding,
+      title: safe(finding.title),
+      steps: finding.steps.map(safe),
+      evidence: safe(finding.evidence),
+    })),
+  };
+}

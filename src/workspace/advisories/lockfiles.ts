@@ -1,0 +1,112 @@
+import { parse as parseToml } from "smol-toml";
+import { parse as parseYaml } from "yaml";
+import { z } from "zod";
+
+/** `version` is absent where a file names a package without pinning it. */
+export interface Package {
+  name: string;
+  version?: string;
+  dev?: boolean;
+}
+
+export interface Format {
+  file: RegExp;
+  /** As OSV spells it. */
+  ecosystem: string;
+  /** A manifest counts only where no lock file of its ecosystem covers it. */
+  isManifest?: boolean;
+  read(text: string): Package[];
+}
+
+const Ranges = z.record(z.string(), z.string()).default({});
+const Named = z.object({ name: z.string(), version: z.string().optional(), source: z.unknown().optional() });
+const NpmEntry = z.object({
+  name: z.string().optional(),
+  version: z.string().optional(),
+  dev: z.boolean().optional(),
+  dependencies: z.unknown().optional(),
+});
+const NpmEntries = z.record(z.string(), NpmEntry).default({});
+
+const isRelease = ({ version }: Package) => /^v?\d/.test(version ?? "");
+const pairs = (text: string, pattern: RegExp): Package[] =>
+  [...text.matchAll(pattern)].map(([, name = "", version]) => ({ name, version }));
+
+function readNpmLock(text: string): Package[] {
+  const lock = JSON.parse(text);
+  if (!lock.packages) return readNpmTree(lock.dependencies);
+  return Object.entries(NpmEntries.parse(lock.packages))
+    .filter(([path]) => path.includes("node_modules/"))
+    .map(([path, { name, version, dev }]) => ({ name: name ?? path.split("node_modules/").at(-1) ?? "", version, dev }))
+    .filter(isRelease);
+}
+
+/** The first version of npm's lock file nests its packages. */
+function readNpmTree(tree: unknown): Package[] {
+  return Object.entries(NpmEntries.parse(tree))
+    .flatMap(([name, { version, dev, dependencies }]) => [{ name, version, dev }, ...readNpmTree(dependencies)])
+    .filter(isRelease);
+}
+
+function readPackageJson(text: string): Package[] {
+  const manifest = z.object({ dependencies: Ranges, devDependencies: Ranges }).parse(JSON.parse(text));
+  return Object.entries({ ...manifest.devDependencies, ...manifest.dependencies })
+    .filter(([, range]) => !/^(file|link|workspace):/.test(range))
+    .map(([name, range]) => ({
+      name,
+      version: /^\d+\.\d+\.\d+(-[\w.]+)?$/.exec(range)?.[0],
+      dev: !Object.hasOwn(manifest.dependencies, name),
+    }));
+}
+
+function readPnpmLock(text: string): Package[] {
+  const keys = Object.keys(parseYaml(text, { uniqueKeys: false })?.packages ?? {});
+  return pairs(keys.join("\n"), /^\/?((?:@[^/\n]+\/)?[^@/\n]+)[@/](\d[^(_\n]*)/gm);
+}
+
+function readYarnLock(text: string): Package[] {
+  const packages = pairs(text, /^"?(@?[^@\s"]+)@.*\n {2}version:? "?([^"\s]+)/gm);
+  return packages.filter(({ version }) => version !== "0.0.0-use.local");
+}
+
+function readTomlLock(text: string): Package[] {
+  return z.array(Named).default([]).parse(parseToml(text).package);
+}
+
+function readRequirements(text: string): Package[] {
+  return pairs(text, /^([A-Za-z0-9][\w.-]*)(?:\[[^\]\n]*\])? *(?:===? *(\d[\w.!+]*)(?![\w.*]))?/gm);
+}
+
+function readPyproject(text: string): Package[] {
+  const Project = z.object({ project: z.object({ dependencies: z.array(z.string()).optional() }).optional() });
+  return readRequirements(Project.parse(parseToml(text)).project?.dependencies?.join("\n") ?? "");
+}
+
+function readComposerLock(text: string): Package[] {
+  const list = z.array(Named).default([]);
+  const lock = z.object({ packages: list, "packages-dev": list }).parse(JSON.parse(text));
+  return [...lock.packages, ...lock["packages-dev"].map((each) => ({ ...each, dev: true }))].filter(isRelease);
+}
+
+export const FORMATS: Format[] = [
+  { file: /^(package-lock|npm-shrinkwrap)\.json$/, ecosystem: "npm", read: readNpmLock },
+  { file: /^pnpm-lock\.yaml$/, ecosystem: "npm", read: readPnpmLock },
+  { file: /^yarn\.lock$/, ecosystem: "npm", read: readYarnLock },
+  { file: /^bun\.lock$/, ecosystem: "npm", read: (text) => pairs(text, /: \["(@?[^@"\n]+)@(\d[^"\n]*)"/g) },
+  { file: /^package\.json$/, ecosystem: "npm", isManifest: true, read: readPackageJson },
+  { file: /^(poetry|uv|pdm)\.lock$/, ecosystem: "PyPI", read: readTomlLock },
+  { file: /^requirements[\w.-]*\.txt$/, ecosystem: "PyPI", isManifest: true, read: readRequirements },
+  { file: /^pyproject\.toml$/, ecosystem: "PyPI", isManifest: true, read: readPyproject },
+  // A crate with no source is the repository's own.
+  { file: /^Cargo\.lock$/, ecosystem: "crates.io", read: (text) => readTomlLock(text).filter((it) => "source" in it) },
+  {
+    file: /^go\.mod$/,
+    ecosystem: "Go",
+    read: (text) => pairs(text, /^(?:require |\t)([\w./~-]+) v(\d\S*)(?! =>)(?=\s|$)/gm),
+  },
+  { file: /^Gemfile\.lock$/, ecosystem: "RubyGems", read: (text) => pairs(text, /^ {4}([\w.-]+) \((\d[\w.]*)/gm) },
+  { file: /^composer\.lock$/, ecosystem: "Packagist", read: readComposerLock },
+];
+
+/** Files that declare dependencies in a form that is not read. */
+export const UNREAD_FORMATS = /^(pom\.xml|build\.gradle(\.kts)?|Pipfile\.lock|mix\.lock|pubspec\.lock|.+\.csproj)$/;

@@ -1,0 +1,81 @@
+/** A credential in a text. `value` must never be shown or stored: use `mask`. */
+export interface Credential {
+  kind: string;
+  value: string;
+  /** It has an issuer's own format. Otherwise it only looks random and has a telling name. */
+  certain: boolean;
+}
+
+export interface AddedCredential extends Credential {
+  file: string;
+  line: number;
+}
+
+// Every repeat is bounded, so that a long line costs no more than its length.
+const FORMATS: Record<string, RegExp> = {
+  "private key":
+    /-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----(?:\s|\\n|\+){1,40}([A-Za-z0-9/][A-Za-z0-9+/=\s\\]{40,8000})/g,
+  "AWS access key": /\b((?:AKIA|ASIA)[A-Z0-9]{16})\b/g,
+  "GitHub token": /\b(gh[pousr]_[A-Za-z0-9]{36,255}|github_pat_\w{50,255})/g,
+  "GitLab token": /\b(glpat-[\w-]{20,100})/g,
+  "Slack token": /\b(xox[abprs]-[A-Za-z0-9-]{20,200})/g,
+  "Slack webhook": /hooks\.slack\.com\/services\/(T\w{6,20}\/B\w{6,20}\/\w{20,40})/g,
+  "Stripe key": /\b([sr]k_live_[A-Za-z0-9]{16,200})/g,
+  "Google API key": /\b(AIza[\w-]{35})/g,
+  "model provider key": /\b(sk-(?:(?:ant|proj|svcacct)-[\w-]{32,250}|[A-Za-z0-9]{40,100}))/g,
+  "npm token": /\b(npm_[A-Za-z0-9]{36})\b/g,
+  "SendGrid key": /\b(SG\.[\w-]{22}\.[\w-]{43})/g,
+};
+const GUESSES: Record<string, RegExp> = {
+  "password in a URL": /:\/\/[^\s:/@]{1,64}:([^\s:/@$<{]{12,128})@/g,
+  "hard-coded secret":
+    /(?:secret|token|passw(?:or)?d|(?:api|access|private|signing|encryption)[_-]?key)\w{0,30}["']?\s{0,4}(?:[:=]|=>|:=)(?:[^\n"'`]{0,80}(?:\|\||\?\?))?\s{0,4}["'`]([\w+/=.!@#%^&*-]{16,200})["'`]/gi,
+};
+const PLACEHOLDER = /example|sample|placeholder|change.?me|dummy|your[_-]|x{6}|0{8}/i;
+const LEAST_BITS_PER_CHARACTER = 3.2;
+
+export function findCredentials(text: string): (Credential & { index: number })[] {
+  const matching = (patterns: Record<string, RegExp>, certain: boolean) =>
+    Object.entries(patterns).flatMap(([kind, pattern]) =>
+      [...text.matchAll(pattern)].map(({ 1: value = "", index }) => ({ kind, value: value.trim(), certain, index })),
+    );
+  const known = matching(FORMATS, true);
+  const values = new Set(known.map(({ value }) => value));
+  const guessed = matching(GUESSES, false).filter(({ value }) => !values.has(value) && looksRandom(value));
+  return [...known, ...guessed].filter(({ value }) => !PLACEHOLDER.test(value.slice(0, 100)));
+}
+
+/** The credentials in the lines that a unified diff adds. */
+export function addedCredentials(diff: string): AddedCredential[] {
+  return diff.split(/^diff --git /m).flatMap((patch) => {
+    const file = /^\+\+\+ "?b\/([^\t\n"]+)/m.exec(patch)?.[1] ?? "";
+    const [, ...hunks] = patch.split(/^@@ -[\d,]+ \+/m);
+    return hunks.flatMap((hunk) => {
+      const lines = hunk.split("\n").slice(1);
+      // Unchanged lines stay as empty ones, to keep the numbering.
+      const added = lines.filter((line) => !line.startsWith("-")).map((line) => (line[0] === "+" ? line.slice(1) : ""));
+      const text = added.join("\n");
+      return findCredentials(text).map(({ index, ...credential }) => {
+        const line = Number.parseInt(hunk, 10) + text.slice(0, index).split("\n").length - 1;
+        return { ...credential, file, line };
+      });
+    });
+  });
+}
+
+export const mask = (value: string): string => `${value.slice(0, 4)}[masked]`;
+
+/** Masks the credentials that the text itself gives away, and those that are `known` from elsewhere. */
+export function maskCredentials(text: string, known: Credential[] = []): string {
+  const values = new Set([...known, ...findCredentials(text)].map(({ value }) => value));
+  return [...values].reduce((safe, value) => safe.replaceAll(value, () => mask(value)), text);
+}
+
+function looksRandom(value: string): boolean {
+  const counts = new Map<string, number>();
+  for (const character of value) counts.set(character, (counts.get(character) ?? 0) + 1);
+  const shares = [...counts.values()].map((count) => count / value.length);
+  const bits = -shares.reduce((sum, share) => sum + share * Math.log2(share), 0);
+  // Names and phrases such as `access_token_v2` have digits in one place at most.
+  return bits >= LEAST_BITS_PER_CHARACTER && (value.match(/\d+/g)?.length ?? 0) >= 2 && /[a-z]/i.test(value);
+}
