@@ -26,6 +26,8 @@ export interface Line {
   header?: Line;
 }
 
+/** A term on more lines than this tells them apart too little to be worth the time. */
+const COMMON_TERM = 500;
 const LONGEST_LINE = 600;
 const PIECE = new RegExp(`\\S.{0,${LONGEST_LINE}}(?=\\s|$)|\\S.{0,${LONGEST_LINE}}`, "gsu");
 
@@ -64,8 +66,11 @@ function piecesOf(block: string): string[] {
 export function rankLines(terms: Iterable<string>, exhibits: Exhibit[]): Line[] {
   const total = exhibits.reduce((sum, { lines }) => sum + lines.length, 0);
   const scores = new Map<Line, number>();
-  for (const term of new Set(terms)) {
-    const holders = exhibits.flatMap(({ index }) => index.get(term) ?? []);
+  const postings = [...new Set(terms)].map((term) => exhibits.map(({ index }) => index.get(term) ?? []));
+  const sizeOf = (lists: Line[][]): number => lists.reduce((sum, { length }) => sum + length, 0);
+  for (const lists of postings.sort((a, b) => sizeOf(a) - sizeOf(b))) {
+    if (scores.size > 0 && sizeOf(lists) > COMMON_TERM) break;
+    const holders = lists.flat();
     const weight = rarity(holders.length, total);
     for (const line of holders) scores.set(line, (scores.get(line) ?? 0) + weight);
   }
@@ -77,18 +82,25 @@ export interface Given {
   reading: Reading;
   /** As it is written. */
   text?: string;
-  isYear?: boolean;
   line?: Line;
 }
 
 export const numbersOf = remembered((exhibit: Exhibit): Given[] => {
   const read = (text: string, line?: Line): Given[] => [
     ...figuresIn(text, exhibit.language !== "other").flatMap((figure) =>
-      figure.readings.map((reading) => ({ reading, text: figure.text, isYear: figure.kind === "year", line })),
+      figure.readings.map((reading) => ({ reading, text: figure.text, line })),
     ),
     ...impliedReadings(text).map((reading) => ({ reading, line })),
   ];
   return [...exhibit.lines.flatMap((line) => read(line.text, line)), ...read(exhibit.about)];
+});
+
+export const numbersByValue = remembered((exhibit) => {
+  const byValue = new Map<number, Given[]>();
+  for (const given of numbersOf(exhibit)) {
+    if (!byValue.get(given.reading.value)?.push(given)) byValue.set(given.reading.value, [given]);
+  }
+  return byValue;
 });
 
 /** All its words, in the form in which quotations are compared. */

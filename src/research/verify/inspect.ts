@@ -1,7 +1,16 @@
 // All that code can say about a claim, with no model.
 import { termsOf } from "../../sources/terms.ts";
-import { type Exhibit, type Given, type Line, mentions, numbersOf, rankLines, wordingIn } from "./exhibits.ts";
-import { bearsOut, differsInUnit } from "./figures/compare.ts";
+import {
+  type Exhibit,
+  type Given,
+  type Line,
+  mentions,
+  numbersByValue,
+  numbersOf,
+  rankLines,
+  wordingIn,
+} from "./exhibits.ts";
+import { bearsOut } from "./figures/compare.ts";
 import { type Figure, figuresIn } from "./figures/read.ts";
 import type { Claim } from "./types.ts";
 import { holdsQuotation, isSpeech, languageOf, mayBeEnglish, namesIn, quotationsIn, repeats } from "./wording.ts";
@@ -66,12 +75,16 @@ function claimedFigures(text: string, exhibits: Exhibit[] = []): Figure[] {
   return figuresIn(text, likeSources || languageOf(text) !== "other");
 }
 
-function sourcesOf(figure: Figure, { exhibits, header }: Claim): Given[] {
-  return exhibits.flatMap((exhibit) =>
-    numbersOf(exhibit).filter(({ reading, line }) =>
-      bearsOut(reading, figure, { inTable: Boolean(header ?? line?.header) }),
-    ),
-  );
+function sameNumbers({ readings }: Figure, { exhibits }: Claim): Given[] {
+  return exhibits.flatMap((exhibit) => readings.flatMap(({ value }) => numbersByValue(exhibit).get(value) ?? []));
+}
+
+/** Most figures stand in the source as they are. Only the others are compared with each of its numbers. */
+function sourcesOf(figure: Figure, claim: Claim): Given[] {
+  const fits = ({ reading, line }: Given): boolean =>
+    bearsOut(reading, figure, { inTable: Boolean(claim.header ?? line?.header) });
+  const same = sameNumbers(figure, claim).filter(fits);
+  return same.length > 0 ? same : claim.exhibits.flatMap((exhibit) => numbersOf(exhibit).filter(fits));
 }
 
 /** A claim in one language may cite a text in another, whose words and spelled-out numbers code cannot match. */
@@ -87,7 +100,7 @@ function mayBeTranslated({ text, exhibits }: Claim): boolean {
 function missingFigure(figure: Figure, claim: Claim): Finding[] {
   const { kind, text, readings } = figure;
   const value = readings[0]?.value ?? 0;
-  const other = claim.exhibits.flatMap(numbersOf).find(({ reading }) => differsInUnit(reading, figure));
+  const other = sameNumbers(figure, claim).find(({ reading }) => reading.unit);
   if (other) return [{ weight: "fault", reason: `The source gives ${other.text}, not ${text}.` }];
   const reason = `The source does not give the figure ${text}.`;
   // "Three" can be counted from a list, and "7 May" worked out from "on Monday".

@@ -17,11 +17,6 @@ export function bearsOut(given: Reading, figure: Figure, { inTable = false } = {
   });
 }
 
-/** The same number in another unit, such as 5 miles for 5 km. */
-export function differsInUnit(given: Reading, figure: Figure): boolean {
-  return figure.readings.some(({ value, unit }) => unit && given.unit && isSame(value, given.value));
-}
-
 function inUnitOf({ unit: wanted }: Reading, { value, unit }: Reading): number | undefined {
   if (!wanted || !unit) return value;
   if (wanted.dimension === unit.dimension) return (value * unit.factor) / wanted.factor;

@@ -1,6 +1,7 @@
 // A report in any format as a flat list of paragraphs, list items and rows, with its links marked in the text.
 import { pathToFileURL } from "node:url";
 import { Marked } from "marked";
+import { cleanText } from "../../../sources/read/content.ts";
 import { docxToHtml } from "../../../sources/read/document.ts";
 import { UnreadableError } from "../../../sources/read/errors.ts";
 import { formatOf } from "../../../sources/read/format.ts";
@@ -75,7 +76,7 @@ function outlineOf(html: string): Outline {
 
   function walk(node: Element | string, number?: number): void {
     if (typeof node === "string") {
-      open.text += node.replace(/[\ue000-\ue002]/g, "");
+      open.text += cleanText(node).replace(/[\ue000-\ue002]/g, "");
       return;
     }
     const { tag, attributes } = node;

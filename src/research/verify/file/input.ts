@@ -21,17 +21,21 @@ export const VERIFY_BUDGET: Budget = { cost_usd: 2, tokens: 500_000, seconds: 90
 export const STATEMENTS_ATTACHMENT = "statements.json";
 
 const MOST_MEGABYTES = 20;
+const LONGEST_SENTENCE = 10_000;
 const MOST_CLAIMS = 5000;
 
 export async function readReport(file: string): Promise<{ report: string; folder: string; statements: Attachment }> {
   try {
     const stats = statSync(file, { throwIfNoEntry: false });
     if (!stats?.isFile()) throw new Error(stats ? "it is not a file" : "no such file");
+    if (stats.size === 0) throw new Error("empty file");
     if (stats.size > MOST_MEGABYTES * 1024 * 1024) throw new Error(`it is larger than ${MOST_MEGABYTES} MB`);
     const statements = statementsOf(await readOutline(readFileSync(file), resolve(file)));
     if (statements.length > MOST_CLAIMS) {
       throw new Error(`it has ${statements.length} claims, and the limit is ${MOST_CLAIMS}; split it`);
     }
+    const endless = statements.find(({ text }) => text.length > LONGEST_SENTENCE);
+    if (endless) throw new Error(`the sentence "${endless.text.slice(0, 40)}…" is over ${LONGEST_SENTENCE} characters`);
     const content = Buffer.from(JSON.stringify(statements));
     return {
       report: realpathSync.native(file),
