@@ -41,7 +41,13 @@ async function ask(run: Run, key: string, cases: Case[], judging: Judging): Prom
   const { models, repair } = judging;
   const { prompt, lines } = promptFor(cases);
   const maxOutputTokens = REPLY_TOKENS.base + cases.length * (REPLY_TOKENS.verdict + (repair ? REPLY_TOKENS.fix : 0));
-  const request = { name: "checks", schema: replySchema, system: systemPrompt(repair), prompt, maxOutputTokens };
+  const request = {
+    name: "checks",
+    schema: replySchema(repair),
+    system: systemPrompt(repair),
+    prompt,
+    maxOutputTokens,
+  };
   const reply = await models.object(run, key, request).catch((error: unknown) => {
     if (error instanceof BudgetStop) return error;
     throw error;
@@ -66,7 +72,7 @@ async function ask(run: Run, key: string, cases: Case[], judging: Judging): Prom
 
 /** A verdict of "ok" counts only with lines that exist, in sources that the claim may rest on. */
 function outcomeOf({ claim, inspection }: Case, check: Check, shown: Line[], repair: boolean): Outcome {
-  const fix = (repair && check.fix) || undefined;
+  const fix = check.fix || undefined;
   if (!check.ok) {
     const reason = shorten(plainText(check.why ?? ""), 200) || "Its sources do not bear it out.";
     return { verdict: "unsupported", lines: [], reason, fix };
