@@ -37,6 +37,22 @@ test("HTML, whose markers lead to its notes", async () => {
   expect(await claims(html, "report.html")).toEqual(BOTH);
 });
 
+test("a link after the full stop belongs to the sentence before, unless it starts the next", async () => {
+  expect(await claims(`Seals swim. [Times](${A}) They dive. [Fish](${B}) pass.`)).toEqual([
+    ["Seals swim.", A],
+    ["Fish pass.", B],
+  ]);
+});
+
+test("a paragraph that a note links back to is not taken for a note", async () => {
+  const html = `<p><a href="${A}">Seals</a> swim. Fish pass<a id="r" href="#n">1</a>.</p>
+    <p id="n">${A} <a href="#r">↩</a></p>`;
+  expect(await claims(html, "report.html")).toEqual([
+    ["Seals swim.", A],
+    ["Fish pass.", A],
+  ]);
+});
+
 test("DOCX with footnotes", async () => {
   const ns = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"';
   const run = (text) => `<w:r><w:t xml:space="preserve">${text.replaceAll("&", "&amp;")}</w:t></w:r>`;

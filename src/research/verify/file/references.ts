@@ -32,8 +32,7 @@ export function separateReferences({ blocks: whole, links }: Outline): Bibliogra
     const marker = LEADING_MARKER.exec(text) ?? (inList ? LEADING_NUMBER.exec(text) : null);
     const entry = text.slice(marker?.[0].length);
     const addresses = addressesIn(entry, links);
-    const ids =
-      block.type === "heading" ? [] : block.ids.filter((id) => targets.has(id) && !/ref(?:-|\d)/.test(id.slice(1)));
+    const ids = block.type === "heading" ? [] : block.ids.filter((id) => targets.has(id));
     const isNote = ids.length > 0 && (block.type === "item" || addresses.length > 0);
     const number = marker?.[1] ?? (inList || isNote || closingList.has(block) ? block.number : undefined);
     if (number === undefined && !isNote) {

@@ -21,10 +21,11 @@ const OWN_MARKS = new RegExp(`(?<=\\])†| ?\\((?:${OWN_LABELS.map(({ unchecked 
 const MARKER =
   / ?[[【](@\d+|\^[^\s\]^]{1,40}|(?:\^\^)?\d{1,3}(?: ?[,;，、–-] ?\d{1,3}){0,20})(?:, pp?\. ?[\d–-]{1,12})?[\]】]/g;
 const LEAD_IN = "(?:[Ss]ources?|[Ss]ee|来源)[:：]? ?";
+const SENTENCE_OVER = "(?=$| (?:The|This|That|These|It|They|He|She|We|In|On|By|But|An?|However),? )";
 const LINKS = `(?:${LINK.source}(?:[,;] ?| and | )?){1,20}`;
 /** Links in brackets of their own, or after the full stop, are citations whose words are no part of the sentence. */
 const ASIDE = new RegExp(
-  ` ?[(（[](?:${LEAD_IN})?${LINKS}[)）\\]]|(?<=[.!?。]["”]?) ?(?:${LEAD_IN}${LINKS}(?:\\.|$)|${LINKS}$)`,
+  ` ?[(（[](?:${LEAD_IN})?${LINKS}[)）\\]]|(?<=[.!?。]["”]?) ?(?:${LEAD_IN}${LINKS}(?:\\.|$)|${LINKS}${SENTENCE_OVER})`,
   "g",
 );
 const MARKER_WORDS = /^(?:\W{0,2}\d{1,3}\W?|\W*|source ?\d*|link|ref|here|(?:https?|file):\/\/\S+|www\.\S+)$/i;
