@@ -37,7 +37,7 @@ export function addToLedger<Name extends keyof Ledgers>(
 }
 
 export async function readLedger<Name extends keyof Ledgers>(
-  run: Run,
+  run: Pick<Run, "attachment">,
   ledger: Name,
   runId?: string,
 ): Promise<Ledgers[Name][]> {

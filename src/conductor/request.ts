@@ -7,6 +7,7 @@ import type { Settings } from "../settings.ts";
 import { resolveProviders } from "../sources/web/choice.ts";
 import { inspectRepository } from "../workspace/git/repository.ts";
 import { assertAuthorised } from "../workspace/targets.ts";
+import { remoteForPullRequest } from "./github/pull-request.ts";
 import { type BuildInput, needsModel, type TeamInput } from "./input.ts";
 import { loadRoster, teamNamed } from "./teams/load.ts";
 import { judges } from "./verdicts.ts";
@@ -24,6 +25,7 @@ export const buildRequest = z.object({
   idea: idea.min(1, "The idea is empty."),
   repo: z.string().min(1).describe("A git repository, or an empty folder."),
   yes: z.boolean().optional().describe("Take the recommended brief, design and recipe. It never waives a check."),
+  pr: z.boolean().optional().describe("Push the branch and open a pull request once the build is complete."),
   from: z.string().min(1).optional().describe("The id of an earlier build to continue."),
   brief: z
     .string()
@@ -34,7 +36,7 @@ export const buildRequest = z.object({
     .describe("Your own brief, as Markdown. Ideation is skipped."),
 });
 
-export const teamRequest = buildRequest.extend({
+export const teamRequest = buildRequest.omit({ pr: true }).extend({
   team: z.string().min(1),
   idea: idea.default(""),
   repo: buildRequest.shape.repo.optional(),
@@ -57,6 +59,7 @@ export async function buildInputFor(
   if (!model) throw new UsageError(needsModel());
   loadRoster(settings);
   const { dir } = await inspectRepository(request.repo);
+  if (request.pr) await remoteForPullRequest(dir, settings);
   return { ...request, repo: dir, model, search: resolveProviders(settings, flags.search) };
 }
 

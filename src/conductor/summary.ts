@@ -1,7 +1,9 @@
 import type { Run } from "../engine/types.ts";
 import { commandHint } from "../package.ts";
-import type { CheckSummary, Document, FeatureSummary, Note } from "./documents.ts";
+import type { CheckSummary, Document, FeatureSummary } from "./documents.ts";
 import { describeSpending } from "./estimate.ts";
+import { describeNotes, fileNotes } from "./github/notes.ts";
+import { proposeWork } from "./github/pull-request.ts";
 import { readLedger } from "./ledger.ts";
 import { blocks, section } from "./render.ts";
 import { bodyOf, fresh } from "./shelf.ts";
@@ -23,10 +25,12 @@ export async function sumUp(run: Run, state: BuildState, stage: Stage): Promise<
   const stopReason = move.type === "stop" ? move.reason : "";
   const unfixed = verdicts.flatMap(({ findings }) => findings).filter(({ title }) => !stopReason.includes(title));
   const goOn = `Continue with \`${commandHint(`build "WHAT TO DO NEXT" --from ${run.id}`)}\`.`;
+  const wantsPullRequest = stage.input.pr && move.type === "finish" && feature && branch;
 
   const summary = blocks(
     `# ${brief?.title ?? "Build"}`,
     move.type === "stop" && blocks(`**This build is not complete.** ${move.reason}`, goOn),
+    wantsPullRequest && (await proposeWork(run, stage, { branch, brief, feature, verdicts })),
     feature && describeFeature(feature, branch),
     section(
       "Checks",
@@ -40,7 +44,7 @@ export async function sumUp(run: Run, state: BuildState, stage: Stage): Promise<
       ...(brief?.openQuestions ?? []),
     ]),
     ...current.map(describeAddedDocument),
-    await closingSections(run),
+    await closingSections(run, stage),
     section("Turns", turns.map(({ team, reason }, index) => `${index + 1}. **${team}**: ${reason}`).join("\n")),
     feature && branch && nextCommands(stage.input.repo, branch, feature, move.type === "finish", stage.base === null),
   );
@@ -48,14 +52,14 @@ export async function sumUp(run: Run, state: BuildState, stage: Stage): Promise<
   return { summary };
 }
 
-/** How the summary of any run of teams ends: what they noticed, and what they spent. */
-export async function closingSections(run: Run): Promise<string> {
+/** How the summary of any run of teams ends: what they noticed, filed where that is allowed, and what they spent. */
+export async function closingSections(
+  run: Run,
+  { input, settings }: Pick<Stage, "input" | "settings">,
+): Promise<string> {
+  const notes = await fileNotes(await readLedger(run, "notes"), input, settings, run.signal);
   const { caps, left, usage } = run.budget();
-  const notes = new Map((await readLedger(run, "notes")).map((note) => [note.title.toLowerCase(), note]));
-  return blocks(
-    section("Noticed, and out of scope", [...notes.values()].map(describeNote)),
-    section("Spent", describeSpending(usage, caps.seconds - left.seconds)),
-  );
+  return blocks(describeNotes(notes, run.id), section("Spent", describeSpending(usage, caps.seconds - left.seconds)));
 }
 
 export function showSummary(run: Run, summary: string): void {
@@ -84,10 +88,6 @@ function describeVerdict({ team, verdict, commit, checks }: CheckSummary & { tea
 
 function describeAddedDocument({ team, kind, body }: Document): string {
   return team !== "user" && !isBuiltIn(team) && "text" in body ? section(`From ${team}: ${kind}`, body.text) : "";
-}
-
-function describeNote({ title, kind, file, detail, by }: Note): string {
-  return `**${title}** (${[kind, file, by].filter(Boolean).join(", ")}): ${detail.replace(/\s+/g, " ")}`;
 }
 
 function nextCommands(

@@ -36,7 +36,12 @@ export const teamWorkflow: Workflow<TeamInput, { document?: Document }> = {
       const where = branch && `The work is on the branch \`${branch}\`. No other team has checked it.`;
       showSummary(
         step,
-        blocks(document && renderDocument(document.body), where, ...failures, await closingSections(step)),
+        blocks(
+          document && renderDocument(document.body),
+          where,
+          ...failures,
+          await closingSections(step, { input, settings }),
+        ),
       );
     });
 

@@ -1,9 +1,11 @@
 // Everything that a caller can do with runs.
+import type { BuildInput } from "../conductor/input.ts";
+import { readLedger } from "../conductor/ledger.ts";
 import type { Placement } from "../engine/lifecycle.ts";
 import { listRuns, type RunFilter } from "../engine/store/listing.ts";
 import * as queries from "../engine/store/queries.ts";
 import type { Attachment, RunEvent } from "../engine/types.ts";
-import { NotFoundError } from "../errors.ts";
+import { NotFoundError, UsageError } from "../errors.ts";
 import { requirePermission } from "./admission.ts";
 import { type Context, requireRun } from "./context.ts";
 import { type AnswerOptions, answer, cancel, remove, resume, tell } from "./control.ts";
@@ -23,6 +25,14 @@ export function runService(context: Context) {
   const get = async (id: string): Promise<RunView> => viewOf(await find(id));
   const start = async (prepare: () => Promise<PreparedRun> | PreparedRun, options: StartOptions = {}) =>
     get(await startRun(context, prepare, options));
+
+  /** The problems outside its scope that a build or a team noticed, and the input that names their repository. */
+  async function noted(id: string) {
+    const run = await find(id);
+    if (!["build", "team"].includes(run.kind)) throw new UsageError(`Run ${run.id} is not a build or a team's run.`);
+    const files = { attachment: (name: string) => queries.readAttachment(store, run.id, name) };
+    return { input: run.input as BuildInput, notes: await readLedger(files, "notes") };
+  }
 
   async function attachment(id: string, name: string): Promise<Attachment> {
     const file = await queries.readAttachment(store, (await find(id)).id, name.replaceAll("\0", ""));
@@ -65,6 +75,7 @@ export function runService(context: Context) {
     step,
     attachments: async (id: string) => queries.listAttachments(store, (await find(id)).id),
     attachment,
+    noted,
 
     answer: (id: string, text: string, options: AnswerOptions = {}) =>
       answer(context, id, text, options).then(() => get(id)),

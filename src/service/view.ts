@@ -28,6 +28,7 @@ export interface RunView {
   claims: { text: string; verdict: Verdict; evidence: { source_id: string | number; quote: string }[] }[];
   metadata: Record<string, unknown>;
   branch?: string | null;
+  pull_request?: string;
   turns?: { team: string; reason: string }[];
 }
 

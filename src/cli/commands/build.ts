@@ -12,6 +12,7 @@ export interface BuildFlags extends RunFlags {
   from?: string;
   brief?: string;
   yes?: boolean;
+  pr?: boolean;
   search?: string;
 }
 
@@ -19,7 +20,8 @@ export function addBuildCommand(program: Command): void {
   const command = program
     .command("build")
     .description("turn a feature idea into a tested branch")
-    .argument("<idea>", "what to build, in quotes");
+    .argument("<idea>", "what to build, in quotes")
+    .option("--pr", "push the branch and open a pull request once the build is complete");
   withBuildOptions(command).action((idea: string, flags: BuildFlags) => startBuild({ idea }, flags));
 }
 

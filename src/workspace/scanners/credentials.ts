@@ -9,6 +9,8 @@ export interface Credential {
 export interface AddedCredential extends Credential {
   file: string;
   line: number;
+  /** False for a mere guess in a test, a seed or the documentation. */
+  isLikelyReal: boolean;
 }
 
 // Every repeat is bounded, so that a long line costs no more than its length.
@@ -32,6 +34,8 @@ const GUESSES: Record<string, RegExp> = {
     /(?:secret|token|passw(?:or)?d|(?:api|access|private|signing|encryption)[_-]?key)\w{0,30}["']?\s{0,4}(?:[:=]|=>|:=)(?:[^\n"'`]{0,80}(?:\|\||\?\?))?\s{0,4}["'`]([\w+/=.!@#%^&*-]{16,200})["'`]/gi,
 };
 const PLACEHOLDER = /example|sample|placeholder|change.?me|dummy|your[_-]|x{6}|0{8}/i;
+const TEST_FILE =
+  /(^|\/)(tests?|specs?|__tests__|fixtures?|testdata|examples?|docs?)\/|[._](test|spec)\.|(^|\/)seeds?\b/i;
 const LEAST_BITS_PER_CHARACTER = 3.2;
 
 export function findCredentials(text: string): (Credential & { index: number })[] {
@@ -57,7 +61,7 @@ export function addedCredentials(diff: string): AddedCredential[] {
       const text = added.join("\n");
       return findCredentials(text).map(({ index, ...credential }) => {
         const line = Number.parseInt(hunk, 10) + text.slice(0, index).split("\n").length - 1;
-        return { ...credential, file, line };
+        return { ...credential, file, line, isLikelyReal: credential.certain || !TEST_FILE.test(file) };
       });
     });
   });

@@ -1,3 +1,4 @@
+import { withoutReferences } from "../../../workspace/github/text.ts";
 import { requireAgent } from "../../agent/loop.ts";
 import type { FeatureSummary } from "../../documents.ts";
 import { objectionForUser } from "../../gates/objections.ts";
@@ -22,7 +23,8 @@ export function commitFeature(job: Job, work: Work, minor: ReviewFinding[]): Pro
     const earlier = job.documents.feature?.commit === base ? undefined : job.documents.feature;
     const { commitSubject, ...handover } = await writeHandover(job, work, earlier);
     const fixes = job.rework.map(({ title }) => `- ${title}`).join("\n");
-    const message = blocks(commitSubject.replace(/\s+/g, " "), fixes || handover.summary);
+    // Once pushed, a commit's message can notify people and close issues.
+    const message = withoutReferences(blocks(commitSubject.replace(/\s+/g, " "), fixes || handover.summary));
     const commit = await job.run.step("git", () => workspace.commit(message, job.documents.feature?.commit ?? base));
 
     const passing = new Set(green.tests.filter(({ status }) => status === "passed").map(({ id }) => id));

@@ -1,0 +1,76 @@
+import type { Run } from "../../engine/types.ts";
+import { messageOf, UsageError } from "../../errors.ts";
+import { redactKeys, type Settings } from "../../settings.ts";
+import { inspectRepository } from "../../workspace/git/repository.ts";
+import { findRemote, type Remote, tokenOf } from "../../workspace/github/remote.ts";
+import { inert, soundsSensitive } from "../../workspace/github/text.ts";
+import { maskCredentials } from "../../workspace/scanners/credentials.ts";
+import type { Brief, CheckSummary, FeatureSummary } from "../documents.ts";
+import { blocks, renderFinding, section } from "../render.ts";
+import type { Build } from "../teams/types.ts";
+
+export interface FinishedWork {
+  branch: string;
+  brief?: Brief;
+  feature: FeatureSummary;
+  verdicts: (CheckSummary & { team: string })[];
+}
+
+/** Asked before a build starts, so that it does not fail to deliver at its end. */
+export async function remoteForPullRequest(repo: string, settings: Settings): Promise<Remote> {
+  const remote = await findRemote(repo, settings);
+  if (!remote)
+    throw new UsageError("A pull request needs a remote named origin on GitHub, and this repository has none.");
+  if (!tokenOf(settings)) throw new UsageError("A pull request needs a token in GITHUB_TOKEN or GH_TOKEN.");
+  return remote;
+}
+
+/** Opens the pull request, and returns a line for the summary. A failure leaves the build complete, with a warning. */
+export async function proposeWork(run: Run, { input, settings }: Build, work: FinishedWork): Promise<string> {
+  const { branch, brief, feature } = work;
+  try {
+    const { openGitHub } = await import("../../workspace/github/client.ts");
+    const { openPullRequest } = await import("../../workspace/github/pulls.ts");
+    const github = await openGitHub(await remoteForPullRequest(input.repo, settings), settings, run.signal);
+    const url = await openPullRequest(github, input.repo, {
+      branch,
+      commit: feature.commit,
+      from: (await inspectRepository(input.repo)).branch,
+      title: inert(brief?.title ?? branch, settings),
+      body: inert(describeWork(work, github.isPublic), settings),
+    });
+    run.show({ pull_request: url });
+    return `Pull request: ${url}`;
+  } catch (error) {
+    run.signal.throwIfAborted();
+    const warning = `No pull request was opened. ${maskCredentials(redactKeys(messageOf(error), settings))}`;
+    run.warn(warning);
+    return `**${warning}**`;
+  }
+}
+
+/** In public, Security shows only its statuses, and no other text that may describe a weakness is repeated. */
+function describeWork({ brief, feature, verdicts }: FinishedWork, isPublic: boolean): string {
+  const fit = (texts: string[]) => texts.filter((text) => !isPublic || !soundsSensitive(text));
+  const isOpen = ({ team }: { team: string }) => !isPublic || team !== "security";
+  const checks = verdicts.flatMap((verdict) =>
+    verdict.checks.map(({ name, status, detail }) => {
+      // In a complete build, an inconclusive check is one that the user waived.
+      const outcome = status === "inconclusive" ? "inconclusive, and waived" : status.replace("_", " ");
+      const details = isOpen(verdict) ? fit([detail.replace(/\s+/g, " ")]) : [];
+      return [`**${verdict.team}/${name}**: ${outcome}.`, ...details].join(" ");
+    }),
+  );
+  const findings = verdicts.filter(isOpen).flatMap((verdict) => verdict.findings.map(renderFinding));
+  const { passed, added } = feature.tests;
+  return blocks(
+    ...fit(feature.summary.split("\n\n")),
+    section("Acceptance criteria", fit(brief?.criteria.map(({ text }) => text) ?? [])),
+    section(`Checks of ${feature.commit}`, checks),
+    section(`Tests: ${passed} passed, of which these failed before the change`, fit(added.slice(0, 50))),
+    section("How to try it", blocks(...fit([feature.howToTry]))),
+    section("Left open", fit(feature.openPoints)),
+    section("Findings that did not block", blocks(...fit(findings))),
+    "_Written and checked by models, with Conductor._",
+  );
+}
