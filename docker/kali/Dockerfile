@@ -1,9 +1,7 @@
 # The pentest's tools. Conductor runs this image with no network: entrypoint.sh opens the only way out.
 # Kali is a rolling release that keeps no old packages, so neither the image nor the packages can be pinned.
-# hadolint ignore=DL3007
 FROM docker.io/kalilinux/kali-rolling:latest
 
-# hadolint ignore=DL3008
 RUN apt-get update \
     && DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends ffuf nmap socat sqlmap wapiti \
     && rm -rf /var/lib/apt/lists/*

@@ -97,3 +97,16 @@ export function commandFor(scan: Scan, port: number, disposable: boolean): strin
 export function injectableParameters(output: string): string[] {
   return [...output.matchAll(/^Parameter: (.{1,200})$/gm)].map(([, parameter = ""]) => parameter.trim());
 }
+
+/** The requests in which wapiti saw its markup come back unescaped. */
+export function reflectedMarkup(output: string): { parameter: string; path: string; markup: string }[] {
+  const alerts = output.matchAll(
+    /^(?:XSS vulnerability|Reflected Cross Site Scripting) in .* parameter (\S+)\n(?:.*\n){1,3}? +GET (\/\S*)/gm,
+  );
+  return [...alerts].flatMap(([, parameter = "", sent = ""]) => {
+    // Its random marker would make the same flaw a new finding in each round.
+    const path = sent.replace(/(?<=%2[278F])w[a-z\d]{9}(?=%2[279F])/, "probe");
+    const markup = new URLSearchParams(path.slice(path.indexOf("?"))).get(parameter) ?? "";
+    return markup.includes("<") ? [{ parameter, path, markup }] : [];
+  });
+}

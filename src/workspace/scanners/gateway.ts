@@ -31,7 +31,7 @@ export interface Gateway {
 
 const LIMITS = {
   disposable: { methods: ["GET", "HEAD", "OPTIONS", "POST"], perSecond: 100, requests: 2000 },
-  live: { methods: ["GET", "HEAD", "OPTIONS"], perSecond: 5, requests: 300 },
+  live: { methods: ["GET", "HEAD", "OPTIONS"], perSecond: 10, requests: 300 },
 };
 const ACTS_WHEN_FETCHED = /log.?out|sign.?out|delete|remove|destroy|unsubscribe|reset|revoke|cancel/i;
 

@@ -11,6 +11,7 @@ import {
 import { sendRequest } from "../../../workspace/browser/request.ts";
 import { showsLoginWall } from "../../../workspace/browser/sign-in.ts";
 import type { Account } from "../../../workspace/recipe/schema.ts";
+import { mayAct } from "../../../workspace/scanners/gateway.ts";
 import { describePage, IS_DOWNLOAD, pathOf, perform } from "../../findings/actions.ts";
 import { play } from "../../findings/play.ts";
 import { hasParameters, matchesRoute, routePath, shapeOf } from "../../findings/routes.ts";
@@ -51,8 +52,6 @@ interface Visit {
 
 const MOST_VISITS = 10;
 const MOST_LINKS = 500;
-/** Links that may act when they are merely followed. */
-const UNSAFE_LINK = /log.?out|sign.?out|delete|remove|destroy|unsubscribe|reset|revoke|cancel/i;
 
 const visitTo = (path: string): Visit => ({ path, steps: [{ do: "open", path }] });
 
@@ -70,7 +69,7 @@ export async function surveyApp(run: Run, session: Session, subject: Subject, fo
   const survey: Survey = { browser, accounts, entry, pages: [], loads: [], walled: [], reached: [] };
   const visited = new Set<string>();
   for (const visit of queue) {
-    if (visited.has(shapeOf(visit.path)) || UNSAFE_LINK.test(visit.path) || visited.size === MOST_VISITS) continue;
+    if (visited.has(shapeOf(visit.path)) || mayAct(visit.path) || visited.size === MOST_VISITS) continue;
     visited.add(shapeOf(visit.path));
     run.checkTime();
     const { status, headers } = await sendRequest(tab, {

@@ -1,6 +1,5 @@
 import type { Examination, Examiner } from "../../findings/check.ts";
 import type { Claim } from "../../findings/confirm.ts";
-import { replayAt } from "../../findings/replay.ts";
 import type { Measure } from "../../findings/rig.ts";
 import { askSpecialist, describeApp, sentences, whyUnproven } from "./briefing.ts";
 import type { Job } from "./job.ts";
@@ -18,7 +17,7 @@ export const measureProtection =
 /** Headers, cookies and exposed files: code measures, then the specialist judges what rules cannot. */
 export async function examineConfiguration(job: Job, examiner: Examiner): Promise<Examination> {
   const recon = await job.recon(job.rig.subject.commit);
-  const measured = await lapses(job, examiner, recon);
+  const measured = await lapses(job, recon);
   const read = pathsWith(recon, "served");
   const detail = `Paths whose headers and cookies were measured: ${read.length}.`;
   if (job.plan.measuredOnly.includes("configuration") && !whyUnproven(job, recon, read)) {
@@ -36,15 +35,18 @@ export async function examineConfiguration(job: Job, examiner: Examiner): Promis
 }
 
 /** Hardening that the app never had is advice. Hardening that it had, and that the change lacks, blocks. */
-async function lapses({ rig }: Job, { run }: Examiner, recon: Recon): Promise<Claim[]> {
-  const { base } = rig.subject;
-  const claims: Claim[] = [];
-  for (const [subject, { title, severity, advice, lapse }] of Object.entries(PROTECTIONS)) {
-    if (!lapse(recon)) continue;
-    const replay = { measure: "protection", subject };
-    const isLost = severity === "medium" && base && (await replayAt(run, rig, base, replay)).outcome === "absent";
-    const detail = sentences(advice, isLost && "The app had this protection before the change.");
-    claims.push({ title, severity: isLost ? "high" : severity, detail, replay });
-  }
-  return claims;
+async function lapses(job: Job, recon: Recon): Promise<Claim[]> {
+  const { base } = job.rig.subject;
+  const lapsed = Object.entries(PROTECTIONS).filter(([, { lapse }]) => lapse(recon));
+  // Before the change there may have been no app to start.
+  const before = base && lapsed.length > 0 ? await job.recon(base).catch(() => undefined) : undefined;
+  return lapsed.map(([subject, { title, severity, advice, isNeeded, lapse }]) => {
+    const isLost = before && isNeeded?.(before) && !lapse(before);
+    return {
+      title,
+      severity: isLost ? "high" : severity,
+      detail: sentences(advice, isLost && "The app had this protection before the change."),
+      replay: { measure: "protection", subject },
+    };
+  });
 }

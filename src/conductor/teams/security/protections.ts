@@ -7,17 +7,22 @@ interface Protection {
   title: string;
   severity: Severity;
   advice: string;
+  /** Whether an app has anything for it to protect. Given only where losing it should block. */
+  isNeeded?(recon: Recon): boolean;
   lapse(recon: Recon): string | undefined;
 }
 
 const isPage = ({ headers }: Visit) => headers["content-type"]?.includes("html") ?? false;
 const policyOf = ({ headers }: Visit) => headers["content-security-policy"] ?? "";
 const isSession = (name: string) => /sess|sid|auth|token|jwt|remember/i.test(name) && !/[cx]srf/i.test(name);
+const succeeded = ({ status }: Visit) => status >= 200 && status < 300;
+const hasPages = ({ visits }: Recon) => visits.filter(succeeded).some(isPage);
+const hasSession = ({ cookies }: Recon) => cookies.some(({ name }) => isSession(name));
 const list = (names: string[]) => [...new Set(names)].sort().join(", ");
 
 function replies(fails: (visit: Visit) => boolean, among: (visit: Visit) => boolean = () => true): Protection["lapse"] {
   return ({ visits }) => {
-    const judged = visits.filter((visit) => visit.status >= 200 && visit.status < 300 && among(visit));
+    const judged = visits.filter(succeeded).filter(among);
     const failing = judged.filter(fails);
     if (failing.length === 0) return undefined;
     if (failing.length === judged.length) return "It is so on every path that was read.";
@@ -42,12 +47,14 @@ export const PROTECTIONS: Record<string, Protection> = {
     title: "Pages have no Content-Security-Policy",
     severity: "medium",
     advice: "Nothing limits injected script. Send a policy, starting from default-src 'self'.",
+    isNeeded: hasPages,
     lapse: replies((page) => !policyOf(page) && !/http-equiv=.?content-security-policy/i.test(page.body), isPage),
   },
   framing: {
     title: "Other sites can frame the pages",
     severity: "medium",
     advice: "That allows clickjacking. Send frame-ancestors in the policy, or X-Frame-Options.",
+    isNeeded: hasPages,
     lapse: replies((page) => !page.headers["x-frame-options"] && !policyOf(page).includes("frame-ancestors"), isPage),
   },
   "type sniffing": {
@@ -83,12 +90,14 @@ export const PROTECTIONS: Record<string, Protection> = {
     title: "Scripts can read the session cookie",
     severity: "medium",
     advice: "Injected script could steal the session. Set HttpOnly.",
+    isNeeded: hasSession,
     lapse: sessionCookies(({ httpOnly }) => !httpOnly),
   },
   "cookie SameSite": {
     title: "The session cookie is sent with other sites' requests",
     severity: "medium",
     advice: "Set SameSite=Lax, unless the app is embedded and every change needs a CSRF token.",
+    isNeeded: hasSession,
     lapse: sessionCookies(({ sameSite }) => sameSite === "None"),
   },
   "cookie Secure": {

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { cookieHeader } from "../../../workspace/browser/request.ts";
-import { injectableParameters, Scan } from "../../../workspace/scanners/commands.ts";
+import { injectableParameters, reflectedMarkup, Scan } from "../../../workspace/scanners/commands.ts";
 import type { ScanResult } from "../../../workspace/scanners/scanners.ts";
 import { defineTool, type Tool } from "../../agent/types.ts";
 import { allOf } from "../../findings/attempts.ts";
@@ -61,7 +61,7 @@ export function scanTool(job: Job, session: Session, records: ScanRecord[]): Too
     name: "scan",
     description:
       "Signs you in as `account`, and scans your instance. Each takes some seconds, so ask for all that you want in one call. Code " +
-      "records an injection that sqlmap proves. Anything else is a lead: confirm it with `act` before you report it.",
+      "records the SQL injection and reflected XSS that they prove. Anything else is a lead: confirm it with `act` before you report it.",
     input: z.object({ account, scans: z.array(Scan).min(1).max(6) }),
     async execute({ account, scans }, run) {
       run.checkTime();
@@ -83,22 +83,41 @@ export function describeScans(records: ScanRecord[]): string {
   );
 }
 
-/** A blind injection has no one request that shows it, so its replay is sqlmap's own proof. */
+/** What the scanners proved. It stands whatever the specialist makes of it. */
 export function injectionClaims(records: ScanRecord[]): Claim[] {
-  const claims = records.flatMap(({ scan, account, output }): Claim[] => {
-    const parameters = scan.tool === "sqlmap" ? injectableParameters(output) : [];
-    if (scan.tool !== "sqlmap" || parameters.length === 0) return [];
-    const proof = output.split(/^---\r?$/m)[1]?.replace(/^(?=.)/gm, "    ");
-    return [
-      {
-        title: `SQL injection at ${routePath(scan.path)} through ${parameters.join(", ")}`,
-        severity: "critical",
-        detail: blocks("The value becomes part of a query. Pass it as a bound parameter. sqlmap's proof:", proof),
-        replay: { measure: "SQL injection", subject: JSON.stringify({ scan, account }) },
-      },
-    ];
-  });
+  const claims = records.flatMap((record) => [...sqlClaims(record), ...markupClaims(record)]);
   return [...new Map(claims.map((claim) => [claim.title, claim])).values()];
+}
+
+/** A blind injection has no one request that shows it, so its replay is sqlmap's own proof. */
+function sqlClaims({ scan, account, output }: ScanRecord): Claim[] {
+  const parameters = injectableParameters(output);
+  if (scan.tool !== "sqlmap" || parameters.length === 0) return [];
+  const proof = output.split(/^---\r?$/m)[1]?.replace(/^(?=.)/gm, "    ");
+  return [
+    {
+      title: `SQL injection at ${routePath(scan.path)} through ${parameters.join(", ")}`,
+      severity: "critical",
+      detail: blocks("The value becomes part of a query. Pass it as a bound parameter. sqlmap's proof:", proof),
+      replay: { measure: "SQL injection", subject: JSON.stringify({ scan, account }) },
+    },
+  ];
+}
+
+function markupClaims({ scan, account, output }: ScanRecord): Claim[] {
+  if (scan.tool !== "wapiti") return [];
+  return reflectedMarkup(output).map(({ parameter, path, markup }) => ({
+    title: `Cross-site scripting at ${routePath(path)} through ${parameter}`,
+    severity: "high",
+    detail: "The value comes back as markup, so a link can inject script. Escape it wherever the page shows it.",
+    replay: {
+      steps: [
+        { do: "sign_in", account },
+        { do: "request", method: "GET", path },
+        { do: "expect_reply", lacks: markup },
+      ],
+    },
+  }));
 }
 
 export const measureInjection =

@@ -8,8 +8,6 @@ import type { Job } from "./job.ts";
 
 type Results = Omit<CheckSummary, "summary">;
 
-const TEST_FILE =
-  /(^|\/)(tests?|specs?|__tests__|fixtures?|testdata|examples?|docs?)\/|[._](test|spec)\.|(^|\/)seeds?\b/i;
 const MOST_SECRETS = 50;
 const ADVICE =
   "Read it from the environment, with no default. If it is real, revoke it: it stays in the branch's history.";
@@ -21,7 +19,7 @@ export async function secretClaims({ rig, credentials }: Job): Promise<Claim[]> 
   const found = (await credentials()).map(
     (credential): Claim => ({
       title: `A secret (${credential.kind}) is committed in ${credential.file}`,
-      severity: credential.certain || !TEST_FILE.test(credential.file) ? "high" : "low",
+      severity: credential.isLikelyReal ? "high" : "low",
       detail: `Line ${credential.line} holds ${mask(credential.value)}. ${ADVICE}`,
       replay: { measure: "secret", subject: labelOf(credential, credential.file) },
     }),

@@ -1,0 +1,97 @@
+import { describe, expect, it, onTestFinished } from "vitest";
+import { idOf, inventoryAt } from "../../src/workspace/advisories/inventory.ts";
+import { lookUp } from "../../src/workspace/advisories/osv.ts";
+import { addedCredentials, findCredentials, maskCredentials } from "../../src/workspace/scanners/credentials.ts";
+import { serveAdvisories } from "../support/advisory-server.ts";
+import { startServer } from "../support/http.ts";
+import { settingsWith, TOKEN } from "./support.ts";
+
+const inventoryOf = (files) =>
+  inventoryAt({ listAt: async () => Object.keys(files), readAt: async (_, path) => files[path] }, "");
+const { signal } = new AbortController();
+
+describe("the inventory", () => {
+  it.each([
+    [
+      "package-lock.json",
+      '{"packages":{"":{},"node_modules/a/node_modules/@s/b":{"version":"1.0.0"}}}',
+      "npm @s/b 1.0.0",
+    ],
+    [
+      "package-lock.json",
+      '{"dependencies":{"a":{"version":"file:a","dependencies":{"b":{"version":"2.0.0"}}}}}',
+      "npm b 2.0.0",
+    ],
+    ["pnpm-lock.yaml", "packages:\n  '@s/b@1.0.0(c@2.0.0)':\n    x: 1\n", "npm @s/b 1.0.0"],
+    ["yarn.lock", '"@s/b@^1", "@s/b@~1":\n  version "1.2.0"\n', "npm @s/b 1.2.0"],
+    ["bun.lock", '{"packages": {"b": ["b@1.2.0", "", {}],}}', "npm b 1.2.0"],
+    ["requirements.txt", "\uFEFFFlask[async]==2.0.1 ; x\r\n# note\r\n-r more.txt\r\n", "PyPI Flask 2.0.1"],
+    ["uv.lock", '[[package]]\nname = "b"\nversion = "1.0"\n', "PyPI b 1.0"],
+    [
+      "Cargo.lock",
+      '[[package]]\nname="own"\nversion="1"\n[[package]]\nname="b"\nversion="2"\nsource="r"\n',
+      "crates.io b 2",
+    ],
+    ["go.mod", "module m\nrequire (\n\tx.test/b v1.2.3 // indirect\n)\n", "Go x.test/b 1.2.3"],
+    ["Gemfile.lock", "GEM\n  specs:\n    b (1.2.3-x86_64-linux)\n      c (~> 1)\n", "RubyGems b 1.2.3"],
+    ["composer.lock", '{"packages":[{"name":"s/b","version":"v1.0"}]}', "Packagist s/b v1.0"],
+  ])("reads %s", async (file, text, id) => {
+    const { dependencies, unchecked } = await inventoryOf({ [`app/${file}`]: text });
+    expect([dependencies.map(idOf), unchecked]).toEqual([[id], []]);
+  });
+
+  it("names what it cannot look up", async () => {
+    const manifest = '{"dependencies":{"b":"^1.0.0"}}';
+    const files = {
+      "a/package.json": manifest,
+      "c/package.json": manifest,
+      "c/yarn.lock": "",
+      "uv.lock": "[",
+      "pom.xml": "",
+    };
+    expect((await inventoryOf(files)).unchecked.map(({ file }) => file)).toEqual([
+      "pom.xml",
+      "a/package.json",
+      "uv.lock",
+    ]);
+  });
+});
+
+describe("advisories", () => {
+  const many = Array.from({ length: 1200 }, (_, index) => ({ ecosystem: "npm", name: `p${index}`, version: "1.0.0" }));
+
+  it("are found in any batch", async () => {
+    const osv = await serveAdvisories({ "p1100@1.0.0": { id: "TEST-1", severity: "MODERATE", fixed: "2.0.0" } });
+    onTestFinished(osv.close);
+    expect(await lookUp(many, settingsWith(osv.env), signal)).toMatchObject([
+      { name: "p1100", advisories: [{ id: "TEST-1", rating: "medium", fixedIn: ["2.0.0"] }] },
+    ]);
+  });
+
+  it("are not asked for with no dependencies, and an incomplete reply is no clean bill", async () => {
+    let asked = 0;
+    const { url } = await startServer((_, response) => response.end(JSON.stringify({ results: [], asked: ++asked })));
+    const settings = settingsWith({ CONDUCTOR_ADVISORIES_URL: url });
+    expect([await lookUp([], settings, signal), asked]).toEqual([[], 0]);
+    await expect(lookUp(many, settings, signal)).rejects.toThrow(/could not be looked up/);
+  });
+});
+
+describe("secrets", () => {
+  it("are found only in added lines, with their place", () => {
+    const diff = `diff --git a/a.js b/a.js\n--- a/a.js\n+++ b/a.js\n@@ -7,2 +7,2 @@\n ok("${TOKEN}")\n-gone("${TOKEN}")\n+use("${TOKEN}")\n`;
+    expect(addedCredentials(diff)).toMatchObject([{ kind: "GitHub token", file: "a.js", line: 8 }]);
+  });
+
+  it("are masked, as a fallback or in a URL too", () => {
+    const value = "q8Zr2LmX9vTb4KsW7n";
+    for (const text of [`secret = env.S ?? "${value}"`, `"apiKey": "${value}"`, `postgres://app:${value}@db/app`]) {
+      expect(maskCredentials(text)).toBe(text.replace(value, "q8Zr[masked]"));
+    }
+  });
+
+  it("are not seen in names, samples and variables", () => {
+    const text = 'token = "access_token_header_v2"; password: "sample-password-12-34"; secret = process.env.SECRET_1_2';
+    expect(findCredentials(text)).toEqual([]);
+  });
+});
