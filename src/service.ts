@@ -1,15 +1,21 @@
 // The one service behind every face: the command line, the HTTP API, MCP and the library.
-import { type FeedOptions, pollingDispatcher } from "./engine/dispatch.ts";
+import { pollingDispatcher } from "./engine/dispatch.ts";
+import type { IntakeOptions } from "./engine/intake.ts";
 import { endDeadLeases, unheldRuns } from "./engine/ownership.ts";
-import { openStore } from "./engine/store/store.ts";
+import { openStore, type Store } from "./engine/store/store.ts";
 import type { Workflow } from "./engine/types.ts";
 import { type Attempt, createWorker } from "./engine/worker.ts";
+import { messageOf } from "./errors.ts";
+import type { Cluster } from "./service/cluster.ts";
 import type { Caller, Context } from "./service/context.ts";
+import { prune } from "./service/control.ts";
 import { openKeys } from "./service/keys.ts";
+import { createLog, logStatusChanges } from "./service/log.ts";
 import { type RunService, runService } from "./service/runs.ts";
+import { measureLoad, unreachableParts } from "./service/status.ts";
+import { webhookSender } from "./service/webhooks.ts";
 import { workflowFinder } from "./service/workflows.ts";
-import { loadSettings, type Settings } from "./settings.ts";
-import { memoryPacer } from "./sources/web/pacing.ts";
+import { isClustered, loadSettings, type Settings } from "./settings.ts";
 
 export interface ServiceOptions {
   /** Called for each request and run, so that a key saved meanwhile takes effect. */
@@ -18,14 +24,20 @@ export interface ServiceOptions {
   workflows?: Workflow[];
 }
 
+type WorkerOptions = Pick<IntakeOptions, "concurrency"> & Partial<IntakeOptions>;
+
 export type Service = Awaited<ReturnType<typeof openService>>;
 
 export async function openService({ settings = () => loadSettings(), workflows = [] }: ServiceOptions = {}) {
+  const clustered = isClustered(settings());
+  const log = createLog(settings());
   const store = await openStore(settings());
+  const cluster = clustered ? await openCluster(store, settings()) : undefined;
+  const dispatcher = cluster?.dispatcher ?? pollingDispatcher(store);
   const workflowFor = workflowFinder(workflows);
   const worker = createWorker({ store, workflowFor, settings });
-  const dispatcher = pollingDispatcher(store);
-  const context: Context = { caller: {}, store, dispatcher, worker, workflowFor, settings };
+  const context: Context = { caller: {}, store, dispatcher, worker, workflowFor, settings, log, clustered };
+  logStatusChanges(store, log);
 
   /** Works on one run in this process, until it ends or waits. */
   async function work(id: string): Promise<Attempt> {
@@ -33,28 +45,52 @@ export async function openService({ settings = () => loadSettings(), workflows =
     return worker.work(id);
   }
 
+  /** Works on every queued run, and sends webhooks, until `close`. */
+  function startWorker({ concurrency, onError = logError }: WorkerOptions): Promise<void> {
+    return dispatcher.feed(worker, { concurrency, onError, chores: webhookSender(context) });
+  }
+
+  function logError(error: unknown, runId?: string): void {
+    log("error", messageOf(error), { run_id: runId });
+  }
+
   return {
     ...runService(context),
     /** The same operations for one caller, who sees only their own runs and is held to their key's limits. */
     as: (caller: Caller): RunService => runService({ ...context, caller }),
     keys: openKeys(store),
-    pacer: memoryPacer(),
+    prune: (endedBefore: number, dryRun?: boolean) => prune(context, endedBefore, dryRun),
+
+    log,
+    cluster,
+    unreachableParts: () => unreachableParts(store, cluster),
+    load: () => measureLoad(store),
+    countWorkers: dispatcher.countWorkers,
+    hasWorker: async () => (await dispatcher.countWorkers()) > 0,
 
     work,
-    /** Works on every queued run until `close`. */
-    startWorker: (options: FeedOptions) => dispatcher.feed(worker, options),
+    startWorker,
+    heldRuns: worker.heldRuns,
     /** Takes no more runs from the queue, and finishes those that were queued while it still looked alive. */
     async retireWorker(): Promise<void> {
-      await dispatcher.close();
+      await dispatcher.stopFeeding();
       await Promise.all((await unheldRuns(store, 100)).map(work));
     },
-    heldRuns: worker.heldRuns,
-    hasWorker: dispatcher.hasWorker,
-    /** Hands this process's runs back to the queue. */
+    /** Hands this process's runs to the other workers. */
     async close(): Promise<void> {
-      await worker.stop();
+      await dispatcher.stopFeeding();
+      for (const id of await worker.stop()) dispatcher.notify(id);
       await dispatcher.close();
+      cluster?.close();
       await store.close();
     },
   };
+}
+
+async function openCluster(store: Store, { CONDUCTOR_REDIS_URL: url = "" }: Settings): Promise<Cluster> {
+  const { joinCluster } = await import("./service/cluster.ts");
+  return joinCluster(store, url).catch(async (error) => {
+    await store.close();
+    throw error;
+  });
 }

@@ -38,6 +38,15 @@ export function saveSettings({ CONDUCTOR_HOME: home }: Settings, changes: Variab
   return file;
 }
 
+/** Whether runs go through Postgres and Redis. Half of that would split a team's runs without a word. */
+export function isClustered({ CONDUCTOR_DATABASE_URL: database, CONDUCTOR_REDIS_URL: redis }: Settings): boolean {
+  if (Boolean(database) === Boolean(redis)) return Boolean(database);
+  const [given, missing] = database ? ["DATABASE", "REDIS"] : ["REDIS", "DATABASE"];
+  throw new UsageError(
+    `CONDUCTOR_${given}_URL is set, but CONDUCTOR_${missing}_URL is not. A cluster needs both, and one machine neither.`,
+  );
+}
+
 /** A comma-separated setting as a list. */
 export function listSetting(value: string | undefined): string[] {
   return (value ?? "")

@@ -6,6 +6,7 @@ import { commandHint } from "../package.ts";
 import type { ApiKey } from "../service/keys.ts";
 import type { RunService } from "../service/runs.ts";
 import type { Service } from "../service.ts";
+import { processPacer } from "../sources/web/pacing.ts";
 import { problem } from "./problems.ts";
 import type { Scope } from "./scope.ts";
 
@@ -53,7 +54,7 @@ export function authenticate(service: Service, scope: Scope): MiddlewareHandler 
       const secret = bearer ?? (inBrowser ? basicCredentials(context.req.raw)?.password : undefined);
       key = secret ? await service.keys.find(secret) : undefined;
       if (!key) return unauthorized(Boolean(secret), inBrowser ? "Basic" : "Bearer");
-      await takeTurn(service, key);
+      await takeTurn(key);
     }
     context.set("key", key);
     context.set("service", service.as({ key, maxQueue: scope.maxQueue }));
@@ -68,7 +69,7 @@ function unauthorized(offered: boolean, scheme: string): Response {
   return problem(401, detail, { "www-authenticate": `${scheme} realm="Conductor"` });
 }
 
-async function takeTurn({ pacer }: Service, { id, requests_per_minute: requests }: ApiKey): Promise<void> {
-  const waitMs = await pacer.takeTurn(`key ${id}`, { requests, perMs: 60_000 });
+async function takeTurn({ id, requests_per_minute: requests }: ApiKey): Promise<void> {
+  const waitMs = await processPacer.takeTurn(`key ${id}`, { requests, perMs: 60_000 });
   if (waitMs > 0) throw new BusyError(`This key allows ${requests} requests a minute.`, Math.ceil(waitMs / 1000));
 }

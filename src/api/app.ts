@@ -4,9 +4,11 @@ import { VERSION } from "../package.ts";
 import { describeIssues } from "../service/requests.ts";
 import type { Service } from "../service.ts";
 import { authenticate, sameOriginUnlessKeyed } from "./access.ts";
+import { createMetrics } from "./metrics.ts";
 import { noRoute, problem, problemFor } from "./problems.ts";
 import { referencePage } from "./reference.ts";
 import { healthRoutes } from "./routes/health.ts";
+import { addOperatorRoutes } from "./routes/operator.ts";
 import { addRecordRoutes } from "./routes/records.ts";
 import { addRunRoutes } from "./routes/runs.ts";
 import type { Scope } from "./scope.ts";
@@ -15,10 +17,12 @@ const MAX_BODY_MB = 100;
 
 export function createApp(service: Service, scope: Scope): OpenAPIHono {
   const app = new OpenAPIHono();
+  const metrics = createMetrics(service);
+  app.use(metrics.observe);
   app.use(sameOriginUnlessKeyed(service, scope));
 
   // Open to all. Nothing here may show or change a run.
-  const health = healthRoutes();
+  const health = healthRoutes(service);
   app.route("/api/v1", health);
   app.on("GET", ["/health", "/ready"], (context) => health.fetch(context.req.raw));
   app.on("GET", ["/openapi.json", "/api/v1/openapi.json"], (context) => context.json(openApiDocument(app)));
@@ -34,10 +38,11 @@ export function createApp(service: Service, scope: Scope): OpenAPIHono {
   addRunRoutes(api, scope);
   addRecordRoutes(api);
   app.route("/api/v1", api);
+  addOperatorRoutes(app, service, metrics);
 
   app.openAPIRegistry.registerComponent("securitySchemes", "key", { type: "http", scheme: "bearer" });
   app.notFound(({ req }) => noRoute(app, req.method, req.path));
-  app.onError(problemFor);
+  app.onError((error) => problemFor(error, service.log));
   return app;
 }
 

@@ -1,7 +1,7 @@
 import { STATUS_CODES } from "node:http";
 import type { Hono } from "hono";
 import { HTTPException } from "hono/http-exception";
-import { isDiskFull } from "../engine/store/store.ts";
+import { isDiskFull, isStoreAway } from "../engine/store/store.ts";
 import {
   BusyError,
   ConflictError,
@@ -11,6 +11,7 @@ import {
   OverCapError,
   UsageError,
 } from "../errors.ts";
+import type { Log } from "../service/log.ts";
 
 /** An RFC 9457 problem. */
 export function problem(status: number, detail: string, headers: Record<string, string> = {}): Response {
@@ -28,7 +29,7 @@ export function noRoute({ router }: Pick<Hono, "router">, method: string, path: 
   return problem(405, `${path} takes ${allowed.join(" or ")}, not ${method}.`, { allow: allowed.join(", ") });
 }
 
-export function problemFor(error: unknown): Response {
+export function problemFor(error: unknown, log?: Log): Response {
   if (error instanceof BusyError)
     return problem(429, error.message, { "retry-after": String(error.retryAfterSeconds) });
   if (error instanceof OverCapError) return problem(402, error.message);
@@ -41,6 +42,7 @@ export function problemFor(error: unknown): Response {
     return problem(error.status === 400 ? 422 : error.status, error.message);
   }
   if (isDiskFull(error)) return problem(507, "The server's disk is full. Nothing was changed.");
-  console.error(`Request failed: ${messageOf(error)}`);
+  log?.("error", `Request failed: ${messageOf(error)}`);
+  if (isStoreAway(error)) return problem(503, "The database is not answering. Try again.", { "retry-after": "2" });
   return problem(500, "The server could not handle the request. Its log says why.");
 }

@@ -2,9 +2,11 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { type AddressInfo, isIPv6 } from "node:net";
 import { getRequestListener } from "@hono/node-server";
+import type { OpenAPIHono } from "@hono/zod-openapi";
 import { UsageError } from "../errors.ts";
 import type { Service } from "../service.ts";
 import { createApp } from "./app.ts";
+import { healthRoutes } from "./routes/health.ts";
 import type { Scope } from "./scope.ts";
 
 export interface Listening {
@@ -16,8 +18,18 @@ export interface Listening {
 
 /** Longer than load balancers keep an idle connection, so that they never reuse one that was just closed. */
 const KEEP_ALIVE_MS = 65_000;
+const LOOPBACK = "127.0.0.1";
 
-export async function listen(service: Service, scope: Scope, port: number, host = "127.0.0.1"): Promise<Listening> {
+export function listen(service: Service, scope: Scope, port: number, host = LOOPBACK): Promise<Listening> {
+  return bind(port, host, (exposed) => createApp(service, { ...scope, exposed }));
+}
+
+/** For a worker, which has nothing else to serve. */
+export function listenForHealth(service: Service, port: number): Promise<Listening> {
+  return bind(port, LOOPBACK, () => healthRoutes(service));
+}
+
+async function bind(port: number, host: string, appFor: (exposed: boolean) => OpenAPIHono): Promise<Listening> {
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }).listen(port, host);
   await once(server, "listening").catch((error: NodeJS.ErrnoException) => {
     if (error.code === "EADDRINUSE") throw new Error(`Port ${port} is in use. Choose another with --port.`);
@@ -27,9 +39,8 @@ export async function listen(service: Service, scope: Scope, port: number, host 
   // The address that was really bound decides, however the host was spelled.
   const { address, port: boundPort } = server.address() as AddressInfo;
   const exposed = !address.startsWith("127.") && address !== "::1";
-  const app = createApp(service, { ...scope, exposed });
   // The adapter would otherwise replace the global Request and Response, which the model SDKs use too.
-  server.on("request", getRequestListener(app.fetch, { overrideGlobalObjects: false }));
+  server.on("request", getRequestListener(appFor(exposed).fetch, { overrideGlobalObjects: false }));
   return {
     url: `http://${isIPv6(address) ? `[${address}]` : address}:${boundPort}`,
     exposed,

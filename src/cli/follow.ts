@@ -46,15 +46,18 @@ export async function runInTerminal(
 export async function watchInTerminal(service: Service, id: string, flags: RunFlags): Promise<void> {
   if (flags.output) await checkOutputFile(service, flags.output);
   const run = await service.get(id);
-  if (run.status === "pending" && !(await service.hasWorker())) {
-    note(`No worker seems to be alive. Start one with: ${commandHint("worker")}`);
-  }
+  if (run.status === "pending") await noteIfNoWorker(service);
   await showProgress(service, run, 0);
   await finish(service, id, flags);
 }
 
+async function noteIfNoWorker(service: Service): Promise<void> {
+  if (!(await service.hasWorker())) note(`No worker seems to be alive. Start one with: ${commandHint("worker")}`);
+}
+
 async function detach(service: Service, id: string, flags: RunFlags): Promise<void> {
   await ensureWorker(service);
+  if (service.cluster) await noteIfNoWorker(service);
   if (flags.json) printJson(await service.get(id));
   else print(id);
   note(`Follow it with: ${commandHint(`watch ${id}`)}`);
@@ -86,7 +89,7 @@ async function workUntilSettled(service: Service, id: string): Promise<void> {
   while (["pending", "running"].includes((await service.get(id)).status)) {
     const attempt = await service.work(id);
     if (attempt.outcome === "refused") throw new UsageError(attempt.reason);
-    if (attempt.outcome === "unavailable") await sleep(TAKEOVER_RETRY_MS);
+    if (attempt.outcome !== "worked") await sleep(TAKEOVER_RETRY_MS);
   }
 }
 

@@ -7,6 +7,7 @@ import { addDoctorCommand } from "./commands/doctor.ts";
 import { addInspectCommands } from "./commands/inspect.ts";
 import { addIssuesCommand } from "./commands/issues.ts";
 import { addKeysCommand } from "./commands/keys.ts";
+import { addPruneCommand } from "./commands/prune.ts";
 import { addReadCommand } from "./commands/read.ts";
 import { addResearchCommand } from "./commands/research.ts";
 import { addSearchCommand } from "./commands/search.ts";
@@ -34,6 +35,7 @@ addVerifyCommand(program);
 addServeCommand(program);
 addWorkerCommand(program);
 addKeysCommand(program);
+addPruneCommand(program);
 addSetupCommand(program);
 addDoctorCommand(program);
 

@@ -1,3 +1,4 @@
+import { createIntake, type IntakeOptions } from "./intake.ts";
 import { endDeadLeases, HEARTBEAT_MS, isKnownDead, leaseEnd, unheldRuns } from "./ownership.ts";
 import type { Store } from "./store/store.ts";
 import type { Worker } from "./worker.ts";
@@ -5,55 +6,38 @@ import type { Worker } from "./worker.ts";
 /** Gets pending runs to workers. The runs table is the truth; a dispatcher only says when to look. */
 export interface Dispatcher {
   /** The run has become pending. */
-  notify(runId: string): Promise<void>;
-  /** Feeds the worker until `close`. */
+  notify(runId: string): void;
+  /** The store has changed in some other way that workers must keep an eye on. */
+  wake(): void;
+  /** Feeds the worker until `stopFeeding`. */
   feed(worker: Worker, options: FeedOptions): Promise<void>;
-  hasWorker(): Promise<boolean>;
+  stopFeeding(): Promise<void>;
+  countWorkers(): Promise<number>;
   close(): Promise<void>;
 }
 
-export interface FeedOptions {
-  /** How many runs the worker holds at once. */
-  concurrency: number;
-  onError(error: unknown, runId?: string): void;
+export interface FeedOptions extends IntakeOptions {
+  /** Starts whatever else is due, and returns the milliseconds until more is. */
+  chores(): Promise<number>;
 }
 
 const POLL_MS = 250;
-/** A refusal can be mended, by saving a key for example, so the run is tried again. */
 const RETRY_REFUSED_MS = 5_000;
 
 /** For one machine: workers poll the store. */
 export function pollingDispatcher(store: Store): Dispatcher {
-  let look = async (): Promise<void> => {};
-  let stopFeeding = async (): Promise<void> => {};
+  let feeding: { lookSoon(): void; stop(): Promise<void> } | undefined;
 
-  async function feed(worker: Worker, { concurrency, onError }: FeedOptions): Promise<void> {
-    const busy = new Set<string>();
-    const resting = new Set<string>();
-    const rest = (id: string): void => {
-      resting.add(id);
-      setTimeout(() => resting.delete(id), RETRY_REFUSED_MS).unref();
-    };
-
-    async function work(id: string): Promise<void> {
-      busy.add(id);
-      try {
-        if ((await worker.work(id)).outcome === "refused") rest(id);
-      } catch (error) {
-        rest(id);
-        onError(error, id);
-      }
-      busy.delete(id);
-      lookSoon();
-    }
-
+  async function feed(worker: Worker, options: FeedOptions): Promise<void> {
+    const { concurrency, onError, chores } = options;
+    const intake = createIntake(worker, options, RETRY_REFUSED_MS);
     let scheduled = false;
-    let closed = false;
+
     async function takeRuns(): Promise<void> {
       scheduled = false;
-      if (closed || busy.size >= concurrency) return;
-      for (const id of await unheldRuns(store, concurrency + resting.size)) {
-        if (!closed && busy.size < concurrency && !busy.has(id) && !resting.has(id)) void work(id);
+      if (!feeding || intake.freeSlots() <= 0) return;
+      for (const id of await unheldRuns(store, concurrency + intake.unwanted())) {
+        if (feeding && intake.freeSlots() > 0 && intake.wants(id)) void intake.offer(id).then(lookSoon);
       }
     }
     function lookSoon(): void {
@@ -61,19 +45,26 @@ export function pollingDispatcher(store: Store): Dispatcher {
       scheduled = true;
     }
 
-    const beat = () => Promise.all([markAlive(store, worker.id), endDeadLeases(store)]).catch(onError);
+    const beat = () => Promise.all([markAlive(store, worker.id), endDeadLeases(store), chores()]).catch(onError);
     await beat();
     const timers = [setInterval(lookSoon, POLL_MS), setInterval(beat, HEARTBEAT_MS)];
-    look = async () => lookSoon();
-    stopFeeding = async () => {
-      closed = true;
+    async function stop(): Promise<void> {
+      feeding = undefined;
       for (const timer of timers) clearInterval(timer);
-      await store.db.deleteFrom("workers").where("id", "=", worker.id).execute();
-    };
+      await store.db.deleteFrom("workers").where("id", "=", worker.id).execute().catch(onError);
+    }
+    feeding = { lookSoon, stop };
     lookSoon();
   }
 
-  return { feed, notify: () => look(), hasWorker: () => hasLiveWorker(store), close: () => stopFeeding() };
+  return {
+    feed,
+    notify: () => feeding?.lookSoon(),
+    wake() {},
+    stopFeeding: async () => feeding?.stop(),
+    countWorkers: () => countLiveWorkers(store),
+    async close() {},
+  };
 }
 
 async function markAlive(store: Store, id: string): Promise<void> {
@@ -84,8 +75,8 @@ async function markAlive(store: Store, id: string): Promise<void> {
     .execute();
 }
 
-async function hasLiveWorker(store: Store): Promise<boolean> {
+async function countLiveWorkers(store: Store): Promise<number> {
   await store.db.deleteFrom("workers").where("alive_until", "<", store.now).execute();
   const workers = await store.db.selectFrom("workers").select("id").execute();
-  return workers.some((worker) => !isKnownDead(worker.id));
+  return workers.filter((worker) => !isKnownDead(worker.id)).length;
 }

@@ -66,26 +66,35 @@ export async function claimRun(store: Store, run: RunRecord, workerId: string): 
   return current?.owner === run.owner + 1 ? current : undefined;
 }
 
-/** Extends the leases of these runs and counts their time. Returns the owner number of each one still held. */
-export async function renewLeases(store: Store, workerId: string, ids: string[]): Promise<Map<string, number>> {
-  const rows = await store.db
+/** Extends the leases of these runs and counts their time. Returns those still held. */
+export async function renewLeases(
+  store: Store,
+  workerId: string,
+  ids: string[],
+): Promise<Map<string, Pick<RunRecord, "owner" | "crashes">>> {
+  const rows = await store.priorityDb
     .updateTable("runs")
     .set({ lease_until: leaseEnd(store), elapsed_ms: sql`elapsed_ms + ${sql.lit(HEARTBEAT_MS)}` })
     .where("id", "in", ids)
     .where("worker", "=", workerId)
     .where("status", "=", "running")
-    .returning(["id", "owner"])
+    .returning(["id", "owner", "crashes"])
     .execute();
-  return new Map(rows.map((row) => [row.id, row.owner]));
+  return new Map(rows.map((row) => [row.id, row]));
 }
 
 /** Runs that no live worker holds, oldest first. */
-export async function unheldRuns(store: Store, limit: number): Promise<string[]> {
+export async function unheldRuns(
+  store: Store,
+  limit: number,
+  createdBefore = Number.MAX_SAFE_INTEGER,
+): Promise<string[]> {
   const rows = await store.db
     .selectFrom("runs")
     .select("id")
     .where("status", "in", ["pending", "running"])
     .where("lease_until", "<", store.now)
+    .where("created_at", "<", createdBefore)
     .orderBy("created_at")
     .limit(limit)
     .execute();

@@ -16,8 +16,8 @@ export interface WorkerOptions {
   settings(): Settings;
 }
 
-/** `unavailable`: the run is finished, waiting, or held by a live worker. */
-export type Attempt = { outcome: "worked" | "unavailable" } | { outcome: "refused"; reason: string };
+/** `unavailable`: the run is finished, waiting, or held by a live worker. `postponed`: ask again shortly. */
+export type Attempt = { outcome: "worked" | "unavailable" | "postponed" } | { outcome: "refused"; reason: string };
 
 export interface Worker {
   id: string;
@@ -38,12 +38,16 @@ interface Hold {
 
 /** How long a dropped run may take to stop its own processes. */
 const UNWIND_MS = 3_000;
+/** A run that was there when this many workers died may be what kills them. */
+const SUSPECT_CRASHES = 3;
 
 export function createWorker({ store, workflowFor, settings }: WorkerOptions): Worker {
   const id = newWorkerId();
   const held = new Map<string, Hold>();
   let stopping = false;
   let beating = false;
+  /** Suspects are tried one at a time, until they commit a step, so that a killer takes no bystander with it. */
+  let suspect: string | undefined;
   const heartbeat = setInterval(beat, HEARTBEAT_MS);
   heartbeat.unref();
 
@@ -57,10 +61,18 @@ export function createWorker({ store, workflowFor, settings }: WorkerOptions): W
     if (!workflow || found.version > workflow.version) return refuse(found, "It needs another version of Conductor.");
     const reason = found.version === workflow.version && (await workflow.refusal?.(found.input, current));
     if (reason) return refuse(found, reason);
-    const record = stopping ? undefined : await claimRun(store, found, id);
-    if (!record) return { outcome: "unavailable" };
-    await (stopping ? handBack(record) : hold(record, workflow, current));
-    return { outcome: "worked" };
+    if (found.crashes >= SUSPECT_CRASHES) {
+      if (suspect) return { outcome: "postponed" };
+      suspect = runId;
+    }
+    try {
+      const record = stopping ? undefined : await claimRun(store, found, id);
+      if (!record) return { outcome: "unavailable" };
+      await (stopping ? handBack(record) : hold(record, workflow, current));
+      return { outcome: "worked" };
+    } finally {
+      if (suspect === runId) suspect = undefined;
+    }
   }
 
   async function hold(record: RunRecord, workflow: Workflow, current: Settings): Promise<void> {
@@ -97,9 +109,11 @@ export function createWorker({ store, workflowFor, settings }: WorkerOptions): W
     const holds = [...held.values()].filter(({ controller }) => !controller.signal.aborted);
     try {
       const ids = holds.map(({ record }) => record.id);
-      const owners = ids.length > 0 ? await renewLeases(store, id, ids) : new Map<string, number>();
+      const renewed = ids.length > 0 ? await renewLeases(store, id, ids) : undefined;
       for (const { record, controller } of holds) {
-        if (owners.get(record.id) !== record.owner) controller.abort(new Released("The run changed hands."));
+        const now = renewed?.get(record.id);
+        if (now?.owner !== record.owner) controller.abort(new Released("The run changed hands."));
+        if (suspect === record.id && now?.crashes === 0) suspect = undefined;
       }
     } catch {
       // The store is away. If that outlasts the lease, the fence stops these runs at their next write.

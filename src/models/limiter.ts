@@ -11,7 +11,7 @@ export interface RateLimiter {
   holdOff(lane: string, ms: number): Promise<void>;
 }
 
-function localRateLimiter(): RateLimiter {
+export function localRateLimiter(): RateLimiter {
   const opensAt = new Map<string, number>();
   const waitIn = (lane: string) => Math.max(0, (opensAt.get(lane) ?? 0) - Date.now());
   return {

@@ -19,7 +19,7 @@ export function requirePermission(key: ApiKey | undefined, permission: Permissio
 }
 
 export async function requireRoomInQueue({ store, caller: { maxQueue } }: Context): Promise<void> {
-  if (maxQueue !== undefined && (await countRuns(store, "pending", maxQueue)) >= maxQueue) {
+  if (maxQueue !== undefined && (await countRuns(store, ["pending"], maxQueue)) >= maxQueue) {
     throw new BusyError(`The queue is full, with ${maxQueue} runs. Try again shortly.`, RETRY_AFTER_SECONDS);
   }
 }

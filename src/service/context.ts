@@ -1,10 +1,12 @@
 import type { Dispatcher } from "../engine/dispatch.ts";
+import type { Placement } from "../engine/lifecycle.ts";
 import { findRun, type RunRecord } from "../engine/store/queries.ts";
 import type { Store } from "../engine/store/store.ts";
 import type { Worker } from "../engine/worker.ts";
 import { NotFoundError } from "../errors.ts";
 import type { Settings } from "../settings.ts";
 import type { ApiKey } from "./keys.ts";
+import type { Log } from "./log.ts";
 import type { WorkflowFinder } from "./workflows.ts";
 
 /** Whom the service acts for. With no key it is the operator, who sees every run. */
@@ -22,6 +24,15 @@ export interface Context {
   worker: Worker;
   workflowFor: WorkflowFinder;
   settings(): Settings;
+  log: Log;
+  /** The workers are other people's processes, with their own keys and folders. */
+  clustered: boolean;
+}
+
+/** Tells the workers of a pending run. One that is worked on here they only watch over, in case this process dies. */
+export function dispatch({ dispatcher }: Context, id: string, { here }: Placement): void {
+  if (here) dispatcher.wake();
+  else dispatcher.notify(id);
 }
 
 /** Every operation on a run starts here, so to a key another's run does not exist. */

@@ -10,13 +10,14 @@ import {
   resumeRun,
   sendMessage,
 } from "../engine/lifecycle.ts";
+import { countEndedRuns, type DeletedRun, deleteEndedRuns } from "../engine/store/pruning.ts";
 import type { RunRecord } from "../engine/store/queries.ts";
 import type { Budget, Cap } from "../engine/types.ts";
 import { ConflictError, UsageError } from "../errors.ts";
 import { chooseModel, modelRefusal } from "../models/choice.ts";
 import type { Settings } from "../settings.ts";
 import { holdWithinCap, requirePricedModel } from "./admission.ts";
-import { type Context, requireRun } from "./context.ts";
+import { type Context, dispatch, requireRun } from "./context.ts";
 import { checkedText, type Limits, withCaps } from "./requests.ts";
 
 export interface AnswerOptions extends Placement {
@@ -38,7 +39,7 @@ export async function answer(context: Context, id: string, text: string, options
   }
   const reply = checkedText(text, "answer");
   if (question.id === "budget") return answerBudget(context, run, reply, options);
-  await queued(context, id, options, await answerRun(context.store, { ...run, question }, reply, options));
+  queued(context, id, options, await answerRun(context.store, { ...run, question }, reply, options));
 }
 
 /** Sends a message that the conductor reads at its next turn. */
@@ -52,6 +53,7 @@ export async function cancel(context: Context, id: string): Promise<void> {
   await cancelRun(context.store, (await requireRun(context, id)).id);
   const { status } = await requireRun(context, id);
   if (status !== "cancelled") throw new ConflictError(`Run ${id} has already ended: it is ${status}.`);
+  context.dispatcher.wake(); // It may have a webhook to send.
   await context.worker.drop(id);
 }
 
@@ -65,22 +67,37 @@ export async function resume(context: Context, id: string, limits: Limits, place
     return;
   }
   if (!changed && run.status !== "failed" && run.status !== "cancelled") return;
-  const input = limits.model === undefined ? run.input : withModel(run, limits.model, context.settings());
+  const input = limits.model === undefined ? run.input : withModel(context, run, limits.model);
   if (limits.model !== undefined) await requirePricedModel(context, input);
   const resumed = await resumeRun(context.store, run, {
     ...{ ...placement, caps, input },
     admit: (transaction) => holdWithinCap(transaction, context.caller.key, caps.cost_usd - run.charged.cost_usd),
   });
-  await queued(context, id, placement, resumed);
+  queued(context, id, placement, resumed);
 }
 
 export async function remove(context: Context, id: string): Promise<void> {
   const run = await requireRun(context, id);
-  const settings = context.settings();
   await deleteRun(context.store, id);
   await context.worker.drop(id);
+  await removeFiles(context, run, context.settings());
+}
+
+/** Deletes the runs that ended before that time, and returns how many there were. */
+export async function prune(context: Context, endedBefore: number, dryRun = false): Promise<number> {
+  if (dryRun) return countEndedRuns(context.store, endedBefore);
+  const settings = context.settings();
+  for (let count = 0; ; ) {
+    const deleted = await deleteEndedRuns(context.store, endedBefore);
+    if (deleted.length === 0) return count;
+    count += deleted.length;
+    for (const run of deleted) await removeFiles(context, run, settings);
+  }
+}
+
+async function removeFiles(context: Context, { id, kind, input }: DeletedRun, settings: Settings): Promise<void> {
   await rm(runFolder(settings, id), { recursive: true, force: true });
-  await (await context.workflowFor(run.kind))?.cleanUp?.(id, run.input, settings);
+  await (await context.workflowFor(kind))?.cleanUp?.(id, input, settings);
 }
 
 function answerBudget(context: Context, run: RunRecord, reply: string, placement: Placement): Promise<void> {
@@ -90,14 +107,15 @@ function answerBudget(context: Context, run: RunRecord, reply: string, placement
   return resume(context, run.id, { budget: { [field]: run.caps[field] * 2 || 1 } }, placement);
 }
 
-function withModel(run: RunRecord, name: string, settings: Settings): object {
+function withModel(context: Context, run: RunRecord, name: string): object {
+  const settings = context.settings();
   const model = chooseModel(settings, name);
-  const refusal = modelRefusal(model, settings);
+  const refusal = !context.clustered && modelRefusal(model, settings);
   if (refusal) throw new UsageError(refusal);
   return { ...(run.input as object), model };
 }
 
-async function queued(context: Context, id: string, { here }: Placement, changed: boolean): Promise<void> {
+function queued(context: Context, id: string, placement: Placement, changed: boolean): void {
   if (!changed) throw new ConflictError(`Run ${id} changed just now. Look at it again.`);
-  if (!here) await context.dispatcher.notify(id);
+  dispatch(context, id, placement);
 }

@@ -2,7 +2,7 @@ import { createRun, type NewRun, type Placement } from "../engine/lifecycle.ts";
 import { hashOf } from "../engine/store/hash.ts";
 import { messageOf, UsageError } from "../errors.ts";
 import { holdWithinCap, requirePermission, requirePricedModel, requireRoomInQueue } from "./admission.ts";
-import type { Context } from "./context.ts";
+import { type Context, dispatch } from "./context.ts";
 import type { PreparedRun } from "./requests.ts";
 
 export interface StartOptions extends Placement {
@@ -54,7 +54,8 @@ async function queueRun(
   if (Buffer.byteLength(JSON.stringify(metadata ?? {})) > MAX_METADATA_BYTES) {
     throw new UsageError(`metadata is larger than ${MAX_METADATA_BYTES} bytes as JSON.`);
   }
-  const refusal = options.elsewhere ? undefined : await workflow.refusal?.(prepared.input, context.settings());
+  const elsewhere = options.elsewhere || (context.clustered && !here);
+  const refusal = elsewhere ? undefined : await workflow.refusal?.(prepared.input, context.settings());
   if (refusal) throw new UsageError(refusal);
   await requirePricedModel(context, prepared.input);
   await requireRoomInQueue(context);
@@ -65,7 +66,7 @@ async function queueRun(
     webhookUrl: webhookUrl === undefined ? undefined : await checkedWebhook(context, webhookUrl),
     admit: (transaction) => holdWithinCap(transaction, key, prepared.caps.cost_usd),
   });
-  if (!here) await context.dispatcher.notify(id);
+  dispatch(context, id, options);
   return id;
 }
 
@@ -83,8 +84,10 @@ async function earlierRun({ store }: Context, idempotency: NewRun["idempotency"]
 }
 
 async function checkedWebhook({ caller, settings }: Context, address: string): Promise<string> {
-  if (!caller.key && !settings().CONDUCTOR_WEBHOOK_SECRET) {
-    throw new UsageError("Webhooks are signed, so they need an API key, or CONDUCTOR_WEBHOOK_SECRET on the server.");
+  if (!caller.key && !/^whsec_[A-Za-z0-9+/]{32,}={0,2}$/.test(settings().CONDUCTOR_WEBHOOK_SECRET ?? "")) {
+    throw new UsageError(
+      "Webhooks are signed, so they need an API key, or CONDUCTOR_WEBHOOK_SECRET on the server: whsec_, then 24 or more bytes in base64.",
+    );
   }
   const { checkedUrl } = await import("../sources/web/fetch/guard.ts");
   try {

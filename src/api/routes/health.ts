@@ -1,8 +1,11 @@
 import { OpenAPIHono, z } from "@hono/zod-openapi";
+import { HTTPException } from "hono/http-exception";
 import { VERSION } from "../../package.ts";
-import { json } from "../schemas.ts";
+import type { Service } from "../../service.ts";
+import { problemFor } from "../problems.ts";
+import { json, problems } from "../schemas.ts";
 
-export function healthRoutes(): OpenAPIHono {
+export function healthRoutes(service: Service): OpenAPIHono {
   const routes = new OpenAPIHono();
   routes.openapi(
     {
@@ -14,5 +17,20 @@ export function healthRoutes(): OpenAPIHono {
     },
     (context) => context.json({ status: "ok" as const, version: VERSION }, 200),
   );
+  routes.openapi(
+    {
+      method: "get",
+      path: "/ready",
+      summary: "Check that the server can reach its database, and in a cluster Redis",
+      security: [],
+      responses: { 200: json(z.object({ status: z.literal("ready") }), "It can"), ...problems },
+    },
+    async (context) => {
+      const away = await service.unreachableParts();
+      if (away.length > 0) throw new HTTPException(503, { message: `Cannot reach ${away.join(" or ")}.` });
+      return context.json({ status: "ready" as const }, 200);
+    },
+  );
+  routes.onError((error) => problemFor(error, service.log));
   return routes;
 }

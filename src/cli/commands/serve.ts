@@ -1,9 +1,8 @@
 import type { Command } from "commander";
 import { commandHint } from "../../package.ts";
 import { collect, wholeNumber } from "../options.ts";
-import { note } from "../output.ts";
 import { stopSignal, withService } from "../session.ts";
-import { concurrencyOption, startWorker } from "./worker.ts";
+import { concurrencyOption } from "./worker.ts";
 
 interface ServeFlags {
   port: number;
@@ -37,11 +36,13 @@ export function addServeCommand(program: Command): void {
         ]);
         const scope = await withConsent(() => openScope(flags, service.settings()));
         const server = await listen(service, scope, flags.port, flags.host);
+        // The last server may have died between storing a run and announcing it.
+        service.cluster?.dispatcher.wake();
         const stopped = stopSignal();
-        if (flags.worker) await startWorker(service, flags.concurrency);
-        note(`Conductor is at ${server.url}, and its API reference at ${server.url}/docs`);
+        if (flags.worker) await service.startWorker({ concurrency: flags.concurrency });
+        service.log("info", `Conductor is at ${server.url}, and its API reference at ${server.url}/docs`);
         if (server.exposed && !(await service.keys.inUse())) {
-          note(`It refuses every request until you make a key: ${commandHint("keys create NAME")}`);
+          service.log("info", `It refuses every request until you make a key: ${commandHint("keys create NAME")}`);
         }
         await stopped;
         server.close();

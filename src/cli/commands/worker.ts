@@ -1,9 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Command, Option } from "commander";
-import { messageOf } from "../../errors.ts";
 import type { Service } from "../../service.ts";
 import { wholeNumber } from "../options.ts";
-import { note } from "../output.ts";
 import { stopSignal, withService } from "../session.ts";
 
 const IDLE_SECONDS = 10;
@@ -14,26 +12,27 @@ export function concurrencyOption(): Option {
     .default(50);
 }
 
-export function startWorker(service: Service, concurrency: number): Promise<void> {
-  const onError = (error: unknown, runId?: string): void =>
-    note(`${runId ? `Run ${runId}` : "Worker"}: ${messageOf(error)}`);
-  return service.startWorker({ concurrency, onError });
-}
-
 export function addWorkerCommand(program: Command): void {
   program
     .command("worker")
     .description("work on queued runs, and finish those whose worker died")
     .addOption(concurrencyOption())
+    .option("--port <number>", "answer /health and /ready on this loopback port", wholeNumber(0, 65_535))
     .option("--until-idle", `exit after ${IDLE_SECONDS} s with nothing to do`)
-    .action((flags: { concurrency: number; untilIdle?: boolean }) =>
+    .action((flags: { concurrency: number; port?: number; untilIdle?: boolean }) =>
       withService(async (service) => {
         const stopped = stopSignal();
-        await startWorker(service, flags.concurrency);
-        note("The worker is ready.");
+        await service.startWorker({ concurrency: flags.concurrency });
+        if (flags.port !== undefined) await serveHealth(service, flags.port);
+        service.log("info", "The worker is ready.");
         await Promise.race([stopped, ...(flags.untilIdle ? [untilIdle(service)] : [])]);
       }),
     );
+}
+
+async function serveHealth(service: Service, port: number): Promise<void> {
+  const { listenForHealth } = await import("../../api/server.ts");
+  service.log("info", `The worker's health is at ${(await listenForHealth(service, port)).url}/ready`);
 }
 
 async function untilIdle(service: Service): Promise<void> {

@@ -6,7 +6,7 @@ import which from "which";
 import { messageOf } from "../../errors.ts";
 import { chooseModel, modelRefusal } from "../../models/choice.ts";
 import { commandHint } from "../../package.ts";
-import { loadSettings, redactKeys, type Settings } from "../../settings.ts";
+import { isClustered, loadSettings, redactKeys, type Settings } from "../../settings.ts";
 import { resolveProviders } from "../../sources/web/choice.ts";
 import { browserRefusal, installedEngines } from "../../workspace/browser/engines.ts";
 import { sandboxRefusal } from "../../workspace/sandbox/sandbox.ts";
@@ -32,6 +32,7 @@ const broken = (detail: string): Finding => ({ status: "broken", detail });
 const CHECKS: Record<string, Check> = {
   Node: checkNode,
   "Data folder": checkDataFolder,
+  Store: checkStore,
   Model: checkModel,
   Search: checkSearch,
   Git: checkGit,
@@ -68,6 +69,15 @@ async function checkDataFolder({ CONDUCTOR_HOME: home }: Settings): Promise<Find
   const { bavail, bsize } = await statfs(home);
   const freeMb = Math.floor((bavail * bsize) / 1e6);
   return freeMb < 100 ? broken(`${home} has only ${freeMb} MB free. Make room on that disk.`) : ok(home);
+}
+
+async function checkStore(settings: Settings): Promise<Finding> {
+  if (!isClustered(settings)) return ok("SQLite, in the data folder.");
+  const service = await (await import("../../service.ts")).openService();
+  const workers = await service.countWorkers().finally(service.close);
+  if (workers === 0)
+    return missing(`Postgres and Redis answer, but no worker is up. Start one: ${commandHint("worker")}`);
+  return ok(`Postgres and Redis answer, with ${workers} ${workers === 1 ? "worker" : "workers"}.`);
 }
 
 async function checkModel(settings: Settings, { offline }: CheckOptions): Promise<Finding> {

@@ -59,7 +59,10 @@ export async function changeRun(store: Store, id: string, change: Change): Promi
     if (comesToRest) await bookSpending(transaction, row);
     return true;
   });
-  if (changed && events.length > 0) store.changes.emit(id);
+  if (changed && events.length > 0) {
+    store.changes.emit(id);
+    store.changes.emit("events", id, events);
+  }
   return changed;
 }
 

@@ -54,8 +54,8 @@ export async function insertLabels(db: Kysely<Tables>, id: string, createdAt: nu
 }
 
 /** Counts no further than `most`, so that a long queue does not slow the count. */
-export async function countRuns({ db }: Store, status: RunStatus, most = Number.MAX_SAFE_INTEGER): Promise<number> {
-  const matching = db.selectFrom("runs").select("status").where("status", "=", status).limit(most);
+export async function countRuns({ db }: Store, statuses: RunStatus[], most = Number.MAX_SAFE_INTEGER): Promise<number> {
+  const matching = db.selectFrom("runs").select("status").where("status", "in", statuses).limit(most);
   const { count } = await db
     .selectFrom(matching.as("matching"))
     .select(db.fn.countAll().as("count"))

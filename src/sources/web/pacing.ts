@@ -35,6 +35,13 @@ export function memoryPacer(now: () => number = () => performance.now()): Pacer 
   };
 }
 
+export let processPacer = memoryPacer();
+
+/** Replaces this process's own pacer with one that several processes share. */
+export function usePacer(shared: Pacer): void {
+  processPacer = shared;
+}
+
 /** Waits until a request may start. If `name` is cooling down, or starts to meanwhile, returns the reason instead. */
 export async function waitForTurn(
   pacer: Pacer,

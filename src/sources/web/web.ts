@@ -5,15 +5,13 @@ import { sourceId } from "../ids.ts";
 import type { ProviderName } from "./choice.ts";
 import { describeOpened } from "./describe.ts";
 import { pageReader } from "./fetch/pages.ts";
-import { memoryPacer, type Pacer } from "./pacing.ts";
+import { type Pacer, processPacer } from "./pacing.ts";
 import { type Answer, type Asking, ask } from "./providers/ask.ts";
 import { KeyRefused } from "./providers/provider.ts";
 import { searchAll } from "./search.ts";
 import type { DirectWeb, Hit, Miss, Opened, Web, WebOptions } from "./types.ts";
 import { cleanUrl } from "./urls.ts";
 import { sharedWork, withDeadline } from "./waiting.ts";
-
-const processPacer = memoryPacer();
 
 /** Search and pages for one run. Each provider's answer and each page is a step. */
 export function openWeb(options: WebOptions, settings: Settings, pacer: Pacer = processPacer): Web {
