@@ -1,12 +1,11 @@
-import { execFile, spawn } from "node:child_process";
+import { execFile } from "node:child_process";
 import { once } from "node:events";
-import { chownSync, mkdtempSync, rmSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { createServer } from "node:net";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import pg from "pg";
+import { daemonFolder, daemonUser, startDaemon } from "./daemon.ts";
 import { findProgram } from "./programs.ts";
 
 export async function freePort() {
@@ -17,37 +16,40 @@ export async function freePort() {
   return port;
 }
 
-/** A real Postgres on loopback. `createDatabase()` gives the URL of an empty database. */
-export async function startPostgres() {
-  const folder = mkdtempSync(join(tmpdir(), "conductor-postgres-"));
-  // Postgres refuses to run as root.
-  const user = process.getuid?.() === 0 ? { uid: 65534, gid: 65534 } : {};
-  if (user.uid) chownSync(folder, user.uid, user.gid);
-  const options = { ...user, cwd: folder };
+/** A real Postgres on loopback. `createDatabase()` gives the URL of an empty database, and `halt()` crashes it. */
+export async function startPostgres({ durable = false } = {}) {
+  const folder = daemonFolder("postgres");
   const initArgs = ["-D", folder, "-U", "conductor", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync"];
-  await promisify(execFile)(findProgram("initdb"), initArgs, options);
+  await promisify(execFile)(findProgram("initdb"), initArgs, { ...daemonUser, cwd: folder });
   const port = await freePort();
-  const args = ["-D", folder, "-h", "127.0.0.1", "-p", String(port), "-k", "", "-F"];
-  const server = spawn(findProgram("postgres"), args, { ...options, stdio: "ignore" });
+  const args = ["-D", folder, "-h", "127.0.0.1", "-p", String(port), "-k", "", ...(durable ? [] : ["-F"])];
+  const server = await startDaemon("postgres", args, folder, "ready to accept connections", "SIGQUIT");
   const urlOf = (database) => `postgres://conductor@127.0.0.1:${port}/${database}`;
-  const admin = new pg.Pool({ connectionString: urlOf("postgres") });
-  while (!(await admin.query("select 1").catch(() => false))) {
-    if (server.exitCode !== null) throw new Error("Postgres did not start.");
-    await sleep(50);
-  }
 
   let count = 0;
-  return {
-    async createDatabase() {
-      const name = `test_${++count}`;
-      await admin.query(`create database ${name}`);
-      return urlOf(name);
-    },
-    async stop() {
-      await admin.end();
-      server.kill("SIGQUIT");
-      await once(server, "exit");
-      rmSync(folder, { recursive: true, force: true });
-    },
-  };
+  async function createDatabase() {
+    const name = `test_${++count}`;
+    await query(urlOf("postgres"), `create database ${name}`);
+    return urlOf(name);
+  }
+  return { ...server, port, createDatabase };
+}
+
+export async function query(url, text, values = []) {
+  const client = new pg.Client(url).on("error", () => {});
+  await client.connect();
+  return (await client.query(text, values).finally(() => client.end())).rows;
+}
+
+/** PgBouncer in transaction mode, in front of the database at `url`. It drops a client after one idle second. */
+export async function startPgBouncer(url) {
+  const folder = daemonFolder("pgbouncer");
+  const pooled = Object.assign(new URL(url), { port: String(await freePort()) });
+  const config = [
+    `[databases]\n* = host=127.0.0.1 port=${new URL(url).port} user=conductor`,
+    `[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = ${pooled.port}\nunix_socket_dir =\nauth_type = any`,
+    "pool_mode = transaction\ndefault_pool_size = 3\nclient_idle_timeout = 1\n",
+  ];
+  writeFileSync(join(folder, "pgbouncer.ini"), config.join("\n"));
+  return { ...(await startDaemon("pgbouncer", ["pgbouncer.ini"], folder, "process up")), url: pooled.href };
 }

@@ -16,7 +16,8 @@ const fourCharactersEach = (text) => Math.ceil(text.length / 4);
  *   "text" | {text} | {json} | {toolCalls: [{name, input}], text?}    with optional finish, usage: {input, output}
  *   {status, error?, body?, headers?}                                 an HTTP error; `error` is its message
  *   {hang: true}                                                      no answer
- * and any object may add `delayMs`. A list in place of the function is played in order, and its last entry repeats.
+ * and any object may add `delayMs`, or `cutOff: true` to drop the connection halfway through the reply.
+ * A list in place of the function is played in order, and its last entry repeats.
  */
 export async function serveScriptedModel(script, { countTokens = fourCharactersEach, port = 0 } = {}) {
   const requests = [];
@@ -40,6 +41,7 @@ export async function serveScriptedModel(script, { countTokens = fourCharactersE
       return send(response, reply.status, body, reply.headers);
     }
     const body = completion(request, reply, countTokens);
+    if (reply.cutOff) return sendHalf(response, JSON.stringify(body));
     completed.push({ request, reply, usage: body.usage });
     send(response, 200, body);
   }
@@ -73,6 +75,11 @@ export async function serveScriptedModel(script, { countTokens = fourCharactersE
 function send(response, status, body, headers = {}) {
   response.writeHead(status, { "content-type": "application/json", ...headers });
   response.end(typeof body === "string" ? body : JSON.stringify(body));
+}
+
+function sendHalf(response, text) {
+  response.writeHead(200, { "content-type": "application/json" });
+  response.write(text.slice(0, text.length / 2), () => response.destroy());
 }
 
 const partsOf = ({ content }) => (Array.isArray(content) ? content : [{ text: content ?? "" }]);

@@ -13,12 +13,29 @@ import {
   type SqliteStatement,
 } from "kysely";
 import Database from "libsql";
+import pLimit from "p-limit";
 
 const BUSY_TIMEOUT_MS = 15_000;
 const CACHED_STATEMENTS = 200;
 
+/** Waiting for SQLite's lock blocks the thread, so two stores in one process must take turns here instead. */
+const turns = pLimit(1);
+
 /** Takes the write lock at `begin`. A transaction that upgrades later fails at once instead of waiting its turn. */
 class ImmediateDriver extends SqliteDriver {
+  #endTurn = (): void => {};
+
+  override async acquireConnection(): Promise<DatabaseConnection> {
+    const connection = await super.acquireConnection();
+    this.#endTurn = await new Promise<() => void>((begin) => turns(() => new Promise<void>((end) => begin(end))));
+    return connection;
+  }
+
+  override async releaseConnection(): Promise<void> {
+    this.#endTurn();
+    await super.releaseConnection();
+  }
+
   override async beginTransaction(connection: DatabaseConnection): Promise<void> {
     await connection.executeQuery(CompiledQuery.raw("begin immediate"));
   }

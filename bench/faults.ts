@@ -1,0 +1,8 @@
+// Runs on a cluster while workers are killed and frozen, Postgres and Redis are crashed, and the model fails.
+// Usage: npm run build && npx tsx bench/faults.ts [RUNS] [SEED]
+import { runUnderFaults } from "./cluster/faults.ts";
+
+const [runs = 1000, seed = 1] = process.argv.slice(2).map(Number);
+const result = await runUnderFaults({ runs, seed, workers: 3, pauseMs: 3_000, patienceMs: 120_000 });
+console.log(JSON.stringify(result, null, 2));
+process.exit(Object.values(result.violations).some(Boolean) ? 1 : 0);
