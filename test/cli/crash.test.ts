@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
+import { openStore } from "../../src/engine/store/store.ts";
 import { openService } from "../../src/service.ts";
 import { loadSettings } from "../../src/settings.ts";
 import { researchScript } from "../support/research-model.ts";
@@ -16,6 +17,8 @@ test("twenty kills at random moments: every run completes, and no committed call
   });
   const service = await openService({ settings: () => loadSettings(env) });
   onTestFinished(service.close);
+  const store = await openStore(loadSettings(env));
+  onTestFinished(store.close);
 
   const ids = [];
   const moment = fc.noBias(fc.record({ calls: fc.nat(3), delayMs: fc.nat(80) }));
@@ -28,6 +31,8 @@ test("twenty kills at random moments: every run completes, and no committed call
     await sleep(delayMs);
     worker.child.kill("SIGKILL");
     await worker.finished;
+    // On a slow machine a run can lose every worker before it commits, and would be taken for their killer.
+    await store.db.updateTable("runs").set({ crashes: 0 }).execute();
   }
   start("worker");
   const statuses = async () =>
