@@ -86,7 +86,12 @@ describe("a scan", () => {
           resolve(reply.resume().statusCode),
         ).end();
       });
-    const refused = [send("POST", "/"), send("DELETE", "/1"), send("GET", "/1/delete"), send("GET", `${site.url}/`)];
+    const refused = [
+      send("POST", "/"),
+      send("DELETE", "/1"),
+      send("GET", "/1?action=delete"),
+      send("GET", `${site.url}/`),
+    ];
     expect(await Promise.all(refused)).toEqual([403, 403, 403, 403]);
     const start = performance.now();
     await Promise.all([1, 2, 3].map(() => send("GET", "/")));

@@ -59,8 +59,11 @@ export function addedCredentials(diff: string): AddedCredential[] {
       // Unchanged lines stay as empty ones, to keep the numbering.
       const added = lines.filter((line) => !line.startsWith("-")).map((line) => (line[0] === "+" ? line.slice(1) : ""));
       const text = added.join("\n");
-      return findCredentials(text).map(({ index, ...credential }) => {
-        const line = Number.parseInt(hunk, 10) + text.slice(0, index).split("\n").length - 1;
+      let [line, counted] = [Number.parseInt(hunk, 10), 0];
+      const inOrder = findCredentials(text).toSorted((a, b) => a.index - b.index);
+      return inOrder.map(({ index, ...credential }) => {
+        line += text.slice(counted, index).split("\n").length - 1;
+        counted = index;
         return { ...credential, file, line, isLikelyReal: credential.certain || !TEST_FILE.test(file) };
       });
     });

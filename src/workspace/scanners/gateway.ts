@@ -35,8 +35,8 @@ const LIMITS = {
 };
 const ACTS_WHEN_FETCHED = /log.?out|sign.?out|delete|remove|destroy|unsubscribe|reset|revoke|cancel/i;
 
-/** Whether merely requesting this path may end a session or destroy something. */
-export const mayAct = (path: string): boolean => ACTS_WHEN_FETCHED.test(path.split("?", 1)[0] ?? "");
+/** Whether merely requesting this path, with its query, may end a session or destroy something. */
+export const mayAct = (path: string): boolean => ACTS_WHEN_FETCHED.test(path);
 
 /** The only thing that a scanner can reach. It passes requests to one origin, at a bounded pace, and follows nothing. */
 export async function openGateway(target: ScanTarget): Promise<Gateway> {
