@@ -26,9 +26,13 @@ export async function runInTerminal(
   if (flags.output && flags.detach)
     throw new UsageError("-o cannot wait for a detached run. Use it with show or watch.");
   if (flags.output) await checkOutputFile(service, flags.output);
-  const { id, model } = await withConsent(() => queue({ here: !flags.detach }));
-  if (flags.detach) return detach(service, id, flags);
+  const run = await withConsent(() => queue({ here: !flags.detach }));
+  if (flags.detach) return detach(service, run.id, flags);
+  if (await workInTerminal(service, run)) await finish(service, run.id, flags);
+}
 
+/** Works on a run until it ends or waits. False when a signal stopped it first. */
+export async function workInTerminal(service: Service, { id, model }: RunView): Promise<boolean> {
   const stopped = stopSignal();
   note(`Run ${id}, with ${model ?? "no model"}`, "bold");
   const signal = await Promise.race([converse(service, id), stopped]);
@@ -37,9 +41,8 @@ export async function runInTerminal(
   if (signal) {
     note(`\nStopped. Go on with: ${commandHint(`resume ${id}`)}`);
     process.exitCode = 128 + constants.signals[signal];
-  } else {
-    await finish(service, id, flags);
   }
+  return !signal;
 }
 
 /** Shows a run that some other process works on. */

@@ -13,13 +13,17 @@ export interface RunFlags {
 }
 
 export function withRunOptions(command: Command): Command {
-  return command
-    .option("--model <name>", "google:ID, anthropic:ID, openai:ID, ollama:ID, compatible:ID or none")
-    .option("--max-cost <dollars>", "cap on money", dollars)
-    .option("--max-tokens <count>", "cap on tokens, such as 150000 or 150k", tokenCount)
-    .option("--max-time <time>", "cap on working time: seconds, or such as 10m or 2h", seconds)
+  command.option("--model <name>", "google:ID, anthropic:ID, openai:ID, ollama:ID, compatible:ID or none");
+  return withCapOptions(command)
     .option("--detach", "work in the background, and print the run's id")
     .option("--json", "print the run as JSON");
+}
+
+export function withCapOptions(command: Command): Command {
+  return command
+    .option("--max-cost <dollars>", "cap on money", dollars)
+    .option("--max-tokens <count>", "cap on tokens, such as 150000 or 150k", tokenCount)
+    .option("--max-time <time>", "cap on working time: seconds, or such as 10m or 2h", seconds);
 }
 
 export function limitsOf(flags: RunFlags): Limits {

@@ -24,6 +24,10 @@ export const EXIT_CODES: Record<RunStatus, number> = {
 /** Called before a run starts, so that no money is spent on a report that cannot be saved. */
 export async function checkOutputFile(service: Service, file: string): Promise<void> {
   await assertExportable(formatOfFile(file), service.settings());
+  checkWritable(file);
+}
+
+export function checkWritable(file: string): void {
   if (statSync(file, { throwIfNoEntry: false })?.isDirectory()) throw new UsageError(`${file} is a folder.`);
   try {
     accessSync(dirname(resolve(file)), constants.W_OK);

@@ -5,8 +5,11 @@ export async function withService(
   action: (service: Service) => Promise<void>,
   options?: ServiceOptions,
 ): Promise<void> {
-  const { openService } = await import("../service.ts");
-  const service = await openService(options);
+  const [{ openService }, { EVAL_WORKFLOWS }] = await Promise.all([
+    import("../service.ts"),
+    import("../evals/register.ts"),
+  ]);
+  const service = await openService({ workflows: EVAL_WORKFLOWS, ...options });
   try {
     await action(service);
   } finally {

@@ -1,0 +1,48 @@
+import { randomUUID } from "node:crypto";
+import { join } from "node:path";
+import type { Run } from "../../engine/types.ts";
+import type { Settings } from "../../settings.ts";
+import { sandboxRefusal } from "../../workspace/sandbox/sandbox.ts";
+import { openWorkspace, removeWorkspaces } from "../../workspace/workspace.ts";
+import { type Case, readText } from "../data.ts";
+import type { Sample } from "../types.ts";
+import { useDetectedRecipe } from "./project.ts";
+
+export interface Built {
+  task: Case<"tasks">;
+  repo: string;
+  /** Null when the build delivered nothing. */
+  commit: string | null;
+}
+
+/** Lays the hidden tests, and the project's original test helpers, over a commit, and runs them in the sandbox. */
+export async function runHiddenTests(
+  run: Run,
+  { task, repo, commit }: Built,
+  settings: Settings,
+): Promise<Pick<Sample, "value" | "note">> {
+  if (!commit) return { value: 0, note: "The build delivered no branch." };
+  const refusal = await sandboxRefusal();
+  if (refusal) throw new Error(refusal);
+  // The tests are recorded under an id of their own and removed, so they stay out of the repository.
+  const runId = randomUUID();
+  const workspace = await openWorkspace({ runId, repo, base: commit, settings, signal: run.signal });
+  try {
+    const helpers = task.helpers.map((path) => [path, join(task.project, path)] as const);
+    const files = [...Object.entries(task.hidden), ...helpers];
+    await workspace.change(run, `add-${runId}`, async () => {
+      for (const [path, file] of files) await workspace.files.write(path, readText(file));
+    });
+    if (!(await useDetectedRecipe(workspace))) return { value: 0, note: "The branch has no test command." };
+    const { tests, problem } = await workspace.runTests();
+    const hidden = tests.filter(({ file = "" }) => Object.hasOwn(task.hidden, file));
+    const failed = hidden.filter(({ status }) => status !== "passed").map(({ id }) => `Failed: ${id}`);
+    const passed = hidden.length - failed.length;
+    const note = [`${passed} of ${task.tests} pass.`, problem ?? [], failed].flat().join("\n");
+    // A failure to set up says nothing about the build, unless the build broke its own manifest: a person must look.
+    return { value: problem && tests.length === 0 ? null : Math.min(1, passed / task.tests), note };
+  } finally {
+    await workspace.close();
+    await removeWorkspaces(runId, repo, settings);
+  }
+}

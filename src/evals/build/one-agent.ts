@@ -1,0 +1,69 @@
+// The baseline for builds: one agent, with the loop, tools and sandbox of the Engineering team and none of its locks.
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { z } from "zod";
+import { runAgent } from "../../conductor/agent/loop.ts";
+import { asData, blocks, section } from "../../conductor/render.ts";
+import type { Team, TeamContext } from "../../conductor/teams/types.ts";
+import { readTools, writeTools } from "../../conductor/tools/index.ts";
+import { repositorySources } from "../../conductor/tools/overview.ts";
+import type { Run } from "../../engine/types.ts";
+import type { Models } from "../../models/types.ts";
+import { runFolder } from "../../service/control.ts";
+import type { Workspace } from "../../workspace/types.ts";
+import { openWorkspace } from "../../workspace/workspace.ts";
+import type { Case } from "../data.ts";
+import type { Bench } from "../types.ts";
+import type { Built } from "./hidden-tests.ts";
+import { ideaOf, prepareProject, useDetectedRecipe } from "./project.ts";
+
+const PROMPT = `You are a senior engineer, working alone. Build the feature so that the repository's maintainer would merge it unchanged. Nobody can answer questions: where the request is silent, do what its author would expect.
+
+1. List for yourself every behaviour that the request states or implies, with its edge cases and refusals.
+2. Write tests for each, in the project's style. Update an existing test only where the request changes what it pins.
+3. Write the code as the surrounding code is written, and reuse its helpers. Check input where it enters, bind query parameters, escape output, and enforce ownership on the server. A failed operation changes nothing. Change a schema with a new migration that is safe for existing rows. Keep pages accessible and in the app's own style.
+4. Update the README where it would otherwise be wrong.
+5. Read the request again, sentence by sentence, against your change, and mend what is missing.
+
+Your shell has no network. When you call \`finish\`, the whole test suite is run, and any failures come back to you.`;
+
+const TEAM: Team = {
+  ...{ name: "baseline", description: "", takes: [], uses: [], gives: "feature", gates: [] },
+  specialists: { engineer: { name: "engineer", description: "", prompt: PROMPT, fast: false, maxTurns: 80 } },
+};
+
+export async function oneAgent(run: Run, task: Case<"tasks">, models: Models, bench: Bench): Promise<Built> {
+  const { settings } = bench;
+  const repo = join(runFolder(settings, run.id), task.id);
+  const { base, idea } = await run.step("project", () => {
+    rmSync(repo, { recursive: true, force: true });
+    return { base: prepareProject(task, repo), idea: ideaOf(task) };
+  });
+  const workspace = await openWorkspace({ runId: run.id, repo, base, settings, signal: run.signal });
+  try {
+    if (!(await useDetectedRecipe(workspace))) throw new Error(`No test command was found in ${task.project}.`);
+    const context: TeamContext = {
+      ...{ run, settings, models, workspace, base, team: TEAM, input: { idea, repo, model: bench.input.model } },
+      ...{ documents: {}, instruction: "", rework: [], version: 1 },
+    };
+    // Whatever it has written when it stops is scored, finished or not.
+    await runAgent(context, {
+      specialist: "engineer",
+      task: blocks(section("The request", idea), await run.step("sources", () => repositorySources(context, []))),
+      tools: [...readTools(workspace), ...writeTools(workspace)],
+      canWrite: true,
+      result: z.object({ summary: z.string().describe("What you built, in a few sentences.") }),
+      check: () => failingTests(workspace),
+    });
+    const commit = await run.step("commit", () => workspace.commit(`Build ${task.id}`, base));
+    await workspace.deliver(commit, "one-agent");
+    return { task, repo, commit };
+  } finally {
+    await workspace.close();
+  }
+}
+
+async function failingTests(workspace: Workspace): Promise<string | undefined> {
+  const { outcome, output } = await workspace.runTests();
+  return outcome === "passed" ? undefined : blocks("The tests do not pass.", asData("output", output));
+}

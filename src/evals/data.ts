@@ -1,0 +1,192 @@
+// Data sets: a folder of JSON Lines files, each named for what it holds.
+import { hash } from "node:crypto";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { gunzipSync } from "node:zlib";
+import { z } from "zod";
+import { messageOf, UsageError } from "../errors.ts";
+import { packagePath } from "../package.ts";
+import { describeIssues } from "../service/requests.ts";
+import type { Settings } from "../settings.ts";
+import { decodeText } from "../sources/read/decode.ts";
+
+const MAX_FILE_BYTES = 256 * 2 ** 20;
+
+// An id becomes a file's name.
+const id = z.string().regex(/^\w[\w.-]{0,99}$/, "Use at most 100 letters, digits, dots, hyphens and underscores.");
+const text = z.string().trim().min(1);
+const document = z.object({ id, title: z.string().default(""), text });
+const status = z.enum(["pass", "fail", "inconclusive"]);
+
+const LINES = {
+  corpus: document,
+  questions: z.object({
+    id,
+    question: text,
+    answers: z.array(z.string()).default([]),
+    gold_ids: z.array(id).default([]),
+    answerable: z.boolean().default(true),
+  }),
+  topics: z.object({ id, topic: text, aspects: z.array(text).min(1) }),
+  evidence: z
+    .object({ id, topic: text, findings: z.array(document).min(2), contradictions: z.array(z.tuple([id, id])) })
+    .refine(
+      ({ findings, contradictions }) => contradictions.flat().every((side) => findings.some((it) => it.id === side)),
+      "A contradiction names a finding that is not there.",
+    ),
+  claims: z.object({ id, claim: text, source: z.string(), label: z.enum(["supported", "unsupported"]) }),
+  situations: z.object({
+    id,
+    idea: text,
+    history: z.array(
+      z.discriminatedUnion("kind", [
+        z.object({
+          kind: z.literal("brief"),
+          text,
+          hasInterface: z.boolean().default(false),
+          openQuestions: z.array(text).default([]),
+        }),
+        z.object({ kind: z.enum(["idea", "report", "design", "feature"]), text }),
+        z.object({ kind: z.enum(["qa", "security"]), verdict: status, finding: text.optional() }),
+      ]),
+    ),
+    next: z.array(text).min(1),
+  }),
+  tasks: z.object({
+    id,
+    project: text,
+    idea: text,
+    hidden: z.record(text, text),
+    helpers: z.array(text).default([]),
+    tests: z.int().min(1),
+  }),
+  faults: z.object({ id, team: text, answer: text }),
+};
+
+type Kind = keyof typeof LINES;
+export type Case<Name extends Kind> = z.infer<(typeof LINES)[Name]>;
+export type Cases = { [Name in Exclude<Kind, "corpus">]: Case<Name>[] };
+
+export interface DataSet {
+  name: string;
+  corpus: Case<"corpus">[];
+  cases: Cases;
+}
+
+/** With no path, the built-in set. */
+export function loadDataSet(path?: string): DataSet {
+  const folder = path === undefined ? packagePath("evals") : resolve(path);
+  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new UsageError(`${path} is not a folder. A data set is a folder of files such as questions.jsonl.`);
+  }
+  const read = <Name extends Kind>(kind: Name): Case<Name>[] => {
+    const file = fileOf(folder, kind);
+    return file ? (readLines(file, LINES[kind] as z.ZodType<{ id: string }>) as Case<Name>[]) : [];
+  };
+  const corpus = read("corpus");
+  const cases: Cases = {
+    questions: read("questions"),
+    topics: read("topics"),
+    evidence: read("evidence"),
+    claims: read("claims"),
+    situations: read("situations"),
+    tasks: read("tasks").map((task) => withFullPaths(task, dirname(fileOf(folder, "tasks") ?? folder))),
+    faults: read("faults"),
+  };
+  if (Object.values(cases).every(({ length }) => length === 0)) {
+    const names = Object.keys(cases).map((kind) => `${kind}.jsonl`);
+    throw new UsageError(`${folder} holds no case. It needs one of ${names.join(", ")}.`);
+  }
+  checkGold(cases.questions, corpus);
+  const named = basename(folder) === "dev" ? dirname(folder) : folder;
+  return { name: path === undefined ? "built-in" : basename(named), corpus, cases };
+}
+
+/** Public sets keep their cases in `dev/`, and their corpus beside it. */
+function fileOf(folder: string, kind: Kind): string | undefined {
+  const places = [folder, join(folder, "dev"), ...(basename(folder) === "dev" ? [dirname(folder)] : [])];
+  return places.flatMap((place) => [".jsonl", ".jsonl.gz"].map((end) => join(place, kind + end))).find(existsSync);
+}
+
+function readLines<Item extends { id: string }>(file: string, schema: z.ZodType<Item>): Item[] {
+  const items = new Map<string, Item>();
+  for (const [index, line] of readText(file)
+    .split(/\r\n?|\n/)
+    .entries()) {
+    if (line.trim() === "") continue;
+    try {
+      const item = schema.parse(JSON.parse(line));
+      if (items.has(item.id)) throw new Error(`The id ${item.id} is already taken.`);
+      items.set(item.id, item);
+    } catch (error) {
+      const cause = error instanceof z.ZodError ? describeIssues(error) : messageOf(error);
+      throw new UsageError(`${file}, line ${index + 1}: ${cause}`);
+    }
+  }
+  return [...items.values()];
+}
+
+export function readText(file: string): string {
+  try {
+    if (statSync(file).size > MAX_FILE_BYTES) throw new Error(`It is larger than ${MAX_FILE_BYTES / 2 ** 20} MB.`);
+    const bytes = readFileSync(file);
+    return decodeText(file.endsWith(".gz") ? gunzipSync(bytes, { maxOutputLength: MAX_FILE_BYTES }) : bytes);
+  } catch (error) {
+    throw new UsageError(`Cannot read ${file}: ${messageOf(error)}`);
+  }
+}
+
+function withFullPaths(task: Case<"tasks">, folder: string): Case<"tasks"> {
+  const hidden = Object.entries(task.hidden).map(([place, file]) => [place, resolve(folder, file)]);
+  return {
+    ...task,
+    project: resolve(folder, task.project),
+    idea: resolve(folder, task.idea),
+    hidden: Object.fromEntries(hidden),
+  };
+}
+
+function checkGold(questions: Case<"questions">[], corpus: Case<"corpus">[]): void {
+  const known = new Set(corpus.map((item) => item.id));
+  for (const question of questions) {
+    const missing = question.gold_ids.find((gold) => !known.has(gold));
+    if (missing) throw new UsageError(`The question ${question.id} names ${missing}, which is not in corpus.jsonl.`);
+  }
+}
+
+/** Keeps the named cases, and of those `count`, evenly spaced, so that a sorted file keeps its mix. */
+export function selectCases(cases: Cases, { ids, count }: { ids?: string[]; count?: number }): Cases {
+  const known = new Set(Object.values(cases).flatMap((items) => items.map((item) => item.id)));
+  const unknown = ids?.find((wanted) => !known.has(wanted));
+  if (unknown) throw new UsageError(`The data set has no case named ${unknown}.`);
+  const selected = Object.entries(cases).map(([kind, items]) => {
+    const named = items.filter((item) => ids?.includes(item.id) ?? true);
+    const length = Math.min(count ?? named.length, named.length);
+    return [kind, Array.from({ length }, (_, index) => named[Math.floor((index * named.length) / length)])];
+  });
+  return Object.fromEntries(selected);
+}
+
+/** Saves a corpus as a folder of Markdown files, as a user's documents would be. One corpus is written once. */
+export function saveCorpus(corpus: Case<"corpus">[], settings: Settings): string {
+  const folder = join(
+    settings.CONDUCTOR_HOME,
+    "evals",
+    `corpus-${hash("sha256", JSON.stringify(corpus)).slice(0, 12)}`,
+  );
+  if (existsSync(folder)) return folder;
+  mkdirSync(dirname(folder), { recursive: true });
+  const draft = mkdtempSync(`${folder}-`);
+  for (const item of corpus) writeFileSync(join(draft, `${item.id}.md`), `# ${item.title}\n\n${item.text}\n`);
+  try {
+    renameSync(draft, folder);
+  } catch (error) {
+    // Another evaluation may have saved the same corpus meanwhile.
+    rmSync(draft, { recursive: true });
+    if (!existsSync(folder)) throw error;
+  }
+  return folder;
+}
+
+/** The corpus id behind a source's URL. */
+export const corpusId = ({ url }: { url: string }): string => basename(url, ".md");

@@ -1,0 +1,98 @@
+// The judge's check of statements against their sources. It shares no prompt and no code with the verifier.
+import { z } from "zod";
+import { asData, blocks } from "../../conductor/render.ts";
+import type { Run } from "../../engine/types.ts";
+import type { Models } from "../../models/types.ts";
+import { askJudge, numbered } from "./ask.ts";
+
+export interface Statement {
+  text: string;
+  /** The full text of each source that it cites. */
+  cites: string[];
+}
+
+export interface Audited extends Statement {
+  /** Absent when the judge passed over it, or gave two verdicts. */
+  verdict?: "backed" | "unbacked" | "no-claim";
+  why?: string;
+  /** How many of its citations contribute nothing. */
+  idle: number;
+}
+
+const SYSTEM = `You audit citations. Each numbered statement ends with the sources that it cites, such as [S2]. Decide whether a careful reader of those sources alone would accept all of it. Your own knowledge and the other sources do not count. Read earlier statements only to see what "it" or "this" means.
+
+Put every statement's number in exactly one list:
+- backed: its own sources state or plainly imply every part, with the same figures, scope and certainty. Paraphrase is fine.
+- unbacked: some part is missing, overstated or contradicted, or it asserts a fact and cites nothing. Say why in at most ten words.
+- noClaim: it cites nothing and asserts no fact about the world, such as a transition, or a remark that something was not found.
+idle: for backed statements only, citations that support no part of it, written as "7:S2". Usually empty.`;
+
+const REPORT_SYSTEM = `${SYSTEM}
+
+The statements, in order, are a report on the topic. The rest has no bearing on the lists above.
+- covered: the numbers of the reader's questions to which the report gives a real answer.
+- declines: true if the report says that the topic's main question could not be answered.
+- answer: against the reference answer, "right" if the report gives its main points, "partly" if it gives some, "wrong" if it gives none or contradicts it. "none" if no reference is shown.`;
+
+const lists = z.object({
+  backed: z.array(z.int()),
+  unbacked: z.array(z.object({ n: z.int(), why: z.string() })),
+  noClaim: z.array(z.int()),
+  idle: z.array(z.string()),
+});
+const reportVerdict = lists.extend({
+  covered: z.array(z.int()),
+  declines: z.boolean(),
+  answer: z.enum(["right", "partly", "wrong", "none"]),
+});
+
+export async function auditStatements(run: Run, judge: Models, statements: Statement[]): Promise<Audited[]> {
+  const request = { name: "audit", system: SYSTEM, prompt: exhibit(statements), schema: lists };
+  return read(statements, await askJudge(run, judge, request));
+}
+
+export interface ReportAudit {
+  topic: string;
+  statements: Statement[];
+  questions: string[];
+  answers: string[];
+}
+
+/** One request for all that is asked about a report. */
+export async function auditReport(run: Run, judge: Models, { topic, statements, questions, answers }: ReportAudit) {
+  const prompt = blocks(
+    asData("topic", topic),
+    exhibit(statements),
+    asData("reader's questions", numbered(questions)),
+    answers.length > 0 && asData("reference answer", answers.join("\nor: ")),
+  );
+  const request = { name: "report_audit", system: REPORT_SYSTEM, prompt, schema: reportVerdict };
+  const verdict = await askJudge(run, judge, request);
+  return verdict && { ...verdict, statements: read(statements, verdict) };
+}
+
+function labelsOf(statements: Statement[]): Map<string, string> {
+  const sources = [...new Set(statements.flatMap(({ cites }) => cites))];
+  return new Map(sources.map((text, index) => [text, `S${index + 1}`]));
+}
+
+function exhibit(statements: Statement[]): string {
+  const labels = labelsOf(statements);
+  const cited = statements.map(({ text, cites }) => [text, ...cites.map((it) => `[${labels.get(it)}]`)].join(" "));
+  return blocks(...[...labels].map(([text, label]) => asData(label, text)), asData("statements", numbered(cited)));
+}
+
+function read(statements: Statement[], reply: z.infer<typeof lists> | undefined): Audited[] {
+  const labels = labelsOf(statements);
+  return statements.map((statement, index) => {
+    const n = index + 1;
+    const objection = reply?.unbacked.find((it) => it.n === n);
+    const verdicts = [
+      reply?.backed.includes(n) && (statement.cites.length > 0 ? "backed" : "unbacked"),
+      objection && "unbacked",
+      reply?.noClaim.includes(n) && "no-claim",
+    ].filter(Boolean) as Audited["verdict"][];
+    const idle = statement.cites.filter((text) => reply?.idle.includes(`${n}:${labels.get(text)}`)).length;
+    return { ...statement, verdict: verdicts.length === 1 ? verdicts[0] : undefined, why: objection?.why, idle };
+  });
+}

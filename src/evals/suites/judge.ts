@@ -1,0 +1,65 @@
+// How far the judge can be trusted: its citation audit, on claims that carry labels.
+import { NO_USAGE } from "../../engine/usage.ts";
+import type { Case } from "../data.ts";
+import { auditStatements } from "../judge/audit.ts";
+import { balancingWeights } from "../statistics.ts";
+import { type Mark, SHIPPED, type Suite, type Trial } from "../types.ts";
+
+type Labelled = Trial<Case<"claims">>;
+type Name = "agreement with labels" | "balanced agreement";
+
+/** About the size of a report with its sources. */
+const BATCH = { claims: 15, characters: 24_000 };
+
+export const judgeSuite: Suite<Case<"claims">, Name> = {
+  cases: "claims",
+  scores: { "agreement with labels": { needs: ["judge"] }, "balanced agreement": { needs: ["judge"] } },
+
+  run: async (_run, { cases }) =>
+    cases.claims.map((output) => ({ arm: SHIPPED, id: output.id, output, usage: NO_USAGE, seconds: 0 })),
+
+  async score(run, trials, { judge }) {
+    if (!judge) return [];
+    const audits = batchesOf(trials).map((batch) =>
+      auditStatements(
+        run,
+        judge,
+        batch.map(({ output }) => ({ text: output.claim, cites: [output.source] })),
+      ),
+    );
+    const audited = (await Promise.all(audits)).flat();
+    const weights = balancingWeights(
+      trials.flatMap(({ output }, index) => (audited[index]?.verdict ? output.label : [])),
+    );
+    return trials.flatMap(({ arm, id, output: { claim, label } }, index): Mark<Name>[] => {
+      const { verdict, why = "" } = audited[index] ?? {};
+      const value = verdict ? Number((verdict === "backed") === (label === "supported")) : null;
+      return [
+        {
+          arm,
+          id,
+          value,
+          score: "agreement with labels",
+          note: `${claim}\nLabelled ${label}, found ${verdict}. ${why}`,
+        },
+        { arm, id, value, score: "balanced agreement", weight: weights.get(label) },
+      ];
+    });
+  },
+};
+
+function batchesOf(trials: Labelled[]): Labelled[][] {
+  const batches: Labelled[][] = [];
+  let size = 0;
+  for (const next of trials) {
+    const open = batches.at(-1);
+    size += next.output.source.length;
+    if (open && open.length < BATCH.claims && size <= BATCH.characters) {
+      open.push(next);
+    } else {
+      batches.push([next]);
+      size = next.output.source.length;
+    }
+  }
+  return batches;
+}

@@ -1,0 +1,154 @@
+// Whole reports: the shipped workflow, and the simpler arrangements that it must beat.
+import type { Run } from "../../engine/types.ts";
+import type { Models } from "../../models/types.ts";
+import { citedSources } from "../../report/citations.ts";
+import type { Report } from "../../report/types.ts";
+import { planner } from "../../research/planner.ts";
+import { assembleReport } from "../../research/publisher.ts";
+import { wordsOf } from "../../sources/terms.ts";
+import { isChosen, ONE_SEARCH, RESEARCH_ARMS } from "../arms.ts";
+import { type Case, corpusId } from "../data.ts";
+import { auditReport, type Statement } from "../judge/audit.ts";
+import { preference } from "../judge/preference.ts";
+import { contextFor, oneSearch, wholeWorkflow } from "../research.ts";
+import { share, sum } from "../statistics.ts";
+import { trial } from "../trial.ts";
+import type { Bench, Mark, Sample, Score, Suite, Trial } from "../types.ts";
+import { backedShare, titled } from "./researcher.ts";
+import { goldRecall } from "./retrieval.ts";
+
+/** A report without anything that tells which arm wrote it: no title, notices, verdicts or list of gaps. */
+export interface Written extends Case<"questions"> {
+  plan: string[];
+  text: string;
+  statements: Statement[];
+  /** The corpus ids of the sources that it cites. */
+  found: string[];
+  /** Code found no answer, and the report says so in a notice. */
+  declined: boolean;
+}
+
+const judged: Score = { needs: ["model", "judge"] };
+const SCORES = {
+  "cited sentences supported": judged,
+  "citation recall": judged,
+  "citation precision": judged,
+  "supported claims per report": { ...judged, count: true },
+  "plan coverage": judged,
+  "correct answers": judged,
+  "says when there is no answer": judged,
+  "preferred to its comparison": judged,
+  "all gold sources cited": { needs: ["model"] },
+  words: { needs: ["model"], count: true, better: "neither" },
+} satisfies Record<string, Score>;
+type Name = keyof typeof SCORES;
+type Marks = Partial<Record<Name, Omit<Sample, "id"> | false>>;
+
+const ANSWER_CREDIT = { right: 1, partly: 0.5, wrong: 0, none: null };
+
+export const writerSuite: Suite<Written, Name> = {
+  cases: "questions",
+  needsCorpus: true,
+  scores: SCORES,
+
+  async run(run, bench) {
+    const questions = bench.context.models ? bench.cases.questions : [];
+    return (await Promise.all(questions.map((item) => writeEachWay(run, item, bench)))).flat();
+  },
+
+  async score(run, trials, { judge }) {
+    const marks = trials.map(async (own) => {
+      const byJudge = judge ? await Promise.all([audit(run, judge, own.output), prefer(run, judge, own, trials)]) : [];
+      return Object.entries(Object.assign(byCode(own.output), ...byJudge) as Marks).flatMap(
+        ([score, sample]): Mark<Name>[] =>
+          sample ? [{ ...sample, score: score as Name, arm: own.arm, id: own.id }] : [],
+      );
+    });
+    return (await Promise.all(marks)).flat();
+  },
+};
+
+/** The arms start together, so each waits for the calls that it shares and its time is its own. */
+async function writeEachWay(run: Run, item: Case<"questions">, { context, input }: Bench): Promise<Trial<Written>[]> {
+  const { id, question } = item;
+  // The plan sets the length and the questions that every arm is held to. Only arms that use it are billed for it.
+  const planned = trial(run, { arm: "plan", id }, (run) => planner(run, {}, contextFor(context, question)));
+  const arms = Object.entries(RESEARCH_ARMS).filter(([arm]) => isChosen(arm, input.arms));
+  const written = arms.map(async ([arm, { arrangement }]) => {
+    const own = contextFor(context, question, arrangement);
+    const lent = arm === ONE_SEARCH ? (await planned).output.plan : undefined;
+    return trial(run, { arm, id }, async (run) => {
+      const state = await (lent ? oneSearch(run, lent, own) : wholeWorkflow(run, own));
+      const plan = (await planned).output.plan.questions.map(({ text }) => text);
+      return writtenFrom(item, plan, state && assembleReport(state, own));
+    });
+  });
+  return (await Promise.all([Promise.all(written), planned]))[0];
+}
+
+export function writtenFrom(item: Case<"questions">, plan: string[], report: Report | undefined): Written {
+  if (!report || report.extracts === "no-answer") {
+    return { ...item, plan, text: "No answer was found.", statements: [], found: [], declined: true };
+  }
+  const passages = new Map(report.passages.map((passage) => [passage.id, titled(passage, report)]));
+  const blocks = report.sections.flatMap((section) => section.blocks);
+  const statements = blocks.flatMap((block) =>
+    block.sentences.map(({ text, passageIds }) => ({
+      text: block.type === "table" ? `(Row under ${block.header.join(" | ")}) ${text}` : text,
+      cites: passageIds.flatMap((id) => passages.get(id) ?? []),
+    })),
+  );
+  const text = report.sections
+    .flatMap((section) => [section.heading ? `## ${section.heading}` : [], section.blocks.map(proseOf)].flat())
+    .join("\n\n");
+  return { ...item, plan, text, statements, found: citedSources(report).map(corpusId), declined: false };
+}
+
+function proseOf(block: Report["sections"][number]["blocks"][number]): string {
+  const lines = block.sentences.map(({ text }) => (block.type === "list" ? `- ${text}` : text));
+  if (block.type === "table") return [block.header.join(" | "), ...lines].join("\n");
+  return lines.join(block.type === "paragraph" ? " " : "\n");
+}
+
+function byCode(written: Written): Marks {
+  const gold = goldRecall(written);
+  return {
+    "all gold sources cited": written.gold_ids.length > 0 && { ...gold, value: Number(gold.value === 1) },
+    words: { value: wordsOf(written.text).length },
+  };
+}
+
+const NOTHING_WRITTEN = { statements: [], covered: [], declines: true, answer: "wrong" as const };
+
+async function audit(run: Run, judge: Models, written: Written): Promise<Marks> {
+  const { question: topic, plan, answers, answerable, text, statements } = written;
+  const verdict = written.declined
+    ? NOTHING_WRITTEN
+    : await auditReport(run, judge, { topic, statements, questions: plan, answers });
+  const audited = verdict?.statements ?? statements.map((statement) => ({ ...statement, idle: 0, verdict: undefined }));
+  const cited = audited.filter(({ cites, verdict }) => cites.length > 0 && verdict !== "no-claim");
+  const backed = cited.filter(({ verdict }) => verdict === "backed");
+  const citations = sum(cited.filter(({ verdict }) => verdict).map(({ cites }) => cites.length));
+  const useful = sum(backed.map(({ cites, idle }) => cites.length - idle));
+  const open = plan.filter((_, index) => !verdict?.covered.some((number) => number === index + 1));
+  const ifRead = (sample: Omit<Sample, "id">) => (verdict ? sample : { value: null });
+  const note = [topic, ...answers.slice(0, 1).map((answer) => `Reference: ${answer}`), text].join("\n\n");
+  return {
+    "cited sentences supported": backedShare(cited),
+    "citation recall": backedShare(audited),
+    "citation precision": ifRead(share(useful, citations)),
+    "supported claims per report": answerable && ifRead({ value: backed.length }),
+    "plan coverage":
+      answerable && ifRead({ ...share(plan.length - open.length, plan.length), note: `Left open: ${open.join(" ")}` }),
+    "correct answers": answerable && answers.length > 0 && { value: ANSWER_CREDIT[verdict?.answer ?? "none"], note },
+    "says when there is no answer": !answerable && ifRead({ value: Number(verdict?.declines), note }),
+  };
+}
+
+async function prefer(run: Run, judge: Models, { arm, id, output }: Trial<Written>, all: Trial<Written>[]) {
+  const { against, preference: isAsked } = RESEARCH_ARMS[arm] ?? {};
+  const rival = isAsked && all.find((other) => other.id === id && other.arm === against);
+  if (!rival) return {};
+  const pair = { topic: output.question, text: output.text, rival: rival.output.text };
+  return { "preferred to its comparison": await preference(run, judge, pair) } satisfies Marks;
+}
