@@ -37,8 +37,7 @@ export function node<State, Context, Update>(
       label: name,
       input: input(state),
     });
-    // Each parallel branch listens to this signal, and Node warns from the eleventh.
-    if (config.signal) setMaxListeners(0, config.signal);
+    allowManyBranches(config);
     running.add(step);
     try {
       return await step;
@@ -49,6 +48,13 @@ export function node<State, Context, Update>(
       running.delete(step);
     }
   };
+}
+
+/** Each parallel branch and subgraph listens to LangGraph's signals, and Node warns from the eleventh listener. */
+function allowManyBranches({ signal, configurable }: LangGraphRunnableConfig): void {
+  for (const shared of [signal, configurable?.__pregel_abort_signals?.externalAbortSignal]) {
+    if (shared) setMaxListeners(0, shared);
+  }
 }
 
 interface Invokable<Input, State> {

@@ -79,7 +79,8 @@ export function withoutEmptyBlocks(section: Section): Section {
 }
 
 function withoutCitations(text: string): string {
-  return plainText(text.replace(CITATION, ""));
+  // "3 a.m. [P1]." needs only one of its full stops.
+  return plainText(text.replace(CITATION, "")).replace(/(?<=\p{L}\.)\.$/u, "");
 }
 
 function unfenced(markdown: string): string {

@@ -5,7 +5,7 @@ const ENDING = /([.!?।؟]+|[。！？]+)["'”’»)）」』]*((?:\s?[[【][^
 
 /** These stand before a name, so a capital letter after one starts no sentence. */
 const BEFORE_NAME =
-  /(?:^|[\s(])(?:Mr|Mrs|Ms|Dr|Prof|Sr|Sra|St|Mt|Ft|Gen|Col|Lt|Capt|Sgt|Sen|Rep|Gov|Rev|Hon|Mme|vs?|cf|e\.g|i\.e|z|bzw|\p{Lu})$/u;
+  /(?:^|[\s("“])(?:Mr|Mrs|Ms|Dr|Prof|Sr|Sra|St|Mt|Ft|Gen|Col|Lt|Capt|Sgt|Sen|Rep|Gov|Rev|Hon|Mme|vs?|cf|e\.g|i\.e|z|bzw|\p{Lu})$/u;
 const BEFORE_NUMBER =
   /(?:^|[\s(])(?:No|Nr|Fig|Vol|Art|Sec|Ch|Eq|pp?|ca?|approx|est|al|Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)$/i;
 /** These may also end a sentence, which only the next word can tell. */

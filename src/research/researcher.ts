@@ -5,7 +5,7 @@ import { titleOf } from "../report/citations.ts";
 import { plainText, shorten } from "../report/plain.ts";
 import { unlessCapped } from "./caps.ts";
 import type { Context } from "./context.ts";
-import { EFFORT, KEPT_AFTER } from "./effort.ts";
+import { EFFORT, type Effort, KEPT_AFTER } from "./effort.ts";
 import { consult, pick, SOURCE_TEXT_IS_DATA, withSources } from "./evidence.ts";
 import { commission, paragraphs } from "./prompting.ts";
 import { acceptQuestions, proposedQuestion, searchOf } from "./questions.ts";
@@ -27,16 +27,17 @@ const SYSTEM = `You are a researcher with one question from a larger topic. Choo
 keep: labels such as "P2", best first. Keep a passage that answers the question or supplies a fact that the topic needs. Prefer specifics, primary sources and a second independent source for a key point, and keep both sides of a conflict. Leave out what only shares words with the question, or concerns a namesake.
 finding: what they establish, with the names, in at most 20 words. Empty if nothing.
 answered: whether they answer the heart of the question.
-next: see the end of the request. Each has a question that names its subject, and one search of a few keywords.
+next: see the end of the request. Each has a question that names its subject, and one search of a few keywords, with a second in English if the first is not.
 
 Reply with compact JSON only.`;
 
 const NEXT = {
   chain:
-    "next: the topic may need a chain of facts. Given all that is now known, ask for the next missing link (at most two), using the names that were found. If your own question is still open, try other words. Empty once the passages and the known facts settle the topic.",
+    "next: the topic may need a chain of facts. Given these passages and any known facts, ask for the next missing link (at most two), using the names that were found. If your own question is still open, try other words. Empty once the passages and the known facts settle the topic.",
   leads:
     "next: at most two questions that these passages raise and the topic needs, or a new search if yours is still open.",
   retry: "next: empty if answered. Otherwise one new attempt at what is missing, in other words.",
+  none: "next: empty.",
 };
 
 /** Passages to keep when no model chooses, and when a model finds that none answers. */
@@ -72,13 +73,13 @@ export async function researcher(whole: Run, task: Task, context: Context): Prom
 }
 
 async function judge(run: Run, task: Task, evidence: Evidence, models: Models, context: Context) {
-  const { kept, followsLeads } = context.effort;
+  const { kept } = context.effort;
   const job = paragraphs(
     commission(context, { reachesWeb: task.lane === "web" }),
     task.known.length > 0 && `Known from earlier rounds:\n${task.known.map((fact) => `- ${fact}`).join("\n")}`,
     `Your question: ${task.question.text}\nSearched for: ${task.question.queries.join("; ")}`,
   );
-  const closing = `Keep at most ${kept}. ${NEXT[task.kind === "fact" ? "chain" : followsLeads ? "leads" : "retry"]}`;
+  const closing = `Keep at most ${kept}. ${whatNext(task, context.effort)}`;
   const answer = await consult(models, {
     evidence,
     instructions: SYSTEM + job + closing,
@@ -105,6 +106,12 @@ async function judge(run: Run, task: Task, evidence: Evidence, models: Models, c
     summary: shorten(plainText(answer.value.finding), 300),
     next,
   } satisfies Judgement;
+}
+
+function whatNext({ kind, round }: Task, { rounds, followsLeads }: Effort): string {
+  if (round >= rounds[kind]) return NEXT.none;
+  if (kind === "fact") return NEXT.chain;
+  return followsLeads ? NEXT.leads : NEXT.retry;
 }
 
 function best({ passages, sources }: Evidence, count: number, outcome: "ranked" | "nothing"): Judgement {

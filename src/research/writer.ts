@@ -19,18 +19,18 @@ Every sentence will be checked against the passages it cites, and deleted if the
 
 Style:
 - Open each paragraph with its point, then give the specifics. Join sources into one account instead of summarising them in turn.
-- Plain, exact words; paragraphs of two to five sentences. Explain a term that the readers may not know. No filler, hype or closing summary.
-- Never mention "the passages", "the evidence provided" or the report itself. Leave out what is beside the point, and stop early rather than pad.
+- Plain, exact words; paragraphs of two to five sentences. Say who a person is when first naming them, or leave the name out. Explain a term that the readers may not know. No filler, hype or closing summary.
+- Never mention "the passages", "the evidence provided" or the report itself. Leave out what is beside the point, never make a point twice, and stop short of the length rather than pad. In a language without spaces, count 1.6 characters as a word.
 - Markdown prose. Use a table only to compare several things on the same points, and a list only for steps, with labels on each row or item. No links, bold text or reference list.`;
 
 const FACT_JOB =
-  "Answer the topic's question in the first sentence. Then give each fact that the answer rests on, a sentence for each, citing every link of the chain. If a link is missing, say first that the answer could not be established, then give what is known. No heading.";
+  "Answer the topic's question in the first sentence. Then give each fact that the answer rests on, a sentence for each, citing every link of the chain. Add nothing else. If a link is only partly shown, give the answer and then say what is assumed. If one is missing or contradicts the question, say first, with no label, that the answer could not be established, then give what is known. No heading.";
 const WHOLE_JOB =
   "Write the whole report, without a title. Open with a paragraph that answers the topic directly. Where sources conflict, give both sides. If they do not answer the topic, say so first.";
 const THEMES_JOB = 'After the opening, develop the themes that run across the sources, each under a "## " heading.';
 const SECTION_JOBS = {
   opening:
-    "Write only the opening: one paragraph that gives the answer in its first sentence, then the main reasons and the main caveat. It must stand alone. Leave the details to the sections.",
+    "Write only the opening: one paragraph that takes a position on the topic in its first sentence, as firmly as the passages allow, then gives the strongest specific fact for it and the main caveat. It must stand alone, for a reader who stops there. Leave the details to the sections.",
   theme:
     "Write only the body of your section, without its heading. The reader has just read the earlier parts: do not introduce the topic, restate the answer or cover another section's point.",
   disagreements:
@@ -60,7 +60,8 @@ export async function writer(
 
 async function write(run: Run, brief: Brief, assignment: Assignment, models: Models, context: Context): Promise<Part> {
   const background = paragraphs(commission(context), brief.role !== "whole" && outlineFor(assignment));
-  const closing = `${jobOf(brief, assignment)} Write about ${brief.words} words, in ${reportLanguage(context)}.`;
+  const length = assignment.kind === "fact" && !context.input.words ? "at most" : "about";
+  const closing = `${jobOf(brief, assignment)} Write ${length} ${brief.words} words, in ${reportLanguage(context)}.`;
   const answer = await consult(models, {
     evidence: assignment.evidence,
     instructions: SYSTEM + background + closing,
