@@ -1,0 +1,50 @@
+// Every request goes through here, files and events too, because only fetch can send the key.
+import { session } from "./session.ts";
+
+export class ApiError extends Error {
+  /** `status` is 0 when the server did not answer. */
+  constructor(
+    message: string,
+    readonly status: number,
+  ) {
+    super(message);
+  }
+
+  get mayPass(): boolean {
+    return this.status === 0 || this.status === 429 || this.status >= 500;
+  }
+}
+
+type Options = Omit<RequestInit, "headers"> & { headers?: Record<string, string> };
+
+export async function request(path: string, options: Options = {}): Promise<Response> {
+  const key = session.key();
+  const headers = { ...(key && { authorization: `Bearer ${key}` }), ...options.headers };
+  const response = await fetch(`/api/v1${path}`, { ...options, headers }).catch(() => {
+    throw new ApiError("The server is not answering. Check that it is running.", 0);
+  });
+  if (response.ok) return response;
+  if (response.status === 401) session.askForKey();
+  const problem: { detail?: string } = await response.json().catch(() => ({}));
+  throw new ApiError(problem.detail ?? `The server answered with status ${response.status}.`, response.status);
+}
+
+export async function post<Reply>(path: string, body: object = {}): Promise<Reply> {
+  const headers = { "content-type": "application/json" };
+  return (await request(path, { method: "POST", headers, body: JSON.stringify(body) })).json();
+}
+
+/** Queues a run, and gives the address of its page. */
+export async function startRun(body: object): Promise<string> {
+  return `/runs/${(await post<{ run_id: string }>("/runs", body)).run_id}`;
+}
+
+export const filePath = (runId: string, name: string): string => `/runs/${runId}/files/${encodeURIComponent(name)}`;
+
+export async function download(path: string, name: string): Promise<void> {
+  // With its real type, an HTML file opened from this address would share the page's origin.
+  const content = new Blob([await (await request(path)).blob()], { type: "application/octet-stream" });
+  const href = URL.createObjectURL(content);
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}

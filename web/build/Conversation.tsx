@@ -1,0 +1,144 @@
+import { useEffect, useMemo } from "react";
+import { Link } from "wouter";
+import { isLive, useRun } from "../run/context.ts";
+import { Exports } from "../run/files.tsx";
+import { OpenQuestion } from "../run/OpenQuestion.tsx";
+import { NextRun, Reply } from "../run/Reply.tsx";
+import { Spend } from "../run/Spend.tsx";
+import { Badge } from "../ui/Badge.tsx";
+import { plural, titled } from "../ui/format.ts";
+import { questionTitle } from "../ui/questions.ts";
+import { Bullets, Markdown, Words } from "../ui/text.tsx";
+import { documentName, madeFrom } from "./names.ts";
+import { type Entry, storyOf, type Turn, turnsIn, workingIn } from "./story.ts";
+import { TeamMap } from "./TeamMap.tsx";
+
+export function Conversation() {
+  const { run, events, steer } = useRun();
+  const solo = run.kind === "team" ? run.turns?.[0] : undefined;
+  const story = useMemo(() => storyOf(events, solo && { ...solo, rework: false }), [events, solo]);
+  // Three directions need the page's whole width.
+  const wide = run.question?.kind === "design";
+
+  const shownQuestion = events.length > 0 && run.question?.id;
+  useEffect(() => {
+    const card = document.getElementById("question");
+    if (shownQuestion && card === document.activeElement) card?.scrollIntoView({ block: "nearest" });
+  }, [shownQuestion]);
+
+  return (
+    <div className="stack roomy">
+      {wide && <OpenQuestion />}
+      <div className="columns">
+        <div className="stack roomy">
+          <section>
+            <h2 className="unseen">Conversation</h2>
+            <ol className="story">
+              <li className="you">
+                <span className="speaker">You</span>
+                <p dir="auto">{run.topic}</p>
+              </li>
+              {story.map((entry) => (
+                <li key={entry.number} className={entry.type}>
+                  <Said entry={entry} />
+                </li>
+              ))}
+            </ol>
+          </section>
+          {!wide && <OpenQuestion />}
+          {run.kind === "build" && isLive(run) && !run.question && (
+            <Reply
+              label="Tell the conductor"
+              hint="It reads this before its next turn"
+              button="Send"
+              send={(text) => steer("messages", { text })}
+            />
+          )}
+          <Summary />
+        </div>
+        <div className="side stack roomy">
+          <section>
+            <h2 className="label">The teams</h2>
+            <TeamMap turns={turnsIn(story)} />
+          </section>
+          <Spend />
+        </div>
+      </div>
+    </div>
+  );
+}
+
+function Said({ entry }: { entry: Entry }) {
+  if (entry.type === "turn") return <TurnEntry turn={entry} />;
+  if (entry.type === "aside") return <Words text={entry.text} />;
+  return (
+    <>
+      <span className="speaker">{titled(entry.type === "you" ? "you" : "conductor")}</span>
+      {entry.type === "asked" ? (
+        <details>
+          <summary>{questionTitle(entry.question)}</summary>
+          <Markdown text={entry.question.text} />
+        </details>
+      ) : (
+        <p dir="auto">{entry.text}</p>
+      )}
+    </>
+  );
+}
+
+function TurnEntry({ turn }: { turn: Turn }) {
+  const { run } = useRun();
+  const { document, notes } = turn;
+  const working = run.status === "running" && !turn.finished;
+  return (
+    <>
+      <span className="speaker">
+        Conductor to {titled(turn.team)} {turn.round > 0 && <span className="bad">· rework, round {turn.round}</span>}
+      </span>
+      <p dir="auto">
+        <Words text={turn.reason} />
+      </p>
+      {notes.length > 0 && (
+        <details className="facts">
+          <summary>{plural(notes.length, "note")} from the team</summary>
+          <Bullets items={notes} />
+        </details>
+      )}
+      {working && (
+        <p className="now facts">
+          <Badge state="running" /> {workingIn(turn).map(titled).join(", ")}
+          <code>{turn.lastAction}</code>
+        </p>
+      )}
+      {document && (
+        <Link className="paper" href={`/runs/${run.id}/documents?show=${document.kind}-${document.version}`}>
+          <strong>{documentName(document)}</strong>
+          <span className="facts">{madeFrom(document)}</span>
+          {document.verdict && <Badge state={document.verdict} />}
+        </Link>
+      )}
+    </>
+  );
+}
+
+function Summary() {
+  const { run } = useRun();
+  if (!run.final_report || isLive(run)) return null;
+  return (
+    <>
+      <section className="sheet stack">
+        <h2 className="label">The result</h2>
+        <Markdown text={run.final_report} />
+        <Exports formats={["md", "json"]} />
+      </section>
+      {run.kind === "build" && (
+        <NextRun
+          label="Build on this"
+          hint="The next change starts from this branch"
+          button="Start the build"
+          request={(idea) => ({ idea, from: run.id })}
+        />
+      )}
+    </>
+  );
+}

@@ -1,0 +1,72 @@
+import { useState } from "react";
+import type { Question } from "../../src/engine/types.ts";
+import { useRun } from "../run/context.ts";
+import { Mockup, SCREEN_WIDTHS } from "../run/files.tsx";
+import { Dialog } from "../ui/Dialog.tsx";
+import { Choice, Field } from "../ui/forms.tsx";
+import { useDraft } from "../ui/hooks.ts";
+
+export interface Direction {
+  value: string;
+  name: string;
+  idea: string;
+  mockup: string;
+}
+
+const SCREENS = [
+  ["desktop", "Desktop"],
+  ["phone", "Phone"],
+] as const;
+
+interface DirectionsProps {
+  directions: Direction[];
+  question: Question;
+  pick(answer: string): void;
+}
+
+export function Directions({ directions, question, pick }: DirectionsProps) {
+  const { run } = useRun();
+  const [screen, setScreen] = useState<keyof typeof SCREEN_WIDTHS>("desktop");
+  const [enlarged, setEnlarged] = useState<Direction>();
+  const [changes, setChanges] = useDraft(`${run.id}.changes`);
+  return (
+    <>
+      <div className="spread">
+        <p className="muted">{/^Recommended: .*/m.exec(question.text)?.[0]}</p>
+        <Choice label="Screen" value={screen} options={SCREENS} onChange={setScreen} />
+      </div>
+      <ul className={`directions ${screen}`}>
+        {directions.map((direction) => {
+          const { value, name, idea, mockup } = direction;
+          return (
+            <li key={value}>
+              <div inert>
+                <Mockup name={mockup} title={name} screenWidth={SCREEN_WIDTHS[screen]} />
+              </div>
+              <h3>{name}</h3>
+              <p className="muted">{idea}</p>
+              <div className="row">
+                <button
+                  type="button"
+                  className={value === question.recommended ? "primary" : undefined}
+                  onClick={() => pick(changes.trim() ? `${value}, ${changes.trim()}` : value)}
+                >
+                  Pick this<span className="unseen">: {name}</span>
+                </button>
+                <button type="button" className="quiet" onClick={() => setEnlarged(direction)}>
+                  Full size<span className="unseen">: {name}</span>
+                </button>
+              </div>
+            </li>
+          );
+        })}
+      </ul>
+      <Field label="Changes to the one you pick, if any" placeholder="For example: without the icons" value={changes} onChange={setChanges} />
+      {enlarged && (
+        <Dialog title={enlarged.name} shape="wide" onClose={() => setEnlarged(undefined)}>
+          <Mockup name={enlarged.mockup} title={enlarged.name} />
+        </Dialog>
+      )}
+    </>
+  );
+}

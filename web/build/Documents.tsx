@@ -1,0 +1,61 @@
+import { Link } from "wouter";
+import type { Document } from "../../src/conductor/documents.ts";
+import { filePath } from "../api/client.ts";
+import { type DataOf, dataOf } from "../api/events.ts";
+import { FIXED, useApi } from "../api/hooks.ts";
+import { useRun } from "../run/context.ts";
+import { Badge } from "../ui/Badge.tsx";
+import { titled } from "../ui/format.ts";
+import { useParam } from "../ui/hooks.ts";
+import { Empty, Pending } from "../ui/states.tsx";
+import { BodyText } from "./bodies.tsx";
+import { documentName, madeFrom } from "./names.ts";
+
+export type Listing = DataOf<"document">;
+
+const idOf = ({ kind, version }: Listing): string => `${kind}-${version}`;
+
+export function useDocument(listing: Listing | undefined) {
+  const { run } = useRun();
+  return useApi<Document>(listing ? filePath(run.id, listing.attachment) : null, FIXED);
+}
+
+export function Documents() {
+  const { events } = useRun();
+  const [chosen] = useParam("show");
+  const listings = dataOf(events, "document");
+  const shown = listings.find((listing) => idOf(listing) === chosen) ?? listings.at(-1);
+  if (!shown) return <Empty title="No documents yet">Each team leaves one. The brief comes first.</Empty>;
+  return (
+    <div className="shelf">
+      <nav aria-label="Documents">
+        {listings.map((listing) => (
+          <Link key={idOf(listing)} href={`?show=${idOf(listing)}`} aria-current={listing === shown}>
+            {documentName(listing)}
+            {listing.verdict && <Badge state={listing.verdict} />}
+          </Link>
+        ))}
+      </nav>
+      <DocumentSheet listing={shown} />
+    </div>
+  );
+}
+
+export function DocumentSheet({ listing }: { listing: Listing }) {
+  const { data: document, error } = useDocument(listing);
+  const author = listing.team === "user" ? "you" : titled(listing.team);
+  return (
+    <article className="sheet stack">
+      <div className="spread">
+        <div>
+          <h2>{documentName(listing)}</h2>
+          <p className="facts">
+            By {author} {madeFrom(listing)}
+          </p>
+        </div>
+        {listing.verdict && <Badge state={listing.verdict} />}
+      </div>
+      {document ? <BodyText body={document.body} /> : <Pending error={error} />}
+    </article>
+  );
+}

@@ -1,0 +1,55 @@
+import type { CheckSummary, Finding } from "../../src/conductor/documents.ts";
+import { Screenshot } from "../run/files.tsx";
+import { Badge } from "../ui/Badge.tsx";
+import { titled } from "../ui/format.ts";
+import { Bullets, each, Markdown, Words } from "../ui/text.tsx";
+
+/** What a team such as QA or Security says of one commit. */
+export function Judgement({ summary: { summary, checks, findings } }: { summary: CheckSummary }) {
+  return (
+    <>
+      <Markdown text={summary} />
+      <dl className="checklist">
+        {each(checks, ({ name, status, detail }) => (
+          <div>
+            <dt>{titled(name)}</dt>
+            <dd>
+              <Badge state={status} />
+            </dd>
+            <dd className="muted">
+              <Words text={detail} />
+            </dd>
+          </div>
+        ))}
+      </dl>
+      {each(findings.toSorted((a, b) => Number(b.blocking) - Number(a.blocking)), (finding) => (
+        <FindingCard finding={finding} />
+      ))}
+    </>
+  );
+}
+
+function FindingCard({ finding }: { finding: Finding }) {
+  const { title, severity, check, blocking, unverified, steps, evidence, screenshots } = finding;
+  return (
+    <section className={blocking ? "finding stack blocking" : "finding stack"}>
+      <p className="row facts">
+        <Badge state={severity} />
+        {titled(check)} · {blocking ? "reproduced, and blocks the build" : "does not block"}
+        {unverified && " · could not be replayed on this commit"}
+      </p>
+      <h3 dir="auto">
+        <Words text={title} />
+      </h3>
+      {steps.length > 0 && <Bullets ordered items={steps} />}
+      {evidence && <pre>{evidence}</pre>}
+      {screenshots.length > 0 && (
+        <div className="row">
+          {screenshots.map((name) => (
+            <Screenshot key={name} name={name} about={title} />
+          ))}
+        </div>
+      )}
+    </section>
+  );
+}

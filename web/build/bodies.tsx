@@ -1,0 +1,81 @@
+// How each kind of document reads.
+import type { Body, Brief, Design, FeatureSummary } from "../../src/conductor/documents.ts";
+import { Mockup } from "../run/files.tsx";
+import { Bullets, Markdown, Words } from "../ui/text.tsx";
+import { Judgement } from "./Judgement.tsx";
+
+export function BodyText({ body }: { body: Body }) {
+  if ("criteria" in body) return <BriefText brief={body} />;
+  if ("verdict" in body) return <Judgement summary={body} />;
+  if ("tests" in body) return <FeatureText feature={body} />;
+  if ("mockup" in body) return <DesignText design={body} />;
+  return (
+    <>
+      <Markdown text={body.text} />
+      {"changes" in body && <Listed title="Changes that you asked for" items={body.changes} />}
+    </>
+  );
+}
+
+export function Listed({ title, items }: { title: string; items: string[] }) {
+  if (items.length === 0) return null;
+  return (
+    <section className="listed">
+      <h3 className="label">{title}</h3>
+      <Bullets items={items} />
+    </section>
+  );
+}
+
+export function BriefText({ brief }: { brief: Brief }) {
+  return (
+    <div className="stack" dir="auto">
+      <h3 className="heading">{brief.title}</h3>
+      <Markdown text={brief.problem} />
+      <section>
+        <h3 className="label">Acceptance criteria</h3>
+        <dl className="criteria">
+          {brief.criteria.map(({ id, text }) => (
+            <div key={id}>
+              <dt>{id}</dt>
+              <dd>
+                <Words text={text} />
+              </dd>
+            </div>
+          ))}
+        </dl>
+      </section>
+      <Listed title="Scenarios" items={brief.scenarios} />
+      <Listed title="Left out" items={brief.nonGoals} />
+      <Listed title="Assumptions" items={brief.assumptions} />
+      <Listed title="Questions for research" items={brief.openQuestions} />
+    </div>
+  );
+}
+
+function DesignText({ design }: { design: Design }) {
+  return (
+    <>
+      <h3 className="heading">{design.direction}</h3>
+      <Mockup name={design.mockup} title={design.direction} />
+      <Markdown text={design.summary} />
+      <Listed title="Open points" items={design.openPoints} />
+    </>
+  );
+}
+
+function FeatureText({ feature }: { feature: FeatureSummary }) {
+  return (
+    <>
+      <Markdown text={feature.summary} />
+      <section>
+        <h3 className="label">How to try it</h3>
+        <Markdown text={feature.howToTry} />
+      </section>
+      <Listed title="Decisions" items={feature.decisions} />
+      <Listed title="Open points" items={feature.openPoints} />
+      <Listed title="Changed files" items={feature.changedFiles} />
+      <Listed title="New tests" items={feature.tests.added} />
+    </>
+  );
+}

@@ -1,0 +1,78 @@
+// A build's events, read as a conversation and as the state of each team.
+import type { RunEvent } from "../../src/engine/types.ts";
+import { type DataOf, is } from "../api/events.ts";
+
+export interface Turn extends DataOf<"turn"> {
+  type: "turn";
+  /** Which round of rework it is, or 0. */
+  round: number;
+  /** What the team has reported: test runs, reviews, checks. */
+  notes: string[];
+  document?: DataOf<"document">;
+  finished: boolean;
+  /** Its specialists that have started, and how many tasks each still has open. */
+  specialists: Map<string, number>;
+  lastAction?: string;
+}
+
+export type Entry = { number: number } & (
+  | Turn
+  | { type: "you" | "conductor" | "aside"; text: string }
+  | { type: "asked"; question: DataOf<"run.waiting">["question"] }
+);
+
+const ASIDES = ["warning", "assumptions", "notes", "waived", "refused", "recipe", "run.cancelled", "run.running"];
+/** These events do not name their team. */
+const REPORTED_BY: Record<string, string> = { path: "engineering", tests: "engineering", review: "engineering", plan: "research" };
+
+export function storyOf(events: RunEvent[], soloTeam?: DataOf<"turn">): Entry[] {
+  const entries: Entry[] = [];
+  const latest = new Map<string, Turn>();
+  let question: DataOf<"run.waiting">["question"] | undefined;
+  let rounds = 0;
+
+  function begin(number: number, turn: DataOf<"turn">): void {
+    const round = turn.rework ? ++rounds : 0;
+    const entry = { ...turn, number, round, type: "turn" as const, notes: [], finished: false, specialists: new Map() };
+    latest.set(turn.team, entry);
+    entries.push(entry);
+  }
+  if (soloTeam) begin(0, soloTeam);
+
+  for (const event of events) {
+    const { number, message } = event;
+    if (is(event, "turn")) begin(number, event.data);
+    else if (is(event, "run.waiting")) question = event.data.question;
+    else if (is(event, "message")) entries.push({ number, type: "you", text: event.data.text });
+    else if (is(event, "answer")) {
+      if (question) entries.push({ number: -number, type: "asked", question });
+      entries.push({ number, type: "you", text: inWords(event.data.text, question) });
+    } else if (event.type === "conductor.reply") entries.push({ number, type: "conductor", text: message });
+    else if (!ASIDES.includes(event.type)) updateTurn(latest, event);
+    else if (message) entries.push({ number, type: "aside", text: message });
+  }
+  return entries;
+}
+
+function updateTurn(latest: Map<string, Turn>, event: RunEvent): void {
+  const { team, node, agent } = event.data;
+  const turn = latest.get(REPORTED_BY[event.type] ?? String(team ?? node ?? agent).split("/")[0] ?? "");
+  if (!turn) return;
+  if (is(event, "document")) turn.document = event.data;
+  else if (is(event, "agent.started") || is(event, "agent.finished")) {
+    const { specialist } = event.data;
+    turn.specialists.set(specialist, (turn.specialists.get(specialist) ?? 0) + (event.type === "agent.started" ? 1 : -1));
+  } else if (event.type === "node.finished") turn.finished = true;
+  else if (event.type === "agent.tool") turn.lastAction = event.message;
+  else if (event.type in REPORTED_BY) turn.notes.push(event.message);
+}
+
+function inWords(answer: string, question?: DataOf<"run.waiting">["question"]): string {
+  if (question?.kind === "brief" && answer.startsWith('{"title":')) return "Approve the brief, with my edits";
+  return question?.options?.find(({ value }) => value === answer)?.label ?? answer;
+}
+
+export const turnsIn = (story: Entry[]): Turn[] => story.filter((entry) => entry.type === "turn");
+
+export const workingIn = ({ specialists }: Turn): string[] =>
+  [...specialists].filter(([, open]) => open > 0).map(([name]) => name);

@@ -1,0 +1,14 @@
+import "@fontsource-variable/instrument-sans/wght.css";
+import "@fontsource-variable/newsreader/wght.css";
+import "./styles/base.css";
+import "./styles/controls.css";
+import "./styles/home.css";
+import "./styles/run.css";
+import "./styles/diagram.css";
+import "./styles/report.css";
+import "./styles/build.css";
+import "./styles/timeline.css";
+import { createRoot } from "react-dom/client";
+import { App } from "./App.tsx";
+
+createRoot(document.getElementById("root") as HTMLElement).render(<App />);

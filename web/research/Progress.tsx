@@ -1,0 +1,95 @@
+import { Link } from "wouter";
+import { placeOf } from "../../src/report/citations.ts";
+import { type DataOf, dataOf } from "../api/events.ts";
+import { useRun } from "../run/context.ts";
+import { OpenQuestion } from "../run/OpenQuestion.tsx";
+import { Warnings } from "../run/RunHeader.tsx";
+import { Spend } from "../run/Spend.tsx";
+import { Badge } from "../ui/Badge.tsx";
+import { plural } from "../ui/format.ts";
+import { Empty } from "../ui/states.tsx";
+import { Bullets, Outside } from "../ui/text.tsx";
+import { Graph } from "./Graph.tsx";
+
+/** With files and the web, two researchers take each question. The better outcome is the question's. */
+const OUTCOMES = ["answered", "partly", "ranked", "nothing"] as const;
+
+export function Progress() {
+  const { run, events } = useRun();
+  const rounds = [{ round: 1, questions: run.research_plan ?? [] }, ...dataOf(events, "round")];
+  const sources = dataOf(events, "source");
+  const findings = dataOf(events, "finding");
+  const missed = dataOf(events, "missed");
+  const outline = dataOf(events, "outline").at(-1);
+  const outcomeOf = (question: string) =>
+    OUTCOMES.find((outcome) => findings.some((it) => it.question === question && it.outcome === outcome)) ??
+    (run.status === "running" ? "searching" : "open");
+
+  return (
+    <div className="columns">
+      <div className="stack roomy">
+        <OpenQuestion />
+        {run.final_report && (
+          <p className="notice good">
+            The report is ready. <Link href={`/runs/${run.id}/report`}>Read it</Link>
+          </p>
+        )}
+        {!run.research_plan && !run.question && (
+          <Empty title="No questions yet">The planner first turns your topic into questions. They appear here.</Empty>
+        )}
+        {rounds
+          .filter(({ questions }) => questions.length > 0)
+          .map(({ round, questions }) => (
+            <section key={round}>
+              <h2 className="label">{round === 1 ? "Questions" : `Round ${round}`}</h2>
+              <ol className="inquiries">
+                {[...new Set(questions)].map((question) => (
+                  <li key={question}>
+                    <div className="spread">
+                      <h3 dir="auto">{question}</h3>
+                      <Badge state={outcomeOf(question)} />
+                    </div>
+                    <Sources sources={sources.filter((source) => source.question === question)} />
+                  </li>
+                ))}
+              </ol>
+            </section>
+          ))}
+        {outline && (
+          <section className="outline">
+            <h2 className="label">Outline</h2>
+            <Bullets ordered items={outline.headings} />
+          </section>
+        )}
+        {missed.length > 0 && (
+          <details className="notice">
+            <summary>{plural(missed.length, "page")} could not be opened</summary>
+            <Bullets items={missed.map(({ url, reason }) => `${url}: ${reason}`)} />
+          </details>
+        )}
+        <Warnings />
+      </div>
+      <div className="side stack roomy">
+        <section>
+          <h2 className="label">The workflow</h2>
+          <Graph />
+        </section>
+        <Spend />
+      </div>
+    </div>
+  );
+}
+
+function Sources({ sources }: { sources: DataOf<"source">[] }) {
+  const distinct = new Map(sources.map((source) => [source.id, source]));
+  if (distinct.size === 0) return null;
+  return (
+    <ul className="found">
+      {[...distinct.values()].map(({ id, title, url, reason }) => (
+        <li key={id}>
+          <Outside url={url}>{title}</Outside> <span className="facts" title={reason}>{placeOf(url)}</span>
+        </li>
+      ))}
+    </ul>
+  );
+}

@@ -1,0 +1,84 @@
+import { useState } from "react";
+import { useLocation } from "wouter";
+import type { Budget } from "../../src/engine/types.ts";
+import { request } from "../api/client.ts";
+import { useAction } from "../api/hooks.ts";
+import { BudgetFields } from "../ui/BudgetFields.tsx";
+import { Dialog } from "../ui/Dialog.tsx";
+import { Form } from "../ui/forms.tsx";
+import { Failure } from "../ui/states.tsx";
+import { isLive, useRun } from "./context.ts";
+
+export function Controls() {
+  const { run, steer } = useRun();
+  const [open, setOpen] = useState<"resume" | "delete">();
+  const cancel = useAction(() => steer("cancel"));
+  const resumable = !isLive(run) && (run.status !== "complete" || run.stopped_by !== null);
+  const close = () => setOpen(undefined);
+  return (
+    <div className="row controls">
+      <Failure error={cancel.error} />
+      {isLive(run) && (
+        <button type="button" disabled={cancel.busy} onClick={cancel.run}>
+          Cancel
+        </button>
+      )}
+      {resumable && (
+        <button type="button" className="primary" onClick={() => setOpen("resume")}>
+          Resume
+        </button>
+      )}
+      <button type="button" className="quiet" onClick={() => setOpen("delete")}>
+        Delete
+      </button>
+      {open === "resume" && <ResumeDialog onClose={close} />}
+      {open === "delete" && <DeleteDialog onClose={close} />}
+    </div>
+  );
+}
+
+function ResumeDialog({ onClose }: { onClose(): void }) {
+  const { run, steer } = useRun();
+  const [budget, setBudget] = useState<Partial<Budget>>({});
+  const resume = useAction(async () => {
+    if (run.status === "complete" && Object.keys(budget).length === 0) {
+      throw new Error(`Raise the ${run.stopped_by} cap, or the run stops where it did before.`);
+    }
+    await steer("resume", { budget });
+    onClose();
+  });
+  return (
+    <Dialog title="Resume this run" onClose={onClose}>
+      <Form className="stack" onSubmit={resume.run}>
+        <p className="muted">Finished steps are reused and cost nothing more. An empty field keeps its cap.</p>
+        <BudgetFields defaults={run.budget} value={budget} onChange={setBudget} />
+        <Failure error={resume.error} />
+        <button type="submit" className="primary" disabled={resume.busy}>
+          Carry on
+        </button>
+      </Form>
+    </Dialog>
+  );
+}
+
+function DeleteDialog({ onClose }: { onClose(): void }) {
+  const { run } = useRun();
+  const [, navigate] = useLocation();
+  const remove = useAction(async () => {
+    await request(`/runs/${run.id}`, { method: "DELETE" });
+    navigate("/");
+  });
+  return (
+    <Dialog title="Delete this run?" onClose={onClose}>
+      <Form className="stack" onSubmit={remove.run}>
+        <p className="muted">
+          Its result, steps and files are removed for good. {run.branch && "Its branch stays in the repository."}
+        </p>
+        <Failure error={remove.error} />
+        <button type="submit" className="danger" disabled={remove.busy}>
+          Delete for good
+        </button>
+      </Form>
+    </Dialog>
+  );
+}

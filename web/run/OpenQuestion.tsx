@@ -1,0 +1,83 @@
+import { useEffect, useRef, useState } from "react";
+import type { Brief } from "../../src/conductor/documents.ts";
+import type { Question } from "../../src/engine/types.ts";
+import { useAction } from "../api/hooks.ts";
+import { BriefEditor } from "../build/BriefEditor.tsx";
+import { BriefText } from "../build/bodies.tsx";
+import { type Direction, Directions } from "../build/Directions.tsx";
+import { questionTitle } from "../ui/questions.ts";
+import { Failure } from "../ui/states.tsx";
+import { Markdown } from "../ui/text.tsx";
+import { useRun } from "./context.ts";
+import { Reply } from "./Reply.tsx";
+
+const OWN_WORDS: Record<string, { label: string; hint: string }> = {
+  plan: { label: "Or write your own questions", hint: "One to a line. A number alone keeps that question." },
+  research: { label: "Or write your own questions", hint: "One to a line" },
+  brief: { label: "Or say what to change", hint: "The brief is written again, and shown to you" },
+  recipe: { label: "Or say what to change", hint: "For example: run the tests with make check" },
+  design: { label: "Or ask for three new directions", hint: "Say what they should do differently" },
+};
+const ANY_WORDS = { label: "Or answer in your own words", hint: "" };
+const OPTIONS_ONLY = ["budget", "inconclusive"];
+
+export function OpenQuestion() {
+  const { question } = useRun().run;
+  return question && <QuestionCard key={question.id} question={question} />;
+}
+
+function QuestionCard({ question }: { question: Question & { id: string } }) {
+  const { steer } = useRun();
+  const card = useRef<HTMLElement>(null);
+  const [editing, setEditing] = useState(false);
+  const send = (text: string) => steer("answer", { answer: text, question_id: question.id });
+  const answer = useAction(send);
+  const { kind, options = [], recommended } = question;
+  const { brief, estimate, directions } = (question.data ?? {}) as {
+    brief?: Brief;
+    estimate?: string;
+    directions?: Direction[];
+  };
+
+  useEffect(() => {
+    if (document.activeElement?.matches("textarea, input, dialog *")) return;
+    card.current?.focus({ preventScroll: true });
+  }, []);
+
+  return (
+    <section ref={card} id="question" tabIndex={-1} className="question stack" aria-labelledby="question-title">
+      <h2 id="question-title">{questionTitle(question)}</h2>
+      {directions && <Directions {...{ directions, question }} pick={answer.run} />}
+      {brief && editing && <BriefEditor {...{ brief, send }} id={question.id} onCancel={() => setEditing(false)} />}
+      {brief && !editing && (
+        <>
+          <BriefText brief={brief} />
+          <p className="muted">{estimate}</p>
+        </>
+      )}
+      {!directions && !brief && <Markdown text={question.text} />}
+      {!directions && !editing && (
+        <div className="row">
+          {options.map(({ value, label }) => (
+            <button
+              type="button"
+              key={value}
+              className={value === recommended ? "primary" : undefined}
+              disabled={answer.busy}
+              onClick={() => answer.run(value)}
+            >
+              {label}
+            </button>
+          ))}
+          {brief && (
+            <button type="button" onClick={() => setEditing(true)}>
+              Edit it
+            </button>
+          )}
+        </div>
+      )}
+      <Failure error={answer.error} />
+      {!OPTIONS_ONLY.includes(kind) && !editing && <Reply {...(OWN_WORDS[kind] ?? ANY_WORDS)} button="Send" send={send} />}
+    </section>
+  );
+}

@@ -1,0 +1,71 @@
+import { Link } from "wouter";
+import { Badge } from "../ui/Badge.tsx";
+import { ago, plural, titled } from "../ui/format.ts";
+import { questionTitle } from "../ui/questions.ts";
+import { Bullets } from "../ui/text.tsx";
+import { Controls } from "./Controls.tsx";
+import { useRun } from "./context.ts";
+
+const LONG_TOPIC = 110;
+
+export function RunHeader() {
+  const { run } = useRun();
+  return (
+    <div className="run-header">
+      <p className="row facts">
+        <span role="status">
+          <Badge state={run.status} />
+        </span>
+        {[titled(run.kind), ago(run.created_at), run.model ?? "no model"].join(" · ")}
+      </p>
+      <h1 dir="auto" title={run.topic} className={run.topic.length > LONG_TOPIC ? "long" : undefined}>
+        {run.topic}
+      </h1>
+      <Controls />
+    </div>
+  );
+}
+
+/** Whatever keeps the run from going on, and what to do about it. */
+export function RunNotices({ lost, showsQuestion }: { lost: boolean; showsQuestion: boolean }) {
+  const { run, offer } = useRun();
+  return (
+    <div className="run-notices stack">
+      {lost && (
+        <p className="notice warn" role="status">
+          The server is not answering. The run’s work is kept, and this page carries on when the server is back.
+        </p>
+      )}
+      {run.error_message && (
+        <p className="notice bad">
+          {run.error_message} {run.status === "failed" && <strong>Resume carries on from the last finished step.</strong>}
+        </p>
+      )}
+      {run.status === "cancelled" && <p className="notice">This run was cancelled. Resume reuses every finished step.</p>}
+      {run.status === "pending" && !run.started_at && (
+        <p className="notice late">
+          The run is waiting for a free worker. If none is running, start one with <code>{offer.command} worker</code>.
+        </p>
+      )}
+      {run.status === "complete" && run.stopped_by && (
+        <p className="notice warn">The {run.stopped_by} cap cut this run short. Resume it with a larger budget for more.</p>
+      )}
+      {run.question && !showsQuestion && (
+        <p className="notice warn">
+          This run is waiting for you. <Link href={`/runs/${run.id}`}>{questionTitle(run.question)}</Link>
+        </p>
+      )}
+    </div>
+  );
+}
+
+export function Warnings() {
+  const { warnings } = useRun().run;
+  if (warnings.length === 0) return null;
+  return (
+    <details className="notice warn">
+      <summary>{plural(warnings.length, "warning")}</summary>
+      <Bullets items={warnings} />
+    </details>
+  );
+}

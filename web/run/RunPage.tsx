@@ -1,0 +1,97 @@
+import { type ComponentType, useEffect } from "react";
+import { Link } from "wouter";
+import type { Offer } from "../../src/api/routes/offer.ts";
+import type { RunView } from "../../src/service/view.ts";
+import { ApiError, post } from "../api/client.ts";
+import { useEvents } from "../api/events.ts";
+import { useApi } from "../api/hooks.ts";
+import { Changes } from "../build/Changes.tsx";
+import { Checks } from "../build/Checks.tsx";
+import { Conversation } from "../build/Conversation.tsx";
+import { Documents } from "../build/Documents.tsx";
+import { PlainResult, ReportView } from "../report/ReportView.tsx";
+import { Progress } from "../research/Progress.tsx";
+import { Timeline } from "../timeline/Timeline.tsx";
+import { titled } from "../ui/format.ts";
+import { useTitle } from "../ui/hooks.ts";
+import { Empty, Pending } from "../ui/states.tsx";
+import { isLive, RunContext } from "./context.ts";
+import { RunHeader, RunNotices } from "./RunHeader.tsx";
+
+const RESEARCH_VIEWS = { report: ReportView, progress: Progress, timeline: Timeline };
+const BUILD_VIEWS = {
+  conversation: Conversation,
+  documents: Documents,
+  changes: Changes,
+  checks: Checks,
+  timeline: Timeline,
+};
+
+function viewsOf({ kind }: RunView): Record<string, ComponentType> {
+  if (kind === "research") return RESEARCH_VIEWS;
+  return kind === "build" || kind === "team" ? BUILD_VIEWS : { result: PlainResult, timeline: Timeline };
+}
+
+function firstView(run: RunView): string {
+  if (run.kind === "research" && run.status !== "complete") return "progress";
+  return Object.keys(viewsOf(run))[0] ?? "";
+}
+
+export default function RunPage({ id, view, offer }: { id: string; view?: string; offer: Offer }) {
+  const path = `/runs/${encodeURIComponent(id)}`;
+  // Events say when to look again. The interval covers a hidden tab, and a run that is resumed from elsewhere.
+  const { data: run, error, mutate } = useApi<RunView>(path, { refreshInterval: 5000, refreshWhenHidden: true });
+  useTitle(run ? `${run.question ? "● " : ""}${run.topic}` : "Run");
+  useEffect(() => {
+    scrollTo(0, 0);
+    document.getElementById("main")?.focus({ preventScroll: true });
+  }, []);
+
+  if (error instanceof ApiError && error.status === 404) {
+    return (
+      <Empty title="There is no such run" level={1}>
+        It may have been deleted, or belong to another key. <Link href="/">See all runs</Link>
+      </Empty>
+    );
+  }
+  if (!run) return <Pending error={error} />;
+  return <OpenRun {...{ run, offer, show: mutate }} view={view ?? firstView(run)} lost={Boolean(error)} />;
+}
+
+interface OpenRunProps {
+  run: RunView;
+  offer: Offer;
+  view: string;
+  /** The last request for the run failed. */
+  lost: boolean;
+  /** Without a run, fetches it again. */
+  show(run?: RunView): Promise<unknown>;
+}
+
+function OpenRun({ run, offer, view, lost, show }: OpenRunProps) {
+  const events = useEvents(run.id, isLive(run));
+  useEffect(() => {
+    if (events.length > 0) void show();
+  }, [events, show]);
+
+  async function steer(action: string, body?: object): Promise<void> {
+    await show(await post<RunView>(`/runs/${run.id}/${action}`, body));
+  }
+
+  const views = viewsOf(run);
+  const View = Object.hasOwn(views, view) ? views[view] : undefined;
+  return (
+    <RunContext value={{ run, events, offer, steer }}>
+      <RunHeader />
+      <nav className="tabs" aria-label="Views of this run">
+        {Object.keys(views).map((name) => (
+          <Link key={name} href={`/runs/${run.id}/${name}`} aria-current={name === view ? "page" : undefined}>
+            {titled(name)}
+          </Link>
+        ))}
+      </nav>
+      <RunNotices lost={lost} showsQuestion={view === firstView(run)} />
+      {View ? <View /> : <Empty title="There is no such view">Choose one above.</Empty>}
+    </RunContext>
+  );
+}

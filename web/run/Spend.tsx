@@ -1,0 +1,35 @@
+import { amount, dollars, duration, plural } from "../ui/format.ts";
+import { useRun } from "./context.ts";
+
+const CAPS = [
+  { cap: "cost_usd", label: "Cost", format: dollars },
+  { cap: "tokens", label: "Tokens", format: amount },
+  { cap: "seconds", label: "Time", format: (seconds: number) => duration(Math.ceil(seconds)) },
+] as const;
+
+export function Spend() {
+  const { spent, budget, usage } = useRun().run;
+  return (
+    <section className="spend">
+      <div className="spread">
+        <h2 className="label">Spent</h2>
+        <span className="facts">{plural(usage.model_calls, "model call")}</span>
+      </div>
+      <dl>
+        {CAPS.map(({ cap, label, format }) => (
+          <div key={cap}>
+            <dt>{label}</dt>
+            {cap === "cost_usd" && usage.cost_usd === null ? (
+              <dd className="muted">No known price</dd>
+            ) : (
+              <dd>
+                {format(spent[cap])} <span className="muted">of {format(budget[cap])}</span>
+                <progress aria-label={`${label} used`} max={budget[cap] || 1} value={spent[cap]} />
+              </dd>
+            )}
+          </div>
+        ))}
+      </dl>
+    </section>
+  );
+}
