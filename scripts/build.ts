@@ -1,12 +1,16 @@
 import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
+import { build as buildPage } from "vite";
 
 const threads = readdirSync("src", { recursive: true, encoding: "utf8" })
   .filter((name) => name.endsWith(".thread.ts"))
   .map((name) => join("src", name));
 
 rmSync("dist", { recursive: true, force: true });
+
+// First, because a clone counts as built once dist/main.js is there.
+await buildPage({ configFile: "web/vite.config.ts" });
 
 // Splitting keeps each `import()` a separate file, so a command loads only what it uses.
 await build({

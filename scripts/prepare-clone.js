@@ -19,6 +19,6 @@ if (changedAt("node_modules/.package-lock.json") < changedAt("package-lock.json"
   console.error("Installing dependencies…");
   npm("ci", "--include=dev", "--ignore-scripts", "--loglevel=error");
 }
-if (changedAt("dist/main.js") < Math.max(newestIn("src"), changedAt("package-lock.json"))) {
+if (changedAt("dist/main.js") < Math.max(newestIn("src"), newestIn("web"), changedAt("package-lock.json"))) {
   npm("run", "--silent", "build");
 }

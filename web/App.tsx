@@ -51,7 +51,9 @@ function Pages({ offer }: { offer: Offer }) {
         <Route path="/">
           <Home offer={offer} />
         </Route>
-        <Route path="/runs/:id/:view?">{({ id, view }) => <RunPage key={id} id={id} view={view} offer={offer} />}</Route>
+        <Route path="/runs/:id/:view?">
+          {({ id, view }) => <RunPage key={id} id={id} view={view} offer={offer} />}
+        </Route>
         <Empty title="There is no such page" level={1}>
           <Link href="/">See all runs</Link>
         </Empty>

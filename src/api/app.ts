@@ -8,9 +8,12 @@ import { createMetrics } from "./metrics.ts";
 import { noRoute, problem, problemFor } from "./problems.ts";
 import { referencePage } from "./reference.ts";
 import { healthRoutes } from "./routes/health.ts";
+import { addOfferRoute } from "./routes/offer.ts";
 import { addOperatorRoutes } from "./routes/operator.ts";
+import { pageRoutes } from "./routes/page.ts";
 import { addRecordRoutes } from "./routes/records.ts";
 import { addRunRoutes } from "./routes/runs.ts";
+import { addStructureRoutes } from "./routes/structure.ts";
 import type { Scope } from "./scope.ts";
 
 const MAX_BODY_MB = 100;
@@ -27,6 +30,7 @@ export function createApp(service: Service, scope: Scope): OpenAPIHono {
   app.on("GET", ["/health", "/ready"], (context) => health.fetch(context.req.raw));
   app.on("GET", ["/openapi.json", "/api/v1/openapi.json"], (context) => context.json(openApiDocument(app)));
   app.on("GET", ["/docs", "/api/v1/docs"], (context) => context.html(referencePage(openApiDocument(app))));
+  app.route("/", pageRoutes());
 
   // Every route from here on has a caller, and gets their view of the service from `serviceOf`.
   app.use(authenticate(service, scope));
@@ -37,6 +41,8 @@ export function createApp(service: Service, scope: Scope): OpenAPIHono {
   });
   addRunRoutes(api, scope);
   addRecordRoutes(api);
+  addStructureRoutes(api);
+  addOfferRoute(api, scope);
   app.route("/api/v1", api);
   addOperatorRoutes(app, service, metrics);
 

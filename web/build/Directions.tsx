@@ -49,19 +49,30 @@ export function Directions({ directions, question, pick }: DirectionsProps) {
                 <button
                   type="button"
                   className={value === question.recommended ? "primary" : undefined}
+                  aria-label={`Pick this: ${name}`}
                   onClick={() => pick(changes.trim() ? `${value}, ${changes.trim()}` : value)}
                 >
-                  Pick this<span className="unseen">: {name}</span>
+                  Pick this
                 </button>
-                <button type="button" className="quiet" onClick={() => setEnlarged(direction)}>
-                  Full size<span className="unseen">: {name}</span>
+                <button
+                  type="button"
+                  className="quiet"
+                  aria-label={`Full size: ${name}`}
+                  onClick={() => setEnlarged(direction)}
+                >
+                  Full size
                 </button>
               </div>
             </li>
           );
         })}
       </ul>
-      <Field label="Changes to the one you pick, if any" placeholder="For example: without the icons" value={changes} onChange={setChanges} />
+      <Field
+        label="Changes to the one you pick, if any"
+        placeholder="For example: without the icons"
+        value={changes}
+        onChange={setChanges}
+      />
       {enlarged && (
         <Dialog title={enlarged.name} shape="wide" onClose={() => setEnlarged(undefined)}>
           <Mockup name={enlarged.mockup} title={enlarged.name} />

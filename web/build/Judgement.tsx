@@ -22,9 +22,12 @@ export function Judgement({ summary: { summary, checks, findings } }: { summary:
           </div>
         ))}
       </dl>
-      {each(findings.toSorted((a, b) => Number(b.blocking) - Number(a.blocking)), (finding) => (
-        <FindingCard finding={finding} />
-      ))}
+      {each(
+        findings.toSorted((a, b) => Number(b.blocking) - Number(a.blocking)),
+        (finding) => (
+          <FindingCard finding={finding} />
+        ),
+      )}
     </>
   );
 }

@@ -29,8 +29,18 @@ export function TeamMap({ turns }: { turns: Turn[] }) {
   const skeleton = withoutShortcuts(needs);
   const handed = withoutShortcuts(needs.flatMap((link) => handOver(link, turns) ?? []));
   const unused = skeleton.filter((link) => !handed.some(({ from, to }) => from === link.from && to === link.to));
-  const edges = [...unused.map((link): Edge => ({ ...link, state: "idle" })), ...labelled(handed), ...reworkEdges(turns)];
-  const nodes = teams.map((team) => nodeOf(team, turns.findLast((turn) => turn.team === team.name), run.status));
+  const edges = [
+    ...unused.map((link): Edge => ({ ...link, state: "idle" })),
+    ...labelled(handed),
+    ...reworkEdges(turns),
+  ];
+  const nodes = teams.map((team) =>
+    nodeOf(
+      team,
+      turns.findLast((turn) => turn.team === team.name),
+      run.status,
+    ),
+  );
   return <Diagram {...{ nodes, edges, skeleton }} grid={GRID} />;
 }
 

@@ -23,7 +23,12 @@ export type Entry = { number: number } & (
 
 const ASIDES = ["warning", "assumptions", "notes", "waived", "refused", "recipe", "run.cancelled", "run.running"];
 /** These events do not name their team. */
-const REPORTED_BY: Record<string, string> = { path: "engineering", tests: "engineering", review: "engineering", plan: "research" };
+const REPORTED_BY: Record<string, string> = {
+  path: "engineering",
+  tests: "engineering",
+  review: "engineering",
+  plan: "research",
+};
 
 export function storyOf(events: RunEvent[], soloTeam?: DataOf<"turn">): Entry[] {
   const entries: Entry[] = [];
@@ -61,7 +66,10 @@ function updateTurn(latest: Map<string, Turn>, event: RunEvent): void {
   if (is(event, "document")) turn.document = event.data;
   else if (is(event, "agent.started") || is(event, "agent.finished")) {
     const { specialist } = event.data;
-    turn.specialists.set(specialist, (turn.specialists.get(specialist) ?? 0) + (event.type === "agent.started" ? 1 : -1));
+    turn.specialists.set(
+      specialist,
+      (turn.specialists.get(specialist) ?? 0) + (event.type === "agent.started" ? 1 : -1),
+    );
   } else if (event.type === "node.finished") turn.finished = true;
   else if (event.type === "agent.tool") turn.lastAction = event.message;
   else if (event.type in REPORTED_BY) turn.notes.push(event.message);

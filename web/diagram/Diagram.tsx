@@ -31,11 +31,24 @@ export function Diagram({ nodes, edges, skeleton, grid }: DiagramProps) {
   const boxOf = (id: string) => boxes.get(id) as Box;
   const drawn = edges
     .filter(({ from, to }) => boxes.has(from) && boxes.has(to))
-    .map((edge) => ({ ...edge, ...route(boxOf(edge.from), boxOf(edge.to)), key: `${edge.from} ${edge.to} ${edge.state}` }));
+    .map((edge) => ({
+      ...edge,
+      ...route(boxOf(edge.from), boxOf(edge.to)),
+      key: `${edge.from} ${edge.to} ${edge.state}`,
+    }));
   return (
     <svg className="diagram" viewBox={viewBox} role="img" aria-label={nodes.map((node) => node.description).join(". ")}>
       {EDGE_STATES.map((state) => (
-        <marker key={state} id={`arrow-${state}`} refX="6" refY="3.5" markerWidth="7" markerHeight="7" orient="auto" markerUnits="userSpaceOnUse">
+        <marker
+          key={state}
+          id={`arrow-${state}`}
+          refX="6"
+          refY="3.5"
+          markerWidth="7"
+          markerHeight="7"
+          orient="auto"
+          markerUnits="userSpaceOnUse"
+        >
           <path className={`arrow ${state}`} d="M0 0 7 3.5 0 7z" />
         </marker>
       ))}

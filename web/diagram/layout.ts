@@ -101,7 +101,11 @@ export function route(from: Box, to: Box): { path: string; x: number; y: number 
   if (from.x > to.x) {
     const [start, end] = [from.y < to.y ? from.y + from.height : from.y, to.x + to.width];
     const turn = Math.sign(toY - start) * CORNER;
-    return { path: `M${fromX} ${start}V${toY - turn}q0 ${turn} ${-CORNER} ${turn}H${end}`, x: fromX, y: (start + toY) / 2 };
+    return {
+      path: `M${fromX} ${start}V${toY - turn}q0 ${turn} ${-CORNER} ${turn}H${end}`,
+      x: fromX,
+      y: (start + toY) / 2,
+    };
   }
   const bow = from.x - MARGIN;
   const shift = Math.sign(toY - fromY) * 7;

@@ -43,16 +43,34 @@ export function Evidence({ report, claim, total, show }: EvidenceProps) {
   }
 
   return (
-    <section ref={panel} className="evidence" aria-label="Evidence" tabIndex={-1} onKeyDown={({ key }) => key === "Escape" && close()}>
+    <section
+      ref={panel}
+      className="evidence"
+      aria-label="Evidence"
+      tabIndex={-1}
+      onKeyDown={({ key }) => key === "Escape" && close()}
+    >
       <div className="row bar">
         <Badge state={verdict} />
         <span className="facts">
           {number} of {total}
         </span>
-        <button type="button" className="quiet" aria-label="Previous claim" disabled={number === 1} onClick={() => show(number - 1)}>
+        <button
+          type="button"
+          className="quiet"
+          aria-label="Previous claim"
+          disabled={number === 1}
+          onClick={() => show(number - 1)}
+        >
           ↑
         </button>
-        <button type="button" className="quiet" aria-label="Next claim" disabled={number === total} onClick={() => show(number + 1)}>
+        <button
+          type="button"
+          className="quiet"
+          aria-label="Next claim"
+          disabled={number === total}
+          onClick={() => show(number + 1)}
+        >
           ↓
         </button>
         <button type="button" className="quiet" onClick={close}>
@@ -62,7 +80,9 @@ export function Evidence({ report, claim, total, show }: EvidenceProps) {
       <p className="said" dir="auto" lang={report.language}>
         <Words text={claim.text} />
       </p>
-      <p className="facts">{claim.verdict ? MEANINGS[verdict] : "This sums up the passages, and was not checked against them."}</p>
+      <p className="facts">
+        {claim.verdict ? MEANINGS[verdict] : "This sums up the passages, and was not checked against them."}
+      </p>
       {claim.passageIds.map((id) => {
         const source = sourceOf(id);
         const passage = report.passages.find((candidate) => candidate.id === id);

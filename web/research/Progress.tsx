@@ -87,7 +87,10 @@ function Sources({ sources }: { sources: DataOf<"source">[] }) {
     <ul className="found">
       {[...distinct.values()].map(({ id, title, url, reason }) => (
         <li key={id}>
-          <Outside url={url}>{title}</Outside> <span className="facts" title={reason}>{placeOf(url)}</span>
+          <Outside url={url}>{title}</Outside>{" "}
+          <span className="facts" title={reason}>
+            {placeOf(url)}
+          </span>
         </li>
       ))}
     </ul>

@@ -77,7 +77,9 @@ function QuestionCard({ question }: { question: Question & { id: string } }) {
         </div>
       )}
       <Failure error={answer.error} />
-      {!OPTIONS_ONLY.includes(kind) && !editing && <Reply {...(OWN_WORDS[kind] ?? ANY_WORDS)} button="Send" send={send} />}
+      {!OPTIONS_ONLY.includes(kind) && !editing && (
+        <Reply {...(OWN_WORDS[kind] ?? ANY_WORDS)} button="Send" send={send} />
+      )}
     </section>
   );
 }

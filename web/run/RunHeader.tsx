@@ -38,17 +38,22 @@ export function RunNotices({ lost, showsQuestion }: { lost: boolean; showsQuesti
       )}
       {run.error_message && (
         <p className="notice bad">
-          {run.error_message} {run.status === "failed" && <strong>Resume carries on from the last finished step.</strong>}
+          {run.error_message}{" "}
+          {run.status === "failed" && <strong>Resume carries on from the last finished step.</strong>}
         </p>
       )}
-      {run.status === "cancelled" && <p className="notice">This run was cancelled. Resume reuses every finished step.</p>}
+      {run.status === "cancelled" && (
+        <p className="notice">This run was cancelled. Resume reuses every finished step.</p>
+      )}
       {run.status === "pending" && !run.started_at && (
         <p className="notice late">
           The run is waiting for a free worker. If none is running, start one with <code>{offer.command} worker</code>.
         </p>
       )}
       {run.status === "complete" && run.stopped_by && (
-        <p className="notice warn">The {run.stopped_by} cap cut this run short. Resume it with a larger budget for more.</p>
+        <p className="notice warn">
+          The {run.stopped_by} cap cut this run short. Resume it with a larger budget for more.
+        </p>
       )}
       {run.question && !showsQuestion && (
         <p className="notice warn">

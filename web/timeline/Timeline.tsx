@@ -23,7 +23,11 @@ export function Timeline() {
   const [filter, setFilter] = useParam("only");
   const [search, setSearch] = useParam("search");
   const [chosen, choose] = useParam("step");
-  const { data: steps, error, mutate } = useApi<Step[]>(`/runs/${run.id}/steps`, {
+  const {
+    data: steps,
+    error,
+    mutate,
+  } = useApi<Step[]>(`/runs/${run.id}/steps`, {
     refreshInterval: run.status === "running" ? 2000 : 0,
   });
   useEffect(() => {
@@ -45,7 +49,13 @@ export function Timeline() {
       <h2 className="unseen">Timeline</h2>
       <div className="row">
         <Choice label="Steps to show" value={filter} options={FILTERS} onChange={setFilter} />
-        <input type="search" aria-label="Find a step" placeholder="Find a step" value={search} onChange={({ target }) => setSearch(target.value)} />
+        <input
+          type="search"
+          aria-label="Find a step"
+          placeholder="Find a step"
+          value={search}
+          onChange={({ target }) => setSearch(target.value)}
+        />
         <p className="facts totals" role="status">
           {rows.filter((row) => "step" in row).length.toLocaleString("en")} of {plural(steps.length, "step")} ·{" "}
           {duration(placed.total)} of work
@@ -73,11 +83,26 @@ function Rows({ rows, total, open }: { rows: (StepRow | MarkRow)[]; total: numbe
         <span className="tokens">Tokens</span>
         <span>Cost</span>
       </div>
-      <div className="rows" ref={ref} onScroll={({ currentTarget }) => setTop(Math.floor(currentTarget.scrollTop / ROW_HEIGHT))}>
+      <div
+        className="rows"
+        ref={ref}
+        onScroll={({ currentTarget }) => setTop(Math.floor(currentTarget.scrollTop / ROW_HEIGHT))}
+      >
         <ol style={{ height: rows.length * ROW_HEIGHT, paddingTop: first * ROW_HEIGHT }}>
           {inView.map((row, index) => (
-            <li key={"step" in row ? row.step.id : row.number} aria-posinset={first + index + 1} aria-setsize={rows.length} style={{ height: ROW_HEIGHT }}>
-              {"step" in row ? <StepLine {...{ row, total, open }} /> : <p className="mark" title={row.text}>{new Date(row.at).toLocaleTimeString()} · {row.text}</p>}
+            <li
+              key={"step" in row ? row.step.id : row.number}
+              aria-posinset={first + index + 1}
+              aria-setsize={rows.length}
+              style={{ height: ROW_HEIGHT }}
+            >
+              {"step" in row ? (
+                <StepLine {...{ row, total, open }} />
+              ) : (
+                <p className="mark" title={row.text}>
+                  {new Date(row.at).toLocaleTimeString()} · {row.text}
+                </p>
+              )}
             </li>
           ))}
         </ol>
@@ -86,7 +111,15 @@ function Rows({ rows, total, open }: { rows: (StepRow | MarkRow)[]; total: numbe
   );
 }
 
-function StepLine({ row: { step, offset, seconds }, total, open }: { row: StepRow; total: number; open(id: string): void }) {
+function StepLine({
+  row: { step, offset, seconds },
+  total,
+  open,
+}: {
+  row: StepRow;
+  total: number;
+  open(id: string): void;
+}) {
   const { id, key, kind, usage } = step;
   const share = (part: number) => `${(100 * part) / (total || 1)}%`;
   return (

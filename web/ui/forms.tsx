@@ -28,7 +28,7 @@ interface ChoiceProps<Value> {
   label: string;
   value: Value;
   options: readonly (readonly [Value, string])[];
-  onChange(value: Value): void;
+  onChange(value: NoInfer<Value>): void;
 }
 
 /** Radio buttons, drawn as one segmented control. */

@@ -78,12 +78,15 @@ function render(tokens: Token[] = [], Heading: "h2" | "h3"): ReactNode {
       case "space":
         return null;
       case "text":
-        return token.tokens ? inner(token) : token.text;
+        return token.tokens ? inner(token) : unescaped(token.text);
       default:
         return "text" in token ? token.text : token.raw;
     }
   });
 }
+
+/** The two entities that Conductor's own Markdown uses. */
+const unescaped = (text: string): string => text.replaceAll("&lt;", "<").replaceAll("&amp;", "&");
 
 export function Table({ header, rows }: { header: ReactNode[]; rows: ReactNode[][] }) {
   return (
