@@ -15,9 +15,13 @@ export async function verifier(
   if (context.input.arrangement?.verifier === false) return { parts: [draft] };
 
   async function check(section: Section, key: string, models: Models | null): Promise<Part> {
-    const verified = await run.step(key, (step) => verifySection(step, { section, ...assignment.evidence, models }), {
-      input: [section, assignment.evidence],
-    });
+    const verified = await run.step(
+      key,
+      (step) => verifySection(step, { section, ...assignment.evidence, topic: context.input.topic, models }),
+      {
+        input: [section, assignment.evidence],
+      },
+    );
     return { sections: [verified.section], removed: verified.removed, stopped: verified.stopped };
   }
 

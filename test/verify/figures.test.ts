@@ -91,6 +91,7 @@ describe("figures", () => {
 
   test("a count, a digit in a name and a number spelled in another language are only doubts", () => {
     expect(faults("The three sites had COVID-19 cases.", "Leeds, York and Hull had cases of the virus.")).toEqual([]);
+    expect(faults("这需要一二十年。", "It will take a decade or two.")).toEqual([]);
     expect(faults("The firm has 12 plants.", "Die Firma betreibt zwölf Werke in der Region.")).toEqual([]);
   });
 });

@@ -107,7 +107,8 @@ function missingFigure(figure: Figure, claim: Claim): Finding[] {
   if (kind === "count") return value > 1 ? [{ weight: "doubt", reason }] : [];
   if (kind === "label") return [{ weight: "doubt", reason }];
   if (kind === "day") return [{ weight: "likely", reason }];
-  const mayBeSpelled = Number.isInteger(value) && value <= 100 && claim.exhibits.some((e) => e.language === "other");
+  const mayBeSpelled =
+    !/\d/.test(text) || (Number.isInteger(value) && value <= 100 && claim.exhibits.some((e) => e.language === "other"));
   return [{ weight: mayBeSpelled && mayBeTranslated(claim) ? "doubt" : "fault", reason }];
 }
 

@@ -18,7 +18,8 @@ Judge meaning, not wording: accept paraphrase, near-synonyms, translation, a ful
 For each claim give "lines", the fewest numbered lines that prove it, from each source that does, and "ok". If it is not ok, give no lines and add "why" in at most 12 words.
 An uncited claim may rest on any source. If it only links others, or says what was not found, it is ok with no lines.
 A note comes from a word search: look at that point, and judge for yourself.`;
-const REPAIR = `For a claim that is not ok, or marked FAILS, also add "fix": the sentence in its own language, changed as little as it takes to say only what the sources do. A row keeps its " | " cells. Give no fix if nothing of worth is left, or another claim already says it.`;
+const REPAIR = `A claim marked FAILS is never ok. Nor is one that adds or drops a hedge, or joins facts by a cause or contrast that no source states.
+For a claim that is not ok, also add "fix": the sentence in its own language, changed as little as it takes to say only what the sources do. A row keeps its " | " cells. Give no fix if nothing of worth is left, or another claim already says it.`;
 
 export const systemPrompt = (repair: boolean): string => (repair ? `${JUDGE}\n${REPAIR}` : JUDGE);
 

@@ -29,6 +29,7 @@ export async function verifySection(run: Run, request: VerifyRequest): Promise<V
 
   async function check(key: string, some: Slot[], { repair = false, fault }: { repair?: boolean; fault?: string }) {
     const claims = some.map((slot) => ({ ...claimOf(slot, exhibits), fault }));
+    if (claims[0] && !section.heading) claims[0].previous ??= request.topic;
     const outcomes = await checkClaims(run, key, claims, { models, repair, room: ROOM });
     stopped ??= outcomes.find((outcome) => outcome.stopped)?.stopped;
     return outcomes;

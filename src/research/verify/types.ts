@@ -11,6 +11,8 @@ export interface VerifyRequest {
   passages: Passage[];
   /** Their sources. The writer saw each one's title and date. */
   sources: Source[];
+  /** What the report answers. Its first sentence may lean on this, as in "No, both are films". */
+  topic?: string;
   /** Null leaves the checks to code. */
   models: Models | null;
 }

@@ -107,6 +107,8 @@ function readFigure(text: string, match: RegExpExecArray, pointDecimals: boolean
 function kindOf(written: string, value: number, around: { before: string; after: string; bare: boolean }) {
   const { before, after, bare } = around;
   const inDigits = /\d/.test(written);
+  // 三四百 is "three or four hundred", and no one number.
+  if (/^[一二两三四五六七八九]{2}(?:[十百千万亿]|$)/.test(written)) return "count";
   if (!inDigits) return value > 20 || (!bare && value > 1) ? "amount" : "count";
   if (!bare) return "amount";
   if (/^(?:1\d|20)\d\d$/.test(written)) return "year";
