@@ -13,7 +13,8 @@ export const listQuery = z.object({
   search: z
     .string()
     .max(200)
-    .regex(/^[^\0]*$/)
+    .refine((words) => !words.includes("\0"), "It contains a NUL character")
+    .meta({ pattern: "^[^\\x00]*$" })
     .optional()
     .describe("Words in the topic."),
   metadata: z

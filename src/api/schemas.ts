@@ -3,7 +3,7 @@ import { RUN_STATUSES } from "../engine/types.ts";
 import { researchRequest } from "../research/input.ts";
 import { budgetSchema, MAX_TEXT_LENGTH } from "../service/requests.ts";
 
-const text = z.string().trim().min(1).max(MAX_TEXT_LENGTH);
+const text = z.string().trim().min(1).max(MAX_TEXT_LENGTH).meta({ pattern: "\\S" });
 const amounts = z.object({ cost_usd: z.number(), tokens: z.number(), seconds: z.number() });
 const time = z.iso.datetime();
 const sourceId = z.union([z.string(), z.int()]);

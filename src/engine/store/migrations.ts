@@ -6,7 +6,7 @@ import type { Engine, Migration } from "./schema/columns.ts";
 import type { Tables } from "./tables.ts";
 
 /** A migration's version is its place in this list. Add to the end, and never change a released one. */
-const MIGRATIONS: Migration[] = [createRunTables, addCallers];
+export const MIGRATIONS: Migration[] = [createRunTables, addCallers];
 
 const MIGRATION_LOCK = 0x636f6e64;
 
