@@ -25,8 +25,8 @@ export function App() {
           Conductor
         </Link>
         {offer?.key_name && (
-          <button type="button" className="quiet" onClick={session.signOut}>
-            Sign out {offer.key_name}
+          <button type="button" className="quiet" title={`Signed in as ${offer.key_name}`} onClick={session.signOut}>
+            Sign out
           </button>
         )}
         <a className="quiet" href="/docs">

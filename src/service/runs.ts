@@ -70,6 +70,7 @@ export function runService(context: Context) {
     list: async (filter: RunFilter) => (await listRuns(store, filter, caller.key?.id)).map(viewOf),
     watch,
     lastEvent: async (id: string) => (await find(id)).eventCount,
+    input: async (id: string) => (await find(id)).input,
     output: async (id: string) => queries.readOutput(store, (await find(id)).id),
     steps: async (id: string) => queries.listSteps(store, (await find(id)).id),
     step,

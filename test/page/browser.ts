@@ -19,8 +19,10 @@ export async function openPage(url) {
   const faults = [];
   page.on("pageerror", (error) => faults.push(error.message));
   page.on("console", (message) => {
-    const inMockup = /^about:|mockup-frame/.test(message.location().url) || message.text().includes("about:srcdoc");
-    if (/Content Security Policy|Trusted/.test(message.text()) && !inMockup) faults.push(message.text());
+    // A mockup that is stopped from loading something is the policy at work.
+    const fromPage =
+      message.location().url.startsWith(new URL("/assets/", url).href) || message.location().url === page.url();
+    if (fromPage && /Content Security Policy|Trusted/.test(message.text())) faults.push(message.text());
   });
   page.on("response", (response) => {
     if (new URL(response.url()).origin !== new URL(url).origin) faults.push(`Fetched ${response.url()}`);

@@ -178,7 +178,7 @@ describeWith(["chromium"], "research in the page", () => {
 
     await page.goto(`${server.url}/runs/unknown`);
     await see(page, "There is no such run");
-    await click(page, "Sign out reader");
+    await click(page, "Sign out");
     await page.getByLabel("API key").waitFor();
   });
 });

@@ -1,14 +1,15 @@
 import { EventSourceParserStream } from "eventsource-parser/stream";
 import { useEffect, useRef, useState, useSyncExternalStore } from "react";
 import type { RunEvent } from "../../src/engine/types.ts";
+import type { RunView } from "../../src/service/view.ts";
 import { request } from "./client.ts";
 
 const RECONNECT_MS = 1000;
-/** Events are shown in batches, so that thousands cost a few renders. */
-const BATCH_MS = 200;
+/** Events are shown in batches, so that thousands cost a few renders, and few requests for the run. */
+const BATCH_MS = 350;
 
-/** A run's events, from the first. While the run is `live`, a broken stream continues after the last one seen. */
-export function useEvents(runId: string, live: boolean): RunEvent[] {
+/** A run's events, from the first. Until the run has ended, a broken stream continues after the last one seen. */
+export function useEvents({ id: runId, completed_at: endedAt }: RunView): RunEvent[] {
   const received = useRef<RunEvent[]>([]);
   const [events, setEvents] = useState<RunEvent[]>([]);
   // A browser opens six connections to a server, so a stream in every background tab would starve this one.
@@ -27,7 +28,7 @@ export function useEvents(runId: string, live: boolean): RunEvent[] {
           () => false,
         );
         show();
-        if (ended && !live) return clearInterval(batches);
+        if (ended && endedAt) return clearInterval(batches);
         await new Promise((resolve) => setTimeout(resolve, RECONNECT_MS));
       }
     }
@@ -36,7 +37,7 @@ export function useEvents(runId: string, live: boolean): RunEvent[] {
       stop.abort();
       clearInterval(batches);
     };
-  }, [runId, live, visible]);
+  }, [runId, endedAt, visible]);
 
   return events;
 }

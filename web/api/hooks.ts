@@ -5,8 +5,8 @@ import { ApiError, request } from "./client.ts";
 const RETRY_MS = 2000;
 
 const RETRYING: SWRConfiguration = {
-  onErrorRetry(error, _key, _config, revalidate) {
-    if (!(error instanceof ApiError) || error.mayPass) setTimeout(revalidate, RETRY_MS);
+  onErrorRetry(error, _key, _config, revalidate, options) {
+    if (!(error instanceof ApiError) || error.mayPass) setTimeout(revalidate, RETRY_MS, options);
   },
 };
 

@@ -3,7 +3,8 @@ import { useRun } from "../run/context.ts";
 import { Choice } from "../ui/forms.tsx";
 import { useParam } from "../ui/hooks.ts";
 import { Empty } from "../ui/states.tsx";
-import { DocumentSheet, type Listing } from "./Documents.tsx";
+import { DocumentSheet } from "./Documents.tsx";
+import type { Listing } from "./names.ts";
 
 const roundOf = ({ madeFrom }: Listing): string => `${madeFrom.feature ?? 1}`;
 

@@ -9,7 +9,7 @@ import { Badge } from "../ui/Badge.tsx";
 import { plural, titled } from "../ui/format.ts";
 import { questionTitle } from "../ui/questions.ts";
 import { Bullets, Markdown, Words } from "../ui/text.tsx";
-import { documentName, madeFrom } from "./names.ts";
+import { documentName, idOf, type Listing, madeFrom } from "./names.ts";
 import { type Entry, storyOf, type Turn, turnsIn, workingIn } from "./story.ts";
 import { TeamMap } from "./TeamMap.tsx";
 
@@ -60,6 +60,7 @@ export function Conversation() {
           <section>
             <h2 className="label">The teams</h2>
             <TeamMap turns={turnsIn(story)} />
+            <p className="facts legend">Each note is a specialist, filled in once it has played.</p>
           </section>
           <Spend />
         </div>
@@ -70,6 +71,7 @@ export function Conversation() {
 
 function Said({ entry }: { entry: Entry }) {
   if (entry.type === "turn") return <TurnEntry turn={entry} />;
+  if (entry.type === "document") return <Delivery document={entry.document} />;
   if (entry.type === "aside") return <Words text={entry.text} />;
   return (
     <>
@@ -88,7 +90,7 @@ function Said({ entry }: { entry: Entry }) {
 
 function TurnEntry({ turn }: { turn: Turn }) {
   const { run } = useRun();
-  const { document, notes } = turn;
+  const { notes } = turn;
   const working = run.status === "running" && !turn.finished;
   return (
     <>
@@ -110,14 +112,19 @@ function TurnEntry({ turn }: { turn: Turn }) {
           <code>{turn.lastAction}</code>
         </p>
       )}
-      {document && (
-        <Link className="paper" href={`/runs/${run.id}/documents?show=${document.kind}-${document.version}`}>
-          <strong>{documentName(document)}</strong>
-          <span className="facts">{madeFrom(document)}</span>
-          {document.verdict && <Badge state={document.verdict} />}
-        </Link>
-      )}
     </>
+  );
+}
+
+function Delivery({ document }: { document: Listing }) {
+  return (
+    <Link className="paper" href={`/runs/${useRun().run.id}/documents?show=${idOf(document)}`}>
+      <strong>{documentName(document)}</strong>
+      <span className="facts">
+        by {titled(document.team)} {madeFrom(document)}
+      </span>
+      {document.verdict && <Badge state={document.verdict} />}
+    </Link>
   );
 }
 

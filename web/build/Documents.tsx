@@ -1,7 +1,7 @@
 import { Link } from "wouter";
 import type { Document } from "../../src/conductor/documents.ts";
 import { filePath } from "../api/client.ts";
-import { type DataOf, dataOf } from "../api/events.ts";
+import { dataOf } from "../api/events.ts";
 import { FIXED, useApi } from "../api/hooks.ts";
 import { useRun } from "../run/context.ts";
 import { Badge } from "../ui/Badge.tsx";
@@ -9,11 +9,7 @@ import { titled } from "../ui/format.ts";
 import { useParam } from "../ui/hooks.ts";
 import { Empty, Pending } from "../ui/states.tsx";
 import { BodyText } from "./bodies.tsx";
-import { documentName, madeFrom } from "./names.ts";
-
-export type Listing = DataOf<"document">;
-
-const idOf = ({ kind, version }: Listing): string => `${kind}-${version}`;
+import { documentName, idOf, type Listing, madeFrom } from "./names.ts";
 
 export function useDocument(listing: Listing | undefined) {
   const { run } = useRun();

@@ -31,7 +31,7 @@ export function TeamMap({ turns }: { turns: Turn[] }) {
   const unused = skeleton.filter((link) => !handed.some(({ from, to }) => from === link.from && to === link.to));
   const edges = [
     ...unused.map((link): Edge => ({ ...link, state: "idle" })),
-    ...labelled(handed),
+    ...labelled(handed, needs),
     ...reworkEdges(turns),
   ];
   const nodes = teams.map((team) =>
@@ -57,9 +57,9 @@ function handOver(link: Link, turns: Turn[]): Edge | undefined {
 }
 
 /** A document that goes to several teams is named once. */
-function labelled(edges: Edge[]): Edge[] {
-  const isDetour = (edge: Edge) => edge.from === "research" || edge.to === "research";
-  const named = edges.filter((edge) => !isDetour(edge));
+function labelled(edges: Edge[], needs: Link[]): Edge[] {
+  // Teams that hand work to each other stand side by side, with no room for words between them.
+  const named = edges.filter((edge) => !needs.some(({ from, to }) => from === edge.to && to === edge.from));
   return edges.map((edge) => (named.find(({ from }) => from === edge.from) === edge ? edge : { ...edge, label: "" }));
 }
 
@@ -68,7 +68,7 @@ function reworkEdges(turns: Turn[]): Edge[] {
   const edges = new Map<string, Edge>();
   const failing = new Set<string>();
   for (const { team, document, rework } of turns) {
-    if (rework) for (const from of failing) edges.set(from, { from, to: team, state: "back" });
+    if (rework) for (const from of failing) edges.set(from, { from, to: team, state: "back", label: "findings" });
     if (document?.verdict === "fail") failing.add(team);
   }
   return [...edges.values()];

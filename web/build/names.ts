@@ -1,13 +1,18 @@
-import type { Document } from "../../src/conductor/documents.ts";
+import type { DataOf } from "../api/events.ts";
 import { titled } from "../ui/format.ts";
+
+/** A document as the event that announces it describes it. */
+export type Listing = DataOf<"document">;
+
+export const idOf = ({ kind, version }: Listing): string => `${kind}-${version}`;
 
 const NAMES: Record<string, string> = { feature: "Feature summary", qa: "QA summary", security: "Security summary" };
 
-export function documentName({ kind, version }: Pick<Document, "kind" | "version">): string {
+export function documentName({ kind, version }: Listing): string {
   return `${NAMES[kind] ?? titled(kind)} v${version}`;
 }
 
-export function madeFrom(document: Pick<Document, "madeFrom">): string {
+export function madeFrom(document: Listing): string {
   const inputs = Object.entries(document.madeFrom).map(([kind, version]) => `${kind} v${version}`);
   return inputs.length > 0 ? `from ${inputs.join(", ")}` : "";
 }

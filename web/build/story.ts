@@ -18,15 +18,17 @@ export interface Turn extends DataOf<"turn"> {
 export type Entry = { number: number } & (
   | Turn
   | { type: "you" | "conductor" | "aside"; text: string }
+  | { type: "document"; document: DataOf<"document"> }
   | { type: "asked"; question: DataOf<"run.waiting">["question"] }
 );
 
-const ASIDES = ["warning", "assumptions", "notes", "waived", "refused", "recipe", "run.cancelled", "run.running"];
+const ASIDES = ["warning", "assumptions", "notes", "waived", "refused", "run.cancelled", "run.running"];
 /** These events do not name their team. */
 const REPORTED_BY: Record<string, string> = {
   path: "engineering",
   tests: "engineering",
   review: "engineering",
+  recipe: "engineering",
   plan: "research",
 };
 
@@ -55,6 +57,8 @@ export function storyOf(events: RunEvent[], soloTeam?: DataOf<"turn">): Entry[] 
     } else if (event.type === "conductor.reply") entries.push({ number, type: "conductor", text: message });
     else if (!ASIDES.includes(event.type)) updateTurn(latest, event);
     else if (message) entries.push({ number, type: "aside", text: message });
+    if (is(event, "document") && latest.has(event.data.team))
+      entries.push({ number, type: "document", document: event.data });
   }
   return entries;
 }

@@ -25,10 +25,10 @@ export function Graph() {
     const content = (
       <>
         <circle className="lamp" cx="16" cy="22" r="4" />
-        <text className="name" x="29" y={note ? 19 : 27}>
+        <text className="name" x="29" y={note ? 20.5 : 27}>
           {titled(id)}
         </text>
-        <text className="note" x="29" y="34">
+        <text className="note" x="29" y="35">
           {note}
         </text>
       </>

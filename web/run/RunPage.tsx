@@ -1,4 +1,4 @@
-import { type ComponentType, useEffect } from "react";
+import { type ComponentType, useEffect, useRef } from "react";
 import { Link } from "wouter";
 import type { Offer } from "../../src/api/routes/offer.ts";
 import type { RunView } from "../../src/service/view.ts";
@@ -15,7 +15,7 @@ import { Timeline } from "../timeline/Timeline.tsx";
 import { titled } from "../ui/format.ts";
 import { useTitle } from "../ui/hooks.ts";
 import { Empty, Pending } from "../ui/states.tsx";
-import { isLive, RunContext } from "./context.ts";
+import { RunContext } from "./context.ts";
 import { RunHeader, RunNotices } from "./RunHeader.tsx";
 
 const RESEARCH_VIEWS = { report: ReportView, progress: Progress, timeline: Timeline };
@@ -40,7 +40,12 @@ function firstView(run: RunView): string {
 export default function RunPage({ id, view, offer }: { id: string; view?: string; offer: Offer }) {
   const path = `/runs/${encodeURIComponent(id)}`;
   // Events say when to look again. The interval covers a hidden tab, and a run that is resumed from elsewhere.
-  const { data: run, error, mutate } = useApi<RunView>(path, { refreshInterval: 5000, refreshWhenHidden: true });
+  const {
+    data: run,
+    error,
+    mutate,
+    isValidating,
+  } = useApi<RunView>(path, { refreshInterval: 5000, refreshWhenHidden: true });
   useTitle(run ? `${run.question ? "● " : ""}${run.topic}` : "Run");
   useEffect(() => {
     scrollTo(0, 0);
@@ -55,7 +60,13 @@ export default function RunPage({ id, view, offer }: { id: string; view?: string
     );
   }
   if (!run) return <Pending error={error} />;
-  return <OpenRun {...{ run, offer, show: mutate }} view={view ?? firstView(run)} lost={Boolean(error)} />;
+  return (
+    <OpenRun
+      {...{ run, offer, show: mutate, fetching: isValidating }}
+      view={view ?? firstView(run)}
+      lost={Boolean(error)}
+    />
+  );
 }
 
 interface OpenRunProps {
@@ -64,15 +75,20 @@ interface OpenRunProps {
   view: string;
   /** The last request for the run failed. */
   lost: boolean;
+  fetching: boolean;
   /** Without a run, fetches it again. */
   show(run?: RunView): Promise<unknown>;
 }
 
-function OpenRun({ run, offer, view, lost, show }: OpenRunProps) {
-  const events = useEvents(run.id, isLive(run));
+function OpenRun({ run, offer, view, lost, fetching, show }: OpenRunProps) {
+  const events = useEvents(run);
+  const reflected = useRef(0);
+  // One request at a time: a newer one would discard the reply to the last, and a slow server would never be heard.
   useEffect(() => {
-    if (events.length > 0) void show();
-  }, [events, show]);
+    if (fetching || reflected.current === events.length) return;
+    reflected.current = events.length;
+    void show();
+  }, [events, fetching, show]);
 
   async function steer(action: string, body?: object): Promise<void> {
     await show(await post<RunView>(`/runs/${run.id}/${action}`, body));

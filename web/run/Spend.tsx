@@ -4,7 +4,7 @@ import { useRun } from "./context.ts";
 const CAPS = [
   { cap: "cost_usd", label: "Cost", format: dollars },
   { cap: "tokens", label: "Tokens", format: amount },
-  { cap: "seconds", label: "Time", format: (seconds: number) => duration(Math.ceil(seconds)) },
+  { cap: "seconds", label: "Time", format: (seconds: number) => duration(Math.max(1, Math.round(seconds))) },
 ] as const;
 
 export function Spend() {

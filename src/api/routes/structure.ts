@@ -1,6 +1,7 @@
 // The shape of a run's work, and of a build's change.
 import { type OpenAPIHono, z } from "@hono/zod-openapi";
 import type { Document, FeatureSummary } from "../../conductor/documents.ts";
+import type { BuildInput } from "../../conductor/input.ts";
 import type { Start } from "../../conductor/start.ts";
 import { ConflictError } from "../../errors.ts";
 import type { RunService } from "../../service/runs.ts";
@@ -75,7 +76,7 @@ async function graphOf(service: RunService, id: string): Promise<RunGraph> {
 async function diffOf(service: RunService, id: string): Promise<BuildDiff> {
   const [start, feature] = await Promise.all([startOf(service, id), latestFeature(service, id)]);
   if (!start || !feature) throw new ConflictError(`Run ${id} has made no commit.`);
-  const { repo } = (await service.noted(id)).input;
+  const { repo } = (await service.input(id)) as BuildInput;
   const { diff } = await import("../../workspace/git/history.ts");
   const patch = await diff(repo, start.base, feature.commit).catch(() => {
     throw new ConflictError(
