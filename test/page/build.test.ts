@@ -107,9 +107,11 @@ describeWith(["chromium", "bwrap"], "a build in the page", () => {
     await audit(page, "working");
     release();
 
+    await page.getByRole("heading", { name: "Merge it" }).waitFor({ timeout: 240_000 });
+    await audit(page, "summary");
+    await click(page, "Conversation", "link");
     await see(page, "It is going well.");
     await see(page, "rework, round 1");
-    await page.getByRole("heading", { name: "The result" }).waitFor();
     await page.getByRole("img", { name: /Engineering: reworked, round 1.*QA: passed/ }).waitFor();
     await audit(page, "built");
     expect(asked("design/builder")[0].prompt).toMatch(/Counting pictures.*but in bold/s);

@@ -1,9 +1,9 @@
 import { useEffect, useMemo } from "react";
 import { Link } from "wouter";
 import { isLive, useRun } from "../run/context.ts";
-import { Exports } from "../run/files.tsx";
+
 import { OpenQuestion } from "../run/OpenQuestion.tsx";
-import { NextRun, Reply } from "../run/Reply.tsx";
+import { Reply } from "../run/Reply.tsx";
 import { Spend } from "../run/Spend.tsx";
 import { Badge } from "../ui/Badge.tsx";
 import { plural, titled } from "../ui/format.ts";
@@ -13,10 +13,15 @@ import { documentName, idOf, type Listing, madeFrom } from "./names.ts";
 import { type Entry, storyOf, type Turn, turnsIn, workingIn } from "./story.ts";
 import { TeamMap } from "./TeamMap.tsx";
 
+export function useStory(): Entry[] {
+  const { run, events } = useRun();
+  const solo = run.kind === "team" ? run.turns?.[0] : undefined;
+  return useMemo(() => storyOf(events, solo && { ...solo, rework: false }), [events, solo]);
+}
+
 export function Conversation() {
   const { run, events, steer } = useRun();
-  const solo = run.kind === "team" ? run.turns?.[0] : undefined;
-  const story = useMemo(() => storyOf(events, solo && { ...solo, rework: false }), [events, solo]);
+  const story = useStory();
   // Three directions need the page's whole width.
   const wide = run.question?.kind === "design";
 
@@ -54,17 +59,22 @@ export function Conversation() {
               send={(text) => steer("messages", { text })}
             />
           )}
-          <Summary />
         </div>
-        <div className="side stack roomy">
-          <section>
-            <h2 className="label">The teams</h2>
-            <TeamMap turns={turnsIn(story)} />
-            <p className="facts legend">Each note is a specialist, filled in once it has played.</p>
-          </section>
-          <Spend />
-        </div>
+        <TeamsAndSpend story={story} />
       </div>
+    </div>
+  );
+}
+
+export function TeamsAndSpend({ story }: { story: Entry[] }) {
+  return (
+    <div className="side stack roomy">
+      <section>
+        <h2 className="label">The teams</h2>
+        <TeamMap turns={turnsIn(story)} />
+        <p className="facts legend">Each note is a specialist, filled in once it has worked.</p>
+      </section>
+      <Spend />
     </div>
   );
 }
@@ -125,27 +135,5 @@ function Delivery({ document }: { document: Listing }) {
       </span>
       {document.verdict && <Badge state={document.verdict} />}
     </Link>
-  );
-}
-
-function Summary() {
-  const { run } = useRun();
-  if (!run.final_report || isLive(run)) return null;
-  return (
-    <>
-      <section className="sheet stack">
-        <h2 className="label">The result</h2>
-        <Markdown text={run.final_report} />
-        <Exports formats={["md", "json"]} />
-      </section>
-      {run.kind === "build" && (
-        <NextRun
-          label="Build on this"
-          hint="The next change starts from this branch"
-          button="Start the build"
-          request={(idea) => ({ idea, from: run.id })}
-        />
-      )}
-    </>
   );
 }

@@ -9,6 +9,12 @@ export function Judgement({ summary: { summary, checks, findings } }: { summary:
   return (
     <>
       <Markdown text={summary} />
+      {each(
+        findings.toSorted((a, b) => Number(b.blocking) - Number(a.blocking)),
+        (finding) => (
+          <FindingCard finding={finding} />
+        ),
+      )}
       <dl className="checklist">
         {each(checks, ({ name, status, detail }) => (
           <div>
@@ -22,12 +28,6 @@ export function Judgement({ summary: { summary, checks, findings } }: { summary:
           </div>
         ))}
       </dl>
-      {each(
-        findings.toSorted((a, b) => Number(b.blocking) - Number(a.blocking)),
-        (finding) => (
-          <FindingCard finding={finding} />
-        ),
-      )}
     </>
   );
 }

@@ -16,7 +16,10 @@ export function RunHeader() {
         <span role="status">
           <Badge state={run.status} />
         </span>
-        {[titled(run.kind), ago(run.created_at), run.model ?? "no model"].join(" · ")}
+        <span>
+          {titled(run.kind)} · {ago(run.created_at)}
+          <span className="model"> · {run.model ?? "no model"}</span>
+        </span>
       </p>
       <h1 dir="auto" title={run.topic} className={run.topic.length > LONG_TOPIC ? "long" : undefined}>
         {run.topic}

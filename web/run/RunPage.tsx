@@ -9,6 +9,7 @@ import { Changes } from "../build/Changes.tsx";
 import { Checks } from "../build/Checks.tsx";
 import { Conversation } from "../build/Conversation.tsx";
 import { Documents } from "../build/Documents.tsx";
+import { Summary } from "../build/Summary.tsx";
 import { PlainResult, ReportView } from "../report/ReportView.tsx";
 import { Progress } from "../research/Progress.tsx";
 import { Timeline } from "../timeline/Timeline.tsx";
@@ -21,6 +22,7 @@ import { RunHeader, RunNotices } from "./RunHeader.tsx";
 const RESEARCH_VIEWS = { report: ReportView, progress: Progress, timeline: Timeline };
 const BUILD_VIEWS = {
   conversation: Conversation,
+  summary: Summary,
   documents: Documents,
   changes: Changes,
   checks: Checks,
@@ -34,6 +36,7 @@ function viewsOf({ kind }: RunView): Record<string, ComponentType> {
 
 function firstView(run: RunView): string {
   if (run.kind === "research" && run.status !== "complete") return "progress";
+  if (viewsOf(run).summary && run.final_report && run.completed_at) return "summary";
   return Object.keys(viewsOf(run))[0] ?? "";
 }
 
@@ -89,6 +92,12 @@ function OpenRun({ run, offer, view, lost, fetching, show }: OpenRunProps) {
     reflected.current = events.length;
     void show();
   }, [events, fetching, show]);
+
+  // On a phone the tabs scroll sideways.
+  useEffect(() => {
+    const tab = document.querySelector<HTMLElement>(`.tabs [href$="/${CSS.escape(view)}"]`);
+    tab?.parentElement?.scrollTo(tab.offsetLeft - tab.offsetWidth, 0);
+  }, [view]);
 
   async function steer(action: string, body?: object): Promise<void> {
     await show(await post<RunView>(`/runs/${run.id}/${action}`, body));
