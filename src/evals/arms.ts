@@ -11,6 +11,9 @@ export interface Arm {
   arrangement?: Arrangement;
 }
 
+/** The name of the score that holds the judge's preference. */
+export const PREFERRED = "preferred";
+
 export const ONE_SEARCH = "one-search";
 export const ONE_AGENT = "one-agent";
 

@@ -37,7 +37,7 @@ describe("the research comparison", () => {
       request.schemaName === "preference" ? { json: { why: "First.", better: "A" } } : literalJudge(request);
     const { evaluate, judging } = await openBench({ judge });
     const { mean } = await evaluate({ ...REQUEST, arms: ["workflow", "one-search"] });
-    expect(mean("preferred to its comparison", "one-search")).toBe(0.5);
+    expect(mean("preferred", "one-search")).toBe(0.5);
     expect(judging.requests.filter(({ schemaName }) => schemaName === "preference")).toHaveLength(4);
     for (const { text } of judging.requests) expect(text).not.toMatch(/workflow|one-search|baseline|scripted/i);
   });
@@ -45,12 +45,7 @@ describe("the research comparison", () => {
   it("leaves an unreadable verdict unscored", async () => {
     const { evaluate } = await openBench({ judge: () => "I would rather not say." });
     const { row } = await evaluate({ ...REQUEST, arms: ["workflow", "one-search"] });
-    for (const name of [
-      "cited sentences supported",
-      "plan coverage",
-      "correct answers",
-      "preferred to its comparison",
-    ]) {
+    for (const name of ["cited sentences supported", "plan coverage", "correct answers", "preferred"]) {
       expect(row(name, "one-search")).toMatchObject({ estimate: undefined, unscored: 2 });
     }
   });

@@ -25,6 +25,7 @@ describe("conductor eval", () => {
     const { code, stdout } = await runCli(["eval", "-o", before], variables);
     expect([code, model.requests, judging.requests]).toEqual([0, [], []]);
     expect(stdout).toMatch(/recall@5 +workflow +\d+\.\d%/);
+    expect(stdout).toMatch(/right when it decides +workflow +100\.0%/);
     expect(stdout).toMatch(/aspects covered +skipped/);
     expect(stdout).toMatch(/right team, by rule +workflow +100\.0%/);
 

@@ -64,14 +64,20 @@ export function writeDataSet(files) {
 }
 
 /** The real service, with a scripted model and a scripted judge on servers of their own. */
-export async function openBench({ script = researchScript(), judge = literalJudge, data = undefined, env = {} } = {}) {
+export async function openBench({
+  script = researchScript(),
+  judge = literalJudge,
+  data = undefined,
+  env = {},
+  workflows = [],
+} = {}) {
   const [model, judging] = await Promise.all([startModelServer(script), startModelServer(judge)]);
   const variables = {
     ...{ ...model.env, CONDUCTOR_JUDGE_MODEL: "compatible:judge", CONDUCTOR_JUDGE_URL: judging.url },
     ...{ CONDUCTOR_HOME: tempFolder(), PATH: process.env.PATH, ...env },
   };
   const settings = loadSettings(variables);
-  const service = await openService({ settings: () => settings, workflows: EVAL_WORKFLOWS });
+  const service = await openService({ settings: () => settings, workflows: [...EVAL_WORKFLOWS, ...workflows] });
   onTestFinished(() => service.close());
   const set = loadDataSet(data);
 
@@ -94,5 +100,5 @@ export async function openBench({ script = researchScript(), judge = literalJudg
     if (error_message) throw new Error(error_message);
     return score(id);
   }
-  return { service, variables, model, judging, run, score, evaluate };
+  return { service, variables, model, judging, work, run, score, evaluate };
 }

@@ -1,6 +1,7 @@
 // How figures are worded, for the terminal and the page alike.
 import { describeUsage } from "../../engine/usage.ts";
-import type { Difference, Result, Row } from "../result.ts";
+import { ARMS, PREFERRED } from "../arms.ts";
+import type { Result, Row } from "../result.ts";
 import type { Estimate } from "../statistics.ts";
 
 type Unit = Row["unit"];
@@ -23,12 +24,10 @@ export function casesOf({ estimate, unscored }: Row): string {
   return [estimate?.cases, unscored > 0 && `${unscored} unscored`].filter(Boolean).join(", ");
 }
 
-export const VERDICTS: Record<Difference["verdict"], string> = {
-  better: "better",
-  worse: "worse",
-  differs: "differs",
-  unclear: "no clear difference",
-};
+/** A preference means nothing without the arm that it is preferred to. */
+export function armOf({ name, arm }: Row): string {
+  return name === PREFERRED ? `${arm} to ${ARMS[arm]?.against}` : arm;
+}
 
 export const COST_COLUMNS = ["Calls", "Tokens", "Cost", "Seconds"];
 

@@ -5,7 +5,7 @@ export const STYLE = `
   :root { --ink: #e6e9ec; --soft: #a0aab4; --line: #343b43; --paper: #15181c; --track: #23282e;
     --main: #5b9be0; --other: #5d6c7b; --better: #62c98b; --worse: #f2938c; }
 }
-body { max-width: 62rem; margin: 0 auto; padding: 2rem 1rem 4rem; background: var(--paper); color: var(--ink);
+body { max-width: 68rem; margin: 0 auto; padding: 2rem 1rem 4rem; background: var(--paper); color: var(--ink);
   font: 15px/1.5 system-ui, sans-serif; }
 h1 { margin: 0; font-size: 1.7rem; }
 h2 { margin: 2.5rem 0 0.25rem; font-size: 1.25rem; }
@@ -14,13 +14,14 @@ h3 { margin: 1.5rem 0 0.25rem; font-size: 1rem; }
 p, .soft, thead { color: var(--soft); }
 p { margin: 0.25rem 0; }
 .scroll { overflow-x: auto; }
-table { width: 100%; min-width: 44rem; border-collapse: collapse; table-layout: fixed; font-variant-numeric: tabular-nums; }
+table { width: 100%; min-width: 56rem; border-collapse: collapse; table-layout: fixed; font-variant-numeric: tabular-nums; }
 th, td { padding: 0.25rem 0.75rem 0.25rem 0; text-align: left; font-weight: normal; }
 thead { font-size: 0.8rem; }
 tbody { border-top: 1px solid var(--line); }
 th:first-child { width: 23%; }
-.chart { width: 24%; }
-.number { text-align: right; }
+.arm, .chart { width: 21%; }
+.interval { width: 14%; }
+.number { width: 6%; padding-right: 1.25rem; text-align: right; }
 svg { display: block; width: 100%; height: 16px; overflow: visible; }
 .track { fill: var(--track); }
 .bar { fill: var(--other); }

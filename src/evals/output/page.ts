@@ -4,6 +4,7 @@ import { uniqueBy } from "../../research/evidence.ts";
 import type { Difference, Result, Row } from "../result.ts";
 import { SHIPPED } from "../types.ts";
 import {
+  armOf,
   COST_COLUMNS,
   casesOf,
   costCells,
@@ -12,7 +13,6 @@ import {
   intervalOf,
   meanOf,
   suiteLabel,
-  VERDICTS,
 } from "./figures.ts";
 import { STYLE } from "./page-style.ts";
 
@@ -68,7 +68,7 @@ function byName<Item extends { name: string }>(items: Item[]): Item[][] {
 
 function chartTable(value: string, last: string, groups: unknown[][]) {
   return html`<div class="scroll"><table>
-<thead><tr><th>Score</th><th>Arm</th><td class="chart"></td><th class="number" style="width:7%">${value}</th><th>95% interval</th><th>${last}</th></tr></thead>
+<thead><tr><th>Score</th><th class="arm">Arm</th><td class="chart"></td><th class="number">${value}</th><th class="interval">95% interval</th><th>${last}</th></tr></thead>
 ${groups.map((rows) => html`<tbody>${rows}</tbody>`)}
 </table></div>`;
 }
@@ -79,7 +79,7 @@ function scoreRow(row: Row, group: Row[]) {
   const ends = group.map(({ estimate }) => estimate?.interval?.[1] ?? estimate?.mean ?? 0);
   const at = (value = 0): string => `${(100 * value) / Math.max(row.unit === "share" ? 1 : 1e-9, ...ends)}%`;
   const interval = row.estimate?.interval;
-  return html`<tr>${name}<td>${row.arm}</td>
+  return html`<tr>${name}<td>${armOf(row)}</td>
 <td><svg aria-hidden="true"><rect class="track" width="100%" height="16" rx="2"/>
 <rect class="bar ${row.arm === SHIPPED && "shipped"}" width="${at(row.estimate?.mean)}" height="16" rx="2"/>
 ${interval && html`<line x1="${at(interval[0])}" x2="${at(interval[1])}" y1="8" y2="8"/>`}</svg></td>
@@ -94,7 +94,7 @@ function differenceRow(difference: Difference, group: Difference[]) {
 <td class="${verdict}"><svg aria-hidden="true"><line class="zero" x1="50%" x2="50%" y1="-4" y2="20"/>
 ${interval && html`<line x1="${at(interval[0])}" x2="${at(interval[1])}" y1="8" y2="8"/>`}<circle cx="${at(mean)}" cy="8" r="4"/></svg></td>
 <td class="number">${figure(mean, unit, true)}</td><td class="soft">${intervalOf(difference, unit, true)}</td>
-<td class="${verdict === "unclear" ? "soft" : verdict}">${VERDICTS[verdict]}</td></tr>`;
+<td class="${verdict === "unclear" ? "soft" : verdict}">${verdict}</td></tr>`;
 }
 
 function costTable(costs: Result["costs"]) {

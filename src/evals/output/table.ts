@@ -1,5 +1,6 @@
 import type { Comparison, Difference, Result } from "../result.ts";
 import {
+  armOf,
   COST_COLUMNS,
   casesOf,
   costCells,
@@ -8,13 +9,12 @@ import {
   intervalOf,
   meanOf,
   suiteLabel,
-  VERDICTS,
 } from "./figures.ts";
 
 export function resultTable(result: Result): string {
   const { scores, differences, costs } = result;
   const rows = scores.map((row) => [
-    ...[suiteLabel(row, scores), row.name, row.skipped ? "" : row.arm],
+    ...[suiteLabel(row, scores), row.name, row.skipped ? "" : armOf(row)],
     ...[meanOf(row), row.skipped ?? intervalOf(row.estimate, row.unit), casesOf(row)],
   ]);
   const spent = costs.map((cost) => [suiteLabel(cost, scores), cost.arm, ...costCells(cost)]);
@@ -38,12 +38,12 @@ export function comparisonTable({ differences, regressions, missing }: Compariso
   ].join("\n");
 }
 
-function differenceTable(differences: Difference[], armOf: (difference: Difference) => string): string {
+function differenceTable(differences: Difference[], nameOf: (difference: Difference) => string): string {
   const rows = differences.map((it) => [
-    ...[suiteLabel(it, differences), it.name, armOf(it), figure(it.mean, it.unit, true)],
-    ...[intervalOf(it, it.unit, true), String(it.cases), VERDICTS[it.verdict]],
+    ...[suiteLabel(it, differences), it.name, nameOf(it), figure(it.mean, it.unit, true)],
+    ...[intervalOf(it, it.unit, true), String(it.cases), it.verdict],
   ]);
-  return table(["Component", "Score", "Arm", "Change", "95% interval", "Cases", ""], rows);
+  return table(["Component", "Score", "Arm", "Change", "95% interval", "Cases", "Verdict"], rows);
 }
 
 /** The first two columns name a group, and are left blank while they repeat. */

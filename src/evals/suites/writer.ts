@@ -6,7 +6,7 @@ import type { Report } from "../../report/types.ts";
 import { planner } from "../../research/planner.ts";
 import { assembleReport } from "../../research/publisher.ts";
 import { wordsOf } from "../../sources/terms.ts";
-import { isChosen, ONE_SEARCH, RESEARCH_ARMS } from "../arms.ts";
+import { isChosen, ONE_SEARCH, PREFERRED, RESEARCH_ARMS } from "../arms.ts";
 import { type Case, corpusId } from "../data.ts";
 import { auditReport, type Statement } from "../judge/audit.ts";
 import { preference } from "../judge/preference.ts";
@@ -37,7 +37,7 @@ const SCORES = {
   "plan coverage": judged,
   "correct answers": judged,
   "says when there is no answer": judged,
-  "preferred to its comparison": judged,
+  [PREFERRED]: judged,
   "all gold sources cited": { needs: ["model"] },
   words: { needs: ["model"], count: true, better: "neither" },
 } satisfies Record<string, Score>;
@@ -150,5 +150,5 @@ async function prefer(run: Run, judge: Models, { arm, id, output }: Trial<Writte
   const rival = isAsked && all.find((other) => other.id === id && other.arm === against);
   if (!rival) return {};
   const pair = { topic: output.question, text: output.text, rival: rival.output.text };
-  return { "preferred to its comparison": await preference(run, judge, pair) } satisfies Marks;
+  return { [PREFERRED]: await preference(run, judge, pair) } satisfies Marks;
 }
