@@ -15,7 +15,7 @@ const MAX_FILE_BYTES = 256 * 2 ** 20;
 // An id becomes a file's name.
 const id = z.string().regex(/^\w[\w.-]{0,99}$/, "Use at most 100 letters, digits, dots, hyphens and underscores.");
 const text = z.string().trim().min(1);
-const document = z.object({ id, title: z.string().default(""), text });
+const document = z.object({ id, title: z.string().default(""), text: z.string().min(1) });
 const status = z.enum(["pass", "fail", "inconclusive"]);
 
 const LINES = {

@@ -98,7 +98,11 @@ export function resultOf(parts: Measured[]): Result {
   const isMeasured = ({ suite, name }: Series) =>
     all.some((it) => it.suite === suite && it.name === name && !it.skipped);
   const kept = all.filter((series) => !series.skipped || !isMeasured(series));
-  const scores = uniqueBy(kept, keyOf).map((first) => rowOf(first, kept));
+  const position = ({ suite, data, name }: Series) =>
+    kept.findIndex((other) => other.suite === suite && other.data === data && other.name === name);
+  const scores = uniqueBy(kept, keyOf)
+    .sort((a, b) => position(a) - position(b))
+    .map((first) => rowOf(first, kept));
   const distinct = (field: "runs" | "models" | "judges") => [...new Set(parts.flatMap((part) => part[field]))];
   return {
     runs: distinct("runs"),

@@ -1,14 +1,13 @@
 import type { Verdict } from "../../report/types.ts";
 import { checkClaims } from "../../research/verify/check.ts";
 import { exhibitOf } from "../../research/verify/exhibits.ts";
+import { ROOM } from "../../research/verify/file/workflow.ts";
 import type { Case } from "../data.ts";
 import { balancingWeights } from "../statistics.ts";
 import { splitCost, trial } from "../trial.ts";
 import { type Mark, SHIPPED, type Suite } from "../types.ts";
 
 type Output = Omit<Case<"claims">, "source"> & { verdict: Verdict; reason?: string };
-
-const ROOM = 6000;
 
 const SCORES = {
   "balanced accuracy": {},

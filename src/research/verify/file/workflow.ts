@@ -15,7 +15,7 @@ import type { Statement } from "./statements.ts";
 
 const SOURCES_AT_ONCE = 16;
 /** A claim about a whole page may draw on several parts of it. */
-const ROOM = 6000;
+export const ROOM = 6000;
 
 export const verifyWorkflow: Workflow<VerifyInput, void> = {
   kind: "verify",
