@@ -6,7 +6,8 @@ import { packagePath } from "../src/package.ts";
 /** A part may import itself and any part on a later line. */
 const LAYERS = [
   ["cli"],
-  ["api", "mcp", "evals", "demo", "index"],
+  ["index"],
+  ["api", "mcp", "evals", "demo", "library"],
   ["service"],
   ["conductor"],
   ["research"],

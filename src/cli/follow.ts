@@ -1,21 +1,20 @@
 // A run in the terminal: work on it, show its progress, relay its questions, print its result.
 import { constants } from "node:os";
 import { createInterface } from "node:readline";
-import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, UsageError } from "../errors.ts";
 import { commandHint } from "../package.ts";
 import { ensureWorker } from "../service/background.ts";
+import { describeQuestion } from "../service/question.ts";
+import { workUntilSettled } from "../service/settle.ts";
 import type { RunView } from "../service/view.ts";
 import type { Service } from "../service.ts";
 import { withConsent } from "./consent.ts";
 import type { RunFlags } from "./options.ts";
 import { hasTerminal, note, print, printJson } from "./output.ts";
 import { startProgress } from "./progress.ts";
-import { describeQuestion, promptFor } from "./question.ts";
+import { promptFor } from "./question.ts";
 import { checkOutputFile, EXIT_CODES, printResult } from "./result.ts";
 import { stopSignal } from "./session.ts";
-
-const TAKEOVER_RETRY_MS = 300;
 
 /** `queue` starts, answers or resumes a run. It is then worked on here, or with `--detach` in the background. */
 export async function runInTerminal(
@@ -84,15 +83,6 @@ async function converse(service: Service, id: string): Promise<undefined> {
     const answer = await promptFor(question);
     if (answer === undefined) return;
     await service.answer(id, answer, { here: true, questionId: question.id });
-  }
-}
-
-/** If another worker holds the run this only waits, and takes over should that worker die. */
-async function workUntilSettled(service: Service, id: string): Promise<void> {
-  while (["pending", "running"].includes((await service.get(id)).status)) {
-    const attempt = await service.work(id);
-    if (attempt.outcome === "refused") throw new UsageError(attempt.reason);
-    if (attempt.outcome !== "worked") await sleep(TAKEOVER_RETRY_MS);
   }
 }
 

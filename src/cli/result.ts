@@ -6,11 +6,11 @@ import { describeUsage } from "../engine/usage.ts";
 import { UsageError } from "../errors.ts";
 import { commandHint } from "../package.ts";
 import { assertExportable, exportRun, formatOfFile } from "../service/export.ts";
+import { describeOptions, describeQuestion } from "../service/question.ts";
 import type { RunView } from "../service/view.ts";
 import type { Service } from "../service.ts";
 import type { RunFlags } from "./options.ts";
 import { note, print, printJson } from "./output.ts";
-import { describeOptions, describeQuestion } from "./question.ts";
 
 export const EXIT_CODES: Record<RunStatus, number> = {
   complete: 0,

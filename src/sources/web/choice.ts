@@ -1,8 +1,10 @@
 import { UsageError } from "../../errors.ts";
 import { listSetting, type Settings } from "../../settings.ts";
+import { type CustomName, isCustomName, registeredSearch } from "./custom.ts";
 
 const PROVIDER_NAMES = ["duckduckgo", "searxng", "tavily", "brave", "wikipedia", "arxiv", "openalex"] as const;
-export type ProviderName = (typeof PROVIDER_NAMES)[number];
+export type BuiltInName = (typeof PROVIDER_NAMES)[number];
+export type ProviderName = BuiltInName | CustomName;
 
 const REQUIRED_SETTING: Partial<Record<string, string>> = { searxng: "SEARXNG_URL", brave: "BRAVE_API_KEY" };
 
@@ -33,6 +35,7 @@ export function providerRefusal(providers: string[], settings: Settings): string
     if (!isProviderName(name)) {
       return `Unknown search provider "${name}". Choose from web, ${PROVIDER_NAMES.join(", ")}.`;
     }
+    if (isCustomName(name) && !registeredSearch(name)) return `${name} is not registered in this process.`;
     const required = REQUIRED_SETTING[name];
     if (required && !settings[required]) return `Searching with ${name} needs ${required}.`;
     const urlSetting = `${name.toUpperCase()}_URL`;
@@ -47,5 +50,5 @@ export function chainOf(entry: string): ProviderName[] {
 }
 
 function isProviderName(name: string): name is ProviderName {
-  return PROVIDER_NAMES.some((known) => known === name);
+  return isCustomName(name) || PROVIDER_NAMES.some((known) => known === name);
 }

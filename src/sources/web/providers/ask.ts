@@ -1,13 +1,15 @@
 import { unescape as unescapeUrl } from "node:querystring";
 import { CallFailure } from "../../../engine/retry.ts";
 import { redactKeys, type Settings } from "../../../settings.ts";
-import type { ProviderName } from "../choice.ts";
+import type { BuiltInName, ProviderName } from "../choice.ts";
+import { isCustomName } from "../custom.ts";
 import { FetchFailure, type Reply, send } from "../fetch/http.ts";
 import { type Pacer, retrying, waitForTurn } from "../pacing.ts";
 import type { WebOptions } from "../types.ts";
 import { withDeadline } from "../waiting.ts";
 import { arxiv } from "./arxiv.ts";
 import { brave } from "./brave.ts";
+import { customSearcher } from "./custom.ts";
 import { duckduckgo } from "./duckduckgo.ts";
 import { openalex } from "./openalex.ts";
 import {
@@ -17,12 +19,13 @@ import {
   type Provider,
   type ProviderFactory,
   ProviderFailure,
+  type Searcher,
 } from "./provider.ts";
 import { searxng } from "./searxng.ts";
 import { tavily } from "./tavily.ts";
 import { wikipedia } from "./wikipedia.ts";
 
-const PROVIDERS: Record<ProviderName, ProviderFactory> = {
+const PROVIDERS: Record<BuiltInName, ProviderFactory> = {
   duckduckgo,
   searxng,
   tavily,
@@ -50,14 +53,13 @@ export interface Asking {
 /** Asks one provider, in its turn. A failure that the search can carry on from is an answer too. */
 export async function ask(name: ProviderName, query: string, asking: Asking): Promise<Answer> {
   const { settings, options, pacer, pay } = asking;
-  const provider = PROVIDERS[name](settings, query);
-  // A key has limits of its own: adding one ends a cool-down that keyless use brought about.
-  const lane = `${name}:${new URL(provider.baseUrl).host}:${provider.price ? "keyed" : "open"}`;
+  const provider = isCustomName(name) ? customSearcher(name, query, options) : httpSearcher(name, query, asking);
+  const { lane } = provider;
 
   async function attempt(signal: AbortSignal): Promise<Listing[]> {
     const resting = await waitForTurn(pacer, lane, provider.rate, signal);
     if (resting) throw new ProviderFailure(resting);
-    const request = async () => provider.parse(await sendSearch(provider, query, options, settings, signal));
+    const request = () => provider.search(signal);
     return pay && provider.price ? pay(provider.price, request) : request();
   }
 
@@ -75,6 +77,16 @@ export async function ask(name: ProviderName, query: string, asking: Asking): Pr
     if (restMs > 0) await pacer.coolDown(lane, restMs, reason);
     return { failure: `${provider.label} could not be searched: ${reason}.` };
   }
+}
+
+function httpSearcher(name: BuiltInName, query: string, { settings, options }: Asking): Searcher {
+  const provider = PROVIDERS[name](settings, query);
+  return {
+    ...provider,
+    // A key has limits of its own: adding one ends a cool-down that keyless use brought about.
+    lane: `${name}:${new URL(provider.baseUrl).host}:${provider.price ? "keyed" : "open"}`,
+    search: async (signal) => provider.parse(await sendSearch(provider, query, options, settings, signal)),
+  };
 }
 
 /** A provider that stalls rests too, or each query would wait for it in vain. */

@@ -24,6 +24,12 @@ export interface Provider {
   parse(reply: Reply): Listing[] | Promise<Listing[]>;
 }
 
+/** One query, ready to be sent. Searches in the same lane share a rate and a cool-down. */
+export interface Searcher extends Pick<Provider, "label" | "rate" | "price" | "forbidsStorage"> {
+  lane: string;
+  search(signal: AbortSignal): Promise<Listing[]>;
+}
+
 export type ProviderFactory = (settings: Settings, query: string) => Provider;
 
 export interface SearchRequest extends Pick<HttpRequest, "method" | "headers" | "body"> {

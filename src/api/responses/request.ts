@@ -1,0 +1,119 @@
+// A request in OpenAI's shape, as a request for research.
+import { z } from "zod";
+import { UsageError } from "../../errors.ts";
+import type { Depth } from "../../research/input.ts";
+import { budgetSchema, describeIssues, type ResearchRequest } from "../../service/requests.ts";
+import type { Settings } from "../../settings.ts";
+import type { Scope } from "../scope.ts";
+import { runIdOf } from "./response.ts";
+
+const DEPTHS = { conductor: "standard", "conductor-quick": "quick", "conductor-deep": "deep" } satisfies Record<
+  string,
+  Depth
+>;
+const MODELS = Object.keys(DEPTHS) as (keyof typeof DEPTHS)[];
+const MOST_FILES = 200;
+
+const unsupported = (why: string) => z.null({ error: why }).optional();
+
+const TextPart = z.object({ type: z.enum(["input_text", "output_text"]), text: z.string() });
+const FilePart = z.object({
+  type: z.literal("input_file"),
+  filename: z.string(),
+  file_data: z
+    .string({ error: "Send the file itself, in base64." })
+    .transform((data) => data.replace(/^data:[^,]{0,200},/, ""))
+    .pipe(z.base64()),
+});
+const Part = z.discriminatedUnion("type", [TextPart, FilePart], { error: "Only text and files can be read." });
+const asParts = (content: unknown) => (typeof content === "string" ? [{ type: "input_text", text: content }] : content);
+const Message = z.object({
+  role: z.enum(["user", "assistant", "system", "developer"]),
+  content: z.preprocess(asParts, z.array(Part)),
+});
+const asMessages = (input: unknown) => (typeof input === "string" ? [{ role: "user", content: input }] : input);
+
+const Tool = z.object({
+  type: z
+    .string()
+    .regex(
+      /^(web_search|file_search$|code_interpreter$)/,
+      "Conductor searches the web and documents, and calls no tools.",
+    ),
+  filters: unsupported("Conductor cannot apply search filters."),
+});
+
+/** Other fields only tune a model, so they are let pass. These would change what the caller gets, or what is kept. */
+const CreateBody = z.object({
+  model: z.enum(MODELS, { error: `Name one of ${MODELS.join(", ")}.` }),
+  input: z.preprocess(asMessages, z.array(Message)),
+  instructions: z.string().nullish(),
+  background: z.boolean().nullish(),
+  stream: z.boolean().nullish(),
+  tools: z.array(Tool).nullish(),
+  previous_response_id: z.string().nullish(),
+  metadata: z.record(z.string(), z.string()).nullish(),
+  budget: budgetSchema.optional(),
+  store: z.literal(true, { error: "Every run is stored. Delete the response when you are done." }).nullish(),
+  text: z
+    .object({ format: z.object({ type: z.literal("text", { error: "A report is Markdown text." }) }).nullish() })
+    .nullish(),
+  conversation: unsupported("Use previous_response_id."),
+  prompt: unsupported("Stored prompts are not available. Send the text as input."),
+});
+export type CreateBody = z.infer<typeof CreateBody>;
+
+/** A `UsageError` that knows the field at fault. */
+export class BadParameter extends UsageError {
+  constructor(
+    message: string,
+    readonly param: string | null,
+  ) {
+    super(message);
+  }
+}
+
+export function parseBody(json: unknown): CreateBody {
+  const { data, error } = CreateBody.safeParse(json);
+  if (data) return data;
+  throw new BadParameter(describeIssues(error), error.issues[0]?.path.join(".") || null);
+}
+
+export function researchRequestOf(body: CreateBody, scope: Scope, settings: Settings): ResearchRequest {
+  const uploads = body.input
+    .flatMap(({ content }) => content.filter((part) => part.type === "input_file"))
+    .map(({ filename, file_data }) => ({ name: filename, content: Buffer.from(file_data, "base64") }));
+  if (uploads.length > MOST_FILES) throw new BadParameter(`Send at most ${MOST_FILES} files.`, "input");
+  return {
+    topic: topicOf(body),
+    depth: DEPTHS[body.model],
+    followUp: body.previous_response_id ? runIdOf(body.previous_response_id) : undefined,
+    docs: scope.docs,
+    uploads,
+    search: searchOf(body, scope, settings, uploads.length > 0),
+    budget: body.budget,
+  };
+}
+
+/** The conversation comes first, since it holds the question, and then the instructions. */
+function topicOf({ input, instructions }: CreateBody): string {
+  const textsBy = (...roles: string[]) =>
+    input
+      .filter(({ role }) => roles.includes(role))
+      .flatMap(({ content }) => content.flatMap((part) => ("text" in part ? part.text.trim() : [])));
+  if (!textsBy("user").some(Boolean)) throw new BadParameter("input holds no question from a user.", "input");
+  return [...textsBy("user", "assistant"), instructions, ...textsBy("system", "developer")]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+/** Undefined leaves it to the service, which keeps a run with documents off the web. */
+function searchOf({ tools }: CreateBody, scope: Scope, settings: Settings, hasUploads: boolean): string | undefined {
+  const names = (prefix: string) => tools?.some(({ type }) => type.startsWith(prefix));
+  const hasDocs = scope.docs.length > 0;
+  if (names("file_search") && !hasDocs) {
+    throw new BadParameter("file_search reads the server's --docs, and this server has none.", "tools");
+  }
+  if (names("web_search")) return scope.search ?? (hasDocs ? undefined : (settings.CONDUCTOR_SEARCH ?? "web"));
+  return hasUploads || names("file_search") ? undefined : scope.search;
+}

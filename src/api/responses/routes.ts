@@ -1,0 +1,99 @@
+// OpenAI's Responses API. A response is a research run.
+import { type Context, Hono } from "hono";
+import { streamSSE } from "hono/streaming";
+import { NotFoundError } from "../../errors.ts";
+import type { RunView } from "../../service/view.ts";
+import { serviceOf } from "../access.ts";
+import { problemFor } from "../problems.ts";
+import type { Scope } from "../scope.ts";
+import { currentResponse, responseEvents } from "./events.ts";
+import { BadParameter, parseBody, researchRequestOf } from "./request.ts";
+import { ECHO_KEY, type Echo, responseIdOf, runIdOf } from "./response.ts";
+
+/** Proxies close a connection that is silent for long. */
+const KEEP_ALIVE_MS = 15_000;
+
+export function responseRoutes(scope: Scope): Hono {
+  const routes = new Hono();
+  routes.post("/", (context) => create(context, scope));
+
+  routes.get("/:id", async (context) => {
+    const run = await findRun(context);
+    const { stream, starting_after: after } = context.req.query();
+    if (after !== undefined && !/^\d+$/.test(after)) {
+      throw new BadParameter("starting_after must be a sequence number.", "starting_after");
+    }
+    return stream === "true" ? streamOf(context, run, Number(after ?? -1)) : reply(context, run);
+  });
+
+  routes.post("/:id/cancel", async (context) => {
+    const { id } = await findRun(context);
+    return reply(context, await serviceOf(context).cancel(id));
+  });
+
+  routes.delete("/:id", async (context) => {
+    const { id } = await findRun(context);
+    await serviceOf(context).delete(id);
+    return context.json({ id: responseIdOf(id), object: "response", deleted: true });
+  });
+  return routes;
+}
+
+async function create(context: Context, scope: Scope): Promise<Response> {
+  const service = serviceOf(context);
+  const json = await context.req.json().catch(() => Promise.reject(new BadParameter("The body is not JSON.", null)));
+  const body = parseBody(json);
+  const { model, previous_response_id = null } = body;
+  const echo: Echo = { model, previous_response_id, background: body.background ?? false };
+  const key = context.req.header("idempotency-key");
+  const run = await service.research(researchRequestOf(body, scope, service.settings()), {
+    elsewhere: !scope.worker,
+    metadata: { ...body.metadata, [ECHO_KEY]: echo },
+    idempotency: key ? { key, request: json } : undefined,
+  });
+
+  const { signal } = context.req.raw;
+  if (!body.background) {
+    // Nobody is left to read the report, and a client that timed out is about to pay for it again.
+    const abandon = () => void service.cancel(run.id).catch(() => {});
+    if (signal.aborted) abandon();
+    else signal.addEventListener("abort", abandon);
+  }
+  if (body.stream) return streamOf(context, run, -1);
+  if (body.background) return reply(context, run);
+  for await (const _event of service.watch(run.id, { signal }));
+  return reply(context, await service.get(run.id));
+}
+
+async function findRun(context: Context): Promise<RunView> {
+  const run = await serviceOf(context).get(runIdOf(context.req.param("id") ?? ""));
+  if (run.kind !== "research") throw new NotFoundError(`Run ${run.id} is not research, so it has no response.`);
+  return run;
+}
+
+async function reply(context: Context, run: RunView): Promise<Response> {
+  return context.json(await currentResponse(serviceOf(context), run));
+}
+
+function streamOf(context: Context, run: RunView, after: number): Response {
+  return streamSSE(context, async (stream) => {
+    const left = new AbortController();
+    stream.onAbort(() => left.abort());
+    const keepAlive = setInterval(() => void stream.write(": waiting\n\n"), KEEP_ALIVE_MS);
+    let sequence_number = 0;
+    const send = (event: { type: string }) =>
+      stream.writeSSE({ event: event.type, data: JSON.stringify({ ...event, sequence_number }) });
+    try {
+      for await (const event of responseEvents(serviceOf(context), run, left.signal)) {
+        if (sequence_number > after) await send(event);
+        sequence_number++;
+      }
+    } catch (error) {
+      const { detail: message } = await problemFor(error).json();
+      const failure = { type: "error", code: null, message, param: null };
+      await send(Object.assign({ error: failure }, failure));
+    } finally {
+      clearInterval(keepAlive);
+    }
+  });
+}

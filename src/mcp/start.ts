@@ -1,0 +1,108 @@
+// No tool here takes `yes`, a brief, a model or a larger budget: each would be an approval by the calling model.
+import type { ServerContext } from "@modelcontextprotocol/server";
+import { z } from "zod";
+import { BUILD_BUDGET } from "../conductor/input.ts";
+import type { Budget } from "../engine/types.ts";
+import { UsageError } from "../errors.ts";
+import { FREE_TIER_NOTICE } from "../models/choice.ts";
+import { DEFAULT_BUDGETS, researchRequest } from "../research/input.ts";
+import { ConsentNeeded, saveConsent } from "../service/consent.ts";
+import type { RunView } from "../service/view.ts";
+import type { Session } from "./session.ts";
+
+const { topic, depth, words, language, audience, reviewPlan, followUp } = researchRequest.shape;
+const docs = z.array(z.string().min(1)).optional().describe("Absolute paths of files and folders.");
+const maxCost = z.number().min(0).optional().describe("US dollars. It can only lower the default cap.");
+
+const researchInput = z.strictObject({
+  ...{ topic, depth, words, language, audience, docs },
+  also_web: z.boolean().optional().describe("With docs: search the web too. Without docs, the web is always searched."),
+  review_plan: reviewPlan,
+  follow_up: followUp,
+  max_cost: maxCost,
+});
+
+const buildInput = z.strictObject({
+  idea: z.string().describe("The feature, in the person's words."),
+  repo: z.string().min(1).describe("The absolute path of a git repository, or of an empty folder."),
+  from: z.string().min(1).optional().describe("The id of an earlier build to continue."),
+  max_cost: maxCost,
+});
+
+const verifyInput = z.strictObject({
+  file: z.string().min(1).describe("The absolute path of a report in Markdown, HTML or DOCX."),
+  docs,
+});
+
+export function addStartTools(session: Session): void {
+  const { server, service } = session;
+
+  server.registerTool(
+    "research",
+    {
+      description: "Starts research that ends in a report with checked citations. It takes minutes, and costs money.",
+      inputSchema: researchInput,
+    },
+    ({ also_web, review_plan: reviewPlan, follow_up: followUp, max_cost, ...request }, context) => {
+      const search = also_web ? (service.settings().CONDUCTOR_SEARCH ?? "web") : undefined;
+      const budget = lowered(DEFAULT_BUDGETS[request.depth], max_cost);
+      const docs = request.docs?.length ? request.docs : undefined;
+      return start(session, context, () =>
+        service.research({ ...request, docs, search, reviewPlan, followUp, budget }),
+      );
+    },
+  );
+
+  server.registerTool(
+    "build",
+    {
+      description:
+        "Starts a build: teams take an idea to a tested new branch, and leave the checkout alone. The person " +
+        "approves the recipe, the brief and the design. It takes up to hours, and costs money.",
+      inputSchema: buildInput,
+    },
+    ({ max_cost, ...request }, context) =>
+      start(session, context, () => service.build({ ...request, budget: lowered(BUILD_BUDGET, max_cost) })),
+  );
+
+  server.registerTool(
+    "verify",
+    { description: "Starts a check of each claim in a report against the source it cites.", inputSchema: verifyInput },
+    (request, context) => start(session, context, () => service.verify(request)),
+  );
+}
+
+function lowered({ cost_usd: most }: Budget, cost_usd = most): Partial<Budget> {
+  if (cost_usd > most) throw new UsageError(`max_cost can be at most ${most}. Only the person can raise a cap.`);
+  return { cost_usd };
+}
+
+async function start(session: Session, context: ServerContext, queue: () => Promise<RunView>) {
+  let run: RunView;
+  try {
+    run = await queue();
+  } catch (error) {
+    if (!(error instanceof ConsentNeeded)) throw error;
+    const outcome = await askConsent(session, context, error);
+    if (typeof outcome === "object") return outcome;
+    if (outcome === "no forms") throw new UsageError(`Nothing was sent. Tell the person: ${error.message}`);
+    if (outcome === "declined") throw new UsageError("Nothing was sent: the person did not allow it.");
+    if (outcome === "open")
+      throw new UsageError("The person has not yet allowed it. Repeat the call to wait for them.");
+    run = await queue();
+  }
+  await session.keepWorking(run);
+  return session.describe(run);
+}
+
+function askConsent({ askPerson, service }: Session, context: ServerContext, { choice }: ConsentNeeded) {
+  return askPerson(context, {
+    key: `consent/${choice.model}`,
+    message: `Send your local text to ${choice.model}, whose key is in the environment? ${FREE_TIER_NOTICE}`,
+    fields: { allow: { type: "boolean", title: "Allow it, now and later", default: false } },
+    accept({ allow }) {
+      if (allow === true) saveConsent(choice, service.settings());
+      return allow === true;
+    },
+  });
+}
