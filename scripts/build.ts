@@ -14,7 +14,7 @@ await buildPage({ configFile: "web/vite.config.ts" });
 
 // Splitting keeps each `import()` a separate file, so a command loads only what it uses.
 await build({
-  entryPoints: ["src/cli/main.ts", ...threads],
+  entryPoints: ["src/cli/main.ts", "src/index.ts", ...threads],
   entryNames: "[name]",
   outdir: "dist",
   bundle: true,

@@ -7,6 +7,8 @@ import { authenticate, sameOriginUnlessKeyed } from "./access.ts";
 import { createMetrics } from "./metrics.ts";
 import { noRoute, problem, problemFor } from "./problems.ts";
 import { referencePage } from "./reference.ts";
+import { openAiErrors } from "./responses/errors.ts";
+import { responseRoutes } from "./responses/routes.ts";
 import { healthRoutes } from "./routes/health.ts";
 import { addOfferRoute } from "./routes/offer.ts";
 import { addOperatorRoutes } from "./routes/operator.ts";
@@ -22,6 +24,7 @@ export function createApp(service: Service, scope: Scope): OpenAPIHono {
   const app = new OpenAPIHono();
   const metrics = createMetrics(service);
   app.use(metrics.observe);
+  app.use("/v1/*", openAiErrors);
   app.use(sameOriginUnlessKeyed(service, scope));
 
   // Open to all. Nothing here may show or change a run.
@@ -44,6 +47,7 @@ export function createApp(service: Service, scope: Scope): OpenAPIHono {
   addStructureRoutes(api);
   addOfferRoute(api, scope);
   app.route("/api/v1", api);
+  app.route("/v1/responses", responseRoutes(scope, service.log));
   addOperatorRoutes(app, service, metrics);
 
   app.openAPIRegistry.registerComponent("securitySchemes", "key", { type: "http", scheme: "bearer" });

@@ -10,6 +10,7 @@ import { startCli } from "../support/cli.ts";
 import { tempFolder } from "../support/folders.ts";
 import { describeWith } from "../support/programs.ts";
 import { IDEA, scriptedBuild } from "../support/scripted-build.ts";
+import { startWiki } from "./wiki.ts";
 
 /** The official client on the real command. `person` fills in forms; without one the client can show none. */
 async function connect(env, { person = undefined, mode = "legacy" } = {}) {
@@ -90,9 +91,13 @@ test("status returns on time, a run can be cancelled, and bad arguments are tool
 
 describe.each(["legacy", { pin: "2026-07-28" }])("with protocol %j", (mode) => {
   test("consent and approval come from the person's forms, never from the caller", async () => {
-    const { docs, env: named, model } = await setUp([{ status: 401 }]);
+    const [{ docs, env: named }, notAModel] = await Promise.all([setUp(), startWiki()]);
     // A key and no model name: the model is only guessed.
-    const env = { CONDUCTOR_HOME: named.CONDUCTOR_HOME, CONDUCTOR_MODEL_URL: model.url, OPENAI_API_KEY: "a-test-key" };
+    const env = {
+      CONDUCTOR_HOME: named.CONDUCTOR_HOME,
+      CONDUCTOR_MODEL_URL: notAModel.url,
+      OPENAI_API_KEY: "a-test-key",
+    };
     const replies = [accept({}), accept({ allow: true })];
     const [guessed] = await Promise.all([connect(env, { mode, person: () => replies.shift() }), startWorker(env)]);
     const request = { topic: TOPIC, docs: [docs] };
@@ -101,11 +106,10 @@ describe.each(["legacy", { pin: "2026-07-28" }])("with protocol %j", (mode) => {
     expect((await guessed.call("research", request)).kind).toBe("research");
     expect(replies).toEqual([]);
 
-    const planner = await setUp();
     const forms = [];
     replies.push({ action: "decline" }, accept({}), accept({ choice: "approve" }));
     const person = (form) => forms.push(form) && replies.shift();
-    const { call } = await connect({ ...planner.env, CONDUCTOR_HOME: env.CONDUCTOR_HOME }, { mode, person });
+    const { call } = await connect(named, { mode, person });
     const { run_id } = await call("research", { ...request, review_plan: true });
     expect((await call("status", { run_id })).question.kind).toBe("plan");
     expect((await call("answer", { run_id, text: "approve" })).error).toContain("Only the person");

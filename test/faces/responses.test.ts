@@ -68,7 +68,7 @@ test("a background response cites by code point, and its stream resumes where it
 
   const stream = responses.stream({ response_id: response.id });
   const deltas = (await collect(stream)).filter(({ type }) => type === "response.output_text.delta");
-  expect(deltas.at(-1).snapshot).toBe(text);
+  expect(deltas.map(({ delta }) => delta).join("")).toBe(text);
   expect((await stream.finalResponse()).output).toMatchObject(response.output);
 
   const next = await responses.create({ model: "conductor-quick", input: TOPIC, previous_response_id: response.id });

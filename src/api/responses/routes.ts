@@ -2,6 +2,7 @@
 import { type Context, Hono } from "hono";
 import { streamSSE } from "hono/streaming";
 import { NotFoundError } from "../../errors.ts";
+import type { Log } from "../../service/log.ts";
 import type { RunView } from "../../service/view.ts";
 import { serviceOf } from "../access.ts";
 import { problemFor } from "../problems.ts";
@@ -13,9 +14,9 @@ import { ECHO_KEY, type Echo, responseIdOf, runIdOf } from "./response.ts";
 /** Proxies close a connection that is silent for long. */
 const KEEP_ALIVE_MS = 15_000;
 
-export function responseRoutes(scope: Scope): Hono {
+export function responseRoutes(scope: Scope, log: Log): Hono {
   const routes = new Hono();
-  routes.post("/", (context) => create(context, scope));
+  routes.post("/", (context) => create(context, scope, log));
 
   routes.get("/:id", async (context) => {
     const run = await findRun(context);
@@ -23,7 +24,7 @@ export function responseRoutes(scope: Scope): Hono {
     if (after !== undefined && !/^\d+$/.test(after)) {
       throw new BadParameter("starting_after must be a sequence number.", "starting_after");
     }
-    return stream === "true" ? streamOf(context, run, Number(after ?? -1)) : reply(context, run);
+    return stream === "true" ? streamOf(context, run, Number(after ?? -1), log) : reply(context, run);
   });
 
   routes.post("/:id/cancel", async (context) => {
@@ -39,7 +40,7 @@ export function responseRoutes(scope: Scope): Hono {
   return routes;
 }
 
-async function create(context: Context, scope: Scope): Promise<Response> {
+async function create(context: Context, scope: Scope, log: Log): Promise<Response> {
   const service = serviceOf(context);
   const json = await context.req.json().catch(() => Promise.reject(new BadParameter("The body is not JSON.", null)));
   const body = parseBody(json);
@@ -59,7 +60,7 @@ async function create(context: Context, scope: Scope): Promise<Response> {
     if (signal.aborted) abandon();
     else signal.addEventListener("abort", abandon);
   }
-  if (body.stream) return streamOf(context, run, -1);
+  if (body.stream) return streamOf(context, run, -1, log);
   if (body.background) return reply(context, run);
   for await (const _event of service.watch(run.id, { signal }));
   return reply(context, await service.get(run.id));
@@ -75,7 +76,7 @@ async function reply(context: Context, run: RunView): Promise<Response> {
   return context.json(await currentResponse(serviceOf(context), run));
 }
 
-function streamOf(context: Context, run: RunView, after: number): Response {
+function streamOf(context: Context, run: RunView, after: number, log: Log): Response {
   return streamSSE(context, async (stream) => {
     const left = new AbortController();
     stream.onAbort(() => left.abort());
@@ -89,7 +90,7 @@ function streamOf(context: Context, run: RunView, after: number): Response {
         sequence_number++;
       }
     } catch (error) {
-      const { detail: message } = await problemFor(error).json();
+      const { detail: message } = await problemFor(error, log).json();
       const failure = { type: "error", code: null, message, param: null };
       await send(Object.assign({ error: failure }, failure));
     } finally {
