@@ -52,6 +52,7 @@ describeWith(["chromium"], "research in the page", () => {
     await see(page, "The tide is strong enough");
     expect(await page.locator("#disagreements").innerText()).toMatch(/142 pounds, says.*198 pounds, says/s);
     expect(await page.locator("#gaps").innerText()).toContain("diving birds");
+    expect(await page.locator(".opening").innerText()).toMatch(/a megawatt hour\.\s*2\s*† \(unchecked\)/);
     await audit(page, "report");
 
     const marker = page.getByRole("button", { name: /^Evidence from/ }).first();
@@ -148,7 +149,7 @@ describeWith(["chromium"], "research in the page", () => {
     expect(policy).not.toContain("unsafe");
   });
 
-  it("signs in, says how to add a model, reads an added file and exports, all with the key", async () => {
+  it("signs in, says how to add a model, reads a dropped file and exports, all with the key", async () => {
     const { server, env } = await serve(undefined, { "other.md": "Nothing about the sea." });
     const { key } = (await runCli(["keys", "create", "reader", "--json"], env)).json();
     const page = await openPage(server.url);
@@ -161,8 +162,16 @@ describeWith(["chromium"], "research in the page", () => {
 
     await see(page, "conductor setup");
     await page.getByLabel("Topic").fill("How close do seals come to a turbine?");
-    const file = { name: "seals.md", mimeType: "text/markdown", buffer: Buffer.from(PAPERS["seals.md"]) };
-    await page.getByLabel("Add or drop files").setInputFiles(file);
+    const dataTransfer = await page.evaluateHandle((text) => {
+      const dragged = new DataTransfer();
+      dragged.items.add(new File([text], "seals.md"));
+      return dragged;
+    }, PAPERS["seals.md"]);
+    await page.getByLabel("Topic").dispatchEvent("drop", { dataTransfer });
+    await page
+      .getByLabel("Add or drop files")
+      .setInputFiles({ name: "wrong.md", mimeType: "", buffer: Buffer.from("?") });
+    await click(page, "Remove wrong.md");
     await audit(page, "no-model");
     await page.getByRole("radio", { name: "Build" }).check();
     await see(page, "Your key may not start builds");
@@ -178,7 +187,10 @@ describeWith(["chromium"], "research in the page", () => {
 
     await page.goto(`${server.url}/runs/unknown`);
     await see(page, "There is no such run");
+    await click(page, "Switch between light and dark");
+    await page.reload();
     await click(page, "Sign out");
     await page.getByLabel("API key").waitFor();
+    expect(await page.evaluate("getComputedStyle(document.documentElement).colorScheme")).toBe("dark");
   });
 });

@@ -41,7 +41,9 @@ export function Conversation() {
             <ol className="story">
               <li className="you">
                 <span className="speaker">You</span>
-                <p dir="auto">{run.topic}</p>
+                <p dir="auto">
+                  <Words text={run.topic} />
+                </p>
               </li>
               {story.map((entry) => (
                 <li key={entry.number} className={entry.type}>
@@ -92,7 +94,9 @@ function Said({ entry }: { entry: Entry }) {
           <Markdown text={entry.question.text} />
         </details>
       ) : (
-        <p dir="auto">{entry.text}</p>
+        <p dir="auto">
+          <Words text={entry.text} />
+        </p>
       )}
     </>
   );

@@ -3,7 +3,7 @@ import { Link } from "wouter";
 import type { RunView } from "../../src/service/view.ts";
 import { useApi } from "../api/hooks.ts";
 import { Badge } from "../ui/Badge.tsx";
-import { ago, dollars, plural, titled } from "../ui/format.ts";
+import { ago, dollars, headline, plural, titled } from "../ui/format.ts";
 import { useParam } from "../ui/hooks.ts";
 import { questionTitle } from "../ui/questions.ts";
 import { Pending } from "../ui/states.tsx";
@@ -68,7 +68,7 @@ export function RunRows({ runs }: { runs: RunView[] }) {
         <li key={run.id}>
           <Link href={`/runs/${run.id}`}>
             <span className="topic" dir="auto">
-              {run.topic}
+              {headline(run.topic)}
             </span>
             <span className="facts">{factsOf(run).join(" · ")}</span>
             {run.question ? <span className="ask">{questionTitle(run.question)} →</span> : <Badge state={run.status} />}

@@ -1,8 +1,8 @@
 import { Link } from "wouter";
 import { Badge } from "../ui/Badge.tsx";
-import { ago, plural, titled } from "../ui/format.ts";
+import { ago, headline, plural, titled } from "../ui/format.ts";
 import { questionTitle } from "../ui/questions.ts";
-import { Bullets } from "../ui/text.tsx";
+import { Bullets, Words } from "../ui/text.tsx";
 import { Controls } from "./Controls.tsx";
 import { useRun } from "./context.ts";
 
@@ -10,6 +10,7 @@ const LONG_TOPIC = 110;
 
 export function RunHeader() {
   const { run } = useRun();
+  const title = headline(run.topic);
   return (
     <div className="run-header">
       <p className="row facts">
@@ -21,8 +22,8 @@ export function RunHeader() {
           <span className="model"> · {run.model ?? "no model"}</span>
         </span>
       </p>
-      <h1 dir="auto" title={run.topic} className={run.topic.length > LONG_TOPIC ? "long" : undefined}>
-        {run.topic}
+      <h1 dir="auto" title={run.topic} className={title.length > LONG_TOPIC ? "long" : undefined}>
+        <Words text={title} />
       </h1>
       <Controls />
     </div>

@@ -12,6 +12,8 @@ const ROW_HEIGHT = 34;
 /** Rows drawn beyond each edge, so that Tab always has a next one to move to. */
 const SPARE_ROWS = 12;
 
+const LONG_HASH = /\b([0-9a-f]{7})[0-9a-f]{9,}\b/g;
+
 const FILTERS = [
   ["", "Main steps"],
   ["model", "Model calls"],
@@ -126,7 +128,7 @@ function StepLine({
     <button type="button" className={`step kind-${kind}`} title={key} onClick={() => open(id)}>
       <span className="kind">{kind}</span>
       <span className="key">
-        <bdi>{key}</bdi>
+        <bdi>{key.replace(LONG_HASH, "$1")}</bdi>
       </span>
       <span className="track">
         <span style={{ left: share(offset), width: share(seconds) }} />

@@ -27,3 +27,6 @@ export function titled(name: string): string {
 }
 
 export const baseName = (path: string): string => path.split(/[/\\]/).at(-1) || path;
+
+/** A long idea is known by its first paragraph. */
+export const headline = (topic: string): string => topic.split(/\n\s*\n/, 1)[0] ?? topic;
