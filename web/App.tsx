@@ -1,15 +1,14 @@
-import { lazy, Suspense, useSyncExternalStore } from "react";
+import { useSyncExternalStore } from "react";
 import { Link, Route, Switch } from "wouter";
 import type { Offer } from "../src/api/routes/offer.ts";
 import { useApi } from "./api/hooks.ts";
 import { session } from "./api/session.ts";
 import { Home } from "./home/Home.tsx";
 import icon from "./icon.svg";
+import { RunPage } from "./run/RunPage.tsx";
 import { SignIn } from "./SignIn.tsx";
 import { Boundary, Empty, Pending } from "./ui/states.tsx";
 import { ThemeButton } from "./ui/ThemeButton.tsx";
-
-const RunPage = lazy(() => import("./run/RunPage.tsx"));
 
 export function App() {
   const needsKey = useSyncExternalStore(session.subscribe, session.needsKey);
@@ -46,18 +45,14 @@ export function App() {
 
 function Pages({ offer }: { offer: Offer }) {
   return (
-    <Suspense fallback={<Pending />}>
-      <Switch>
-        <Route path="/">
-          <Home offer={offer} />
-        </Route>
-        <Route path="/runs/:id/:view?">
-          {({ id, view }) => <RunPage key={id} id={id} view={view} offer={offer} />}
-        </Route>
-        <Empty title="There is no such page" level={1}>
-          <Link href="/">See all runs</Link>
-        </Empty>
-      </Switch>
-    </Suspense>
+    <Switch>
+      <Route path="/">
+        <Home offer={offer} />
+      </Route>
+      <Route path="/runs/:id/:view?">{({ id, view }) => <RunPage key={id} id={id} view={view} offer={offer} />}</Route>
+      <Empty title="There is no such page" level={1}>
+        <Link href="/">See all runs</Link>
+      </Empty>
+    </Switch>
   );
 }

@@ -1,5 +1,5 @@
 import "@fontsource-variable/instrument-sans/wght.css";
-import "@fontsource-variable/newsreader/wght.css";
+import "@fontsource/newsreader/400.css";
 import "./styles/base.css";
 import "./styles/controls.css";
 import "./styles/home.css";

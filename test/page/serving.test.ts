@@ -28,7 +28,7 @@ test("the page's files are compressed, and its routes describe the server and a 
 
 test("every script and style, with the fonts for English, comes to under 200 KB compressed", () => {
   const sizes = readdirSync(packagePath("dist/web/assets"))
-    .filter((name) => /\.(js|css|svg)$|-latin-wght/.test(name))
+    .filter((name) => /\.(js|css|svg)$|-latin-(wght|400).*woff2$/.test(name))
     .map((name) => gzipSync(readFileSync(packagePath(`dist/web/assets/${name}`))).length);
   expect(sizes.reduce((sum, size) => sum + size)).toBeLessThan(200_000);
 });

@@ -7,6 +7,7 @@ import { request } from "./client.ts";
 const RECONNECT_MS = 1000;
 /** Events are shown in batches, so that thousands cost a few renders, and few requests for the run. */
 const BATCH_MS = 350;
+const FIRST_BATCH_MS = 60;
 
 /** A run's events, from the first. Until the run has ended, a broken stream continues after the last one seen. */
 export function useEvents({ id: runId, completed_at: endedAt }: RunView): RunEvent[] {
@@ -18,39 +19,46 @@ export function useEvents({ id: runId, completed_at: endedAt }: RunView): RunEve
   useEffect(() => {
     if (!visible) return;
     const stop = new AbortController();
-    const show = () => setEvents((shown) => (shown.length < received.current.length ? [...received.current] : shown));
-    const batches = setInterval(show, BATCH_MS);
+    let batch: number | undefined;
 
+    function keep(event: RunEvent): void {
+      if (stop.signal.aborted) return;
+      received.current.push(event);
+      batch ??= window.setTimeout(show, event.number === 1 ? FIRST_BATCH_MS : BATCH_MS);
+    }
+    function show(): void {
+      batch = undefined;
+      setEvents((shown) => (shown.length < received.current.length ? [...received.current] : shown));
+    }
     async function follow(): Promise<void> {
       while (!stop.signal.aborted) {
-        const ended = await readInto(received.current, runId, stop.signal).then(
-          () => true,
-          () => false,
-        );
-        show();
-        if (ended && endedAt) return clearInterval(batches);
+        const ended = await read(runId, received.current.at(-1)?.number ?? 0, keep, stop.signal);
+        if (ended && endedAt) return show();
         await new Promise((resolve) => setTimeout(resolve, RECONNECT_MS));
       }
     }
     void follow();
-    return () => {
-      stop.abort();
-      clearInterval(batches);
-    };
+    return () => stop.abort();
   }, [runId, endedAt, visible]);
 
   return events;
 }
 
-async function readInto(events: RunEvent[], runId: string, signal: AbortSignal): Promise<void> {
-  const { body } = await request(`/runs/${runId}/events?after=${events.at(-1)?.number ?? 0}`, { signal });
-  const messages = body?.pipeThrough(new TextDecoderStream()).pipeThrough(new EventSourceParserStream());
-  const keep = new WritableStream<{ data: string }>({
-    write({ data }) {
-      if (!signal.aborted) events.push(JSON.parse(data));
-    },
-  });
-  await messages?.pipeTo(keep);
+/** True if the server ended the stream, and false if it broke. */
+async function read(
+  runId: string,
+  after: number,
+  keep: (event: RunEvent) => void,
+  signal: AbortSignal,
+): Promise<boolean> {
+  try {
+    const { body } = await request(`/runs/${runId}/events?after=${after}`, { signal });
+    const messages = body?.pipeThrough(new TextDecoderStream()).pipeThrough(new EventSourceParserStream());
+    await messages?.pipeTo(new WritableStream({ write: ({ data }) => keep(JSON.parse(data)) }));
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 function onVisibilityChange(listener: () => void): () => void {

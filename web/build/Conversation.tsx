@@ -20,12 +20,12 @@ export function useStory(): Entry[] {
 }
 
 export function Conversation() {
-  const { run, events, steer } = useRun();
+  const { run, steer } = useRun();
   const story = useStory();
   // Three directions need the page's whole width.
   const wide = run.question?.kind === "design";
 
-  const shownQuestion = events.length > 0 && run.question?.id;
+  const shownQuestion = run.question?.id;
   useEffect(() => {
     const card = document.getElementById("question");
     if (shownQuestion && card === document.activeElement) card?.scrollIntoView({ block: "nearest" });

@@ -40,7 +40,7 @@ function firstView(run: RunView): string {
   return Object.keys(viewsOf(run))[0] ?? "";
 }
 
-export default function RunPage({ id, view, offer }: { id: string; view?: string; offer: Offer }) {
+export function RunPage({ id, view, offer }: { id: string; view?: string; offer: Offer }) {
   const path = `/runs/${encodeURIComponent(id)}`;
   // Events say when to look again. The interval covers a hidden tab, and a run that is resumed from elsewhere.
   const {
@@ -104,7 +104,7 @@ function OpenRun({ run, offer, view, lost, fetching, show }: OpenRunProps) {
   }
 
   const views = viewsOf(run);
-  const View = Object.hasOwn(views, view) ? views[view] : undefined;
+  const View = new Map(Object.entries(views)).get(view) ?? NoSuchView;
   return (
     <RunContext value={{ run, events, offer, steer }}>
       <RunHeader />
@@ -116,7 +116,11 @@ function OpenRun({ run, offer, view, lost, fetching, show }: OpenRunProps) {
         ))}
       </nav>
       <RunNotices lost={lost} showsQuestion={view === firstView(run)} />
-      {View ? <View /> : <Empty title="There is no such view">Choose one above.</Empty>}
+      {events.length > 0 ? <View /> : <Pending />}
     </RunContext>
   );
+}
+
+function NoSuchView() {
+  return <Empty title="There is no such view">Choose one above.</Empty>;
 }
