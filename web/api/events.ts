@@ -19,15 +19,16 @@ export function useEvents({ id: runId, completed_at: endedAt }: RunView): RunEve
   useEffect(() => {
     if (!visible) return;
     const stop = new AbortController();
-    let batch: number | undefined;
+    let batchIsDue = false;
 
     function keep(event: RunEvent): void {
       if (stop.signal.aborted) return;
       received.current.push(event);
-      batch ??= window.setTimeout(show, event.number === 1 ? FIRST_BATCH_MS : BATCH_MS);
+      if (!batchIsDue) setTimeout(show, event.number === 1 ? FIRST_BATCH_MS : BATCH_MS);
+      batchIsDue = true;
     }
     function show(): void {
-      batch = undefined;
+      batchIsDue = false;
       setEvents((shown) => (shown.length < received.current.length ? [...received.current] : shown));
     }
     async function follow(): Promise<void> {
