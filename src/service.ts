@@ -46,7 +46,9 @@ export async function openService({ settings = () => loadSettings(), workflows =
   }
 
   /** Works on every queued run, and sends webhooks, until `close`. */
-  function startWorker({ concurrency, onError = logError }: WorkerOptions): Promise<void> {
+  async function startWorker({ concurrency, onError = logError }: WorkerOptions): Promise<void> {
+    // A cluster's worker lives long, and should not begin a takeover by loading code.
+    if (clustered) await workflowFor("research");
     return dispatcher.feed(worker, { concurrency, onError, chores: webhookSender(context) });
   }
 

@@ -44,7 +44,11 @@ export const researchBody = newRunBody.extend({
 
 export const buildBody = newRunBody.extend({
   idea: text,
-  repo: z.string().max(4096).optional().describe("One of the server's --repo folders. Optional when it has one."),
+  repo: z
+    .string()
+    .max(4096)
+    .optional()
+    .describe("One of the server's --repo folders. Optional when it has one, or with from."),
   yes: z.boolean().optional().describe("Take the recommended brief, design and recipe."),
   from: z.string().optional().describe("An earlier build to continue."),
   brief: text.optional().describe("Your own brief, which skips Ideation."),

@@ -76,6 +76,11 @@ export function openKeys({ db }: Store) {
   return { create, list, revoke, find, inUse };
 }
 
+export async function isRevoked({ db }: Store, id: string): Promise<boolean> {
+  const key = await db.selectFrom("api_keys").select("revoked_at").where("id", "=", id).executeTakeFirst();
+  return key?.revoked_at !== null;
+}
+
 function toKey(row: Selectable<ApiKeysTable>): ApiKey {
   return {
     id: row.id,

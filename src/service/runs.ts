@@ -9,12 +9,15 @@ import { NotFoundError, UsageError } from "../errors.ts";
 import { requirePermission } from "./admission.ts";
 import { type Context, requireRun } from "./context.ts";
 import { type AnswerOptions, answer, cancel, remove, resume, tell } from "./control.ts";
+import { isRevoked } from "./keys.ts";
 import type { BuildRequest, Limits, PreparedRun, ResearchRequest } from "./requests.ts";
 import { prepareBuild, prepareResearch } from "./requests.ts";
 import { type StartOptions, startRun } from "./start.ts";
 import { prepareVerify, type VerifyFileRequest } from "./verify.ts";
 import { type RunView, viewOf } from "./view.ts";
 import { type WatchOptions, watchRun } from "./watch.ts";
+
+const RECHECK_KEY_MS = 1_000;
 
 /** The service as one caller sees it. */
 export type RunService = ReturnType<typeof runService>;
@@ -47,8 +50,18 @@ export function runService(context: Context) {
   }
 
   async function* watch(id: string, options?: WatchOptions): AsyncGenerator<RunEvent> {
-    if (caller.key) await find(id);
-    yield* watchRun(store, id, options);
+    const { key } = caller;
+    if (!key) return yield* watchRun(store, id, options);
+    await find(id);
+    let checkedAt = Date.now();
+    for await (const event of watchRun(store, id, options)) {
+      // A stream can outlive the key that opened it.
+      if (Date.now() - checkedAt > RECHECK_KEY_MS) {
+        if (await isRevoked(store, key.id)) return;
+        checkedAt = Date.now();
+      }
+      yield event;
+    }
   }
 
   async function build(request: BuildRequest, options?: StartOptions): Promise<RunView> {

@@ -1,4 +1,5 @@
 import { text } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
 import { Webhook } from "standardwebhooks";
 import { expect, test } from "vitest";
 import { createApp } from "../../src/api/app.ts";
@@ -102,6 +103,17 @@ describeInBothModes("serving other programs", (freshEnv) => {
     const metrics = await (await client(service, await newKey(service, { permissions: ["admin"] }))("/metrics")).text();
     expect(metrics).toContain(`conductor_key_spent_usd{key_id="${key.id}",name="the \\"ops\\" team"} 0.25`);
     expect(metrics).toContain('conductor_runs{status="complete"} 1');
+  });
+
+  test("revoking a key ends the event streams that it has open", async () => {
+    const service = await openNode(await freshEnv(), spendThenAsk);
+    const key = await newKey(service);
+    const { id } = await service.as({ key }).start(testRun());
+    const events = service.as({ key }).watch(id);
+    expect((await events.next()).value.type).toBe("run.pending");
+    await Promise.all([service.keys.revoke(key.id), sleep(1100)]);
+    await service.work(id);
+    expect(await events.next()).toEqual({ done: true, value: undefined });
   });
 
   test("a server beyond loopback is closed even before its first key", async () => {

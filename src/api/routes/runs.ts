@@ -138,7 +138,8 @@ async function start(
   };
   if ("idea" in request) {
     requirePermission(context.get("key"), "build");
-    return service.build({ ...request, repo: await repoWithin(scope, request.repo) }, options);
+    const earlier = request.from ? ((await service.input(request.from)) as { repo?: string }) : undefined;
+    return service.build({ ...request, repo: await repoWithin(scope, request.repo ?? earlier?.repo) }, options);
   }
   const { review_plan: reviewPlan, follow_up: followUp, date_range: dateRange } = request;
   const uploads = request.uploads?.map(({ name, content }) => ({ name, content: Buffer.from(content, "base64") }));

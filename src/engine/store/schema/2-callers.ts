@@ -54,6 +54,7 @@ async function extendRuns({ schema }: Kysely<Tables>): Promise<void> {
   const index = (name: string) => schema.createIndex(name).on("runs");
   await index("runs_by_kind").columns(["kind", "created_at", "id"]).execute();
   await index("runs_by_key").columns(["key_id", "created_at", "id"]).execute();
+  await index("runs_by_key_and_kind").columns(["key_id", "kind", "created_at", "id"]).execute();
   await index("runs_by_key_and_status").columns(["key_id", "status", "created_at", "id"]).execute();
   await index("runs_by_idempotency")
     .unique()
