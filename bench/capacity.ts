@@ -1,0 +1,81 @@
+// What one machine can carry: whole reports a second when nothing is delayed, and waiting runs per GB. Linux only.
+import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { availableParallelism } from "node:os";
+import { setTimeout as sleep } from "node:timers/promises";
+import { parseArgs } from "node:util";
+import { conductor, conventional, type Launch, type System, startSystem } from "./peers/systems.ts";
+import { note } from "./shared.ts";
+import { isWriting } from "./world/replies.ts";
+import { openWorld } from "./world/world.ts";
+
+/** Enough to keep every core busy, and too few for Conductor to give up on pages that wait to be parsed. */
+const AT_ONCE = 2 * availableParallelism();
+const TIMED_RUNS = 40;
+
+const SYSTEMS: Record<string, { launch(runs: number): Launch; held: number }> = {
+  conductor: { launch: (runs) => conductor({ runs }), held: 200 },
+  conventional: { launch: (runs) => conventional({ kind: "prefork", runs }), held: 32 },
+  "conventional-threads": { launch: (runs) => conventional({ kind: "threads", runs }), held: 200 },
+};
+
+const options = { only: { type: "string", multiple: true } } as const;
+const { values: flags, positionals } = parseArgs({ allowPositionals: true, options });
+const world = await openWorld(positionals[0]);
+const results: Record<string, object> = {};
+try {
+  for (const [name, { launch, held }] of Object.entries(SYSTEMS)) {
+    if (flags.only && !flags.only.includes(name)) continue;
+    note(`Measuring ${name}…`);
+    const speed = await using(launch(AT_ONCE), throughput);
+    results[name] = { ...speed, ...(await using(launch(held), (system) => memory(system, held))) };
+  }
+} finally {
+  world.close();
+}
+console.table(results);
+
+async function using(launch: Launch, measure: (system: System) => Promise<object>): Promise<object> {
+  const system = await startSystem(world, launch);
+  return measure(system).finally(system.stop);
+}
+
+async function throughput({ submit, reportOf, worker }: System) {
+  const topic = world.set({ seed: 1, instant: true });
+  async function complete(count: number): Promise<void> {
+    const ids = await Promise.all(Array.from({ length: count }, () => submit({ topic })));
+    for (const id of ids) await reportOf(id, 100);
+  }
+  await complete(2 * AT_ONCE);
+  const cpuSeconds = () => sumOverGroup(worker.pid, "stat", cpuSecondsIn);
+  const [started, cpuBefore] = [performance.now(), cpuSeconds()];
+  await complete(TIMED_RUNS);
+  return {
+    "runs a second": Number((TIMED_RUNS / ((performance.now() - started) / 1000)).toFixed(2)),
+    "worker CPU ms a run": Math.round(((cpuSeconds() - cpuBefore) / TIMED_RUNS) * 1000),
+  };
+}
+
+/** Each run has done its research, and waits for the model to write. */
+async function memory({ submit, worker }: System, count: number) {
+  const waiting = new Set<string | undefined>();
+  const holds = (prompt: string) => isWriting(prompt) && Boolean(waiting.add(/Case \d+/.exec(prompt)?.[0]));
+  const topic = world.set({ seed: 1, instant: true, holds });
+  for (let number = 0; waiting.size < count; await sleep(20)) {
+    world.check();
+    if (number < Math.min(count, waiting.size + AT_ONCE)) await submit({ topic: `Case ${number++}: ${topic}` });
+  }
+  // Proportional size, so that memory which forked workers share is counted once.
+  const megabytes = sumOverGroup(worker.pid, "smaps_rollup", (text) => Number(/^Pss: +(\d+)/m.exec(text)?.[1]) / 1024);
+  return { held: count, "worker MB": Math.round(megabytes), "runs per GB": Math.round((count * 1024) / megabytes) };
+}
+
+function sumOverGroup(leader: number | undefined, file: string, read: (text: string) => number): number {
+  const pids = execFileSync("pgrep", ["-g", String(leader)], { encoding: "utf8" }).match(/\d+/g) ?? [];
+  return pids.reduce((sum, pid) => sum + read(readFileSync(`/proc/${pid}/${file}`, "utf8")), 0);
+}
+
+function cpuSecondsIn(stat: string): number {
+  const [user, system] = stat.slice(stat.lastIndexOf(")")).split(" ").slice(12, 14);
+  return (Number(user) + Number(system)) / 100;
+}

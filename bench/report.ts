@@ -1,0 +1,74 @@
+// The time to a finished report: Conductor beside GPT Researcher and the conventional design, in one simulated world.
+import { parseArgs } from "node:util";
+import { conductor, conventional, gptResearcher, type Launch, startSystem } from "./peers/systems.ts";
+import { median, note } from "./shared.ts";
+import { openWorld } from "./world/world.ts";
+
+const SYSTEMS: Record<string, Launch> = {
+  conductor: conductor(),
+  "gpt-researcher": gptResearcher,
+  conventional: conventional(),
+};
+
+const { values: flags, positionals } = parseArgs({
+  allowPositionals: true,
+  options: {
+    json: { type: "boolean" },
+    rounds: { type: "string", default: "1" },
+    only: { type: "string", multiple: true },
+    depth: { type: "string", default: "standard" },
+    "second-round": { type: "boolean" },
+    calls: { type: "boolean" },
+  },
+});
+
+const world = await openWorld(positionals[0]);
+const results: Record<string, Awaited<ReturnType<typeof measure>>> = {};
+try {
+  for (const [name, launch] of Object.entries(SYSTEMS)) {
+    if (flags.only?.includes(name) ?? true) results[name] = await measure(name, launch);
+  }
+} finally {
+  world.close();
+}
+
+if (flags.json) {
+  console.log(JSON.stringify(results, null, 2));
+} else {
+  const ratioTo = (seconds: number) => Number((seconds / results.conductor?.seconds).toFixed(2));
+  const rows = Object.entries(results).map(([name, row]) => [name, { ...row, "× Conductor": ratioTo(row.seconds) }]);
+  console.table(Object.fromEntries(rows));
+}
+
+/** The medians of the rounds. Each round has its own pages and delays, the same for every system. */
+async function measure(name: string, launch: Launch) {
+  note(`Starting ${name}…`);
+  const system = await startSystem(world, launch);
+  const rounds: Record<"seconds" | "tokens" | "calls" | "words" | "sources", number>[] = [];
+  try {
+    for (let seed = 1; seed <= Number(flags.rounds); seed++) {
+      const topic = world.set({ seed, secondRound: flags["second-round"] });
+      const started = performance.now();
+      const report = await system.reportOf(await system.submit({ topic, depth: flags.depth }));
+      const seconds = Math.round((performance.now() - started) / 10) / 100;
+      const tokens = world.calls.reduce((sum, { input, output }) => sum + input + output, 0);
+      rounds.push({ seconds, tokens, calls: world.calls.length, ...sizeOf(report) });
+      note(`  round ${seed}: ${JSON.stringify(rounds.at(-1))}`);
+      for (const { atMs, kind, input, output } of flags.calls ? world.calls : []) {
+        note(`    ${(atMs / 1000).toFixed(2)} s  ${kind}: ${input} tokens in, ${output} out`);
+      }
+    }
+  } finally {
+    await system.stop();
+  }
+  const middle = (figure: keyof (typeof rounds)[number]) => median(rounds.map((round) => round[figure]));
+  return { seconds: middle("seconds"), tokens: middle("tokens"), calls: middle("calls"), words: middle("words") };
+}
+
+/** The words of the paragraphs above the list of sources, without citations, and the sources in that list. */
+function sizeOf(report: string): { words: number; sources: number } {
+  const [body, list = ""] = report.split(/^## (?:Sources|References)$/m);
+  const paragraphs = body.replace(/^[#-].*$/gm, "").replace(/\(\[.*?\]\(.*?\)\)/g, "");
+  const sources = new Set(list.match(/127\.0\.0\.1:\d+/g)).size;
+  return { words: paragraphs.match(/\p{L}+/gu)?.length ?? 0, sources };
+}

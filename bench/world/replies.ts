@@ -1,0 +1,133 @@
+// What the simulated model answers. Conductor's replies have the lengths of a capable model's replies to the same
+// prompts. The peers' lengths are assumed, from what their prompts ask for: see docs/performance.md.
+import { claimsIn, passagesIn } from "../../test/support/research-model.ts";
+import { draw, padded, prose } from "./prose.ts";
+import type { Site, Web } from "./web.ts";
+
+export interface Prompt {
+  text: string;
+  schemaName?: string;
+}
+
+export interface Setting {
+  web: Web;
+  /** Whether a researcher finds the first question still open, which costs Conductor another round. */
+  secondRound: boolean;
+}
+
+export const REPORT_WORDS = 1200;
+const QUESTIONS = 4;
+const SOURCES_PER_QUESTION = 3;
+const FAILED_CLAIMS = 1 / 156;
+/** In characters. */
+const LENGTH = { question: 100, query: 55, finding: 125, title: 55, answer: 160, heading: 30, point: 95, gap: 78 };
+const ASSUMED = { roleLength: 290, noteWords: 150, synthesisWords: 200 };
+
+type Reply = (prompt: string, setting: Setting) => string | object;
+
+const numberAfter = (lead: string, prompt: string): number => Number(new RegExp(`${lead} (\\d+)`).exec(prompt)?.[1]);
+const count = (length: number): number[] => [...Array(length).keys()];
+
+/** The topic finds the first question's pages, so that every system draws on the same twenty. */
+export const topicOf = (web: Web): string => `What is known about ${web.keywordsOf(0).join(", ")}?`;
+const queryOf = (web: Web, number: number): string => padded(web.keywordsOf(number).join(" "), LENGTH.query);
+const questionOf = (web: Web, number: number): string =>
+  `${padded(`What happened with ${web.keywordsOf(number).join(", ")}`, LENGTH.question)}?`;
+const proposal = (web: Web, number: number) => ({ question: questionOf(web, number), queries: [queryOf(web, number)] });
+
+const CONDUCTOR: Record<string, Reply> = {
+  plan: (prompt, { web }) => ({
+    kind: "survey",
+    language: "en",
+    questions: count(numberAfter("Write at most", prompt)).map((number) => proposal(web, number)),
+  }),
+
+  finding(prompt, { web, secondRound }) {
+    const passages = passagesIn(prompt);
+    const sources = [...new Set(passages.map(sourceOf))].slice(0, SOURCES_PER_QUESTION);
+    const firsts = sources.map((source) => passages.find((passage) => sourceOf(passage) === source));
+    const kept = new Set([...firsts, ...passages.filter((passage) => sources.includes(sourceOf(passage)))]);
+    const isOpen = secondRound && prompt.includes(`Your question: ${questionOf(web, 0)}`);
+    return {
+      keep: [...kept].slice(0, numberAfter("Keep at most", prompt)).map(({ label }) => label),
+      finding: padded("They establish it", LENGTH.finding),
+      answered: !isOpen,
+      next: isOpen ? [proposal(web, QUESTIONS)] : [],
+    };
+  },
+
+  outline(prompt) {
+    const labels = passagesIn(prompt).map(({ label }) => label);
+    const sections = numberAfter("Plan", prompt);
+    return {
+      title: padded("A report", LENGTH.title),
+      answer: { point: padded("It is so", LENGTH.answer), passages: labels.slice(0, 4) },
+      sections: count(sections).map((section) => ({
+        heading: padded(`Theme ${String.fromCharCode(65 + section)}`, LENGTH.heading),
+        point: padded("It is so", LENGTH.point),
+        passages: labels.filter((_, index) => index % sections === section),
+      })),
+      disagreements: [],
+      gaps: ["Who", "When", "Where"].map((word) => `${padded(word, LENGTH.gap)}?`),
+    };
+  },
+
+  checks: (prompt) => ({
+    checks: claimsIn(prompt).map(({ number, text, lines }) => {
+      if (draw(text) >= FAILED_CLAIMS) return { claim: number, lines: [lines[0]?.number ?? 1], ok: true };
+      const fix = text.replace(" say ", " suggest ");
+      return { claim: number, lines: [], ok: false, why: "The source is less certain than the claim makes it.", fix };
+    }),
+  }),
+};
+
+const sourceOf = ({ origin }: { origin: string }): string => origin.slice(0, 30);
+
+/** Writers of prose, and the peers, by words that only their prompt holds. */
+const BY_WORDING: Record<string, Reply> = {
+  "You write research reports": (prompt) => {
+    const materials = passagesIn(prompt).map(({ label, text }) => ({ text, citation: ` [${label}]` }));
+    return prose(materials, numberAfter("Write (?:about|at most)", prompt)).join("\n\n");
+  },
+
+  // GPT Researcher.
+  agent_role_prompt: () => ({ server: "📰 News Agent", agent_role_prompt: padded("You are", ASSUMED.roleLength) }),
+  "search queries to research": (prompt, { web }) =>
+    count(numberAfter("Write", prompt)).map((number) => queryOf(web, number + 1)),
+  "in a detailed report": (_, { web }) => {
+    const sites = citedSites(web, count(QUESTIONS));
+    const materials = sites.map(({ text, url }) => ({ text, citation: ` ([Author, 2019](${url}))` }));
+    const references = sites.map(
+      ({ title, url }) => `Author, A. (2019, November 19). ${title}. Site. [site.com](${url})`,
+    );
+    return report([...prose(materials, REPORT_WORDS, { perParagraph: true }), "## References", ...references]);
+  },
+
+  // The conventional design.
+  "Break the topic into": (_, { web }) => ({ questions: count(QUESTIONS).map((number) => questionOf(web, number)) }),
+  "Take notes": (prompt, { web }) => {
+    const question = count(QUESTIONS).filter((number) => prompt.includes(questionOf(web, number)));
+    return prose(numbered(citedSites(web, question)), ASSUMED.noteWords).join("\n\n");
+  },
+  "Find the themes": (_, { web }) =>
+    prose(numbered(citedSites(web, count(QUESTIONS))), ASSUMED.synthesisWords).join("\n\n"),
+  "Write a report": (_, { web }) => report(prose(numbered(citedSites(web, count(QUESTIONS))), REPORT_WORDS)),
+};
+
+function citedSites(web: Web, questions: number[]): Site[] {
+  const keywords = questions.flatMap((number) => web.keywordsOf(number).slice(0, SOURCES_PER_QUESTION));
+  return web.sites.filter(({ keyword }) => keywords.includes(keyword));
+}
+
+const numbered = (sites: Site[]) => sites.map(({ text }, index) => ({ text, citation: ` [${index + 1}]` }));
+const report = (paragraphs: string[]): string => [`# ${padded("A report", LENGTH.title)}`, ...paragraphs].join("\n\n");
+
+export function replyTo({ text, schemaName = "" }: Prompt, setting: Setting): string {
+  const reply = CONDUCTOR[schemaName] ?? Object.entries(BY_WORDING).find(([words]) => text.includes(words))?.[1];
+  if (!reply) throw new Error(`The simulated model has no reply to: ${text.slice(0, 200)}`);
+  const content = reply(text, setting);
+  return typeof content === "string" ? content : JSON.stringify(content);
+}
+
+/** Whether this is the call that writes the report, or a part of it. */
+export const isWriting = (prompt: string): boolean => /You write research reports|Write a report/.test(prompt);

@@ -1,0 +1,121 @@
+// One simulated world on loopback: a model, a search engine and pages. It does not know which system is asking.
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { json } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
+import { loadPages } from "./pages.ts";
+import { replyTo, topicOf } from "./replies.ts";
+import { listen, openWeb, SEARCH_MS } from "./web.ts";
+
+export const modelMs = (outputTokens: number): number => 500 + (outputTokens / 80) * 1000;
+export const tokensIn = (text: string): number => Math.ceil(text.length / 4);
+
+export interface Conditions {
+  /** Chooses the pages for each question, and their delays. */
+  seed: number;
+  /** Nothing is delayed, and no page hangs. */
+  instant?: boolean;
+  secondRound?: boolean;
+  /** Prompts that get no answer. */
+  holds?: (prompt: string) => boolean;
+}
+
+export interface ModelCall {
+  kind: string;
+  /** Since the conditions were set. */
+  atMs: number;
+  input: number;
+  output: number;
+}
+
+interface ChatRequest {
+  model: string;
+  stream?: boolean;
+  messages: { content: string | { text: string }[] }[];
+  response_format?: { json_schema?: { name: string; schema: object } };
+}
+
+export type World = Awaited<ReturnType<typeof openWorld>>;
+
+export async function openWorld(dataFolder?: string) {
+  let conditions: Conditions = { seed: 1 };
+  let setAt = 0;
+  const calls: ModelCall[] = [];
+  const errors: Error[] = [];
+
+  async function wait(ms: number): Promise<void> {
+    if (!conditions.instant) await (ms === Infinity ? new Promise(() => {}) : sleep(ms));
+  }
+  const web = await openWeb(loadPages(dataFolder), wait);
+
+  async function chat({ model, stream, messages, response_format }: ChatRequest, response: ServerResponse) {
+    const arrivedAt = performance.now();
+    const parts = messages.flatMap(({ content }) => (typeof content === "string" ? [{ text: content }] : content));
+    const text = parts.map((part) => part.text).join("\n");
+    if (conditions.holds?.(text)) return;
+    const { name, schema } = response_format?.json_schema ?? {};
+    const content = replyTo({ text, schemaName: name }, { web, secondRound: Boolean(conditions.secondRound) });
+    const [input, output] = [tokensIn(text + (schema ? JSON.stringify(schema) : "")), tokensIn(content)];
+    calls.push({ kind: name ?? "text", atMs: arrivedAt - setAt, input, output });
+
+    const usage = { prompt_tokens: input, completion_tokens: output, total_tokens: input + output };
+    const until = (written: string) => wait(arrivedAt + modelMs(tokensIn(written)) - performance.now());
+    if (!stream) {
+      await until(content);
+      const choices = [{ index: 0, message: { role: "assistant", content }, finish_reason: "stop" }];
+      return send(response, { id: "simulated", object: "chat.completion", model, choices, usage });
+    }
+    response.writeHead(200, { "content-type": "text/event-stream" });
+    const event = (choice: object, more = {}) => {
+      const chunk = { id: "simulated", object: "chat.completion.chunk", model, choices: [{ index: 0, ...choice }] };
+      response.write(`data: ${JSON.stringify({ ...chunk, ...more })}\n\n`);
+    };
+    for (const piece of content.matchAll(/.{1,40}/gsu)) {
+      await until(content.slice(0, piece.index + piece[0].length));
+      event({ delta: { role: "assistant", content: piece[0] } });
+    }
+    event({ delta: {}, finish_reason: "stop" }, { usage });
+    response.end("data: [DONE]\n\n");
+  }
+
+  /** Tavily is asked with a POST and SearXNG with a GET. Their results have the same fields. */
+  async function route(request: IncomingMessage, response: ServerResponse) {
+    const { pathname, searchParams } = new URL(request.url ?? "", "http://world");
+    if (pathname === "/v1/chat/completions") return chat((await json(request)) as ChatRequest, response);
+    if (pathname !== "/search") throw new Error(`The world has no ${request.method} ${request.url}`);
+    const asked = request.method === "POST" ? await json(request) : { query: searchParams.get("q") };
+    const { query, max_results } = asked as { query: string; max_results?: number };
+    await wait(SEARCH_MS);
+    send(response, { results: web.search(query, max_results) });
+  }
+
+  const server = await listen((request, response) => {
+    route(request, response).catch((error) => {
+      errors.push(error);
+      response.writeHead(400).end();
+    });
+  });
+
+  return {
+    url: server.origin,
+    hosts: web.sites.map(({ url }) => new URL(url).host),
+    calls,
+    /** Forgets the calls so far, and gives the topic to research. */
+    set(next: Conditions): string {
+      [conditions, setAt, calls.length] = [next, performance.now(), 0];
+      web.deal(next.seed);
+      return topicOf(web);
+    },
+    /** A request that the world could not answer spoils the measurement. */
+    check(): void {
+      if (errors[0]) throw errors[0];
+    },
+    close(): void {
+      server.close();
+      web.close();
+    },
+  };
+}
+
+function send(response: ServerResponse, body: object): void {
+  response.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify(body));
+}
