@@ -3,6 +3,7 @@ import { messageOf, UsageError } from "../errors.ts";
 import { VERSION } from "../package.ts";
 import { addBuildCommand } from "./commands/build.ts";
 import { addControlCommands } from "./commands/control.ts";
+import { addDemoCommand } from "./commands/demo.ts";
 import { addDoctorCommand } from "./commands/doctor.ts";
 import { addEvalCommand } from "./commands/eval.ts";
 import { addInspectCommands } from "./commands/inspect.ts";
@@ -42,6 +43,7 @@ addKeysCommand(program);
 addPruneCommand(program);
 addSetupCommand(program);
 addDoctorCommand(program);
+addDemoCommand(program);
 
 // A reader such as `head` may close the pipe early, and that is no error.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {
