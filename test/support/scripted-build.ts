@@ -31,12 +31,12 @@ createServer((request, response) => {
 `;
 export const COUNT = 'export const count = (notes) => notes.length + " notes";\n';
 
-const LIBRARY = {
+export const LIBRARY = {
   "package.json": JSON.stringify({ type: "module", scripts: { test: "node --test" } }),
   "notes.js": NOTES,
   "test/render.test.js": testFile("renders", 'assert.match(notes.render(["a"]), /<p>a/)'),
 };
-const WEB_APP = {
+export const WEB_APP = {
   ...LIBRARY,
   "package.json": JSON.stringify({ type: "module", scripts: { test: "node --test", start: "node server.js" } }),
   "server.js": SERVER,
