@@ -21,12 +21,11 @@ const finding = {
 const inRework = (agent, reply) => (request) =>
   request.prompt.includes(finding.title) ? reply(request) : usual[agent];
 
-/** QA finds one fault, and Engineering mends it. */
+/** QA finds one fault, and Engineering mends it. Only one specialist opens a tab, which keeps the test short. */
 const REWORK = {
-  "qa/copy": [
-    usual["qa/*"][0],
-    ({ prompt }) => finish({ summary: "Read it.", findings: prompt.includes("is fixed") ? [] : [finding] }),
-  ],
+  "qa/functional": usual["qa/*"],
+  "qa/copy": ({ prompt }) => finish({ summary: "Read it.", findings: prompt.includes("is fixed") ? [] : [finding] }),
+  "qa/*": finish({ summary: "Looked at it.", findings: [] }),
   "engineering/test-author": inRework("engineering/test-author", ({ prompt }) =>
     finish(
       { report: "Done.", regressions: [{ finding: /\b[0-9a-f]{8,}\b/.exec(prompt)?.[0], test: "sentence" }] },

@@ -4,7 +4,7 @@ import { runCli } from "../support/cli.ts";
 import { tempFolder } from "../support/folders.ts";
 import { startModelServer } from "../support/model-server.ts";
 import { describeWith } from "../support/programs.ts";
-import { agentOf, planOf, researchScript } from "../support/research-model.ts";
+import { agentOf, passagesIn, planOf, researchScript } from "../support/research-model.ts";
 import { startServe } from "../support/serve.ts";
 import { audit, click, openPage, see, tabTo } from "./browser.ts";
 import { PAPERS, TOPIC, tidesScript } from "./tides.ts";
@@ -87,7 +87,15 @@ describeWith(["chromium"], "research in the page", () => {
   });
 
   it("waits for a review of the plan, and can be cancelled, resumed, found and deleted", async () => {
-    const { server } = await serve(tidesScript());
+    const writer = ({ prompt }) =>
+      [
+        "| Paper | Says |",
+        "|---|---|",
+        ...passagesIn(prompt).map(
+          ({ label, text }) => `| Paper | ${text.split("\n").at(-1).split(". ")[1]} [${label}] |`,
+        ),
+      ].join("\n");
+    const { server } = await serve(tidesScript({ writer }));
     await server.call("POST", "/runs", { topic: "How do seals behave near a turbine?", model: "none" });
     const page = await openPage(server.url);
     await page.getByLabel("Topic").fill(TOPIC);
@@ -117,7 +125,8 @@ describeWith(["chromium"], "research in the page", () => {
 
     await page.getByRole("link", { name: TOPIC }).click();
     await click(page, "Research these questions");
-    await see(page, "The tide is strong enough");
+    await page.getByRole("cell", { name: /142 pounds.*Evidence from source/ }).waitFor();
+    await audit(page, "tables");
     await click(page, "Delete");
     await click(page, "Delete for good");
     await page.getByLabel("Topic").waitFor();

@@ -24,7 +24,8 @@ export function TeamMap({ turns }: { turns: Turn[] }) {
   if (!graph) return <Pending error={error} />;
   if (graph.teams.length === 0) return <p className="muted">The teams appear when the build begins.</p>;
 
-  const teams = graph.teams.toSorted((a, b) => Number(b.takes.includes("idea")) - Number(a.takes.includes("idea")));
+  const involved = graph.teams.filter(({ name }) => run.kind === "build" || name === turns[0]?.team);
+  const teams = involved.toSorted((a, b) => Number(b.takes.includes("idea")) - Number(a.takes.includes("idea")));
   const needs = teams.flatMap((team) => linksInto(team, teams));
   const skeleton = withoutShortcuts(needs);
   const handed = withoutShortcuts(needs.flatMap((link) => handOver(link, turns) ?? []));
@@ -103,7 +104,7 @@ function nodeOf({ name, description, specialists }: Team, turn: Turn | undefined
 }
 
 function describe(turn: Turn | undefined, status: RunStatus): { state: Node["state"]; note: string } {
-  if (!turn) return { state: "idle", note: status === "complete" ? "not needed" : "not called yet" };
+  if (!turn) return { state: "idle", note: status === "complete" ? "not needed" : "not called" };
   if (turn.finished) {
     const verdict = turn.document?.verdict;
     if (verdict === "fail") return { state: "failed", note: "found a blocker" };

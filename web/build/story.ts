@@ -55,6 +55,8 @@ export function storyOf(events: RunEvent[], soloTeam?: DataOf<"turn">): Entry[] 
       if (question) entries.push({ number: -number, type: "asked", question });
       entries.push({ number, type: "you", text: inWords(event.data.text, question) });
     } else if (event.type === "conductor.reply") entries.push({ number, type: "conductor", text: message });
+    else if (event.type === "run.pending" && number > 1)
+      entries.push({ number, type: "aside", text: message || "Resumed." });
     else if (!ASIDES.includes(event.type)) updateTurn(latest, event);
     else if (message) entries.push({ number, type: "aside", text: message });
     if (is(event, "document") && latest.has(event.data.team))

@@ -27,7 +27,7 @@ interface DiagramProps {
 
 export function Diagram({ nodes, edges, skeleton, grid }: DiagramProps) {
   const ids = nodes.map(({ id }) => id);
-  const { boxes, viewBox } = layOut(ids, skeleton, grid);
+  const { boxes, width, height } = layOut(ids, skeleton, grid);
   const boxOf = (id: string) => boxes.get(id) as Box;
   const drawn = edges
     .filter(({ from, to }) => boxes.has(from) && boxes.has(to))
@@ -37,7 +37,13 @@ export function Diagram({ nodes, edges, skeleton, grid }: DiagramProps) {
       key: `${edge.from} ${edge.to} ${edge.state}`,
     }));
   return (
-    <svg className="diagram" viewBox={viewBox} role="img" aria-label={nodes.map((node) => node.description).join(". ")}>
+    <svg
+      className="diagram"
+      viewBox={`0 0 ${width} ${height}`}
+      width={width}
+      role="img"
+      aria-label={nodes.map((node) => node.description).join(". ")}
+    >
       {EDGE_STATES.map((state) => (
         <marker
           key={state}

@@ -24,7 +24,11 @@ const PADDING = 4;
 const CORNER = 24;
 
 /** The first node is where the graph starts. */
-export function layOut(nodes: string[], links: Link[], grid: Grid): { boxes: Map<string, Box>; viewBox: string } {
+export function layOut(
+  nodes: string[],
+  links: Link[],
+  grid: Grid,
+): { boxes: Map<string, Box>; width: number; height: number } {
   const forward = withoutLoops(nodes, links);
   const next = (node: string) => forward.filter(({ from }) => from === node).map(({ to }) => to);
   // A node that only hands back to the one before it sits beside that one.
@@ -45,7 +49,7 @@ export function layOut(nodes: string[], links: Link[], grid: Grid): { boxes: Map
   }
   const right = Math.max(0, ...[...boxes.values()].map(({ x, width }) => x + width));
   const bottom = Math.max(0, ...[...boxes.values()].map(({ y, height }) => y + height));
-  return { boxes, viewBox: `0 0 ${right + PADDING} ${bottom + PADDING}` };
+  return { boxes, width: right + PADDING, height: bottom + PADDING };
 }
 
 /** Leaves out each link that leads back to a node on the way to it. */

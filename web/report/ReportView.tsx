@@ -10,7 +10,6 @@ import { NextRun } from "../run/Reply.tsx";
 import { Warnings } from "../run/RunHeader.tsx";
 import { useParam } from "../ui/hooks.ts";
 import { Empty, Pending } from "../ui/states.tsx";
-import { Markdown } from "../ui/text.tsx";
 import { Article } from "./Article.tsx";
 import { numberClaims } from "./claims.ts";
 import { Evidence } from "./Evidence.tsx";
@@ -88,17 +87,5 @@ function Glance({ report }: { report: Report }) {
       </ul>
       <p className="facts">Select a citation’s number to read the source’s own words.</p>
     </nav>
-  );
-}
-
-/** The result of a kind of run that has no view of its own. */
-export function PlainResult() {
-  const { final_report } = useRun().run;
-  if (!final_report) return <Empty title="There is no result yet">The timeline shows each step as it ends.</Empty>;
-  return (
-    <div className="columns">
-      <Markdown text={final_report} level={2} />
-      <Exports formats={["md", "json"]} />
-    </div>
   );
 }

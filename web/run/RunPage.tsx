@@ -10,13 +10,14 @@ import { Checks } from "../build/Checks.tsx";
 import { Conversation } from "../build/Conversation.tsx";
 import { Documents } from "../build/Documents.tsx";
 import { Summary } from "../build/Summary.tsx";
-import { PlainResult, ReportView } from "../report/ReportView.tsx";
+import { ReportView } from "../report/ReportView.tsx";
 import { Progress } from "../research/Progress.tsx";
 import { Timeline } from "../timeline/Timeline.tsx";
 import { titled } from "../ui/format.ts";
 import { useTitle } from "../ui/hooks.ts";
 import { Empty, Pending } from "../ui/states.tsx";
 import { RunContext } from "./context.ts";
+import { PlainResult } from "./PlainResult.tsx";
 import { RunHeader, RunNotices } from "./RunHeader.tsx";
 
 const RESEARCH_VIEWS = { report: ReportView, progress: Progress, timeline: Timeline };
