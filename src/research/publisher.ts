@@ -13,6 +13,7 @@ import type { Context } from "./context.ts";
 import { evidenceOf, merge, uniqueBy } from "./evidence.ts";
 import { openQuestions, questionsAsked } from "./gaps.ts";
 import type { Evidence, State } from "./state.ts";
+import { hasFigures } from "./verify/inspect.ts";
 
 const MAX_EXTRACTS = 12;
 
@@ -88,11 +89,13 @@ function whyExtracts({ findings, parts }: State, { models }: Context): ExtractsR
   return parts.some(({ stopped }) => stopped) ? "budget" : "unusable";
 }
 
-/** The key claims are those of the opening, which gives the answer. Copies of one text count as one source. */
+/** The key claims are the opening's first sentence, which is the answer, and its figures. Copies of one text count as one source. */
 function flagSingleSources(sections: Section[], { passages }: Evidence): Section[] {
   return sections.map((section) => {
     if (section.heading) return section;
+    const [answer] = sentencesOf([section]);
     return mapSentences(section, (sentence) => {
+      if (sentence !== answer && !hasFigures(sentence.text)) return sentence;
       const cited = passages.filter(({ id }) => sentence.passageIds.includes(id));
       const backers = new Set(withoutCopies(cited, ({ text }) => text).map(({ sourceId }) => sourceId));
       return backers.size === 1 ? { ...sentence, singleSource: true } : sentence;

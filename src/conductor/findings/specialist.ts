@@ -60,7 +60,7 @@ export interface Consultation {
 const REPORTING = `## Reporting
 
 A finding blocks the build only if it is critical or high and Conductor reproduces it, so write its steps in full: begin
-with sign_in and open, create any data that they need, and end with the one expectation that shows the fault. An
+with sign_in and open (or, where nothing is served, a command), create any data that they need, and end with the one expectation that shows the fault. An
 engineer must be able to meet that expectation with any sound fix, so expect behaviour, not one wording of your own.
 
 - critical: data is lost or exposed, or the feature cannot be used.

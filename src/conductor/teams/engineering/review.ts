@@ -56,7 +56,7 @@ async function review(job: Job, reviewer: string, material: string, work: Work, 
   const { findings } = await requireAgent(job, {
     specialist: reviewer,
     task: blocks(
-      "Review this change. Conductor has run the tests: the new ones failed without it and pass with it.",
+      "Review this change. Conductor has run the tests: all pass with it, and at least one new test failed without it.",
       request(job),
       section("Tests that were retired", describeRetirements(work)),
       material,

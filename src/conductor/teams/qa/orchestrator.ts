@@ -22,6 +22,7 @@ export interface QaPlan {
 export function describeWork({ documents: { brief, feature } }: TeamContext): string {
   return blocks(
     brief ? renderDocument(brief) : "There is no brief. Test the app as a whole.",
+    brief && `The change is ${brief.size}.`,
     feature && asData("feature summary", blocks(feature.summary, section("How to try it", feature.howToTry))),
     section("Changed routes", feature?.routes),
   );
