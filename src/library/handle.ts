@@ -35,7 +35,10 @@ export class RunError extends Error {
   }
 }
 
-/** Sets to work on the run at once, and again whenever it is answered or resumed. */
+/**
+ * Sets to work on the run at once, and again whenever it is answered or resumed.
+ * @internal
+ */
 export function handleOf<Output>(service: Service, id: string, closed: AbortSignal): RunHandle<Output> {
   let stuck = new AbortController();
 
