@@ -16,7 +16,12 @@ const usage = z.object({
 });
 
 export const limitsBody = z.strictObject({
-  model: z.string().max(200).optional().describe("provider:id, or none. Default: the server's."),
+  model: z
+    .string()
+    .max(200)
+    .meta({ pattern: "^(none|[a-z]+:.+)$" })
+    .optional()
+    .describe("provider:id, or none. Default: the server's."),
   budget: budgetSchema.optional().describe("Caps. Each one left out keeps its default."),
 });
 

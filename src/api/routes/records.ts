@@ -13,7 +13,7 @@ const eventNumber = z.coerce
   .min(0)
   .max(2 ** 31 - 1)
   .optional();
-const fileReply = { 200: { description: "The file", content: { "*/*": { schema: z.string() } } }, ...problems };
+const fileReply = { 200: { description: "The file", content: { "*/*": { schema: {} } } }, ...problems };
 
 /** Files hold what models wrote. This gives them an origin of their own, with no way to the API or the network. */
 const FILE_POLICY =
@@ -34,7 +34,7 @@ export function addRecordRoutes(api: OpenAPIHono): void {
       responses: {
         200: {
           description: "Each event's data is {number, at, type, message, data}",
-          content: { "text/event-stream": { schema: z.string() } },
+          content: { "text/event-stream": { schema: z.object({ id: z.string(), data: z.string() }) } },
         },
         ...problems,
       },
