@@ -19,7 +19,7 @@ export const limitsBody = z.strictObject({
   model: z
     .string()
     .max(200)
-    .meta({ pattern: "^(none|[a-z]+:.+)$" })
+    .meta({ pattern: "^(none|(google|anthropic|openai|ollama|compatible):\\S+)$" })
     .optional()
     .describe("provider:id, or none. Default: the server's."),
   budget: budgetSchema.optional().describe("Caps. Each one left out keeps its default."),

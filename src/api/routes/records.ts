@@ -12,6 +12,8 @@ const eventNumber = z.coerce
   .int()
   .min(0)
   .max(2 ** 31 - 1)
+  // Coercion would have the document say that null is a number too.
+  .openapi({ type: "integer", minimum: 0, maximum: 2 ** 31 - 1 })
   .optional();
 const fileReply = { 200: { description: "The file", content: { "*/*": { schema: {} } } }, ...problems };
 
