@@ -131,5 +131,12 @@ describeWith(["chromium", "bwrap"], "a build in the page", () => {
     await expect.poll(() => screenshot.evaluate((image) => image.naturalWidth)).toBeGreaterThan(0);
     await see(page, "Nothing was exploitable.");
     await audit(page, "checks");
+
+    await click(page, "Summary", "link");
+    await page.getByLabel("Build on this").fill("Count the words too");
+    await click(page, "Start the build");
+    await page.getByRole("heading", { level: 1, name: "Count the words too" }).waitFor();
+    await click(page, "Cancel");
+    await see(page, "This run was cancelled");
   }, 300_000);
 });
