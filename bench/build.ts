@@ -39,7 +39,12 @@ async function measure(web: boolean) {
   }
   const round = (value: number) => Number(value.toFixed(2));
   const chainMs = lengthOf(chain);
-  return { calls: calls.length, "wall s": round(ms / 1000), "chain s": round(chainMs / 1000), ratio: round(ms / chainMs) };
+  return {
+    calls: calls.length,
+    "wall s": round(ms / 1000),
+    "chain s": round(chainMs / 1000),
+    ratio: round(ms / chainMs),
+  };
 }
 
 function repositoryOf(files: Record<string, string>): string {

@@ -1,17 +1,15 @@
 // Starts each system as a service in the simulated world. All three take the same two requests.
 import { type ChildProcess, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { packagePath } from "../../src/package.ts";
 import { freePort, startPostgres } from "../../test/support/postgres.ts";
 import { startRedis } from "../../test/support/redis.ts";
+import { scratchFolder, type Variables } from "../shared.ts";
 import type { World } from "../world/world.ts";
 import { type Peer, pythonOf, sourceOf } from "./install.ts";
 
-type Variables = Record<string, string | undefined>;
 export type System = Awaited<ReturnType<typeof startSystem>>;
 
 /** Starts a system's processes, and gives the one that does the research. */
@@ -87,7 +85,7 @@ function startPython({ world, start }: Stage, peer: Peer, args: string[], env: V
 }
 
 export async function startSystem(world: World, launch: Launch) {
-  const folder = mkdtempSync(join(tmpdir(), "conductor-bench-"));
+  const folder = scratchFolder();
   const port = String(await freePort());
   const children: ChildProcess[] = [];
   const servers: { stop(): Promise<void> }[] = [];
@@ -153,7 +151,6 @@ export async function startSystem(world: World, launch: Launch) {
     process.off("exit", kill);
     kill();
     await Promise.all([...exits, ...servers.map((server) => server.stop())]);
-    rmSync(folder, { recursive: true, force: true });
   }
 
   process.on("exit", kill);

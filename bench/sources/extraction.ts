@@ -3,14 +3,14 @@ import { writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { conductor, mean, parseLines, readData, scratch } from "./shared.ts";
 
-function readPages<Labels>(set: string): (Labels & { found: string })[] {
+async function readPages<Labels>(set: string): Promise<(Labels & { found: string })[]> {
   const pages = parseLines<Labels & { file: string }>(readData(`${set}/dev/pages.jsonl`));
   const files = pages.map(({ file }) => {
     const path = join(scratch, basename(file, ".gz"));
     writeFileSync(path, readData(`${set}/dev/${file}`));
     return path;
   });
-  const { stdout, seconds } = conductor(["read", "--json", ...files]);
+  const { stdout, seconds } = await conductor(["read", "--json", ...files]);
   console.log(`${set}: ${pages.length} pages in ${seconds.toFixed(2)} s`);
   const results = parseLines<{ text?: string }>(stdout);
   return pages.map((page, index) => ({ ...page, found: results[index]?.text ?? "" }));
@@ -35,13 +35,13 @@ function shareIn(first: string, second: string): number {
   );
 }
 
-const articles = readPages<{ text: string }>("pages-zyte");
+const articles = await readPages<{ text: string }>("pages-zyte");
 const precision = mean(articles.map(({ found, text }) => shareIn(found, text)));
 const recall = mean(articles.map(({ found, text }) => shareIn(text, found)));
 const f1 = (2 * precision * recall) / (precision + recall);
 console.log(`  F1 ${f1.toFixed(3)}, precision ${precision.toFixed(3)}, recall ${recall.toFixed(3)}`);
 
-const encoded = readPages<Record<"must_contain" | "must_not_contain", string[]>>("pages-trafilatura");
+const encoded = await readPages<Record<"must_contain" | "must_not_contain", string[]>>("pages-trafilatura");
 const spaced = (text: string): string => text.replace(/\s+/g, " ").trim();
 for (const label of ["must_contain", "must_not_contain"] as const) {
   const kept = encoded.flatMap((page) => page[label].map((snippet) => spaced(page.found).includes(spaced(snippet))));

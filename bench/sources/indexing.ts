@@ -17,7 +17,7 @@ for (const count of [3000, 30_000]) {
   console.log(`${count} documents, ${(characters / 1e6).toFixed(0)} MB`);
   for (const stage of ["first search", "later search", "after an edit"]) {
     if (stage === "after an edit") appendFileSync(join(folder, "0.md"), "\nOne more line.\n");
-    const { seconds, megabytes } = conductor(["search", QUERY, "--docs", folder, "--json"]);
+    const { seconds, megabytes } = await conductor(["search", QUERY, "--docs", folder, "--json"]);
     console.log(`  ${stage}: ${seconds.toFixed(2)} s, ${megabytes.toFixed(0)} MB`);
   }
 }

@@ -1,9 +1,7 @@
-import { spawnSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
-import { packagePath } from "../../src/package.ts";
+import { scratchFolder, timeCommand } from "../shared.ts";
 
 export const CORPORA = ["corpus-multihop-wiki", "corpus-expertqa-web"];
 
@@ -16,8 +14,7 @@ export interface CorpusItem {
 export const dataFolder = process.argv[2] ?? "";
 if (!dataFolder) throw new Error("Give the folder of public evaluation data as the first argument.");
 
-export const scratch = mkdtempSync(join(tmpdir(), "conductor-bench-"));
-process.on("exit", () => rmSync(scratch, { recursive: true, force: true }));
+export const scratch = scratchFolder();
 
 export function readData(path: string): Buffer {
   const bytes = readFileSync(join(dataFolder, path));
@@ -40,26 +37,9 @@ export function writeCorpus(name: string, items: CorpusItem[]): string {
   return folder;
 }
 
-/** Runs the built command, and measures the whole process. */
-export function conductor(args: string[]): { stdout: string; seconds: number; megabytes: number } {
-  const reportMemory =
-    "data:text/javascript,process.on('exit',()=>console.error('rss',process.resourceUsage().maxRSS))";
-  const started = performance.now();
-  const { stdout, stderr } = spawnSync(
-    process.execPath,
-    ["--import", reportMemory, packagePath("bin/conductor.js"), ...args],
-    {
-      env: { CONDUCTOR_HOME: join(scratch, "home") },
-      encoding: "utf8",
-      maxBuffer: 2 ** 28,
-    },
-  );
-  if (!stdout) throw new Error(stderr);
-  return {
-    stdout,
-    seconds: (performance.now() - started) / 1000,
-    megabytes: Number(stderr.match(/rss (\d+)/)?.[1]) / 1024,
-  };
+export async function conductor(args: string[]): Promise<{ stdout: string; seconds: number; megabytes: number }> {
+  const { ms, ...result } = await timeCommand(args, { CONDUCTOR_HOME: join(scratch, "home") });
+  return { ...result, seconds: ms / 1000 };
 }
 
 export const mean = (values: number[]): number => values.reduce((sum, value) => sum + value, 0) / values.length;

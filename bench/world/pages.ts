@@ -73,7 +73,7 @@ export function generatedArticle(place: string, length: number): string[] {
 }
 
 /** As on a news site, most of the bytes are scripts and menus. */
-function generatedMarkup(keyword: string, paragraphs: string[], bytes: number): string {
+export function generatedMarkup(keyword: string, paragraphs: string[], bytes: number): string {
   const title = `What happened in ${keyword}, and why it matters`;
   const article = `<article><h1>${title}</h1>${paragraphs.map((text) => `<p>${text}</p>`).join("\n")}</article>`;
   const fill = (piece: string, share: number) => piece.repeat(((bytes - article.length) * share) / piece.length);
