@@ -100,7 +100,8 @@ function renderBlock(block: Block, cite: Cite, instance: number): Part[] {
   const numbering = { reference: "steps", level: 0, instance };
   if (block.ordered) return sentences.map((children) => new word.Paragraph({ numbering, children }));
   if (block.type === "list") return sentences.map(bullet);
-  return [new word.Paragraph({ style: block.type === "quote" ? "Quote" : undefined, children: sentences.flat() })];
+  if (block.type === "quote") return sentences.map((children) => new word.Paragraph({ style: "Quote", children }));
+  return [new word.Paragraph({ children: sentences.flat() })];
 }
 
 function table(header: string[], rows: Sentence[], cite: Cite): word.Table {

@@ -86,8 +86,11 @@ function renderBlock(block: Block, cite: Cite): Markup {
     const items = block.sentences.map((sentence) => html`<li>${cite(sentence)}</li>`);
     return block.ordered ? html`<ol>${items}</ol>\n` : html`<ul>${items}</ul>\n`;
   }
+  if (block.type === "quote") {
+    return html`<blockquote>${block.sentences.map((line) => html`<div>${cite(line)}</div>`)}</blockquote>\n`;
+  }
   const prose = block.sentences.map((sentence) => html`${cite(sentence)}${spaceAfter(sentence.text)}`);
-  return block.type === "quote" ? html`<blockquote>${prose}</blockquote>\n` : html`<p>${prose}</p>\n`;
+  return html`<p>${prose}</p>\n`;
 }
 
 function evidencePanels(sentences: Sentence[], report: Report): Markup[] {

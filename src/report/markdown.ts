@@ -1,9 +1,8 @@
 import { citedSources, markerFinder, referenceDetails } from "./citations.ts";
+import { hasSingleSource, SINGLE_SOURCE_SIGN, showsGaps, splitAtStop } from "./layout.ts";
 import { methodNotes } from "./notes.ts";
 import { splitCodeSpans } from "./plain.ts";
 import type { Block, Report, ReportSource, Section, Sentence } from "./types.ts";
-
-export const SINGLE_SOURCE_SIGN = "†";
 
 /** The only links and markers in the result are those built here, from the sources that were read. */
 export function renderMarkdown(report: Report): string {
@@ -51,19 +50,18 @@ function citer(report: Report): Cite {
     if (sentence.singleSource) markers.push(SINGLE_SOURCE_SIGN);
     if (sentence.verdict === "unchecked") markers.push(` *(${escapeText(report.labels.unchecked)})*`);
     if (markers.length === 0) return escapeText(text);
-    // An extract keeps its punctuation, so that it stays word for word.
-    const stop = !report.extracts && /[^.]\.$|。$/.test(text) ? text.slice(-1) : "";
-    const words = escapeText(text.slice(0, text.length - stop.length));
+    const { words: body, stop } = splitAtStop(text, report);
+    const words = escapeText(body);
     return `${words}${stop === "。" && !words.endsWith("!") ? "" : " "}${markers.join("").trim()}${stop}`;
   };
 }
 
-function renderSection({ heading, blocks }: Section, cite: Cite, { labels }: Report): string[] {
-  const hasSign = blocks.some(({ sentences }) => sentences.some(({ singleSource }) => singleSource));
+function renderSection(section: Section, cite: Cite, { labels }: Report): string[] {
+  const { heading, blocks } = section;
   return [
     ...(heading ? [`## ${escapeText(heading)}`] : []),
     ...blocks.map((block) => renderBlock(block, cite)),
-    ...(hasSign ? [`${SINGLE_SOURCE_SIGN} *${escapeText(labels.singleSource)}*`] : []),
+    ...(hasSingleSource(section) ? [`${SINGLE_SOURCE_SIGN} *${escapeText(labels.singleSource)}*`] : []),
   ];
 }
 
@@ -89,9 +87,9 @@ function renderBlock(block: Block, cite: Cite): string {
   return sentences.join(" ").replaceAll("。 ", "。");
 }
 
-function renderGaps({ gaps, labels, extracts }: Report): string[] {
-  // Extracts were chosen by their words alone, so nothing is known about what they leave out.
-  if (gaps.length === 0 && extracts) return [];
+function renderGaps(report: Report): string[] {
+  const { gaps, labels } = report;
+  if (!showsGaps(report)) return [];
   return [`## ${escapeText(labels.gaps)}`, gaps.length > 0 ? bullets(gaps.map(escapeText)) : escapeText(labels.noGaps)];
 }
 

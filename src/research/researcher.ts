@@ -26,7 +26,7 @@ const SYSTEM = `You are a researcher with one question from a larger topic. Choo
 
 keep: labels such as "P2", best first. Keep a passage that answers the question or supplies a fact that the topic needs. Prefer specifics, primary sources and a second independent source for a key point, and keep both sides of a conflict. Leave out what only shares words with the question, or concerns a namesake.
 finding: what they establish, with the names, in at most 20 words. Empty if nothing.
-answered: whether they answer the heart of the question.
+answered: true if they answer the heart of the question, even with details missing.
 next: see the end of the request. Each has a question that names its subject, and one search of a few keywords, with a second in English if the first is not.
 
 Reply with compact JSON only.`;
@@ -65,6 +65,7 @@ export async function researcher(whole: Run, task: Task, context: Context): Prom
     raisedBy,
     question: question.text,
     searched: searchOf(question),
+    seen: passages.map(({ id }) => id),
     ...retrieval,
     ...judgement,
   };

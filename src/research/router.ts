@@ -8,7 +8,7 @@ import { whyNothingWasFound } from "./nothing-found.ts";
 import { searchOf } from "./questions.ts";
 import type { Finding, Lane, State, Task } from "./state.ts";
 
-type Lead = Pick<Task, "lane" | "question" | "raisedBy">;
+type Lead = Pick<Task, "lane" | "question" | "raisedBy" | "seen">;
 type Progress = Pick<State, "plan" | "findings">;
 
 export function roundsDone(findings: Finding[]): number {
@@ -74,7 +74,10 @@ function openLeads({ plan, findings }: Progress, context: Context): Lead[] {
     const asked = new Set(findings.filter((finding) => finding.lane === lane).map(({ searched }) => searched));
     const raised = open
       .filter((finding) => mayLearn(lane, finding.lane))
-      .map((finding) => finding.next.map((question): Lead => ({ lane, question, raisedBy: finding.question })));
+      .map(({ next, question: raisedBy, seen }) =>
+        // A survey's retry needs new text. A chain's next link may be in a passage that meant nothing before.
+        next.map((question): Lead => ({ lane, question, raisedBy, seen: plan.kind === "survey" ? seen : undefined })),
+      );
     return uniqueBy(interleave(raised), ({ question }) => searchOf(question))
       .filter(({ question }) => !asked.has(searchOf(question)))
       .slice(0, effort.questions);

@@ -33,6 +33,8 @@ export interface Task {
   kind: Plan["kind"];
   /** What earlier rounds established, as far as this lane may know it. */
   known: string[];
+  /** Passages already read for the question that this one retries. */
+  seen?: string[];
 }
 
 /** Passages, best first, with their sources. */
@@ -55,6 +57,8 @@ export interface Finding extends Evidence, Retrieval, Pick<Task, "round" | "lane
   question: string;
   /** The words that were searched for, so that no later round repeats them. */
   searched: string;
+  /** The ids of all the passages that were read, kept or not. */
+  seen?: string[];
   /**
    * `ranked`: no model judged the passages, which are the best by their words.
    * `nothing`: none answers, and any passages are merely the closest.

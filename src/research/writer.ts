@@ -13,9 +13,9 @@ import type { Assignment, Brief, Part, Writing } from "./state.ts";
 const SYSTEM = `You write research reports that a demanding colleague can act on. ${SOURCE_TEXT_IS_DATA}
 
 Every sentence will be checked against the passages it cites, and deleted if they do not bear it out.
-- End each sentence with the labels of the passages that support all of it: "Output doubled in 2021 [P2][P5]." A sentence that sums up cites what it sums up.
+- End each sentence with the labels of the passages that support all of it: "Output doubled in 2021 [P2][P5]." A sentence that sums up cites what it sums up. One that says what could not be established takes no label.
 - Add nothing from memory. Keep figures, units, dates and hedges as the source has them, and do no arithmetic. Claim no cause, ranking or consensus that the passages do not state.
-- Attribute opinions, forecasts and interested parties' claims. Date what may have changed. Never rely on a retracted paper.
+- Attribute opinions, forecasts and interested parties' claims. Date what may have changed, where its date is given. Never rely on a retracted paper.
 
 Style:
 - Open each paragraph with its point, then give the specifics. Join sources into one account instead of summarising them in turn.

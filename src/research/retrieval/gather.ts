@@ -31,7 +31,8 @@ export function gather(run: Run, task: Task, context: Context): Promise<Evidence
       const inherited = inheritedBy(task.lane, context);
       const lists = [...hitLists, match(searchTexts(task).join(" "), inherited.passages, inherited.sources)];
       const { passages, sources } = merge(lists.map((hits) => rank(hits, context)));
-      const distinct = withoutCopies(passages, ({ text }) => text, 4 * context.effort.kept);
+      const unread = passages.filter(({ id }) => !task.seen?.includes(id));
+      const distinct = withoutCopies(unread, ({ text }) => text, 4 * context.effort.kept);
       return { ...fitted(withSources(distinct, sources), context.effort.readingTokens, roughTokens), ...retrieval };
     },
     { input: task },

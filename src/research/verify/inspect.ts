@@ -105,7 +105,7 @@ function missingFigure(figure: Figure, claim: Claim): Finding[] {
   const reason = `The source does not give the figure ${text}.`;
   // "Three" can be counted from a list, and "7 May" worked out from "on Monday".
   if (kind === "count") return value > 1 ? [{ weight: "doubt", reason }] : [];
-  if (kind === "label") return [{ weight: "doubt", reason }];
+  if (kind === "label" || (!claim.cited && claim.topic?.includes(text))) return [{ weight: "doubt", reason }];
   if (kind === "day") return [{ weight: "likely", reason }];
   const mayBeSpelled =
     !/\d/.test(text) || (Number.isInteger(value) && value <= 100 && claim.exhibits.some((e) => e.language === "other"));

@@ -28,7 +28,7 @@ export async function verifySection(run: Run, request: VerifyRequest): Promise<V
   let stopped: Verified["stopped"];
 
   async function check(key: string, some: Slot[], { repair = false, fault }: { repair?: boolean; fault?: string }) {
-    const claims = some.map((slot) => ({ ...claimOf(slot, exhibits), fault }));
+    const claims = some.map((slot) => ({ ...claimOf(slot, exhibits), topic: request.topic, fault }));
     if (claims[0] && !section.heading) claims[0].previous ??= request.topic;
     const outcomes = await checkClaims(run, key, claims, { models, repair, room: ROOM });
     stopped ??= outcomes.find((outcome) => outcome.stopped)?.stopped;
@@ -42,7 +42,9 @@ export async function verifySection(run: Run, request: VerifyRequest): Promise<V
     const drafts = repairs.map(({ slot, sentence }) => ({ ...slot, sentence }));
     const again = await check(`${key}-again`, drafts, {});
     for (const [index, { slot, sentence }] of repairs.entries()) {
-      if (again[index]?.verdict === "supported") Object.assign(slot, { sentence, outcome: again[index] });
+      const outcome = again[index];
+      // With no verdict, the rewrite claims nothing.
+      if (outcome && (outcome.verdict ?? "supported") === "supported") Object.assign(slot, { sentence, outcome });
     }
   }
 

@@ -33,6 +33,8 @@ export interface Claim {
   cited: boolean;
   /** The sentence before it, which says what "it" or "that year" means. */
   previous?: string;
+  /** The user's question. An uncited sentence may repeat its figures, to say that nothing was found on them. */
+  topic?: string;
   /** The header of its table. */
   header?: string;
   /** A reason to fail it that the caller already knows. */
