@@ -1,6 +1,6 @@
 import { readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { build } from "esbuild";
+import { type BuildOptions, build } from "esbuild";
 import { build as buildPage } from "vite";
 import manifest from "../package.json" with { type: "json" };
 import { noticesFor } from "./notices.ts";
@@ -14,19 +14,23 @@ rmSync("dist", { recursive: true, force: true });
 // First, because a clone counts as built once dist/main.js is there.
 await buildPage({ configFile: "web/vite.config.ts" });
 
-// Splitting keeps each `import()` a separate file, so a command loads only what it uses.
-const { metafile } = await build({
-  entryPoints: ["src/cli/main.ts", "src/index.ts", ...threads],
+const options = {
   entryNames: "[name]",
   outdir: "dist",
   bundle: true,
-  splitting: true,
   // LangGraph and Octokit are devDependencies, and so bundled: installed whole, they would add 70 MB.
   external: Object.keys(manifest.dependencies),
-  metafile: true,
   platform: "node",
   format: "esm",
   target: "node20.19",
   logLevel: "warning",
-});
+} satisfies BuildOptions;
+
+// A sandbox is given each of these files alone, so they can share no chunk.
+const sandboxed = threads.filter((file) => file.startsWith(join("src", "workspace")));
+await build({ ...options, entryPoints: sandboxed });
+
+// Splitting keeps each `import()` a separate file, so a command loads only what it uses.
+const entryPoints = ["src/cli/main.ts", "src/index.ts", ...threads.filter((file) => !sandboxed.includes(file))];
+const { metafile } = await build({ ...options, entryPoints, splitting: true, metafile: true });
 writeFileSync("dist/licenses.txt", noticesFor(Object.keys(metafile.inputs)));
