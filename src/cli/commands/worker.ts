@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { setFlagsFromString } from "node:v8";
 import { type Command, Option } from "commander";
 import type { Service } from "../../service.ts";
 import { wholeNumber } from "../options.ts";
@@ -12,6 +13,11 @@ export function concurrencyOption(): Option {
     .default(50);
 }
 
+/** On a large machine V8 lets garbage pile up to several times the live heap. A worker shares its machine. */
+function keepHeapSmall(): void {
+  setFlagsFromString("--heap-growing-percent=30");
+}
+
 export function addWorkerCommand(program: Command): void {
   program
     .command("worker")
@@ -21,6 +27,7 @@ export function addWorkerCommand(program: Command): void {
     .option("--until-idle", `exit after ${IDLE_SECONDS} s with nothing to do`)
     .action((flags: { concurrency: number; port?: number; untilIdle?: boolean }) =>
       withService(async (service) => {
+        keepHeapSmall();
         const stopped = stopSignal();
         await service.startWorker({ concurrency: flags.concurrency });
         if (flags.port !== undefined) await serveHealth(service, flags.port);
