@@ -26,7 +26,7 @@ const options = {
   logLevel: "warning",
 } satisfies BuildOptions;
 
-// A sandbox is given each of these files alone, so they can share no chunk.
+// These run in a sandbox, and the test reporter is copied there alone, so they can share no chunk.
 const sandboxed = threads.filter((file) => file.startsWith(join("src", "workspace")));
 await build({ ...options, entryPoints: sandboxed });
 
