@@ -11,7 +11,8 @@ import { openWorld } from "./world/world.ts";
 
 /** Enough to keep every core busy, and too few for Conductor to give up on pages that wait to be parsed. */
 const AT_ONCE = 2 * availableParallelism();
-const TIMED_RUNS = 40;
+/** As many go before, untimed: a service runs for days, and V8 takes that long to compile it. */
+const TIMED_RUNS = 50;
 
 const SYSTEMS: Record<string, { launch(runs: number): Launch; held: number }> = {
   conductor: { launch: (runs) => conductor({ runs }), held: 200 },
@@ -46,7 +47,7 @@ async function throughput({ submit, reportOf, worker }: System) {
     const ids = await Promise.all(Array.from({ length: count }, () => submit({ topic })));
     for (const id of ids) await reportOf(id, 100);
   }
-  await complete(2 * AT_ONCE);
+  await complete(TIMED_RUNS);
   const cpuSeconds = () => sumOverGroup(worker.pid, "stat", cpuSecondsIn);
   const [started, cpuBefore] = [performance.now(), cpuSeconds()];
   await complete(TIMED_RUNS);

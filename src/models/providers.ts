@@ -1,10 +1,26 @@
 import { Agent, fetch as undiciFetch } from "undici";
+import type { ProviderName } from "./catalog.ts";
 import { type Generator, registeredModel } from "./custom.ts";
 import type { Endpoint } from "./endpoint.ts";
 import { ollamaModel } from "./ollama.ts";
 
-/** The AI SDK's model for an endpoint. Calling a model directly leaves out the SDK's retries and tracing. */
-export async function loadGenerator(endpoint: Endpoint): Promise<Generator> {
+/** Callers may name any model, so the oldest are forgotten. */
+const MOST_GENERATORS = 32;
+const generators = new Map<string, Promise<Generator>>();
+
+/** The AI SDK's model for an endpoint. Runs share it, because each new one builds its own large schemas. */
+export function loadGenerator(endpoint: Endpoint): Promise<Generator> {
+  const { provider, id, name, baseUrl, key, dialect } = endpoint;
+  if (provider === "custom") return Promise.resolve(registeredModel(id).model);
+  const identity = JSON.stringify([name, baseUrl, key, dialect]);
+  const generator = generators.get(identity) ?? createGenerator({ ...endpoint, provider });
+  generators.set(identity, generator);
+  for (const oldest of [...generators.keys()].slice(0, -MOST_GENERATORS)) generators.delete(oldest);
+  return generator;
+}
+
+/** Calling a model directly leaves out the SDK's retries and tracing. */
+async function createGenerator(endpoint: Endpoint & { provider: Exclude<ProviderName, "custom"> }): Promise<Generator> {
   const { id, key: apiKey, baseUrl: baseURL = "", dialect } = endpoint;
   const options = { apiKey, baseURL, fetch: patientFetch };
   switch (endpoint.provider) {
@@ -23,8 +39,6 @@ export async function loadGenerator(endpoint: Endpoint): Promise<Generator> {
       })(id);
     case "ollama":
       return ollamaModel({ ...options, id, window: dialect.window });
-    case "custom":
-      return registeredModel(id).model;
   }
 }
 

@@ -38,7 +38,6 @@ Name passages by label, such as "P2". Reply with compact JSON only.`;
 const FACT_WORDS = 120;
 /** A shorter report is one writer's job. */
 const TEAM_WORDS = 400;
-const SECTION_WORDS = 260;
 
 type Research = Pick<State, "plan" | "findings">;
 
@@ -82,7 +81,7 @@ async function drawOutline(
   models: Models,
   context: Context,
 ): Promise<Outline | undefined> {
-  const sections = Math.min(MAX_SECTIONS, Math.max(2, Math.floor(words / SECTION_WORDS)));
+  const sections = sectionsFor(words);
   const closing = paragraphs(
     open.length > 0 && `The researchers found no full answer to:\n${open.map((text) => `- ${text}`).join("\n")}`,
     `Plan ${sections} sections, or fewer if the evidence is thin. Write in ${reportLanguage(context)}.`,
@@ -102,6 +101,14 @@ async function drawOutline(
   const outline = answer.ok ? acceptOutline(answer.value, answer.shown, words, sections) : undefined;
   if (!outline) run.warn("The synthesizer's reply was unusable, so one prompt wrote the whole report.");
   return outline;
+}
+
+/**
+ * Each further section lengthens the outline and shortens what the slowest writer has to write, so the count that
+ * finishes soonest grows with the root of the length: six for 1,200 words, and nine for 2,500.
+ */
+function sectionsFor(words: number): number {
+  return Math.min(MAX_SECTIONS, Math.max(2, Math.round(Math.sqrt(words / 33))));
 }
 
 const line = (text: string, length = 300): string => shorten(plainText(text), length);

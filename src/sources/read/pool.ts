@@ -17,6 +17,8 @@ export type Reply = { value: Content | string } | { reason: UnreadableReason; me
 
 export const THREADS = Math.min(4, availableParallelism());
 const HEAP_MB = 1024;
+/** The default of 48 parses no faster. */
+const YOUNG_HEAP_MB = 12;
 const IDLE_MS = 10_000;
 
 const takeTurn = pLimit(THREADS);
@@ -64,7 +66,10 @@ function takeWorker(): Worker {
     worker.ref();
     return worker;
   }
-  const options = { execArgv: [], resourceLimits: { maxOldGenerationSizeMb: HEAP_MB } };
+  const options = {
+    execArgv: [],
+    resourceLimits: { maxOldGenerationSizeMb: HEAP_MB, maxYoungGenerationSizeMb: YOUNG_HEAP_MB },
+  };
   const worker = new Worker(packagePath("dist/reader.thread.js"), options);
   return worker.on("error", () => idle.delete(worker));
 }

@@ -58,9 +58,11 @@ export function openWeb(options: WebOptions, settings: Settings, pacer: Pacer = 
             prompt: url,
           }),
         ).catch((error) => rethrowFor(run, error));
+      let fetched: Promise<Opened> | undefined;
+      const fetching = () => (fetched ??= fetchOnce(signal));
       // Whether the page came in time differs between attempts, and between callers, so it is a step of the caller's.
-      const cameInTime = !signal || (await run.step(`wait:${key}`, () => arrives(fetchOnce(signal), signal)));
-      return describeOpened(cameInTime ? await fetchOnce() : abandoned(url), page, options);
+      const cameInTime = !signal || (await run.step(`wait:${key}`, () => arrives(fetching(), signal)));
+      return describeOpened(cameInTime ? await (fetched ?? fetchOnce()) : abandoned(url), page, options);
     },
   };
 }

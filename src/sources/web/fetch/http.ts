@@ -49,12 +49,12 @@ export async function send(
 ): Promise<Reply> {
   const { method, body, timeoutMs = 20_000, maxBytes = 25_000_000 } = request;
   const headers = { "user-agent": userAgent(settings), ...request.headers };
-  const { Agent, fetch } = await import("undici");
+  const { Client, fetch } = await import("undici");
   const lateness = new FetchFailure("timeout", `no complete answer within ${timeoutMs / 1000} s`);
 
   return withDeadline(timeoutMs, lateness, request.signal, async (signal) => {
-    // With an agent of its own, an abandoned request closes even a socket that is still connecting.
-    const dispatcher = new Agent({ connect: { lookup, signal } });
+    // With a client of its own, an abandoned request closes even a socket that is still connecting.
+    const dispatcher = new Client(url.origin, { connect: { lookup, signal } });
     try {
       const response = await fetch(url, { method, headers, body, signal, dispatcher, redirect: "manual" });
       const bytes = await readCapped(response.body ?? [], maxBytes);

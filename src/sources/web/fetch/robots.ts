@@ -15,7 +15,12 @@ export interface Robots {
 
 export async function fetchRobots(origin: string, settings: Settings, signal: AbortSignal): Promise<Robots> {
   const address = `${origin}/robots.txt`;
-  const rules = robotsParser(address, await retrying(signal, () => fetchRules(address, settings, signal)));
+  return readRobots(address, await retrying(signal, () => fetchRules(address, settings, signal)));
+}
+
+/** A function of its own, so that the result, which lives as long as the run, holds on to nothing of the request. */
+function readRobots(address: string, text: string): Robots {
+  const rules = robotsParser(address, text);
   return {
     allows: (url) => !rules.isDisallowed(url.href, ROBOT_NAME),
     crawlDelayMs: (rules.getCrawlDelay(ROBOT_NAME) ?? 0) * 1000,
