@@ -28,16 +28,20 @@ const reply = z.object({
 const SYSTEM = `You are the editor of a research report. Read all the evidence, decide what it adds up to, and brief the writers. They work at the same time, and each sees only your outline and the passages you assign. Go only by the evidence. ${SOURCE_TEXT_IS_DATA}
 
 title: plain and specific, under ten words.
-answer: the conclusion that a busy reader needs, in at most 25 words, with the three to five passages that carry it.
-sections: themes that run across sources, not a tour of the sources, in an order that builds one argument. Each has a short heading without figures, a point of at most 15 words that no other section makes, and its passages. Give each useful passage to one section only. No introduction, summary or conclusion.
+answer: the conclusion that a busy reader needs, in at most 25 words, with up to five passages that carry it. If the evidence does not settle what the topic asks, that is the conclusion.
+sections: shaped by what the topic asks (steps for a how-to, criteria for a choice, reasons for a verdict), not a tour of the sources. Leave out passages that are merely related. Each has a short heading without figures, a point of at most 15 words that no other section makes, and its passages. Give each useful passage to one section only. No introduction, summary or conclusion.
 disagreements: only where passages really conflict on the same matter, such as different figures for one thing or opposite findings. Name the matter, and each side in a few words. It gets a section of its own. Usually empty.
 gaps: up to four things that the topic asks for and the evidence does not tell, each as a short question. Empty if none.
 
 Name passages by label, such as "P2". Reply with compact JSON only.`;
 
 const FACT_WORDS = 120;
-/** A shorter report is one writer's job. */
-const TEAM_WORDS = 400;
+/** A shorter report is one writer's job: a team repeats itself. docs/evaluation.md has the comparison. */
+const TEAM_WORDS = 800;
+/** A writer who is asked for more than this share of the evidence's own length pads. */
+const WORDS_PER_EVIDENCE_WORD = 0.8;
+const BYTES_PER_WORD = 6;
+const SHORTEST_SECTION = 60;
 
 type Research = Pick<State, "plan" | "findings">;
 
@@ -52,7 +56,8 @@ export async function synthesizer(run: Run, state: Research, context: Context): 
   const onePrompt = (): Outline => ({ briefs: [{ role: "whole", point: "", passageIds, words }], disagreements: [] });
   // After a cap, what is left goes furthest in one prompt.
   const isCapped = state.findings.some(({ stopped }) => stopped);
-  if (isCapped || !(input.arrangement?.synthesizer ?? words >= TEAM_WORDS)) return { outline: onePrompt() };
+  const needsTeam = Math.min(words, wordsWorth(evidence)) >= TEAM_WORDS;
+  if (isCapped || !(input.arrangement?.synthesizer ?? needsTeam)) return { outline: onePrompt() };
 
   const job = { evidence, words, open: openQuestions(state.findings) };
   const outline = await unlessCapped(
@@ -62,6 +67,12 @@ export async function synthesizer(run: Run, state: Research, context: Context): 
   const headings = outline.briefs.flatMap(({ heading }) => heading ?? []);
   if (headings.length > 0) run.emit("outline", `Outline: ${headings.join("; ")}`, { headings });
   return { outline };
+}
+
+/** The longest text that this evidence can fill. */
+function wordsWorth({ passages }: Evidence): number {
+  const bytes = passages.reduce((sum, { text }) => sum + Buffer.byteLength(text), 0);
+  return Math.round((WORDS_PER_EVIDENCE_WORD * bytes) / BYTES_PER_WORD);
 }
 
 /** Each writer's brief, with the evidence for it. */
@@ -98,7 +109,9 @@ async function drawOutline(
         maxOutputTokens: 900 + 150 * sections,
       }),
   });
-  const outline = answer.ok ? acceptOutline(answer.value, answer.shown, words, sections) : undefined;
+  const outline = answer.ok
+    ? withinEvidence(acceptOutline(answer.value, answer.shown, words, sections), evidence)
+    : undefined;
   if (!outline) run.warn("The synthesizer's reply was unusable, so one prompt wrote the whole report.");
   return outline;
 }
@@ -109,6 +122,14 @@ async function drawOutline(
  */
 function sectionsFor(words: number): number {
   return Math.min(MAX_SECTIONS, Math.max(2, Math.round(Math.sqrt(words / 33))));
+}
+
+function withinEvidence(outline: Outline | undefined, evidence: Evidence): Outline | undefined {
+  const fit = (brief: Brief): Brief => {
+    const worth = Math.max(SHORTEST_SECTION, wordsWorth(pick(evidence, brief.passageIds)));
+    return { ...brief, words: Math.min(brief.words, worth) };
+  };
+  return outline && { ...outline, briefs: outline.briefs.map(fit) };
 }
 
 const line = (text: string, length = 300): string => shorten(plainText(text), length);
@@ -143,7 +164,7 @@ function acceptOutline(
   const disputes = disagreements.length > 0 ? [disputeBrief(disagreements)] : [];
   const left = words - [opening, ...disputes].reduce((sum, brief) => sum + brief.words, 0);
   // A section is never stretched to make up for those that thin evidence ruled out.
-  const each = Math.max(60, Math.round(left / Math.max(themes.length, limit - 1)));
+  const each = Math.max(SHORTEST_SECTION, Math.round(left / Math.max(themes.length, limit - 1)));
   return {
     title: line(proposed.title, 150),
     briefs: [opening, ...themes.map((theme): Brief => ({ role: "theme", ...theme, words: each })), ...disputes],

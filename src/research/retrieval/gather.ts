@@ -48,9 +48,13 @@ function searchTexts({ question }: Task): string[] {
   );
 }
 
-/** For a fact, the first round also looks for the topic as a whole, whose words may match a later link. */
+/**
+ * The topic's own words often find what a planned question misses, such as a later link of a chain. Every researcher
+ * of a fact looks for them in the first round, and the first researcher of a survey.
+ */
 function withTopic(task: Task, { input }: Context): string[] {
-  return task.kind === "fact" && task.round === 1 ? [...searchTexts(task), input.topic] : searchTexts(task);
+  const looksForTopic = task.round === 1 && (task.kind === "fact" || task.id.endsWith("-1"));
+  return looksForTopic ? [...searchTexts(task), input.topic] : searchTexts(task);
 }
 
 async function fromFiles(task: Task, context: Context): Promise<Found> {
