@@ -66,7 +66,15 @@ export async function prepareResearch(
   // An earlier run's evidence may hold local text, at any remove.
   if (hasFiles || earlier) requireConsent(model, settings);
   const providers = providersFor(request, earlier, settings);
-  const input: ResearchInput = { ...asked, model, docs, providers, uploads: uploads.map((upload) => upload.name) };
+  const arrangement = { synthesizer: writersChoice(settings) };
+  const input: ResearchInput = {
+    ...asked,
+    model,
+    docs,
+    providers,
+    arrangement,
+    uploads: uploads.map(({ name }) => name),
+  };
   return {
     kind: "research",
     title: asked.topic,
@@ -134,6 +142,12 @@ function providersFor(request: ResearchRequest, earlier: ResearchInput | undefin
   if (request.search !== undefined) return resolveProviders(settings, request.search);
   if (request.docs?.length || request.uploads?.length) return [];
   return earlier?.providers ?? resolveProviders(settings);
+}
+
+/** Undefined leaves it to the length of the report and of its evidence. */
+function writersChoice({ CONDUCTOR_WRITERS: choice = "auto" }: Settings): boolean | undefined {
+  if (!["auto", "one", "team"].includes(choice)) throw new UsageError("CONDUCTOR_WRITERS must be auto, one or team.");
+  return choice === "auto" ? undefined : choice === "team";
 }
 
 function finishedResearch(run: RunRecord): ResearchInput {

@@ -16,7 +16,7 @@ export async function setUp(script = undefined) {
   const writer = () => (gate.held && ++gate.reached ? { hang: true } : undefined);
   const model = await startModelServer(script ?? researchScript({ writer }));
   const docs = tempFolder(FILES);
-  const env = { CONDUCTOR_HOME: tempFolder(), ...model.env };
+  const env = { CONDUCTOR_HOME: tempFolder(), CONDUCTOR_WRITERS: "team", ...model.env };
   return {
     ...{ gate, model, docs, env },
     research: ["research", TOPIC, "--docs", docs],

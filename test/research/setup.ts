@@ -42,6 +42,8 @@ export async function setUp({ files, pages, search, model: script, workflow = re
   const base = {
     topic: TOPIC,
     depth: "standard",
+    // These few sentences of evidence would otherwise go to one writer.
+    arrangement: { synthesizer: true },
     model: model?.choice ?? null,
     docs: folder ? [folder] : [],
     providers: pages ? ["searxng"] : [],
