@@ -25,7 +25,7 @@ export const RESEARCH_ARMS: Record<string, Arm> = {
   "one-round": { against: "no-verifier", preference: true, arrangement: { verifier: false, laterRounds: false } },
   [ONE_SEARCH]: { against: SHIPPED, preference: true, arrangement: { synthesizer: false } },
   "one-prompt-verified": { against: SHIPPED, preference: true, optional: true, arrangement: { synthesizer: false } },
-  team: { against: SHIPPED, preference: true, optional: true, arrangement: { synthesizer: true } },
+  team: { against: SHIPPED, preference: true, arrangement: { synthesizer: true } },
 };
 
 export const ARMS: Record<string, Arm> = { ...RESEARCH_ARMS, [ONE_AGENT]: { against: SHIPPED } };

@@ -23,9 +23,10 @@ describe("the research comparison", () => {
 
     expect(distinct(model.requests)).toBe(model.requests.length);
     expect(model.requests.filter((request) => agentOf(request) === "planner")).toHaveLength(2);
-    // A planner, two researchers, a synthesizer and three writers.
-    expect(calls).toMatchObject({ "no-verifier": 7, "one-round": 6, "one-prompt": 4, "one-search": 1 });
-    expect(judging.requests.length).toBeLessThanOrEqual(2 * 11);
+    // A planner, two researchers and one writer; or, for the team, a synthesizer and three writers.
+    expect(calls).toMatchObject({ "no-verifier": 4, "one-round": 3, "one-prompt": 4, "one-search": 1 });
+    expect(calls.team).toBeGreaterThanOrEqual(7);
+    expect(judging.requests.length).toBeLessThanOrEqual(2 * 14);
     expect(mean("cited sentences supported", "one-search")).toBe(1);
     expect(differences).toContainEqual(
       expect.objectContaining({ arm: "one-prompt", against: "no-verifier", cases: 2 }),
@@ -60,7 +61,7 @@ describe("the research comparison", () => {
     await service.resume(stopped.id, { budget: { tokens: 1_000_000 } }, { here: true });
     await service.work(stopped.id);
     const { costs } = await score(stopped.id);
-    expect(costs.find(({ arm }) => arm === "no-verifier").usage.model_calls).toBe(14);
+    expect(costs.find(({ arm }) => arm === "no-verifier").usage.model_calls).toBe(8);
     expect(distinct(model.requests)).toBe(model.requests.length);
   });
 

@@ -131,8 +131,8 @@ describe("the writer's scores", () => {
 
   it("prefer the fuller report, in whichever place it is shown", async () => {
     const writer = ({ prompt }) => (prompt.includes("Write the whole report") ? "The barrier closed [P1]." : undefined);
-    const compared = { suites: ["writer"], arms: ["no-verifier", "one-prompt"], ids: ["barrier-worth"], words: 500 };
-    expect((await scoresWith({ writer }, compared))("preferred", "one-prompt")).toBe(0);
+    const compared = { suites: ["writer"], arms: ["workflow", "team"], ids: ["barrier-worth"], words: 500 };
+    expect((await scoresWith({ writer }, compared))("preferred", "team")).toBe(1);
   });
 });
 

@@ -11,7 +11,7 @@ import { PAPERS, TOPIC, tidesScript } from "./tides.ts";
 
 async function serve(script, files = PAPERS) {
   const model = script && (await startModelServer(script));
-  const env = { CONDUCTOR_HOME: tempFolder(), CONDUCTOR_MODEL_PRICE: "3,15", ...model?.env };
+  const env = { CONDUCTOR_HOME: tempFolder(), CONDUCTOR_MODEL_PRICE: "3,15", CONDUCTOR_WRITERS: "team", ...model?.env };
   const args = ["--docs", tempFolder(files)];
   return { model, env, args, server: await startServe(args, env) };
 }
