@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { resultPage } from "../../src/evals/output/page.ts";
 import { packagePath } from "../../src/package.ts";
-import { agentOf, findingOf, passagesIn, questionIn, researchScript } from "../support/research-model.ts";
+import { agentOf, findingOf, passagesIn, planOf, questionIn, researchScript, topicIn } from "../support/research-model.ts";
 import { literalJudge, openBench } from "./support.ts";
 
 const REQUEST = { suites: ["writer"], ids: ["barrier-worth", "tram-effects"], words: 500 };
@@ -9,6 +9,7 @@ const distinct = (requests) => new Set(requests.map(({ text }) => text)).size;
 
 /** Its first round leaves the question open, and its second finds the lighthouse. */
 const twoRounds = researchScript({
+  planner: ({ prompt }) => planOf([topicIn(prompt)], { kind: "fact" }),
   researcher({ prompt }) {
     const keep = passagesIn(prompt).map(({ label }) => label);
     return questionIn(prompt) === "lighthouse" ? undefined : findingOf(keep, { answered: false, next: ["lighthouse"] });

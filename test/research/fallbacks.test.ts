@@ -123,7 +123,7 @@ describe("a model that goes wrong", () => {
         "[P1]: https://evil.test/ref\n\n## References\n\n1. Smith, A Paper, doi.org/10.1/evil [P1]",
     };
     const { start } = await setUp({ files: FILES, model });
-    const run = await start({ arrangement: { verifier: false } });
+    const run = await start({ arrangement: { verifier: false, synthesizer: true } });
 
     expect(run.report.extracts).toBeUndefined();
     expect(run.markdown).not.toMatch(/evil|steal|<|!\[|P\d|\[42|They sing|Smith/);

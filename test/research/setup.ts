@@ -27,6 +27,9 @@ export const PAGES = {
   },
 };
 
+/** A few sentences of evidence would go to one writer. Unless a test sets the length, it exercises the team. */
+const writersFor = ({ words, depth }) => (words || depth ? {} : { arrangement: { synthesizer: true } });
+
 /**
  * The research workflow on the real engine, with any of files, a loopback web and a scripted model. `model` is a
  * whole script, or overrides for `researchScript`. `start(input, options)` gives the run, with its `report`.
@@ -42,8 +45,6 @@ export async function setUp({ files, pages, search, model: script, workflow = re
   const base = {
     topic: TOPIC,
     depth: "standard",
-    // These few sentences of evidence would otherwise go to one writer.
-    arrangement: { synthesizer: true },
     model: model?.choice ?? null,
     docs: folder ? [folder] : [],
     providers: pages ? ["searxng"] : [],
@@ -62,7 +63,7 @@ export async function setUp({ files, pages, search, model: script, workflow = re
   return {
     ...{ web, model, engine, folder },
     requestsOf: (agent) => model.requests.filter((request) => agentOf(request) === agent),
-    start: (input = {}, options = {}) => engine.start({ ...base, ...input }, options).then(withReport),
+    start: (input = {}, options = {}) => engine.start({ ...base, ...writersFor(input), ...input }, options).then(withReport),
     answer: (id, text) => engine.answer(id, text).then(withReport),
     resume: (id, options) => engine.resume(id, options).then(withReport),
   };

@@ -9,6 +9,20 @@ import { findingOf, passagesIn, planOf, questionIn } from "../support/research-m
 import { FILES, PAGES, setUp, TOPIC } from "./setup.ts";
 
 describe("a written report", () => {
+  test("goes to a team only when the evidence can fill a long report", async () => {
+    const subjects = ["rotors", "seals", "cables", "costs"];
+    const note = (subject, n) => Array.from({ length: 60 }, (_, word) => `${subject} item${n}x${word}`).join(" ");
+    const notes = subjects.flatMap((subject) => [1, 2, 3].map((n) => [`${subject}${n}.md`, note(subject, n)]));
+    for (const [files, outlines] of [
+      [FILES, 0],
+      [Object.fromEntries(notes), 1],
+    ]) {
+      const { start, requestsOf } = await setUp({ files, model: { planner: () => planOf(subjects) } });
+      await start({ depth: "standard" });
+      expect(requestsOf("synthesizer")).toHaveLength(outlines);
+    }
+  });
+
   test("opens with the answer, cites what was read, and ends with its gaps and sources", async () => {
     const { start, web } = await setUp({ pages: PAGES, files: FILES, model: {} });
     const run = await start();
@@ -108,7 +122,7 @@ describe("rounds", () => {
 
   test("follow a chain of facts, and the answer cites every link", async () => {
     const { start, requestsOf } = await setUp({ files: chain, model: hopping });
-    const run = await start({ topic });
+    const run = await start({ topic, depth: "standard" });
 
     expect(run.fields.sources.map(({ title }) => title)).toEqual(["Harbour Lights", "Ines Okonkwo", "Tromsø"]);
     expect(requestsOf("researcher")[2].prompt).toContain("- Okonkwo directed it.\n- Her birthplace is Tromsø.");
