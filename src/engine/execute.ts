@@ -2,7 +2,7 @@ import { setMaxListeners } from "node:events";
 import { messageOf } from "../errors.ts";
 import { redactKeys, type Settings } from "../settings.ts";
 import { createPurse } from "./budget.ts";
-import { BudgetStop, DeadEnd, Released, StoreFailure } from "./interruptions.ts";
+import { BudgetStop, DeadEnd, Released, StoreFailure, Suspended } from "./interruptions.ts";
 import type { Session } from "./journal.ts";
 import { stillOwned } from "./ownership.ts";
 import { createRecorder } from "./recorder.ts";
@@ -59,8 +59,9 @@ async function runWorkflow(session: Session, workflow: Workflow, settings: Setti
     return complete(output);
   } catch (thrown) {
     const error = firstCause(thrown);
-    // Calls in flight beside the one that threw are paid for, so let them commit.
-    session.closing ??= error;
+    // Calls in flight beside the one that threw are paid for, so let them commit. New steps get an error that
+    // no workflow carries on from, or a sibling would commit a fallback as its result.
+    session.closing ??= new Suspended("The run is ending.");
     while (session.inFlight.size > 0) await Promise.allSettled(session.inFlight.values());
     if (error instanceof StoreFailure || error instanceof Released) throw error;
     if (session.question) return waiting(session.question);

@@ -148,6 +148,19 @@ describeOnBothStores("the engine", (freshStore) => {
     expect(run).toMatchObject({ status: "waiting", stoppedBy: "time", question: { kind: "budget" } });
   });
 
+  test("a branch beside one that ends the run commits no fallback", async () => {
+    const engine = await engineFor(async (run) => {
+      const beside = run.step("beside", async (inner) => {
+        await sleep(50);
+        return (await unlessStopped(inner.step("next", () => "whole"))) ?? "fallback";
+      });
+      const costly = run.charge({ most: tokens(50) }, async () => ({ value: null, usage: used(50) }));
+      return (await Promise.all([beside, costly]))[0];
+    });
+    const { id } = await engine.start({}, { budget: { tokens: 10 } });
+    expect((await engine.resume(id, { budget: { tokens: 100 } })).output).toBe("whole");
+  });
+
   test("a question lets the steps beside it commit, and messages arrive", async () => {
     let slowRuns = 0;
     const engine = await engineFor(async (run) => {

@@ -1,7 +1,15 @@
 import { describe, expect, it } from "vitest";
 import { resultPage } from "../../src/evals/output/page.ts";
 import { packagePath } from "../../src/package.ts";
-import { agentOf, findingOf, passagesIn, planOf, questionIn, researchScript, topicIn } from "../support/research-model.ts";
+import {
+  agentOf,
+  findingOf,
+  passagesIn,
+  planOf,
+  questionIn,
+  researchScript,
+  topicIn,
+} from "../support/research-model.ts";
 import { literalJudge, openBench } from "./support.ts";
 
 const REQUEST = { suites: ["writer"], ids: ["barrier-worth", "tram-effects"], words: 500 };

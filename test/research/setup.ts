@@ -63,7 +63,8 @@ export async function setUp({ files, pages, search, model: script, workflow = re
   return {
     ...{ web, model, engine, folder },
     requestsOf: (agent) => model.requests.filter((request) => agentOf(request) === agent),
-    start: (input = {}, options = {}) => engine.start({ ...base, ...writersFor(input), ...input }, options).then(withReport),
+    start: (input = {}, options = {}) =>
+      engine.start({ ...base, ...writersFor(input), ...input }, options).then(withReport),
     answer: (id, text) => engine.answer(id, text).then(withReport),
     resume: (id, options) => engine.resume(id, options).then(withReport),
   };
