@@ -1,7 +1,14 @@
 // The time to a finished report: Conductor beside GPT Researcher and the conventional design, in one simulated world.
 import { parseArgs } from "node:util";
-import { conductor, conventional, gptResearcher, type Launch, startSystem } from "./peers/systems.ts";
-import { median, note } from "./shared.ts";
+import {
+  conductor,
+  conductorSettings,
+  conventional,
+  gptResearcher,
+  type Launch,
+  startSystem,
+} from "./peers/systems.ts";
+import { median, note, scratchFolder, timeCommand } from "./shared.ts";
 import { openWorld } from "./world/world.ts";
 
 const SYSTEMS: Record<string, Launch> = {
@@ -18,6 +25,7 @@ const { values: flags, positionals } = parseArgs({
     only: { type: "string", multiple: true },
     depth: { type: "string", default: "standard" },
     "second-round": { type: "boolean" },
+    command: { type: "boolean" },
     calls: { type: "boolean" },
   },
 });
@@ -49,7 +57,9 @@ async function measure(name: string, launch: Launch) {
     for (let seed = 1; seed <= Number(flags.rounds); seed++) {
       const topic = world.set({ seed, secondRound: flags["second-round"] });
       const started = performance.now();
-      const report = await system.reportOf(await system.submit({ topic, depth: flags.depth }));
+      const report = await (flags.command && name === "conductor"
+        ? fromCommand(topic)
+        : system.reportOf(await system.submit({ topic, depth: flags.depth })));
       const seconds = Math.round((performance.now() - started) / 10) / 100;
       const tokens = world.calls.reduce((sum, { input, output }) => sum + input + output, 0);
       rounds.push({ seconds, tokens, calls: world.calls.length, ...sizeOf(report) });
@@ -63,6 +73,12 @@ async function measure(name: string, launch: Launch) {
   }
   const middle = (figure: keyof (typeof rounds)[number]) => median(rounds.map((round) => round[figure]));
   return { seconds: middle("seconds"), tokens: middle("tokens"), calls: middle("calls"), words: middle("words") };
+}
+
+/** With the start of a new process, and a new store. */
+async function fromCommand(topic: string): Promise<string> {
+  const settings = conductorSettings(world, scratchFolder());
+  return (await timeCommand(["research", topic, "--depth", flags.depth], settings)).stdout;
 }
 
 /** The words of the paragraphs above the list of sources, without citations, and the sources in that list. */

@@ -10,6 +10,8 @@ export interface Effort {
   followsLeads: boolean;
   /** Pages opened for one question. */
   pages: number;
+  /** Once so many have arrived, the rest get only a moment more. */
+  enoughPages: number;
   /** How long a question's other pages are awaited once the first has arrived. */
   patienceMs: number;
   /** Tokens of passages that a researcher reads, and the number of passages that it may keep. */
@@ -24,6 +26,7 @@ export const EFFORT: Record<Depth, Effort> = {
     rounds: { survey: 1, fact: 3 },
     followsLeads: false,
     pages: 4,
+    enoughPages: 2,
     patienceMs: 1500,
     readingTokens: 1800,
     kept: 4,
@@ -34,6 +37,7 @@ export const EFFORT: Record<Depth, Effort> = {
     rounds: { survey: 2, fact: 4 },
     followsLeads: false,
     pages: 5,
+    enoughPages: 3,
     patienceMs: 2500,
     readingTokens: 2000,
     kept: 5,
@@ -44,6 +48,7 @@ export const EFFORT: Record<Depth, Effort> = {
     rounds: { survey: 3, fact: 5 },
     followsLeads: true,
     pages: 8,
+    enoughPages: 5,
     patienceMs: 8000,
     readingTokens: 4500,
     kept: 7,

@@ -6,8 +6,7 @@ import type { Effort } from "../effort.ts";
 import { interleave, uniqueBy } from "../evidence.ts";
 import type { Retrieval } from "../state.ts";
 
-/** Once this share of a question's pages is in, the rest get only a moment more. */
-const ENOUGH = 0.6;
+/** How long the other pages are awaited once enough have arrived. */
 const LAST_CALL_MS = 300;
 
 export type Browsed = Omit<Retrieval, "read"> & { documents: Document[] };
@@ -23,7 +22,7 @@ export async function browse(run: Run, queries: string[], web: Web, effort: Effo
   // Lower results stand in when most of the first cannot be opened.
   for (const batch of [hits.slice(0, effort.pages), hits.slice(effort.pages, 2 * effort.pages)]) {
     if (browsed.stopped || browsed.documents.length >= 2) break;
-    for (const { hit, opened } of await settle(openAll(run, batch, web, effort.patienceMs), browsed)) {
+    for (const { hit, opened } of await settle(openAll(run, batch, web, effort), browsed)) {
       if (opened.ok) browsed.documents.push(opened.document);
       else browsed.missed.push({ url: hit.url, reason: opened.reason });
     }
@@ -32,7 +31,7 @@ export async function browse(run: Run, queries: string[], web: Web, effort: Effo
 }
 
 /** Opens pages together, and gives up on the stragglers. */
-function openAll(run: Run, hits: Hit[], web: Web, patienceMs: number): Promise<{ hit: Hit; opened: Opened }>[] {
+function openAll(run: Run, hits: Hit[], web: Web, effort: Effort): Promise<{ hit: Hit; opened: Opened }>[] {
   const giveUp = new AbortController();
   const giveUpIn = (ms: number) => setTimeout(() => giveUp.abort(), ms).unref();
   let arrived = 0;
@@ -40,8 +39,8 @@ function openAll(run: Run, hits: Hit[], web: Web, patienceMs: number): Promise<{
     const opened = await web.open(run, hit, { signal: giveUp.signal });
     if (opened.ok) {
       arrived++;
-      if (arrived === 1) giveUpIn(patienceMs);
-      if (arrived === Math.max(3, Math.ceil(hits.length * ENOUGH))) giveUpIn(LAST_CALL_MS);
+      if (arrived === 1) giveUpIn(effort.patienceMs);
+      if (arrived === effort.enoughPages) giveUpIn(LAST_CALL_MS);
     }
     return { hit, opened };
   });
