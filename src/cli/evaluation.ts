@@ -109,8 +109,9 @@ export async function compare(service: Service, before: string, after: string, f
 export function prepareTask(name: string, folder: string, flags: EvalFlags): void {
   const { tasks } = loadDataSet(flags.data).cases;
   const task = tasks.find(({ id }) => id === name);
-  if (!task)
+  if (!task) {
     throw new UsageError(`There is no task named ${name}. The set has: ${tasks.map(({ id }) => id).join(", ")}`);
+  }
   prepareProject(task, folder);
   print(ideaOf(task));
 }

@@ -22,8 +22,9 @@ export async function runInTerminal(
   flags: RunFlags,
   queue: (placement: { here: boolean }) => Promise<RunView>,
 ): Promise<void> {
-  if (flags.output && flags.detach)
+  if (flags.output && flags.detach) {
     throw new UsageError("-o cannot wait for a detached run. Use it with show or watch.");
+  }
   if (flags.output) await checkOutputFile(service, flags.output);
   const run = await withConsent(() => queue({ here: !flags.detach }));
   if (flags.detach) return detach(service, run.id, flags);

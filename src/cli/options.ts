@@ -57,7 +57,8 @@ function tokenCount(text: string): number {
 function quantity(text: string, units: Record<string, number>, example: string): number {
   const [, amount, unit = ""] = /^(\d+(?:\.\d+)?|\.\d+)([a-z]?)$/.exec(text.toLowerCase()) ?? [];
   const factor = units[unit];
-  if (amount === undefined || factor === undefined)
+  if (amount === undefined || factor === undefined) {
     throw new InvalidArgumentError(`Give an amount such as ${example}.`);
+  }
   return Number(amount) * factor;
 }

@@ -72,8 +72,9 @@ function nextStep({ id, status, stopped_by, budget, final_report }: RunView): st
   if (status === "waiting") return `Answer with: ${commandHint(`answer ${id} "YOUR ANSWER"`)}`;
   // A run that failed with a summary was stopped by a gate or a verdict, which a resume would only replay.
   if (status === "failed" && final_report) return undefined;
-  if (status === "failed" || status === "cancelled")
+  if (status === "failed" || status === "cancelled") {
     return `Finished steps are kept. Go on with: ${commandHint(`resume ${id}`)}`;
+  }
   if (status !== "complete") return `Follow it with: ${commandHint(`watch ${id}`)}`;
   if (!stopped_by) return undefined;
   return `The ${stopped_by} cap cut it short. Go on with: ${commandHint(`resume ${id} ${larger[stopped_by]}`)}`;

@@ -18,8 +18,9 @@ export const IDEA = "Let people search the dishes";
 
 /** `folder` is the demo's data folder. Teams in it join the build, with their replies in its `replies.yaml`. */
 export async function openDemo(usual: Settings, folder?: string): Promise<{ repo: string; settings: Settings }> {
-  if (!(await which("git", { nothrow: true })))
+  if (!(await which("git", { nothrow: true }))) {
     throw new UsageError("The demo needs git. Install it from git-scm.com.");
+  }
   const home = folder ? resolve(folder) : await mkdtemp(join(tmpdir(), "conductor-demo-"));
   await mkdir(home, { recursive: true, mode: 0o700 });
   const files = [packagePath("examples/demo/replies.yaml"), join(home, "replies.yaml")].filter(existsSync);

@@ -33,7 +33,12 @@ export function prepareEval(request: EvalRequest, set: DataSet, settings: Settin
   requireKnown("arm", request.arms, Object.keys(ARMS));
   const usesCorpus = suites.some((suite) => SUITES[suite].needsCorpus);
   const input: EvalInput = {
-    ...{ model, suites, data: set.name, arms: request.arms, depth: request.depth ?? "standard", words: request.words },
+    model,
+    suites,
+    data: set.name,
+    arms: request.arms,
+    depth: request.depth ?? "standard",
+    words: request.words,
     corpus: usesCorpus ? saveCorpus(set.corpus, settings) : undefined,
   };
   // Builds are slow and costly, so they run only when they are named.
@@ -74,8 +79,9 @@ function suitesFor({ suites: named }: EvalRequest, set: DataSet, cases: Cases): 
   };
   const wanted = SUITE_NAMES.filter((suite) => named?.includes(suite) ?? !lacking(suite));
   const unfit = wanted.find(lacking);
-  if (unfit)
+  if (unfit) {
     throw new UsageError(`The ${unfit} suite needs lines in ${lacking(unfit)}.jsonl, and ${set.name} has none.`);
+  }
   if (wanted.length === 0) throw new UsageError(`No suite can run on ${set.name}. Questions need a corpus.jsonl.`);
   return wanted;
 }

@@ -15,7 +15,12 @@ const docs = z.array(z.string().min(1)).optional().describe("Absolute paths of f
 const maxCost = z.number().min(0).optional().describe("US dollars. It can only lower the default cap.");
 
 const researchInput = z.strictObject({
-  ...{ topic, depth, words, language, audience, docs },
+  topic,
+  depth,
+  words,
+  language,
+  audience,
+  docs,
   also_web: z.boolean().optional().describe("With docs: search the web too. Without docs, the web is always searched."),
   review_plan: reviewPlan,
   follow_up: followUp,
@@ -87,8 +92,9 @@ async function start(session: Session, context: ServerContext, queue: () => Prom
     if (typeof outcome === "object") return outcome;
     if (outcome === "no forms") throw new UsageError(`Nothing was sent. Tell the person: ${error.message}`);
     if (outcome === "declined") throw new UsageError("Nothing was sent: the person did not allow it.");
-    if (outcome === "open")
+    if (outcome === "open") {
       throw new UsageError("The person has not yet allowed it. Repeat the call to wait for them.");
+    }
     run = await queue();
   }
   await session.keepWorking(run);

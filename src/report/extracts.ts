@@ -31,8 +31,9 @@ function blocksOf(passage: Passage, topic: string): Block[] {
     .map((text): Block => {
       const lines = text.split("\n");
       // Code and lists keep their lines.
-      if (!isTable(text))
+      if (!isTable(text)) {
         return { type: "quote", sentences: lines.map((line) => quoted(line)).filter((line) => line.text) };
+      }
       const rows = bestRows(lines.slice(2), topic).map((row) => quoted(row, cellsOf(row)));
       return { type: "table", header: cellsOf(lines[0] ?? ""), sentences: rows };
     })

@@ -21,8 +21,9 @@ export async function reviewPlan(run: Run, planned: Question[]): Promise<Questio
 
   const lines = answer.split(answer.trim().includes("\n") ? "\n" : /[;；]/);
   const edited = lines.flatMap((line): Question[] => {
-    if (/^[\d\s,]+$/.test(line))
+    if (/^[\d\s,]+$/.test(line)) {
       return (line.match(/\d+/g) ?? []).flatMap((number) => planned[Number(number) - 1] ?? []);
+    }
     const text = line.replace(/^\s*(?:\d+[.)]|[-*])\s+/, "").trim();
     return text ? [planned.find((question) => question.text === text) ?? literalQuestion(text)] : [];
   });

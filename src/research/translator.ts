@@ -9,8 +9,24 @@ import type { Plan } from "./state.ts";
 
 /** The labels that a written report can show. */
 const NAMES = [
-  ...["disagreements", "gaps", "sources", "method", "page", "retracted", "unchecked", "singleSource", "oneSource"],
-  ...["noGaps", "cutShort", "researched", "checks", "files", "skipped", "unreadable", "scanned", "pages"],
+  "disagreements",
+  "gaps",
+  "sources",
+  "method",
+  "page",
+  "retracted",
+  "unchecked",
+  "singleSource",
+  "oneSource",
+  "noGaps",
+  "cutShort",
+  "researched",
+  "checks",
+  "files",
+  "skipped",
+  "unreadable",
+  "scanned",
+  "pages",
 ] as (keyof Labels)[];
 
 export function needsTranslation({ language }: Plan): boolean {

@@ -34,8 +34,9 @@ export async function verifier(
     ),
   );
   const removed = [draft, ...checked].flatMap((part) => part.removed);
-  for (const sentence of removed)
+  for (const sentence of removed) {
     run.emit("removed", `Removed: ${sentence.text} (${sentence.reason})`, { ...sentence });
+  }
   const stopped = [draft, ...checked].find((part) => part.stopped)?.stopped;
   return { parts: [{ sections: checked.flatMap(({ sections }) => sections), removed, stopped }] };
 }

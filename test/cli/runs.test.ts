@@ -124,7 +124,8 @@ test("bad input exits 2, names its cause and stores no run", async () => {
     [[...research, "-o", join(docs, "missing", "report.md")], /folder does not exist/],
     [["resume", "nothing"], /no run "nothing"/],
   ];
-  for (const [args, cause] of cases)
+  for (const [args, cause] of cases) {
     expect(await cli(...args)).toMatchObject({ code: 2, stderr: expect.stringMatching(cause) });
+  }
   expect((await cli("runs", "--json")).json()).toEqual([]);
 });

@@ -18,7 +18,10 @@ export async function setUp(script = undefined) {
   const docs = tempFolder(FILES);
   const env = { CONDUCTOR_HOME: tempFolder(), CONDUCTOR_WRITERS: "team", ...model.env };
   return {
-    ...{ gate, model, docs, env },
+    gate,
+    model,
+    docs,
+    env,
     research: ["research", TOPIC, "--docs", docs],
     cli: (...args) => runCli(args, env),
     start: (...args) => startCli(args, env),

@@ -65,7 +65,9 @@ describe("the synthesizer's scores", () => {
     const request = { suites: ["synthesizer"], ids: ["barrier"] };
     const outline = (themes, sides) => () => ({
       json: {
-        ...{ title: "The barrier", answer: { point: "Perhaps", passages: ["P2"] }, gaps: [] },
+        title: "The barrier",
+        answer: { point: "Perhaps", passages: ["P2"] },
+        gaps: [],
         sections: themes.map((passages) => ({ heading: `On ${passages}`, point: "A point", passages })),
         disagreements: [{ about: "Damage", sides: sides.map((label) => ({ point: label, passages: [label] })) }],
       },

@@ -73,8 +73,12 @@ export async function openBench({
 } = {}) {
   const [model, judging] = await Promise.all([startModelServer(script), startModelServer(judge)]);
   const variables = {
-    ...{ ...model.env, CONDUCTOR_JUDGE_MODEL: "compatible:judge", CONDUCTOR_JUDGE_URL: judging.url },
-    ...{ CONDUCTOR_HOME: tempFolder(), PATH: process.env.PATH, ...env },
+    ...model.env,
+    CONDUCTOR_JUDGE_MODEL: "compatible:judge",
+    CONDUCTOR_JUDGE_URL: judging.url,
+    CONDUCTOR_HOME: tempFolder(),
+    PATH: process.env.PATH,
+    ...env,
   };
   const settings = loadSettings(variables);
   const service = await openService({ settings: () => settings, workflows: [...EVAL_WORKFLOWS, ...workflows] });

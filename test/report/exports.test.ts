@@ -12,13 +12,24 @@ import { describeWith } from "../support/programs.ts";
 
 const HOSTILE = '<img src=x onerror="alert(1)">';
 const claim = (text, passageId, quote, more = {}) => ({
-  ...{ text, passageIds: [passageId], verdict: "supported", evidence: [{ passageId, quote }] },
+  text,
+  passageIds: [passageId],
+  verdict: "supported",
+  evidence: [{ passageId, quote }],
   ...more,
 });
 
 const report = {
-  ...{ topic: "Tides", title: `Tidal power ${HOSTILE}`, language: "en", date: "2027-01-02", labels: ENGLISH_LABELS },
-  ...{ notices: [], questions: [], disagreements: [], removed: [], gaps: ["Costs after 2022."] },
+  topic: "Tides",
+  title: `Tidal power ${HOSTILE}`,
+  language: "en",
+  date: "2027-01-02",
+  labels: ENGLISH_LABELS,
+  notices: [],
+  questions: [],
+  disagreements: [],
+  removed: [],
+  gaps: ["Costs after 2022."],
   passages: [
     { id: "p1", sourceId: "web", text: `The array lies off Caithness. It has sent 50 GWh to the grid. ${HOSTILE}` },
     { id: "p2", sourceId: "file", text: "Power cost 178 pounds.", page: 4 },

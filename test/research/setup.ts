@@ -61,7 +61,10 @@ export async function setUp({ files, pages, search, model: script, workflow = re
   }
 
   return {
-    ...{ web, model, engine, folder },
+    web,
+    model,
+    engine,
+    folder,
     requestsOf: (agent) => model.requests.filter((request) => agentOf(request) === agent),
     start: (input = {}, options = {}) =>
       engine.start({ ...base, ...writersFor(input), ...input }, options).then(withReport),

@@ -32,7 +32,13 @@ export async function openTestEngine(workflows, { settings: overrides = {} } = {
     createRun(store, { workflow, title: "test", input, caps: { ...ROOMY_BUDGET, ...budget }, attachments });
 
   return {
-    ...{ store, worker, settings, workflowFor, get, create, work },
+    store,
+    worker,
+    settings,
+    workflowFor,
+    get,
+    create,
+    work,
     start: async (input = {}, options = {}) => work(await create(input, options)),
     async answer(id, text) {
       await answerRun(store, await findRun(store, id), text);

@@ -60,7 +60,8 @@ export function BriefEditor({ id, brief, send, onCancel }: BriefEditorProps) {
 function textsOf({ title, problem, scenarios, criteria, nonGoals, assumptions, openQuestions }: Brief): Texts {
   const joined = (items: string[]) => items.map((item) => item.replaceAll("\n", " ")).join("\n");
   return {
-    ...{ title, problem },
+    title,
+    problem,
     scenarios: joined(scenarios),
     criteria: joined(criteria.map(({ text }) => text)),
     nonGoals: joined(nonGoals),
@@ -79,6 +80,7 @@ function withTexts({ hasInterface, size }: Brief, texts: Texts): Brief {
     nonGoals: lines(texts.nonGoals),
     assumptions: lines(texts.assumptions),
     openQuestions: lines(texts.openQuestions),
-    ...{ hasInterface, size },
+    hasInterface,
+    size,
   };
 }

@@ -19,8 +19,9 @@ export function Changes() {
   const listing = dataOf(events, "document").findLast(({ kind }) => kind === "feature");
   const feature = useDocument(listing).data?.body as FeatureSummary | undefined;
   const { data: diff, error } = useApi<BuildDiff>(listing ? `/runs/${run.id}/diff?v=${listing.version}` : null, FIXED);
-  if (!listing)
+  if (!listing) {
     return <Empty title="There is no commit yet">Engineering’s change appears here once its tests pass.</Empty>;
+  }
   return (
     <div className="columns changes">
       {diff ? <Patch diff={diff} /> : <Pending error={error} />}

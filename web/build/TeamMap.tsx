@@ -42,7 +42,7 @@ export function TeamMap({ turns }: { turns: Turn[] }) {
       run.status,
     ),
   );
-  return <Diagram {...{ nodes, edges, skeleton }} grid={GRID} />;
+  return <Diagram nodes={nodes} edges={edges} skeleton={skeleton} grid={GRID} />;
 }
 
 function linksInto({ name, takes, uses }: Team, teams: Team[]): Link[] {

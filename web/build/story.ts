@@ -59,8 +59,9 @@ export function storyOf(events: RunEvent[], soloTeam?: DataOf<"turn">): Entry[] 
       entries.push({ number, type: "aside", text: message || "Resumed." });
     else if (!ASIDES.includes(event.type)) updateTurn(latest, event);
     else if (message) entries.push({ number, type: "aside", text: message });
-    if (is(event, "document") && latest.has(event.data.team))
+    if (is(event, "document") && latest.has(event.data.team)) {
       entries.push({ number, type: "document", document: event.data });
+    }
   }
   return entries;
 }

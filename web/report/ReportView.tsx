@@ -38,7 +38,7 @@ function Reader({ report }: { report: Report }) {
   return (
     <div className="columns reader">
       <div className="stack roomy">
-        <Article {...{ report, claims, open, show }} />
+        <Article report={report} claims={claims} open={open} show={show} />
         <Warnings />
         <NextRun
           label="Ask a follow-up"
@@ -48,7 +48,7 @@ function Reader({ report }: { report: Report }) {
         />
       </div>
       <div className="side">
-        {open && <Evidence claim={open} total={claims.size} {...{ report, show }} />}
+        {open && <Evidence claim={open} total={claims.size} report={report} show={show} />}
         <div className="stack roomy glance">
           <Glance report={report} />
           <Exports formats={["pdf", "docx", "html", "md", "json"]} />

@@ -37,7 +37,7 @@ export function Graph() {
   });
   const taken = withoutShortcuts(links.filter(({ from, to }) => visits.get(from)?.done.size && visits.has(to)));
   const edges = links.map((link): Edge => ({ ...link, state: taken.includes(link) ? "taken" : "idle" }));
-  return <Diagram {...{ nodes, edges }} skeleton={links} grid={GRID} />;
+  return <Diagram nodes={nodes} edges={edges} skeleton={links} grid={GRID} />;
 }
 
 /** By step key, because a node that was cut off starts again after a resume. */

@@ -47,8 +47,10 @@ function QuestionCard({ question }: { question: Question & { id: string } }) {
   return (
     <section ref={card} id="question" tabIndex={-1} className="question stack" aria-labelledby="question-title">
       <h2 id="question-title">{questionTitle(question)}</h2>
-      {directions && <Directions {...{ directions, question }} pick={answer.run} />}
-      {brief && editing && <BriefEditor {...{ brief, send }} id={question.id} onCancel={() => setEditing(false)} />}
+      {directions && <Directions directions={directions} question={question} pick={answer.run} />}
+      {brief && editing && (
+        <BriefEditor brief={brief} send={send} id={question.id} onCancel={() => setEditing(false)} />
+      )}
       {brief && !editing && (
         <>
           <BriefText brief={brief} />

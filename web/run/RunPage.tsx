@@ -66,7 +66,10 @@ export function RunPage({ id, view, offer }: { id: string; view?: string; offer:
   if (!run) return <Pending error={error} />;
   return (
     <OpenRun
-      {...{ run, offer, show: mutate, fetching: isValidating }}
+      run={run}
+      offer={offer}
+      show={mutate}
+      fetching={isValidating}
       view={view ?? firstView(run)}
       lost={Boolean(error)}
     />

@@ -99,7 +99,7 @@ function Rows({ rows, total, open }: { rows: (StepRow | MarkRow)[]; total: numbe
               style={{ height: ROW_HEIGHT }}
             >
               {"step" in row ? (
-                <StepLine {...{ row, total, open }} />
+                <StepLine row={row} total={total} open={open} />
               ) : (
                 <p className="mark" title={row.text}>
                   {new Date(row.at).toLocaleTimeString()} · {row.text}

@@ -67,8 +67,9 @@ async function showRun(service: Service, id: string, flags: RunFlags): Promise<v
   await printResult(service, run, flags);
   for (const warning of run.warnings) note(`Warning: ${warning}`, "yellow");
   const files = run.kind === "research" ? [] : await service.attachments(id);
-  if (files.length > 0)
+  if (files.length > 0) {
     note(`Files, for ${commandHint(`show ${id} FILE`)}:\n${files.map(({ name }) => `  ${name}`).join("\n")}`);
+  }
   if (flags.output && !run.final_report) throw new Error(`Run ${id} has no report to write yet.`);
 }
 

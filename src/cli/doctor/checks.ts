@@ -75,15 +75,17 @@ async function checkStore(settings: Settings): Promise<Finding> {
   if (!isClustered(settings)) return ok("SQLite, in the data folder.");
   const service = await (await import("../../service.ts")).openService();
   const workers = await service.countWorkers().finally(service.close);
-  if (workers === 0)
+  if (workers === 0) {
     return missing(`Postgres and Redis answer, but no worker is up. Start one: ${commandHint("worker")}`);
+  }
   return ok(`Postgres and Redis answer, with ${workers} ${workers === 1 ? "worker" : "workers"}.`);
 }
 
 async function checkModel(settings: Settings, { offline }: CheckOptions): Promise<Finding> {
   const choice = chooseModel(settings);
-  if (!choice)
+  if (!choice) {
     return missing(`Reports quote their sources, and builds cannot run. To add one: ${commandHint("setup")}`);
+  }
   const refusal = modelRefusal(choice, settings);
   if (refusal) return broken(refusal);
 

@@ -28,7 +28,12 @@ const PROMPT = `You are a senior engineer, working alone. Build the feature so t
 Your shell has no network. When you call \`finish\`, the whole test suite is run, and any failures come back to you.`;
 
 const TEAM: Team = {
-  ...{ name: "baseline", description: "", takes: [], uses: [], gives: "feature", gates: [] },
+  name: "baseline",
+  description: "",
+  takes: [],
+  uses: [],
+  gives: "feature",
+  gates: [],
   specialists: { engineer: { name: "engineer", description: "", prompt: PROMPT, fast: false, maxTurns: 80 } },
 };
 
@@ -43,8 +48,17 @@ export async function oneAgent(run: Run, task: Case<"tasks">, models: Models, be
   try {
     if (!(await useDetectedRecipe(workspace))) throw new Error(`No test command was found in ${task.project}.`);
     const context: TeamContext = {
-      ...{ run, settings, models, workspace, base, team: TEAM, input: { idea, repo, model: bench.input.model } },
-      ...{ documents: {}, instruction: "", rework: [], version: 1 },
+      run,
+      settings,
+      models,
+      workspace,
+      base,
+      team: TEAM,
+      input: { idea, repo, model: bench.input.model },
+      documents: {},
+      instruction: "",
+      rework: [],
+      version: 1,
     };
     // Whatever it has written when it stops is scored, finished or not.
     await runAgent(context, {

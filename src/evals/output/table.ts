@@ -14,8 +14,12 @@ import {
 export function resultTable(result: Result): string {
   const { scores, differences, costs } = result;
   const rows = scores.map((row) => [
-    ...[suiteLabel(row, scores), row.name, row.skipped ? "" : armOf(row)],
-    ...[meanOf(row), row.skipped ?? intervalOf(row.estimate, row.unit), casesOf(row)],
+    suiteLabel(row, scores),
+    row.name,
+    row.skipped ? "" : armOf(row),
+    meanOf(row),
+    row.skipped ?? intervalOf(row.estimate, row.unit),
+    casesOf(row),
   ]);
   const spent = costs.map((cost) => [suiteLabel(cost, scores), cost.arm, ...costCells(cost)]);
   const parts = [
@@ -40,8 +44,13 @@ export function comparisonTable({ differences, regressions, missing }: Compariso
 
 function differenceTable(differences: Difference[], nameOf: (difference: Difference) => string): string {
   const rows = differences.map((it) => [
-    ...[suiteLabel(it, differences), it.name, nameOf(it), figure(it.mean, it.unit, true)],
-    ...[intervalOf(it, it.unit, true), String(it.cases), it.verdict],
+    suiteLabel(it, differences),
+    it.name,
+    nameOf(it),
+    figure(it.mean, it.unit, true),
+    intervalOf(it, it.unit, true),
+    String(it.cases),
+    it.verdict,
   ]);
   return table(["Component", "Score", "Arm", "Change", "95% interval", "Cases", "Verdict"], rows);
 }

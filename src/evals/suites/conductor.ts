@@ -91,8 +91,15 @@ function bodyFor(entry: Entry, documents: Document[]): Body {
       return { direction: "Chosen", summary: entry.text, html: "", mockup: "", screenshots: [], openPoints: [] };
     case "feature":
       return {
-        ...{ commit: `commit-${nextVersion(documents, "feature")}`, summary: entry.text, surface: "web", howToTry: "" },
-        ...{ decisions: [], changedFiles: [], routes: [], openPoints: [], commands: {} },
+        commit: `commit-${nextVersion(documents, "feature")}`,
+        summary: entry.text,
+        surface: "web",
+        howToTry: "",
+        decisions: [],
+        changedFiles: [],
+        routes: [],
+        openPoints: [],
+        commands: {},
         tests: { passed: 1, added: [], failingAtStart: [] },
       };
     default: {

@@ -91,8 +91,9 @@ function startsLine(piece: Piece, line: Line, before: Piece): boolean {
 
 function continues(previous: Line, line: Line, leading: number): boolean {
   const [above, below] = [previous.cells[0] as Piece, line.cells[0] as Piece];
-  if (Math.abs(previous.size - line.size) > 0.1 * line.size || /^([•▪◦●]|\w{1,2}\)( |$))/.test(below.text))
+  if (Math.abs(previous.size - line.size) > 0.1 * line.size || /^([•▪◦●]|\w{1,2}\)( |$))/.test(below.text)) {
     return false;
+  }
   const step = previous.baseline - line.baseline;
   const endsSentence = /[.!?:。]["”)]?$/.test(previous.cells.at(-1)?.text.slice(-2) ?? "");
   const startsColumn = step < 0;

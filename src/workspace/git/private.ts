@@ -88,10 +88,12 @@ export class PrivateGit {
 
   async restorePaths(revision: string, present: string[], absent: string[]): Promise<void> {
     const fromInput = "--pathspec-from-file=- --pathspec-file-nul";
-    if (absent.length > 0)
+    if (absent.length > 0) {
       await this.run(`git rm -qrf --ignore-unmatch ${fromInput}`, [], { input: absent.join("\0") });
-    if (present.length > 0)
+    }
+    if (present.length > 0) {
       await this.run(`git restore -SW --source="$1" ${fromInput}`, [revision], { input: present.join("\0") });
+    }
   }
 
   /** New files, and new folders as a whole, that git does not ignore. */

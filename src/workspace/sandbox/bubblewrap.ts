@@ -33,7 +33,11 @@ export async function confineWithBubblewrap(program: string, spec: SandboxSpec):
     ...systemMounts,
     ...(bridge?.mounts ?? []),
     ...ownMounts(spec),
-    ...["--remount-ro", "/", "--chdir", spec.cwd ?? "/tmp", "--"],
+    "--remount-ro",
+    "/",
+    "--chdir",
+    spec.cwd ?? "/tmp",
+    "--",
   ];
   return { launcher, temporaryFolder: "/tmp", helper: [], release: async () => {}, ...bridge };
 }
@@ -94,9 +98,15 @@ async function openBridge({ reach = [], serve }: SandboxSpec) {
   return {
     mounts: [
       ...ownNode().flatMap(readOnly),
-      ...["--ro-bind", packagePath("dist"), "/conductor/dist"],
-      ...["--ro-bind", packagePath("package.json"), "/conductor/package.json"],
-      ...["--ro-bind", outward, "/conductor/out"],
+      "--ro-bind",
+      packagePath("dist"),
+      "/conductor/dist",
+      "--ro-bind",
+      packagePath("package.json"),
+      "/conductor/package.json",
+      "--ro-bind",
+      outward,
+      "/conductor/out",
       ...(serve ? ["--bind", inward, "/conductor/in"] : []),
     ],
     helper: [process.execPath, "/conductor/dist/bridge.thread.js", JSON.stringify(plan)],

@@ -13,17 +13,40 @@ export interface Registries {
 }
 
 const PUBLIC_REGISTRIES = [
-  ...["registry.npmjs.org", "registry.yarnpkg.com", "repo.yarnpkg.com", "pypi.org", "files.pythonhosted.org"],
-  ...["proxy.golang.org", "sum.golang.org", "index.crates.io", "static.crates.io", "rubygems.org"],
-  ...["index.rubygems.org", "repo.maven.apache.org", "repo1.maven.org", "api.nuget.org", "repo.hex.pm"],
+  "registry.npmjs.org",
+  "registry.yarnpkg.com",
+  "repo.yarnpkg.com",
+  "pypi.org",
+  "files.pythonhosted.org",
+  "proxy.golang.org",
+  "sum.golang.org",
+  "index.crates.io",
+  "static.crates.io",
+  "rubygems.org",
+  "index.rubygems.org",
+  "repo.maven.apache.org",
+  "repo1.maven.org",
+  "api.nuget.org",
+  "repo.hex.pm",
 ];
 const CERTIFICATE_VARIABLES = [
-  ...["SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS", "PIP_CERT", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE"],
+  "SSL_CERT_FILE",
+  "SSL_CERT_DIR",
+  "NODE_EXTRA_CA_CERTS",
+  "PIP_CERT",
+  "REQUESTS_CA_BUNDLE",
+  "CURL_CA_BUNDLE",
   "CARGO_HTTP_CAINFO",
 ];
 const INDEX_VARIABLES = [
-  ...["NPM_CONFIG_REGISTRY", "YARN_NPM_REGISTRY_SERVER", "COREPACK_NPM_REGISTRY", "GOPROXY"],
-  ...["PIP_INDEX_URL", "PIP_EXTRA_INDEX_URL", "UV_INDEX_URL", "UV_DEFAULT_INDEX"],
+  "NPM_CONFIG_REGISTRY",
+  "YARN_NPM_REGISTRY_SERVER",
+  "COREPACK_NPM_REGISTRY",
+  "GOPROXY",
+  "PIP_INDEX_URL",
+  "PIP_EXTRA_INDEX_URL",
+  "UV_INDEX_URL",
+  "UV_DEFAULT_INDEX",
 ];
 const URLS = /https?:\/\/[^\s,|"']+/g;
 

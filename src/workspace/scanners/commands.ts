@@ -66,29 +66,44 @@ export function commandFor(scan: Scan, port: number, disposable: boolean): strin
     }
     case "sqlmap":
       return [
-        ...["sqlmap", `--url=${origin}${scan.path}`, ...(scan.body ? [`--data=${scan.body}`] : [])],
+        "sqlmap",
+        `--url=${origin}${scan.path}`,
+        ...(scan.body ? [`--data=${scan.body}`] : []),
         // No stacked queries, which can write, and no timing or OR payloads, which can stall or widen a statement.
-        ...["--technique=BEU", "--risk=1", "--level=2", "--threads=1", "--retries=0", "--timeout=10"],
-        ...["--batch", "--skip-waf", "--ignore-redirects", "--disable-coloring", "--ignore-stdin"],
+        "--technique=BEU",
+        "--risk=1",
+        "--level=2",
+        "--threads=1",
+        "--retries=0",
+        "--timeout=10",
+        "--batch",
+        "--skip-waf",
+        "--ignore-redirects",
+        "--disable-coloring",
+        "--ignore-stdin",
       ];
     case "wapiti":
       return [
-        ...[
-          "sh",
-          "-c",
-          WITH_EMPTY_DATABASE,
-          "sh",
-          "wapiti",
-          "--url",
-          origin + scan.path,
-          "--scope",
-          "url",
-          "--timeout",
-          "5",
-          "--no-bugreport",
-        ],
-        ...["--module", disposable ? WAPITI_MODULES.disposable : WAPITI_MODULES.live],
-        ...["--endpoint", `${origin}/`, "--format", "txt", "--output", "report.txt"],
+        "sh",
+        "-c",
+        WITH_EMPTY_DATABASE,
+        "sh",
+        "wapiti",
+        "--url",
+        origin + scan.path,
+        "--scope",
+        "url",
+        "--timeout",
+        "5",
+        "--no-bugreport",
+        "--module",
+        disposable ? WAPITI_MODULES.disposable : WAPITI_MODULES.live,
+        "--endpoint",
+        `${origin}/`,
+        "--format",
+        "txt",
+        "--output",
+        "report.txt",
       ];
   }
 }

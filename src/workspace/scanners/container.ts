@@ -55,11 +55,19 @@ export async function runInContainer(
   try {
     await once(relay, "listening");
     const args = [
-      ...["run", "--rm", "--pull=never", `--name=${name}`, ...CONFINEMENT.split(" ")],
+      "run",
+      "--rm",
+      "--pull=never",
+      `--name=${name}`,
+      ...CONFINEMENT.split(" "),
       // The socket's folder is private to this user.
       ...(engine.endsWith("podman") ? ["--userns=keep-id"] : []),
-      ...[`--user=${process.getuid?.()}:${process.getgid?.()}`, `--volume=${folder}:/gateway:ro`],
-      ...[image, String(port), String(SCAN_SECONDS), ...command],
+      `--user=${process.getuid?.()}:${process.getgid?.()}`,
+      `--volume=${folder}:/gateway:ro`,
+      image,
+      String(port),
+      String(SCAN_SECONDS),
+      ...command,
     ];
     const result = await call(engine, args, SCAN_SECONDS + 30, signal);
     // Ending the engine's client leaves its container running.

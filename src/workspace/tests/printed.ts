@@ -91,8 +91,9 @@ export function readCargoOutput(output: string): Reported[] {
       results.set(`${target} ${name}`, { names: [target, name.replace(/ \(line \d+\)/, "")], status });
     }
     const unbuilt = /^error: could not compile (.{1,200}?)(?: due to|$)/.exec(line)?.[1];
-    if (unbuilt)
+    if (unbuilt) {
       results.set(unbuilt, { names: [unbuilt], unloaded: true, status: "failed", message: output.slice(-4000) });
+    }
     const subject = /^---- (.+) stdout ----$/.exec(line)?.[1];
     if (subject || line === "failures:") explaining = results.get(`${target} ${subject}`);
     else if (explaining) explaining.message = `${explaining.message ?? ""}${line}\n`;

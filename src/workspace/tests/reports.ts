@@ -84,8 +84,9 @@ export function readRspecReport(report: string): Reported[] {
 
 export function readJunitReport(report: string): Reported[] {
   const document = parseDocument(report, { xmlMode: true });
-  if (!/<\/testsuites?>|<testsuites?\b[^<>]*\/>/.test(report.slice(-2000)))
+  if (!/<\/testsuites?>|<testsuites?\b[^<>]*\/>/.test(report.slice(-2000))) {
     throw new Error("it is not whole JUnit XML");
+  }
   return DomUtils.getElementsByTagName("testcase", document).map((element) => {
     const { file, classname, name = "" } = element.attribs;
     const child = (...tags: string[]) => DomUtils.findOne((node) => tags.includes(node.name), element.children, false);

@@ -52,8 +52,9 @@ export async function runSuite(commands: Commands, { test }: Recipe, scratch: st
       (error) => ({ ...brokenRun(`The test report cannot be read: ${messageOf(error).slice(0, 300)}`, ""), ...shown }),
     );
   } catch (error) {
-    if (error instanceof MigrationFailure)
+    if (error instanceof MigrationFailure) {
       return brokenRun("The recipe's migrate command failed.", error.result.output);
+    }
     throw error;
   } finally {
     await removeFolder(folder);

@@ -86,8 +86,9 @@ function outlineOf(html: string): Outline {
     if (isBlock && (tag !== "p" || open.type !== "item")) Object.assign(open, { type: typeOf(tag), number });
     if (tag === "table") tableHeader = undefined;
     // An id further in belongs to a marker, to which its note links back.
-    if (!/[\p{L}\p{N}]/u.test(open.text.slice(0, 200)))
+    if (!/[\p{L}\p{N}]/u.test(open.text.slice(0, 200))) {
       open.ids.push(...[attributes.id, attributes.name].filter((id) => id !== undefined));
+    }
     const [before, after] = marksAround(node, outline.links);
     open.text += before;
     let count = Number(attributes.start ?? 1);

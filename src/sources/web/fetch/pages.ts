@@ -63,8 +63,9 @@ export function pageReader(settings: Settings, pacer: Pacer, exclude: string[] =
       // Requests that were in flight together all start from the same gap, so they double it once.
       site.gapMs = Math.max(site.gapMs, gapMs * 2, PUBLIC_HOST.gapMs);
       const askedMs = failure.options.retryAfterMs ?? 0;
-      if (askedMs > LONGEST_RETRY_WAIT_MS)
+      if (askedMs > LONGEST_RETRY_WAIT_MS) {
         await pacer.coolDown(url.host, Math.min(askedMs, 3_600_000), failure.message);
+      }
     }
     throw failure;
   }
