@@ -16,7 +16,7 @@ const LAYERS = [
   ["sources"],
   ["engine"],
   ["settings"],
-  ["errors", "package"],
+  ["errors", "package", "text", "lists"],
 ];
 
 const source = packagePath("src");

@@ -5,7 +5,8 @@ export function plain(text: string): string {
   return stripVTControlCharacters(text).replace(/[^\P{Cc}\n\t]/gu, "");
 }
 
-export function oneLine(text: string, width: number): string {
+/** One line of at most `width` characters. */
+export function clipped(text: string, width: number): string {
   const letters = [...plain(text.slice(0, width * 8)).replace(/\s+/g, " ")];
   return letters.length > width ? `${letters.slice(0, width - 1).join("")}…` : letters.join("");
 }

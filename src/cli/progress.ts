@@ -2,7 +2,7 @@ import { clearLine, cursorTo } from "node:readline";
 import type { RunEvent, Usage } from "../engine/types.ts";
 import { describeUsage } from "../engine/usage.ts";
 import type { RunView } from "../service/view.ts";
-import { note, oneLine } from "./output.ts";
+import { clipped, note } from "./output.ts";
 
 export interface Progress {
   show(event: RunEvent): void;
@@ -29,7 +29,7 @@ export function startProgress(run: RunView, live: boolean): Progress {
     const seconds = Math.round((Date.now() - since) / 1000);
     const status = `${FRAMES[frame++ % FRAMES.length]} ${steps} · ${describeUsage(usage)} · ${seconds} s`;
     erase();
-    process.stderr.write(oneLine(status, (process.stderr.columns || 80) - 1));
+    process.stderr.write(clipped(status, (process.stderr.columns || 80) - 1));
   }
 
   function show({ type, message, data }: RunEvent): void {

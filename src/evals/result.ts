@@ -2,9 +2,9 @@
 import { z } from "zod";
 import { addUsage, NO_USAGE } from "../engine/usage.ts";
 import { UsageError } from "../errors.ts";
-import { uniqueBy } from "../research/evidence.ts";
+import { sum, uniqueBy } from "../lists.ts";
 import { ARMS } from "./arms.ts";
-import { type Estimate, estimate, pairedDifference, sum } from "./statistics.ts";
+import { type Estimate, estimate, pairedDifference } from "./statistics.ts";
 import { type Batch, type Mark, type Score, SHIPPED } from "./types.ts";
 
 const place = { suite: z.string(), data: z.string(), arm: z.string() };

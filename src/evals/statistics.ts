@@ -1,4 +1,6 @@
 // Means and paired differences, with 95% intervals. The case is the unit, since the sentences of one report are not independent.
+
+import { sum } from "../lists.ts";
 import type { Sample } from "./types.ts";
 
 export interface Estimate {
@@ -14,7 +16,6 @@ const Z = 1.959964;
 /** Student's t at 97.5%, for 1 to 4 degrees of freedom. From there on a series is exact to two decimals. */
 const SMALL_T = [12.706, 4.303, 3.182, 2.776];
 
-export const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
 const weightOf = ({ weight = 1 }: Sample): number => weight;
 const isScored = (sample: Sample): sample is Scored => sample.value !== null && weightOf(sample) > 0;
 

@@ -88,7 +88,7 @@ export function baseUrlFor(provider: ProviderName, choice: ModelChoice): string 
   return (provider === parseModel(choice.model).provider && choice.baseUrl) || PROVIDERS[provider].baseUrl;
 }
 
-export function hostedProviders(): ProviderName[] {
+function hostedProviders(): ProviderName[] {
   return Object.keys(PROVIDERS)
     .filter(isProvider)
     .filter((provider) => PROVIDERS[provider].hosted);

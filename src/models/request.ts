@@ -51,13 +51,13 @@ export function sentParts(message: ChatMessage): ContentPart[] {
     : message.results.flatMap(({ content }) => partsOf(content));
 }
 
-export function plainText(parts: ContentPart[]): string {
+export function textOfParts(parts: ContentPart[]): string {
   return parts.map((part) => (part.type === "text" ? part.text : "[image]")).join("\n");
 }
 
 /** Only what follows the model's last message, so that a conversation's journal grows linearly. */
 export function timelinePrompt({ system, messages }: ModelRequest): string {
   const firstNew = messages.findLastIndex((message) => message.role === "assistant") + 1;
-  const texts = messages.slice(firstNew).map((message) => plainText(sentParts(message)));
+  const texts = messages.slice(firstNew).map((message) => textOfParts(sentParts(message)));
   return (firstNew === 0 && system ? [system, ...texts] : texts).join("\n\n");
 }

@@ -6,7 +6,7 @@ import type {
 } from "@ai-sdk/provider";
 import { PROVIDERS } from "./catalog.ts";
 import type { Endpoint } from "./endpoint.ts";
-import { type ModelRequest, partsOf, plainText } from "./request.ts";
+import { type ModelRequest, partsOf, textOfParts } from "./request.ts";
 import type { AssistantPart, ChatMessage, Content, ContentPart, ToolResult } from "./types.ts";
 
 const CACHE_UP_TO_HERE = { anthropic: { cacheControl: { type: "ephemeral" } } };
@@ -90,7 +90,7 @@ function assistantPart({ metadata, ...part }: AssistantPart) {
 }
 
 function textOutput({ isError }: ToolResult, parts: ContentPart[]): LanguageModelV3ToolResultOutput {
-  return { type: isError ? "error-text" : "text", value: plainText(parts) };
+  return { type: isError ? "error-text" : "text", value: textOfParts(parts) };
 }
 
 function richOutput(parts: ContentPart[]): LanguageModelV3ToolResultOutput {

@@ -1,5 +1,6 @@
 import { fileURLToPath } from "node:url";
 import type { Passage, Source } from "../sources/types.ts";
+import { hasWords } from "../text.ts";
 import { fill, type Labels } from "./labels.ts";
 import { plainText, shorten } from "./plain.ts";
 import type { RankedSource, Report, ReportSource, Section, Sentence, Verdict } from "./types.ts";
@@ -64,7 +65,7 @@ export function placeOf(url: string): string {
 /** A title fit to show. Many pages are named after their site, which without its `www.` is a name and not a link. */
 export function titleOf({ title, url }: Source, length = 200): string {
   const words = plainText(title.replace(/\bwww\.(?=[\w.-]+(?:\s|$))/gi, ""));
-  return shorten(/[\p{L}\p{N}]/u.test(words) ? words : plainText(placeOf(url)), length);
+  return shorten(hasWords(words) ? words : plainText(placeOf(url)), length);
 }
 
 /** The source's title, and the heading under which the passage stands. */

@@ -1,4 +1,5 @@
 import { Lexer, type MarkedToken, type Token } from "marked";
+import { hasWords } from "../text.ts";
 import { plainText } from "./plain.ts";
 import { isCompleteSentence, splitSentences } from "./sentences.ts";
 import type { Block, RemovedSentence, Section, Sentence } from "./types.ts";
@@ -24,7 +25,7 @@ export function parseDraft(markdown: string, resolve: ResolveLabel, { truncated 
 
   function toSentences(raw: string, cells?: string[]): Sentence[] {
     const { sentence, invented } = readSentence(raw, resolve, cells);
-    if (!/[\p{L}\p{N}]/u.test(sentence.text) || seen.has(sentence.text)) return [];
+    if (!hasWords(sentence.text) || seen.has(sentence.text)) return [];
     seen.add(sentence.text);
     if (!invented) return [sentence];
     removed.push({ text: sentence.text, reason: "It cites a passage that was never read." });

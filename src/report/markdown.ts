@@ -1,3 +1,4 @@
+import { bullets, numbered } from "../text.ts";
 import { citedSources, markerFinder, referenceDetails } from "./citations.ts";
 import { hasSingleSource, SINGLE_SOURCE_SIGN, showsGaps, splitAtStop } from "./layout.ts";
 import { methodNotes } from "./notes.ts";
@@ -82,7 +83,7 @@ function renderBlock(block: Block, cite: Cite): string {
     return lines.map((line) => `> ${line}`).join("  \n");
   }
   const sentences = block.sentences.map((sentence) => cite(sentence));
-  if (block.ordered) return sentences.map((sentence, index) => `${index + 1}. ${sentence}`).join("\n");
+  if (block.ordered) return numbered(sentences);
   if (block.type === "list") return bullets(sentences);
   return sentences.join(" ").replaceAll("。 ", "。");
 }
@@ -102,8 +103,4 @@ function renderReference(source: ReportSource, { labels }: Report): string {
 
 function percentEncoded(character: string): string {
   return /[()]/.test(character) ? `%${character.charCodeAt(0).toString(16)}` : encodeURIComponent(character);
-}
-
-function bullets(items: string[]): string {
-  return items.map((item) => `- ${item}`).join("\n");
 }

@@ -1,7 +1,7 @@
+import { uniqueBy } from "../lists.ts";
 import { placeOf } from "../report/citations.ts";
 import type { LibrarySummary } from "../sources/types.ts";
 import type { Context } from "./context.ts";
-import { uniqueBy } from "./evidence.ts";
 import type { Finding } from "./state.ts";
 
 const EXAMPLES = 3;

@@ -1,6 +1,7 @@
 import type { Run } from "../engine/types.ts";
+import { uniqueBy } from "../lists.ts";
 import { escapeText } from "../report/markdown.ts";
-import { uniqueBy } from "./evidence.ts";
+import { numbered } from "../text.ts";
 import { literalQuestion } from "./questions.ts";
 import type { Question } from "./state.ts";
 
@@ -9,7 +10,7 @@ const APPROVAL = /^(?:approve|yes|y|ok|okay)?[.!]?$/i;
 
 /** Waits for a person to approve the questions or replace them. A bare number keeps that question. */
 export async function reviewPlan(run: Run, planned: Question[]): Promise<Question[]> {
-  const list = planned.map(({ text }, index) => `${index + 1}. ${escapeText(text)}`).join("\n");
+  const list = numbered(planned.map(({ text }) => escapeText(text)));
   const answer = await run.ask("review", {
     kind: "plan",
     text: `These questions will be researched:\n\n${list}\n\nApprove them, or answer with the questions you want, one to a line or separated by semicolons. A number alone keeps that question.`,

@@ -1,11 +1,12 @@
 import { z } from "zod";
 import type { Run } from "../engine/types.ts";
+import { paragraphs } from "../text.ts";
 import { unlessCapped } from "./caps.ts";
 import type { Context } from "./context.ts";
 import { EFFORT, KEPT_AFTER } from "./effort.ts";
 import { languageTag } from "./language.ts";
 import { reviewPlan } from "./plan-review.ts";
-import { commission, paragraphs, reportLanguage } from "./prompting.ts";
+import { commission, reportLanguage } from "./prompting.ts";
 import { acceptQuestions, literalQuestion, proposedQuestion } from "./questions.ts";
 import { listOf, phrase } from "./schemas.ts";
 import type { Plan } from "./state.ts";

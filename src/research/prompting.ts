@@ -1,10 +1,6 @@
 import type { Context } from "./context.ts";
 import { earlierBriefing } from "./follow-up.ts";
 
-export function paragraphs(...parts: (string | false | undefined)[]): string {
-  return parts.filter(Boolean).join("\n\n");
-}
-
 /** What every agent is told about the job. */
 export function commission(context: Context, { reachesWeb = false } = {}): string {
   const { topic, audience, dateRange } = context.input;

@@ -1,4 +1,5 @@
 import type { Run } from "../engine/types.ts";
+import { uniqueBy } from "../lists.ts";
 import { commandHint } from "../package.ts";
 import { citedSources, isLocal, mapSentences, numberSources, publicFields, sentencesOf } from "../report/citations.ts";
 import { withoutEmptyBlocks } from "../report/draft.ts";
@@ -10,7 +11,7 @@ import { type ExtractsReason, REPORT_ATTACHMENT, type Report, type Section } fro
 import { withoutCopies } from "../sources/copies.ts";
 import { sourceId } from "../sources/ids.ts";
 import type { Context } from "./context.ts";
-import { evidenceOf, merge, uniqueBy } from "./evidence.ts";
+import { evidenceOf, merge } from "./evidence.ts";
 import { openQuestions, questionsAsked } from "./gaps.ts";
 import type { Evidence, State } from "./state.ts";
 import { hasFigures } from "./verify/inspect.ts";

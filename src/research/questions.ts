@@ -1,6 +1,7 @@
 import { z } from "zod";
+import { uniqueBy } from "../lists.ts";
 import { plainText, shorten } from "../report/plain.ts";
-import { uniqueBy } from "./evidence.ts";
+import { hasWords, oneLine } from "../text.ts";
 import { listOf, phrase } from "./schemas.ts";
 import type { Question } from "./state.ts";
 
@@ -13,13 +14,12 @@ export const proposedQuestion = z.object({ question: phrase(), queries: listOf(p
 
 /** A person's words, searched as they stand. */
 export function literalQuestion(text: string): Question {
-  const line = text.replace(/\s+/g, " ").trim();
-  return { text: shorten(line, MAX_QUERY_LENGTH), queries: [shorten(line, MAX_QUERY_LENGTH).replace(/…$/, "")] };
+  const line = shorten(oneLine(text), MAX_QUERY_LENGTH);
+  return { text: line, queries: [line.replace(/…$/, "")] };
 }
 
 export function acceptQuestions(proposed: z.infer<typeof proposedQuestion>[], limit: number): Question[] {
   const clean = (text: string): string => shorten(plainText(text), MAX_QUERY_LENGTH);
-  const hasWords = (text: string): boolean => /[\p{L}\p{N}]/u.test(text);
   const questions = proposed.map(({ question, queries }) => {
     const usable = [...new Set(queries.map(clean).filter(hasWords))].slice(0, MAX_QUERIES);
     return { text: clean(question), queries: usable.length > 0 ? usable : [clean(question)] };

@@ -3,11 +3,12 @@ import type { Run } from "../engine/types.ts";
 import type { Models } from "../models/types.ts";
 import { titleOf } from "../report/citations.ts";
 import { plainText, shorten } from "../report/plain.ts";
+import { bullets, paragraphs, plural } from "../text.ts";
 import { unlessCapped } from "./caps.ts";
 import type { Context } from "./context.ts";
 import { EFFORT, type Effort, KEPT_AFTER } from "./effort.ts";
 import { consult, pick, SOURCE_TEXT_IS_DATA, withSources } from "./evidence.ts";
-import { commission, paragraphs } from "./prompting.ts";
+import { commission } from "./prompting.ts";
 import { acceptQuestions, proposedQuestion, searchOf } from "./questions.ts";
 import { gather } from "./retrieval/gather.ts";
 import { listOf, passageLabels, phrase } from "./schemas.ts";
@@ -77,7 +78,7 @@ async function judge(run: Run, task: Task, evidence: Evidence, models: Models, c
   const { kept } = context.effort;
   const job = paragraphs(
     commission(context, { reachesWeb: task.lane === "web" }),
-    task.known.length > 0 && `Known from earlier rounds:\n${task.known.map((fact) => `- ${fact}`).join("\n")}`,
+    task.known.length > 0 && `Known from earlier rounds:\n${bullets(task.known)}`,
     `Your question: ${task.question.text}\nSearched for: ${task.question.queries.join("; ")}`,
   );
   const closing = `Keep at most ${kept}. ${whatNext(task, context.effort)}`;
@@ -128,6 +129,6 @@ function announce(run: Run, { question, outcome, sources, passages, missed }: Fi
     const title = titleOf(source, 100);
     run.emit("source", `Source: ${title} (${url})`, { id, title, url, reason, question });
   }
-  const kept = outcome === "nothing" ? "Nothing" : `${passages.length} passage${passages.length === 1 ? "" : "s"}`;
+  const kept = outcome === "nothing" ? "Nothing" : plural(passages.length, "passage");
   run.emit("finding", `${kept} kept for: ${question}`, { question, outcome });
 }

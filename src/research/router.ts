@@ -1,8 +1,9 @@
 import type { Run } from "../engine/types.ts";
+import { interleave, uniqueBy } from "../lists.ts";
 import type { LibrarySummary } from "../sources/types.ts";
 import type { Context } from "./context.ts";
 import { NothingFound } from "./errors.ts";
-import { evidenceOf, interleave, uniqueBy } from "./evidence.ts";
+import { evidenceOf } from "./evidence.ts";
 import { lanesOf } from "./follow-up.ts";
 import { whyNothingWasFound } from "./nothing-found.ts";
 import { searchOf } from "./questions.ts";

@@ -3,12 +3,13 @@ import type { Run } from "../engine/types.ts";
 import type { Models } from "../models/types.ts";
 import { plainText, shorten } from "../report/plain.ts";
 import type { Disagreement } from "../report/types.ts";
+import { bullets, paragraphs } from "../text.ts";
 import { unlessCapped } from "./caps.ts";
 import type { Context } from "./context.ts";
 import { KEPT_AFTER } from "./effort.ts";
 import { consult, type Exhibit, evidenceOf, pick, SOURCE_TEXT_IS_DATA } from "./evidence.ts";
 import { openQuestions } from "./gaps.ts";
-import { commission, paragraphs, reportLanguage } from "./prompting.ts";
+import { commission, reportLanguage } from "./prompting.ts";
 import { listOf, passageLabels, phrase } from "./schemas.ts";
 import type { Assignment, Brief, Evidence, Outline, State } from "./state.ts";
 
@@ -94,7 +95,7 @@ async function drawOutline(
 ): Promise<Outline | undefined> {
   const sections = sectionsFor(words);
   const closing = paragraphs(
-    open.length > 0 && `The researchers found no full answer to:\n${open.map((text) => `- ${text}`).join("\n")}`,
+    open.length > 0 && `The researchers found no full answer to:\n${bullets(open)}`,
     `Plan ${sections} sections, or fewer if the evidence is thin. Write in ${reportLanguage(context)}.`,
   );
   const answer = await consult(models, {

@@ -3,11 +3,12 @@ import type { Models } from "../models/types.ts";
 import { sentencesOf } from "../report/citations.ts";
 import { parseDraft } from "../report/draft.ts";
 import type { Section } from "../report/types.ts";
+import { paragraphs } from "../text.ts";
 import { unlessCapped } from "./caps.ts";
 import type { Context } from "./context.ts";
 import { KEPT_AFTER } from "./effort.ts";
 import { consult, SOURCE_TEXT_IS_DATA } from "./evidence.ts";
-import { commission, paragraphs, reportLanguage } from "./prompting.ts";
+import { commission, reportLanguage } from "./prompting.ts";
 import type { Assignment, Brief, Part, Writing } from "./state.ts";
 
 const SYSTEM = `You write research reports that a demanding colleague can act on. ${SOURCE_TEXT_IS_DATA}

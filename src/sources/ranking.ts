@@ -1,3 +1,4 @@
+import { addToGroup } from "../lists.ts";
 import { termsOf } from "./terms.ts";
 import type { Passage } from "./types.ts";
 
@@ -27,7 +28,7 @@ export function relevance(weights: Weights, { title, body }: Analysed, averageLe
   for (const [place, term] of [...title, ...body].entries()) {
     if (!weights.has(term)) continue;
     counts.set(term, (counts.get(term) ?? 0) + (place < title.length ? TITLE_WEIGHT : 1));
-    if (!places.get(term)?.push(place)) places.set(term, [place]);
+    addToGroup(places, term, place);
   }
   const damping = SATURATION * (1 - LENGTH_PENALTY + (LENGTH_PENALTY * body.length) / (averageLength || 1));
   const saturate = (count: number): number => (count * (SATURATION + 1)) / (count + damping);

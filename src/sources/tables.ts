@@ -1,9 +1,11 @@
+import { oneLine } from "../text.ts";
+
 const row = (cells: string[]): string => `| ${cells.join(" | ")} |`;
 
 /** Rows as one block of text. The first row is the header. */
 export function tableText(rows: string[][]): string {
   const [header = [], ...body] = rows
-    .map((cells) => cells.map((cell) => cell.replace(/\s+/g, " ").trim().replaceAll("|", "\\|")))
+    .map((cells) => cells.map((cell) => oneLine(cell).replaceAll("|", "\\|")))
     .filter((cells) => cells.some(Boolean));
   if (header.length === 0) return "";
   const width = body.reduce((widest, cells) => Math.max(widest, cells.length), header.length);

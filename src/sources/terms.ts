@@ -1,11 +1,12 @@
 import { stem } from "porter2";
+import { wordSet } from "../text.ts";
 
-const STOP_WORDS = new Set(
+const STOP_WORDS = wordSet(
   `a about after all also am an and any are as at be because been before being between both but by can could did do does
   doing during each for from had has have having he her here hers him his how i if in into is it its itself me more most
   much my no nor not of on or other our own s she should so some such t than that the their them then there these they
   this those through to too very was we were what when where which while who whom whose why will with would you
-  your`.split(/\s+/),
+  your`,
 );
 
 const STOP_CHARACTERS = "的了是在和与及或有为对这那个吗呢什么怎如何哪些一不也就都而其之于";

@@ -22,18 +22,18 @@ import { brokenRun, runSuite } from "./tests/run.ts";
 import { AppFailure, type ExecOptions, type Files, type Workspace, type WorkspaceOptions } from "./types.ts";
 import { Worktree } from "./worktree.ts";
 
-const runFolder = (runId: string, settings: Settings) => join(settings.CONDUCTOR_HOME, "worktrees", runId);
+const worktreesOf = (runId: string, settings: Settings) => join(settings.CONDUCTOR_HOME, "worktrees", runId);
 
 /** A fresh worktree for this owner of the run. Files are checked out at their first use. */
 export async function openWorkspace(options: WorkspaceOptions): Promise<Workspace> {
-  const parent = runFolder(options.runId, options.settings);
+  const parent = worktreesOf(options.runId, options.settings);
   await Promise.all([sweepScratch(parent), sweepScratch(tmpdir())]);
   return open(options, parent);
 }
 
 /** Removes a run's worktrees and recorded trees. A delivered branch stays. */
 export async function removeWorkspaces(runId: string, repo: string, settings: Settings): Promise<void> {
-  await removeFolder(runFolder(runId, settings));
+  await removeFolder(worktreesOf(runId, settings));
   if (existsSync(join(repo, ".git"))) await history.dropRefs(repo, runId);
 }
 

@@ -5,7 +5,7 @@ import { researchScript } from "../support/research-model.ts";
 
 export const TOPIC = "How do tidal turbines make power?";
 
-export const FILES = {
+const FILES = {
   "rotors.md": "# Rotors\n\nTidal turbines make power when currents turn their rotors. Blades pitch to suit the flow.",
   "seals.md": "# Wildlife\n\nSeals keep away from tidal turbines while the blades are moving. Fish pass through.",
 };

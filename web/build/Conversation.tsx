@@ -1,12 +1,12 @@
 import { useEffect, useMemo } from "react";
 import { Link } from "wouter";
+import { plural } from "../../src/text.ts";
 import { isLive, useRun } from "../run/context.ts";
-
 import { OpenQuestion } from "../run/OpenQuestion.tsx";
 import { Reply } from "../run/Reply.tsx";
 import { Spend } from "../run/Spend.tsx";
 import { Badge } from "../ui/Badge.tsx";
-import { plural, titled } from "../ui/format.ts";
+import { titled } from "../ui/format.ts";
 import { questionTitle } from "../ui/questions.ts";
 import { Bullets, Markdown, Words } from "../ui/text.tsx";
 import { documentName, idOf, type Listing, madeFrom } from "./names.ts";

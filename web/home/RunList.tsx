@@ -1,9 +1,10 @@
 import { useEffect, useState } from "react";
 import { Link } from "wouter";
 import type { RunView } from "../../src/service/view.ts";
+import { plural } from "../../src/text.ts";
 import { useApi } from "../api/hooks.ts";
 import { Badge } from "../ui/Badge.tsx";
-import { ago, dollars, headline, plural, titled } from "../ui/format.ts";
+import { ago, dollars, headline, titled } from "../ui/format.ts";
 import { useParam } from "../ui/hooks.ts";
 import { questionTitle } from "../ui/questions.ts";
 import { Pending } from "../ui/states.tsx";

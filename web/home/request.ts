@@ -1,7 +1,8 @@
 // From what a person has ticked to the body of POST /runs.
 import type { Offer } from "../../src/api/routes/offer.ts";
 import type { Depth } from "../../src/research/input.ts";
-import { baseName, plural } from "../ui/format.ts";
+import { plural } from "../../src/text.ts";
+import { baseName } from "../ui/format.ts";
 
 /** The API takes 100 MB, and base64 adds a third. */
 const MAX_UPLOAD_MB = 70;

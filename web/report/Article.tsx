@@ -3,7 +3,7 @@ import { citedSources, markerFinder } from "../../src/report/citations.ts";
 import { hasSingleSource, SINGLE_SOURCE_SIGN, showsGaps, spaceAfter, splitAtStop } from "../../src/report/layout.ts";
 import { methodNotes } from "../../src/report/notes.ts";
 import type { Block, Report, Sentence } from "../../src/report/types.ts";
-import { plural } from "../ui/format.ts";
+import { plural } from "../../src/text.ts";
 import { Bullets, each, Table, Words } from "../ui/text.tsx";
 import type { Claim, numberClaims } from "./claims.ts";
 import { Reference } from "./Evidence.tsx";

@@ -1,12 +1,12 @@
 import { Link } from "wouter";
 import { placeOf } from "../../src/report/citations.ts";
+import { plural } from "../../src/text.ts";
 import { type DataOf, dataOf } from "../api/events.ts";
 import { useRun } from "../run/context.ts";
 import { OpenQuestion } from "../run/OpenQuestion.tsx";
 import { Warnings } from "../run/RunHeader.tsx";
 import { Spend } from "../run/Spend.tsx";
 import { Badge } from "../ui/Badge.tsx";
-import { plural } from "../ui/format.ts";
 import { Empty } from "../ui/states.tsx";
 import { Bullets, Outside } from "../ui/text.tsx";
 import { Graph } from "./Graph.tsx";

@@ -1,6 +1,7 @@
 import { Link } from "wouter";
+import { plural } from "../../src/text.ts";
 import { Badge } from "../ui/Badge.tsx";
-import { ago, headline, plural, titled } from "../ui/format.ts";
+import { ago, headline, titled } from "../ui/format.ts";
 import { questionTitle } from "../ui/questions.ts";
 import { Bullets, Words } from "../ui/text.tsx";
 import { Controls } from "./Controls.tsx";

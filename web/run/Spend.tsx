@@ -1,4 +1,5 @@
-import { amount, dollars, duration, plural } from "../ui/format.ts";
+import { plural } from "../../src/text.ts";
+import { amount, dollars, duration } from "../ui/format.ts";
 import { useRun } from "./context.ts";
 
 const CAPS = [

@@ -1,7 +1,8 @@
 import { useEffect, useMemo, useState } from "react";
+import { plural } from "../../src/text.ts";
 import { useApi } from "../api/hooks.ts";
 import { useRun } from "../run/context.ts";
-import { amount, dollars, duration, plural } from "../ui/format.ts";
+import { amount, dollars, duration } from "../ui/format.ts";
 import { Choice } from "../ui/forms.tsx";
 import { useParam, useSize } from "../ui/hooks.ts";
 import { Empty, Pending } from "../ui/states.tsx";

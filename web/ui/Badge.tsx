@@ -19,7 +19,7 @@ const WORDS: Record<string, string> = {
   ranked: "Passages found",
 };
 
-export const toneOf = (state: string): Tone => TONES.find(([, states]) => states.includes(state))?.[0] ?? "plain";
+const toneOf = (state: string): Tone => TONES.find(([, states]) => states.includes(state))?.[0] ?? "plain";
 
 export function Badge({ state }: { state: string }) {
   return <span className={`badge ${toneOf(state)}`}>{WORDS[state] ?? titled(state)}</span>;

@@ -3,9 +3,6 @@ const day = new Intl.DateTimeFormat("en", { dateStyle: "medium" });
 
 export const amount = (count: number): string => compact.format(count);
 
-export const plural = (count: number, noun: string): string =>
-  `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-
 export const dollars = (cost: number): string => `$${cost.toFixed(cost > 0 && cost < 0.01 ? 4 : 2)}`;
 
 export function duration(seconds: number): string {

@@ -6,7 +6,7 @@ import { commandHint } from "../../package.ts";
 import type { RunView } from "../../service/view.ts";
 import type { Service } from "../../service.ts";
 import { type RunFlags, wholeNumber } from "../options.ts";
-import { note, oneLine, print, printJson } from "../output.ts";
+import { clipped, note, print, printJson } from "../output.ts";
 import { withService } from "../session.ts";
 
 export function addInspectCommands(program: Command): void {
@@ -51,7 +51,7 @@ export function addInspectCommands(program: Command): void {
 function summaryLine({ id, status, kind, created_at, usage, topic }: RunView): string {
   const cost = usage.cost_usd === null ? "$?" : `$${usage.cost_usd.toFixed(2)}`;
   const started = new Date(created_at).toLocaleString("sv").slice(0, 16); // Swedish spells local time the ISO way.
-  return [id, status.padEnd(9), kind.padEnd(8), started, cost.padStart(6), oneLine(topic, 60)].join("  ");
+  return [id, status.padEnd(9), kind.padEnd(8), started, cost.padStart(6), clipped(topic, 60)].join("  ");
 }
 
 async function showRun(service: Service, id: string, flags: RunFlags): Promise<void> {

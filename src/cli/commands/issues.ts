@@ -3,6 +3,7 @@ import type { Note } from "../../conductor/documents.ts";
 import type { BuildInput } from "../../conductor/input.ts";
 import { UsageError } from "../../errors.ts";
 import { loadSettings } from "../../settings.ts";
+import { bullets } from "../../text.ts";
 import { note, print, printJson } from "../output.ts";
 import { withService } from "../session.ts";
 
@@ -51,7 +52,7 @@ async function fileRun({ input, notes }: { input: BuildInput; notes: Note[] }, f
   const { awaitsFiling, describeNote, fileNotes } = await import("../../conductor/github/notes.ts");
   const filed = await fileNotes(notes, input, loadSettings());
   if (flags.json) printJson(filed.map(({ title, kind, filing }) => ({ title, kind, ...filing })));
-  else if (filed.length > 0) print(filed.map((each) => `- ${describeNote(each)}`).join("\n"));
+  else if (filed.length > 0) print(bullets(filed.map((each) => describeNote(each))));
   else note("That run noticed no problems.");
   if (filed.some(awaitsFiling)) throw new Error("Not all were filed. It is safe to run this command again.");
 }

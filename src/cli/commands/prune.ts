@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError } from "commander";
+import { plural } from "../../text.ts";
 import { seconds } from "../options.ts";
 import { print, printJson } from "../output.ts";
 import { withService } from "../session.ts";
@@ -20,7 +21,7 @@ export function addPruneCommand(program: Command): void {
       withService(async (service) => {
         const runs = await service.prune(Date.now() - olderThan * 1000, dryRun);
         if (json) printJson({ runs, deleted: !dryRun });
-        else print(`${dryRun ? "Would delete" : "Deleted"} ${runs} ${runs === 1 ? "run" : "runs"}.`);
+        else print(`${dryRun ? "Would delete" : "Deleted"} ${plural(runs, "run")}.`);
       }),
     );
 }

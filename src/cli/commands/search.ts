@@ -3,7 +3,7 @@ import type { Command } from "commander";
 import { UsageError } from "../../errors.ts";
 import { loadSettings, type Settings } from "../../settings.ts";
 import { collect, wholeNumber } from "../options.ts";
-import { note, oneLine, print, printJson } from "../output.ts";
+import { clipped, note, print, printJson } from "../output.ts";
 
 const MOST_RESULTS = 1000;
 const PASSAGES_SHOWN = 2;
@@ -98,5 +98,5 @@ const placeOf = (url: string): string => (url.startsWith("file:") ? fileURLToPat
 
 function describe({ source, title, text, date, page, reason }: Result, index: number): string {
   const details = [placeOf(source), page && `page ${page}`, date, reason].filter(Boolean).join(" · ");
-  return `${index + 1}. ${title}\n   ${details}\n   ${oneLine(text, 400)}`;
+  return `${index + 1}. ${title}\n   ${details}\n   ${clipped(text, 400)}`;
 }

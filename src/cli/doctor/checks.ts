@@ -8,6 +8,7 @@ import { chooseModel, modelRefusal } from "../../models/choice.ts";
 import { commandHint } from "../../package.ts";
 import { isClustered, loadSettings, redactKeys, type Settings } from "../../settings.ts";
 import { resolveProviders } from "../../sources/web/choice.ts";
+import { plural } from "../../text.ts";
 import { browserRefusal, installedEngines } from "../../workspace/browser/engines.ts";
 import { sandboxRefusal } from "../../workspace/sandbox/sandbox.ts";
 
@@ -78,7 +79,7 @@ async function checkStore(settings: Settings): Promise<Finding> {
   if (workers === 0) {
     return missing(`Postgres and Redis answer, but no worker is up. Start one: ${commandHint("worker")}`);
   }
-  return ok(`Postgres and Redis answer, with ${workers} ${workers === 1 ? "worker" : "workers"}.`);
+  return ok(`Postgres and Redis answer, with ${plural(workers, "worker")}.`);
 }
 
 async function checkModel(settings: Settings, { offline }: CheckOptions): Promise<Finding> {

@@ -3,13 +3,14 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { runAgent } from "../../conductor/agent/loop.ts";
-import { asData, blocks, section } from "../../conductor/render.ts";
+import { asData, section } from "../../conductor/render.ts";
 import type { Team, TeamContext } from "../../conductor/teams/types.ts";
 import { readTools, writeTools } from "../../conductor/tools/index.ts";
 import { repositorySources } from "../../conductor/tools/overview.ts";
 import type { Run } from "../../engine/types.ts";
 import type { Models } from "../../models/types.ts";
 import { runFolder } from "../../service/control.ts";
+import { paragraphs } from "../../text.ts";
 import type { Workspace } from "../../workspace/types.ts";
 import { openWorkspace } from "../../workspace/workspace.ts";
 import type { Case } from "../data.ts";
@@ -63,7 +64,7 @@ export async function oneAgent(run: Run, task: Case<"tasks">, models: Models, be
     // Whatever it has written when it stops is scored, finished or not.
     await runAgent(context, {
       specialist: "engineer",
-      task: blocks(section("The request", idea), await run.step("sources", () => repositorySources(context, []))),
+      task: paragraphs(section("The request", idea), await run.step("sources", () => repositorySources(context, []))),
       tools: [...readTools(workspace), ...writeTools(workspace)],
       canWrite: true,
       result: z.object({ summary: z.string().describe("What you built, in a few sentences.") }),
@@ -79,5 +80,5 @@ export async function oneAgent(run: Run, task: Case<"tasks">, models: Models, be
 
 async function failingTests(workspace: Workspace): Promise<string | undefined> {
   const { outcome, output } = await workspace.runTests();
-  return outcome === "passed" ? undefined : blocks("The tests do not pass.", asData("output", output));
+  return outcome === "passed" ? undefined : paragraphs("The tests do not pass.", asData("output", output));
 }

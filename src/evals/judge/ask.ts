@@ -17,7 +17,3 @@ export async function askJudge<Verdict>(run: Run, judge: Models, request: JudgeR
   const reply = await judge.object(run.root, request.name, { ...request, system: `${request.system}\n\n${RULES}` });
   return reply.ok ? reply.value : undefined;
 }
-
-export function numbered(items: string[]): string {
-  return items.map((item, index) => `${index + 1}. ${item}`).join("\n");
-}

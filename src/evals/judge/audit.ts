@@ -1,9 +1,10 @@
 // The judge's check of statements against their sources. It shares no prompt and no code with the verifier.
 import { z } from "zod";
-import { asData, blocks } from "../../conductor/render.ts";
+import { asData } from "../../conductor/render.ts";
 import type { Run } from "../../engine/types.ts";
 import type { Models } from "../../models/types.ts";
-import { askJudge, numbered } from "./ask.ts";
+import { numbered, paragraphs } from "../../text.ts";
+import { askJudge } from "./ask.ts";
 
 export interface Statement {
   text: string;
@@ -60,7 +61,7 @@ export interface ReportAudit {
 
 /** One request for all that is asked about a report. */
 export async function auditReport(run: Run, judge: Models, { topic, statements, questions, answers }: ReportAudit) {
-  const prompt = blocks(
+  const prompt = paragraphs(
     asData("topic", topic),
     exhibit(statements),
     asData("reader's questions", numbered(questions)),
@@ -79,7 +80,7 @@ function labelsOf(statements: Statement[]): Map<string, string> {
 function exhibit(statements: Statement[]): string {
   const labels = labelsOf(statements);
   const cited = statements.map(({ text, cites }) => [text, ...cites.map((it) => `[${labels.get(it)}]`)].join(" "));
-  return blocks(...[...labels].map(([text, label]) => asData(label, text)), asData("statements", numbered(cited)));
+  return paragraphs(...[...labels].map(([text, label]) => asData(label, text)), asData("statements", numbered(cited)));
 }
 
 function read(statements: Statement[], reply: z.infer<typeof lists> | undefined): Audited[] {

@@ -1,8 +1,9 @@
 import { z } from "zod";
-import { asData, blocks } from "../../conductor/render.ts";
+import { asData } from "../../conductor/render.ts";
 import type { Run } from "../../engine/types.ts";
 import type { Models } from "../../models/types.ts";
-import { askJudge, numbered } from "./ask.ts";
+import { numbered, paragraphs } from "../../text.ts";
+import { askJudge } from "./ask.ts";
 
 const schema = z.object({ matches: z.array(z.object({ expected: z.int(), given: z.int() })) });
 
@@ -21,7 +22,7 @@ export async function coverage(run: Run, judge: Models, { rule, subject, expecte
     name: "coverage",
     schema,
     system: `You match two numbered lists. ${rule}\nmatches: for each expected item that is covered, its number and that of the given item that covers it best. Leave out the others.`,
-    prompt: blocks(
+    prompt: paragraphs(
       asData("subject", subject),
       asData("expected", numbered(expected)),
       asData("given", numbered(given)),

@@ -1,7 +1,8 @@
 import { z } from "zod";
-import { asData, blocks } from "../../conductor/render.ts";
+import { asData } from "../../conductor/render.ts";
 import type { Run } from "../../engine/types.ts";
 import type { Models } from "../../models/types.ts";
+import { paragraphs } from "../../text.ts";
 import type { Sample } from "../types.ts";
 import { askJudge } from "./ask.ts";
 
@@ -21,7 +22,7 @@ export async function preference(
 ): Promise<Pick<Sample, "value" | "note">> {
   if (text === rival) return { value: 0.5, note: "The two reports are the same." };
   const ask = (a: string, b: string) => {
-    const prompt = blocks(asData("topic", topic), asData("report A", a), asData("report B", b));
+    const prompt = paragraphs(asData("topic", topic), asData("report A", a), asData("report B", b));
     return askJudge(run, judge, { name: "preference", system: SYSTEM, prompt, schema });
   };
   const [first, second] = await Promise.all([ask(text, rival), ask(rival, text)]);

@@ -1,6 +1,6 @@
 // One HTML file with no script and no outside request. The `html` tag escapes every value that is not itself markup.
 import { html, raw } from "hono/html";
-import { uniqueBy } from "../../research/evidence.ts";
+import { uniqueBy } from "../../lists.ts";
 import type { Difference, Result, Row } from "../result.ts";
 import { SHIPPED } from "../types.ts";
 import {

@@ -1,3 +1,4 @@
+import { paragraphs } from "../../text.ts";
 import type { Comparison, Difference, Result } from "../result.ts";
 import {
   armOf,
@@ -22,14 +23,13 @@ export function resultTable(result: Result): string {
     casesOf(row),
   ]);
   const spent = costs.map((cost) => [suiteLabel(cost, scores), cost.arm, ...costCells(cost)]);
-  const parts = [
+  return paragraphs(
     headline(result),
     table(["Component", "Score", "Arm", "Mean", "95% interval", "Cases"], rows),
     differences.length > 0 &&
       `Baselines, case by case\n${differenceTable(differences, (it) => `${it.arm} - ${it.against}`)}`,
     spent.length > 0 && `For one case\n${table(["Component", "Arm", ...COST_COLUMNS], spent)}`,
-  ];
-  return parts.filter(Boolean).join("\n\n");
+  );
 }
 
 export function comparisonTable({ differences, regressions, missing }: Comparison): string {

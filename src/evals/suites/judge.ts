@@ -1,5 +1,6 @@
 // How far the judge can be trusted: its citation audit, on claims that carry labels.
 import { NO_USAGE } from "../../engine/usage.ts";
+import { inBatches, sum } from "../../lists.ts";
 import type { Case } from "../data.ts";
 import { auditStatements } from "../judge/audit.ts";
 import { balancingWeights } from "../statistics.ts";
@@ -20,7 +21,7 @@ export const judgeSuite: Suite<Case<"claims">, Name> = {
 
   async score(run, trials, { judge }) {
     if (!judge) return [];
-    const audits = batchesOf(trials).map((batch) =>
+    const audits = inBatches(trials, fitsOneCall).map((batch) =>
       auditStatements(
         run,
         judge,
@@ -48,18 +49,6 @@ export const judgeSuite: Suite<Case<"claims">, Name> = {
   },
 };
 
-function batchesOf(trials: Labelled[]): Labelled[][] {
-  const batches: Labelled[][] = [];
-  let size = 0;
-  for (const next of trials) {
-    const open = batches.at(-1);
-    size += next.output.source.length;
-    if (open && open.length < BATCH.claims && size <= BATCH.characters) {
-      open.push(next);
-    } else {
-      batches.push([next]);
-      size = next.output.source.length;
-    }
-  }
-  return batches;
+function fitsOneCall(trials: Labelled[]): boolean {
+  return trials.length <= BATCH.claims && sum(trials.map(({ output }) => output.source.length)) <= BATCH.characters;
 }

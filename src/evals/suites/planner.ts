@@ -1,9 +1,9 @@
+import { sum } from "../../lists.ts";
 import { planner } from "../../research/planner.ts";
 import { termsOf } from "../../sources/terms.ts";
 import type { Case } from "../data.ts";
 import { coverage } from "../judge/coverage.ts";
 import { contextFor } from "../research.ts";
-import { sum } from "../statistics.ts";
 import { trial } from "../trial.ts";
 import { type Mark, SHIPPED, type Suite } from "../types.ts";
 

@@ -1,5 +1,6 @@
 // Whole reports: the shipped workflow, and the simpler arrangements that it must beat.
 import type { Run } from "../../engine/types.ts";
+import { sum } from "../../lists.ts";
 import type { Models } from "../../models/types.ts";
 import { citedSources } from "../../report/citations.ts";
 import type { Report } from "../../report/types.ts";
@@ -11,7 +12,7 @@ import { type Case, corpusId } from "../data.ts";
 import { auditReport, type Statement } from "../judge/audit.ts";
 import { preference } from "../judge/preference.ts";
 import { contextFor, oneSearch, wholeWorkflow } from "../research.ts";
-import { share, sum } from "../statistics.ts";
+import { share } from "../statistics.ts";
 import { trial } from "../trial.ts";
 import type { Bench, Mark, Sample, Score, Suite, Trial } from "../types.ts";
 import { backedShare, titled } from "./researcher.ts";

@@ -1,11 +1,12 @@
 import type { Run } from "../../engine/types.ts";
+import { uniqueBy } from "../../lists.ts";
 import { withoutCopies } from "../../sources/copies.ts";
 import { splitPassages } from "../../sources/passages.ts";
 import { rankPassages } from "../../sources/ranking.ts";
 import type { LibraryHit, Passage, Source } from "../../sources/types.ts";
 import { rankSources } from "../../sources/web/rank.ts";
 import type { Context } from "../context.ts";
-import { fitted, merge, uniqueBy, withSources } from "../evidence.ts";
+import { fitted, merge, withSources } from "../evidence.ts";
 import { inheritedBy } from "../follow-up.ts";
 import type { Evidence, Retrieval, Task } from "../state.ts";
 import { browse } from "./pages.ts";

@@ -1,9 +1,9 @@
 import { BudgetStop } from "../../engine/interruptions.ts";
 import type { Run } from "../../engine/types.ts";
+import { interleave, uniqueBy } from "../../lists.ts";
 import type { Document } from "../../sources/types.ts";
 import type { Hit, Opened, Web } from "../../sources/web/types.ts";
 import type { Effort } from "../effort.ts";
-import { interleave, uniqueBy } from "../evidence.ts";
 import type { Retrieval } from "../state.ts";
 
 /** How long the other pages are awaited once enough have arrived. */

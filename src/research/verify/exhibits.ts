@@ -1,7 +1,10 @@
 // A source's text, cut into the numbered lines that code searches and a model points at.
+
+import { addToGroup } from "../../lists.ts";
 import { splitSentences } from "../../report/sentences.ts";
 import { rarity } from "../../sources/ranking.ts";
 import { termsOf } from "../../sources/terms.ts";
+import { hasWords } from "../../text.ts";
 import { figuresIn, impliedReadings, type Reading } from "./figures/read.ts";
 import { type Language, languageOf, wordingOf } from "./wording.ts";
 
@@ -46,7 +49,7 @@ export function exhibitOf(id: string, about: (string | undefined)[], text: strin
       if (piece.startsWith("|")) header ??= line;
       exhibit.lines.push(line);
       for (const term of new Set(termsOf(piece))) {
-        if (!exhibit.index.get(term)?.push(line)) exhibit.index.set(term, [line]);
+        addToGroup(exhibit.index, term, line);
       }
     }
   }
@@ -59,7 +62,7 @@ function piecesOf(block: string): string[] {
     .split(/\n(?!\p{Ll})/u)
     .flatMap((row) => (row.startsWith("|") ? row : splitSentences(row)))
     .flatMap((sentence) => sentence.match(PIECE) ?? [])
-    .filter((piece) => /[\p{L}\p{N}]/u.test(piece));
+    .filter(hasWords);
 }
 
 /** The lines that share terms with a text, best first. Rare terms count most. */
@@ -98,7 +101,7 @@ export const numbersOf = remembered((exhibit: Exhibit): Given[] => {
 export const numbersByValue = remembered((exhibit) => {
   const byValue = new Map<number, Given[]>();
   for (const given of numbersOf(exhibit)) {
-    if (!byValue.get(given.reading.value)?.push(given)) byValue.set(given.reading.value, [given]);
+    addToGroup(byValue, given.reading.value, given);
   }
   return byValue;
 });

@@ -1,6 +1,7 @@
 // Puts claims to a model, in parallel batches.
 import { BudgetStop } from "../../engine/interruptions.ts";
 import type { Run } from "../../engine/types.ts";
+import { inBatches, sum } from "../../lists.ts";
 import type { Models } from "../../models/types.ts";
 import { plainText, shorten } from "../../report/plain.ts";
 import type { Line } from "./exhibits.ts";
@@ -18,23 +19,13 @@ const BATCH = { claims: 12, characters: 22_000 };
 const REPLY_TOKENS = { base: 100, verdict: 50, fix: 60 };
 
 export async function judge(run: Run, key: string, cases: Case[], judging: Judging): Promise<Outcome[]> {
-  const asked = batchesOf(cases).map((batch, index) => ask(run, `${key}-${index + 1}`, batch, judging));
+  const asked = inBatches(cases, fitsOneCall).map((batch, index) => ask(run, `${key}-${index + 1}`, batch, judging));
   return (await Promise.all(asked)).flat();
 }
 
-function batchesOf(cases: Case[]): Case[][] {
-  const batches: Case[][] = [];
-  for (const next of cases) {
-    const open = batches.at(-1);
-    if (open && open.length < BATCH.claims && sizeOf([...open, next]) <= BATCH.characters) open.push(next);
-    else batches.push([next]);
-  }
-  return batches;
-}
-
-function sizeOf(cases: Case[]): number {
+function fitsOneCall(cases: Case[]): boolean {
   const texts = [...new Set(cases.flatMap(({ excerpt }) => excerpt)), ...cases.map(({ claim }) => claim)];
-  return texts.reduce((sum, { text }) => sum + text.length, 0);
+  return cases.length <= BATCH.claims && sum(texts.map(({ text }) => text.length)) <= BATCH.characters;
 }
 
 async function ask(run: Run, key: string, cases: Case[], judging: Judging): Promise<Outcome[]> {

@@ -1,3 +1,4 @@
+import { sum } from "../../lists.ts";
 import { type Analysed, rarity, relevance, type Weights } from "../ranking.ts";
 import { fileOf, type IndexStore, type Section } from "./index-store.ts";
 import { analyseSection } from "./sections.ts";
@@ -15,7 +16,6 @@ export type Corpus = ReturnType<typeof corpusOf>;
 
 /** Several stores as one collection, for the length of one search. A section is always the same object. */
 export function corpusOf(stores: IndexStore[]) {
-  const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
   const sizes = stores.map((store) => store.size());
   const sections = sum(sizes.map((size) => size.sections));
   const averageLength = sum(sizes.map((size) => size.length)) / sections;

@@ -21,8 +21,6 @@ export function cleanText(text: string): string {
   return stripVTControlCharacters(text).replace(UNWANTED, "").replaceAll("\u00a0", " ").normalize("NFC");
 }
 
-export const oneLine = (text: string): string => text.replace(/\s+/g, " ").trim();
-
 export function pageOf(blocks: Block[]): Page {
   const cleaned = blocks
     .map((block) => ({ ...block, text: cleanText(block.text).trim() }))

@@ -1,6 +1,7 @@
+import { oneLine } from "../../text.ts";
 import { sourceId } from "../ids.ts";
 import type { Document, Format } from "../types.ts";
-import { type Content, cleanText, oneLine } from "./content.ts";
+import { type Content, cleanText } from "./content.ts";
 import { refuseOversized, UnreadableError } from "./errors.ts";
 import { fileNameOf, formatOf, type Origin } from "./format.ts";
 import { parse } from "./parse.ts";

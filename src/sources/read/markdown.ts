@@ -1,5 +1,6 @@
+import { oneLine } from "../../text.ts";
 import { tableText } from "../tables.ts";
-import { type Block, type Content, dateOf, oneLine, pageOf } from "./content.ts";
+import { type Block, type Content, dateOf, pageOf } from "./content.ts";
 
 const FRONT_MATTER = /^---[ \t]*\n(?=[\w#"'])([\s\S]{0,10000}?)\n(?:---|\.\.\.)[ \t]*(?:\n|$)/;
 const FENCE = /^\s*(`{3,}(?!.*`)|~{3,})/;

@@ -16,11 +16,11 @@ export async function parse(format: Format, bytes: Uint8Array, contentType?: str
     case "html":
       return (await import("./html/page.ts")).readHtml(htmlText(bytes, contentType));
     case "csv":
-      return (await import("./csv.ts")).readCsv(plainText(bytes, contentType));
+      return (await import("./csv.ts")).readCsv(fileText(bytes, contentType));
     case "markdown":
-      return readMarkdown(plainText(bytes, contentType));
+      return readMarkdown(fileText(bytes, contentType));
     case "text":
-      return readText(plainText(bytes, contentType));
+      return readText(fileText(bytes, contentType));
   }
 }
 
@@ -28,7 +28,7 @@ export function htmlText(bytes: Uint8Array, contentType?: string): string {
   return checked(decodeHtml(bytes, contentType), bytes, 0.001);
 }
 
-export function plainText(bytes: Uint8Array, contentType?: string): string {
+export function fileText(bytes: Uint8Array, contentType?: string): string {
   return checked(decodeText(bytes, contentType), bytes, 0).replace(/\r\n?/g, "\n");
 }
 

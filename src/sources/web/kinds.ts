@@ -1,3 +1,4 @@
+import { wordList } from "../../text.ts";
 import type { Hit } from "./types.ts";
 import { isInDomains } from "./urls.ts";
 
@@ -19,38 +20,36 @@ export const KINDS = {
 
 export type SourceKind = keyof typeof KINDS;
 
-const list = (domains: string): string[] => domains.trim().split(/\s+/);
-
 /** The first match wins, so a paper archive on a government domain counts as papers. */
 const DOMAINS: [SourceKind, string[]][] = [
-  ["preprint", list("arxiv.org biorxiv.org medrxiv.org chemrxiv.org ssrn.com openreview.net eprint.iacr.org")],
+  ["preprint", wordList("arxiv.org biorxiv.org medrxiv.org chemrxiv.org ssrn.com openreview.net eprint.iacr.org")],
   [
     "paper",
-    list(`doi.org pubmed.ncbi.nlm.nih.gov pmc.ncbi.nlm.nih.gov europepmc.org nature.com science.org cell.com pnas.org
+    wordList(`doi.org pubmed.ncbi.nlm.nih.gov pmc.ncbi.nlm.nih.gov europepmc.org nature.com science.org cell.com pnas.org
       sciencedirect.com link.springer.com onlinelibrary.wiley.com tandfonline.com academic.oup.com journals.plos.org
       jstor.org dl.acm.org ieeexplore.ieee.org aclanthology.org nejm.org thelancet.com bmj.com jamanetwork.com`),
   ],
-  ["standard", list("rfc-editor.org ietf.org w3.org whatwg.org iso.org unicode.org ecma-international.org")],
+  ["standard", wordList("rfc-editor.org ietf.org w3.org whatwg.org iso.org unicode.org ecma-international.org")],
   [
     "official",
-    list(
+    wordList(
       "gov mil int europa.eu un.org oecd.org imf.org worldbank.org iea.org ipcc.ch canada.ca gc.ca admin.ch bund.de",
     ),
   ],
-  ["reference", list("wikipedia.org britannica.com baike.baidu.com investopedia.com plato.stanford.edu")],
+  ["reference", wordList("wikipedia.org britannica.com baike.baidu.com investopedia.com plato.stanford.edu")],
   [
     "news",
-    list(`reuters.com apnews.com afp.com bbc.com bbc.co.uk nytimes.com wsj.com ft.com bloomberg.com economist.com
+    wordList(`reuters.com apnews.com afp.com bbc.com bbc.co.uk nytimes.com wsj.com ft.com bloomberg.com economist.com
       theguardian.com washingtonpost.com npr.org cnn.com aljazeera.com lemonde.fr spiegel.de nikkei.com caixin.com`),
   ],
   [
     "forum",
-    list(`reddit.com quora.com stackoverflow.com stackexchange.com news.ycombinator.com zhihu.com x.com twitter.com
+    wordList(`reddit.com quora.com stackoverflow.com stackexchange.com news.ycombinator.com zhihu.com x.com twitter.com
       facebook.com instagram.com linkedin.com tiktok.com youtube.com`),
   ],
-  ["blog", list("medium.com substack.com blogspot.com wordpress.com dev.to tumblr.com csdn.net")],
-  ["documentation", list("readthedocs.io learn.microsoft.com")],
-  ["academic", list("edu")],
+  ["blog", wordList("medium.com substack.com blogspot.com wordpress.com dev.to tumblr.com csdn.net")],
+  ["documentation", wordList("readthedocs.io learn.microsoft.com")],
+  ["academic", wordList("edu")],
 ];
 
 /** Matched against the host name and the path together. */

@@ -1,3 +1,4 @@
+import { hasWords } from "../../text.ts";
 import { chainOf, type ProviderName } from "./choice.ts";
 import { fuse } from "./fusion.ts";
 import type { Answer } from "./providers/ask.ts";
@@ -8,7 +9,7 @@ type NamedAnswer = Answer & { provider: ProviderName };
 
 /** Asks the chosen providers together and merges what they list. */
 export async function searchAll(query: string, options: WebOptions, ask: Ask): Promise<SearchResult> {
-  if (!/[\p{L}\p{N}]/u.test(query)) return { hits: [], failures: [] };
+  if (!hasWords(query)) return { hits: [], failures: [] };
 
   // A provider may be named twice, once by itself and once in a chain.
   const asked = new Map<ProviderName, Promise<NamedAnswer>>();

@@ -33,3 +33,8 @@ export function isInDomains(address: string, domains: readonly string[] = []): b
   const host = URL.parse(address)?.hostname.replace(/\.$/, "") ?? "";
   return domains.some((domain) => host === domain || host.endsWith(`.${domain}`));
 }
+
+/** With the port spelled out, even where it is the scheme's own. */
+export function hostAndPort(url: URL): string {
+  return `${url.hostname}:${url.port || (url.protocol === "https:" ? 443 : 80)}`;
+}

@@ -18,7 +18,7 @@ export async function withDeadline<T>(
 }
 
 /** Throws the signal's reason as soon as it aborts, however long `work` takes to notice. */
-export async function untilAborted<T>(signal: AbortSignal, work: () => Promise<T>): Promise<T> {
+async function untilAborted<T>(signal: AbortSignal, work: () => Promise<T>): Promise<T> {
   signal.throwIfAborted();
   return new Promise((resolve, reject) => {
     const onAbort = () => reject(signal.reason);

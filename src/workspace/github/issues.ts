@@ -6,6 +6,7 @@ import { stem } from "porter2";
 import { lock } from "proper-lockfile";
 import { messageOf } from "../../errors.ts";
 import type { Settings } from "../../settings.ts";
+import { wordSet } from "../../text.ts";
 import { type GitHub, openGitHub } from "./client.ts";
 import type { Remote } from "./remote.ts";
 import { inert, soundsSensitive } from "./text.ts";
@@ -28,9 +29,7 @@ interface Fingerprint {
 }
 
 const MARK = /<!-- conductor-problem file=(\w*) words=([\w,]*) -->\s*$/;
-const FILLER = new Set(
-  "a an and are as at be by for from has have in is it its of on or that the to when with".split(" "),
-);
+const FILLER = wordSet("a an and are as at be by for from has have in is it its of on or that the to when with");
 const SAME_SHARE = 0.7;
 /** GitHub asks for a second between creations. */
 const PAUSE_MS = 1000;

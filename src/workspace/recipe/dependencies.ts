@@ -1,43 +1,12 @@
 import ignore from "ignore";
+import { wordList } from "../../text.ts";
 import type { Recipe } from "./schema.ts";
 
-const DEPENDENCY_FILES = [
-  "package.json",
-  "package-lock.json",
-  "npm-shrinkwrap.json",
-  "pnpm-lock.yaml",
-  "pnpm-workspace.yaml",
-  "yarn.lock",
-  "bun.lock",
-  "bun.lockb",
-  "deno.json",
-  "deno.lock",
-  "*.prisma",
-  "pyproject.toml",
-  "setup.py",
-  "setup.cfg",
-  "*requirements*.txt",
-  "**/requirements/*.txt",
-  "Pipfile*",
-  "uv.lock",
-  "poetry.lock",
-  "go.mod",
-  "go.sum",
-  "go.work",
-  "Gemfile",
-  "Gemfile.lock",
-  "*.gemspec",
-  "Cargo.toml",
-  "Cargo.lock",
-  "pom.xml",
-  "*.gradle",
-  "*.gradle.kts",
-  "composer.json",
-  "composer.lock",
-  "mix.exs",
-  "mix.lock",
-  "*.csproj",
-];
+const DEPENDENCY_FILES = wordList(`
+  package.json package-lock.json npm-shrinkwrap.json pnpm-lock.yaml pnpm-workspace.yaml yarn.lock bun.lock bun.lockb
+  deno.json deno.lock *.prisma pyproject.toml setup.py setup.cfg *requirements*.txt **/requirements/*.txt Pipfile*
+  uv.lock poetry.lock go.mod go.sum go.work Gemfile Gemfile.lock *.gemspec Cargo.toml Cargo.lock pom.xml *.gradle
+  *.gradle.kts composer.json composer.lock mix.exs mix.lock *.csproj`);
 
 /** Tells the manifests and lock files, whose change calls for a new set-up. */
 export function dependencyMatcher(recipe: Recipe): (path: string) => boolean {

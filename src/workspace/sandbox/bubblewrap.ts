@@ -43,6 +43,7 @@ export async function confineWithBubblewrap(program: string, spec: SandboxSpec):
 }
 
 const readOnly = (path: string): string[] => ["--ro-bind-try", path, path];
+const readOnlyAt = (path: string, inside: string): string[] => ["--ro-bind", path, inside];
 
 /** A later mount covers an earlier one, so parents go first. */
 function ownMounts({ read = [], write = [], hide = [] }: SandboxSpec): string[] {
@@ -98,15 +99,9 @@ async function openBridge({ reach = [], serve }: SandboxSpec) {
   return {
     mounts: [
       ...ownNode().flatMap(readOnly),
-      "--ro-bind",
-      packagePath("dist"),
-      "/conductor/dist",
-      "--ro-bind",
-      packagePath("package.json"),
-      "/conductor/package.json",
-      "--ro-bind",
-      outward,
-      "/conductor/out",
+      ...readOnlyAt(packagePath("dist"), "/conductor/dist"),
+      ...readOnlyAt(packagePath("package.json"), "/conductor/package.json"),
+      ...readOnlyAt(outward, "/conductor/out"),
       ...(serve ? ["--bind", inward, "/conductor/in"] : []),
     ],
     helper: [process.execPath, "/conductor/dist/bridge.thread.js", JSON.stringify(plan)],

@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
 
-export const OUTPUT_LIMIT = 200_000;
+const OUTPUT_LIMIT = 200_000;
 
 /** Keeps the start and the end of a stream, in bounded memory. */
 export class CappedOutput {

@@ -4,8 +4,8 @@ import { connect, type Socket } from "node:net";
 import { type Duplex, pipeline } from "node:stream";
 import { urlToHttpOptions } from "node:url";
 import { listSetting, type Settings } from "../../settings.ts";
+import { hostAndPort } from "../../sources/web/urls.ts";
 import { closerOf, listenOnFreePort, splice } from "./ports.ts";
-import { hostAndPort } from "./registries.ts";
 
 export interface RegistryProxy {
   port: number;

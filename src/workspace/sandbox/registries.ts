@@ -2,6 +2,8 @@ import { readFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { isAbsolute, join } from "node:path";
 import type { Settings } from "../../settings.ts";
+import { hostAndPort } from "../../sources/web/urls.ts";
+import { wordList } from "../../text.ts";
 import { pickSettings } from "./toolchain.ts";
 
 /** What set-up may reach, and the variables and certificate files that send the tools there. */
@@ -12,42 +14,15 @@ export interface Registries {
   read: string[];
 }
 
-const PUBLIC_REGISTRIES = [
-  "registry.npmjs.org",
-  "registry.yarnpkg.com",
-  "repo.yarnpkg.com",
-  "pypi.org",
-  "files.pythonhosted.org",
-  "proxy.golang.org",
-  "sum.golang.org",
-  "index.crates.io",
-  "static.crates.io",
-  "rubygems.org",
-  "index.rubygems.org",
-  "repo.maven.apache.org",
-  "repo1.maven.org",
-  "api.nuget.org",
-  "repo.hex.pm",
-];
-const CERTIFICATE_VARIABLES = [
-  "SSL_CERT_FILE",
-  "SSL_CERT_DIR",
-  "NODE_EXTRA_CA_CERTS",
-  "PIP_CERT",
-  "REQUESTS_CA_BUNDLE",
-  "CURL_CA_BUNDLE",
-  "CARGO_HTTP_CAINFO",
-];
-const INDEX_VARIABLES = [
-  "NPM_CONFIG_REGISTRY",
-  "YARN_NPM_REGISTRY_SERVER",
-  "COREPACK_NPM_REGISTRY",
-  "GOPROXY",
-  "PIP_INDEX_URL",
-  "PIP_EXTRA_INDEX_URL",
-  "UV_INDEX_URL",
-  "UV_DEFAULT_INDEX",
-];
+const PUBLIC_REGISTRIES = wordList(`
+  registry.npmjs.org registry.yarnpkg.com repo.yarnpkg.com pypi.org files.pythonhosted.org proxy.golang.org
+  sum.golang.org index.crates.io static.crates.io rubygems.org index.rubygems.org repo.maven.apache.org
+  repo1.maven.org api.nuget.org repo.hex.pm`);
+const CERTIFICATE_VARIABLES = wordList(`
+  SSL_CERT_FILE SSL_CERT_DIR NODE_EXTRA_CA_CERTS PIP_CERT REQUESTS_CA_BUNDLE CURL_CA_BUNDLE CARGO_HTTP_CAINFO`);
+const INDEX_VARIABLES = wordList(`
+  NPM_CONFIG_REGISTRY YARN_NPM_REGISTRY_SERVER COREPACK_NPM_REGISTRY GOPROXY PIP_INDEX_URL PIP_EXTRA_INDEX_URL
+  UV_INDEX_URL UV_DEFAULT_INDEX`);
 const URLS = /https?:\/\/[^\s,|"']+/g;
 
 /** Reads the environment and the user's own configuration. No file of the repository is consulted. */
@@ -70,9 +45,6 @@ export async function findRegistries(settings: Settings): Promise<Registries> {
     read: Object.values(certificates).filter((path) => isAbsolute(path) && !path.startsWith("/etc/ssl/certs")),
   };
 }
-
-export const hostAndPort = (url: URL): string =>
-  `${url.hostname}:${url.port || (url.protocol === "https:" ? 443 : 80)}`;
 
 const withoutCredentials = (url: string): string => url.replace(/\/\/[^/]*@/, "//");
 

@@ -2,28 +2,14 @@ import { execFile } from "node:child_process";
 import { once } from "node:events";
 import { tmpdir } from "node:os";
 import { promisify } from "node:util";
+import { wordList } from "../../text.ts";
 import { makeScratch, removeFolder } from "../scratch.ts";
 import type { Confinement, SandboxSpec } from "./types.ts";
 
-const SYSTEM_FOLDERS = [
-  "/usr",
-  "/bin",
-  "/sbin",
-  "/System/Library",
-  "/System/Cryptexes",
-  "/System/Volumes/Preboot",
-  "/opt/homebrew",
-  "/Library/Apple",
-  "/Library/Developer",
-  "/Library/Frameworks",
-  "/Library/Java",
-  "/Applications/Xcode.app",
-  "/private/etc",
-  "/private/var/select",
-  "/private/var/db/timezone",
-  "/private/var/db/dyld",
-  "/nix/store",
-];
+const SYSTEM_FOLDERS = wordList(`
+  /usr /bin /sbin /System/Library /System/Cryptexes /System/Volumes/Preboot /opt/homebrew /Library/Apple
+  /Library/Developer /Library/Frameworks /Library/Java /Applications/Xcode.app /private/etc /private/var/select
+  /private/var/db/timezone /private/var/db/dyld /nix/store`);
 // Homebrew keeps the user's real databases beside its programs.
 const USER_DATA = ["/opt/homebrew/var", "/usr/local/var"];
 

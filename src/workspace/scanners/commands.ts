@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { wordList } from "../../text.ts";
 
 export const SCANNERS = ["nmap", "ffuf", "sqlmap", "wapiti"] as const;
 export type Scanner = (typeof SCANNERS)[number];
@@ -41,10 +42,10 @@ export type Scan = z.infer<typeof Scan>;
 export const SCAN_SECONDS = 90;
 
 const NMAP_SCRIPTS = ["http-title", "http-server-header", "http-headers", "http-cors", "http-git"];
-const COMMON_PATHS =
-  `admin administrator api api/admin api/users api/v1 api-docs backup config console dashboard debug dev
+const COMMON_PATHS = wordList(`
+  admin administrator api api/admin api/users api/v1 api-docs backup config console dashboard debug dev
   docs export files graphql health internal logs manage metrics openapi.json private status swagger test upload uploads
-  users`.split(/\s+/);
+  users`);
 // Never ssrf, xxe, nikto or wapp, which call outside sites. Payloads that run commands, or that name an outside host,
 // go only to an app that Conductor started, which has no network.
 const WAPITI_MODULES = { disposable: "xss,sql,exec,file,crlf,redirect", live: "sql" };
@@ -70,41 +71,18 @@ export function commandFor(scan: Scan, port: number, disposable: boolean): strin
         `--url=${origin}${scan.path}`,
         ...(scan.body ? [`--data=${scan.body}`] : []),
         // No stacked queries, which can write, and no timing or OR payloads, which can stall or widen a statement.
-        "--technique=BEU",
-        "--risk=1",
-        "--level=2",
-        "--threads=1",
-        "--retries=0",
-        "--timeout=10",
-        "--batch",
-        "--skip-waf",
-        "--ignore-redirects",
-        "--disable-coloring",
-        "--ignore-stdin",
+        ...wordList("--technique=BEU --risk=1 --level=2"),
+        ...wordList("--threads=1 --retries=0 --timeout=10"),
+        ...wordList("--batch --skip-waf --ignore-redirects --disable-coloring --ignore-stdin"),
       ];
-    case "wapiti":
-      return [
-        "sh",
-        "-c",
-        WITH_EMPTY_DATABASE,
-        "sh",
-        "wapiti",
-        "--url",
-        origin + scan.path,
-        "--scope",
-        "url",
-        "--timeout",
-        "5",
-        "--no-bugreport",
-        "--module",
-        disposable ? WAPITI_MODULES.disposable : WAPITI_MODULES.live,
-        "--endpoint",
-        `${origin}/`,
-        "--format",
-        "txt",
-        "--output",
-        "report.txt",
-      ];
+    case "wapiti": {
+      const modules = disposable ? WAPITI_MODULES.disposable : WAPITI_MODULES.live;
+      const target = ["--url", origin + scan.path, "--endpoint", `${origin}/`];
+      const options = wordList(
+        `--module ${modules} --scope url --timeout 5 --no-bugreport --format txt --output report.txt`,
+      );
+      return ["sh", "-c", WITH_EMPTY_DATABASE, "sh", "wapiti", ...target, ...options];
+    }
   }
 }
 

@@ -2,77 +2,30 @@ import { basename } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import ignore from "ignore";
 import { parse as parseToml } from "smol-toml";
+import { wordList } from "../../text.ts";
 import { dependencyMatcher } from "../recipe/dependencies.ts";
 import type { Recipe } from "../recipe/schema.ts";
 import type { Workspace } from "../types.ts";
 
 const matcher = (patterns: string[]) => ignore({ allowRelativePaths: true, ignorecase: false }).add(patterns);
 
-const TEST_FILES = matcher([
-  "test/",
-  "tests/",
-  "spec/",
-  "__tests__/",
-  "__snapshots__/",
-  "__mocks__/",
-  "testdata/",
-  "e2e/",
-  "*.test.*",
-  "*.spec.*",
-  "*_test.*",
-  "*-test.*",
-  "*_spec.rb",
-  "test_*.py",
-  "test-*.*js",
-  "test.*js",
-  "tests.py",
-  "tests.rs",
-  "conftest.py",
-  "*Test.java",
-  "*Test.kt",
-  "*Test.php",
-  "*Tests.cs",
-  "*.bats",
-]);
+const TEST_FILES = matcher(
+  wordList(`
+  test/ tests/ spec/ __tests__/ __snapshots__/ __mocks__/ testdata/ e2e/ *.test.* *.spec.* *_test.* *-test.*
+  *_spec.rb test_*.py test-*.*js test.*js tests.py tests.rs conftest.py *Test.java *Test.kt *Test.php *Tests.cs
+  *.bats`),
+);
 
 /** Files that decide, as a whole, which tests run and how. */
 const CONFIGURATION_FILES = [
   // These come first on the PATH, so a committed file there could stand in for the runner.
   "/node_modules/.bin/",
   "/.venv/",
-  ".npmrc",
-  ".yarnrc",
-  ".yarnrc.yml",
-  "node.config.json",
-  ".mocharc*",
-  ".taprc",
-  "jest.config.*",
-  "jest.setup.*",
-  "vitest.config.*",
-  "vitest.workspace.*",
-  "vitest.setup.*",
-  "setupTests.*",
-  "pytest.ini",
-  ".pytest.ini",
-  "pytest.toml",
-  "tox.ini",
-  "noxfile.py",
-  "conftest.py",
-  "/pytest.py",
-  "/pytest/",
-  "sitecustomize.py",
-  "usercustomize.py",
-  "go.work",
-  "/.cargo/config*",
-  "phpunit.xml*",
-  "Rakefile",
-  "/bin/rails",
-  "/bin/rake",
-  "/bin/rspec",
-  ".rspec",
-  "test_helper.rb",
-  "spec_helper.rb",
-  "rails_helper.rb",
+  ...wordList(`
+  .npmrc .yarnrc .yarnrc.yml node.config.json .mocharc* .taprc jest.config.* jest.setup.* vitest.config.*
+  vitest.workspace.* vitest.setup.* setupTests.* pytest.ini .pytest.ini pytest.toml tox.ini noxfile.py conftest.py
+  /pytest.py /pytest/ sitecustomize.py usercustomize.py go.work /.cargo/config* phpunit.xml* Rakefile /bin/rails
+  /bin/rake /bin/rspec .rspec test_helper.rb spec_helper.rb rails_helper.rb`),
 ];
 const LAUNCHER_FILES: Record<string, string[]> = {
   make: ["Makefile", "makefile", "GNUmakefile", "*.mk"],

@@ -5,8 +5,9 @@ import { cleanText } from "../../../sources/read/content.ts";
 import { docxToHtml } from "../../../sources/read/document.ts";
 import { UnreadableError } from "../../../sources/read/errors.ts";
 import { formatOf } from "../../../sources/read/format.ts";
-import { type Element, parseTree, textIn, wordSet } from "../../../sources/read/html/tree.ts";
-import { htmlText, plainText } from "../../../sources/read/parse.ts";
+import { type Element, parseTree, textIn } from "../../../sources/read/html/tree.ts";
+import { fileText, htmlText } from "../../../sources/read/parse.ts";
+import { hasWords, wordSet } from "../../../text.ts";
 
 export interface TextBlock {
   /** A link is `LINK_START`, its words, `LINK_END`, then `[@n]` for `links[n]`. */
@@ -38,7 +39,7 @@ export async function readOutline(bytes: Uint8Array, path: string): Promise<Outl
     throw new UnreadableError("unsupported", "a report must be Markdown, HTML or DOCX");
   }
   if (format === "docx") return outlineOf(await docxToHtml(bytes));
-  return outlineOf(format === "html" ? htmlText(bytes) : markdownToHtml(plainText(bytes)));
+  return outlineOf(format === "html" ? htmlText(bytes) : markdownToHtml(fileText(bytes)));
 }
 
 function markdownToHtml(markdown: string): string {
@@ -86,7 +87,7 @@ function outlineOf(html: string): Outline {
     if (isBlock && (tag !== "p" || open.type !== "item")) Object.assign(open, { type: typeOf(tag), number });
     if (tag === "table") tableHeader = undefined;
     // An id further in belongs to a marker, to which its note links back.
-    if (!/[\p{L}\p{N}]/u.test(open.text.slice(0, 200))) {
+    if (!hasWords(open.text.slice(0, 200))) {
       open.ids.push(...[attributes.id, attributes.name].filter((id) => id !== undefined));
     }
     const [before, after] = marksAround(node, outline.links);

@@ -1,6 +1,7 @@
 // The sentences of a report that can be checked, each with what it cites.
 import { builtInLabels, ENGLISH_LABELS } from "../../../report/labels.ts";
 import { isCompleteSentence, splitSentences } from "../../../report/sentences.ts";
+import { hasWords } from "../../../text.ts";
 import { hasFigures } from "../inspect.ts";
 import { CODE_BRACKET, LINK_END, LINK_START, type Outline } from "./blocks.ts";
 import { BARE_ADDRESS, type Bibliography, isSource, LINK, separateReferences } from "./references.ts";
@@ -46,7 +47,7 @@ export function statementsOf(outline: Outline): Statement[] {
       const isBody = type !== "heading" && !appendix && !ABOUT_THE_RUN.has(heading);
       const statesFigure =
         isBody && (type !== "paragraph" || isCompleteSentence(sentence.text)) && hasFigures(sentence.text);
-      if (!/[\p{L}\p{N}]/u.test(sentence.text) || (sentence.sources.length === 0 && !statesFigure)) continue;
+      if (!hasWords(sentence.text) || (sentence.sources.length === 0 && !statesFigure)) continue;
       statements.push({ ...sentence, previous: sentences[index - 1]?.text, header: header && wordsOf(header) });
     }
   }

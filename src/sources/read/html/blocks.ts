@@ -1,6 +1,7 @@
+import { oneLine, wordSet } from "../../../text.ts";
 import { tableText } from "../../tables.ts";
-import { type Block, oneLine } from "../content.ts";
-import { type Element, wordSet } from "./tree.ts";
+import type { Block } from "../content.ts";
+import type { Element } from "./tree.ts";
 
 export interface HtmlBlock extends Block {
   /** The innermost block element around the text. */

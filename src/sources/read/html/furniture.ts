@@ -1,5 +1,7 @@
+import { addToGroup } from "../../../lists.ts";
+import { wordSet } from "../../../text.ts";
 import type { HtmlBlock } from "./blocks.ts";
-import { type Element, lineageOf, wordSet } from "./tree.ts";
+import { type Element, lineageOf } from "./tree.ts";
 
 const TAGS = wordSet("nav aside footer header form menu figcaption address");
 const ROLES = wordSet("navigation banner complementary contentinfo dialog alertdialog search menu menubar toolbar");
@@ -65,7 +67,7 @@ export function teasersIn(blocks: HtmlBlock[]): Element[] {
   const families = new Map<Element | undefined, Element[]>();
   for (const [element, { length, hasLink, isCutOff }] of contents) {
     if (length > TEASER.longest || !hasLink || !(isCutOff || element.tag === "article")) continue;
-    if (!families.get(element.parent)?.push(element)) families.set(element.parent, [element]);
+    addToGroup(families, element.parent, element);
   }
   return [...families.values()].filter((siblings) => siblings.length >= TEASER.fewest).flat();
 }

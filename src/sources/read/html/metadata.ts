@@ -1,4 +1,5 @@
-import { dateOf, oneLine } from "../content.ts";
+import { oneLine } from "../../../text.ts";
+import { dateOf } from "../content.ts";
 import { type Element, textIn } from "./tree.ts";
 
 const DATE_FIELDS = [

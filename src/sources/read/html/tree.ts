@@ -1,5 +1,5 @@
 import { Parser, type ParserOptions } from "htmlparser2";
-import { oneLine } from "../content.ts";
+import { oneLine } from "../../../text.ts";
 
 export interface Element {
   tag: string;
@@ -50,5 +50,3 @@ export function lineageOf(element: Element): Element[] {
   for (let current: Element | undefined = element; current; current = current.parent) lineage.push(current);
   return lineage;
 }
-
-export const wordSet = (words: string): Set<string> => new Set(words.trim().split(/\s+/));

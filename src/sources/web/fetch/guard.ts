@@ -2,7 +2,7 @@ import dns from "node:dns";
 import { isIP, type LookupFunction } from "node:net";
 import ipaddr from "ipaddr.js";
 import { listSetting, type Settings } from "../../../settings.ts";
-import { isWebUrl } from "../urls.ts";
+import { hostAndPort, isWebUrl } from "../urls.ts";
 import { FetchFailure, type HttpRequest, type Reply, send } from "./http.ts";
 
 /**
@@ -50,10 +50,6 @@ function publicLookup(url: URL): LookupFunction {
       return options.all ? callback(null, addresses) : callback(null, first.address, first.family);
     });
   };
-}
-
-function hostAndPort(url: URL): string {
-  return `${url.hostname}:${url.port || (url.protocol === "https:" ? 443 : 80)}`;
 }
 
 function privateAddress(url: URL): FetchFailure {

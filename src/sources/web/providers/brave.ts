@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { DateRange } from "../types.ts";
 import { bodyAs, KeyRefused, type ProviderFactory, RESULTS, resultsAs } from "./provider.ts";
-import { clamp, isoDay, plainText } from "./text.ts";
+import { clamp, isoDay, withoutTags } from "./text.ts";
 
 const text = z.string().nullish();
 const Results = z.object({
@@ -41,8 +41,8 @@ export const brave: ProviderFactory = (settings) => ({
     return Promise.all(
       (resultsAs(Results, reply).web?.results ?? []).map(async ({ url, title, description, page_age }) => ({
         url,
-        title: await plainText(title),
-        snippet: await plainText(description),
+        title: await withoutTags(title),
+        snippet: await withoutTags(description),
         date: isoDay(page_age),
       })),
     );

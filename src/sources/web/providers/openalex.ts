@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { KeyRefused, type Listing, type ProviderFactory, ProviderFailure, RESULTS, resultsAs } from "./provider.ts";
-import { isoDay, keywords, oneLine } from "./text.ts";
+import { cleanLine, isoDay, keywords } from "./text.ts";
 
 const text = z.string().nullish();
 const location = z.object({ landing_page_url: text, pdf_url: text }).nullish();
@@ -56,7 +56,7 @@ function listingOf(work: z.infer<typeof Work>): Listing {
   return {
     url,
     aliases,
-    title: oneLine(work.display_name),
+    title: cleanLine(work.display_name),
     snippet: abstract,
     date: isoDay(work.publication_date),
     paper: { retracted: work.is_retracted === true, preprint: work.type === "preprint", record: work.id, abstract },
@@ -65,7 +65,7 @@ function listingOf(work: z.infer<typeof Work>): Listing {
 
 function rebuildAbstract(positionsOfWords: Record<string, number[]>): string {
   const placed = Object.entries(positionsOfWords).flatMap(([word, positions]) => positions.map((at) => ({ word, at })));
-  return oneLine(
+  return cleanLine(
     placed
       .sort((a, b) => a.at - b.at)
       .map(({ word }) => word)

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { type ProviderFactory, ProviderFailure, resultsAs } from "./provider.ts";
-import { clamp, isoDay, oneLine, recentPeriod, withoutCommands } from "./text.ts";
+import { clamp, cleanLine, isoDay, recentPeriod, withoutCommands } from "./text.ts";
 
 const text = z.string().nullish();
 const Results = z.object({
@@ -26,12 +26,12 @@ export const searxng: ProviderFactory = (settings) => ({
     }
     const { results, unresponsive_engines: failed } = resultsAs(Results, reply);
     if (results.length === 0 && failed.length > 0) {
-      throw new ProviderFailure(`its engines did not respond (${clamp(oneLine(failed.flat().join(", ")), 200)})`);
+      throw new ProviderFailure(`its engines did not respond (${clamp(cleanLine(failed.flat().join(", ")), 200)})`);
     }
     return results.map(({ url, title, content, publishedDate }) => ({
       url: url ?? "",
-      title: oneLine(title),
-      snippet: oneLine(content),
+      title: cleanLine(title),
+      snippet: cleanLine(content),
       date: isoDay(publishedDate),
     }));
   },

@@ -8,7 +8,7 @@ import {
   RESULTS,
   resultsAs,
 } from "./provider.ts";
-import { clamp, isoDay, oneLine } from "./text.ts";
+import { clamp, cleanLine, isoDay } from "./text.ts";
 
 const text = z.string().nullish();
 const Results = z.object({
@@ -53,8 +53,8 @@ export const tavily: ProviderFactory = ({ TAVILY_URL, TAVILY_API_KEY: key }) => 
     }
     return resultsAs(Results, reply).results.map(({ url, title, content, published_date }) => ({
       url,
-      title: oneLine(title),
-      snippet: oneLine(content),
+      title: cleanLine(title),
+      snippet: cleanLine(content),
       date: isoDay(published_date),
     }));
   },

@@ -41,7 +41,7 @@ export function isoDay(date: string | null | undefined): string | undefined {
   return Number.isNaN(time) ? undefined : new Date(time).toISOString().slice(0, 10);
 }
 
-export function oneLine(text: string | null | undefined): string {
+export function cleanLine(text: string | null | undefined): string {
   return (text ?? "").replace(/[\s\p{Cc}]+/gu, " ").trim();
 }
 
@@ -51,11 +51,11 @@ export async function parseMarkup(markup: string, type: "text/html" | "text/xml"
 }
 
 /** A snippet without its highlighting tags and entities. */
-export async function plainText(html: string | null | undefined): Promise<string> {
+export async function withoutTags(html: string | null | undefined): Promise<string> {
   const fragment = await parseMarkup(`<div>${html ?? ""}</div>`, "text/html");
   return textAt(fragment, "div");
 }
 
 export function textAt(parent: ParentNode, selector: string): string {
-  return oneLine(parent.querySelector(selector)?.textContent);
+  return cleanLine(parent.querySelector(selector)?.textContent);
 }

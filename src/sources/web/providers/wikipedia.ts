@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { bodyAs, MINUTE_MS, type ProviderFactory, ProviderFailure, RESULTS, resultsAs } from "./provider.ts";
-import { keywords, oneLine, plainText } from "./text.ts";
+import { cleanLine, keywords, withoutTags } from "./text.ts";
 
 const Results = z.object({
   query: z.object({ search: z.array(z.object({ title: z.string(), snippet: z.string().nullish() })) }),
@@ -44,12 +44,12 @@ export const wikipedia: ProviderFactory = (settings, query) => {
 
     parse(reply) {
       const failure = bodyAs(Failure, reply);
-      if (failure) throw new ProviderFailure(`it reported the error ${oneLine(failure.error.code).slice(0, 100)}`);
+      if (failure) throw new ProviderFailure(`it reported the error ${cleanLine(failure.error.code).slice(0, 100)}`);
       return Promise.all(
         resultsAs(Results, reply).query.search.map(async ({ title, snippet }) => ({
           url: new URL(`../wiki/${articlePath(title)}`, reply.url).href,
           title,
-          snippet: await plainText(snippet),
+          snippet: await withoutTags(snippet),
         })),
       );
     },
