@@ -60,10 +60,13 @@ async function attempt(call: Call): Promise<Completion> {
   }
   // Some servers refuse a prompt and an output limit that together pass the window, and `room` is only an estimate.
   const safeRoom = Math.max(dialect.window - size.ceiling, Math.min(room, Math.floor(dialect.window / 3)));
-  const wanted = Math.min(request.maxOutputTokens + THINKING_TOKENS, safeRoom, dialect.maxOutputTokens ?? safeRoom);
-  const least = Math.min(wanted, Math.max(LEAST_OUTPUT_TOKENS, Math.floor(request.maxOutputTokens / 4)));
+  const thinking = dialect.thinks ? THINKING_TOKENS : 0;
+  const wanted = Math.min(request.maxOutputTokens + thinking, safeRoom, dialect.maxOutputTokens ?? safeRoom);
+  // Prose that stops early is still of use. Half an object or a tool call is not.
+  const needed = request.format || request.tools ? Math.floor(request.maxOutputTokens / 4) : 0;
+  const least = Math.min(wanted, Math.max(LEAST_OUTPUT_TOKENS, needed));
 
-  return run.charge(reservation(price, size.ceiling, wanted, least), async (grant) => {
+  const reply = await run.charge(reservation(price, size.ceiling, wanted, least), async (grant) => {
     const outputLimit = grantedOutput(price, size.ceiling, wanted, grant);
     const options = { outputLimit, promptTokens: size.estimate, signal: grant.signal };
     const { completion, tokens } = await send({ ...call.endpoint, dialect }, request, options).catch(async (error) => {
@@ -73,6 +76,9 @@ async function attempt(call: Call): Promise<Completion> {
     const usage = { model_calls: 1, input_tokens: tokens.input, output_tokens: tokens.output, cost_usd };
     return { value: completion, usage };
   });
+  if (dialect.thinks || !reply.thought) return reply;
+  call.endpoint.dialect.thinks = true;
+  return reply.finish === "cut-off" ? attempt(call) : reply;
 }
 
 /** Tells the engine what to do about a failure: try again, hand back a value, or end the run. */

@@ -1,10 +1,12 @@
 import { type ModelRequest, sentParts } from "./request.ts";
 
-/** What a server accepts. Servers differ and few say how, so this is learned from their refusals. */
+/** What a server accepts. Servers differ and few say how, so this is learned from their answers. */
 export interface Dialect {
   /** The most tokens of prompt and reply in one request. */
   window: number;
   maxOutputTokens?: number;
+  /** The model spends output tokens on thinking, so its limit needs room for that. */
+  thinks?: boolean;
   noSchema?: boolean;
   noImages?: boolean;
   noThinkingLevel?: boolean;

@@ -44,7 +44,8 @@ export function resolveEndpoint(choice: ModelChoice, tier: Tier, settings: Setti
     concurrency: tuning.concurrency ?? defaults.concurrency,
     requestsPerMinute: tuning.requestsPerMinute,
     retries: tuning.retries ?? 5,
-    dialect: { window: tuning.window ?? defaults.window },
+    // A small model that never thinks would fill the room for thinking with rambling.
+    dialect: { window: tuning.window ?? defaults.window, thinks: Boolean(defaults.hosted) || provider === "custom" },
     settings,
   };
 }

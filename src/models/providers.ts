@@ -1,8 +1,9 @@
-import { Agent, fetch as undiciFetch } from "undici";
 import type { ProviderName } from "./catalog.ts";
 import { type Generator, registeredModel } from "./custom.ts";
 import type { Endpoint } from "./endpoint.ts";
 import { ollamaModel } from "./ollama.ts";
+import { joiningStreams } from "./streams.ts";
+import { modelFetch, proxiesOf } from "./transport.ts";
 
 /** Callers may name any model, so the oldest are forgotten. */
 const MOST_GENERATORS = 32;
@@ -12,7 +13,7 @@ const generators = new Map<string, Promise<Generator>>();
 export function loadGenerator(endpoint: Endpoint): Promise<Generator> {
   const { provider, id, name, baseUrl, key, dialect } = endpoint;
   if (provider === "custom") return Promise.resolve(registeredModel(id).model);
-  const identity = JSON.stringify([name, baseUrl, key, dialect]);
+  const identity = JSON.stringify([name, baseUrl, key, dialect, proxiesOf(endpoint.settings)]);
   const generator = generators.get(identity) ?? createGenerator({ ...endpoint, provider });
   generators.set(identity, generator);
   for (const oldest of [...generators.keys()].slice(0, -MOST_GENERATORS)) generators.delete(oldest);
@@ -22,10 +23,13 @@ export function loadGenerator(endpoint: Endpoint): Promise<Generator> {
 /** Calling a model directly leaves out the SDK's retries and tracing. */
 async function createGenerator(endpoint: Endpoint & { provider: Exclude<ProviderName, "custom"> }): Promise<Generator> {
   const { id, key: apiKey, baseUrl: baseURL = "", dialect } = endpoint;
-  const options = { apiKey, baseURL, fetch: patientFetch };
+  const options = { apiKey, baseURL, fetch: modelFetch(endpoint.settings) };
   switch (endpoint.provider) {
     case "google":
-      return (await import("@ai-sdk/google")).createGoogleGenerativeAI({ ...options, fetch: geminiFetch })(id);
+      return (await import("@ai-sdk/google")).createGoogleGenerativeAI({
+        ...options,
+        fetch: withoutContinuation(options.fetch),
+      })(id);
     case "anthropic":
       return (await import("@ai-sdk/anthropic")).createAnthropic(options)(id);
     case "openai":
@@ -34,6 +38,7 @@ async function createGenerator(endpoint: Endpoint & { provider: Exclude<Provider
       return (await import("@ai-sdk/openai-compatible")).createOpenAICompatible({
         ...options,
         name: "compatible",
+        fetch: joiningStreams(options.fetch),
         supportsStructuredOutputs: true,
         transformRequestBody: dialect.renamedLimit ? renameLimit : undefined,
       })(id);
@@ -42,21 +47,16 @@ async function createGenerator(endpoint: Endpoint & { provider: Exclude<Provider
   }
 }
 
-// Node's own fetch gives up after five minutes, whatever the call's timeout.
-const dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: 0 });
-
-/** Follows no redirect, which would carry the key and the prompt to another address. */
-const patientFetch = ((url: string, init: object) =>
-  undiciFetch(url, { ...init, dispatcher, redirect: "manual" })) as unknown as typeof fetch;
-
 /** Given a continuation token, the SDK would send more requests, for which no budget is reserved. */
-const geminiFetch: typeof fetch = async (url, init) => {
-  const response = await patientFetch(url, init);
-  if (!response.ok) return response;
-  const body: { candidates?: { continuationToken?: string }[] } = await response.json();
-  for (const candidate of body.candidates ?? []) delete candidate.continuationToken;
-  return Response.json(body);
-};
+function withoutContinuation(send: typeof fetch): typeof fetch {
+  return async (url, init) => {
+    const response = await send(url, init);
+    if (!response.ok) return response;
+    const body: { candidates?: { continuationToken?: string }[] } = await response.json();
+    for (const candidate of body.candidates ?? []) delete candidate.continuationToken;
+    return Response.json(body);
+  };
+}
 
 function renameLimit({ max_tokens, ...body }: Record<string, unknown>): Record<string, unknown> {
   return { ...body, max_completion_tokens: max_tokens };

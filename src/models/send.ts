@@ -6,7 +6,7 @@ import { parseArguments } from "./parse.ts";
 import type { TokenCounts } from "./prices.ts";
 import { stripReasoning } from "./reasoning.ts";
 import type { ModelRequest } from "./request.ts";
-import { estimateTokens } from "./tokens.ts";
+import { estimateTokens, FRAMING } from "./tokens.ts";
 import type { AssistantPart } from "./types.ts";
 import { toCallOptions } from "./wire.ts";
 
@@ -18,6 +18,8 @@ export interface Completion {
   /** The server's own word for an unusual finish. */
   reason?: string;
   text: string;
+  /** Some of its output went on thinking. */
+  thought: boolean;
   /** Only in a tool loop. */
   parts?: AssistantPart[];
 }
@@ -57,13 +59,26 @@ export async function send(
 function toCompletion(endpoint: Endpoint, request: ModelRequest, result: LanguageModelV3GenerateResult): Completion {
   const finish = finishOf(endpoint, result);
   const geminiBody = result.response?.body as { modelVersion?: string } | undefined;
+  const said = result.content.map((part) => (part.type === "text" ? part.text : "")).join("");
+  const text = stripReasoning(said);
   return {
     model: result.response?.modelId ?? geminiBody?.modelVersion ?? endpoint.id,
     finish,
     reason: finish === "complete" ? undefined : result.finishReason.raw?.replaceAll(/\W/g, "").slice(0, 60),
-    text: stripReasoning(result.content.map((part) => (part.type === "text" ? part.text : "")).join("")),
+    text,
+    thought: text !== said.trim() || thoughtApart(result),
     parts: request.tools && result.content.flatMap(toPart),
   };
+}
+
+/** Some servers hide the thinking, which then shows only as more tokens than the reply has bytes. */
+function thoughtApart({ content, usage: { outputTokens } }: LanguageModelV3GenerateResult): boolean {
+  if (outputTokens.reasoning || content.some(({ type }) => type === "reasoning")) return true;
+  return (outputTokens.total ?? 0) > Buffer.byteLength(writtenIn(content)) + FRAMING.message;
+}
+
+function writtenIn(content: LanguageModelV3Content[]): string {
+  return content.map((part) => ("text" in part ? part.text : "input" in part ? part.input : "")).join("");
 }
 
 function finishOf({ provider }: Endpoint, { finishReason }: LanguageModelV3GenerateResult): Completion["finish"] {
@@ -94,10 +109,9 @@ function toPart(part: LanguageModelV3Content): AssistantPart[] {
 
 /** A server that reports no usage is charged an estimate, so that the caps still bite. */
 function countTokens({ usage, content }: LanguageModelV3GenerateResult, prompt: number, limit: number): TokenCounts {
-  const written = content.map((part) => ("text" in part ? part.text : "input" in part ? part.input : "")).join("");
   return {
     input: usage.inputTokens.total || prompt,
-    output: usage.outputTokens.total || Math.min(limit, estimateTokens(written)),
+    output: usage.outputTokens.total || Math.min(limit, estimateTokens(writtenIn(content))),
     cacheRead: usage.inputTokens.cacheRead,
     cacheWrite: usage.inputTokens.cacheWrite,
   };

@@ -1,6 +1,6 @@
 import { type ModelRequest, sentParts } from "./request.ts";
 
-/** Added to every output limit, because thinking counts against it. */
+/** Added to the output limit of a model that thinks, because thinking counts against it. */
 export const THINKING_TOKENS = 4096;
 export const DEFAULT_OUTPUT_TOKENS = 4096;
 /** A reply with less room than this is not worth paying for. */

@@ -25,7 +25,7 @@ export type Tier = "main" | "fast";
 export interface CallOptions {
   /** Default: `main`. */
   tier?: Tier;
-  /** Room for the visible reply. Default: 4,096, or 16,384 for a turn. Room for thinking is added to it. */
+  /** Room for the visible reply. Default: 4,096, or 16,384 for a turn. A model that thinks gets more. */
   maxOutputTokens?: number;
 }
 

@@ -133,7 +133,7 @@ test("a call that hangs is repeated once, stays charged, and names the timeout s
   const run = await withModels({ ...server.env, CONDUCTOR_MODEL_TIMEOUT: "0.2" }, askForText);
   expect(run.errorMessage).toMatch(/did not answer within 0.2 s. CONDUCTOR_MODEL_TIMEOUT/);
   expect(run.events.filter(({ type }) => type === "retry")).toHaveLength(1);
-  expect(run.charged.tokens).toBeGreaterThan(16_000);
+  expect(run.charged.tokens).toBeGreaterThan(2 * 4096);
 });
 
 test("a server that is not running is named, and costs nothing", async () => {

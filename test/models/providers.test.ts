@@ -110,7 +110,7 @@ test("Gemini behind a compatible address gets its thought signature back", async
 test.each([
   ["a schema", "This response_format type is unavailable now", (body) => body.response_format],
   ["max_tokens", "'max_tokens' is not supported. Use 'max_completion_tokens' instead.", (body) => body.max_tokens],
-  ["a long reply", "The valid range of max_tokens is [1, 4096]", (body) => body.max_tokens > 4096],
+  ["a long reply", "The valid range of max_tokens is [1, 2048]", (body) => body.max_tokens > 2048],
   [
     "a reply beyond its window",
     "This model's maximum context length is 4096 tokens.",
