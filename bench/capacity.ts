@@ -20,7 +20,7 @@ const SYSTEMS: Record<string, { launch(runs: number): Launch; held: number }> = 
   "conventional-threads": { launch: (runs) => conventional({ kind: "threads", runs }), held: 200 },
 };
 
-const options = { only: { type: "string", multiple: true } } as const;
+const options = { only: { type: "string", multiple: true }, "no-memory": { type: "boolean" } } as const;
 const { values: flags, positionals } = parseArgs({ allowPositionals: true, options });
 const world = await openWorld(positionals[0]);
 const results: Record<string, object> = {};
@@ -29,7 +29,8 @@ try {
     if (flags.only && !flags.only.includes(name)) continue;
     note(`Measuring ${name}…`);
     const speed = await using(launch(AT_ONCE), throughput);
-    results[name] = { ...speed, ...(await using(launch(held), (system) => memory(system, held))) };
+    const size = flags["no-memory"] ? {} : await using(launch(held), (system) => memory(system, held));
+    results[name] = { ...speed, ...size };
   }
 } finally {
   world.close();

@@ -18,7 +18,7 @@ const BENCHES: Record<string, Bench> = {
     peers: ["gpt-researcher", "conventional"],
   },
   capacity: {
-    usage: "[DATA] [--only SYSTEM]",
+    usage: "[DATA] [--only SYSTEM] [--no-memory]",
     about: "runs a second and runs held per GB, beside the conventional design",
     peers: ["conventional"],
   },

@@ -1,5 +1,5 @@
-// What the simulated model answers. Conductor's replies have the lengths of a capable model's replies to the same
-// prompts. The peers' lengths are assumed, from what their prompts ask for: see docs/performance.md.
+// What the simulated model answers. Each reply is as long as a capable model's was to the same kind of prompt,
+// except that every report has the same number of words. docs/performance.md gives the samples.
 import { claimsIn, passagesIn } from "../../test/support/research-model.ts";
 import { draw, padded, prose } from "./prose.ts";
 import type { Site, Web } from "./web.ts";
@@ -21,18 +21,21 @@ const SOURCES_PER_QUESTION = 3;
 const FAILED_CLAIMS = 1 / 156;
 /** In characters. */
 const LENGTH = { question: 100, query: 55, finding: 125, title: 55, answer: 160, heading: 30, point: 95, gap: 78 };
-const ASSUMED = { roleLength: 290, noteWords: 150, synthesisWords: 200 };
+const PEER_LENGTH = { role: 440, query: 113, reference: 105, question: 160 };
+const PEER_WORDS = { notes: 330, synthesis: 330 };
 
 type Reply = (prompt: string, setting: Setting) => string | object;
 
 const numberAfter = (lead: string, prompt: string): number => Number(new RegExp(`${lead} (\\d+)`).exec(prompt)?.[1]);
+const letter = (index: number): string => String.fromCharCode(65 + index);
 const count = (length: number): number[] => [...Array(length).keys()];
 
 /** The topic finds the first question's pages, so that every system draws on the same twenty. */
 export const topicOf = (web: Web): string => `What is known about ${web.keywordsOf(0).join(", ")}?`;
-const queryOf = (web: Web, number: number): string => padded(web.keywordsOf(number).join(" "), LENGTH.query);
-const questionOf = (web: Web, number: number): string =>
-  `${padded(`What happened with ${web.keywordsOf(number).join(", ")}`, LENGTH.question)}?`;
+const queryOf = (web: Web, number: number, length = LENGTH.query): string =>
+  padded(web.keywordsOf(number).join(" "), length);
+const questionOf = (web: Web, number: number, length = LENGTH.question): string =>
+  `${padded(`What happened with ${web.keywordsOf(number).join(", ")}`, length)}?`;
 const proposal = (web: Web, number: number) => ({ question: questionOf(web, number), queries: [queryOf(web, number)] });
 
 const CONDUCTOR: Record<string, Reply> = {
@@ -63,7 +66,7 @@ const CONDUCTOR: Record<string, Reply> = {
       title: padded("A report", LENGTH.title),
       answer: { point: padded("It is so", LENGTH.answer), passages: labels.slice(0, 4) },
       sections: count(sections).map((section) => ({
-        heading: padded(`Theme ${String.fromCharCode(65 + section)}`, LENGTH.heading),
+        heading: padded(`Theme ${letter(section)}`, LENGTH.heading),
         point: padded("It is so", LENGTH.point),
         passages: labels.filter((_, index) => index % sections === section),
       })),
@@ -91,26 +94,30 @@ const BY_WORDING: Record<string, Reply> = {
   },
 
   // GPT Researcher.
-  agent_role_prompt: () => ({ server: "📰 News Agent", agent_role_prompt: padded("You are", ASSUMED.roleLength) }),
+  agent_role_prompt: () => ({ server: "📰 News Agent", agent_role_prompt: padded("You are", PEER_LENGTH.role) }),
   "search queries to research": (prompt, { web }) =>
-    count(numberAfter("Write", prompt)).map((number) => queryOf(web, number + 1)),
+    count(numberAfter("Write", prompt)).map((number) => queryOf(web, number + 1, PEER_LENGTH.query)),
+  // Its prompt gives every source's address as "None", so a model can write no links.
   "in a detailed report": (_, { web }) => {
     const sites = citedSites(web, count(QUESTIONS));
-    const materials = sites.map(({ text, url }) => ({ text, citation: ` ([Author, 2019](${url}))` }));
-    const references = sites.map(
-      ({ title, url }) => `Author, A. (2019, November 19). ${title}. Site. [site.com](${url})`,
-    );
+    const name = (index: number) => `Source ${letter(index)}`;
+    const materials = sites.map(({ text }, index) => ({ text, citation: ` (${name(index)}, n.d.)` }));
+    const references = sites.map((_, index) => padded(`${name(index)}. (n.d.).`, PEER_LENGTH.reference));
     return report([...prose(materials, REPORT_WORDS, { perParagraph: true }), "## References", ...references]);
   },
 
   // The conventional design.
-  "Break the topic into": (_, { web }) => ({ questions: count(QUESTIONS).map((number) => questionOf(web, number)) }),
+  "Break the topic into": (_, { web }) => ({
+    questions: count(QUESTIONS).map((number) => questionOf(web, number, PEER_LENGTH.question)),
+  }),
   "Take notes": (prompt, { web }) => {
-    const question = count(QUESTIONS).filter((number) => prompt.includes(questionOf(web, number)));
-    return prose(numbered(citedSites(web, question)), ASSUMED.noteWords).join("\n\n");
+    const question = count(QUESTIONS).filter((number) =>
+      prompt.includes(questionOf(web, number, PEER_LENGTH.question)),
+    );
+    return prose(numbered(citedSites(web, question)), PEER_WORDS.notes).join("\n\n");
   },
   "Find the themes": (_, { web }) =>
-    prose(numbered(citedSites(web, count(QUESTIONS))), ASSUMED.synthesisWords).join("\n\n"),
+    prose(numbered(citedSites(web, count(QUESTIONS))), PEER_WORDS.synthesis).join("\n\n"),
   "Write a report": (_, { web }) => report(prose(numbered(citedSites(web, count(QUESTIONS))), REPORT_WORDS)),
 };
 
