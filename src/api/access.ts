@@ -24,7 +24,7 @@ const LOOPBACK_HOST = /^(localhost|127\.\d+\.\d+\.\d+|\[::1\])(:\d+)?$/i;
 /** The caller's view of the service. */
 export const serviceOf = (context: Context): RunService => context.get("service");
 
-export async function needsKeys(service: Service, scope: Scope): Promise<boolean> {
+async function needsKeys(service: Service, scope: Scope): Promise<boolean> {
   return Boolean(scope.exposed) || service.keys.inUse();
 }
 

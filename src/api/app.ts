@@ -1,7 +1,7 @@
 import { OpenAPIHono } from "@hono/zod-openapi";
 import { bodyLimit } from "hono/body-limit";
 import { VERSION } from "../package.ts";
-import { describeIssues } from "../service/requests.ts";
+import { describeIssues } from "../service/validation.ts";
 import type { Service } from "../service.ts";
 import { authenticate, sameOriginUnlessKeyed } from "./access.ts";
 import { createMetrics } from "./metrics.ts";

@@ -24,14 +24,16 @@ export function noRoute({ router }: Pick<Hono, "router">, method: string, path: 
   const hasRoute = (other: string): boolean =>
     router.match(other, path)[0].some(([[, route]]) => route.method === other && !route.path.endsWith("*"));
   const allowed = ["GET", "POST", "DELETE"].filter(hasRoute);
-  if (allowed.length === 0 || allowed.includes(method))
+  if (allowed.length === 0 || allowed.includes(method)) {
     return problem(404, `There is no route ${method} ${path}. See /docs.`);
+  }
   return problem(405, `${path} takes ${allowed.join(" or ")}, not ${method}.`, { allow: allowed.join(", ") });
 }
 
 export function problemFor(error: unknown, log?: Log): Response {
-  if (error instanceof BusyError)
+  if (error instanceof BusyError) {
     return problem(429, error.message, { "retry-after": String(error.retryAfterSeconds) });
+  }
   if (error instanceof OverCapError) return problem(402, error.message);
   if (error instanceof ForbiddenError) return problem(403, error.message);
   if (error instanceof NotFoundError) return problem(404, error.message);

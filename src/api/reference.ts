@@ -77,8 +77,9 @@ function fields(schema: Schema): Markup {
   const name = schema.$ref?.split("/").at(-1);
   if (name) return html`<a href="#${name}">${name}</a>`;
   if (schema.items) return fields(schema.items);
-  if (schema.anyOf?.[0]?.properties)
+  if (schema.anyOf?.[0]?.properties) {
     return html`${schema.anyOf.map((one, index) => html`${index ? "or" : ""}${fields(one)}`)}`;
+  }
   const entries = Object.entries(schema.properties ?? {});
   return html`<ul>${entries.map(([key, value]) => field(key, value, schema.required?.includes(key)))}</ul>`;
 }

@@ -1,7 +1,8 @@
 import { z } from "@hono/zod-openapi";
 import { RUN_STATUSES } from "../engine/types.ts";
 import { researchRequest } from "../research/input.ts";
-import { budgetSchema, MAX_TEXT_LENGTH } from "../service/requests.ts";
+import { budgetSchema } from "../service/requests.ts";
+import { MAX_TEXT_LENGTH } from "../service/validation.ts";
 
 const text = z.string().trim().min(1).max(MAX_TEXT_LENGTH).meta({ pattern: "\\S" });
 const amounts = z.object({ cost_usd: z.number(), tokens: z.number(), seconds: z.number() });

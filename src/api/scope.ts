@@ -1,10 +1,10 @@
 import { realpath } from "node:fs/promises";
-import { isAbsolute, relative, resolve, sep } from "node:path";
+import { resolve } from "node:path";
 import { UsageError } from "../errors.ts";
 import { chooseModel } from "../models/choice.ts";
 import { requireConsent } from "../service/consent.ts";
 import type { Settings } from "../settings.ts";
-import { resolveDocPaths } from "../sources/local/paths.ts";
+import { isVisibleIn, resolveDocPaths } from "../sources/local/paths.ts";
 import { resolveProviders } from "../sources/web/choice.ts";
 
 /** What the server was started with. No request reaches beyond it. */
@@ -58,8 +58,7 @@ export async function repoWithin({ repos }: Scope, path = repos.length === 1 ? r
 async function pathWithin(roots: string[], path: string): Promise<string> {
   for (const root of roots) {
     const real = await realpath(resolve(root, path)).catch(() => undefined);
-    const inner = real && relative(root, real);
-    if (real && !isAbsolute(inner ?? "") && !inner?.split(sep).some((part) => part.startsWith("."))) return real;
+    if (real && isVisibleIn(root, real)) return real;
   }
   throw new UsageError(`${JSON.stringify(path)} is not in a folder that the server was started with (--docs).`);
 }

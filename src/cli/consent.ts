@@ -1,5 +1,4 @@
 import { UsageError } from "../errors.ts";
-import { FREE_TIER_NOTICE } from "../models/choice.ts";
 import { ConsentNeeded, saveConsent } from "../service/consent.ts";
 import { loadSettings } from "../settings.ts";
 import { hasTerminal } from "./output.ts";
@@ -11,8 +10,7 @@ export async function withConsent<T>(action: () => Promise<T> | T): Promise<T> {
   } catch (error) {
     if (!(error instanceof ConsentNeeded) || !hasTerminal()) throw error;
     const { confirm } = await import("@clack/prompts");
-    const message = `Send your local text to ${error.choice.model}, whose key is in the environment? ${FREE_TIER_NOTICE}`;
-    if ((await confirm({ message, initialValue: false, output: process.stderr })) !== true) {
+    if ((await confirm({ message: error.question, initialValue: false, output: process.stderr })) !== true) {
       throw new UsageError("Nothing was sent. Choose a model with --model, or use none with --model none.");
     }
     saveConsent(error.choice, loadSettings());

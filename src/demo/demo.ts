@@ -1,10 +1,7 @@
-// The stage for `conductor demo`: a copy of the example app, settings of its own, and a stand-in for the person.
-import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
 import { cp, mkdir, mkdtemp } from "node:fs/promises";
-import { devNull, tmpdir } from "node:os";
+import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import { promisify } from "node:util";
 import which from "which";
 import type { OpenCheck } from "../conductor/state.ts";
 import type { Question } from "../engine/types.ts";
@@ -12,6 +9,7 @@ import { UsageError } from "../errors.ts";
 import { registerModel } from "../models/custom.ts";
 import { packagePath } from "../package.ts";
 import type { Settings } from "../settings.ts";
+import { startRepository } from "../workspace/git/start.ts";
 import { recordedModel } from "./replies.ts";
 
 export const IDEA = "Let people search the dishes";
@@ -42,13 +40,7 @@ export async function openDemo(usual: Settings, folder?: string): Promise<{ repo
 async function copyApp(home: string): Promise<string> {
   const repo = await mkdtemp(join(home, "recipe-box-"));
   await cp(packagePath("examples/demo/app"), repo, { recursive: true });
-  // The user's hooks, signing and GIT_DIR have no place in this repository.
-  const env = { PATH: process.env.PATH, GIT_CONFIG_GLOBAL: devNull, GIT_CONFIG_NOSYSTEM: "1" };
-  const identity = ["-c", "user.name=Conductor demo", "-c", "user.email=demo@example.invalid"];
-  const git = (...args: string[]) => promisify(execFile)("git", [...identity, ...args], { cwd: repo, env });
-  await git("init", "--initial-branch=main");
-  await git("add", "--all");
-  await git("commit", "--message=List the dishes");
+  startRepository(repo, "List the dishes");
   return repo;
 }
 

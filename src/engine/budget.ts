@@ -3,7 +3,7 @@ import pLimit from "p-limit";
 import { BudgetStop } from "./interruptions.ts";
 import { stillOwned } from "./ownership.ts";
 import { asStoreFailure, type Recorder } from "./recorder.ts";
-import { CallFailure } from "./retry.ts";
+import { CallFailure, LONGEST_TIMER_MS } from "./retry.ts";
 import type { RunRecord } from "./store/queries.ts";
 import type { Store } from "./store/store.ts";
 import type { Amount, Budget, Cap, Charged, ChargeRequest, Grant, Usage } from "./types.ts";
@@ -28,7 +28,6 @@ interface Reservation {
 
 /** Sums of prices differ in their last bits between JavaScript and SQL. */
 const ROUNDING = 1e-9;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export function createPurse(store: Store, run: RunRecord, recorder: Recorder, signal: AbortSignal): Purse {
   const heldSince = performance.now();

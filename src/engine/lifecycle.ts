@@ -138,8 +138,9 @@ export function resumeRun(store: Store, run: RunRecord, resumption: Resumption =
     },
     events: [{ type: "run.pending", message: "" }],
     async also(transaction) {
-      if (larger)
+      if (larger) {
         await transaction.deleteFrom("steps").where("run_id", "=", run.id).where("provisional", "=", 1).execute();
+      }
       await resumption.admit?.(transaction);
     },
   });

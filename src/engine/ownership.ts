@@ -2,12 +2,14 @@
 import { randomBytes } from "node:crypto";
 import { hostname } from "node:os";
 import { type RawBuilder, sql } from "kysely";
+import { isProcessGone } from "./processes.ts";
 import { changeRun, type RunCondition } from "./store/changes.ts";
 import { findRun, type RunRecord } from "./store/queries.ts";
 import type { Store } from "./store/store.ts";
+import { ACTIVE } from "./types.ts";
 
 export const HEARTBEAT_MS = 1_000;
-export const LEASE_MS = 7_000;
+const LEASE_MS = 7_000;
 
 export const leaseEnd = (store: Store): RawBuilder<number> => sql`${store.now} + ${sql.lit(LEASE_MS)}`;
 
@@ -23,13 +25,7 @@ export function newWorkerId(): string {
 /** True when the worker ran on this machine and its process is gone. */
 export function isKnownDead(workerId: string): boolean {
   const [host, pid] = workerId.split("/");
-  if (host !== hostname()) return false;
-  try {
-    process.kill(Number(pid), 0); // Signal 0 only asks whether the process exists.
-    return false;
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code === "ESRCH";
-  }
+  return host === hostname() && isProcessGone(Number(pid));
 }
 
 /** Takes a pending run, or a running one whose lease has ended. Returns it as it now stands. */
@@ -92,7 +88,7 @@ export async function unheldRuns(
   const rows = await store.db
     .selectFrom("runs")
     .select("id")
-    .where("status", "in", ["pending", "running"])
+    .where("status", "in", ACTIVE)
     .where("lease_until", "<", store.now)
     .where("created_at", "<", createdBefore)
     .orderBy("created_at")

@@ -48,3 +48,13 @@ export async function pause(run: Run, ms: number): Promise<void> {
   await sleep(Math.min(ms, untilCapMs), undefined, { signal: run.signal }).catch(() => run.signal.throwIfAborted());
   run.checkTime();
 }
+
+/** Node fires a timer at once if it is set for longer than this. */
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+/** The milliseconds that a `Retry-After` header asks for. It holds either seconds or a date. */
+export function parseRetryAfter(value: string | null | undefined): number | undefined {
+  if (!value) return undefined;
+  const ms = Number.isNaN(Number(value)) ? Date.parse(value) - Date.now() : Number(value) * 1000;
+  return Number.isNaN(ms) ? undefined : Math.max(0, Math.ceil(ms));
+}

@@ -131,6 +131,9 @@ export interface Charged<T> {
 
 export const RUN_STATUSES = ["pending", "running", "waiting", "complete", "failed", "cancelled"] as const;
 export type RunStatus = (typeof RUN_STATUSES)[number];
+/** A worker has the run, or should take it. */
+export const ACTIVE: RunStatus[] = ["pending", "running"];
+
 export const UNFINISHED: RunStatus[] = ["pending", "running", "waiting"];
 
 export interface RunEvent {

@@ -7,6 +7,7 @@ import { changeRun } from "./store/changes.ts";
 import { findRun, type RunRecord } from "./store/queries.ts";
 import type { Store } from "./store/store.ts";
 import type { Workflow } from "./types.ts";
+import { ACTIVE } from "./types.ts";
 
 export interface WorkerOptions {
   store: Store;
@@ -53,7 +54,7 @@ export function createWorker({ store, workflowFor, settings }: WorkerOptions): W
 
   async function work(runId: string): Promise<Attempt> {
     const found = await findRun(store, runId);
-    if (!found || !["pending", "running"].includes(found.status) || held.get(runId)?.record.owner === found.owner) {
+    if (!found || !ACTIVE.includes(found.status) || held.get(runId)?.record.owner === found.owner) {
       return { outcome: "unavailable" };
     }
     const current = settings();

@@ -1,13 +1,10 @@
-// Data sets: a folder of JSON Lines files, each named for what it holds.
-import { hash } from "node:crypto";
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { z } from "zod";
 import { messageOf, UsageError } from "../errors.ts";
 import { packagePath } from "../package.ts";
-import { describeIssues } from "../service/requests.ts";
-import type { Settings } from "../settings.ts";
+import { describeIssues } from "../service/validation.ts";
 import { decodeText } from "../sources/read/decode.ts";
 
 const MAX_FILE_BYTES = 256 * 2 ** 20;
@@ -110,9 +107,8 @@ function fileOf(folder: string, kind: Kind): string | undefined {
 
 function readLines<Item extends { id: string }>(file: string, schema: z.ZodType<Item>): Item[] {
   const items = new Map<string, Item>();
-  for (const [index, line] of readText(file)
-    .split(/\r\n?|\n/)
-    .entries()) {
+  const lines = readText(file).split(/\r\n?|\n/);
+  for (const [index, line] of lines.entries()) {
     if (line.trim() === "") continue;
     try {
       const item = schema.parse(JSON.parse(line));
@@ -166,27 +162,3 @@ export function selectCases(cases: Cases, { ids, count }: { ids?: string[]; coun
   });
   return Object.fromEntries(selected);
 }
-
-/** Saves a corpus as a folder of Markdown files, as a user's documents would be. One corpus is written once. */
-export function saveCorpus(corpus: Case<"corpus">[], settings: Settings): string {
-  const folder = join(
-    settings.CONDUCTOR_HOME,
-    "evals",
-    `corpus-${hash("sha256", JSON.stringify(corpus)).slice(0, 12)}`,
-  );
-  if (existsSync(folder)) return folder;
-  mkdirSync(dirname(folder), { recursive: true });
-  const draft = mkdtempSync(`${folder}-`);
-  for (const item of corpus) writeFileSync(join(draft, `${item.id}.md`), `# ${item.title}\n\n${item.text}\n`);
-  try {
-    renameSync(draft, folder);
-  } catch (error) {
-    // Another evaluation may have saved the same corpus meanwhile.
-    rmSync(draft, { recursive: true });
-    if (!existsSync(folder)) throw error;
-  }
-  return folder;
-}
-
-/** The corpus id behind a source's URL. */
-export const corpusId = ({ url }: { url: string }): string => basename(url, ".md");

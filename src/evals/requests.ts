@@ -1,5 +1,7 @@
 // Turns what a user asks for into the two runs of an evaluation.
-import type { Attachment, Budget } from "../engine/types.ts";
+
+import { jsonAttachment } from "../engine/attachments.ts";
+import type { Budget } from "../engine/types.ts";
 import { UsageError } from "../errors.ts";
 import { chooseModel, type ModelChoice } from "../models/choice.ts";
 import type { Depth } from "../research/input.ts";
@@ -7,7 +9,8 @@ import { requireConsent } from "../service/consent.ts";
 import { type PreparedRun, withCaps } from "../service/requests.ts";
 import type { Settings } from "../settings.ts";
 import { ARMS } from "./arms.ts";
-import { type Cases, type DataSet, saveCorpus, selectCases } from "./data.ts";
+import { saveCorpus } from "./corpus.ts";
+import { type Cases, type DataSet, selectCases } from "./data.ts";
 import { SUITES } from "./suites/index.ts";
 import { type Batch, type EvalInput, SUITE_NAMES, type SuiteName } from "./types.ts";
 import { MATERIAL, type ScoreInput } from "./workflow.ts";
@@ -48,7 +51,7 @@ export function prepareEval(request: EvalRequest, set: DataSet, settings: Settin
     title: `Evaluation on the ${set.name} set`,
     input,
     caps: withCaps(BUDGET, request.budget),
-    attachments: [attached({ ...cases, tasks })],
+    attachments: [jsonAttachment(MATERIAL, { ...cases, tasks })],
   };
   return { run, tasks };
 }
@@ -59,7 +62,7 @@ export function prepareScoring(runs: string[], batches: Batch[], judge: ModelCho
     title: `Scores of ${runs.join(", ")}`,
     input: { model: judge, runs } satisfies ScoreInput,
     caps: withCaps(BUDGET, budget),
-    attachments: [attached(batches)],
+    attachments: [jsonAttachment(MATERIAL, batches)],
   } satisfies PreparedRun;
 }
 
@@ -89,8 +92,4 @@ function suitesFor({ suites: named }: EvalRequest, set: DataSet, cases: Cases): 
 function requireKnown(what: string, named: string[] | undefined, known: readonly string[]): void {
   const unknown = named?.find((name) => !known.includes(name));
   if (unknown) throw new UsageError(`There is no ${what} named ${unknown}. Choose from ${known.join(", ")}.`);
-}
-
-function attached(value: unknown): Attachment {
-  return { name: MATERIAL, mediaType: "application/json", content: Buffer.from(JSON.stringify(value)) };
 }

@@ -2,12 +2,14 @@
 import { existsSync } from "node:fs";
 import type { Document } from "../conductor/documents.ts";
 import type { BuildInput } from "../conductor/input.ts";
+import { parseAttachment } from "../engine/attachments.ts";
 import { findRun } from "../engine/store/queries.ts";
 import { openStore } from "../engine/store/store.ts";
 import { UsageError } from "../errors.ts";
 import { commandHint } from "../package.ts";
 import { REPORT_ATTACHMENT, type Report } from "../report/types.ts";
 import type { RunView } from "../service/view.ts";
+import { isBuild } from "../service/view.ts";
 import type { Service } from "../service.ts";
 import { branchTip } from "../workspace/git/repository.ts";
 import type { Built } from "./build/hidden-tests.ts";
@@ -21,9 +23,8 @@ import { type Batch, SHIPPED, type SuiteName } from "./types.ts";
 /** `set` gives the right answers for a user's own run. `task` names a build's task where its idea does not. */
 export async function batchesOf(service: Service, id: string, set: DataSet, task?: string): Promise<Batch[]> {
   const run = await service.get(id);
-  const isBuild = run.kind === "build" || run.kind === "team";
   // A build that a gate stopped is still a result, and may have delivered a branch.
-  if (run.status !== "complete" && !(isBuild && ["failed", "cancelled", "waiting"].includes(run.status))) {
+  if (run.status !== "complete" && !(isBuild(run) && ["failed", "cancelled", "waiting"].includes(run.status))) {
     throw new UsageError(`Run ${run.id} is ${run.status}, so it cannot be scored yet.`);
   }
   const batch = (suite: SuiteName, id: string, output: unknown): Batch[] => {
@@ -37,7 +38,7 @@ export async function batchesOf(service: Service, id: string, set: DataSet, task
     const item = known ?? { id: run.id, question: report.topic, answers: [], gold_ids: [], answerable: true };
     return batch("writer", item.id, writtenFrom(item, run.research_plan ?? [], report));
   }
-  if (!isBuild) throw new UsageError(`Run ${run.id} is a ${run.kind} run, which has no score.`);
+  if (!isBuild(run)) throw new UsageError(`Run ${run.id} is a ${run.kind} run, which has no score.`);
   if (set.cases.faults.length > 0 && !task) return batch("build", run.id, await inspected(service, run, set));
   const output = await built(service, run, set, task);
   return batch("build", output.task.id, output);
@@ -72,7 +73,7 @@ async function inspected(service: Service, run: RunView, { cases }: DataSet): Pr
 }
 
 async function attachedJson<T>(service: Service, id: string, name: string): Promise<T> {
-  return JSON.parse(new TextDecoder().decode((await service.attachment(id, name)).content));
+  return parseAttachment(await service.attachment(id, name));
 }
 
 /** A result, from the file that `-o` wrote or from the id of the run that scored it. */

@@ -1,4 +1,6 @@
 // An evaluation is two runs. The first does the work, and the second scores it, or scores any other stored run.
+
+import { parseAttachment } from "../engine/attachments.ts";
 import type { Run } from "../engine/types.ts";
 import type { ModelChoice } from "../models/choice.ts";
 import { openModels } from "../models/models.ts";
@@ -21,7 +23,7 @@ export interface ScoreInput {
 }
 
 export async function evaluate(run: Run, input: EvalInput, settings: Settings): Promise<Batch[]> {
-  const cases = await material<Cases>(run);
+  const cases = parseAttachment<Cases>(await run.attachment(MATERIAL));
   const { model, data, depth, words, corpus } = input;
   // With no provider, no node can reach the web.
   const research = { topic: "", model, depth, words, docs: corpus ? [corpus] : [], providers: [] };
@@ -38,7 +40,7 @@ export async function evaluate(run: Run, input: EvalInput, settings: Settings): 
 }
 
 export async function score(run: Run, { model, runs }: ScoreInput, settings: Settings): Promise<Measured> {
-  const batches = await material<Batch[]>(run);
+  const batches = parseAttachment<Batch[]>(await run.attachment(MATERIAL));
   const judge = model && openModels(model, judgeSettings(settings));
   const scores = batches.map(async (batch, index) => {
     const suite = SUITES[batch.suite];
@@ -54,8 +56,4 @@ export async function score(run: Run, { model, runs }: ScoreInput, settings: Set
   };
   run.progress("scored", `Scored. See it again with: ${commandHint(`eval show ${run.id}`)}`);
   return { ...measured, judging: run.budget().usage };
-}
-
-async function material<T>(run: Run): Promise<T> {
-  return JSON.parse(new TextDecoder().decode((await run.attachment(MATERIAL))?.content));
 }

@@ -1,5 +1,6 @@
 import type { CallToolResult, McpServer } from "@modelcontextprotocol/server";
 import { z } from "zod";
+import { ACTIVE } from "../engine/types.ts";
 import { ensureWorker } from "../service/background.ts";
 import { describeOptions, describeQuestion } from "../service/question.ts";
 import type { RunView } from "../service/view.ts";
@@ -26,7 +27,7 @@ export function openSession(server: McpServer, service: Service): Session {
   let workerDueAt = 0;
 
   async function keepWorking({ status }: RunView): Promise<void> {
-    if (!["pending", "running"].includes(status) || Date.now() < workerDueAt || (await service.hasWorker())) return;
+    if (!ACTIVE.includes(status) || Date.now() < workerDueAt || (await service.hasWorker())) return;
     workerDueAt = Date.now() + WORKER_START_MS;
     await ensureWorker(service);
   }

@@ -4,7 +4,6 @@ import { z } from "zod";
 import { BUILD_BUDGET } from "../conductor/input.ts";
 import type { Budget } from "../engine/types.ts";
 import { UsageError } from "../errors.ts";
-import { FREE_TIER_NOTICE } from "../models/choice.ts";
 import { DEFAULT_BUDGETS, researchRequest } from "../research/input.ts";
 import { ConsentNeeded, saveConsent } from "../service/consent.ts";
 import type { RunView } from "../service/view.ts";
@@ -101,10 +100,10 @@ async function start(session: Session, context: ServerContext, queue: () => Prom
   return session.describe(run);
 }
 
-function askConsent({ askPerson, service }: Session, context: ServerContext, { choice }: ConsentNeeded) {
+function askConsent({ askPerson, service }: Session, context: ServerContext, { choice, question }: ConsentNeeded) {
   return askPerson(context, {
     key: `consent/${choice.model}`,
-    message: `Send your local text to ${choice.model}, whose key is in the environment? ${FREE_TIER_NOTICE}`,
+    message: question,
     fields: { allow: { type: "boolean", title: "Allow it, now and later", default: false } },
     accept({ allow }) {
       if (allow === true) saveConsent(choice, service.settings());

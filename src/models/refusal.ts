@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { parseRetryAfter } from "../engine/retry.ts";
 
 /** An HTTP error from any provider, reduced to what tells one cause from another. */
 export interface Refusal {
@@ -52,7 +53,7 @@ export function readRefusal(status: number, body: string, headers: Record<string
     quotas: details
       .flatMap((detail) => detail.violations ?? [])
       .map(({ quotaId = "", quotaValue = Number.NaN }) => ({ id: quotaId, value: quotaValue })),
-    retryAfterMs: waitOf(delay?.replace(/s$/, "") ?? headers["retry-after"]),
+    retryAfterMs: parseRetryAfter(delay?.replace(/s$/, "") ?? headers["retry-after"]),
     window: fields.n_ctx,
   };
 }
@@ -64,11 +65,4 @@ function parseBody(body: string): z.infer<typeof Fields> {
   } catch {
     return {};
   }
-}
-
-/** Seconds, or an HTTP date. */
-function waitOf(value: string | undefined): number | undefined {
-  if (!value) return undefined;
-  const ms = Number.isNaN(Number(value)) ? Date.parse(value) - Date.now() : Number(value) * 1000;
-  return Number.isNaN(ms) ? undefined : Math.max(0, Math.ceil(ms));
 }

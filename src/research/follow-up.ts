@@ -1,3 +1,4 @@
+import { parseAttachment } from "../engine/attachments.ts";
 import type { Run } from "../engine/types.ts";
 import { isLocal, sentencesOf } from "../report/citations.ts";
 import { shorten } from "../report/plain.ts";
@@ -16,7 +17,7 @@ export interface Earlier extends Evidence {
 export async function readEarlier(run: Run, runId: string): Promise<Earlier> {
   const file = await run.attachment(REPORT_ATTACHMENT, runId);
   if (!file) throw new Error(`Run ${runId} has no report to follow up. Name a research run that is complete.`);
-  const report: Report = JSON.parse(new TextDecoder().decode(file.content));
+  const report: Report = parseAttachment(file);
   const opening = sentencesOf(report.sections.slice(0, 1)).map(({ text }) => text);
   return {
     topic: report.topic,

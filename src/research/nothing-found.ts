@@ -1,7 +1,7 @@
-import { uniqueBy } from "../lists.ts";
 import { placeOf } from "../report/citations.ts";
 import type { LibrarySummary } from "../sources/types.ts";
 import type { Context } from "./context.ts";
+import { pagesMissed, pagesRead } from "./gaps.ts";
 import type { Finding } from "./state.ts";
 
 const EXAMPLES = 3;
@@ -27,12 +27,9 @@ function aboutFiles({ found, read, unreadable, skipped }: LibrarySummary): strin
 }
 
 function aboutWeb(findings: Finding[], { input }: Context): string {
-  const read = new Set(findings.flatMap((finding) => finding.read)).size;
+  const read = pagesRead(findings).size;
   const failures = [...new Set(findings.flatMap((finding) => finding.failures))];
-  const missed = uniqueBy(
-    findings.flatMap((finding) => finding.missed),
-    ({ url }) => url,
-  ).map(({ url, reason }) => `${url}: ${reason}`);
+  const missed = pagesMissed(findings).map(({ url, reason }) => `${url}: ${reason}`);
   const filtered = input.dateRange || input.exclude?.length ? " within the dates and domains allowed" : "";
   return [
     ...failures.slice(0, EXAMPLES),

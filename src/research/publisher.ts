@@ -1,3 +1,4 @@
+import { jsonAttachment } from "../engine/attachments.ts";
 import type { Run } from "../engine/types.ts";
 import { uniqueBy } from "../lists.ts";
 import { commandHint } from "../package.ts";
@@ -12,7 +13,7 @@ import { withoutCopies } from "../sources/copies.ts";
 import { sourceId } from "../sources/ids.ts";
 import type { Context } from "./context.ts";
 import { evidenceOf, merge } from "./evidence.ts";
-import { openQuestions, questionsAsked } from "./gaps.ts";
+import { openQuestions, pagesMissed, pagesRead, questionsAsked } from "./gaps.ts";
 import type { Evidence, State } from "./state.ts";
 import { hasFigures } from "./verify/inspect.ts";
 
@@ -26,8 +27,7 @@ export function publisher(run: Run, state: State, context: Context): Record<stri
   }
   if (context.nested) return {};
   run.show({ final_report: renderMarkdown(report), ...publicFields(report), removed: report.removed });
-  const content = new TextEncoder().encode(JSON.stringify(report));
-  run.attach({ name: REPORT_ATTACHMENT, mediaType: "application/json", content });
+  run.attach(jsonAttachment(REPORT_ATTACHMENT, report));
   return {};
 }
 
@@ -110,11 +110,8 @@ function coverage(
   { web }: Context,
 ): Pick<Report, "files" | "web"> {
   const local = cited.filter(({ url }) => isLocal(url)).length;
-  const read = new Set(findings.flatMap((finding) => finding.read));
-  const missed = uniqueBy(
-    findings.flatMap((finding) => finding.missed),
-    ({ url }) => url,
-  ).filter(({ url }) => !read.has(sourceId(url)));
+  const read = pagesRead(findings);
+  const missed = pagesMissed(findings).filter(({ url }) => !read.has(sourceId(url)));
   return {
     files: files && { ...files, cited: local },
     web: web ? { read: read.size, cited: cited.length - local, missed } : undefined,

@@ -8,7 +8,7 @@ import { KEPT_AFTER } from "./effort.ts";
 import type { Plan } from "./state.ts";
 
 /** The labels that a written report can show. */
-const NAMES = [
+const NAMES: (keyof Labels)[] = [
   "disagreements",
   "gaps",
   "sources",
@@ -27,7 +27,7 @@ const NAMES = [
   "unreadable",
   "scanned",
   "pages",
-] as (keyof Labels)[];
+];
 
 export function needsTranslation({ language }: Plan): boolean {
   return !builtInLabels(language);

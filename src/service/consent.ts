@@ -12,6 +12,11 @@ export class ConsentNeeded extends UsageError {
         "CONDUCTOR_MODEL=none uses no model.",
     );
   }
+
+  /** The same as a question, for a face that can ask. */
+  get question(): string {
+    return `Send your local text to ${this.choice.model}, whose key is in the environment? ${FREE_TIER_NOTICE}`;
+  }
 }
 
 /** A key in the environment may be there for another program, so it is no permission to send documents or code. */

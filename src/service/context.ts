@@ -38,7 +38,8 @@ export function dispatch({ dispatcher }: Context, id: string, { here }: Placemen
 /** Every operation on a run starts here, so to a key another's run does not exist. */
 export async function requireRun({ store, caller: { key } }: Context, id: string): Promise<RunRecord> {
   const run = /^[0-9a-f]{16}$/.test(id) ? await findRun(store, id) : undefined;
-  if (!run || (key && run.keyId !== key.id))
+  if (!run || (key && run.keyId !== key.id)) {
     throw new NotFoundError(`There is no run ${JSON.stringify(id.slice(0, 80))}.`);
+  }
   return run;
 }

@@ -18,7 +18,8 @@ import { chooseModel, modelRefusal } from "../models/choice.ts";
 import type { Settings } from "../settings.ts";
 import { holdWithinCap, requirePricedModel } from "./admission.ts";
 import { type Context, dispatch, requireRun } from "./context.ts";
-import { checkedText, type Limits, withCaps } from "./requests.ts";
+import { type Limits, withCaps } from "./requests.ts";
+import { checkedText } from "./validation.ts";
 
 export interface AnswerOptions extends Placement {
   /** The question that the person saw. If the run has moved on, the answer is refused. */
@@ -62,15 +63,18 @@ export async function resume(context: Context, id: string, limits: Limits, place
   const caps = withCaps(run.caps, limits.budget);
   const changed = limits.model !== undefined || JSON.stringify(caps) !== JSON.stringify(run.caps);
   if (run.status === "complete" && !(run.stoppedBy && isLarger(caps, run.caps))) {
-    if (changed)
+    if (changed) {
       throw new ConflictError(`Run ${id} is complete. Only a run stopped by a cap reopens, with a larger one.`);
+    }
     return;
   }
   if (!changed && run.status !== "failed" && run.status !== "cancelled") return;
   const input = limits.model === undefined ? run.input : withModel(context, run, limits.model);
   if (limits.model !== undefined) await requirePricedModel(context, input);
   const resumed = await resumeRun(context.store, run, {
-    ...{ ...placement, caps, input },
+    ...placement,
+    caps,
+    input,
     admit: (transaction) => holdWithinCap(transaction, context.caller.key, caps.cost_usd - run.charged.cost_usd),
   });
   queued(context, id, placement, resumed);

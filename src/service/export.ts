@@ -1,4 +1,5 @@
 import { extname } from "node:path";
+import { parseAttachment } from "../engine/attachments.ts";
 import type { Attachment } from "../engine/types.ts";
 import { ConflictError, UsageError } from "../errors.ts";
 import { REPORT_ATTACHMENT, type Report } from "../report/types.ts";
@@ -45,9 +46,7 @@ async function render(service: RunService, id: string, format: ExportFormat): Pr
   if (run.kind !== "research") throw new ConflictError(`The summary of a ${run.kind} run comes as md or json.`);
 
   await assertExportable(format, service.settings());
-  const report: Report = JSON.parse(
-    new TextDecoder().decode((await service.attachment(id, REPORT_ATTACHMENT)).content),
-  );
+  const report: Report = parseAttachment(await service.attachment(id, REPORT_ATTACHMENT));
   if (format === "html") return (await import("../report/html.ts")).renderHtml(report);
   if (format === "docx") return (await import("../report/docx.ts")).renderDocx(report);
   return (await import("../report/pdf.ts")).renderPdf(report, service.settings());

@@ -11,6 +11,7 @@ import type { Settings } from "../settings.ts";
 import { resolveDocPaths } from "../sources/local/paths.ts";
 import { resolveProviders } from "../sources/web/choice.ts";
 import { requireConsent } from "./consent.ts";
+import { parse } from "./validation.ts";
 
 export interface Limits {
   /** `provider:id`, or `none`. Default: from the settings. */
@@ -41,8 +42,6 @@ export interface PreparedRun {
   caps: Budget;
   attachments?: Attachment[];
 }
-
-export const MAX_TEXT_LENGTH = 100_000;
 
 export const budgetSchema = z.strictObject({
   cost_usd: z.number().min(0).max(1e6).optional(),
@@ -112,29 +111,6 @@ export function withCaps(defaults: Budget, budget: Partial<Budget> = {}): Budget
     seconds = defaults.seconds,
   } = parse(budgetSchema, budget);
   return { cost_usd, tokens, seconds };
-}
-
-export function checkedText(text: string, what: string): string {
-  if (text.trim() === "") throw new UsageError(`The ${what} is empty.`);
-  if (text.length > MAX_TEXT_LENGTH) throw new UsageError(`The ${what} is longer than ${MAX_TEXT_LENGTH} characters.`);
-  return text.trim();
-}
-
-export function describeIssues({ issues }: { issues: z.core.$ZodIssue[] }): string {
-  return issues.map(describeIssue).join("; ");
-}
-
-function describeIssue(issue: z.core.$ZodIssue): string {
-  // Of a union's forms, the one with the fewest complaints is the one that was meant.
-  const closest = issue.code === "invalid_union" && issue.errors.toSorted((a, b) => a.length - b.length)[0];
-  if (closest) return describeIssues({ issues: closest });
-  return issue.path.length > 0 ? `${issue.path.join(".")}: ${issue.message}` : issue.message;
-}
-
-function parse<T>(schema: z.ZodType<T>, value: unknown): T {
-  const result = schema.safeParse(value);
-  if (!result.success) throw new UsageError(describeIssues(result.error));
-  return result.data;
 }
 
 /** Documents without `search` mean documents only, whatever the settings say. A follow-up keeps its run's choice. */

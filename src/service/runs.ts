@@ -14,7 +14,7 @@ import type { BuildRequest, Limits, PreparedRun, ResearchRequest } from "./reque
 import { prepareBuild, prepareResearch } from "./requests.ts";
 import { type StartOptions, startRun } from "./start.ts";
 import { prepareVerify, type VerifyFileRequest } from "./verify.ts";
-import { type RunView, viewOf } from "./view.ts";
+import { isBuild, type RunView, viewOf } from "./view.ts";
 import { type WatchOptions, watchRun } from "./watch.ts";
 
 const RECHECK_KEY_MS = 1_000;
@@ -32,7 +32,7 @@ export function runService(context: Context) {
   /** The problems outside its scope that a build or a team noticed, and the input that names their repository. */
   async function noted(id: string) {
     const run = await find(id);
-    if (!["build", "team"].includes(run.kind)) throw new UsageError(`Run ${run.id} is not a build or a team's run.`);
+    if (!isBuild(run)) throw new UsageError(`Run ${run.id} is not a build or a team's run.`);
     const files = { attachment: (name: string) => queries.readAttachment(store, run.id, name) };
     return { input: run.input as BuildInput, notes: await readLedger(files, "notes") };
   }

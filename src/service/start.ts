@@ -4,6 +4,7 @@ import { messageOf, UsageError } from "../errors.ts";
 import { holdWithinCap, requirePermission, requirePricedModel, requireRoomInQueue } from "./admission.ts";
 import { type Context, dispatch } from "./context.ts";
 import type { PreparedRun } from "./requests.ts";
+import { isBuild } from "./view.ts";
 
 export interface StartOptions extends Placement {
   /** Another machine will do the work, so this one's keys and programs say nothing about whether it can. */
@@ -49,7 +50,7 @@ async function queueRun(
   const { here, metadata, webhookUrl } = options;
   const workflow = await context.workflowFor(prepared.kind);
   if (!workflow) throw new UsageError(`There is no workflow named ${prepared.kind}.`);
-  if (["build", "team"].includes(prepared.kind)) requirePermission(key, "build");
+  if (isBuild(prepared)) requirePermission(key, "build");
   if (prepared.title.includes("\0")) throw new UsageError("The text contains a NUL character.");
   if (Buffer.byteLength(JSON.stringify(metadata ?? {})) > MAX_METADATA_BYTES) {
     throw new UsageError(`metadata is larger than ${MAX_METADATA_BYTES} bytes as JSON.`);
@@ -61,7 +62,10 @@ async function queueRun(
   await requireRoomInQueue(context);
   const id = await createRun(context.store, {
     ...prepared,
-    ...{ workflow, here, metadata, idempotency },
+    workflow,
+    here,
+    metadata,
+    idempotency,
     keyId: key?.id,
     webhookUrl: webhookUrl === undefined ? undefined : await checkedWebhook(context, webhookUrl),
     admit: (transaction) => holdWithinCap(transaction, key, prepared.caps.cost_usd),

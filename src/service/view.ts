@@ -33,7 +33,11 @@ export interface RunView {
 }
 
 const isoTime = (time: number | null): string | null => (time === null ? null : new Date(time).toISOString());
-const dollars = (amount: number): number => Math.max(0, Number(amount.toFixed(8)));
+/** Sums of prices gather noise in their last digits. */
+const rounded = (amount: number): number => Math.max(0, Number(amount.toFixed(8)));
+
+/** A whole build, or one of its teams run alone. */
+export const isBuild = ({ kind }: { kind: string }): boolean => kind === "build" || kind === "team";
 
 export function viewOf(run: RunRecord): RunView {
   const { usage, charged } = run;
@@ -53,13 +57,13 @@ export function viewOf(run: RunRecord): RunView {
     stopped_by: run.stoppedBy,
     warnings: run.warnings.map((warning) => warning.text),
     model: (run.input as { model?: ModelChoice | null } | null)?.model?.model ?? null,
-    usage: { ...usage, cost_usd: usage.cost_usd === null ? null : dollars(usage.cost_usd) },
+    usage: { ...usage, cost_usd: usage.cost_usd === null ? null : rounded(usage.cost_usd) },
     budget: run.caps,
-    spent: { cost_usd: dollars(charged.cost_usd), tokens: charged.tokens, seconds: Math.round(run.elapsedMs) / 1000 },
+    spent: { cost_usd: rounded(charged.cost_usd), tokens: charged.tokens, seconds: Math.round(run.elapsedMs) / 1000 },
     sources: [],
     claims: [],
     metadata: run.metadata,
-    ...(["build", "team"].includes(run.kind) && { branch: null, turns: [] }),
+    ...(isBuild(run) && { branch: null, turns: [] }),
     ...run.fields,
   };
 }

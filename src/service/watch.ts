@@ -1,6 +1,7 @@
 import { readEvents } from "../engine/store/queries.ts";
 import type { Store } from "../engine/store/store.ts";
-import type { RunEvent, RunStatus } from "../engine/types.ts";
+import type { RunEvent } from "../engine/types.ts";
+import { ACTIVE, UNFINISHED } from "../engine/types.ts";
 
 export interface WatchOptions {
   /** The number of the last event already seen. */
@@ -14,7 +15,7 @@ const POLL_MS = 250;
 
 /** The run's events, past and then live, until it ends or is deleted. */
 export async function* watchRun(store: Store, id: string, options: WatchOptions = {}): AsyncGenerator<RunEvent> {
-  const live: RunStatus[] = options.untilWaiting ? ["pending", "running"] : ["pending", "running", "waiting"];
+  const live = options.untilWaiting ? ACTIVE : UNFINISHED;
   let after = options.after ?? 0;
   let wake = (): void => {};
   const onChange = (): void => wake();

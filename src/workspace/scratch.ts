@@ -3,6 +3,7 @@ import { existsSync, readlinkSync } from "node:fs";
 import { chmod, mkdir, mkdtemp, readdir, realpath, rm } from "node:fs/promises";
 import { hostname } from "node:os";
 import { join } from "node:path";
+import { isProcessGone } from "../engine/processes.ts";
 
 // A process id means something only on its own host, and in its own container.
 const namespace = existsSync("/proc/self/ns/pid") ? readlinkSync("/proc/self/ns/pid") : "";
@@ -17,7 +18,7 @@ export async function makeScratch(parent: string): Promise<string> {
 /** Removes what killed processes left in `parent`. A folder goes only on proof that its owner is gone. */
 export async function sweepScratch(parent: string): Promise<void> {
   const names = await readdir(parent).catch(() => []);
-  const abandoned = names.filter((name) => name.startsWith(PREFIX) && isGone(Number(name.split("-")[2])));
+  const abandoned = names.filter((name) => name.startsWith(PREFIX) && isProcessGone(Number(name.split("-")[2])));
   await Promise.allSettled(abandoned.map((name) => removeFolder(join(parent, name))));
 }
 
@@ -31,13 +32,5 @@ async function makeWritable(folder: string): Promise<void> {
   await chmod(folder, 0o700);
   for (const entry of await readdir(folder, { withFileTypes: true })) {
     if (entry.isDirectory()) await makeWritable(join(folder, entry.name));
-  }
-}
-
-function isGone(pid: number): boolean {
-  try {
-    return !process.kill(pid, 0);
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code === "ESRCH";
   }
 }

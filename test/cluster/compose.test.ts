@@ -16,8 +16,9 @@ test("the image is valid and not root, and only the API is published", () => {
   expect(validate(read("Dockerfile"))).toEqual([]);
   expect(read("Dockerfile")).toMatch(/^USER node$/m);
   expect(Object.keys(services).filter((name) => services[name].ports)).toEqual(["api"]);
-  for (const name of ["postgres", "redis"])
+  for (const name of ["postgres", "redis"]) {
     expect(services[name].networks.map((net) => networks[net].internal)).toEqual([true]);
+  }
   for (const service of Object.values(services)) expect(service.healthcheck.test[0]).toBe("CMD");
 });
 

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { providerRefusal, resolveProviders } from "../../src/sources/web/choice.ts";
-import { clamp } from "../../src/sources/web/providers/text.ts";
+import { clamp } from "../../src/sources/web/providers/query.ts";
 import { directWeb, results, startProvider, unpaced, urlsOf } from "./support.ts";
 
 const KEY = "key-0123456789";

@@ -1,6 +1,7 @@
 import { createContext, use } from "react";
 import type { Offer } from "../../src/api/routes/offer.ts";
 import type { RunEvent } from "../../src/engine/types.ts";
+import { UNFINISHED } from "../../src/engine/types.ts";
 import type { RunView } from "../../src/service/view.ts";
 
 interface OpenRun {
@@ -15,4 +16,4 @@ export const RunContext = createContext<OpenRun | null>(null);
 
 export const useRun = (): OpenRun => use(RunContext) as OpenRun;
 
-export const isLive = ({ status }: RunView): boolean => ["pending", "running", "waiting"].includes(status);
+export const isLive = ({ status }: RunView): boolean => UNFINISHED.includes(status);

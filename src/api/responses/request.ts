@@ -2,7 +2,8 @@
 import { z } from "zod";
 import { UsageError } from "../../errors.ts";
 import type { Depth } from "../../research/input.ts";
-import { budgetSchema, describeIssues, type ResearchRequest } from "../../service/requests.ts";
+import { budgetSchema, type ResearchRequest } from "../../service/requests.ts";
+import { describeIssues } from "../../service/validation.ts";
 import type { Settings } from "../../settings.ts";
 import type { Scope } from "../scope.ts";
 import { runIdOf } from "./response.ts";

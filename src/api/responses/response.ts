@@ -49,20 +49,23 @@ export function responseOf(run: RunView, output: Item[]) {
     object: "response",
     created_at: unixSeconds(run.created_at),
     completed_at: run.completed_at === null ? null : unixSeconds(run.completed_at),
-    ...{ status, model, background, previous_response_id, metadata, output },
+    status,
+    model,
+    background,
+    previous_response_id,
+    metadata,
+    output,
     error: status === "failed" ? { code: "server_error", message: run.error_message } : null,
     // Of the reasons that clients know, this is the one for a cap.
     incomplete_details: status === "incomplete" ? { reason: "max_output_tokens" } : null,
     usage: status === "queued" || status === "in_progress" ? null : usageOf(run),
     // Clients require these, and none applies.
-    ...{
-      instructions: null,
-      temperature: null,
-      top_p: null,
-      tools: [],
-      tool_choice: "auto",
-      parallel_tool_calls: true,
-    },
+    instructions: null,
+    temperature: null,
+    top_p: null,
+    tools: [],
+    tool_choice: "auto",
+    parallel_tool_calls: true,
   };
 }
 
@@ -76,7 +79,10 @@ const unixSeconds = (time: string): number => Math.floor(Date.parse(time) / 1000
 
 function usageOf({ usage: { input_tokens, output_tokens, cost_usd } }: RunView) {
   return {
-    ...{ input_tokens, output_tokens, total_tokens: input_tokens + output_tokens, cost_usd },
+    input_tokens,
+    output_tokens,
+    total_tokens: input_tokens + output_tokens,
+    cost_usd,
     input_tokens_details: { cached_tokens: 0 },
     output_tokens_details: { reasoning_tokens: 0 },
   };

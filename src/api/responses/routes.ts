@@ -1,18 +1,15 @@
 // OpenAI's Responses API. A response is a research run.
 import { type Context, Hono } from "hono";
-import { streamSSE } from "hono/streaming";
 import { NotFoundError } from "../../errors.ts";
 import type { Log } from "../../service/log.ts";
 import type { RunView } from "../../service/view.ts";
 import { serviceOf } from "../access.ts";
 import { problemFor } from "../problems.ts";
 import type { Scope } from "../scope.ts";
+import { streamEvents } from "../stream.ts";
 import { currentResponse, responseEvents } from "./events.ts";
 import { BadParameter, parseBody, researchRequestOf } from "./request.ts";
 import { ECHO_KEY, type Echo, responseIdOf, runIdOf } from "./response.ts";
-
-/** Proxies close a connection that is silent for long. */
-const KEEP_ALIVE_MS = 15_000;
 
 export function responseRoutes(scope: Scope, log: Log): Hono {
   const routes = new Hono();
@@ -77,15 +74,12 @@ async function reply(context: Context, run: RunView): Promise<Response> {
 }
 
 function streamOf(context: Context, run: RunView, after: number, log: Log): Response {
-  return streamSSE(context, async (stream) => {
-    const left = new AbortController();
-    stream.onAbort(() => left.abort());
-    const keepAlive = setInterval(() => void stream.write(": waiting\n\n"), KEEP_ALIVE_MS);
+  return streamEvents(context, async (stream, signal) => {
     let sequence_number = 0;
     const send = (event: { type: string }) =>
       stream.writeSSE({ event: event.type, data: JSON.stringify({ ...event, sequence_number }) });
     try {
-      for await (const event of responseEvents(serviceOf(context), run, left.signal)) {
+      for await (const event of responseEvents(serviceOf(context), run, signal)) {
         if (sequence_number > after) await send(event);
         sequence_number++;
       }
@@ -93,8 +87,6 @@ function streamOf(context: Context, run: RunView, after: number, log: Log): Resp
       const { detail: message } = await problemFor(error, log).json();
       const failure = { type: "error", code: null, message, param: null };
       await send(Object.assign({ error: failure }, failure));
-    } finally {
-      clearInterval(keepAlive);
     }
   });
 }

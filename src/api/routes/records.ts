@@ -1,12 +1,11 @@
 // What a run leaves behind: events, steps, files and its report.
 import { type OpenAPIHono, z } from "@hono/zod-openapi";
-import { streamSSE } from "hono/streaming";
 import type { Attachment } from "../../engine/types.ts";
 import { EXPORT_FORMATS, exportRun } from "../../service/export.ts";
 import { serviceOf } from "../access.ts";
 import { json, problems, runParams, stepDetailSchema, stepSchema } from "../schemas.ts";
+import { streamEvents } from "../stream.ts";
 
-const KEEP_ALIVE_MS = 15_000;
 const eventNumber = z.coerce
   .number()
   .int()
@@ -44,16 +43,9 @@ export function addRecordRoutes(api: OpenAPIHono): void {
     async (context) => {
       const { id } = await serviceOf(context).get(context.req.valid("param").id);
       const after = context.req.valid("header")["last-event-id"] ?? context.req.valid("query").after;
-      return streamSSE(context, async (stream) => {
-        const gone = new AbortController();
-        stream.onAbort(() => gone.abort());
-        const keepAlive = setInterval(() => stream.write(": waiting\n\n"), KEEP_ALIVE_MS);
-        try {
-          for await (const event of serviceOf(context).watch(id, { after, signal: gone.signal })) {
-            await stream.writeSSE({ id: String(event.number), data: JSON.stringify(event) });
-          }
-        } finally {
-          clearInterval(keepAlive);
+      return streamEvents(context, async (stream, signal) => {
+        for await (const event of serviceOf(context).watch(id, { after, signal })) {
+          await stream.writeSSE({ id: String(event.number), data: JSON.stringify(event) });
         }
       });
     },
@@ -70,7 +62,11 @@ export function addRecordRoutes(api: OpenAPIHono): void {
     async (context) => {
       const steps = await serviceOf(context).steps(context.req.valid("param").id);
       const listed = steps.map(({ id, key, kind, attempt, usage, startedAt, endedAt }) => ({
-        ...{ id, key, kind, attempt, usage },
+        id,
+        key,
+        kind,
+        attempt,
+        usage,
         started_at: new Date(startedAt).toISOString(),
         ended_at: new Date(endedAt).toISOString(),
       }));

@@ -3,6 +3,7 @@ import { type OpenAPIHono, z } from "@hono/zod-openapi";
 import type { Document, FeatureSummary } from "../../conductor/documents.ts";
 import type { BuildInput } from "../../conductor/input.ts";
 import type { Start } from "../../conductor/start.ts";
+import { parseAttachment } from "../../engine/attachments.ts";
 import { ConflictError } from "../../errors.ts";
 import type { RunService } from "../../service/runs.ts";
 import { serviceOf } from "../access.ts";
@@ -95,6 +96,6 @@ async function startOf(service: RunService, id: string): Promise<Start | undefin
 async function latestFeature(service: RunService, id: string): Promise<FeatureSummary | undefined> {
   const versions = (await service.attachments(id)).filter(({ name }) => /^documents\/feature-\d+\.json$/.test(name));
   if (versions.length === 0) return undefined;
-  const { content } = await service.attachment(id, `documents/feature-${versions.length}.json`);
-  return (JSON.parse(new TextDecoder().decode(content)) as Document).body as FeatureSummary;
+  const file = await service.attachment(id, `documents/feature-${versions.length}.json`);
+  return parseAttachment<Document>(file).body as FeatureSummary;
 }

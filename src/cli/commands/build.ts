@@ -3,7 +3,7 @@ import type { Command } from "commander";
 import { messageOf, UsageError } from "../../errors.ts";
 import type { BuildRequest } from "../../service/requests.ts";
 import { limitsOf, type RunFlags, withRunOptions } from "../options.ts";
-import { withService } from "../session.ts";
+import { withRun } from "../session.ts";
 
 const MOST_FILE_BYTES = 1_000_000;
 
@@ -38,9 +38,8 @@ export function withBuildOptions(command: Command): Command {
 
 export async function startBuild(request: BuildRequest, flags: BuildFlags): Promise<void> {
   const brief = flags.brief === undefined ? undefined : await readTextFile(flags.brief);
-  const { runInTerminal } = await import("../follow.ts");
   const whole = { ...flags, ...limitsOf(flags), ...request, brief };
-  await withService((service) => runInTerminal(service, flags, (placement) => service.build(whole, placement)));
+  await withRun(flags, (service, placement) => service.build(whole, placement));
 }
 
 export async function readTextFile(file: string): Promise<string> {

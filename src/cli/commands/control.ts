@@ -5,7 +5,7 @@ import { commandHint } from "../../package.ts";
 import type { Service } from "../../service.ts";
 import { limitsOf, type RunFlags, withRunOptions } from "../options.ts";
 import { note, printJson } from "../output.ts";
-import { withService } from "../session.ts";
+import { withRun, withService } from "../session.ts";
 
 export function addControlCommands(program: Command): void {
   program
@@ -25,10 +25,7 @@ export function addControlCommands(program: Command): void {
     .argument("<id>")
     .option("-o, --output <file>", "write the report to a file");
   withRunOptions(resume).action((id: string, flags: RunFlags) =>
-    withService(async (service) => {
-      const { runInTerminal } = await import("../follow.ts");
-      await runInTerminal(service, flags, (placement) => service.resume(id, limitsOf(flags), placement));
-    }),
+    withRun(flags, (service, placement) => service.resume(id, limitsOf(flags), placement)),
   );
 
   program

@@ -1,4 +1,6 @@
 import { type Command, Option } from "commander";
+import { ARMS } from "../../evals/arms.ts";
+import { SUITE_NAMES } from "../../evals/types.ts";
 import { listSetting } from "../../settings.ts";
 import type { EvalFlags } from "../evaluation.ts";
 import { collect, wholeNumber, withCapOptions } from "../options.ts";
@@ -27,16 +29,8 @@ export function addEvalCommand(program: Command): void {
   withScoringOptions(command.command("run", { isDefault: true }))
     .description("run the suites and score them; offline unless --model or --judge is given (the default command)")
     .option("--model [name]", "the model to evaluate; with no name, the configured one")
-    .option(
-      "--suite <list>",
-      "planner, retrieval, researcher, synthesizer, writer, verifier, conductor, build, judge",
-      list,
-    )
-    .option(
-      "--arms <list>",
-      "workflow, no-verifier, one-prompt, one-round, one-search, one-prompt-verified, team, one-agent",
-      list,
-    )
+    .option("--suite <list>", SUITE_NAMES.join(", "), list)
+    .option("--arms <list>", Object.keys(ARMS).join(", "), list)
     .option("--cases <count>", "at most this many cases in each suite, evenly spaced", wholeNumber(1, 1_000_000))
     .option("--ids <list>", "only these cases", list)
     .option("--words <count>", "the length of each report", wholeNumber(50, 10_000))

@@ -71,7 +71,6 @@ export function addKeysCommand(program: Command): void {
 function summaryLine(key: ApiKey & Spending): string {
   const state = key.revoked_at ? "revoked" : ["research", ...key.permissions].join(",");
   const spending = `$${key.spent.toFixed(2)} of $${key.monthly_cap_usd}`;
-  return [key.id, state.padEnd(20), spending.padEnd(16), `${key.requests_per_minute}/min`.padEnd(9), key.name].join(
-    "  ",
-  );
+  const rate = `${key.requests_per_minute}/min`;
+  return [key.id, state.padEnd(20), spending.padEnd(16), rate.padEnd(9), key.name].join("  ");
 }

@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import type { Depth } from "../../research/input.ts";
 import { collect, limitsOf, type RunFlags, wholeNumber, withRunOptions } from "../options.ts";
-import { withService } from "../session.ts";
+import { withRun } from "../session.ts";
 
 interface ResearchFlags extends RunFlags {
   docs?: string[];
@@ -39,12 +39,9 @@ export function addResearchCommand(program: Command): void {
     .option("--prefer <domain>", "rank this site higher; repeatable", collect)
     .option("--exclude <domain>", "never use this site; repeatable", collect);
 
-  withRunOptions(command).action((topic: string, flags: ResearchFlags) =>
-    withService(async (service) => {
-      const { runInTerminal } = await import("../follow.ts");
-      const { since: from, until: to } = flags;
-      const request = { ...flags, ...limitsOf(flags), topic, dateRange: from || to ? { from, to } : undefined };
-      await runInTerminal(service, flags, (placement) => service.research(request, placement));
-    }),
-  );
+  withRunOptions(command).action((topic: string, flags: ResearchFlags) => {
+    const { since: from, until: to } = flags;
+    const request = { ...flags, ...limitsOf(flags), topic, dateRange: from || to ? { from, to } : undefined };
+    return withRun(flags, (service, placement) => service.research(request, placement));
+  });
 }

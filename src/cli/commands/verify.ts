@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { collect, limitsOf, type RunFlags, withRunOptions } from "../options.ts";
-import { withService } from "../session.ts";
+import { withRun } from "../session.ts";
 
 export function addVerifyCommand(program: Command): void {
   const command = program
@@ -9,11 +9,8 @@ export function addVerifyCommand(program: Command): void {
     .argument("<file>", "a report in Markdown, HTML or DOCX")
     .option("--docs <path>", "a file or folder, beside the report's own, that it may cite; repeatable", collect);
 
-  withRunOptions(command).action((file: string, flags: RunFlags & { docs?: string[] }) =>
-    withService(async (service) => {
-      const { runInTerminal } = await import("../follow.ts");
-      const request = { file, docs: flags.docs, ...limitsOf(flags) };
-      await runInTerminal(service, flags, (placement) => service.verify(request, placement));
-    }),
-  );
+  withRunOptions(command).action((file: string, flags: RunFlags & { docs?: string[] }) => {
+    const request = { file, docs: flags.docs, ...limitsOf(flags) };
+    return withRun(flags, (service, placement) => service.verify(request, placement));
+  });
 }

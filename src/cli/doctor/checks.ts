@@ -46,12 +46,18 @@ export function runChecks(options: CheckOptions): Promise<({ name: string } & Fi
   const settings = loadSettings();
   return Promise.all(
     Object.entries(CHECKS).map(async ([name, check]) => {
-      const { status, detail } = await (async () => check(settings, options))().catch((error) =>
-        broken(messageOf(error)),
-      );
+      const { status, detail } = await findingOf(check, settings, options);
       return { name, status, detail: redactKeys(detail, settings) };
     }),
   );
+}
+
+async function findingOf(check: Check, settings: Settings, options: CheckOptions): Promise<Finding> {
+  try {
+    return await check(settings, options);
+  } catch (error) {
+    return broken(messageOf(error));
+  }
 }
 
 function checkNode(): Finding {

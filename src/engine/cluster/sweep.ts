@@ -5,6 +5,7 @@ import type { Intake } from "../intake.ts";
 import { unheldRuns } from "../ownership.ts";
 import { countRuns } from "../store/listing.ts";
 import type { Store } from "../store/store.ts";
+import { ACTIVE } from "../types.ts";
 import type { BellListener } from "./bell.ts";
 
 const SWEEP_MS = 500;
@@ -43,5 +44,5 @@ async function sweep(store: Store, intake: Intake): Promise<boolean> {
   const unheld = await unheldRuns(store, room + intake.unwanted(), Date.now() - QUEUE_GRACE_MS);
   for (const id of unheld.filter(intake.wants).slice(0, room)) void intake.offer(id);
   const refused = unheld.filter(intake.refuses).length;
-  return (await countRuns(store, ["pending", "running"], refused + 1)) > refused;
+  return (await countRuns(store, ACTIVE, refused + 1)) > refused;
 }

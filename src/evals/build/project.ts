@@ -1,12 +1,10 @@
-import { execFileSync } from "node:child_process";
 import { cpSync, existsSync } from "node:fs";
 import { basename } from "node:path";
 import { UsageError } from "../../errors.ts";
+import { startRepository } from "../../workspace/git/start.ts";
 import { detectRecipe } from "../../workspace/recipe/detect.ts";
 import type { Workspace } from "../../workspace/types.ts";
 import { type Case, readText } from "../data.ts";
-
-const GIT_SETTINGS = ["user.name=Conductor", "user.email=conductor@example.invalid", "commit.gpgsign=false"];
 
 export const ideaOf = (task: Case<"tasks">): string => readText(task.idea).trim();
 
@@ -14,12 +12,7 @@ export const ideaOf = (task: Case<"tasks">): string => readText(task.idea).trim(
 export function prepareProject(task: Case<"tasks">, folder: string): string {
   if (existsSync(folder)) throw new UsageError(`${folder} already exists.`);
   cpSync(task.project, folder, { recursive: true, filter: (path) => basename(path) !== ".git" });
-  const settings = GIT_SETTINGS.flatMap((setting) => ["-c", setting]);
-  const git = (...args: string[]) => execFileSync("git", [...settings, ...args], { cwd: folder, encoding: "utf8" });
-  git("init", "--quiet", "--initial-branch=main");
-  git("add", "--all");
-  git("commit", "--quiet", "--no-verify", "--message", `Start ${task.id}`);
-  return git("rev-parse", "HEAD").trim();
+  return startRepository(folder, `Start ${task.id}`);
 }
 
 /** False when the files show no stack that Conductor can test. */

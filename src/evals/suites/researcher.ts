@@ -1,5 +1,6 @@
 import { evidenceOf } from "../../research/evidence.ts";
-import { type Case, corpusId } from "../data.ts";
+import { corpusId } from "../corpus.ts";
+import type { Case } from "../data.ts";
 import { type Audited, auditStatements, type Statement } from "../judge/audit.ts";
 import { contextFor, researchRounds } from "../research.ts";
 import { share } from "../statistics.ts";

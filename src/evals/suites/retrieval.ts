@@ -1,4 +1,5 @@
-import { type Case, corpusId } from "../data.ts";
+import { corpusId } from "../corpus.ts";
+import type { Case } from "../data.ts";
 import { trial } from "../trial.ts";
 import { type Sample, SHIPPED, type Suite, type Trial } from "../types.ts";
 

@@ -1,4 +1,5 @@
 import { realpathSync } from "node:fs";
+import { isAbsolute, relative, sep } from "node:path";
 import { messageOf, UsageError } from "../../errors.ts";
 
 /** The real, absolute form of each file or folder that the user named. */
@@ -14,4 +15,10 @@ export function resolveDocPaths(paths: string[]): string[] {
     }
   });
   return [...new Set(real)];
+}
+
+/** Whether `path` lies in `root`, and under no hidden name. A way out starts with "..", so one test finds both. */
+export function isVisibleIn(root: string, path: string): boolean {
+  const inside = relative(root, path);
+  return !isAbsolute(inside) && !inside.split(sep).some((name) => name.startsWith("."));
 }

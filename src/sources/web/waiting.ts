@@ -1,4 +1,4 @@
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
+import { LONGEST_TIMER_MS } from "../../engine/retry.ts";
 
 /** Runs `work` with a signal that follows `parent`, and aborts with `lateness` once `ms` have passed. */
 export async function withDeadline<T>(

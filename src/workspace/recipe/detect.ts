@@ -1,8 +1,9 @@
 import { parseEnv } from "node:util";
 import { FileRefusal, type Files } from "../types.ts";
 import { detectNode } from "./node.ts";
+import { detectPython } from "./python.ts";
 import { Recipe } from "./schema.ts";
-import { detectGo, detectMake, detectPython, detectRuby, detectRust, type Project } from "./stacks.ts";
+import { detectGo, detectMake, detectRuby, detectRust, type Project } from "./stacks.ts";
 
 const SAMPLE_FILES = [".env.example", ".env.sample", ".env.template", ".env.dist"];
 /** Conductor sets these itself. */

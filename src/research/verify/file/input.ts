@@ -1,5 +1,6 @@
 import { readFileSync, realpathSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
+import { jsonAttachment } from "../../../engine/attachments.ts";
 import type { Attachment, Budget } from "../../../engine/types.ts";
 import { messageOf, UsageError } from "../../../errors.ts";
 import type { ModelChoice } from "../../../models/choice.ts";
@@ -36,11 +37,10 @@ export async function readReport(file: string): Promise<{ report: string; folder
     }
     const endless = statements.find(({ text }) => text.length > LONGEST_SENTENCE);
     if (endless) throw new Error(`the sentence "${endless.text.slice(0, 40)}…" is over ${LONGEST_SENTENCE} characters`);
-    const content = Buffer.from(JSON.stringify(statements));
     return {
       report: realpathSync.native(file),
       folder: realpathSync.native(dirname(resolve(file))),
-      statements: { name: STATEMENTS_ATTACHMENT, mediaType: "application/json", content },
+      statements: jsonAttachment(STATEMENTS_ATTACHMENT, statements),
     };
   } catch (error) {
     throw new UsageError(`Cannot read ${file}: ${messageOf(error)}`);

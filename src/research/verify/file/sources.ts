@@ -1,9 +1,10 @@
 // Opens what a report cites. The report is not trusted, so it cannot name just any file on this machine.
 import { existsSync, realpathSync } from "node:fs";
-import { basename, isAbsolute, relative, resolve, sep } from "node:path";
+import { basename, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Run } from "../../../engine/types.ts";
 import { messageOf } from "../../../errors.ts";
+import { isVisibleIn } from "../../../sources/local/paths.ts";
 import { readFileDocument } from "../../../sources/read/file.ts";
 import { isDocumentName } from "../../../sources/read/format.ts";
 import type { Document } from "../../../sources/types.ts";
@@ -50,9 +51,5 @@ function namesOf(source: string): string[] {
 }
 
 function isAllowed(path: string, roots: string[]): boolean {
-  return roots.some((root) => {
-    const inside = relative(root, path);
-    // A way out starts with "..", so one test finds it and hidden names.
-    return !isAbsolute(inside) && !inside.split(sep).some((name) => name.startsWith("."));
-  });
+  return roots.some((root) => isVisibleIn(root, path));
 }

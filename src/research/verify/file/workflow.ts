@@ -1,6 +1,7 @@
 // `conductor verify`: open what a report cites, check each claim, and say what was found.
 import { existsSync } from "node:fs";
 import pLimit from "p-limit";
+import { parseAttachment } from "../../../engine/attachments.ts";
 import { BudgetStop } from "../../../engine/interruptions.ts";
 import type { Run, Workflow } from "../../../engine/types.ts";
 import { modelRefusal } from "../../../models/choice.ts";
@@ -26,8 +27,7 @@ export const verifyWorkflow: Workflow<VerifyInput, void> = {
   },
   async run(run, input, settings) {
     const { model } = input;
-    const stored = await run.attachment(STATEMENTS_ATTACHMENT);
-    const statements: Statement[] = JSON.parse(new TextDecoder().decode(stored?.content));
+    const statements: Statement[] = parseAttachment(await run.attachment(STATEMENTS_ATTACHMENT));
     const sources = await openSources(run, statements, input, settings);
     const models = model && (await import("../../../models/models.ts")).openModels(model, settings);
 

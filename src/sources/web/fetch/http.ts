@@ -1,5 +1,5 @@
 import type { LookupFunction } from "node:net";
-import { CallFailure, type CallFailureOptions } from "../../../engine/retry.ts";
+import { CallFailure, type CallFailureOptions, parseRetryAfter } from "../../../engine/retry.ts";
 import { messageOf } from "../../../errors.ts";
 import { VERSION } from "../../../package.ts";
 import type { Settings } from "../../../settings.ts";
@@ -103,9 +103,4 @@ function networkFailure(error: unknown): FetchFailure {
   }
 }
 
-/** `Retry-After` holds either seconds or a date. */
-export function retryAfterMs({ headers }: Reply): number | undefined {
-  const value = headers.get("retry-after") ?? "";
-  const ms = /^[\d.]+$/.test(value) ? Number(value) * 1000 : Date.parse(value) - Date.now();
-  return Number.isNaN(ms) ? undefined : Math.max(0, ms);
-}
+export const retryAfterMs = ({ headers }: Reply): number | undefined => parseRetryAfter(headers.get("retry-after"));

@@ -1,6 +1,6 @@
 import robotsModule from "robots-parser";
 import type { Settings } from "../../../settings.ts";
-import { retrying } from "../pacing.ts";
+import { retrying } from "../retrying.ts";
 import { guardedFetch } from "./guard.ts";
 import { FetchFailure, ROBOT_NAME } from "./http.ts";
 import { followRedirects, RedirectLoop } from "./redirects.ts";

@@ -1,6 +1,7 @@
 import type { DateRange } from "../types.ts";
 import { checkStatus, type Listing, notResults, type ProviderFactory, ProviderFailure, RESULTS } from "./provider.ts";
-import { clamp, isoDay, keywords, parseMarkup, textAt } from "./text.ts";
+import { clamp, keywords } from "./query.ts";
+import { isoDay, parseMarkup, textAt } from "./text.ts";
 
 export const arxiv: ProviderFactory = (settings) => ({
   label: "arXiv",

@@ -1,7 +1,8 @@
 import { z } from "zod";
 import type { DateRange } from "../types.ts";
 import { bodyAs, KeyRefused, type ProviderFactory, RESULTS, resultsAs } from "./provider.ts";
-import { clamp, isoDay, withoutTags } from "./text.ts";
+import { clamp } from "./query.ts";
+import { isoDay, withoutTags } from "./text.ts";
 
 const text = z.string().nullish();
 const Results = z.object({

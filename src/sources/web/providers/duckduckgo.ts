@@ -1,6 +1,7 @@
 import { isInDomains } from "../urls.ts";
 import { checkStatus, type Listing, MINUTE_MS, notResults, type ProviderFactory, ProviderFailure } from "./provider.ts";
-import { clamp, isoDay, parseMarkup, recentPeriod, textAt, withoutCommands } from "./text.ts";
+import { clamp, recentPeriod, withoutCommands } from "./query.ts";
+import { isoDay, parseMarkup, textAt } from "./text.ts";
 
 /** 202 is its usual way to throttle, and passes for success. */
 const BLOCK_STATUSES = [202, 301, 403, 418, 429];

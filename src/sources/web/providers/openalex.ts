@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { KeyRefused, type Listing, type ProviderFactory, ProviderFailure, RESULTS, resultsAs } from "./provider.ts";
-import { cleanLine, isoDay, keywords } from "./text.ts";
+import { keywords } from "./query.ts";
+import { cleanLine, isoDay } from "./text.ts";
 
 const text = z.string().nullish();
 const location = z.object({ landing_page_url: text, pdf_url: text }).nullish();

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { type ProviderFactory, ProviderFailure, resultsAs } from "./provider.ts";
-import { clamp, cleanLine, isoDay, recentPeriod, withoutCommands } from "./text.ts";
+import { clamp, recentPeriod, withoutCommands } from "./query.ts";
+import { cleanLine, isoDay } from "./text.ts";
 
 const text = z.string().nullish();
 const Results = z.object({

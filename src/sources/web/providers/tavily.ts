@@ -8,7 +8,8 @@ import {
   RESULTS,
   resultsAs,
 } from "./provider.ts";
-import { clamp, cleanLine, isoDay } from "./text.ts";
+import { clamp } from "./query.ts";
+import { cleanLine, isoDay } from "./text.ts";
 
 const text = z.string().nullish();
 const Results = z.object({

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { bodyAs, MINUTE_MS, type ProviderFactory, ProviderFailure, RESULTS, resultsAs } from "./provider.ts";
-import { cleanLine, keywords, withoutTags } from "./text.ts";
+import { keywords } from "./query.ts";
+import { cleanLine, withoutTags } from "./text.ts";
 
 const Results = z.object({
   query: z.object({ search: z.array(z.object({ title: z.string(), snippet: z.string().nullish() })) }),

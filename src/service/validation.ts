@@ -1,0 +1,28 @@
+// Checks what a caller sent, and words what is wrong with it.
+import type { z } from "zod";
+import { UsageError } from "../errors.ts";
+
+export const MAX_TEXT_LENGTH = 100_000;
+
+export function checkedText(text: string, what: string): string {
+  if (text.trim() === "") throw new UsageError(`The ${what} is empty.`);
+  if (text.length > MAX_TEXT_LENGTH) throw new UsageError(`The ${what} is longer than ${MAX_TEXT_LENGTH} characters.`);
+  return text.trim();
+}
+
+export function describeIssues({ issues }: { issues: z.core.$ZodIssue[] }): string {
+  return issues.map(describeIssue).join("; ");
+}
+
+function describeIssue(issue: z.core.$ZodIssue): string {
+  // Of a union's forms, the one with the fewest complaints is the one that was meant.
+  const closest = issue.code === "invalid_union" && issue.errors.toSorted((a, b) => a.length - b.length)[0];
+  if (closest) return describeIssues({ issues: closest });
+  return issue.path.length > 0 ? `${issue.path.join(".")}: ${issue.message}` : issue.message;
+}
+
+export function parse<T>(schema: z.ZodType<T>, value: unknown): T {
+  const result = schema.safeParse(value);
+  if (!result.success) throw new UsageError(describeIssues(result.error));
+  return result.data;
+}
