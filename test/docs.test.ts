@@ -19,3 +19,25 @@ test("links between the docs lead to files", () => {
     });
   expect(broken).toEqual([]);
 });
+
+/** The first group of each match in the TypeScript files under `folder`. */
+function namesIn(folder, pattern) {
+  const files = readdirSync(packagePath(folder), { recursive: true }).filter((name) => name.endsWith(".ts"));
+  const source = files.map((name) => readFileSync(packagePath(join(folder, name)), "utf8")).join("\n");
+  return [...new Set([...source.matchAll(pattern)].map(([, name]) => name))];
+}
+
+test("the command line's page names every command", () => {
+  const page = readFileSync(packagePath("docs/cli.md"), "utf8");
+  const commands = namesIn("src/cli/commands", /\.command\("(\w+)"\)/g);
+  expect(commands).toContain("research");
+  expect(commands.filter((name) => !new RegExp(`\`(\\w+ )?${name}\\b`).test(page))).toEqual([]);
+});
+
+test("the settings page names every setting", () => {
+  const page = readFileSync(packagePath("docs/settings.md"), "utf8");
+  const setForTestRunners = ["CONDUCTOR_REPORT", "CONDUCTOR_NODE_REPORTER"];
+  const settings = namesIn("src", /\b(CONDUCTOR_[A-Z_]*[A-Z]|[A-Z_]+_API_KEY)\b/g);
+  expect(settings).toContain("CONDUCTOR_HOME");
+  expect(settings.filter((name) => !page.includes(`\`${name}\``) && !setForTestRunners.includes(name))).toEqual([]);
+});
