@@ -14,6 +14,7 @@ const FRAMES = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 /** Prints events as lines. With `live`, a status line under them shows the active steps, the spend and the time. */
 export function startProgress(run: RunView, live: boolean): Progress {
   const active = new Map<string, string>();
+  const sources = new Set<unknown>();
   const since = Date.now();
   let usage = run.usage;
   let frame = 0;
@@ -33,6 +34,9 @@ export function startProgress(run: RunView, live: boolean): Progress {
   }
 
   function show({ type, message, data }: RunEvent): void {
+    // Several questions often lead to one source.
+    if (type === "source" && sources.has(data.url)) return;
+    if (type === "source") sources.add(data.url);
     const node = String(data.node);
     const isNewStep = type === "node.started" && ![...active.values()].includes(node);
     if (type === "usage") usage = data.usage as Usage;

@@ -8,6 +8,7 @@ import type { Block, Report, ReportSource, Section, Sentence } from "./types.ts"
 type Cite = (sentence: Sentence, text?: string) => word.ParagraphChild[];
 type Part = word.Paragraph | word.Table;
 
+const FONT = "Calibri";
 const ACCENT = "0B5D6B";
 /** A4 less its margins, in twentieths of a point. */
 const TEXT_WIDTH = 9026;
@@ -15,10 +16,13 @@ const TEXT_WIDTH = 9026;
 // Word counts font sizes in half points.
 const STYLES: word.IStylesOptions = {
   default: {
-    document: { run: { font: "Calibri", size: 22 }, paragraph: { spacing: { after: 160, line: 288 } } },
-    title: { run: { size: 44, bold: true }, paragraph: { spacing: { after: 320 } } },
+    document: { run: { font: FONT, size: 22 }, paragraph: { spacing: { after: 160, line: 288, lineRule: "auto" } } },
+    title: {
+      run: { font: FONT, size: 44, bold: true },
+      paragraph: { spacing: { after: 320, line: 240, lineRule: "auto" } },
+    },
     heading1: {
-      run: { size: 28, bold: true, color: ACCENT },
+      run: { font: FONT, size: 28, bold: true, color: ACCENT },
       paragraph: { keepNext: true, spacing: { before: 360, after: 120 } },
     },
   },

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test, vi } from "vitest";
 import { describeGraph } from "../../src/engine/graph.ts";
+import { renderMarkdown } from "../../src/report/markdown.ts";
 import { withContext } from "../../src/research/context.ts";
 import { planner } from "../../src/research/planner.ts";
 import { researchGraph } from "../../src/research/workflow.ts";
@@ -158,6 +159,7 @@ describe("rounds", () => {
 
     expect(run.status).toBe("complete");
     expect(run.report.web.missed).toEqual([{ url: `${web.url}/slow`, reason: "too slow to wait for" }]);
+    expect(renderMarkdown(run.report)).toContain(`Could not read \`${new URL(web.url).host}/slow\`: too slow`);
     expect(run.events.find(({ type }) => type === "missed").message).toContain("/slow");
   });
 

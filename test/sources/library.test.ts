@@ -87,6 +87,13 @@ describe("the library", () => {
     }
   });
 
+  it.runIf(process.platform === "linux")("names a file whose name is in an old encoding", async () => {
+    const folder = tempFolder({ "a.md": "walrus" });
+    writeFileSync(Buffer.from(join(folder, "café.md"), "latin1"), "walrus");
+    const { summary } = await open([folder]);
+    expect(summary.unreadable).toMatchObject([{ reason: expect.stringContaining("its name is not valid UTF-8") }]);
+  });
+
   it("searches uploads beside folders, and keeps them out of the saved index", async () => {
     const [folder, home] = [tempFolder({ "a.md": "walrus one" }), tempFolder()];
     const uploads = ["海象生活在北极 walrus", "walrus three"].map((text) => ({

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { runCli } from "../support/cli.ts";
 import { tempFolder } from "../support/folders.ts";
 import { startModelServer } from "../support/model-server.ts";
-import { claimsIn, lenientCheck } from "../support/research-model.ts";
+import { claimsIn, lenientCheck, researchScript } from "../support/research-model.ts";
 import { startWebServer } from "../support/web-server.ts";
 
 const FACT = "The array sent 50 GWh to the grid in 2023";
@@ -40,6 +40,27 @@ test("opens files only in the report's folder or under --docs, never hidden ones
   expect(result.code).toBe(0);
   expect(verdictsOf(result)).toEqual([...Array(3).fill("supported"), ...Array(5).fill("unchecked")]);
   for (const { reason } of result.json().claims.slice(3)) expect(reason).toContain("not opened");
+});
+
+test("Conductor's own exports verify against the folder that they were made from", async () => {
+  const model = await startModelServer(researchScript());
+  const files = {
+    "docs/tides/array notes.md": `# Array\n\n${FACT}. It lies off Caithness.`,
+    "docs/notes.md": "Other.",
+  };
+  const { conductor } = setUp(files, model.env);
+  const { id } = (await conductor("research", "What did the array send?", "--docs", "docs", "--json")).json();
+  for (const file of ["r.md", "r.html", "r.docx"]) {
+    await conductor("show", id, "-o", file);
+    const result = await conductor("verify", file, "--docs", "docs", "--model", "none", "--json");
+    expect(result.json().claims, file).toMatchObject([{ text: `${FACT}.`, verdict: "supported" }]);
+  }
+});
+
+test("a name that several files have is not guessed at", async () => {
+  const { conductor } = setUp({ "r.md": `${FACT} [1].\n\n[1] a.md`, "docs/x/a.md": FACT, "docs/y/a.md": FACT });
+  const { claims } = (await conductor("verify", "r.md", "--docs", "docs", "--json")).json();
+  expect(claims).toMatchObject([{ verdict: "unchecked", reason: expect.stringContaining("several files") }]);
 });
 
 test("a report is no source for itself", async () => {

@@ -9,7 +9,7 @@ import type { Claim } from "./claims.ts";
 
 const MEANINGS = {
   supported: "The highlighted words bear it out.",
-  unchecked: "The verifier could not decide. Judge it from the passage.",
+  unchecked: "The verifier has not confirmed it. Judge it from the passage.",
   unsupported: "The passage does not bear it out.",
 };
 

@@ -14,8 +14,13 @@ export function numberClaims(report: Report): Map<Sentence | Side, Claim> {
   const cited = [...sentencesOf(report.sections), ...sides].filter(({ passageIds }) => passageIds.length > 0);
   return new Map(
     cited.map((item, index) => {
-      const sentence = "position" in item ? { text: item.position, passageIds: item.passageIds, evidence: [] } : item;
+      const sentence = "position" in item ? asSentence(item) : item;
       return [item, { ...sentence, number: index + 1 }];
     }),
   );
+}
+
+/** The sides come from the outline, which the verifier never sees. */
+function asSentence({ position, passageIds }: Side): Sentence {
+  return { text: position, passageIds, evidence: [], verdict: "unchecked" };
 }

@@ -21,6 +21,7 @@ export async function listDocuments(roots: string[]): Promise<Listing> {
     const stats = statSync(path, { throwIfNoEntry: false });
     // The change time catches an edit that keeps the size and restores the modification time.
     if (stats) listing.stamps.set(path, `${stats.size}:${stats.mtimeMs}:${stats.ctimeMs}`);
+    else if (path.includes("\ufffd")) listing.failures.set(path, "its name is not valid UTF-8; rename it");
   }
 
   async function addFolder(folder: string, inherited: IgnoreRules[]): Promise<void> {

@@ -81,7 +81,7 @@ function outlineOf(html: string): Outline {
       return;
     }
     const { tag, attributes } = node;
-    if (UNSEEN.has(tag) || "hidden" in attributes) return;
+    if (isUnseen(node)) return;
     const isBlock = BLOCKS.has(tag) && (open.type !== "row" || tag === "tr");
     if (isBlock) close();
     if (isBlock && (tag !== "p" || open.type !== "item")) Object.assign(open, { type: typeOf(tag), number });
@@ -105,6 +105,13 @@ function outlineOf(html: string): Outline {
   walk(parseTree(html).root);
   close();
   return outline;
+}
+
+/** A button is furniture, unless it is a marker that opens its evidence, as in Conductor's own HTML. */
+function isUnseen(element: Element): boolean {
+  const { tag, attributes } = element;
+  if (tag === "button" && /^\[\d{1,4}\]$/.test(textIn(element))) return false;
+  return UNSEEN.has(tag) || "hidden" in attributes || "popover" in attributes;
 }
 
 function typeOf(tag: string): TextBlock["type"] {

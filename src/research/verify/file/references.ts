@@ -18,9 +18,11 @@ const LEADING_MARKER = /^[[【]\^{0,2}?(\^[^\s\]^]{1,40}|\d{1,4})[\]】][:.]?\s*
 const LEADING_NUMBER = /^(\d{1,4})[.)]\s+/;
 const FILE_ENDING = String.raw`\.(?:md|markdown|txt|html?|pdf|docx|csv|tsv|rst)`;
 const FILE = new RegExp(String.raw`(?<![^\s("“])[^\s("“]{1,300}${FILE_ENDING}(?!\w)`, "gi");
+const ENDS_AS_FILE = new RegExp(`${FILE_ENDING}$`, "i");
 const ONLY_A_PATH = /^(?:[~.]{0,2}\/\S{1,300}|\.\w\S{0,300})$/;
 
-export function separateReferences({ blocks: whole, links }: Outline): Bibliography {
+/** `isOwn` says that Conductor wrote the report, so that a file's name stands between commas and may hold spaces. */
+export function separateReferences({ blocks: whole, links }: Outline, isOwn: boolean): Bibliography {
   const blocks = whole.flatMap((block) => splitEntries({ ...block, text: withPlainMarker(block.text) }));
   const targets = new Set(links.filter((link) => link.startsWith("#")).map((link) => link.slice(1)));
   const closingList = closingListOf(blocks, links);
@@ -31,7 +33,7 @@ export function separateReferences({ blocks: whole, links }: Outline): Bibliogra
     if (block.type === "heading" || HEADING.test(text)) inList = HEADING.test(text);
     const marker = LEADING_MARKER.exec(text) ?? (inList ? LEADING_NUMBER.exec(text) : null);
     const entry = text.slice(marker?.[0].length);
-    const addresses = addressesIn(entry, links);
+    const addresses = (isOwn && ownFileIn(entry)) || addressesIn(entry, links);
     const ids = block.type === "heading" ? [] : block.ids.filter((id) => targets.has(id));
     const isNote = ids.length > 0 && (block.type === "item" || addresses.length > 0);
     const number = marker?.[1] ?? (inList || isNote || closingList.has(block) ? block.number : undefined);
@@ -65,6 +67,11 @@ function closingListOf(blocks: TextBlock[], links: string[]): Set<TextBlock> {
   const list = blocks.slice(blocks.findLastIndex(({ number }) => number === undefined) + 1);
   const hasMarkers = blocks.some(({ text }) => /\[(?:\^\^)?\d/.test(text));
   return new Set(hasMarkers && list.some(({ text }) => addressesIn(text, links).length > 0) ? list : []);
+}
+
+function ownFileIn(entry: string): string[] | undefined {
+  const name = entry.includes(LINK_START) ? undefined : entry.split(", ").findLast((field) => ENDS_AS_FILE.test(field));
+  return name ? [name] : undefined;
 }
 
 function addressesIn(entry: string, links: string[]): string[] {

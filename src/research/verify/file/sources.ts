@@ -5,6 +5,7 @@ import { fileURLToPath } from "node:url";
 import type { Run } from "../../../engine/types.ts";
 import { messageOf } from "../../../errors.ts";
 import { isVisibleIn } from "../../../sources/local/paths.ts";
+import { listDocuments } from "../../../sources/local/walk.ts";
 import { readFileDocument } from "../../../sources/read/file.ts";
 import { isDocumentName } from "../../../sources/read/format.ts";
 import type { Document } from "../../../sources/types.ts";
@@ -22,11 +23,16 @@ export async function openCited(run: Run, source: string, input: VerifyInput, we
   return run.step(`file:${source}`, () => openFile(source, input), { kind: "fetch", prompt: source });
 }
 
-async function openFile(source: string, { report, roots }: VerifyInput): Promise<Cited> {
+async function openFile(source: string, input: VerifyInput): Promise<Cited> {
+  const { report, roots } = input;
   try {
     const names = namesOf(source);
     const paths = roots.flatMap((root) => names.map((name) => (basename(root) === name ? root : resolve(root, name))));
     const existing = paths.filter((path) => existsSync(path));
+    if (existing.length === 0) {
+      existing.push(...(await documentsUnder(input)).filter((path) => names.includes(basename(path))));
+      if (existing.length > 1) return { ok: false, reason: "several files under --docs have that name" };
+    }
     const allowed = existing.map((path) => realpathSync.native(path)).find((path) => isAllowed(path, roots));
     if (allowed === report) return { ok: false, reason: "it is the report itself" };
     if (allowed) return { ok: true, document: await readFileDocument(allowed) };
@@ -37,6 +43,15 @@ async function openFile(source: string, { report, roots }: VerifyInput): Promise
   } catch (error) {
     return { ok: false, reason: messageOf(error) };
   }
+}
+
+const listings = new WeakMap<VerifyInput, Promise<string[]>>();
+
+/** The files under `--docs`, listed once a run. A reference often gives a file's name without its folder. */
+function documentsUnder(input: VerifyInput): Promise<string[]> {
+  const listing = listings.get(input) ?? listDocuments(input.roots.slice(1)).then(({ stamps }) => [...stamps.keys()]);
+  listings.set(input, listing);
+  return listing;
 }
 
 /** A link may be percent-encoded and end in `#page=2`, or be a name that really has those characters. */

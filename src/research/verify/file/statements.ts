@@ -32,7 +32,8 @@ const ASIDE = new RegExp(
 const MARKER_WORDS = /^(?:\W{0,2}\d{1,3}\W?|\W*|source ?\d*|link|ref|here|(?:https?|file):\/\/\S+|www\.\S+)$/i;
 
 export function statementsOf(outline: Outline): Statement[] {
-  const { references, prose } = separateReferences(outline);
+  const isOwn = outline.blocks.some(({ text }) => OWN_LABELS.some(({ method }) => method === text));
+  const { references, prose } = separateReferences(outline, isOwn);
   const links = [...outline.links];
   const statements: Statement[] = [];
   let heading = "";
