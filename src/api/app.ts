@@ -1,9 +1,9 @@
 import { OpenAPIHono } from "@hono/zod-openapi";
-import { bodyLimit } from "hono/body-limit";
 import { VERSION } from "../package.ts";
 import { describeIssues } from "../service/validation.ts";
 import type { Service } from "../service.ts";
 import { authenticate, sameOriginUnlessKeyed } from "./access.ts";
+import { limitBody } from "./body.ts";
 import { createMetrics } from "./metrics.ts";
 import { noRoute, problem, problemFor } from "./problems.ts";
 import { referencePage } from "./reference.ts";
@@ -17,8 +17,6 @@ import { addRecordRoutes } from "./routes/records.ts";
 import { addRunRoutes } from "./routes/runs.ts";
 import { addStructureRoutes } from "./routes/structure.ts";
 import type { Scope } from "./scope.ts";
-
-const MAX_BODY_MB = 100;
 
 export function createApp(service: Service, scope: Scope): OpenAPIHono {
   const app = new OpenAPIHono();
@@ -37,8 +35,7 @@ export function createApp(service: Service, scope: Scope): OpenAPIHono {
 
   // Every route from here on has a caller, and gets their view of the service from `serviceOf`.
   app.use(authenticate(service, scope));
-  const tooLarge = () => problem(413, `The request is larger than ${MAX_BODY_MB} MB.`);
-  app.post("*", bodyLimit({ maxSize: MAX_BODY_MB * 2 ** 20, onError: tooLarge }));
+  app.post("*", limitBody);
   const api = new OpenAPIHono({
     defaultHook: (result) => (result.success ? undefined : problem(422, describeIssues(result.error))),
   });

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { symlinkSync } from "node:fs";
 import { request } from "node:http";
 import { join } from "node:path";
+import { json } from "node:stream/consumers";
 import { expect, test } from "vitest";
 import { runSchema } from "../../src/api/schemas.ts";
 import { setUp, TOPIC } from "../cli/setup.ts";
@@ -96,4 +97,26 @@ test("bad requests get a problem that names the cause, and none reaches outside 
   const reference = await (await fetch(`${url}/docs`)).text();
   expect(reference).toContain("POST /api/v1/runs");
   expect(reference).not.toMatch(/<script|https?:\/\//);
+});
+
+/** Posts as curl does: with no length unless there is a body, and then in chunks. */
+async function postWithoutLength(url, chunks = []) {
+  const sent = request(url, { method: "POST", headers: { "content-type": "application/json" } });
+  sent.removeHeader("content-length");
+  if (chunks.length === 0) sent.removeHeader("transfer-encoding");
+  for (const chunk of chunks) sent.write(chunk);
+  const [response] = await once(sent.end(), "response");
+  return { status: response.statusCode, body: await json(response) };
+}
+
+test("a body may come in chunks, and cancel and resume need none", async () => {
+  const { gate, docs, env } = await setUp();
+  gate.held = true;
+  const runs = `${(await startServe(["--docs", docs], env)).url}/api/v1/runs`;
+  const accepted = await postWithoutLength(runs, ['{"topic":', `${JSON.stringify(TOPIC)}}`]);
+  expect(accepted.status).toBe(202);
+  const run = `${runs}/${accepted.body.run_id}`;
+  expect(await postWithoutLength(`${run}/cancel`)).toMatchObject({ status: 200, body: { status: "cancelled" } });
+  expect((await postWithoutLength(`${run}/resume`)).status).toBe(200);
+  expect((await postWithoutLength(runs)).status).toBe(422);
 });
