@@ -43,8 +43,9 @@ try {
 if (flags.json) {
   console.log(JSON.stringify(results, null, 2));
 } else {
-  const ratioTo = (seconds: number) => Number((seconds / results.conductor?.seconds).toFixed(2));
-  const rows = Object.entries(results).map(([name, row]) => [name, { ...row, "× Conductor": ratioTo(row.seconds) }]);
+  const own = results.conductor?.seconds;
+  const ratioOf = (seconds: number) => own && { "× Conductor": Number((seconds / own).toFixed(2)) };
+  const rows = Object.entries(results).map(([name, row]) => [name, { ...row, ...ratioOf(row.seconds) }]);
   console.table(Object.fromEntries(rows));
 }
 

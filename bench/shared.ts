@@ -9,6 +9,8 @@ export type Variables = Record<string, string | undefined>;
 
 const scratch = mkdtempSync(join(tmpdir(), "conductor-bench-"));
 process.on("exit", () => rmSync(scratch, { recursive: true, force: true, maxRetries: 5 }));
+// A signal would end the process without its exit handlers, and leave servers running.
+for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => process.exit(130));
 
 /** A new folder that holds these files, and goes when the benchmark ends. */
 export function scratchFolder(files: Record<string, string> = {}): string {

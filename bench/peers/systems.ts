@@ -141,16 +141,16 @@ export async function startSystem(world: World, launch: Launch) {
   }
 
   const running = () => children.filter(({ exitCode, signalCode }) => exitCode === null && signalCode === null);
-  function kill(): void {
+  function kill(): Promise<unknown> {
     // Each leads a group of its own, which holds any workers that it forked.
     for (const { pid } of running()) process.kill(-Number(pid), "SIGKILL");
+    return Promise.all(servers.map((server) => server.stop()));
   }
 
   async function stop(): Promise<void> {
     const exits = running().map((child) => once(child, "exit"));
     process.off("exit", kill);
-    kill();
-    await Promise.all([...exits, ...servers.map((server) => server.stop())]);
+    await Promise.all([...exits, kill()]);
   }
 
   process.on("exit", kill);

@@ -22,7 +22,7 @@ const FAILED_CLAIMS = 1 / 156;
 /** In characters. */
 const LENGTH = { question: 100, query: 55, finding: 125, title: 55, answer: 160, heading: 30, point: 95, gap: 78 };
 const PEER_LENGTH = { role: 440, query: 113, reference: 105, question: 160 };
-const PEER_WORDS = { notes: 330, synthesis: 330 };
+const PEER_WORDS = { notes: 300, synthesis: 355 };
 
 type Reply = (prompt: string, setting: Setting) => string | object;
 
@@ -46,7 +46,8 @@ const CONDUCTOR: Record<string, Reply> = {
   }),
 
   finding(prompt, { web, secondRound }) {
-    const passages = passagesIn(prompt);
+    // The longest first, since Conductor asks for no more words than its evidence can fill.
+    const passages = passagesIn(prompt).sort((a, b) => b.text.length - a.text.length);
     const sources = [...new Set(passages.map(sourceOf))].slice(0, SOURCES_PER_QUESTION);
     const firsts = sources.map((source) => passages.find((passage) => sourceOf(passage) === source));
     const kept = new Set([...firsts, ...passages.filter((passage) => sources.includes(sourceOf(passage)))]);
