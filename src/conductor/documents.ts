@@ -102,6 +102,8 @@ export interface CheckSummary {
   summary: string;
   checks: Check[];
   findings: Finding[];
+  /** The pages as they were judged. `name` is an attachment's. */
+  pictures?: { label: string; name: string }[];
 }
 
 /** Code decides a verdict from the checks. A team that checked nothing has not passed. */

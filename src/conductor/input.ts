@@ -7,6 +7,8 @@ export interface BuildInput {
   idea: string;
   /** An absolute path. */
   repo: string;
+  /** The folder within the repository that the user pointed at, if it was not the root. */
+  folder?: string;
   /** Null is refused: a build needs a model. */
   model: ModelChoice | null;
   /** Takes the recommended brief, design and recipe without asking. It never waives a check. */

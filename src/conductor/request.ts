@@ -1,11 +1,13 @@
 import { mkdirSync } from "node:fs";
-import { join } from "node:path";
+import { realpath } from "node:fs/promises";
+import { join, relative } from "node:path";
 import { z } from "zod";
 import { UsageError } from "../errors.ts";
 import { chooseModel } from "../models/choice.ts";
 import type { Settings } from "../settings.ts";
 import { resolveProviders } from "../sources/web/choice.ts";
 import { inspectRepository } from "../workspace/git/repository.ts";
+import { git } from "../workspace/git/run.ts";
 import { assertAuthorised } from "../workspace/targets.ts";
 import { remoteForPullRequest } from "./github/pull-request.ts";
 import { type BuildInput, needsModel, type TeamInput } from "./input.ts";
@@ -60,7 +62,18 @@ export async function buildInputFor(
   loadRoster(settings);
   const { dir } = await inspectRepository(request.repo);
   if (request.pr) await remoteForPullRequest(dir, settings);
-  return { ...request, repo: dir, model, search: resolveProviders(settings, flags.search) };
+  const folder = await folderWithin(dir, request.repo);
+  return { ...request, repo: dir, folder, model, search: resolveProviders(settings, flags.search) };
+}
+
+/** A new project under a tracked home folder, say, must not be taken for the repository around it. */
+async function folderWithin(root: string, given: string): Promise<string | undefined> {
+  const folder = relative(root, await realpath(given));
+  if (!folder) return undefined;
+  if (await git(root, ["--literal-pathspecs", "ls-files", "--", folder])) return folder;
+  throw new UsageError(
+    `${join(root, folder)} is inside the repository ${root}, which tracks nothing in it. Commit it there, run \`git init\` in it, or name the repository with --repo.`,
+  );
 }
 
 export async function teamInputFor(

@@ -1,6 +1,8 @@
 import type { Run } from "../engine/types.ts";
 import type { Settings } from "../settings.ts";
 import { branchTip, inspectRepository } from "../workspace/git/repository.ts";
+import { git, splitOnNul } from "../workspace/git/run.ts";
+import { isEnvFile } from "../workspace/secrets.ts";
 import type { Document } from "./documents.ts";
 import { estimateFor } from "./estimate.ts";
 import type { BuildInput } from "./input.ts";
@@ -40,9 +42,13 @@ export async function openBuild(run: Run, input: BuildInput, settings: Settings)
 }
 
 /** The idea, and the brief if the user supplied one. */
-export function userDocuments({ idea, brief }: Pick<BuildInput, "idea" | "brief">, more = ""): Document[] {
+export function userDocuments(
+  { idea, brief, folder }: Pick<BuildInput, "idea" | "brief" | "folder">,
+  more = "",
+): Document[] {
+  const where = folder && `(Asked from the folder \`${folder}\` of the repository.)`;
   const briefs = brief ? [firstVersion("brief", briefFromText(brief, idea), { idea: 1 })] : [];
-  return [firstVersion("idea", { text: blocks(idea, more), changes: [] }), ...briefs];
+  return [firstVersion("idea", { text: blocks(idea, where, more), changes: [] }), ...briefs];
 }
 
 /** The last version of each document of the run that `--from` names. */
@@ -55,15 +61,26 @@ export async function earlierDocuments(run: Run, { from }: BuildInput, { teams }
 }
 
 /** HEAD, or the earlier build's branch with whatever the user has added to it since. */
-export async function findBase(run: Run, { repo, from }: BuildInput, earlier: Document[]): Promise<string | null> {
+export async function findBase(
+  run: Run,
+  { repo, folder, from }: BuildInput,
+  earlier: Document[],
+): Promise<string | null> {
   const { head, uncommitted } = await inspectRepository(repo);
-  if (uncommitted.length > 0) {
-    const more = uncommitted.length > MOST_FILES_NAMED ? ` and ${uncommitted.length - MOST_FILES_NAMED} more` : "";
-    run.warn(`These uncommitted files are left out: ${uncommitted.slice(0, MOST_FILES_NAMED).join(", ")}${more}.`);
+  if (folder) run.warn(`${folder} is part of ${repo}. The recipe and the branch cover that whole repository.`);
+  if (uncommitted.length > 0) run.warn(`These uncommitted files are left out: ${nameSome(uncommitted)}.`);
+  const hidden = head ? splitOnNul(await git(repo, ["ls-tree", "-rz", "--name-only", head])).filter(isEnvFile) : [];
+  if (hidden.length > 0) {
+    run.warn(`Committed, but never used or read: ${nameSome(hidden)}. Tests and the app get the recipe's values.`);
   }
   const branch = from && bodyOf(earlier, "feature") && (await readLedger(run, "branches", from)).at(-1);
   if (!branch) return head;
   const tip = await branchTip(repo, branch);
   if (!tip) run.warn(`The earlier build's branch, ${branch}, is not in this repository, so this run starts from HEAD.`);
   return tip ?? head;
+}
+
+function nameSome(paths: string[]): string {
+  const more = paths.length > MOST_FILES_NAMED ? ` and ${paths.length - MOST_FILES_NAMED} more` : "";
+  return paths.slice(0, MOST_FILES_NAMED).join(", ") + more;
 }

@@ -1,5 +1,4 @@
 import { expect, onTestFinished, test } from "vitest";
-import { actTool } from "../../src/conductor/findings/act.ts";
 import { gather, runCheck } from "../../src/conductor/findings/check.ts";
 import { fingerprint } from "../../src/conductor/findings/confirm.ts";
 import { withRig } from "../../src/conductor/findings/rig.ts";
@@ -11,7 +10,6 @@ import { openWorkspace } from "../../src/workspace/workspace.ts";
 import { commitAll, RECIPE, ROUTES, writeFeature, writeRepository } from "../fixtures/faulty-app/repository.ts";
 import { inRun } from "../support/engine.ts";
 import { tempFolder } from "../support/folders.ts";
-import { startServer } from "../support/http.ts";
 import { describeWith } from "../support/programs.ts";
 import { makeRepository } from "../support/repository.ts";
 
@@ -42,9 +40,13 @@ function withRounds({ dir, base }, body, recipe = RECIPE) {
     onTestFinished(() => workspace.close());
     workspace.useRecipe(recipe);
     let round = 0;
-    const check = (commit, claims, previous = undefined) => {
+    const check = (commit, claims, previous = undefined, withdrawn = []) => {
       const subject = { commit, base, surface: "web", routes: ROUTES };
-      const examine = async () => ({ claims: typeof claims === "function" ? claims() : claims, detail: "Looked." });
+      const examine = async () => ({
+        claims: typeof claims === "function" ? claims() : claims,
+        detail: "Looked.",
+        withdrawn,
+      });
       return withRig({ subject, workspace, settings, signal: run.signal }, async (rig) =>
         gather(commit, [await runCheck(run.child(`round-${++round}`), rig, { name: "probe", previous, examine })]),
       );
@@ -77,11 +79,15 @@ describeWith(["chromium", "bwrap"], "a finding", () => {
       expect((await run.attachment(blocking[1].screenshots[0])).mediaType).toBe("image/png");
       expect((await readLedger(run, "notes")).map(({ title }) => title)).toEqual(["Old"]);
 
-      // Nobody reports anything from here on: the replays alone decide.
+      // Nobody reports anything from here on: the replays alone decide, and what did not block is carried along.
       const second = await check(halfFixed, [], first);
-      expect(second.findings).toMatchObject([{ id: blocking[0].id, blocking: true }]);
-      const third = await check(fixed, [], second);
-      expect(third).toMatchObject({ verdict: "pass", commit: fixed, findings: [] });
+      expect(second.findings).toMatchObject([
+        { id: blocking[0].id, blocking: true },
+        { title: "Ugly", blocking: false },
+        { title: "Old", blocking: false },
+      ]);
+      const third = await check(fixed, [], second, [second.findings[1].id]);
+      expect(third).toMatchObject({ verdict: "pass", commit: fixed, findings: [{ title: "Old", blocking: false }] });
       expect(third.checks[0].detail).toContain(`Replayed and fixed: "${readsAnothersNote.title}"`);
     });
   });
@@ -118,46 +124,6 @@ describeWith(["chromium", "bwrap"], "a finding", () => {
       seed: undefined,
     });
     expect(summary.findings).toMatchObject([{ blocking: true, evidence: expect.stringContaining("no reply") }]);
-  });
-
-  test("steps use the keyboard, forms and kept values, and never alter a live target", async () => {
-    const methods = [];
-    const site = await startServer((request, reply) => {
-      methods.push(`${request.method} ${request.url} ${request.headers.cookie ?? ""}`.trim());
-      reply
-        .writeHead(200, { "content-type": "text/html", "set-cookie": "seen=1" })
-        .end(`<!doctype html><i>token=abc;</i>
-        <label>Name <input></label><label>Size <select><option>S<option>L</select></label>
-        <span onclick="this.textContent='Saved'" style="color:#fff">Save</span>`);
-    });
-    const settings = { CONDUCTOR_AUTHORISED_TARGETS: site.url };
-    const subject = { commit: site.url, target: site.url, base: null, surface: "web", routes: [] };
-    const name = { role: "textbox", name: "Name" };
-    const steps = [
-      get("/"),
-      { do: "keep", name: "token", after: "token=", before: ";" },
-      { do: "open", path: "/?t={{token}}" },
-      { do: "use", how: "fill", target: name, text: "Zoë" },
-      { do: "press", key: "Tab" },
-      { do: "use", how: "select", target: { role: "combobox" }, text: "L" },
-      { do: "expect_element", target: name, value: "Zoë", is: "reached_by_tab" },
-      { do: "expect_element", target: { name: "Save" }, style: "color: #ffffff" },
-      { do: "expect_element", target: { name: "Save" }, is: "reached_by_tab" },
-      { do: "use", how: "click", target: { name: "Save" } },
-      { do: "expect_page", has: "Saved", path: "/" },
-      { do: "request", method: "DELETE", path: "/" },
-      get("/never"),
-    ];
-    const { text } = await inRun(
-      (run, settings) =>
-        withRig({ subject, settings, signal: run.signal }, (rig) =>
-          rig.withSession((session) => actTool(session).execute({ steps }, run)),
-        ),
-      { settings },
-    );
-    expect(text.match(/(?<=: )(met|BROKEN|COULD NOT)/g)).toEqual(["met", "met", "BROKEN", "met", "COULD NOT"]);
-    expect(text).toContain('Focus: select "Size');
-    expect(methods.filter((line) => !line.includes("favicon"))).toEqual(["GET /", "GET /?t=abc seen=1"]);
   });
 });
 

@@ -3,13 +3,23 @@ import { screenshot } from "../../workspace/browser/measure.ts";
 import { defineTool, type Image, type Tool } from "../agent/types.ts";
 import { describePage } from "./actions.ts";
 import { type Played, play } from "./play.ts";
-import type { Session } from "./session.ts";
+import { excerptOf } from "./replies.ts";
+import type { Reply, Session } from "./session.ts";
 import { isExpectation, Step } from "./steps.ts";
 import { describeStep } from "./wording.ts";
 
 export const MOST_STEPS = 80;
 const MOST_SCREENSHOTS = 4;
+const MET_REPLY_CHARACTERS = 300;
 const PAGE_STEPS: Step["do"][] = ["sign_in", "open", "use", "press", "viewport"];
+
+interface Done {
+  step: Step;
+  played: Played;
+  reply?: Reply;
+  /** What the browser met during the step. */
+  problems: string[];
+}
 
 export function toImage(png: Uint8Array): Image {
   return { mediaType: "image/png", base64: Buffer.from(png).toString("base64") };
@@ -22,30 +32,46 @@ export function actTool(session: Session, onPlayed?: (step: Step, played: Played
     description:
       "Does steps in order on your own instance of the app, and reports each one and the final page. A broken " +
       "expectation does not stop the rest; a step that cannot be done does. Put whole scenarios in one call, and " +
-      "make several calls in one turn.",
+      "make several calls in one turn. A reply that meets its expectations is shortened: expect nothing of it to read " +
+      "it whole. In any text, here or in a finding, {{repeat 500 ab}} stands for ab 500 times.",
     input: z.object({ steps: z.array(Step).min(1).max(MOST_STEPS) }),
     async execute({ steps }, run) {
-      const lines: string[] = [];
+      const done: Done[] = [];
       const images: Image[] = [];
       let pageChanged = false;
-      for (const [index, step] of steps.entries()) {
+      for (const step of steps) {
         run.signal.throwIfAborted();
         run.checkTime();
         const problemsBefore = problemsOf(session);
         const played = await play(session, step);
         onPlayed?.(step, played);
         const problems = problemsOf(session).flatMap((list, kind) => list.slice(problemsBefore[kind]?.length));
-        lines.push(`${index + 1}. ${describeStep(step)}: ${outcomeOf(step, played)}`, played.detail, ...problems);
+        done.push({ step, played, problems, reply: session.lastReply });
         pageChanged = step.do !== "look" && (pageChanged || PAGE_STEPS.includes(step.do));
         if (played.outcome === "stuck") break;
         if (step.do === "look" && step.screenshot && session.openTab && images.length < MOST_SCREENSHOTS) {
           images.push(toImage(await screenshot(session.openTab.page)));
         }
       }
+      const lines = done.flatMap(({ step, played, problems }, index) => [
+        `${index + 1}. ${describeStep(step)}: ${outcomeOf(step, played)}`,
+        replyAsExpected(done, index) ?? played.detail,
+        ...problems,
+      ]);
       if (pageChanged && session.openTab) lines.push(await describePage(session.openTab));
       return { text: lines.filter(Boolean).join("\n"), images };
     },
   });
+}
+
+/** A short form of a request's reply, if there were expectations about it and it met them all. */
+function replyAsExpected(done: Done[], index: number): string | undefined {
+  const { step, reply } = done[index] ?? {};
+  if (step?.do !== "request" || !reply) return undefined;
+  const checks = done.slice(index).filter((later) => later.reply === reply && later.step.do === "expect_reply");
+  const first = checks[0]?.step;
+  if (first?.do !== "expect_reply" || checks.some(({ played }) => played.outcome !== "done")) return undefined;
+  return excerptOf(reply, first, MET_REPLY_CHARACTERS);
 }
 
 function outcomeOf(step: Step, { outcome, symptom }: Played): string {

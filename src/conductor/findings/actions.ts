@@ -1,11 +1,12 @@
 import type { Locator, Page } from "playwright-core";
 import { messageOf } from "../../errors.ts";
 import { type Tab, VIEWPORTS } from "../../workspace/browser/browser.ts";
-import { describeFocus, readPage } from "../../workspace/browser/measure.ts";
+import { describeFocus, readPage, skipValidation } from "../../workspace/browser/measure.ts";
 import { urlWithin } from "../../workspace/browser/proxy.ts";
 import { sendRequest } from "../../workspace/browser/request.ts";
 import { settle } from "../../workspace/browser/traffic.ts";
-import { NO_REPLY, type Reply, type Session } from "./session.ts";
+import { describeReply, headerLines } from "./replies.ts";
+import { NO_REPLY, type Session } from "./session.ts";
 import type { Action, Target } from "./steps.ts";
 import { describeTarget, shorten } from "./wording.ts";
 
@@ -14,7 +15,6 @@ type ActionOf<Name> = Extract<Action, { do: Name }>;
 export const IS_DOWNLOAD = "That is a download, so the page did not change. Read it with a request step.";
 const APPEAR_MS = 4000;
 const ACT_MS = 10_000;
-const LONGEST_REPLY = 4000;
 
 /** Does one action, and returns what there is to tell about it. Throws when it cannot be done. */
 export async function perform(session: Session, action: Action): Promise<string> {
@@ -38,7 +38,7 @@ export async function perform(session: Session, action: Action): Promise<string>
   }
 }
 
-async function actInBrowser({ page, origin }: Tab, action: Action): Promise<string> {
+async function actInBrowser({ page, origin, traffic }: Tab, action: Action): Promise<string> {
   if (action.do === "open") {
     return page.goto(urlWithin(origin, action.path).href).then(
       () => "",
@@ -47,11 +47,13 @@ async function actInBrowser({ page, origin }: Tab, action: Action): Promise<stri
   }
   if (action.do === "viewport") await page.setViewportSize(VIEWPORTS[action.size]);
   if (action.do === "use") await use(page, action);
+  if (action.do === "skip_validation") await skipValidation(page);
   if (action.do !== "press") return "";
   const stops: string[] = [];
   for (let count = 0; count < (action.times ?? 1); count++) {
     await page.keyboard.press(action.key);
-    // A key may start a navigation, which leaves nothing to ask.
+    // A key may load a page or run a script, and the focus that matters is the one after that.
+    if (!action.key.endsWith("Tab")) await settle(page, traffic);
     stops.push(await describeFocus(page).catch(() => "a new page"));
   }
   return `Focus: ${stops.join(" > ")}`;
@@ -116,19 +118,19 @@ function keep(session: Session, { name, after, before }: ActionOf<"keep">): stri
   return shorten(text.slice(start, end), 200);
 }
 
-const headerLines = (reply?: Reply) =>
-  [...(reply?.headers ?? [])].map(([name, value]) => `${name}: ${value}`).join("\n");
-
-export function describeReply(reply: Reply): string {
-  const head = reply.headers ? `HTTP ${reply.status}\n${headerLines(reply)}\n` : `Exit code ${reply.status}`;
-  return `${head}\n${shorten(reply.body, LONGEST_REPLY)}`;
-}
-
 export function pathOf({ page, origin }: Tab): string {
   return page.url().replace(origin, "");
 }
 
 export async function describePage(tab: Tab): Promise<string> {
   const title = JSON.stringify(await tab.page.title());
-  return `Page ${pathOf(tab)} (status ${tab.traffic.status}, title ${title}):\n${await readPage(tab.page)}`;
+  const { status, outdated, overdue } = tab.traffic;
+  const awaited = [...overdue].slice(0, 3).map((request) => new URL(request.url()).pathname);
+  const lines = [
+    outdated && "STALE: this page loaded before your last request that sent data. Open it again to see the effect.",
+    awaited.length > 0 && `UNFINISHED: this page is still waiting for ${awaited.join(", ")}.`,
+    `Page ${pathOf(tab)} (status ${status}, title ${title}):`,
+    await readPage(tab.page),
+  ];
+  return lines.filter(Boolean).join("\n");
 }

@@ -14,6 +14,8 @@ export interface Examination {
   detail: string;
   /** Why the lack of findings would prove nothing: a missing tool, or a login wall. */
   inconclusive?: string;
+  /** The ids of `standing` findings that no longer apply. */
+  withdrawn?: string[];
 }
 
 export interface CheckRequest {
@@ -29,6 +31,8 @@ export interface Examiner {
   run: Run;
   /** The replayed findings. Each `stuck` one needs a claim with `sameAs`, and steps that fit the app as it is now. */
   earlier: Confirmed[];
+  /** The last round's findings that did not block, and that are carried into this one. */
+  standing: Finding[];
   /** Tries steps as Conductor will, so that they can be mended before they are handed in. */
   rehearse(replay: Replay): Promise<Sighting>;
 }
@@ -45,8 +49,11 @@ export async function runCheck(parent: Run, rig: Rig, { name, previous, examine 
   const earlier = await allOf(open.map((finding) => recheck(run, rig, finding)));
 
   const rehearse = (replay: Replay) => replayAt(run, rig, rig.subject.commit, replay);
-  const result = await fromTheStart(run, "examine", (attempt) => examine({ run: attempt, earlier, rehearse }));
-  const examination = result.ok ? result.value : { claims: [], detail: "", inconclusive: result.reason };
+  const standing = await stillStanding(previous, name, rehearse);
+  const result = await fromTheStart(run, "examine", (attempt) =>
+    examine({ run: attempt, earlier, standing, rehearse }),
+  );
+  const examination: Examination = result.ok ? result.value : { claims: [], detail: "", inconclusive: result.reason };
 
   const remaining = withOutcome(earlier, "reproduced");
   const claims = newClaims(examination.claims, open, remaining);
@@ -59,6 +66,8 @@ export async function runCheck(parent: Run, rig: Rig, { name, previous, examine 
   const unproven = without(withOutcome(confirmed, "absent", "stuck", "not replayed"), open);
   const untried = without(withOutcome(confirmed, "stuck"), open).filter(({ severity }) => isSerious(severity));
   const findings = [...remaining, ...withOutcome(confirmed, "reproduced", "already there"), ...unverified, ...unproven];
+  const carried = standing.filter(({ id, replay }) => replay || !examination.withdrawn?.includes(id));
+  findings.push(...without(carried, findings));
   const fixed = without(open, findings);
 
   const doubts = [
@@ -70,6 +79,13 @@ export async function runCheck(parent: Run, rig: Rig, { name, previous, examine 
   const detail = [...doubts, examination.detail, ...fixed.map(({ title }) => `Replayed and fixed: "${title}".`)];
   await run.step("announce", (step) => step.emit("check", `The ${name} check: ${status}`, { name, status }));
   return { check: { name, status, detail: detail.filter(Boolean).join(" ") }, findings };
+}
+
+/** One with steps stands while they reproduce it. A judgement stands until its specialist withdraws it. */
+async function stillStanding(previous: CheckSummary | undefined, name: string, rehearse: Examiner["rehearse"]) {
+  const minor = previous?.findings.filter((each) => each.check === name && !each.blocking && !each.unverified) ?? [];
+  const seen = await allOf(minor.map(async ({ replay }) => (replay ? rehearse(replay as Replay) : undefined)));
+  return minor.filter((_, index) => !seen[index] || seen[index].outcome === "reproduced");
 }
 
 function withOutcome(list: Confirmed[], ...outcomes: Confirmed["outcome"][]): Finding[] {

@@ -44,7 +44,7 @@ export async function confirm(run: Run, rig: Rig, check: string, claim: Claim): 
   const { title, detail, replay } = claim;
   const id = claim.sameAs ?? fingerprint(claim);
   const severity = claim.criterion && !isSerious(claim.severity) ? "high" : claim.severity;
-  const found = (outcome: Confirmed["outcome"], evidence: string, screenshot?: string): Confirmed => ({
+  const found = (outcome: Confirmed["outcome"], evidence: string, seen?: Sighting): Confirmed => ({
     outcome,
     finding: {
       id,
@@ -53,9 +53,9 @@ export async function confirm(run: Run, rig: Rig, check: string, claim: Claim): 
       severity,
       steps: describeReplay(replay),
       evidence: blocks(detail, evidence),
-      screenshots: screenshot ? [screenshot] : [],
+      screenshots: seen?.screenshot ? [seen.screenshot] : [],
       blocking: outcome === "reproduced" && isSerious(severity),
-      replay,
+      replay: seen?.onNotFoundPage ? { ...replay, onNotFoundPage: true } : replay,
     },
   });
   if (!replay) return found("not replayed", "This is a judgement, which Conductor cannot replay.");
@@ -66,9 +66,9 @@ export async function confirm(run: Run, rig: Rig, check: string, claim: Claim): 
     return found(seen.outcome, blocks("Conductor could not reproduce it.", verbatim(seen.evidence)));
   const evidence = reproducedEvidence(rig, seen);
   if (!claim.criterion && (await wasAlreadyThere(run, rig, replay, seen))) {
-    return found("already there", blocks(evidence, "It was the same before the change."), seen.screenshot);
+    return found("already there", blocks(evidence, "It was the same before the change."), seen);
   }
-  return found("reproduced", evidence, seen.screenshot);
+  return found("reproduced", evidence, seen);
 }
 
 /** Replays a finding of an earlier round on the commit that should have fixed it. */

@@ -39,10 +39,9 @@ export async function observe(session: Session, expectation: Expectation): Promi
     : patiently(() =>
         expectation.do === "expect_page" ? pageSymptom(tab, expectation) : elementSymptom(tab, expectation),
       ));
-  if (!symptom && expectation.do === "expect_clean" && expectation.of !== "requests" && tab.traffic.status === 404) {
-    throw new Error(`${pathOf(tab)} was not found, so there is nothing to measure.`);
-  }
-  return { symptom: symptom && `${symptom} (page status ${tab.traffic.status})` };
+  const { status } = tab.traffic;
+  if (symptom) return { symptom: `${symptom} (page status ${status})` };
+  return { detail: status >= 400 ? `This is an error page, with status ${status}.` : "" };
 }
 
 export function loadSymptom({ failures, p95Ms }: LoadResult): string | undefined {

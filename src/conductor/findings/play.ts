@@ -13,9 +13,11 @@ export interface Played {
   detail: string;
 }
 
+const LONGEST_REPEAT = 200_000;
+
 export async function play(session: Session, written: Step): Promise<Played> {
-  const step = withKeptValues(written, session.kept);
   try {
+    const step = expand(written, session.kept);
     if (!isExpectation(step)) return { outcome: "done", detail: await perform(session, step) };
     const { symptom, detail = "" } = await observe(session, step);
     return { outcome: symptom ? "broken" : "done", symptom, detail };
@@ -25,9 +27,17 @@ export async function play(session: Session, written: Step): Promise<Played> {
   }
 }
 
-/** Other double braces stay as they are: a tester may be typing them on purpose. */
-function withKeptValues(step: Step, kept: Map<string, string>): Step {
-  return JSON.parse(JSON.stringify(step), (_, value) =>
-    typeof value === "string" ? value.replace(/\{\{(\w+)\}\}/g, (whole, name) => kept.get(name) ?? whole) : value,
-  );
+/** Fills in `{{name}}` and `{{repeat 500 x}}`. Other double braces stay: a tester may be typing them on purpose. */
+function expand(step: Step, kept: Map<string, string>): Step {
+  let repeated = 0;
+  const repeat = (_: string, times: string, part: string) => {
+    repeated += Number(times) * part.length;
+    if (repeated > LONGEST_REPEAT) throw new Error(`A step may repeat text to ${LONGEST_REPEAT} characters at most.`);
+    return part.repeat(Number(times));
+  };
+  const fillIn = (text: string) =>
+    text
+      .replace(/\{\{repeat (\d+) ([^{}]+)\}\}/g, repeat)
+      .replace(/\{\{(\w+)\}\}/g, (whole, name) => kept.get(name) ?? whole);
+  return JSON.parse(JSON.stringify(step), (_, value) => (typeof value === "string" ? fillIn(value) : value));
 }

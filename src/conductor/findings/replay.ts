@@ -4,11 +4,12 @@ import type { Run } from "../../engine/types.ts";
 import { messageOf } from "../../errors.ts";
 import { screenshot } from "../../workspace/browser/measure.ts";
 import { blocks } from "../render.ts";
-import { describeReply, pathOf } from "./actions.ts";
+import { pathOf } from "./actions.ts";
 import { play } from "./play.ts";
+import { excerptOf } from "./replies.ts";
 import type { Rig } from "./rig.ts";
 import type { Session } from "./session.ts";
-import { isExpectation, type Measurement, type Replay, type Step } from "./steps.ts";
+import { isExpectation, type Measurement, type Replay, type Scenario, type Step } from "./steps.ts";
 import { describeStep } from "./wording.ts";
 
 export interface Sighting {
@@ -21,7 +22,10 @@ export interface Sighting {
   path?: string;
   /** An attachment's name. */
   screenshot?: string;
+  onNotFoundPage?: boolean;
 }
+
+const EVIDENCE_CHARACTERS = 1200;
 
 export function digest(value: unknown): string {
   return createHash("sha256").update(JSON.stringify(value)).digest("hex").slice(0, 12);
@@ -35,7 +39,7 @@ export function replayAt(run: Run, rig: Rig, commit: string, replay: Replay): Pr
       ? measure(rig, commit, replay)
       : rig.withSession(
           async (session) => {
-            const sighting = await followSteps(session, replay.steps);
+            const sighting = await followSteps(session, replay);
             const wanted =
               commit === rig.subject.commit && sighting.outcome === "reproduced" && showsOnPage(replay.steps);
             return wanted
@@ -69,7 +73,7 @@ async function measure(rig: Rig, commit: string, { measure: name, subject }: Mea
   }
 }
 
-async function followSteps(session: Session, steps: Step[]): Promise<Sighting> {
+async function followSteps(session: Session, { steps, onNotFoundPage }: Scenario): Promise<Sighting> {
   for (const [index, step] of steps.entries()) {
     const { outcome, symptom, detail } = await play(session, step);
     const isLast = index === steps.length - 1 && isExpectation(step);
@@ -77,14 +81,20 @@ async function followSteps(session: Session, steps: Step[]): Promise<Sighting> {
     if (!isLast || outcome === "stuck") {
       return { outcome: "stuck", evidence: `Step ${index + 1} (${describeStep(step)}) failed: ${symptom ?? detail}` };
     }
+    const isNotFound = step.do === "expect_clean" && step.of !== "requests" && session.openTab?.traffic.status === 404;
+    if (outcome === "done" && isNotFound && !onNotFoundPage) {
+      return { outcome: "stuck", evidence: "The page was not found, so its being clean proves nothing." };
+    }
     if (outcome === "done") return { outcome: "absent", evidence: "" };
 
     const reply = step.do === "expect_reply" ? session.lastReply : undefined;
+    const excerpt = step.do === "expect_reply" && reply && excerptOf(reply, step, EVIDENCE_CHARACTERS);
     return {
       outcome: "reproduced",
       // Most failures of a command share one exit code, so its output tells them apart.
       symptom: reply && !reply.headers ? `${symptom}\n${reply.body.slice(0, 2000)}` : symptom,
-      evidence: blocks(`${symptom}.`, detail, reply && describeReply(reply)),
+      evidence: blocks(`${symptom}.`, detail, excerpt),
+      onNotFoundPage: isNotFound,
       path: showsOnPage(steps) && session.openTab ? pathOf(session.openTab) : lastPath(steps),
     };
   }

@@ -36,6 +36,11 @@ const ACTIONS = [
     { key: z.string(), times: z.int().min(1).max(40).optional() },
     "Press a key such as Tab, Shift+Tab, Enter, Space or Escape. Reports where the focus went.",
   ),
+  step(
+    "skip_validation",
+    {},
+    "Turn off the browser's own checks (required, maxlength...) in this page's forms, to see the server's error states.",
+  ),
   step("viewport", { size: z.enum(["phone", "tablet", "desktop"]) }, "375, 768 or 1280 pixels wide."),
   step("look", { screenshot: z.boolean().optional() }, "Read the page at this point."),
   step(
@@ -122,4 +127,11 @@ export interface Measurement {
  * How Conductor sees a problem for itself. Steps start signed out on a fresh instance. The last one is an
  * expectation that a correct app meets and this one breaks.
  */
-export type Replay = { steps: Step[]; engine?: "firefox" | "webkit" } | Measurement;
+export type Replay = Scenario | Measurement;
+
+export interface Scenario {
+  steps: Step[];
+  engine?: "firefox" | "webkit";
+  /** Set by code when the fault showed on a 404 page. Otherwise, ending on one proves no fix. */
+  onNotFoundPage?: boolean;
+}

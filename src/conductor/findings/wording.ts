@@ -30,6 +30,8 @@ export function describeStep(step: Step): string {
     }
     case "press":
       return `Press ${step.key}${step.times ? ` ${step.times} times` : ""}`;
+    case "skip_validation":
+      return "Turn off the browser's form validation";
     case "viewport":
       return `Use the ${step.size} viewport`;
     case "look":

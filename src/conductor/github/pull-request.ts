@@ -8,6 +8,7 @@ import { maskCredentials } from "../../workspace/scanners/credentials.ts";
 import type { Brief, CheckSummary, FeatureSummary } from "../documents.ts";
 import { blocks, renderFinding, section } from "../render.ts";
 import type { Build } from "../teams/types.ts";
+import { pushScreenshots } from "./screenshots.ts";
 
 export interface FinishedWork {
   branch: string;
@@ -38,6 +39,7 @@ export async function proposeWork(run: Run, { input, settings }: Build, work: Fi
       from: (await inspectRepository(input.repo)).branch,
       title: inert(brief?.title ?? branch, settings),
       body: inert(describeWork(work, github.isPublic), settings),
+      illustrate: () => showScreenshots(run, { input, settings }, work),
     });
     run.show({ pull_request: url });
     return `Pull request: ${url}`;
@@ -47,6 +49,16 @@ export async function proposeWork(run: Run, { input, settings }: Build, work: Fi
     run.warn(warning);
     return `**${warning}**`;
   }
+}
+
+/** A pull request without its screenshots is better than none. */
+async function showScreenshots(run: Run, { input, settings }: Pick<Build, "input" | "settings">, work: FinishedWork) {
+  const pictures = await pushScreenshots(run, input.repo, work.verdicts).catch((error) => {
+    run.warn(`The pull request has no screenshots. ${maskCredentials(redactKeys(messageOf(error), settings))}`);
+    return [];
+  });
+  const shown = pictures.map(({ label, link }) => blocks(inert(label, settings), `![Screenshot](${link})`));
+  return section("Screenshots", blocks(...shown));
 }
 
 /** In public, Security shows only its statuses, and no other text that may describe a weakness is repeated. */

@@ -23,12 +23,13 @@ export function repositoryOverview(build: Reader): Promise<string> {
 }
 
 /** The overview and the `wanted` files, so that an agent can start work without a round trip to read them. */
-export function repositorySources(build: Reader, wanted: string[]): Promise<string> {
-  return show(build, SOURCE_CHARACTERS, (all) => [
-    ...wanted,
-    ...all.filter((path) => INTRODUCTION.test(path)),
-    ...(all.length <= SMALL_REPOSITORY ? all : []),
-  ]);
+export function repositorySources(build: Reader, wanted: string[], leftOut: string[] = []): Promise<string> {
+  const isLeftOut = new Set(leftOut);
+  return show(build, SOURCE_CHARACTERS, (all) => {
+    const introduction = all.filter((path) => INTRODUCTION.test(path));
+    const paths = [...wanted, ...introduction, ...(all.length <= SMALL_REPOSITORY ? all : [])];
+    return paths.filter((path) => !isLeftOut.has(path));
+  });
 }
 
 /** At most `characters`, and never more than about a quarter of the model's window. */

@@ -24,6 +24,8 @@ export interface Tab {
   page: Page;
   origin: string;
   traffic: Traffic;
+  /** The Set-Cookie headers that the page was sent over plain HTTP. */
+  setCookies: string[];
   close(): Promise<void>;
 }
 
@@ -86,7 +88,7 @@ export async function openBrowser(settings: Settings, engine: Engine = "chromium
       const page = await context.newPage();
       const ownOrigin = origin ? new URL(origin).origin : "about:blank";
       const close = () => context.close().finally(proxy.close);
-      return { page, origin: ownOrigin, traffic: watchTraffic(page, ownOrigin), close };
+      return { page, origin: ownOrigin, traffic: watchTraffic(page, ownOrigin), setCookies: proxy.setCookies, close };
     },
     close: () => browser.close().finally(closeProxies),
   };

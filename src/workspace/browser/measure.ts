@@ -21,6 +21,7 @@ const SCRIPT_TIMEOUT_MS = 45_000;
 /** Models refuse, or shrink past reading, an image much taller than this. */
 const TALLEST_SCREENSHOT = 2400;
 const LONGEST_SNAPSHOT = 12_000;
+const MOST_FORMS = 12;
 
 /** Playwright sets no limit on a script, and a page that spins would hold it for ever. */
 function inTime<T>(script: Promise<T>): Promise<T> {
@@ -96,6 +97,30 @@ export function describeFocus(page: Page): Promise<string> {
       const { outlineStyle, boxShadow } = getComputedStyle(focused);
       const ring = outlineStyle === "none" && boxShadow === "none" ? " (no outline or shadow)" : "";
       return `${focused.localName} "${name.trim().slice(0, 60)}"${ring}`;
+    }),
+  );
+}
+
+/** What a snapshot does not show: where each form goes and its fields' names, which a request needs. */
+export async function describeForms(page: Page): Promise<string[]> {
+  const forms = await inTime(
+    page.evaluate(() =>
+      [...document.querySelectorAll("form")].map((form) => {
+        const fields = [...form.querySelectorAll("[name]")].map((field) => field.getAttribute("name"));
+        const method = (form.getAttribute("method") ?? "GET").toUpperCase();
+        return `Form: ${method} ${form.getAttribute("action") || location.pathname} (${[...new Set(fields)].join(", ")})`;
+      }),
+    ),
+  );
+  return [...new Set(forms)].slice(0, MOST_FORMS).map((line) => line.slice(0, 400));
+}
+
+/** Lets the page's forms send what the browser would refuse, so that the server's own answer can be seen. */
+export function skipValidation(page: Page): Promise<void> {
+  return inTime(
+    page.evaluate(() => {
+      for (const form of document.querySelectorAll("form")) form.setAttribute("novalidate", "");
+      for (const field of document.querySelectorAll("[maxlength]")) field.removeAttribute("maxlength");
     }),
   );
 }

@@ -6,6 +6,8 @@ import { pipeline } from "node:stream";
 export interface Proxy {
   /** Playwright's `proxy` option. Without the bypass rule, Chromium would reach loopback directly. */
   option: { server: string; bypass: string };
+  /** The Set-Cookie headers of plain HTTP replies, as they were sent. */
+  setCookies: string[];
   close(): void;
 }
 
@@ -17,6 +19,7 @@ export async function startProxy(origin?: string): Promise<Proxy> {
   const allowed = origin ? new URL(origin) : undefined;
   const port = Number(allowed?.port || (allowed?.protocol === "https:" ? 443 : 80));
   const host = allowed?.hostname.replace(/^\[|\]$/g, "");
+  const setCookies: string[] = [];
 
   const server = createServer((incoming, outgoing) => {
     const url = URL.parse(incoming.url ?? "");
@@ -28,6 +31,7 @@ export async function startProxy(origin?: string): Promise<Proxy> {
     }
     const { "proxy-connection": _, ...headers } = incoming.headers;
     const upstream = request(url, { method: incoming.method, headers, agent: false }, (reply) => {
+      setCookies.push(...(reply.headers["set-cookie"] ?? []));
       outgoing.writeHead(reply.statusCode ?? 502, reply.rawHeaders);
       pipeline(reply, outgoing, () => {});
     });
@@ -54,6 +58,7 @@ export async function startProxy(origin?: string): Promise<Proxy> {
   await once(server.listen(0, "127.0.0.1"), "listening");
   return {
     option: { server: `http://127.0.0.1:${(server.address() as AddressInfo).port}`, bypass: "<-loopback>" },
+    setCookies,
     close() {
       server.close();
       server.closeAllConnections();

@@ -32,6 +32,7 @@ export async function sendRequest(tab: Tab, { method, path, headers, body }: Htt
     await tab.page.context().addCookies([{ name, value, url: tab.origin }]);
   }
   if (wasServed(method, reply.status)) tab.traffic.served.add(url.pathname);
+  if (!["GET", "HEAD", "OPTIONS"].includes(method)) tab.traffic.outdated = true;
   return { status: reply.status, headers: reply.headers, body: await readBody(reply) };
 }
 

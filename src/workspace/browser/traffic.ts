@@ -14,10 +14,16 @@ export interface Traffic {
   served: Set<string>;
   /** The status of the page that is showing. */
   status: number;
+  /** Whether data was sent to the app from outside the page since it loaded. */
+  outdated: boolean;
   pending: Set<Request>;
+  /** Unanswered requests that are no longer waited for. */
+  overdue: Set<Request>;
 }
 
 const MOST_ENTRIES = 500;
+const SETTLE_MS = 3000;
+const NEXT_PAGE_MS = 20_000;
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);
 
 /** Whether a reply came from the route itself. A redirect of a read, or a refusal, may be a login wall. */
@@ -34,7 +40,9 @@ export function watchTraffic(page: Page, origin: string): Traffic {
     dialogs: [],
     served: new Set(),
     status: 0,
+    outdated: false,
     pending: new Set(),
+    overdue: new Set(),
   };
   const note = (list: string[], text: string) => {
     // The port differs between instances of one app.
@@ -59,8 +67,8 @@ export function watchTraffic(page: Page, origin: string): Traffic {
   });
   page.on("response", (response) => {
     const request = response.request();
-    const isPage = request.isNavigationRequest() && request.frame() === page.mainFrame();
-    if (isPage) traffic.status = response.status();
+    const isPage = loadsPage(page, request);
+    if (isPage) Object.assign(traffic, { status: response.status(), outdated: false, overdue: new Set() });
     if (!isOwn(request)) return;
     const { pathname } = new URL(request.url());
     // A page may be a sign-in form served in place, which only its content shows.
@@ -70,9 +78,10 @@ export function watchTraffic(page: Page, origin: string): Traffic {
       note(traffic.failedRequests, `${response.status()} ${request.method()} ${pathname}`);
     }
   });
-  page.on("requestfinished", (request) => traffic.pending.delete(request));
+  const forget = (request: Request) => traffic.pending.delete(request) || traffic.overdue.delete(request);
+  page.on("requestfinished", forget);
   page.on("requestfailed", (request) => {
-    traffic.pending.delete(request);
+    forget(request);
     const cause = request.failure()?.errorText ?? "failed";
     // Leaving a page aborts what it was still loading.
     if (isOwn(request) && !/abort|cancel/i.test(cause)) {
@@ -82,13 +91,25 @@ export function watchTraffic(page: Page, origin: string): Traffic {
   return traffic;
 }
 
-/** Waits until the page has loaded and the app has answered it. A page that polls for ever gets three seconds. */
+/**
+ * Waits until the page has loaded and the app has answered it. A page that polls for ever gets three seconds. The next
+ * page gets longer, since until it arrives the browser still shows the last one.
+ */
 export async function settle(page: Page, traffic: Traffic): Promise<void> {
-  const deadline = Date.now() + 3000;
-  for (let quietTurns = 0; quietTurns < 2 && Date.now() < deadline; ) {
+  const start = Date.now();
+  // On a busy machine, the page may not yet have acted on the last key or click.
+  const caughtUp = page.evaluate(() => new Promise((resolve) => setTimeout(resolve))).catch(() => {});
+  await Promise.race([caughtUp, sleep(SETTLE_MS, undefined, { ref: false })]);
+  const patience = () => ([...traffic.pending].some((each) => loadsPage(page, each)) ? NEXT_PAGE_MS : SETTLE_MS);
+  for (let quietTurns = 0; quietTurns < 2 && Date.now() - start < patience(); ) {
     await sleep(20);
     quietTurns = traffic.pending.size === 0 ? quietTurns + 1 : 0;
   }
+  for (const request of traffic.pending) traffic.overdue.add(request);
   traffic.pending.clear();
   await page.waitForLoadState("domcontentloaded");
+}
+
+function loadsPage(page: Page, request: Request): boolean {
+  return request.isNavigationRequest() && request.frame() === page.mainFrame();
 }

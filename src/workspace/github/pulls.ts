@@ -10,6 +10,8 @@ export interface PullRequest {
   from: string | null;
   title: string;
   body: string;
+  /** Publishes images once the branch is pushed, and returns Markdown to end the body with. */
+  illustrate?(): Promise<string>;
 }
 
 const LONGEST_BODY = 60_000;
@@ -20,7 +22,7 @@ export async function openPullRequest(
   dir: string,
   request: PullRequest,
 ): Promise<string> {
-  const { branch, commit, from, title, body } = request;
+  const { branch, commit, from, title, body, illustrate } = request;
   await refuseSecrets(dir, commit);
   await git(dir, ["push", "--quiet", "--no-follow-tags", "origin", `${commit}:refs/heads/${branch}`]);
 
@@ -28,7 +30,8 @@ export async function openPullRequest(
   if (open[0]) return open[0].html_url;
   const isShared = from && (await gitLookUp(dir, ["rev-parse", "--quiet", "--verify", `refs/remotes/origin/${from}`]));
   const base = isShared && from !== branch ? from : defaultBranch;
-  const fields = { ...at, head: branch, base, title: title.slice(0, 256), body: body.slice(0, LONGEST_BODY) };
+  const text = `${body.slice(0, LONGEST_BODY)}\n\n${(await illustrate?.()) ?? ""}`.trimEnd();
+  const fields = { ...at, head: branch, base, title: title.slice(0, 256), body: text };
   return (await api.request("POST /repos/{owner}/{repo}/pulls", fields)).data.html_url;
 }
 

@@ -1,3 +1,4 @@
+import type { Finding } from "../../documents.ts";
 import { failures } from "../../gates/tests.ts";
 import { asData, blocks, renderDocument, renderFinding, section } from "../../render.ts";
 import { isGenerated, repositorySources, roomFor } from "../../tools/overview.ts";
@@ -11,16 +12,30 @@ const MOCKUP_CHARACTERS = 40_000;
 /** What was asked: the brief, the user's own words, the design, and any findings to fix. */
 export function request(job: Job): string {
   const { idea, design, feature } = job.documents;
-  const findings = job.rework.map((finding) => asData(`finding with id ${finding.id}`, renderFinding(finding)));
   return blocks(
     renderDocument(job.brief),
     idea && section("The user's own words (the brief outranks them)", renderDocument(idea)),
     design && renderDocument(design),
     section("From the conductor", job.instruction),
     feature && section("Already built and committed", feature.summary),
-    section("This job: fix these findings from QA and Security, and nothing else", blocks(...findings)),
+    section("This job: fix these findings from QA and Security, and nothing else", describeRework(job.rework)),
   );
 }
+
+/** Testers often meet one fault by the same steps. Those steps and their evidence are given once. */
+export function describeRework(rework: Finding[]): string {
+  const findings = rework.filter(({ id }, index) => rework.findIndex((other) => other.id === id) === index);
+  const wayThere = ({ steps }: Finding) => steps.slice(0, -1).join("\n");
+  const described = findings.map((finding) => {
+    const first = findings.find((other) => wayThere(finding) && wayThere(other) === wayThere(finding)) ?? finding;
+    const steps = [`Follow "${first.title}" up to its last step`, ...finding.steps.slice(-1)];
+    const shown = first === finding ? finding : { ...finding, steps, evidence: withoutReply(finding.evidence) };
+    return asData(`finding with id ${finding.id}`, renderFinding(shown));
+  });
+  return blocks(...described);
+}
+
+const withoutReply = (evidence: string) => evidence.split(/\n+ {4}(?:HTTP|Exit code) -?\d/, 1)[0] ?? "";
 
 export function mockup(job: Job): string {
   const html = job.documents.design?.html.slice(0, roomFor(job, MOCKUP_CHARACTERS));
@@ -36,9 +51,9 @@ export function suite({ recipe, start }: Job): string {
 }
 
 /** The plan's files, and before them all that this job has changed so far. */
-export async function sources(job: Job, { files }: Pick<Plan, "files">): Promise<string> {
+export async function sources(job: Job, { files }: Pick<Plan, "files">, leftOut: string[] = []): Promise<string> {
   const changed = await job.workspace.changedFiles(job.startTree, job.workspace.tree);
-  return section("Repository", await repositorySources(job, [...changed.map(({ path }) => path), ...files]));
+  return section("Repository", await repositorySources(job, [...changed.map(({ path }) => path), ...files], leftOut));
 }
 
 /** All that the test author and the engineer both work from. */
@@ -57,4 +72,11 @@ export async function changes(job: Job, from: string | null = job.startTree): Pr
     section("Diff", asData("git", diff.slice(0, room))),
     diff.length > room && "The diff is cut here. Read the remaining changed files before you finish.",
   );
+}
+
+/** The diff, and the files around it. A new file is whole in the diff already. */
+export async function changesInContext(job: Job, plan: Pick<Plan, "files">, from: string | null = job.startTree) {
+  const changed = await job.workspace.changedFiles(from, job.workspace.tree);
+  const added = changed.filter(({ status }) => status === "added").map(({ path }) => path);
+  return blocks(await changes(job, from), await sources(job, plan, added));
 }

@@ -4,7 +4,7 @@ import { objectionForAgent, objectionForUser } from "../../gates/objections.ts";
 import { passGate, provenTests, when } from "../../gates/tests.ts";
 import { blocks, section } from "../../render.ts";
 import { readTools, writeTools } from "../../tools/index.ts";
-import { changes, groundwork, request, sources, suite } from "./briefing.ts";
+import { changesInContext, groundwork, request, suite } from "./briefing.ts";
 import { type Job, stage, stop, type Work } from "./job.ts";
 import { startFailure, testTree } from "./judge.ts";
 import { testLock } from "./locks.ts";
@@ -47,8 +47,7 @@ export function integrate(job: Job, work: Work): Promise<void> {
         "Check that this change is wired in.",
         request(job),
         suite(job),
-        await changes(job),
-        await sources(job, work.plan),
+        await changesInContext(job, work.plan),
       ),
       ...withTestsLocked(job),
       result: IntegrationReport,

@@ -2,7 +2,7 @@ import { requireAgent } from "../../agent/loop.ts";
 import { fitsLightPath } from "../../gates/reviews.ts";
 import { blocks, section } from "../../render.ts";
 import { readTools, runTool } from "../../tools/index.ts";
-import { changes, mockup, request, sources } from "./briefing.ts";
+import { changesInContext, mockup, request } from "./briefing.ts";
 import { type Job, stage, type Work } from "./job.ts";
 import { authorMayWrite } from "./locks.ts";
 import { Review, type ReviewFinding } from "./schemas.ts";
@@ -25,7 +25,7 @@ export async function panelReview(job: Job, round: string, work: Work, { sentBac
   if (reviewers.length === 0) return [];
 
   const findings = await stage(job, `${round}/reviews`, "Reviewing", async (job) => {
-    const material = blocks(section("Plan", work.plan.text), await changes(job), await sources(job, work.plan));
+    const material = blocks(section("Plan", work.plan.text), await changesInContext(job, work.plan));
     const reviews = reviewers.map((reviewer) => {
       const design = reviewer === "fidelity-reviewer" && mockup(job);
       return review(job, reviewer, blocks(material, design), work, sentBack);
@@ -41,7 +41,7 @@ export async function panelReview(job: Job, round: string, work: Work, { sentBac
 /** Sees the whole build's diff, and neither the plan nor the other reviews. */
 export function freshEyes(job: Job, round: string, work: Work, sentBack: ReviewFinding[][]) {
   return stage(job, `${round}/fresh-eyes`, "Reading the whole diff", async (job) => {
-    const material = blocks(await changes(job, job.base), await sources(job, { files: [] }));
+    const material = await changesInContext(job, { files: [] }, job.base);
     return review(job, "fresh-eyes", material, work, sentBack);
   });
 }

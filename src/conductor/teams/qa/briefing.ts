@@ -11,13 +11,15 @@ import type { Survey } from "./survey.ts";
 
 const MOST_PAGES_SHOWN = 5;
 
+export function changedPagesFirst({ rig, survey }: Job): Survey["pages"] {
+  const isChanged = (path: string) => Number(rig.subject.routes.some((route) => matchesRoute(route, path)));
+  return (survey?.pages ?? []).toSorted((a, b) => isChanged(b.path) - isChanged(a.path)).slice(0, MOST_PAGES_SHOWN);
+}
+
 /** A specialist's first message: all that code already knows, since every look-up costs a round trip. */
 export async function brief(job: Job, name: CheckName, measured: Claim[]): Promise<{ task: string; images: Image[] }> {
-  const { context, rig, plan, survey } = job;
-  const isChanged = (path: string) => Number(rig.subject.routes.some((route) => matchesRoute(route, path)));
-  const pages = (survey?.pages ?? [])
-    .toSorted((a, b) => isChanged(b.path) - isChanged(a.path))
-    .slice(0, MOST_PAGES_SHOWN);
+  const { context, plan, survey } = job;
+  const pages = changedPagesFirst(job);
   const pictures = [
     ...(name === "visual" ? job.mockup : []),
     ...pages.flatMap(({ path, screenshots }) =>
@@ -46,9 +48,17 @@ export async function brief(job: Job, name: CheckName, measured: Claim[]): Promi
       "Images, in order",
       pictures.filter((_, index) => files[index]).map(({ label }) => label),
     ),
+    SEVERITIES,
   );
   return { task, images: files.flatMap((file) => (file ? [toImage(file.content)] : [])) };
 }
+
+const SEVERITIES = section("Severity", [
+  "critical: data is lost or exposed, or the feature cannot be used.",
+  "high: an acceptance criterion is broken, or some users are stopped or misled. You would refuse to ship it.",
+  "medium: a real fault that users can work around.",
+  "low: polish.",
+]);
 
 const NO_APP =
   "Nothing is served. Use the program or library through its own interface with `command` steps, as its users would: " +

@@ -56,6 +56,7 @@ export async function examine(job: Job, name: CheckName, examiner: Examiner): Pr
     const missed = walk && survey ? unreachedRoutes(rig.subject.routes, session.reached()) : [];
     return {
       claims: [...byCode, ...report.claims],
+      withdrawn: report.withdrawn,
       detail: sentences(
         walk?.describe(),
         report.detail,

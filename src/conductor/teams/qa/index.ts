@@ -7,6 +7,7 @@ import { type Rig, withRig } from "../../findings/rig.ts";
 import { isServed, subjectOf } from "../../findings/subject.ts";
 import { knownRecipe } from "../engineering/recipe.ts";
 import type { TeamCode, TeamContext } from "../types.ts";
+import { changedPagesFirst } from "./briefing.ts";
 import { CHECK_NAMES, CHECKS, WHY_NOT } from "./checks.ts";
 import { examine, type Job } from "./examine.ts";
 import { planChecks, writeSummary } from "./orchestrator.ts";
@@ -51,7 +52,11 @@ async function judge(context: TeamContext, rig: Rig): Promise<CheckSummary> {
     }),
   );
   const judged = gather(subject.commit, results);
-  return { ...judged, summary: job ? await writeSummary(context, judged) : "QA could not get into the app." };
+  if (!job) return { ...judged, summary: "QA could not get into the app." };
+  const pictures = changedPagesFirst(job).flatMap(({ path, screenshots }) =>
+    Object.entries(screenshots).map(([size, name]) => ({ label: `${path}, ${size}`, name })),
+  );
+  return { ...judged, pictures, summary: await writeSummary(context, judged) };
 }
 
 async function lookFirst(

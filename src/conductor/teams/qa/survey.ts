@@ -3,6 +3,7 @@ import { type Tab, VIEWPORTS, type Viewport } from "../../../workspace/browser/b
 import { type LoadResult, runLoad } from "../../../workspace/browser/load.ts";
 import {
   type AxeViolation,
+  describeForms,
   measureOverflow,
   type Overflow,
   runAxe,
@@ -14,10 +15,11 @@ import type { Account } from "../../../workspace/recipe/schema.ts";
 import { mayAct } from "../../../workspace/scanners/gateway.ts";
 import { describePage, IS_DOWNLOAD, pathOf, perform } from "../../findings/actions.ts";
 import { play } from "../../findings/play.ts";
-import { hasParameters, matchesRoute, routePath, shapeOf } from "../../findings/routes.ts";
+import { hasParameters, matchesRoute, routePath } from "../../findings/routes.ts";
 import type { Session } from "../../findings/session.ts";
 import type { Action } from "../../findings/steps.ts";
 import type { Subject } from "../../findings/subject.ts";
+import { RecordPicker } from "./records.ts";
 
 /** What code sees and measures before any specialist starts. Plain JSON. */
 export interface Survey {
@@ -67,22 +69,27 @@ export async function surveyApp(run: Run, session: Session, subject: Subject, fo
 
   const { name: browser } = await session.parts.browser();
   const survey: Survey = { browser, accounts, entry, pages: [], loads: [], walled: [], reached: [] };
-  const visited = new Set<string>();
+  const records = new RecordPicker();
+  let visits = 0;
   for (const visit of queue) {
-    if (visited.has(shapeOf(visit.path)) || mayAct(visit.path) || visited.size === MOST_VISITS) continue;
-    visited.add(shapeOf(visit.path));
+    const isFirst = records.isFirst(visit.path);
+    // With no changed routes, the visits are better spent on other pages.
+    const isWanted = isFirst || (subject.routes.length > 0 && records.isWorthReading(visit.path));
+    if (!isWanted || mayAct(visit.path) || visits === MOST_VISITS) continue;
     run.checkTime();
-    const { status, headers } = await sendRequest(tab, {
+    const { status, headers, body } = await sendRequest(tab, {
       method: "GET",
       path: visit.path,
       headers: { accept: "text/html,*/*" },
     });
+    if (!records.showsMore(visit.path, body)) continue;
+    visits++;
     const isRedirect = headers.has("location");
     if (status === 401) survey.walled.push(visit.path);
     if (status >= 400 && status < 500) continue;
 
     if (isRedirect || headers.get("content-type")?.includes("html")) {
-      const page = await surveyPage(run, session, visit, `${folder}/${visited.size}`);
+      const page = await surveyPage(run, session, visit, `${folder}/${visits}`);
       const asksToSignIn = isRedirect ? await tab.page.locator("input[type=password]").first().isVisible() : false;
       if (asksToSignIn || (entry.length === 0 && (await showsLoginWall(tab)))) survey.walled.push(visit.path);
       if (page && !survey.pages.some(({ path }) => path === page.path)) {
@@ -90,7 +97,7 @@ export async function surveyApp(run: Run, session: Session, subject: Subject, fo
         queue.push(...(await linkedVisits(tab, visit, subject.routes)));
       }
     }
-    if (!isRedirect && !survey.walled.includes(visit.path)) {
+    if (isFirst && !isRedirect && !survey.walled.includes(visit.path)) {
       survey.loads.push({ path: visit.path, result: await runLoad(tab, visit.path) });
     }
   }
@@ -107,7 +114,8 @@ async function surveyPage(run: Run, session: Session, visit: Visit, name: string
   if (outcome === "stuck") throw new Error(`${visit.path} did not load: ${detail}`);
   if (!page.url().startsWith(tab.origin)) return undefined;
 
-  const [snapshot, axe] = [await describePage(tab), await runAxe(page)];
+  const snapshot = [await describePage(tab), ...(await describeForms(page))].join("\n");
+  const axe = await runAxe(page);
   const overflow: SurveyedPage["overflow"] = {};
   const screenshots: SurveyedPage["screenshots"] = {};
   for (const viewport of ["phone", "tablet", "desktop"] as const) {

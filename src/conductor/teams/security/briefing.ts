@@ -63,7 +63,7 @@ export async function askSpecialist(
     },
   });
   const claims = [...measured, ...report.claims];
-  return { claims, detail: report.detail, inconclusive: report.inconclusive ?? unproven?.() };
+  return { ...report, claims, inconclusive: report.inconclusive ?? unproven?.() };
 }
 
 /** A diff may take as many characters as the model's window has tokens, which is about a quarter of it. */

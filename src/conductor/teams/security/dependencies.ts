@@ -45,7 +45,7 @@ export async function examineDependencies(job: Job, examiner: Examiner): Promise
     askSpecialist(job, examiner, session, { name: "dependencies", facts, measured }),
   );
   const inconclusive = advisories.inconclusive ?? report.inconclusive;
-  return { claims: report.claims, detail: sentences(detail, report.detail), inconclusive };
+  return { ...report, detail: sentences(detail, report.detail), inconclusive };
 }
 
 async function checkAdvisories(job: Job, now: Inventory, before: Inventory, added: string[]): Promise<Examination> {

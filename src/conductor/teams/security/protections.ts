@@ -94,11 +94,11 @@ export const PROTECTIONS: Record<string, Protection> = {
     lapse: sessionCookies(({ httpOnly }) => !httpOnly),
   },
   "cookie SameSite": {
-    title: "The session cookie is sent with other sites' requests",
+    title: "The session cookie may be sent with other sites' requests",
     severity: "medium",
     advice: "Set SameSite=Lax, unless the app is embedded and every change needs a CSRF token.",
     isNeeded: hasSession,
-    lapse: sessionCookies(({ sameSite }) => sameSite === "None"),
+    lapse: sessionCookies(({ sameSite }) => sameSite !== "Lax" && sameSite !== "Strict"),
   },
   "cookie Secure": {
     title: "The session cookie is sent over plain HTTP",

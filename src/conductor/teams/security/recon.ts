@@ -59,8 +59,7 @@ export async function reconnoitre(session: Session, { target, routes }: Subject)
   const account = signIn && accounts.length > 0 ? 1 : 0;
   await perform(session, { do: "sign_in", account });
   const tab = await session.tab();
-  const fromSignIn = await tab.page.context().cookies();
-  const cookies: Recon["cookies"] = [...fromSignIn];
+  const cookies = await cookiesOf(tab);
 
   const start = new URL(target ?? (account ? tab.page.url() : "/"), url);
   const queue = [...routes.filter((route) => !hasParameters(route)).map(routePath), start.pathname + start.search];
@@ -82,6 +81,13 @@ export async function reconnoitre(session: Session, { target, routes }: Subject)
     cookies: cookies.map(({ name, httpOnly, secure, sameSite }) => ({ name, httpOnly, secure, sameSite })),
     exposed,
   };
+}
+
+/** Chromium reports Lax for a cookie with no SameSite, though other browsers send it anywhere. The header decides. */
+async function cookiesOf({ page, setCookies }: Tab): Promise<Recon["cookies"]> {
+  const sent = getSetCookies(new Headers(setCookies.map((line) => ["set-cookie", line])) as never);
+  const held = await page.context().cookies();
+  return held.map((cookie) => sent.findLast(({ name }) => name === cookie.name) ?? cookie);
 }
 
 async function exposedFiles(tab: Tab): Promise<string[]> {

@@ -1,0 +1,27 @@
+import type { Reply } from "./session.ts";
+import { shorten } from "./wording.ts";
+
+const LONGEST_BODY = 4000;
+const TELLING_HEADERS = ["content-type", "content-disposition", "location"];
+
+export function headerLines(reply?: Reply, isShown: (name: string) => boolean = () => true): string {
+  const shown = [...(reply?.headers ?? [])].filter(([name]) => isShown(name));
+  return shown.map(([name, value]) => `${name}: ${value}`).join("\n");
+}
+
+export function describeReply(reply: Reply): string {
+  const head = reply.headers ? `HTTP ${reply.status}\n${headerLines(reply)}\n` : `Exit code ${reply.status}`;
+  return `${head}\n${shorten(reply.body, LONGEST_BODY)}`;
+}
+
+/** The part of an HTTP reply that an expectation is about, with `length` characters of its body. */
+export function excerptOf(reply: Reply, about: { header?: string; has?: string; lacks?: string }, length: number) {
+  if (!reply.headers) return describeReply(reply);
+  const { status, body } = reply;
+  const headers = headerLines(reply, (name) => TELLING_HEADERS.includes(name) || name === about.header?.toLowerCase());
+  const found = [about.lacks, about.has].map((text) => (text ? body.indexOf(text) : -1)).find((index) => index >= 0);
+  const wanted = found === undefined ? body.search(/<main[\s>]/i) : found - Math.floor(length / 2);
+  const start = Math.max(0, Math.min(wanted, body.length - length));
+  const skipped = start > 0 ? `[${start} characters] ` : "";
+  return `HTTP ${status}\n${headers}\n\n${skipped}${shorten(body.slice(start), length)}`;
+}
