@@ -1,6 +1,5 @@
 // A run in the terminal: work on it, show its progress, relay its questions, print its result.
 import { constants } from "node:os";
-import { createInterface } from "node:readline";
 import { messageOf, UsageError } from "../errors.ts";
 import { commandHint } from "../package.ts";
 import { ensureWorker } from "../service/background.ts";
@@ -9,6 +8,7 @@ import { workUntilSettled } from "../service/settle.ts";
 import type { RunView } from "../service/view.ts";
 import type { Service } from "../service.ts";
 import { withConsent } from "./consent.ts";
+import { openMessageLine } from "./messages.ts";
 import type { RunFlags } from "./options.ts";
 import { hasTerminal, note, print, printJson } from "./output.ts";
 import { startProgress } from "./progress.ts";
@@ -88,13 +88,14 @@ async function converse(service: Service, id: string): Promise<undefined> {
 }
 
 async function showProgress(service: Service, run: RunView, after: number): Promise<void> {
+  const tell = (text: string) => service.tell(run.id, text).catch((error) => show(() => note(messageOf(error))));
+  const typed = run.kind === "build" && hasTerminal() ? openMessageLine(tell) : undefined;
+  const show = (print: () => void): void => (typed ? typed.above(print) : print());
   // A status line would overwrite what the person is typing to the conductor.
-  const typed = run.kind === "build" && hasTerminal() ? createInterface({ input: process.stdin }) : undefined;
-  typed?.on("line", (line) => line.trim() && service.tell(run.id, line).catch((error) => note(messageOf(error))));
-  if (typed) note("Type a message at any time. The conductor reads it at its next turn.", "dim");
   const progress = startProgress(run, !typed && Boolean(process.stderr.isTTY));
   try {
-    for await (const event of service.watch(run.id, { after, untilWaiting: true })) progress.show(event);
+    for await (const event of service.watch(run.id, { after, untilWaiting: true })) show(() => progress.show(event));
+    if (typed && (await service.get(run.id)).question) await typed.finishTyping();
   } finally {
     progress.stop();
     typed?.close();
