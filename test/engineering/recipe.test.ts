@@ -34,7 +34,7 @@ describeWith(["git", "bwrap"], "the recipe", () => {
     expect(team.asked("architect")[0].prompt).toContain("Do not use npm");
 
     const second = await team.engine.answer(id, "approve");
-    expect(second.question.text).toContain("The last recipe did not work");
+    expect(second.question.text).toMatch(/The last recipe did not work.*not found/s);
     expect(team.asked("architect")[1].prompt).toContain("not found");
     expect(await loadRecipe(repo.dir, team.engine.settings)).toBeUndefined();
 
@@ -54,6 +54,18 @@ describeWith(["git", "bwrap"], "the recipe", () => {
     expect((await team.start()).status).toBe("complete");
     expect(team.asked("architect")[0].prompt).toContain("lacks `seed.accounts`");
     expect((await loadRecipe(repo.dir, team.engine.settings)).seed).toMatchObject(seed);
+  });
+
+  test("a set-up that keeps failing stops the build with its output, before any code is written", async () => {
+    const repo = makeRepository({ "main.c": "" });
+    const team = await openTeam(repo, {
+      architect: [proposes("node --test", { setup: ["echo no compiler; exit 1"] })],
+    });
+    const { status, errorMessage } = await team.start();
+
+    expect([status, team.asked("test-author").length]).toEqual(["failed", 0]);
+    expect(errorMessage).toMatch(/no recipe that runs.*Set-up failed.*no compiler/s);
+    expect(await loadRecipe(repo.dir, team.engine.settings)).toBeUndefined();
   });
 
   test("an empty folder gets the architect's recipe, and ends with tests and an app that starts", async () => {

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { describeRework } from "../../src/conductor/teams/engineering/briefing.ts";
 import { describeWith } from "../support/programs.ts";
 import { makeRepository } from "../support/repository.ts";
 import { ADD, DOUBLE, DOUBLE_TEST, finish, MANIFEST, openTeam, PROJECT, shell, testFile, write } from "./harness.ts";
@@ -44,6 +45,7 @@ describeWith(["git", "bwrap"], "the Engineering team", () => {
     expect(team.asked("security-reviewer")).toHaveLength(1);
     expect(team.asked("code-reviewer")[0].tools).not.toContain("Write");
     expect(team.asked("fresh-eyes")[0].prompt).toContain("+export const double");
+    expect(team.asked("fresh-eyes")[0].prompt.match(/test\("doubles"/g)).toHaveLength(1);
     expect(team.asked("fresh-eyes")[0].prompt).not.toContain("Export double from math.js");
   });
 
@@ -189,4 +191,16 @@ describeWith(["git", "bwrap"], "the Engineering team", () => {
     expect(output.changedFiles).toEqual(["double.js", "math.js", "test/double.test.js"]);
     expect(team.server.completed).toHaveLength(6);
   });
+});
+
+test("findings that share their steps give those and the reply once, and each keeps its id", () => {
+  const finding = (id, last) => ({
+    ...{ id, check: "functional", title: `Fault ${id}`, severity: "high", steps: ["Send GET /notes", last] },
+    evidence: `Detail of ${id}.\n\n    HTTP 200\n    the body`,
+  });
+  const text = describeRework([finding("a", "Expect 404"), finding("b", "Expect no note"), finding("a", "Expect 404")]);
+  expect(text.match(/with id \w|Send GET|the body|Detail of \w|Expect no note/g)).toEqual([
+    ...["with id a", "Send GET", "Detail of a", "the body"],
+    ...["with id b", "Expect no note", "Detail of b"],
+  ]);
 });

@@ -8,6 +8,7 @@ import type { TeamContext } from "../../types.ts";
 import { proveRecipe } from "./proof.ts";
 
 export const RECIPE_ATTACHMENT = "recipe.json";
+const LINES_OF_CAUSE = 8;
 
 export interface Proved {
   recipe: Recipe;
@@ -22,7 +23,7 @@ export async function offer(context: TeamContext, recipe: Recipe, lastFailure?: 
   const question = {
     kind: "recipe",
     text: blocks(
-      lastFailure && `The last recipe did not work. ${lastFailure.split("\n")[0]}`,
+      lastFailure && `The last recipe did not work. ${gistOf(lastFailure)}`,
       "Conductor will run this repository as follows, in a sandbox. Approve, or say what to change.",
       describeRecipe(recipe),
     ),
@@ -36,13 +37,20 @@ export async function offer(context: TeamContext, recipe: Recipe, lastFailure?: 
   return isApproval(answer) ? prove(context, recipe) : { recipe, changes: answer };
 }
 
+/** What failed, and the end of its output, which is where the cause usually is. */
+function gistOf(failure: string): string {
+  const [what, ...output] = failure.split("\n").filter((line) => line.trim());
+  const end = output.slice(-LINES_OF_CAUSE).map((line) => `    ${line.slice(0, 200)}`);
+  return blocks(what, end.join("\n"));
+}
+
 export function prove(context: TeamContext, recipe: Recipe): Promise<Proved | Rejected> {
   return context.run.step(
     "prove",
     async (run) => {
       const proof = await proveRecipe({ workspace: context.workspace, recipe, journal: run });
       if ("failure" in proof) {
-        run.emit("recipe", `The recipe does not work. ${proof.failure.split("\n")[0]}`, { failure: proof.failure });
+        run.emit("recipe", `The recipe does not work. ${gistOf(proof.failure)}`, { failure: proof.failure });
         return { recipe, ...proof };
       }
       const path = await saveRecipe(context.input.repo, recipe, context.settings);
