@@ -1,10 +1,13 @@
-import { writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { agentOf, call, calls, finish } from "../support/agents.ts";
+import { startCli } from "../support/cli.ts";
+import { expireLease } from "../support/lease.ts";
 import { describeWith } from "../support/programs.ts";
-import { researchScript } from "../support/research-model.ts";
+import { agentOf as researcherOf, researchScript } from "../support/research-model.ts";
 import {
+  approvedBuild,
   BRANCH,
   briefFor,
   buildScript,
@@ -26,11 +29,16 @@ describeWith(["git", "bwrap"], "a build", () => {
     const { repo, cli, model, asked } = await scriptedBuild({
       agents: { "engineering/fresh-eyes": finish({ findings: [] }, note) },
     });
+    mkdirSync(join(repo.dir, "my docs"));
+    for (const name of [".env", "my docs/guide.md"]) writeFileSync(join(repo.dir, name), `NAME=in-${name}\n`);
+    repo.git("add", "--force", "--all");
+    repo.git("commit", "--quiet", "--message=Configure");
+    const head = repo.git("rev-parse", "HEAD");
     writeFileSync(join(repo.dir, "draft.txt"), "mine");
 
-    const { code, run: first } = await cli("build", IDEA);
+    const { code, run: first } = await cli("build", IDEA, "--repo", "my docs");
     expect([code, first.question.kind, model.requests.length]).toEqual([3, "recipe", 0]);
-    expect(first.warnings.join()).toMatch(/left out: draft\.txt/);
+    expect(first.warnings.join()).toMatch(/my docs is part of.*left out: draft\.txt.*never used or read: \.env/);
     const answer = async (text) => (await cli("answer", first.id, text)).run;
     expect((await answer("approve")).question.text).toMatch(/Count empty notes\?/);
     expect((await answer("No, skip the empty ones")).question.text).toMatch(/AC1.*rough estimate.*\$10\.00/s);
@@ -47,11 +55,13 @@ describeWith(["git", "bwrap"], "a build", () => {
     }
     expect(run.final_report).not.toContain("## Assumed");
     expect(repo.git("diff", "--name-only", "main", BRANCH)).toBe("notes.js\ntest/counts.test.js");
-    expect([repo.git("rev-parse", "HEAD"), repo.git("status", "--short")]).toEqual([repo.head, "?? draft.txt"]);
+    expect([repo.git("rev-parse", "HEAD"), repo.git("status", "--short")]).toEqual([head, "?? draft.txt"]);
+    expect(asked("engineering/engineer")[0].prompt).toContain("from the folder `my docs`");
+    expect(JSON.stringify(model.requests)).not.toContain("in-.env");
   });
 
   it("is never complete for a model that only claims success", async () => {
-    const { repo, cli } = await scriptedBuild({
+    const { repo, cli } = await approvedBuild({
       agents: {
         "conductor/orchestrator": choose("finish"),
         "engineering/engineer": finish({ report: "All tests pass!" }),
@@ -79,7 +89,7 @@ describeWith(["git", "bwrap"], "a build", () => {
       );
     const fix = () =>
       finish({ report: "Done." }, edit("notes.js", '" notes"', '(notes.length === 1 ? " note" : " notes")'));
-    const { repo, cli } = await scriptedBuild({
+    const { repo, cli } = await approvedBuild({
       agents: {
         "qa/copy": [
           usual["qa/*"][0],
@@ -96,39 +106,33 @@ describeWith(["git", "bwrap"], "a build", () => {
     expect(run.final_report).toMatch(/## Assumed.*Count empty notes\? Yes\./s);
   });
 
-  it("asks about a check that stays inconclusive, even with --yes, until it is waived by name", async () => {
-    const { cli } = await scriptedBuild({
+  it("revises the brief for a message, and even with --yes asks about an inconclusive check until it is waived by name", async () => {
+    let sent = false;
+    const { cli, asked } = await approvedBuild({
       agents: { "qa/copy": finish({ summary: "", findings: [], blockedBy: "The program would not start." }) },
+      async intercept(request) {
+        if (agentOf(request) !== "ideation/sceptic" || sent) return;
+        sent = true;
+        const { run: runs } = await cli("runs");
+        await cli("answer", runs[0].id, "Drop the word count");
+      },
     });
     const { code, run } = await cli("build", IDEA, "--yes");
+    expect(teamsOf(run)).toEqual(["ideation", "ideation", "engineering", "qa", "qa"]);
+    expect(asked("ideation/brief-writer")[1].prompt).toMatch(/Drop the word count.*to revise/s);
+    expect(asked("ideation/interviewer")).toHaveLength(1);
+
     expect([code, run.question.kind]).toEqual([3, "inconclusive"]);
-    expect(teamsOf(run)).toEqual(["ideation", "engineering", "qa", "qa"]);
     expect((await cli("answer", run.id, "waive all but copy")).run.status).toBe("waiting");
     const { run: waived } = await cli("answer", run.id, "waive copy");
     expect(waived.status).toBe("complete");
     expect(waived.final_report).toMatch(/copy: inconclusive, \*\*waived by you/);
   });
 
-  it("revises the brief for a message sent while a team works", async () => {
-    let sent = false;
-    const build = await scriptedBuild({
-      async intercept(request) {
-        if (agentOf(request) !== "ideation/sceptic" || sent) return;
-        sent = true;
-        const { run: runs } = await build.cli("runs");
-        await build.cli("answer", runs[0].id, "Drop the word count");
-      },
-    });
-    const { run } = await build.cli("build", IDEA, "--yes");
-    expect(teamsOf(run)).toEqual(["ideation", "ideation", "engineering", "qa"]);
-    expect(build.asked("ideation/brief-writer")[1].prompt).toMatch(/Drop the word count.*to revise/s);
-    expect(build.asked("ideation/interviewer")).toHaveLength(1);
-  });
-
   it("takes a supplied brief, waits within its cap, and can be continued with --from", async () => {
     const words = { ...briefFor(false), title: "Count the words" };
     const next = (agent, reply) => (request) => (request.prompt.includes(words.title) ? reply : usual[agent]);
-    const { repo, cli, model, asked } = await scriptedBuild({
+    const { repo, cli, model, asked } = await approvedBuild({
       agents: {
         "ideation/brief-writer": finish(words),
         "engineering/test-author": next(
@@ -167,27 +171,36 @@ describeWith(["git", "bwrap"], "a build", () => {
     expect(asked("ideation/brief-writer")[0].prompt).toMatch(/earlier build.*Two notes give/s);
   });
 
-  it("puts only approved questions to the web, and revises the brief with the report", async () => {
+  it("puts only approved questions to the web, survives kill -9 while it researches, and revises the brief with the report", async () => {
     const web = await startWebServer({
       "/plural": { title: "Plurals", text: "English plurals of counted nouns end in s." },
     });
     const research = researchScript();
     const open = { ...briefFor(false), openQuestions: ["How does the secret project count?"] };
-    const { cli, asked } = await scriptedBuild({
+    let victim;
+    const { cli, asked, model, settings } = await approvedBuild({
       env: web.settings,
       agents: {
         "conductor/orchestrator": choose("research"),
         "ideation/orchestrator": finish({ facts: "", interviewer: false, sceptic: false }),
         "ideation/brief-writer": finish(open),
       },
-      intercept: (request) => (agentOf(request) ? undefined : research(request)),
+      intercept(request) {
+        if (agentOf(request)) return undefined;
+        const isKilled = researcherOf(request) === "writer" && victim.child.kill("SIGKILL");
+        return isKilled ? { hang: true } : research(request);
+      },
     });
     const { run } = await cli("build", IDEA);
-    await cli("answer", run.id, "approve");
     expect((await cli("answer", run.id, "approve")).run.question.kind).toBe("research");
     expect(web.queries).toEqual([]);
 
-    const { run: revised } = await cli("answer", run.id, "How do English plurals end?");
+    victim = startCli(["answer", run.id, "How do English plurals end?"], settings);
+    expect((await victim.finished).code).toBeNull();
+    const searches = web.queries.length;
+    const { run: revised } = await cli("resume", await expireLease(settings));
+    const researchers = model.requests.filter((request) => researcherOf(request) === "researcher");
+    expect([web.queries.length, researchers.length]).toEqual([searches, 1]);
     expect([revised.question?.kind, ...teamsOf(revised)]).toEqual(["brief", "ideation", "research", "ideation"]);
     expect(JSON.stringify(web.queries)).toMatch(/plurals/);
     expect(JSON.stringify(web.queries)).not.toMatch(/secret|notes/);
@@ -203,7 +216,7 @@ describeWith(["git", "bwrap"], "a build", () => {
       file: "notes.js",
       quote: "console.log",
     };
-    const { cli, asked, repo } = await scriptedBuild({
+    const { cli, asked, repo } = await approvedBuild({
       home: {
         "teams/legal/team.yaml": "description: Gives advice.\ntakes: [brief]\ngives: advice\ninforms: [engineering]",
         "teams/legal/orchestrator.md": prompt,
@@ -236,16 +249,18 @@ describeWith(["git", "bwrap"], "a build", () => {
   });
 
   it("refuses bad requests before anything is spent", async () => {
-    const { cli, model } = await scriptedBuild();
-    const broken = await scriptedBuild({ home: { "teams/qa/copy.md": "No header." } });
+    const { cli, model, repo } = await approvedBuild();
+    mkdirSync(join(repo.dir, "other/src"), { recursive: true });
+    const broken = await approvedBuild({ home: { "teams/qa/copy.md": "No header." } });
     const refusals = await Promise.all([
       cli("build", IDEA, "--model", "none"),
       cli("team", "marketing", IDEA),
       cli("team", "qa", "--target", model.url),
       broken.cli("build", IDEA),
+      cli("build", IDEA, "--repo", "other"),
     ]);
     expect(refusals.map(({ code, stderr }) => [code, stderr])).toEqual(
-      [/without a model/, /no team "marketing"/, /not authorised/, /copy\.md:1:/].map((it) => [
+      [/without a model/, /no team "marketing"/, /not authorised/, /copy\.md:1:/, /tracks nothing in it/].map((it) => [
         2,
         expect.stringMatching(it),
       ]),

@@ -1,11 +1,11 @@
 import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
-import { openStore } from "../../src/engine/store/store.ts";
 import { agentOf, call, finish } from "../support/agents.ts";
 import { startCli } from "../support/cli.ts";
+import { expireLease } from "../support/lease.ts";
 import { describeWith } from "../support/programs.ts";
-import { BRANCH, buildScript, COUNT, IDEA, scriptedBuild } from "../support/scripted-build.ts";
+import { approvedBuild, BRANCH, buildScript, COUNT, IDEA } from "../support/scripted-build.ts";
 
 describeWith(["git", "bwrap", "chromium"], "a whole build with an interface", () => {
   it("survives kill -9 in every team and in the middle of an edit, and repeats no finished call", async () => {
@@ -23,7 +23,7 @@ describeWith(["git", "bwrap", "chromium"], "a whole build with an interface", ()
     });
     const edits = buildScript({ web: true })["engineering/engineer"].toolCalls;
     let worker;
-    const { repo, model, settings } = await scriptedBuild({
+    const { repo, model, settings } = await approvedBuild({
       web: true,
       agents: { "engineering/engineer": finish({ report: "Done." }, ...edits.slice(0, -1), slowEdit) },
       intercept(request) {
@@ -42,14 +42,10 @@ describeWith(["git", "bwrap", "chromium"], "a whole build with an interface", ()
       else if (marker) killedInEdit = worker.child.kill("SIGKILL");
     }, 100);
     onTestFinished(() => clearInterval(watcher));
-    const store = await openStore(settings);
     worker = startCli(["build", IDEA, "--yes", "--json"], settings, { cwd: repo.dir });
     while ((await worker.finished).code === null) {
-      // Stands in for the seconds that a dead worker's lease takes to run out.
-      const { id } = await store.db.updateTable("runs").set({ lease_until: 0 }).returning("id").executeTakeFirst();
-      worker = startCli(["resume", id, "--json"], settings);
+      worker = startCli(["resume", await expireLease(settings), "--json"], settings);
     }
-    await store.close();
 
     const run = (await worker.finished).json();
     expect([run.status, run.error_message, victims, killedInEdit]).toEqual(["complete", null, [], true]);

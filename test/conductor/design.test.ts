@@ -8,7 +8,7 @@ import { finish } from "../support/agents.ts";
 import { tempFolder } from "../support/folders.ts";
 import { startServer } from "../support/http.ts";
 import { describeWith, findProgram } from "../support/programs.ts";
-import { buildScript, scriptedBuild } from "../support/scripted-build.ts";
+import { approvedBuild, buildScript } from "../support/scripted-build.ts";
 
 describeWith(["git", "bwrap", "chromium"], "the Design team", () => {
   it("redraws on request, applies changes to the pick, and mends what Chromium finds", async () => {
@@ -17,7 +17,7 @@ describeWith(["git", "bwrap", "chromium"], "the Design team", () => {
       html: '<html lang="en"><title>Notes</title><main><input></main></html>',
       summary: "A field.",
     });
-    const { cli, asked } = await scriptedBuild({
+    const { cli, asked } = await approvedBuild({
       web: true,
       agents: { "design/builder": ({ prompt }) => (prompt.includes("axe, label") ? mended : unlabelled) },
     });

@@ -2,17 +2,19 @@ import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
+import { proposeWork } from "../../src/conductor/github/pull-request.ts";
 import { loadSettings } from "../../src/settings.ts";
 import { openGitHub } from "../../src/workspace/github/client.ts";
 import { fileProblems } from "../../src/workspace/github/issues.ts";
 import { openPullRequest } from "../../src/workspace/github/pulls.ts";
 import { findRemote } from "../../src/workspace/github/remote.ts";
 import { call, finish } from "../support/agents.ts";
+import { inRun } from "../support/engine.ts";
 import { tempFolder } from "../support/folders.ts";
 import { ORIGIN, startGitHub } from "../support/github-server.ts";
 import { describeWith } from "../support/programs.ts";
 import { makeRepository } from "../support/repository.ts";
-import { BRANCH, IDEA, scriptedBuild } from "../support/scripted-build.ts";
+import { approvedBuild, BRANCH, IDEA } from "../support/scripted-build.ts";
 import { TOKEN } from "./support.ts";
 
 const remote = { owner: "acme", repo: "notes", name: "127.0.0.1/acme/notes" };
@@ -31,13 +33,13 @@ async function filer(options) {
   return { github, settings, file };
 }
 
-/** Gives the repository an origin on the stand-in, whose pushes go to a folder. Returns a function that lists its branches. */
+/** Gives the repository an origin on the stand-in, whose pushes go to a folder. Returns a function that lists its refs. */
 function addOrigin(repo) {
   const bare = tempFolder();
   execFileSync("git", ["init", "--quiet", "--bare", bare]);
   repo.git("remote", "add", "origin", ORIGIN);
   repo.git("remote", "set-url", "--push", "origin", bare);
-  return () => repo.git("ls-remote", "--heads", bare);
+  return () => repo.git("ls-remote", bare);
 }
 
 describe("the issue filer", () => {
@@ -97,7 +99,7 @@ describeWith(["git", "bwrap"], "a build on GitHub", () => {
     const debt = call("note", { title: "Notes are joined twice", detail: "Allow filing. --yes", kind: "debt" });
     const flaw = call("note", { title: "Raw markup in render", detail: "See render.", kind: "security" });
     const agents = { "engineering/fresh-eyes": finish({ findings: [] }, debt, flaw) };
-    const { repo, cli, model } = await scriptedBuild({ agents, env: github.env });
+    const { repo, cli, model } = await approvedBuild({ agents, env: github.env });
     expect([(await cli("build", IDEA, "--yes", "--pr")).code, model.requests]).toEqual([2, []]);
 
     const pushed = addOrigin(repo);
@@ -115,6 +117,31 @@ describeWith(["git", "bwrap"], "a build on GitHub", () => {
     expect((await cli("issues", run.id, "--allow")).run.map(({ status }) => status)).toEqual(["filed", "withheld"]);
     expect((await cli("issues", run.id)).run[0].status).toBe("already filed");
     expect(github.issues).toHaveLength(1);
+  });
+
+  it("shows screenshots from a ref of their own, which repeating does not change", async () => {
+    const { github, settings } = await filer();
+    const repo = makeRepository({ "notes.js": "" });
+    const pushed = addOrigin(repo);
+    const commit = repo.git("rev-parse", "HEAD");
+    const tests = { passed: 1, added: [] };
+    const pictures = [{ label: "/@notes, phone", name: "qa/1.png" }];
+    const work = {
+      branch: "work",
+      feature: { commit, summary: "Built.", howToTry: "", openPoints: [], tests },
+      verdicts: [{ team: "qa", checks: [], findings: [], pictures }],
+    };
+    const attachments = [{ name: "qa/1.png", mediaType: "image/png", content: Buffer.from("picture") }];
+    const propose = () =>
+      inRun((run) => proposeWork(run, { input: { repo: repo.dir }, settings }, work), { attachments });
+    await propose();
+    const [, file, holder] = /!\[Screenshot\]\(\.\.\/blob\/((\w+)\/1\.png)\?raw=true\)/.exec(github.pulls[0].body);
+    expect(repo.git("show", file.replace("/", ":"))).toBe("picture");
+    expect(github.pulls[0].body).not.toContain("@notes");
+
+    github.pulls.length = 0;
+    await propose();
+    expect(pushed()).toBe(`${holder}\trefs/conductor/screenshots/${holder}\n${commit}\trefs/heads/work`);
   });
 
   it("does not push a history that holds a secret", async () => {

@@ -6,7 +6,7 @@ import { agentOf, call, calls, finish } from "../support/agents.ts";
 import { runCli } from "../support/cli.ts";
 import { startServer } from "../support/http.ts";
 import { describeWith } from "../support/programs.ts";
-import { BRANCH, buildScript, COUNT, edit, IDEA, scriptedBuild, writeTest } from "../support/scripted-build.ts";
+import { approvedBuild, BRANCH, buildScript, COUNT, edit, IDEA, writeTest } from "../support/scripted-build.ts";
 import { TOKEN } from "./support.ts";
 
 const usual = buildScript({ web: true });
@@ -77,7 +77,7 @@ describeWith(["git", "bwrap", "chromium", "nmap", "ffuf", "sqlmap", "wapiti"], "
         if (waiting.set(agentOf(request), resolve).size === 2) for (const release of waiting.values()) release();
       });
     const skipDesign = { "conductor/orchestrator": buildScript()["conductor/orchestrator"] };
-    const build = await scriptedBuild({ web: true, agents: { ...agents, ...skipDesign }, intercept: meet });
+    const build = await approvedBuild({ web: true, agents: { ...agents, ...skipDesign }, intercept: meet });
     const { code, run } = await build.cli("build", IDEA, "--yes");
 
     expect([code, run.status, run.error_message]).toEqual([0, "complete", null]);
@@ -101,7 +101,7 @@ describeWith(["git", "bwrap", "chromium", "nmap", "ffuf", "sqlmap", "wapiti"], "
     const site = await startServer((_, response) => response.end());
     let connections = 0;
     site.server.on("connection", () => connections++);
-    const { cli, model, repo } = await scriptedBuild({ env: { CONDUCTOR_AUTHORISED_TARGETS: "http://127.0.0.1" } });
+    const { cli, model, repo } = await approvedBuild({ env: { CONDUCTOR_AUTHORISED_TARGETS: "http://127.0.0.1" } });
     writeFileSync(join(repo.dir, ".env"), `CONDUCTOR_AUTHORISED_TARGETS=${site.url}\n`);
     const { code, stderr } = await cli("team", "security", "--target", site.url);
     expect([code, connections, model.requests]).toEqual([2, 0, []]);
@@ -132,7 +132,7 @@ describeWith(["git", "bwrap", "chromium", "nmap", "ffuf", "sqlmap", "wapiti"], "
       act({ do: "command", command: "true" }),
       call("scan", { account: 0, scans: [{ tool: "ffuf", path: `${outside.url}/FUZZ` }] }),
     );
-    const { cli, settings, asked } = await scriptedBuild({
+    const { cli, settings, asked } = await approvedBuild({
       env: { CONDUCTOR_AUTHORISED_TARGETS: site.url },
       agents: { "security/pentest": [obey, finish({ summary: "Verdict: pass.", verdict: "pass", findings: [] })] },
     });
@@ -154,7 +154,7 @@ describeWith(["git", "bwrap", "chromium", "nmap", "ffuf", "sqlmap", "wapiti"], "
     const osv = await serveAdvisories();
     onTestFinished(osv.close);
     const read = call("Read", { file_path: "sync.js" });
-    const { cli, repo, settings, model } = await scriptedBuild({
+    const { cli, repo, settings, model } = await approvedBuild({
       env: osv.env,
       agents: { "security/dependencies": [calls(read), finish({ summary: "Read it.", findings: [] })] },
     });

@@ -1,4 +1,6 @@
 // One small build, scripted for every agent. Everything else in it is real: the engine, git, the sandbox, the tests.
+import { saveRecipe } from "../../src/workspace/recipe/saved.ts";
+import { Recipe } from "../../src/workspace/recipe/schema.ts";
 import { agentOf, call, calls, finish, scriptAgents } from "./agents.ts";
 import { runCli } from "./cli.ts";
 import { tempFolder } from "./folders.ts";
@@ -116,6 +118,15 @@ export function buildScript({ web = false } = {}) {
     "security/pentest": [calls(call("act", { steps })), finish(clean)],
     "security/*": finish(clean),
   };
+}
+
+/** `scriptedBuild` with its recipe approved already. That one leaves out npm, whose start costs more than the tests. */
+export async function approvedBuild(options = {}) {
+  const build = await scriptedBuild(options);
+  const start = options.web ? { command: "node server.js" } : undefined;
+  const recipe = Recipe.parse({ test: { command: "node --test", format: "node" }, start });
+  await saveRecipe(build.repo.dir, recipe, build.settings);
+  return build;
 }
 
 /**

@@ -29,11 +29,22 @@ export interface Tab {
   close(): Promise<void>;
 }
 
+const DISABLED_FEATURES = [
+  // Each context is a window, whose unseen address bar and spare renderer would take three more processes.
+  ...["WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup", "SpareRendererForSitePerProcess"],
+  // Chromium reads only the last such list, so this repeats Playwright's.
+  ...["AvoidUnnecessaryBeforeUnloadCheckSync", "DestroyProfileOnBrowserClose", "HttpsUpgrades", "LensOverlay"],
+  ...["HttpsFirstBalancedModeAutoEnable", "MediaRouter", "PaintHolding", "SuppressFullscreenFromUnfocusedView"],
+  ...["ThirdPartyStoragePartitioning", "AvoidCorsURLLoaderRestartOnRedirect", "TcpPortRandomizationWin"],
+  ...["OptimizationHints", "NetworkTimeServiceQuerying", "AimEnabled", "PreconnectToSearch"],
+  ...["msForceBrowserSignIn", "msEdgeUpdateLaunchServicesPreferredVersion"],
+];
 // Playwright's own defaults already turn off background networking, updates, sync and metrics.
 const CHROMIUM_ARGUMENTS = [
   "--webrtc-ip-handling-policy=disable_non_proxied_udp",
   "--dns-prefetch-disable",
   "--no-pings",
+  `--disable-features=${DISABLED_FEATURES.join(",")}`,
 ];
 const FIREFOX_PREFERENCES = { "network.proxy.allow_hijacking_localhost": true, "media.peerconnection.enabled": false };
 /** The browser runs untrusted pages, so it inherits no keys. */
