@@ -16,7 +16,7 @@ function engineFor(settings, providers, body, pacer = unpaced()) {
 test("no search or page is asked for twice, by another researcher or after a resume", async () => {
   const site = await startWebServer({ "/a": ARTICLE, "/gone": { ...ARTICLE, status: 404 } });
   const engine = await engineFor(site.settings, ["searxng"], async (run, web) => {
-    const { hits } = await web.search(run, "first", "tidal power");
+    const [, { hits }] = await Promise.all(["first", "second"].map((key) => web.search(run, key, "tidal power")));
     const pages = [...hits, `${site.url}/a?utm_source=feed#top`];
     const opened = await Promise.all(pages.map((page, index) => web.open(run.child(`researcher-${index}`), page)));
     await run.ask("pause", { kind: "plan", text: "Go on?" });
@@ -84,7 +84,7 @@ test("the time cap stops a fetch, and is not recorded as the page's fault", asyn
 test("paid searches are charged, failed attempts are not, and a cap is never passed", async () => {
   const tavily = await startProvider({ status: 500 }, results("https://a.test/"));
   const engine = await engineFor({ TAVILY_URL: tavily.url, TAVILY_API_KEY: KEY }, ["tavily"], (run, web) =>
-    Promise.allSettled(["a", "b", "c", "d"].map((key) => web.search(run, key, "tides"))),
+    Promise.allSettled(["a", "b", "c", "d"].map((key) => web.search(run, key, `tides ${key}`))),
   );
   const { usage, stoppedBy } = await engine.start({}, { budget: { cost_usd: 0.02 } });
   expect(usage).toMatchObject({ model_calls: 0, cost_usd: 0.016 });

@@ -18,6 +18,7 @@ export function openWeb(options: WebOptions, settings: Settings, pacer: Pacer = 
   const { dateRange, exclude = [] } = options;
   const readPage = pageReader(settings, pacer, exclude);
   const sharePage = sharedWork<Opened>();
+  const answers = new Map<string, Promise<Answer>>();
   const keyRefused = new AbortController();
 
   async function askInRun(run: Run, provider: ProviderName, query: string): Promise<Answer> {
@@ -38,10 +39,20 @@ export function openWeb(options: WebOptions, settings: Settings, pacer: Pacer = 
     }
   }
 
+  /** The scout and the researchers may think of the same query. One whose forerunner failed tries for itself. */
+  function askOnce(run: Run, provider: ProviderName, query: string): Promise<Answer> {
+    const key = `${provider} ${query.toLowerCase()}`;
+    const askAnew = () => askInRun(run, provider, query);
+    const answer =
+      answers.get(key)?.then((earlier) => ("listings" in earlier ? earlier : askAnew()), askAnew) ?? askAnew();
+    answers.set(key, answer);
+    return answer;
+  }
+
   return {
     search: (run, key, query) =>
       searchAll(query, options, (provider) =>
-        run.step(`${key}:${provider}`, (step) => askInRun(step, provider, query), {
+        run.step(`${key}:${provider}`, (step) => askOnce(step, provider, query), {
           kind: "search",
           input: { query, dateRange, exclude },
           prompt: query,
