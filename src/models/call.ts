@@ -60,8 +60,11 @@ async function attempt(call: Call): Promise<Completion> {
   }
   // Some servers refuse a prompt and an output limit that together pass the window, and `room` is only an estimate.
   const safeRoom = Math.max(dialect.window - size.ceiling, Math.min(room, Math.floor(dialect.window / 3)));
-  const thinking = dialect.thinks ? THINKING_TOKENS : 0;
-  const wanted = Math.min(request.maxOutputTokens + thinking, safeRoom, dialect.maxOutputTokens ?? safeRoom);
+  const wanted = Math.min(
+    request.maxOutputTokens + spareTokens(request, dialect),
+    safeRoom,
+    dialect.maxOutputTokens ?? safeRoom,
+  );
   // Prose that stops early is still of use. Half an object or a tool call is not.
   const needed = request.format || request.tools ? Math.floor(request.maxOutputTokens / 4) : 0;
   const least = Math.min(wanted, Math.max(LEAST_OUTPUT_TOKENS, needed));
@@ -79,6 +82,12 @@ async function attempt(call: Call): Promise<Completion> {
   if (dialect.thinks || !reply.thought) return reply;
   call.endpoint.dialect.thinks = true;
   return reply.finish === "cut-off" ? attempt(call) : reply;
+}
+
+/** Room beyond what the caller expects: for thinking, or for JSON that is laid out at length. */
+function spareTokens({ format }: ModelRequest, { thinks }: Dialect): number {
+  if (thinks) return THINKING_TOKENS;
+  return format ? LEAST_OUTPUT_TOKENS : 0;
 }
 
 /** Tells the engine what to do about a failure: try again, hand back a value, or end the run. */

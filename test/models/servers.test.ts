@@ -17,6 +17,14 @@ test("a model that never thinks gets no room for thinking to ramble in", async (
   expect(server.requests.map(({ maxTokens }) => maxTokens)).toEqual([600, 600]);
 });
 
+test("a short object that is laid out at length still fits", async () => {
+  const numbers = Array.from({ length: 100 }, (_, index) => index);
+  const server = await startModelServer([JSON.stringify({ numbers }, null, 4)]);
+  const request = { prompt: "Count", schema: z.object({ numbers: z.array(z.number()) }), maxOutputTokens: 100 };
+  const run = await withModels(server.env, (models, handle) => models.object(handle, "ask", request));
+  expect(run.output).toEqual({ ok: true, value: { numbers } });
+});
+
 test.each([
   ["in tags", { text: `<think>${"hm ".repeat(2000)}</think>Hi` }],
   ["out of sight", { text: "Hi", usage: { output: 1500 } }],
