@@ -31,10 +31,6 @@ const BENCHES: Record<string, Bench> = {
   workspace: { usage: "[FILES...]", about: "what a worktree adds to an agent's turn" },
   "sources/extraction": { usage: "DATA", about: "how much of a page's article is kept" },
   "sources/indexing": { usage: "DATA", about: "time and memory of searching 3,000 and 30,000 files" },
-  "sources/recall": { usage: "DATA", about: "recall of local search" },
-  verify: { usage: "CLAIMS.jsonl.gz [--model NAME] [--sample N]", about: "the verifier on labelled claims" },
-  "research/multi-hop": { usage: "DATA [COUNT] [OFFSET]", about: "multi-hop questions, with your model" },
-  "research/reports": { usage: "DATA OUT", about: "three reports to read, with your model" },
   "rework-loop": { usage: "FOLDER", about: "one rework loop on an app with planted faults, with your model" },
 };
 
