@@ -1,8 +1,9 @@
 import { z } from "zod";
 import type { Run } from "../engine/types.ts";
+import { paragraphs } from "../text.ts";
 import { systemPrompt } from "./agent/prompt.ts";
 import { type Conductor, view } from "./decide.ts";
-import { blocks, section } from "./render.ts";
+import { section } from "./render.ts";
 import { bodyOf, firstVersion, nextVersion, publish } from "./shelf.ts";
 import type { BuildState, BuildUpdate, OpenCheck } from "./state.ts";
 import { assign } from "./verdicts.ts";
@@ -19,7 +20,7 @@ export async function listen(run: Run, state: BuildState, { models, roster }: Co
   const texts = messages.map(({ text }) => text);
   const reading = await models.object(run, "reading", {
     system: systemPrompt(roster.conductor, "listener", "single call"),
-    prompt: blocks(view(state, roster.teams), section("The user's messages", texts)),
+    prompt: paragraphs(view(state, roster.teams), section("The user's messages", texts)),
     schema: Reading,
     name: "reading",
   });
@@ -43,7 +44,7 @@ export async function consult(run: Run, { move }: BuildState): Promise<BuildUpda
   for (let attempt = 1; ; attempt++) {
     const answer = await run.ask(`answer-${attempt}`, {
       kind: "inconclusive",
-      text: blocks(
+      text: paragraphs(
         attempt > 1 && "That answer was none of the choices.",
         section("These checks reached no verdict", details),
         "Mend the cause and answer `retry`, answer `waive` with the names of checks to go without, or answer `stop`.",
@@ -62,7 +63,7 @@ export async function consult(run: Run, { move }: BuildState): Promise<BuildUpda
       .split(/[\s,]+/);
     if (verb === "retry") return { move: assign(teams, "You asked for another try.") };
     if (verb === "stop") {
-      return { move: { type: "stop", reason: blocks("You stopped the build.", section("Not checked", details)) } };
+      return { move: { type: "stop", reason: paragraphs("You stopped the build.", section("Not checked", details)) } };
     }
     const waived = verb === "waive" ? checksNamed(words, checks) : [];
     if (waived.length > 0) {

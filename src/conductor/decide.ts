@@ -1,10 +1,11 @@
 import { z } from "zod";
 import type { Run } from "../engine/types.ts";
 import type { Models } from "../models/types.ts";
+import { paragraphs } from "../text.ts";
 import { trimMiddle } from "./agent/conversation.ts";
 import { systemPrompt } from "./agent/prompt.ts";
 import { type ChoiceSettings, obstacle } from "./choices.ts";
-import { asData, blocks, renderDocument, section } from "./render.ts";
+import { asData, renderDocument, section } from "./render.ts";
 import { bodyOf, fresh, latest } from "./shelf.ts";
 import type { Move, Situation } from "./state.ts";
 import type { Roster } from "./teams/load.ts";
@@ -42,7 +43,7 @@ export async function decide(run: Run, situation: Situation, conductor: Conducto
   const system = systemPrompt(roster.conductor, "orchestrator", "single call");
   const refusals: string[] = [];
   for (let attempt = 1; attempt <= MOST_ATTEMPTS; attempt++) {
-    const prompt = blocks(view(situation, teams), offer(ready, built), section("Refused", refusals));
+    const prompt = paragraphs(view(situation, teams), offer(ready, built), section("Refused", refusals));
     const reply = await models.object(run, `choice-${attempt}`, { system, prompt, schema: Decision, name: "decision" });
     if (!reply.ok) break;
     const { reason, instruction } = reply.value;
@@ -78,10 +79,10 @@ export function view({ documents, turns }: Situation, teams: Team[]): string {
   const shown = current.map(({ kind, version, body }) => {
     const title = `${kind}, version ${version}, ${fresh(documents, teams, kind) ? "fresh" : "stale"}`;
     const facts = "criteria" in body && `Size: ${body.size}. Has an interface: ${body.hasInterface ? "yes" : "no"}.`;
-    return asData(title, blocks(trimMiddle(renderDocument(body), CHARACTERS_PER_DOCUMENT), facts));
+    return asData(title, paragraphs(trimMiddle(renderDocument(body), CHARACTERS_PER_DOCUMENT), facts));
   });
   const history = turns.map(({ team, reason }) => `${team}: ${reason}`);
-  return blocks(section("Documents", blocks(...shown)), section("Turns so far", history));
+  return paragraphs(section("Documents", paragraphs(...shown)), section("Turns so far", history));
 }
 
 function offer(ready: Team[], built: boolean): string {

@@ -1,9 +1,5 @@
+import { paragraphs } from "../text.ts";
 import type { Body, Brief, CheckSummary, Design, FeatureSummary, Finding } from "./documents.ts";
-
-/** Joins the blocks of a Markdown text, leaving out the empty ones. */
-export function blocks(...parts: (string | false | null | undefined)[]): string {
-  return parts.filter(Boolean).join("\n\n");
-}
 
 /** A heading over a text or a list, or nothing when there is nothing to say. */
 export function section(title: string, content: string | string[] | undefined): string {
@@ -22,12 +18,12 @@ export function renderDocument(body: Body): string {
   if ("html" in body) return renderDesign(body);
   if ("verdict" in body) return renderChecks(body);
   if ("tests" in body) return renderFeature(body);
-  return blocks(body.text, "changes" in body && section("Changes that the user asked for since", body.changes));
+  return paragraphs(body.text, "changes" in body && section("Changes that the user asked for since", body.changes));
 }
 
 function renderBrief(brief: Brief): string {
   const criteria = brief.criteria.map(({ id, text }) => `**${id}** ${text}`);
-  return blocks(
+  return paragraphs(
     `# ${brief.title}`,
     brief.problem,
     section("Scenarios", brief.scenarios),
@@ -39,11 +35,11 @@ function renderBrief(brief: Brief): string {
 }
 
 function renderDesign(design: Design): string {
-  return blocks(`# Design: ${design.direction}`, design.summary, section("Open points", design.openPoints));
+  return paragraphs(`# Design: ${design.direction}`, design.summary, section("Open points", design.openPoints));
 }
 
 function renderFeature(feature: FeatureSummary): string {
-  return blocks(
+  return paragraphs(
     `# Feature at commit ${feature.commit.slice(0, 10)}`,
     feature.summary,
     section("How to try it", feature.howToTry),
@@ -58,16 +54,16 @@ function renderFeature(feature: FeatureSummary): string {
 
 function renderChecks({ verdict, commit, summary, checks, findings }: CheckSummary): string {
   const rows = checks.map(({ name, status, detail }) => `**${name}**: ${status.replace("_", " ")}. ${detail}`);
-  return blocks(
+  return paragraphs(
     `# Verdict on commit ${commit.slice(0, 10)}: ${verdict}`,
     summary,
     section("Checks", rows),
-    section("Findings", blocks(...findings.map(renderFinding))),
+    section("Findings", paragraphs(...findings.map(renderFinding))),
   );
 }
 
 export function renderFinding(finding: Finding): string {
-  return blocks(
+  return paragraphs(
     `### ${finding.title}`,
     `Severity ${finding.severity}, found by ${finding.check}${finding.blocking ? ", blocking" : ""}.`,
     finding.steps.map((step, index) => `${index + 1}. ${step}`).join("\n"),

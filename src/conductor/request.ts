@@ -83,8 +83,9 @@ export async function teamInputFor(
 ): Promise<TeamInput> {
   const team = teamNamed(loadRoster(settings), request.team);
   if (request.target !== undefined) {
-    if (!judges(team))
+    if (!judges(team)) {
       throw new UsageError(`Only a team that gives a verdict takes a target, and ${team.name} does not.`);
+    }
     assertAuthorised(request.target, settings);
     if (request.from) throw new UsageError("Check either a target or an earlier run's commit, not both.");
   }

@@ -1,5 +1,6 @@
 import type { Run } from "../engine/types.ts";
 import type { Settings } from "../settings.ts";
+import { paragraphs } from "../text.ts";
 import { branchTip, inspectRepository } from "../workspace/git/repository.ts";
 import { git, splitOnNul } from "../workspace/git/run.ts";
 import { isEnvFile } from "../workspace/secrets.ts";
@@ -7,7 +8,7 @@ import type { Document } from "./documents.ts";
 import { estimateFor } from "./estimate.ts";
 import type { BuildInput } from "./input.ts";
 import { readLedger } from "./ledger.ts";
-import { asData, blocks, renderFinding, section } from "./render.ts";
+import { asData, renderFinding, section } from "./render.ts";
 import { bodyOf, firstVersion, publish, publishedBy } from "./shelf.ts";
 import { briefFromText } from "./supplied-brief.ts";
 import { loadRoster, type Roster } from "./teams/load.ts";
@@ -25,7 +26,7 @@ export async function openBuild(run: Run, input: BuildInput, settings: Settings)
   const roster = loadRoster(settings);
   const earlier = await earlierDocuments(run, input, roster);
   const unfixed = earlier.flatMap(({ body }) => ("findings" in body ? body.findings : [])).filter((it) => it.blocking);
-  const left = unfixed.length > 0 ? asData("findings", blocks(...unfixed.map(renderFinding))) : "";
+  const left = unfixed.length > 0 ? asData("findings", paragraphs(...unfixed.map(renderFinding))) : "";
   const documents = userDocuments(input, section("Left unfixed by the earlier build", left));
 
   const supplied = bodyOf(documents, "brief");
@@ -48,7 +49,7 @@ export function userDocuments(
 ): Document[] {
   const where = folder && `(Asked from the folder \`${folder}\` of the repository.)`;
   const briefs = brief ? [firstVersion("brief", briefFromText(brief, idea), { idea: 1 })] : [];
-  return [firstVersion("idea", { text: blocks(idea, where, more), changes: [] }), ...briefs];
+  return [firstVersion("idea", { text: paragraphs(idea, where, more), changes: [] }), ...briefs];
 }
 
 /** The last version of each document of the run that `--from` names. */

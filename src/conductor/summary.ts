@@ -1,11 +1,12 @@
 import type { Run } from "../engine/types.ts";
 import { commandHint } from "../package.ts";
+import { paragraphs } from "../text.ts";
 import type { CheckSummary, Document, FeatureSummary } from "./documents.ts";
 import { describeSpending } from "./estimate.ts";
 import { describeNotes, fileNotes } from "./github/notes.ts";
 import { proposeWork } from "./github/pull-request.ts";
 import { readLedger } from "./ledger.ts";
-import { blocks, section } from "./render.ts";
+import { section } from "./render.ts";
 import { bodyOf, fresh } from "./shelf.ts";
 import type { Stage } from "./stage.ts";
 import type { BuildState, BuildUpdate } from "./state.ts";
@@ -27,9 +28,9 @@ export async function sumUp(run: Run, state: BuildState, stage: Stage): Promise<
   const goOn = `Continue with \`${commandHint(`build "WHAT TO DO NEXT" --from ${run.id}`)}\`.`;
   const wantsPullRequest = stage.input.pr && move.type === "finish" && feature && branch;
 
-  const summary = blocks(
+  const summary = paragraphs(
     `# ${brief?.title ?? "Build"}`,
-    move.type === "stop" && blocks(`**This build is not complete.** ${move.reason}`, goOn),
+    move.type === "stop" && paragraphs(`**This build is not complete.** ${move.reason}`, goOn),
     wantsPullRequest && (await proposeWork(run, stage, { branch, brief, feature, verdicts })),
     feature && describeFeature(feature, branch),
     section(
@@ -59,7 +60,10 @@ export async function closingSections(
 ): Promise<string> {
   const notes = await fileNotes(await readLedger(run, "notes"), input, settings, run.signal);
   const { caps, left, usage } = run.budget();
-  return blocks(describeNotes(notes, run.id), section("Spent", describeSpending(usage, caps.seconds - left.seconds)));
+  return paragraphs(
+    describeNotes(notes, run.id),
+    section("Spent", describeSpending(usage, caps.seconds - left.seconds)),
+  );
 }
 
 export function showSummary(run: Run, summary: string): void {
@@ -72,9 +76,9 @@ function describeFeature({ summary, commit, changedFiles, tests }: FeatureSummar
   const counts = `Conductor ran the tests: ${tests.passed} passed, of which ${tests.added.length} failed before the change.`;
   const old = tests.failingAtStart.map((id) => `Already failing at the start: ${id}`);
   const named = [...tests.added.slice(0, MOST_TESTS_NAMED), ...old.slice(0, MOST_TESTS_NAMED)];
-  return blocks(
-    section("Built", blocks(summary, where)),
-    section("Tests", blocks(counts, named.map((name) => `- ${name}`).join("\n"))),
+  return paragraphs(
+    section("Built", paragraphs(summary, where)),
+    section("Tests", paragraphs(counts, named.map((name) => `- ${name}`).join("\n"))),
   );
 }
 
@@ -100,7 +104,10 @@ function nextCommands(
   const { setup, test, start } = feature.commands;
   const shell = (...lines: (string | undefined)[]) => ["```sh", ...lines.filter(Boolean), "```"].join("\n");
   const enter = `cd ${/^[\w./-]+$/.test(repo) ? repo : `'${repo.replaceAll("'", "'\\''")}'`}`;
-  const tryIt = section("Try it", blocks(shell(enter, `git switch ${branch}`, setup, test, start), feature.howToTry));
+  const tryIt = section(
+    "Try it",
+    paragraphs(shell(enter, `git switch ${branch}`, setup, test, start), feature.howToTry),
+  );
   const merge = empty ? shell(`git branch -m ${branch} main`) : shell("git switch -", `git merge ${branch}`);
-  return blocks(tryIt, complete && section("Merge it", blocks("After trying it:", merge)));
+  return paragraphs(tryIt, complete && section("Merge it", paragraphs("After trying it:", merge)));
 }

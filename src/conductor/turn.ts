@@ -3,9 +3,10 @@ import { CallFailure } from "../engine/retry.ts";
 import type { Run } from "../engine/types.ts";
 import { messageOf } from "../errors.ts";
 import { redactKeys } from "../settings.ts";
+import { paragraphs } from "../text.ts";
 import { type Body, type CheckSummary, type Document, verdictOf } from "./documents.ts";
 import { addToLedger } from "./ledger.ts";
-import { asData, blocks, renderDocument } from "./render.ts";
+import { asData, renderDocument } from "./render.ts";
 import { bodyOf, fresh, inputsOf, latest, nextVersion, publish } from "./shelf.ts";
 import type { Stage } from "./stage.ts";
 import type { Assignment, BuildUpdate, Move, Situation } from "./state.ts";
@@ -80,7 +81,7 @@ export function contextFor(
     run,
     team,
     documents: Object.fromEntries(held.map(({ kind, body }) => [kind, body])),
-    instruction: blocks(instruction, ...advice),
+    instruction: paragraphs(instruction, ...advice),
     rework,
     version: nextVersion(documents, team.gives),
   };

@@ -1,5 +1,6 @@
+import { paragraphs } from "../text.ts";
 import type { CheckSummary, Document, Finding } from "./documents.ts";
-import { blocks, section } from "./render.ts";
+import { section } from "./render.ts";
 import { bodyOf, fresh, latest } from "./shelf.ts";
 import type { Assignment, Move, OpenCheck, Situation } from "./state.ts";
 import type { Team, TeamContext } from "./teams/types.ts";
@@ -59,7 +60,7 @@ function reworkMove({ documents, turns }: Situation, failed: Document[]): Move {
   const findings = failed.flatMap(blockingFindings);
   const stop = (why: string): Move => {
     const left = findings.map(({ title, severity, check }) => `${title} (${severity}, ${check})`);
-    return { type: "stop", reason: blocks(why, section("What is left", left)) };
+    return { type: "stop", reason: paragraphs(why, section("What is left", left)) };
   };
 
   // A revised brief is a new job, so both counts start again with it.

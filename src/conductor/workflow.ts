@@ -33,8 +33,9 @@ function work(task: Task, config: LangGraphRunnableConfig): Promise<BuildUpdate>
 
 /** Teams that are assigned together, such as QA and Security, work at the same time. */
 function follow({ move, lap, documents }: BuildState) {
-  if (move.type === "work")
+  if (move.type === "work") {
     return move.assignments.map((assignment) => new Send("work", { lap, documents, assignment }));
+  }
   return move.type === "consult" ? "consult" : "sum_up";
 }
 

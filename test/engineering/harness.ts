@@ -33,7 +33,12 @@ const BRIEF = {
   title: "Double numbers",
   problem: "People add a number to itself.",
   criteria: [{ id: "AC1", text: "double(2) is 4" }],
-  ...{ scenarios: [], nonGoals: [], assumptions: [], openQuestions: [], hasInterface: false, size: "small" },
+  scenarios: [],
+  nonGoals: [],
+  assumptions: [],
+  openQuestions: [],
+  hasInterface: false,
+  size: "small",
 };
 
 const HANDOVER = { commitSubject: "Add double", summary: "Doubles.", surface: "library", howToTry: "double(2)" };

@@ -195,12 +195,21 @@ describeWith(["git", "bwrap"], "the Engineering team", () => {
 
 test("findings that share their steps give those and the reply once, and each keeps its id", () => {
   const finding = (id, last) => ({
-    ...{ id, check: "functional", title: `Fault ${id}`, severity: "high", steps: ["Send GET /notes", last] },
+    id,
+    check: "functional",
+    title: `Fault ${id}`,
+    severity: "high",
+    steps: ["Send GET /notes", last],
     evidence: `Detail of ${id}.\n\n    HTTP 200\n    the body`,
   });
   const text = describeRework([finding("a", "Expect 404"), finding("b", "Expect no note"), finding("a", "Expect 404")]);
   expect(text.match(/with id \w|Send GET|the body|Detail of \w|Expect no note/g)).toEqual([
-    ...["with id a", "Send GET", "Detail of a", "the body"],
-    ...["with id b", "Expect no note", "Detail of b"],
+    "with id a",
+    "Send GET",
+    "Detail of a",
+    "the body",
+    "with id b",
+    "Expect no note",
+    "Detail of b",
   ]);
 });

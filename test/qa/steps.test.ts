@@ -84,11 +84,11 @@ describeWith(["chromium"], "in one browser", () => {
     });
     const text = await act(
       session,
-      ...[open("/"), { do: "skip_validation" }, fill("Title", "{{repeat 300 ab}}{{7*7}}")],
-      ...[
-        { do: "press", key: "Enter" },
-        { do: "expect_clean", of: "axe" },
-      ],
+      open("/"),
+      { do: "skip_validation" },
+      fill("Title", "{{repeat 300 ab}}{{7*7}}"),
+      { do: "press", key: "Enter" },
+      { do: "expect_clean", of: "axe" },
     );
     expect(text).toMatch(/Focus: p "607 is too long".*axe violation: met.*status 422/s);
     expect(await act(session, get("/{{repeat 999999999 a}}"))).toMatch(/COULD NOT.*at most/s);
@@ -149,8 +149,9 @@ describeWith(["chromium"], "in one browser", () => {
       const signIn = { path: "/login", usernameField: "name", passwordField: "password" };
       const session = await seatAt(
         ({ method, url }, reply) => {
-          if (method === "POST")
+          if (method === "POST") {
             return reply.writeHead(303, { location: "/", "set-cookie": `session=1${flags}` }).end();
+          }
           const form = '<form method="post"><input name="name"><input name="password" type="password"><button></form>';
           html(reply, url === "/login" ? form : "Home", 200, headers);
         },
@@ -169,8 +170,11 @@ describeWith(["chromium"], "in one browser", () => {
       return Object.fromEntries(claims.map(({ replay, severity }) => [replay.subject, severity]));
     }
     const all = (severity) => ({
-      ...{ "content security policy": severity, framing: severity },
-      ...{ "cookie HttpOnly": severity, "cookie SameSite": severity, "type sniffing": "low" },
+      "content security policy": severity,
+      framing: severity,
+      "cookie HttpOnly": severity,
+      "cookie SameSite": severity,
+      "type sniffing": "low",
     });
     expect(await severitiesSince("hardened")).toEqual(all("high"));
     expect(await severitiesSince("bare")).toEqual(all("medium"));

@@ -20,9 +20,12 @@ const searchIgnoresCase = [
   { do: "expect_page", has: "Garden plan", criterion: "AC1" },
 ];
 const otherCriteria = [
-  ...[open("/notes?q=maps"), { do: "expect_page", has: "1 note matches", criterion: "AC2" }],
-  ...[click("link", "Reading list"), { do: "expect_page", has: "Two novels", path: "/notes/2", criterion: "AC3" }],
-  ...[open("/notes"), click("button", "Pin Dentist")],
+  open("/notes?q=maps"),
+  { do: "expect_page", has: "1 note matches", criterion: "AC2" },
+  click("link", "Reading list"),
+  { do: "expect_page", has: "Two novels", path: "/notes/2", criterion: "AC3" },
+  open("/notes"),
+  click("button", "Pin Dentist"),
   { do: "expect_element", target: { css: ".badge" }, count: 2, criterion: "AC4" },
   { do: "request", method: "GET", path: "/export" },
   { do: "expect_reply", has: "Tuesday at nine", criterion: "AC5" },
@@ -158,13 +161,12 @@ describeWith(["chromium", "bwrap"], "the QA team", () => {
       },
     );
     expect(statusesOf(run.output)).toEqual({
-      ...{ functional: "fail", copy: "inconclusive" },
-      ...{
-        accessibility: "not_applicable",
-        viewports: "not_applicable",
-        load: "not_applicable",
-        visual: "not_applicable",
-      },
+      functional: "fail",
+      copy: "inconclusive",
+      accessibility: "not_applicable",
+      viewports: "not_applicable",
+      load: "not_applicable",
+      visual: "not_applicable",
     });
     expect(run.output.findings[0].evidence).toContain("Exit code 0\n    23");
   });

@@ -103,9 +103,15 @@ export function buildScript({ web = false } = {}) {
       finish(agentOf(request).includes("designer") ? { html: page(`<p>${agentOf(request)}</p>`) } : { problems: [] }),
 
     "engineering/orchestrator": finish({
-      ...{ path: "light", reason: "It is small.", briefing: "Export count from notes.js." },
-      ...{ commitSubject: "Count the notes", summary: "The notes are counted.", decisions: ["Empty notes count."] },
-      ...{ surface: web ? "web" : "library", routes: web ? ["/"] : [], howToTry: "Look for 2 notes." },
+      path: "light",
+      reason: "It is small.",
+      briefing: "Export count from notes.js.",
+      commitSubject: "Count the notes",
+      summary: "The notes are counted.",
+      decisions: ["Empty notes count."],
+      surface: web ? "web" : "library",
+      routes: web ? ["/"] : [],
+      howToTry: "Look for 2 notes.",
     }),
     "engineering/test-author": finish(report, writeTest("counts", 'assert.equal(notes.count([1, 2]), "2 notes")')),
     "engineering/engineer": finish(report, edit("notes.js", NOTES, NOTES + COUNT), ...(web ? [showCount] : [])),

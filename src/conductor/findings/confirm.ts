@@ -1,6 +1,6 @@
 import type { Run } from "../../engine/types.ts";
+import { paragraphs } from "../../text.ts";
 import type { Finding, Severity } from "../documents.ts";
-import { blocks } from "../render.ts";
 import { digest, lastPath, replayAt, type Sighting } from "./replay.ts";
 import type { Rig } from "./rig.ts";
 import { matchesRoute, shapeOf } from "./routes.ts";
@@ -52,7 +52,7 @@ export async function confirm(run: Run, rig: Rig, check: string, claim: Claim): 
       title,
       severity,
       steps: describeReplay(replay),
-      evidence: blocks(detail, evidence),
+      evidence: paragraphs(detail, evidence),
       screenshots: seen?.screenshot ? [seen.screenshot] : [],
       blocking: outcome === "reproduced" && isSerious(severity),
       replay: seen?.onNotFoundPage ? { ...replay, onNotFoundPage: true } : replay,
@@ -62,11 +62,12 @@ export async function confirm(run: Run, rig: Rig, check: string, claim: Claim): 
 
   const { commit } = rig.subject;
   const seen = await replayAt(run, rig, commit, replay);
-  if (seen.outcome !== "reproduced")
-    return found(seen.outcome, blocks("Conductor could not reproduce it.", verbatim(seen.evidence)));
+  if (seen.outcome !== "reproduced") {
+    return found(seen.outcome, paragraphs("Conductor could not reproduce it.", verbatim(seen.evidence)));
+  }
   const evidence = reproducedEvidence(rig, seen);
   if (!claim.criterion && (await wasAlreadyThere(run, rig, replay, seen))) {
-    return found("already there", blocks(evidence, "It was the same before the change."), seen);
+    return found("already there", paragraphs(evidence, "It was the same before the change."), seen);
   }
   return found("reproduced", evidence, seen);
 }
@@ -75,7 +76,7 @@ export async function confirm(run: Run, rig: Rig, check: string, claim: Claim): 
 export async function recheck(run: Run, rig: Rig, earlier: Finding): Promise<Confirmed> {
   const seen = await replayAt(run, rig, rig.subject.commit, earlier.replay as Replay);
   const evidence =
-    seen.outcome === "reproduced" ? blocks("It is still there.", reproducedEvidence(rig, seen)) : seen.evidence;
+    seen.outcome === "reproduced" ? paragraphs("It is still there.", reproducedEvidence(rig, seen)) : seen.evidence;
   const screenshots = seen.screenshot ? [seen.screenshot] : [];
   return {
     outcome: seen.outcome,
@@ -107,5 +108,5 @@ function verbatim(text: string): string {
 
 function reproducedEvidence({ subject }: Rig, seen: Sighting): string {
   const where = subject.target ? subject.commit : `a fresh copy of ${subject.commit.slice(0, 10)}`;
-  return blocks(`Reproduced on ${where}:`, verbatim(seen.evidence));
+  return paragraphs(`Reproduced on ${where}:`, verbatim(seen.evidence));
 }

@@ -27,8 +27,9 @@ export async function observe(session: Session, expectation: Expectation): Promi
   if (expectation.do === "expect_load") {
     const result = await runLoad(tab, expectation.path);
     const { status } = result.alone;
-    if (status >= 300 && status < 500)
+    if (status >= 300 && status < 500) {
       throw new Error(`${expectation.path} answered ${status}, so no load reached it.`);
+    }
     tab.traffic.served.add(new URL(expectation.path, tab.origin).pathname);
     return { symptom: loadSymptom(result), detail: describeLoad(result) };
   }
@@ -72,8 +73,9 @@ function replySymptom(reply: Reply | undefined, expected: ExpectationOf<"expect_
   if (expected.status && !expected.status.includes(reply.status)) return `The status is ${reply.status}`;
   if (!expected.header) return textSymptom(what, reply.body, expected);
   const value = reply.headers?.get(expected.header) ?? undefined;
-  if (value === undefined)
+  if (value === undefined) {
     return expected.lacks && !expected.has ? undefined : `${what} has no ${expected.header} header`;
+  }
   const [has, lacks] = [expected.has?.toLowerCase(), expected.lacks?.toLowerCase()];
   return textSymptom(`Its ${expected.header} header`, value.toLowerCase(), { has, lacks });
 }
@@ -138,7 +140,7 @@ async function uncleanSymptom(tab: Tab, { of, matching = "" }: ExpectationOf<"ex
 }
 
 /** What code measures on a page, a line for each problem. */
-export async function listProblems({ page, traffic }: Tab, of: ExpectationOf<"expect_clean">["of"]): Promise<string[]> {
+async function listProblems({ page, traffic }: Tab, of: ExpectationOf<"expect_clean">["of"]): Promise<string[]> {
   if (of === "axe") {
     return (await runAxe(page)).flatMap(({ rule, impact, elements }) =>
       elements.map(({ selector, problem }) => `${rule} (${impact}) at ${selector}: ${problem}`),

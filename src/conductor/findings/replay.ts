@@ -2,8 +2,8 @@ import { createHash } from "node:crypto";
 import { rethrowInterruption } from "../../engine/interruptions.ts";
 import type { Run } from "../../engine/types.ts";
 import { messageOf } from "../../errors.ts";
+import { paragraphs } from "../../text.ts";
 import { screenshot } from "../../workspace/browser/measure.ts";
-import { blocks } from "../render.ts";
 import { pathOf } from "./actions.ts";
 import { play } from "./play.ts";
 import { excerptOf } from "./replies.ts";
@@ -93,7 +93,7 @@ async function followSteps(session: Session, { steps, onNotFoundPage }: Scenario
       outcome: "reproduced",
       // Most failures of a command share one exit code, so its output tells them apart.
       symptom: reply && !reply.headers ? `${symptom}\n${reply.body.slice(0, 2000)}` : symptom,
-      evidence: blocks(`${symptom}.`, detail, excerpt),
+      evidence: paragraphs(`${symptom}.`, detail, excerpt),
       onNotFoundPage: isNotFound,
       path: showsOnPage(steps) && session.openTab ? pathOf(session.openTab) : lastPath(steps),
     };

@@ -1,8 +1,9 @@
 import { z } from "zod";
+import { paragraphs } from "../../text.ts";
 import { runAgent } from "../agent/loop.ts";
 import type { Image, Tool } from "../agent/types.ts";
 import { type Finding, Severity } from "../documents.ts";
-import { asData, blocks, section } from "../render.ts";
+import { asData, section } from "../render.ts";
 import type { TeamContext } from "../teams/types.ts";
 import { actTool, MOST_STEPS } from "./act.ts";
 import { allOf } from "./attempts.ts";
@@ -80,7 +81,7 @@ export async function consult(
     { ...context, run },
     {
       specialist,
-      task: blocks(task, describeEarlier(earlier), describeStanding(standing), REPORTING),
+      task: paragraphs(task, describeEarlier(earlier), describeStanding(standing), REPORTING),
       images,
       tools: [actTool(session, onPlayed), ...tools],
       result: Report,
@@ -116,7 +117,7 @@ async function whyNotReproduced(claims: Claim[], rehearse: Examiner["rehearse"])
     }),
   );
   if (problems.flat().length === 0) return undefined;
-  return blocks(
+  return paragraphs(
     "On a fresh instance these findings did not reproduce. Mend their steps or withdraw them, and finish again with all your findings.",
     asData("replay", problems.flat().join("\n")),
   );
@@ -125,10 +126,11 @@ async function whyNotReproduced(claims: Claim[], rehearse: Examiner["rehearse"])
 /** Tells a specialist what became of its earlier findings, and which need new steps. */
 function describeEarlier(earlier: Confirmed[]): string {
   const lines = earlier.map(({ outcome, finding: { id, title, evidence, replay } }) => {
-    if (outcome === "reproduced")
+    if (outcome === "reproduced") {
       return `${id} "${title}" is still there and already recorded. Do not report it again.`;
+    }
     if (outcome === "absent") return `${id} "${title}" is fixed. Check that the fix broke nothing near it.`;
-    return blocks(
+    return paragraphs(
       `${id} "${title}" could not be replayed. Whether it is fixed or not, report it with sameAs "${id}" and steps ` +
         "that expect the same behaviour of the app as it is now. Conductor will run them and decide.",
       asData("earlier steps", `${JSON.stringify(replay)}\n${evidence}`),
@@ -143,5 +145,5 @@ function describeStanding(standing: Finding[]): string {
   const advice =
     "These did not block, and stay in the summary. Report one again, with `sameAs`, only if it has become worse or " +
     "you can now give steps for it. List in `withdrawn` any that no longer applies.";
-  return section("Findings carried over", blocks(advice, asData("findings", lines.join("\n"))));
+  return section("Findings carried over", paragraphs(advice, asData("findings", lines.join("\n"))));
 }

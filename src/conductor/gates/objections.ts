@@ -1,5 +1,6 @@
+import { paragraphs } from "../../text.ts";
 import type { TestCase } from "../../workspace/types.ts";
-import { asData, blocks } from "../render.ts";
+import { asData } from "../render.ts";
 import type { Objection } from "./tests.ts";
 
 const MAX_TESTS = 12;
@@ -9,10 +10,10 @@ const OUTPUT_CHARACTERS = 4000;
 /** For an agent: the rules that were broken, with what the runner said. Undefined when the gate is passed. */
 export function objectionForAgent(objections: Objection[], output: string): string | undefined {
   if (objections.length === 0) return undefined;
-  const parts = objections.map(({ rule, tests }) => blocks(rule, tests && asData("tests", listTests(tests))));
+  const parts = objections.map(({ rule, tests }) => paragraphs(rule, tests && asData("tests", listTests(tests))));
   // A runner that could not load a file often gives the cause only in its output.
   const explained = objections.every(({ tests }) => tests?.every((test) => test.message && !test.unloaded));
-  return blocks("Conductor ran the tests.", ...parts, !explained && asData("end of the output", endOf(output)));
+  return paragraphs("Conductor ran the tests.", ...parts, !explained && asData("end of the output", endOf(output)));
 }
 
 /** For the user: one line for each rule. */
@@ -21,11 +22,11 @@ export function objectionForUser(objections: Objection[]): string {
   return objections.map(({ rule, tests }) => `- ${rule}${names(tests).join("")}`).join("\n");
 }
 
-export function listTests(tests: TestCase[]): string {
+function listTests(tests: TestCase[]): string {
   const shown = tests
     .slice(0, MAX_TESTS)
     .map(({ id, message }) => `${id}\n${message?.slice(0, MESSAGE_CHARACTERS) ?? ""}`.trim());
-  return blocks(...shown, tests.length > MAX_TESTS && `[and ${tests.length - MAX_TESTS} more]`);
+  return paragraphs(...shown, tests.length > MAX_TESTS && `[and ${tests.length - MAX_TESTS} more]`);
 }
 
 export function endOf(output: string): string {

@@ -1,4 +1,4 @@
-export const MAX_FIX_ROUNDS = 3;
+const MAX_FIX_ROUNDS = 3;
 
 /** A change with more than this gets the four reviews, whichever path the orchestrator chose. */
 const LIGHT_LIMITS = { files: 5, lines: 150 };

@@ -1,11 +1,12 @@
 import { commandHint } from "../../package.ts";
 import type { Settings } from "../../settings.ts";
+import { paragraphs } from "../../text.ts";
 import type { Filing, Problem } from "../../workspace/github/issues.ts";
 import { findRemote, mayFileIn } from "../../workspace/github/remote.ts";
 import { maskCredentials } from "../../workspace/scanners/credentials.ts";
 import type { Note } from "../documents.ts";
 import type { BuildInput } from "../input.ts";
-import { blocks, section } from "../render.ts";
+import { section } from "../render.ts";
 
 /** `filing` is absent where filing is not allowed. */
 export type FiledNote = Note & { filing?: Filing };
@@ -43,7 +44,7 @@ export const awaitsFiling = ({ filing }: FiledNote): boolean => !filing || filin
 /** The summary's section, with the command that files the rest later. */
 export function describeNotes(notes: FiledNote[], runId: string): string {
   const command = commandHint(`issues ${runId}${notes.some(({ filing }) => filing) ? "" : " --allow"}`);
-  return blocks(
+  return paragraphs(
     section("Noticed, and out of scope", notes.map(describeNote)),
     notes.some(awaitsFiling) && `To file these as GitHub issues: \`${command}\``,
   );

@@ -1,12 +1,13 @@
 import type { Run } from "../../engine/types.ts";
 import { messageOf, UsageError } from "../../errors.ts";
 import { redactKeys, type Settings } from "../../settings.ts";
+import { paragraphs } from "../../text.ts";
 import { inspectRepository } from "../../workspace/git/repository.ts";
 import { findRemote, type Remote, tokenOf } from "../../workspace/github/remote.ts";
 import { inert, soundsSensitive } from "../../workspace/github/text.ts";
 import { maskCredentials } from "../../workspace/scanners/credentials.ts";
 import type { Brief, CheckSummary, FeatureSummary } from "../documents.ts";
-import { blocks, renderFinding, section } from "../render.ts";
+import { renderFinding, section } from "../render.ts";
 import type { Build } from "../teams/types.ts";
 import { pushScreenshots } from "./screenshots.ts";
 
@@ -20,8 +21,9 @@ export interface FinishedWork {
 /** Asked before a build starts, so that it does not fail to deliver at its end. */
 export async function remoteForPullRequest(repo: string, settings: Settings): Promise<Remote> {
   const remote = await findRemote(repo, settings);
-  if (!remote)
+  if (!remote) {
     throw new UsageError("A pull request needs a remote named origin on GitHub, and this repository has none.");
+  }
   if (!tokenOf(settings)) throw new UsageError("A pull request needs a token in GITHUB_TOKEN or GH_TOKEN.");
   return remote;
 }
@@ -57,8 +59,8 @@ async function showScreenshots(run: Run, { input, settings }: Pick<Build, "input
     run.warn(`The pull request has no screenshots. ${maskCredentials(redactKeys(messageOf(error), settings))}`);
     return [];
   });
-  const shown = pictures.map(({ label, link }) => blocks(inert(label, settings), `![Screenshot](${link})`));
-  return section("Screenshots", blocks(...shown));
+  const shown = pictures.map(({ label, link }) => paragraphs(inert(label, settings), `![Screenshot](${link})`));
+  return section("Screenshots", paragraphs(...shown));
 }
 
 /** In public, Security shows only its statuses, and no other text that may describe a weakness is repeated. */
@@ -75,14 +77,14 @@ function describeWork({ brief, feature, verdicts }: FinishedWork, isPublic: bool
   );
   const findings = verdicts.filter(isOpen).flatMap((verdict) => verdict.findings.map(renderFinding));
   const { passed, added } = feature.tests;
-  return blocks(
+  return paragraphs(
     ...fit(feature.summary.split("\n\n")),
     section("Acceptance criteria", fit(brief?.criteria.map(({ text }) => text) ?? [])),
     section(`Checks of ${feature.commit}`, checks),
     section(`Tests: ${passed} passed, of which these failed before the change`, fit(added.slice(0, 50))),
-    section("How to try it", blocks(...fit([feature.howToTry]))),
+    section("How to try it", paragraphs(...fit([feature.howToTry]))),
     section("Left open", fit(feature.openPoints)),
-    section("Findings that did not block", blocks(...fit(findings))),
+    section("Findings that did not block", paragraphs(...fit(findings))),
     "_Written and checked by models, with Conductor._",
   );
 }

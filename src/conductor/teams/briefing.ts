@@ -1,4 +1,5 @@
-import { asData, blocks, renderDocument, section } from "../render.ts";
+import { paragraphs } from "../../text.ts";
+import { asData, renderDocument, section } from "../render.ts";
 import { repositoryOverview } from "../tools/index.ts";
 import type { TeamContext } from "./types.ts";
 
@@ -10,7 +11,7 @@ export function briefing({ team, documents, instruction }: TeamContext): string 
     const text = body && renderDocument(body);
     return text && section(`The ${kind}`, kind === "idea" || kind === "brief" ? text : asData(kind, text));
   });
-  return blocks(...inputs, section("From the conductor", instruction));
+  return paragraphs(...inputs, section("From the conductor", instruction));
 }
 
 /** A step, because its length depends on the model's window, which a resume can change. */

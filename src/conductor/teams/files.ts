@@ -97,6 +97,6 @@ function readText(file: string): string {
   return text;
 }
 
-export function faultAt(file: string, line: number, problem: string): UsageError {
+function faultAt(file: string, line: number, problem: string): UsageError {
   return new UsageError(`${file}:${line}: ${problem}`);
 }

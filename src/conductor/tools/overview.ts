@@ -1,5 +1,6 @@
+import { paragraphs } from "../../text.ts";
 import { FileRefusal, type Workspace } from "../../workspace/types.ts";
-import { asData, blocks } from "../render.ts";
+import { asData } from "../render.ts";
 import type { Build } from "../teams/types.ts";
 
 const LIST_CHARACTERS = 8000;
@@ -51,7 +52,7 @@ async function show(build: Reader, characters: number, choose: (all: string[]) =
     room -= text.length;
     shown.push(asData(path, text));
   }
-  return blocks("The files shown here are whole and current. Read only those that are not.", ...shown);
+  return paragraphs("The files shown here are whole and current. Read only those that are not.", ...shown);
 }
 
 /** A long list keeps the paths nearest the root, which say most about the layout. */

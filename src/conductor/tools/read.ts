@@ -35,7 +35,7 @@ export function readTools({ files }: Workspace): Tool[] {
     concurrent: true,
     async execute({ pattern, path, ignore_case }) {
       const matches = await files.search(pattern, { path, ignoreCase: ignore_case, limit: MAX_MATCHES + 1 });
-      const lines = matches.map((match) => `${match.path}:${match.line}:${shorten(match.text, 200)}`);
+      const lines = matches.map((match) => `${match.path}:${match.line}:${cutLine(match.text, 200)}`);
       return firstOf(lines, MAX_MATCHES) || "No matches.";
     },
   });
@@ -60,7 +60,7 @@ function pageOf(text: string, offset = 1, limit = Number.POSITIVE_INFINITY): str
   const page: string[] = [];
   let size = 0;
   for (const line of lines.slice(offset - 1, offset - 1 + limit)) {
-    const shown = shorten(line, LINE_CHARACTERS);
+    const shown = cutLine(line, LINE_CHARACTERS);
     size += shown.length + 1;
     if (size > PAGE_CHARACTERS) break;
     page.push(shown);
@@ -69,7 +69,7 @@ function pageOf(text: string, offset = 1, limit = Number.POSITIVE_INFINITY): str
   return `${page.join("\n")}\n[Lines ${offset} to ${offset + page.length - 1} of ${lines.length}.]`;
 }
 
-function shorten(line: string, length: number): string {
+function cutLine(line: string, length: number): string {
   return line.length > length ? `${line.slice(0, length)}[line cut]` : line;
 }
 

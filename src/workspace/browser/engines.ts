@@ -41,7 +41,8 @@ export async function installedEngines(settings: Settings): Promise<Engine[]> {
 /** Why no browser can start, and how to get one. */
 export async function browserRefusal(settings: Settings): Promise<string | undefined> {
   if (await findBrowser("chromium", settings)) return undefined;
-  if (settings.CONDUCTOR_BROWSER)
+  if (settings.CONDUCTOR_BROWSER) {
     return `CONDUCTOR_BROWSER names ${settings.CONDUCTOR_BROWSER}, which is not a program.`;
+  }
   return "No Chromium was found. Install Chromium or Chrome (`sudo apt install chromium`, `brew install --cask google-chrome`), or set CONDUCTOR_BROWSER to its path.";
 }

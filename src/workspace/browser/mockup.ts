@@ -1,5 +1,4 @@
-import type { Settings } from "../../settings.ts";
-import { type Browser, openBrowser, VIEWPORTS, type Viewport } from "./browser.ts";
+import { type Browser, VIEWPORTS, type Viewport } from "./browser.ts";
 import { type AxeViolation, measureOverflow, type Overflow, readPage, runAxe, screenshot } from "./measure.ts";
 
 export interface RenderedMockup {
@@ -13,12 +12,6 @@ export interface RenderedMockup {
 }
 
 /** Renders a self-contained page with no network, at desktop and phone size. */
-export async function renderMockup(html: string, settings: Settings): Promise<RenderedMockup> {
-  const browser = await openBrowser(settings);
-  return renderMockupIn(browser, html).finally(browser.close);
-}
-
-/** The same in a browser that is already open, which saves its start when there are several mockups. */
 export async function renderMockupIn(browser: Browser, html: string): Promise<RenderedMockup> {
   const { page, traffic, close } = await browser.newTab();
   try {

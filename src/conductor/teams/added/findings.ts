@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { z } from "zod";
+import { paragraphs } from "../../../text.ts";
 import { trimMiddle } from "../../agent/conversation.ts";
 import { type Check, type CheckSummary, type Finding, Severity, verdictOf } from "../../documents.ts";
-import { blocks } from "../../render.ts";
 import { judgedCommit } from "../../verdicts.ts";
 import type { TeamContext } from "../types.ts";
 
@@ -40,7 +40,7 @@ export function proveFindings(
         title: claim.title,
         severity: claim.severity,
         steps: [],
-        evidence: blocks(claim.problem, proof ?? "Conductor could not reproduce this."),
+        evidence: paragraphs(claim.problem, proof ?? "Conductor could not reproduce this."),
         screenshots: [],
         blocking: proof !== undefined && ["critical", "high"].includes(claim.severity),
       });

@@ -1,9 +1,10 @@
 import { z } from "zod";
+import { paragraphs } from "../../../text.ts";
 import { requireAgent, runAgent } from "../../agent/loop.ts";
 import type { AgentOutcome, Tool } from "../../agent/types.ts";
 import { askOrAssume, isApproval } from "../../approval.ts";
 import type { CheckSummary, Prose } from "../../documents.ts";
-import { asData, blocks, renderDocument, section } from "../../render.ts";
+import { asData, renderDocument, section } from "../../render.ts";
 import { readTools, runTool } from "../../tools/index.ts";
 import { briefing, overview } from "../briefing.ts";
 import type { TeamCode, TeamContext } from "../types.ts";
@@ -19,13 +20,13 @@ type Report = { specialist: string; outcome: AgentOutcome<Prose> };
 async function run(context: TeamContext): Promise<Prose | CheckSummary> {
   const { team, documents } = context;
   const earlier = documents[team.gives];
-  const given = blocks(
+  const given = paragraphs(
     briefing(context),
     earlier && section("Your team's earlier version", asData(team.gives, renderDocument(earlier))),
     await overview(context),
   );
   const reports = await consultSpecialists(context, given);
-  let task = blocks(given, ...reports.map(renderReport), `Now write your team's document, the ${team.gives}.`);
+  let task = paragraphs(given, ...reports.map(renderReport), `Now write your team's document, the ${team.gives}.`);
 
   for (let draft = 1; ; draft++) {
     const document = await write(context, `document-${draft}`, task, reports);
@@ -33,7 +34,7 @@ async function run(context: TeamContext): Promise<Prose | CheckSummary> {
     const text = renderDocument(document);
     const question = {
       kind: "approval",
-      text: blocks(text, "Approve this, or say what to change."),
+      text: paragraphs(text, "Approve this, or say what to change."),
       options: [{ value: "approve", label: "Approve" }],
       recommended: "approve",
     };
@@ -44,7 +45,7 @@ async function run(context: TeamContext): Promise<Prose | CheckSummary> {
       `The ${team.gives} is approved as written.`,
     );
     if (isApproval(answer)) return document;
-    task = blocks(task, section(`Draft ${draft}`, text), section("The user's feedback on it", answer));
+    task = paragraphs(task, section(`Draft ${draft}`, text), section("The user's feedback on it", answer));
   }
 }
 
@@ -56,7 +57,7 @@ async function consultSpecialists(context: TeamContext, given: string): Promise<
   const { briefs } = await requireAgent(context, {
     specialist: "orchestrator",
     key: "plan",
-    task: blocks(given, section("Your specialists", roster), "Brief those that this job needs. They work apart."),
+    task: paragraphs(given, section("Your specialists", roster), "Brief those that this job needs. They work apart."),
     tools: readTools(context.workspace),
     result: z.object({ briefs: z.array(z.object({ specialist: z.enum(names), task: z.string() })).max(12) }),
   });
@@ -65,7 +66,7 @@ async function consultSpecialists(context: TeamContext, given: string): Promise<
       const request = { specialist, key: `${specialist}-${index + 1}`, tools: toolsOf(context), result: Text };
       return {
         specialist,
-        outcome: await runAgent(context, { ...request, task: blocks(given, section("Your task", task)) }),
+        outcome: await runAgent(context, { ...request, task: paragraphs(given, section("Your task", task)) }),
       };
     }),
   );

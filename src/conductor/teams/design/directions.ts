@@ -1,7 +1,8 @@
 import { z } from "zod";
+import { paragraphs } from "../../../text.ts";
 import { requireAgent } from "../../agent/loop.ts";
 import { askOrAssume, isApproval } from "../../approval.ts";
-import { asData, blocks, section } from "../../render.ts";
+import { asData, section } from "../../render.ts";
 import { readTools } from "../../tools/index.ts";
 import { repositorySources } from "../../tools/overview.ts";
 import { briefing } from "../briefing.ts";
@@ -32,7 +33,7 @@ export interface Direction {
 export async function chooseDirection(context: TeamContext): Promise<Direction> {
   const study = await scout(context);
   const starter = study.starter && section("The app's page shell", asData("starter", study.starter));
-  let background = blocks(briefing(context), section("The app's look", study.look));
+  let background = paragraphs(briefing(context), section("The app's look", study.look));
 
   for (let round = 1; ; round++) {
     const key = `orchestrator-${round}`;
@@ -40,7 +41,7 @@ export async function chooseDirection(context: TeamContext): Promise<Direction> 
     const drawn = await Promise.all(
       plan.directions.map(async ({ name, idea }, index) => {
         const specialist = DESIGNERS[index] ?? "";
-        const task = blocks(background, starter, section(`Your direction: ${name}`, idea));
+        const task = paragraphs(background, starter, section(`Your direction: ${name}`, idea));
         const result = z.object({ html: Html });
         return { name, ...(await requireAgent(context, { specialist, key: `${specialist}-${round}`, task, result })) };
       }),
@@ -50,10 +51,10 @@ export async function chooseDirection(context: TeamContext): Promise<Direction> 
     const picked = drawn[number - 1];
     if (picked) {
       const asked = section("Changes that the user asked for", changes);
-      return { ...picked, background: blocks(background, asked), helpers: plan.helpers };
+      return { ...picked, background: paragraphs(background, asked), helpers: plan.helpers };
     }
     const offered = plan.directions.map(({ name, idea }, index) => `${index + 1}, ${name}: ${idea}`);
-    background = blocks(background, section("Directions offered", offered), section("The user's reply", answer));
+    background = paragraphs(background, section("Directions offered", offered), section("The user's reply", answer));
   }
 }
 
@@ -62,7 +63,7 @@ async function scout(context: TeamContext): Promise<z.infer<typeof Study>> {
   const sources = await run.step("sources", async () =>
     repositorySources(context, (await workspace.files.list()).filter((path) => LOOK.test(path)).slice(0, 20)),
   );
-  const task = blocks(briefing(context), section("The repository", sources));
+  const task = paragraphs(briefing(context), section("The repository", sources));
   return requireAgent(context, { specialist: "scout", task, tools: readTools(workspace), result: Study });
 }
 
@@ -78,7 +79,7 @@ async function offer(context: TeamContext, round: number, plan: Plan, drawn: { h
   const recommended = directions[plan.recommended - 1]?.name;
   const question = {
     kind: "design",
-    text: blocks(
+    text: paragraphs(
       section(
         "Three directions",
         directions.map(({ value, name, idea }) => `${value}. **${name}.** ${idea}`).join("\n"),

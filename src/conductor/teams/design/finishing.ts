@@ -1,7 +1,8 @@
 import { z } from "zod";
+import { paragraphs } from "../../../text.ts";
 import { requireAgent, runAgent } from "../../agent/loop.ts";
 import type { Design } from "../../documents.ts";
-import { asData, blocks, section } from "../../render.ts";
+import { asData, section } from "../../render.ts";
 import type { TeamContext } from "../types.ts";
 import type { Direction } from "./directions.ts";
 import { Html, imagesOf, type ShownMockup, showMockups } from "./mockups.ts";
@@ -15,19 +16,19 @@ type Problem = z.infer<typeof Review>["problems"][number] & { reviewer: string }
 
 /** The builder finishes the direction, and mends it while Chromium or a reviewer finds something that blocks. */
 export async function finishMockup(context: TeamContext, direction: Direction): Promise<Design> {
-  const background = blocks(direction.background, await writeCopy(context, direction));
+  const background = paragraphs(direction.background, await writeCopy(context, direction));
   let reviewers = ["accessibility-reviewer", ...direction.helpers.filter((helper) => helper !== "copywriter")];
   let work = section(`The chosen direction: ${direction.name}`, asData("mockup", direction.html));
   let remarks: Problem[] = [];
 
   for (let pass = 1; ; pass++) {
-    const task = blocks(background, work);
+    const task = paragraphs(background, work);
     const built = await requireAgent(context, { specialist: "builder", key: `builder-${pass}`, task, result: Built });
     const [shown] = await showMockups(context, `render-${pass}`, { [`finished-${pass}`]: built.html });
     if (!shown) throw new Error("The mockup was not kept.");
-    work = blocks(section("The mockup", asData("mockup", built.html)), section("Its summary", built.summary));
+    work = paragraphs(section("The mockup", asData("mockup", built.html)), section("Its summary", built.summary));
 
-    const problems = await review(context, reviewers, pass, blocks(background, work), shown);
+    const problems = await review(context, reviewers, pass, paragraphs(background, work), shown);
     remarks = [...remarks.filter(({ reviewer }) => !reviewers.includes(reviewer)), ...problems];
     const blocking = problems.filter((problem) => problem.blocking);
     if ((blocking.length === 0 && !shown.faults?.length) || pass === MOST_PASSES) {
@@ -35,7 +36,10 @@ export async function finishMockup(context: TeamContext, direction: Direction): 
       const openPoints = [...measured, ...remarks.map(({ problem }) => problem)];
       return { direction: direction.name, ...built, mockup: shown.mockup, screenshots: shown.screenshots, openPoints };
     }
-    work = blocks(work, section("Mend these", [...(shown.faults ?? []), ...blocking.map(({ problem }) => problem)]));
+    work = paragraphs(
+      work,
+      section("Mend these", [...(shown.faults ?? []), ...blocking.map(({ problem }) => problem)]),
+    );
     // Only those who objected need to look again.
     reviewers = [...new Set(blocking.map(({ reviewer }) => reviewer))];
   }
@@ -43,7 +47,7 @@ export async function finishMockup(context: TeamContext, direction: Direction): 
 
 async function writeCopy(context: TeamContext, { helpers, background, html }: Direction): Promise<string> {
   if (!helpers.includes("copywriter")) return "";
-  const task = blocks(background, section("The chosen direction", asData("mockup", html)));
+  const task = paragraphs(background, section("The chosen direction", asData("mockup", html)));
   const written = await runAgent(context, { specialist: "copywriter", task, result: Copy });
   return written.ok ? section("The copywriter's words", written.value.copy) : "";
 }
@@ -56,7 +60,7 @@ async function review(
   shown: ShownMockup,
 ): Promise<Problem[]> {
   const images = await imagesOf(context.run, shown);
-  const task = blocks(
+  const task = paragraphs(
     material,
     shown.faults && section("Measured in Chromium", shown.faults.join("\n") || "No faults."),
   );

@@ -1,6 +1,7 @@
+import { paragraphs } from "../../../text.ts";
 import { browserRefusal } from "../../../workspace/browser/engines.ts";
 import type { Design } from "../../documents.ts";
-import { asData, blocks, section } from "../../render.ts";
+import { asData, section } from "../../render.ts";
 import { briefing } from "../briefing.ts";
 import type { TeamCode, TeamContext } from "../types.ts";
 import { chooseDirection } from "./directions.ts";
@@ -21,7 +22,7 @@ async function run(context: TeamContext): Promise<Design> {
   return finishMockup(context, {
     name: earlier.direction,
     html: earlier.html,
-    background: blocks(
+    background: paragraphs(
       briefing(context),
       section("The summary of this design, from before the brief changed", asData("design", earlier.summary)),
     ),

@@ -1,6 +1,7 @@
+import { paragraphs } from "../../../text.ts";
 import type { Finding } from "../../documents.ts";
 import { failures } from "../../gates/tests.ts";
-import { asData, blocks, renderDocument, renderFinding, section } from "../../render.ts";
+import { asData, renderDocument, renderFinding, section } from "../../render.ts";
 import { isGenerated, repositorySources, roomFor } from "../../tools/overview.ts";
 import type { Job, Plan } from "./job.ts";
 
@@ -12,7 +13,7 @@ const MOCKUP_CHARACTERS = 40_000;
 /** What was asked: the brief, the user's own words, the design, and any findings to fix. */
 export function request(job: Job): string {
   const { idea, design, feature } = job.documents;
-  return blocks(
+  return paragraphs(
     renderDocument(job.brief),
     idea && section("The user's own words (the brief outranks them)", renderDocument(idea)),
     design && renderDocument(design),
@@ -32,7 +33,7 @@ export function describeRework(rework: Finding[]): string {
     const shown = first === finding ? finding : { ...finding, steps, evidence: withoutReply(finding.evidence) };
     return asData(`finding with id ${finding.id}`, renderFinding(shown));
   });
-  return blocks(...described);
+  return paragraphs(...described);
 }
 
 const withoutReply = (evidence: string) => evidence.split(/\n+ {4}(?:HTTP|Exit code) -?\d/, 1)[0] ?? "";
@@ -44,7 +45,7 @@ export function mockup(job: Job): string {
 
 export function suite({ recipe, start }: Job): string {
   const failing = failures(start).map(({ id }) => id);
-  return blocks(
+  return paragraphs(
     section("How Conductor runs this project", asData("recipe", JSON.stringify(recipe))),
     failing.length > 0 && section("Tests that already fail", asData("tests", failing.slice(0, 30).join("\n"))),
   );
@@ -58,7 +59,7 @@ export async function sources(job: Job, { files }: Pick<Plan, "files">, leftOut:
 
 /** All that the test author and the engineer both work from. */
 export async function groundwork(job: Job, plan: Plan): Promise<string> {
-  return blocks(request(job), section("Plan", plan.text), mockup(job), suite(job), await sources(job, plan));
+  return paragraphs(request(job), section("Plan", plan.text), mockup(job), suite(job), await sources(job, plan));
 }
 
 export async function changes(job: Job, from: string | null = job.startTree): Promise<string> {
@@ -67,7 +68,7 @@ export async function changes(job: Job, from: string | null = job.startTree): Pr
   const readable = changed.map(({ path }) => path).filter((path) => !isGenerated(path));
   const diff = readable.length > 0 ? await workspace.diff(from, workspace.tree, readable) : "";
   const room = roomFor(job, DIFF_CHARACTERS);
-  return blocks(
+  return paragraphs(
     section("Changed files", asData("git", changed.map(({ path, status }) => `${status} ${path}`).join("\n"))),
     section("Diff", asData("git", diff.slice(0, room))),
     diff.length > room && "The diff is cut here. Read the remaining changed files before you finish.",
@@ -78,5 +79,5 @@ export async function changes(job: Job, from: string | null = job.startTree): Pr
 export async function changesInContext(job: Job, plan: Pick<Plan, "files">, from: string | null = job.startTree) {
   const changed = await job.workspace.changedFiles(from, job.workspace.tree);
   const added = changed.filter(({ status }) => status === "added").map(({ path }) => path);
-  return blocks(await changes(job, from), await sources(job, plan, added));
+  return paragraphs(await changes(job, from), await sources(job, plan, added));
 }

@@ -1,8 +1,9 @@
+import { paragraphs } from "../../../text.ts";
 import { runAgent } from "../../agent/loop.ts";
 import { regressionGate } from "../../gates/claims.ts";
 import { objectionForAgent, objectionForUser } from "../../gates/objections.ts";
 import { passGate, provenTests, when } from "../../gates/tests.ts";
-import { blocks, section } from "../../render.ts";
+import { section } from "../../render.ts";
 import { readTools, writeTools } from "../../tools/index.ts";
 import { changesInContext, groundwork, request, suite } from "./briefing.ts";
 import { type Job, stage, stop, type Work } from "./job.ts";
@@ -16,7 +17,7 @@ const MAX_DISPUTES = 2;
 /** The engineer works until the gate is passed. A test that it calls wrong goes to the test author. */
 export async function implement(job: Job, key: string, before: Work, findings?: string): Promise<Work> {
   const label = findings ? "Fixing review findings" : "Writing the code";
-  const task = findings ? blocks("Fix these blocking review findings.", findings) : "Build this job.";
+  const task = findings ? paragraphs("Fix these blocking review findings.", findings) : "Build this job.";
   let work = before;
   for (let disputes = 0; ; disputes++) {
     const { report, wrongTest } = await stage(job, `${key}-${disputes + 1}`, label, (job) => engineer(job, work, task));
@@ -30,7 +31,7 @@ export async function implement(job: Job, key: string, before: Work, findings?: 
 async function engineer(job: Job, work: Work, task: string) {
   const outcome = await runAgent(job, {
     specialist: "engineer",
-    task: blocks(task, await groundwork(job, work.plan), section("From the test author", work.authorReport)),
+    task: paragraphs(task, await groundwork(job, work.plan), section("From the test author", work.authorReport)),
     ...withTestsLocked(job),
     result: CodeReport,
     check: ({ wrongTest }) => (wrongTest ? undefined : objection(job, work)),
@@ -43,7 +44,7 @@ export function integrate(job: Job, work: Work): Promise<void> {
   return stage(job, "integrate", "Integrating", async (job) => {
     const outcome = await runAgent(job, {
       specialist: "integrator",
-      task: blocks(
+      task: paragraphs(
         "Check that this change is wired in.",
         request(job),
         suite(job),

@@ -1,7 +1,7 @@
+import { paragraphs } from "../../../text.ts";
 import type { Brief } from "../../documents.ts";
 import type { Regression, Retirement } from "../../gates/claims.ts";
 import type { Evidence, Results } from "../../gates/tests.ts";
-import { blocks } from "../../render.ts";
 import { type TeamContext, TeamStop } from "../types.ts";
 import { type Bench, testTree } from "./judge.ts";
 import { approvedRecipe } from "./recipe.ts";
@@ -52,5 +52,5 @@ export function stage<T>(job: Job, key: string, label: string, work: (job: Job) 
 
 export function stop({ workspace, startTree }: Job, reason: string, detail?: string): TeamStop {
   const kept = `To see the unfinished work: git diff ${startTree.slice(0, 12)} ${workspace.tree.slice(0, 12)}`;
-  return new TeamStop(blocks(`Engineering stopped. ${reason}`, detail, workspace.tree !== startTree && kept));
+  return new TeamStop(paragraphs(`Engineering stopped. ${reason}`, detail, workspace.tree !== startTree && kept));
 }

@@ -1,5 +1,6 @@
+import { paragraphs } from "../../../text.ts";
 import { requireAgent } from "../../agent/loop.ts";
-import { blocks, section } from "../../render.ts";
+import { section } from "../../render.ts";
 import { readTools } from "../../tools/index.ts";
 import { mockup, request, sources, suite } from "./briefing.ts";
 import { type Job, type Plan, stage } from "./job.ts";
@@ -12,7 +13,7 @@ export async function planChange(job: Job): Promise<Plan> {
   const { path, briefing, files } = await stage(job, "kickoff", "Sizing the job", async (job) => {
     const kickoff = await requireAgent(job, {
       specialist: "orchestrator",
-      task: blocks(
+      task: paragraphs(
         "Choose the path, and brief the team.",
         request(job),
         await sources(job, { files: job.documents.feature?.changedFiles ?? [] }),
@@ -28,7 +29,7 @@ export async function planChange(job: Job): Promise<Plan> {
   const architecture = await stage(job, "architect", "Planning the change", async (job) =>
     requireAgent(job, {
       specialist: "architect",
-      task: blocks(
+      task: paragraphs(
         "Plan this change.",
         request(job),
         section("From the team's lead", briefing),

@@ -1,6 +1,7 @@
+import { paragraphs } from "../../../text.ts";
 import { requireAgent } from "../../agent/loop.ts";
 import { fitsLightPath } from "../../gates/reviews.ts";
-import { blocks, section } from "../../render.ts";
+import { section } from "../../render.ts";
 import { readTools, runTool } from "../../tools/index.ts";
 import { changesInContext, mockup, request } from "./briefing.ts";
 import { type Job, stage, type Work } from "./job.ts";
@@ -25,10 +26,10 @@ export async function panelReview(job: Job, round: string, work: Work, { sentBac
   if (reviewers.length === 0) return [];
 
   const findings = await stage(job, `${round}/reviews`, "Reviewing", async (job) => {
-    const material = blocks(section("Plan", work.plan.text), await changesInContext(job, work.plan));
+    const material = paragraphs(section("Plan", work.plan.text), await changesInContext(job, work.plan));
     const reviews = reviewers.map((reviewer) => {
       const design = reviewer === "fidelity-reviewer" && mockup(job);
-      return review(job, reviewer, blocks(material, design), work, sentBack);
+      return review(job, reviewer, paragraphs(material, design), work, sentBack);
     });
     return (await Promise.all(reviews)).flat();
   });
@@ -48,14 +49,14 @@ export function freshEyes(job: Job, round: string, work: Work, sentBack: ReviewF
 
 async function review(job: Job, reviewer: string, material: string, work: Work, sentBack: ReviewFinding[][]) {
   const earlier = sentBack.flat().filter((finding) => finding.reviewer === reviewer);
-  const followUp = blocks(
+  const followUp = paragraphs(
     "Check that each is fixed and that the fix broke nothing. Raise one that remains under the same title.",
     describeFindings(earlier),
     `The engineer replies: ${work.engineerReport}`,
   );
   const { findings } = await requireAgent(job, {
     specialist: reviewer,
-    task: blocks(
+    task: paragraphs(
       "Review this change. Conductor has run the tests: all pass with it, and at least one new test failed without it.",
       request(job),
       section("Tests that were retired", describeRetirements(work)),

@@ -1,9 +1,10 @@
+import { paragraphs } from "../../../text.ts";
 import { withoutReferences } from "../../../workspace/github/text.ts";
 import { requireAgent } from "../../agent/loop.ts";
 import type { FeatureSummary } from "../../documents.ts";
 import { objectionForUser } from "../../gates/objections.ts";
 import { failures } from "../../gates/tests.ts";
-import { blocks, section } from "../../render.ts";
+import { section } from "../../render.ts";
 import { readTools } from "../../tools/index.ts";
 import { changes, request, suite } from "./briefing.ts";
 import { judgeCode } from "./implement.ts";
@@ -24,7 +25,7 @@ export function commitFeature(job: Job, work: Work, minor: ReviewFinding[]): Pro
     const { commitSubject, ...handover } = await writeHandover(job, work, earlier);
     const fixes = job.rework.map(({ title }) => `- ${title}`).join("\n");
     // Once pushed, a commit's message can notify people and close issues.
-    const message = withoutReferences(blocks(commitSubject.replace(/\s+/g, " "), fixes || handover.summary));
+    const message = withoutReferences(paragraphs(commitSubject.replace(/\s+/g, " "), fixes || handover.summary));
     const commit = await job.run.step("git", () => workspace.commit(message, job.documents.feature?.commit ?? base));
 
     const passing = new Set(green.tests.filter(({ status }) => status === "passed").map(({ id }) => id));
@@ -52,7 +53,7 @@ export function commitFeature(job: Job, work: Work, minor: ReviewFinding[]): Pro
 async function writeHandover(job: Job, work: Work, earlier: FeatureSummary | undefined) {
   return requireAgent(job, {
     specialist: "orchestrator",
-    task: blocks(
+    task: paragraphs(
       "The work has passed its gates and reviews. Write the feature summary, for the whole feature. " +
         "The commit subject is for this job alone.",
       request(job),

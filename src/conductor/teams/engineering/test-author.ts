@@ -1,9 +1,9 @@
 import type { z } from "zod";
+import { paragraphs } from "../../../text.ts";
 import { runAgent } from "../../agent/loop.ts";
 import { regressionGate, retiredIds, retirementGate } from "../../gates/claims.ts";
 import { objectionForAgent, objectionForUser } from "../../gates/objections.ts";
 import { failFirstGate, newFailures } from "../../gates/tests.ts";
-import { blocks } from "../../render.ts";
 import { readTools, writeTools } from "../../tools/index.ts";
 import { groundwork } from "./briefing.ts";
 import { type Job, type Plan, stage, stop, type Work } from "./job.ts";
@@ -19,7 +19,7 @@ export function writeTests(job: Job, plan: Plan): Promise<Work> {
 
 /** `points` come from a reviewer, or from an engineer who thinks that a test is wrong. */
 export function reviseTests(job: Job, key: string, work: Work, points: string): Promise<Work> {
-  const task = blocks(
+  const task = paragraphs(
     "You wrote this job's tests, and the engineer has since written code. Weigh these points, and add or mend tests " +
       "where they are right. Your report goes to the engineer.",
     points,
@@ -31,7 +31,7 @@ async function author(job: Job, before: Work, task: string): Promise<Work> {
   const { workspace, recipe } = job;
   const outcome = await runAgent(job, {
     specialist: "test-author",
-    task: blocks(task, await groundwork(job, before.plan)),
+    task: paragraphs(task, await groundwork(job, before.plan)),
     tools: [...readTools(workspace), ...writeTools(workspace, codeLock(workspace, recipe))],
     canWrite: true,
     result: TestReport,
@@ -46,7 +46,7 @@ async function author(job: Job, before: Work, task: string): Promise<Work> {
   if (outcome.ok && objections.length === 0) return work;
   throw stop(
     job,
-    blocks("The test author did not finish.", !outcome.ok && outcome.reason),
+    paragraphs("The test author did not finish.", !outcome.ok && outcome.reason),
     objectionForUser(objections),
   );
 }

@@ -1,7 +1,8 @@
 import { z } from "zod";
+import { paragraphs } from "../../../text.ts";
 import { requireAgent, runAgent } from "../../agent/loop.ts";
 import { askOrAssume, isApproval } from "../../approval.ts";
-import { blocks, section } from "../../render.ts";
+import { section } from "../../render.ts";
 import { readTools } from "../../tools/index.ts";
 import { overview } from "../briefing.ts";
 import type { TeamContext } from "../types.ts";
@@ -20,19 +21,19 @@ const Challenge = z.object({ concerns: z.array(z.string()).describe("Each with w
 export async function discover(context: TeamContext, given: string): Promise<string> {
   const plan = await requireAgent(context, {
     specialist: "orchestrator",
-    task: blocks(given, await overview(context)),
+    task: paragraphs(given, await overview(context)),
     tools: readTools(context.workspace),
     result: Plan,
   });
   const facts = section("Facts about the product", plan.facts);
-  const task = blocks(given, facts);
+  const task = paragraphs(given, facts);
   const [interview, challenge] = await Promise.all([
     plan.interviewer ? runAgent(context, { specialist: "interviewer", task, result: Interview }) : undefined,
     plan.sceptic ? runAgent(context, { specialist: "sceptic", task, result: Challenge }) : undefined,
   ]);
   const concerns = section("The sceptic's concerns", challenge?.ok ? challenge.value.concerns : []);
   const questions = interview?.ok ? interview.value.questions.slice(0, MOST_QUESTIONS) : [];
-  if (questions.length === 0) return blocks(facts, concerns);
+  if (questions.length === 0) return paragraphs(facts, concerns);
 
   const list = questions
     .map(({ question, recommended }, index) => `${index + 1}. ${question}\n   Recommended: ${recommended}`)
@@ -42,7 +43,11 @@ export async function discover(context: TeamContext, given: string): Promise<str
     "interview",
     {
       kind: "interview",
-      text: blocks(concerns, section("Questions", list), "Answer in your own words, or accept the recommendations."),
+      text: paragraphs(
+        concerns,
+        section("Questions", list),
+        "Answer in your own words, or accept the recommendations.",
+      ),
       options: [{ value: "accept", label: "Accept the recommendations" }],
       recommended: "accept",
       data: { questions },
@@ -50,6 +55,11 @@ export async function discover(context: TeamContext, given: string): Promise<str
     questions.map(({ question, recommended }) => `${question} ${recommended}`).join(" "),
   );
   const said = isApproval(answer) ? "" : answer;
-  const answers = blocks(said, "Where the user said nothing, the recommended answer stands.");
-  return blocks(facts, concerns, section("Questions put to the user", list), section("The user's answers", answers));
+  const answers = paragraphs(said, "Where the user said nothing, the recommended answer stands.");
+  return paragraphs(
+    facts,
+    concerns,
+    section("Questions put to the user", list),
+    section("The user's answers", answers),
+  );
 }

@@ -1,8 +1,9 @@
+import { paragraphs } from "../../../text.ts";
 import { requireAgent } from "../../agent/loop.ts";
 import { askOrAssume, isApproval } from "../../approval.ts";
 import { Brief } from "../../documents.ts";
 import { estimateFor } from "../../estimate.ts";
-import { blocks, renderDocument, section } from "../../render.ts";
+import { renderDocument, section } from "../../render.ts";
 import { briefFromJson } from "../../supplied-brief.ts";
 import { briefing } from "../briefing.ts";
 import type { TeamCode, TeamContext } from "../types.ts";
@@ -15,8 +16,8 @@ async function run(context: TeamContext): Promise<Brief> {
   const { idea, report, brief: earlier } = context.documents;
   const revising = earlier !== undefined && (report !== undefined || (idea?.changes.length ?? 0) > 0);
   const title = revising ? "The approved brief, to revise" : "The brief of the earlier build, which this one continues";
-  const given = blocks(briefing(context), earlier && section(title, renderDocument(earlier)));
-  let task = revising ? given : blocks(given, await discover(context, given));
+  const given = paragraphs(briefing(context), earlier && section(title, renderDocument(earlier)));
+  let task = revising ? given : paragraphs(given, await discover(context, given));
 
   for (let draft = 1; ; draft++) {
     const brief = await requireAgent(context, {
@@ -31,7 +32,11 @@ async function run(context: TeamContext): Promise<Brief> {
     if (isApproval(answer)) return brief;
     const edited = briefFromJson(answer);
     if (edited) return edited;
-    task = blocks(task, section(`Draft ${draft}`, JSON.stringify(brief)), section("The user's feedback on it", answer));
+    task = paragraphs(
+      task,
+      section(`Draft ${draft}`, JSON.stringify(brief)),
+      section("The user's feedback on it", answer),
+    );
   }
 }
 
@@ -39,7 +44,7 @@ async function askForApproval(context: TeamContext, brief: Brief, draft: number)
   const estimate = await context.run.step(`estimate-${draft}`, (step) => estimateFor(step, brief, context));
   const question = {
     kind: "brief",
-    text: blocks(renderDocument(brief), section("Cost", estimate), "Approve this brief, or say what to change."),
+    text: paragraphs(renderDocument(brief), section("Cost", estimate), "Approve this brief, or say what to change."),
     options: [{ value: "approve", label: "Approve the brief" }],
     recommended: "approve",
     data: { brief, estimate },

@@ -1,9 +1,10 @@
+import { paragraphs } from "../../../text.ts";
 import { describeLoad } from "../../../workspace/browser/load.ts";
 import type { Image } from "../../agent/types.ts";
 import { toImage } from "../../findings/act.ts";
 import type { Claim } from "../../findings/confirm.ts";
 import { matchesRoute } from "../../findings/routes.ts";
-import { asData, blocks, section } from "../../render.ts";
+import { asData, section } from "../../render.ts";
 import { CHECKS, type CheckName } from "./checks.ts";
 import type { Job } from "./examine.ts";
 import { describeWork } from "./orchestrator.ts";
@@ -28,7 +29,7 @@ export async function brief(job: Job, name: CheckName, measured: Claim[]): Promi
   ];
   const files = await Promise.all(pictures.map((picture) => context.run.attachment(picture.name)));
 
-  const task = blocks(
+  const task = paragraphs(
     describeWork(context),
     section("From your orchestrator", plan.focus[name]),
     ["visual", "copy"].includes(name) && section("The chosen design", describeDesign(job)),
@@ -66,7 +67,7 @@ const NO_APP =
 
 function describeInstance({ rig }: Job, { accounts, entry, pages }: Survey): string {
   const listed = accounts.map(({ username, password }, index) => `${index + 1}: ${username} / ${password}`).join("; ");
-  return blocks(
+  return paragraphs(
     rig.subject.target
       ? "This is a live site, which the other testers share. Never delete or alter what is already there, and buy or send nothing."
       : "It is yours alone, and its data is thrown away.",
@@ -78,5 +79,5 @@ function describeInstance({ rig }: Job, { accounts, entry, pages }: Survey): str
 
 function describeDesign({ context: { documents }, mockupHtml }: Job): string {
   if (!mockupHtml) return "There is no mockup. Hold the change to the rest of the app.";
-  return blocks(documents.design?.summary, asData("mockup", mockupHtml.slice(0, 20_000)));
+  return paragraphs(documents.design?.summary, asData("mockup", mockupHtml.slice(0, 20_000)));
 }

@@ -1,8 +1,9 @@
 import { z } from "zod";
 import { BudgetStop } from "../../../engine/interruptions.ts";
+import { paragraphs } from "../../../text.ts";
 import { runAgent } from "../../agent/loop.ts";
 import type { CheckSummary } from "../../documents.ts";
-import { asData, blocks, renderDocument, section } from "../../render.ts";
+import { asData, renderDocument, section } from "../../render.ts";
 import type { TeamContext } from "../types.ts";
 import { CHECK_NAMES, type CheckName } from "./checks.ts";
 
@@ -20,10 +21,10 @@ export interface QaPlan {
 }
 
 export function describeWork({ documents: { brief, feature } }: TeamContext): string {
-  return blocks(
+  return paragraphs(
     brief ? renderDocument(brief) : "There is no brief. Test the app as a whole.",
     brief && `The change is ${brief.size}.`,
-    feature && asData("feature summary", blocks(feature.summary, section("How to try it", feature.howToTry))),
+    feature && asData("feature summary", paragraphs(feature.summary, section("How to try it", feature.howToTry))),
     section("Changed routes", feature?.routes),
   );
 }
@@ -34,7 +35,7 @@ export async function planChecks(context: TeamContext, checks: CheckName[]): Pro
   const outcome = await runAgent(context, {
     specialist: "orchestrator",
     key: "plan",
-    task: blocks(
+    task: paragraphs(
       `Brief these checks: ${checks.join(", ")}.`,
       section("From the conductor", context.instruction),
       describeWork(context),
@@ -54,7 +55,10 @@ export async function writeSummary(context: TeamContext, results: Omit<CheckSumm
   const outcome = await runAgent(context, {
     specialist: "orchestrator",
     key: "summary",
-    task: blocks("Write the summary of these results.", asData("results", renderDocument({ ...results, summary: "" }))),
+    task: paragraphs(
+      "Write the summary of these results.",
+      asData("results", renderDocument({ ...results, summary: "" })),
+    ),
     result: z.object({ summary: z.string().min(1).max(2000) }),
     maxTurns: 3,
   }).catch((error) => (error instanceof BudgetStop ? undefined : Promise.reject(error)));

@@ -127,7 +127,12 @@ async function surveyPage(run: Run, session: Session, visit: Visit, name: string
   }
   const distinct = (list: string[]) => [...new Set(list)];
   return {
-    ...{ path: pathOf(tab), steps: visit.steps, snapshot, axe, overflow, screenshots },
+    path: pathOf(tab),
+    steps: visit.steps,
+    snapshot,
+    axe,
+    overflow,
+    screenshots,
     consoleErrors: distinct(traffic.consoleErrors),
     failedRequests: distinct(traffic.failedRequests),
     blocked: distinct(traffic.blocked),

@@ -1,8 +1,9 @@
 import { NothingFound } from "../../../research/errors.ts";
 import { research } from "../../../research/run.ts";
+import { paragraphs } from "../../../text.ts";
 import { isApproval } from "../../approval.ts";
 import type { Prose } from "../../documents.ts";
-import { blocks, section } from "../../render.ts";
+import { section } from "../../render.ts";
 import { type TeamCode, type TeamContext, TeamStop } from "../types.ts";
 
 export default { run } satisfies TeamCode<Prose | undefined>;
@@ -35,7 +36,7 @@ async function approvedQuestions({ run, documents, input }: TeamContext): Promis
   if (proposed.length === 0) throw new TeamStop("There is no question to research.");
   const answer = await run.ask("questions", {
     kind: "research",
-    text: blocks(
+    text: paragraphs(
       section("Questions for the web", proposed),
       "Only these words go to the search providers. Approve them, skip them, or write your own, one a line.",
     ),

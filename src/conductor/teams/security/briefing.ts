@@ -1,3 +1,4 @@
+import { paragraphs } from "../../../text.ts";
 import { maskCredentials } from "../../../workspace/scanners/credentials.ts";
 import type { Tool } from "../../agent/types.ts";
 import type { Examination, Examiner } from "../../findings/check.ts";
@@ -6,7 +7,7 @@ import { matchesRoute, unreachedRoutes, whyUnreached } from "../../findings/rout
 import type { Session } from "../../findings/session.ts";
 import { consult } from "../../findings/specialist.ts";
 import { shorten } from "../../findings/wording.ts";
-import { asData, blocks, section } from "../../render.ts";
+import { asData, section } from "../../render.ts";
 import { readTools } from "../../tools/index.ts";
 import { describeWork } from "../qa/orchestrator.ts";
 import type { CheckName, Job } from "./job.ts";
@@ -39,7 +40,7 @@ export async function askSpecialist(
   const { context, rig, plan } = job;
   const known = await job.credentials();
   const recorded = measured.map(({ title }) => title).join("\n");
-  const task = blocks(
+  const task = paragraphs(
     describeWork(context),
     section("From your orchestrator", plan.focus[name]),
     describeChange(await job.diff(), context.models.inputLimit),
@@ -80,20 +81,20 @@ function describeChange(diff: string, inputLimit: number): string {
     }
   }
   const rest = leftOut.length > 0 && `Not shown, so read what matters of: ${shorten(leftOut.join(", "), 4000)}`;
-  return section("The change", diff && asData("diff", blocks(shown.join(""), rest)));
+  return section("The change", diff && asData("diff", paragraphs(shown.join(""), rest)));
 }
 
 export function describeApp({ rig }: Job, { accounts, account, visits, cookies }: Recon): string {
   const listed = accounts.map(({ username, password }, index) => `${index + 1}: ${username} / ${password}`).join("; ");
   return section(
     "Your instance",
-    blocks(
+    paragraphs(
       rig.subject.target
         ? "This is a live site with real data. Only read: never create, alter, delete, buy or send anything."
         : "It is yours alone, has no network, and its data is thrown away. It is served over plain HTTP for the test.",
       accounts.length > 0 ? `Seeded accounts: ${listed}. You start signed out.` : "No accounts are seeded.",
       `Code read these paths ${account ? `as account ${account}` : "signed out"}, with a foreign Origin header:`,
-      asData("replies", blocks(...visits.map(describeVisit), `Cookies: ${JSON.stringify(cookies)}`)),
+      asData("replies", paragraphs(...visits.map(describeVisit), `Cookies: ${JSON.stringify(cookies)}`)),
     ),
   );
 }

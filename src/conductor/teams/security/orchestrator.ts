@@ -1,6 +1,7 @@
 import { z } from "zod";
+import { paragraphs } from "../../../text.ts";
 import { runAgent } from "../../agent/loop.ts";
-import { blocks, section } from "../../render.ts";
+import { section } from "../../render.ts";
 import { describeWork } from "../qa/orchestrator.ts";
 import type { TeamContext } from "../types.ts";
 import { CHECK_NAMES, type CheckName, type Plan } from "./job.ts";
@@ -16,7 +17,7 @@ const Briefings = z.object({
 /** The orchestrator sees neither the app nor the diff, so nothing planted there can thin the team. */
 export async function planChecks(context: TeamContext, checks: CheckName[]): Promise<Plan> {
   const { brief, feature } = context.documents;
-  const task = blocks(
+  const task = paragraphs(
     `Brief these checks: ${checks.join(", ")}.`,
     section("From the conductor", context.instruction),
     describeWork(context),

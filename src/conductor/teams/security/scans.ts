@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { paragraphs } from "../../../text.ts";
 import { cookieHeader } from "../../../workspace/browser/request.ts";
 import { injectableParameters, reflectedMarkup, Scan } from "../../../workspace/scanners/commands.ts";
 import type { ScanResult } from "../../../workspace/scanners/scanners.ts";
@@ -8,7 +9,6 @@ import type { Claim } from "../../findings/confirm.ts";
 import type { Measure } from "../../findings/rig.ts";
 import { matchesRoute, routePath } from "../../findings/routes.ts";
 import type { Session } from "../../findings/session.ts";
-import { blocks } from "../../render.ts";
 import type { Job } from "./job.ts";
 import type { Recon } from "./recon.ts";
 
@@ -74,7 +74,7 @@ export function scanTool(job: Job, session: Session, records: ScanRecord[]): Too
 }
 
 export function describeScans(records: ScanRecord[]): string {
-  return blocks(
+  return paragraphs(
     ...records.map(({ scan, account, outcome, answered, output }) => {
       const lines = output.split(/[\r\n]/).filter((line) => !NOISE.test(line));
       const heading = `${JSON.stringify(scan)} as account ${account}: ${outcome}, ${answered} requests answered.`;
@@ -98,7 +98,7 @@ function sqlClaims({ scan, account, output }: ScanRecord): Claim[] {
     {
       title: `SQL injection at ${routePath(scan.path)} through ${parameters.join(", ")}`,
       severity: "critical",
-      detail: blocks("The value becomes part of a query. Pass it as a bound parameter. sqlmap's proof:", proof),
+      detail: paragraphs("The value becomes part of a query. Pass it as a bound parameter. sqlmap's proof:", proof),
       replay: { measure: "SQL injection", subject: JSON.stringify({ scan, account }) },
     },
   ];

@@ -1,9 +1,9 @@
+import { paragraphs } from "../../../../text.ts";
 import { describeRecipe } from "../../../../workspace/recipe/describe.ts";
 import { saveRecipe } from "../../../../workspace/recipe/saved.ts";
 import type { Recipe } from "../../../../workspace/recipe/schema.ts";
 import type { TestRun } from "../../../../workspace/types.ts";
 import { askOrAssume, isApproval } from "../../../approval.ts";
-import { blocks } from "../../../render.ts";
 import type { TeamContext } from "../../types.ts";
 import { proveRecipe } from "./proof.ts";
 
@@ -22,7 +22,7 @@ export type Rejected = { recipe: Recipe; failure: string } | { recipe: Recipe; c
 export async function offer(context: TeamContext, recipe: Recipe, lastFailure?: string): Promise<Proved | Rejected> {
   const question = {
     kind: "recipe",
-    text: blocks(
+    text: paragraphs(
       lastFailure && `The last recipe did not work. ${gistOf(lastFailure)}`,
       "Conductor will run this repository as follows, in a sandbox. Approve, or say what to change.",
       describeRecipe(recipe),
@@ -41,7 +41,7 @@ export async function offer(context: TeamContext, recipe: Recipe, lastFailure?: 
 function gistOf(failure: string): string {
   const [what, ...output] = failure.split("\n").filter((line) => line.trim());
   const end = output.slice(-LINES_OF_CAUSE).map((line) => `    ${line.slice(0, 200)}`);
-  return blocks(what, end.join("\n"));
+  return paragraphs(what, end.join("\n"));
 }
 
 export function prove(context: TeamContext, recipe: Recipe): Promise<Proved | Rejected> {

@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
+import { paragraphs } from "../../../../text.ts";
 import { Recipe } from "../../../../workspace/recipe/schema.ts";
 import { requireAgent } from "../../../agent/loop.ts";
-import { asData, blocks, renderDocument, section } from "../../../render.ts";
+import { asData, renderDocument, section } from "../../../render.ts";
 import { readTools } from "../../../tools/index.ts";
 import { repositorySources } from "../../../tools/overview.ts";
 import { loadRoster, teamNamed } from "../../load.ts";
@@ -25,7 +26,8 @@ export async function proposeRecipe(context: TeamContext, known: Proved | Reject
     });
     if ("baseline" in outcome) return outcome;
     if ("failure" in outcome && ++failed === MAX_FAILED_PROPOSALS) {
-      if (!working) throw new TeamStop(blocks("Conductor found no recipe that runs this repository.", outcome.failure));
+      if (!working)
+        throw new TeamStop(paragraphs("Conductor found no recipe that runs this repository.", outcome.failure));
       context.run.warn(`The recipe could not be completed. ${gap}`);
       return working;
     }
@@ -53,7 +55,7 @@ async function askArchitect(context: TeamContext, last: Proved | Rejected | null
   const engineering = { ...context, team: teamNamed(loadRoster(context.settings), "engineering") };
   return requireAgent(engineering, {
     specialist: "architect",
-    task: blocks(
+    task: paragraphs(
       "Propose a recipe: how to set up, test and start this repository. Do not plan the change yet.",
       brief && renderDocument(brief),
       last && section("The last recipe", asData("recipe", JSON.stringify(last.recipe))),

@@ -1,8 +1,8 @@
+import { paragraphs } from "../../../../text.ts";
 import { recipeRefusal } from "../../../../workspace/databases.ts";
 import { isTestFile } from "../../../../workspace/tests/configuration.ts";
 import type { TestRun } from "../../../../workspace/types.ts";
 import { endOf } from "../../../gates/objections.ts";
-import { blocks } from "../../../render.ts";
 import { TeamStop } from "../../types.ts";
 import { type Bench, cleanCopyAt, startFailure, testTree } from "../judge.ts";
 
@@ -23,18 +23,18 @@ export async function proveRecipe(bench: Bench): Promise<{ baseline: TestRun } |
   if (files.every((path) => PAPERWORK.test(path))) return { baseline: noTests };
 
   const setup = await (await cleanCopyAt(bench, tree)).setUp();
-  if (!setup.ok) return { failure: blocks("Set-up failed.", endOf(setup.output)) };
+  if (!setup.ok) return { failure: paragraphs("Set-up failed.", endOf(setup.output)) };
 
   const result = await testTree(bench, tree, "Tests at the start");
   if (result.outcome === "broken" && files.some(isTestFile)) {
-    return { failure: blocks(`The tests did not run: ${result.problem}`, result.output) };
+    return { failure: paragraphs(`The tests did not run: ${result.problem}`, result.output) };
   }
   // Not one test loading points to a missing dependency or variable, not to old failures.
   if (result.tests.length > 0 && result.tests.every((test) => test.unloaded)) {
-    return { failure: blocks("No test file loads.", result.output) };
+    return { failure: paragraphs("No test file loads.", result.output) };
   }
 
   const failure = await startFailure(bench);
-  if (failure) return { failure: blocks("The app did not start.", failure) };
+  if (failure) return { failure: paragraphs("The app did not start.", failure) };
   return { baseline: result.outcome === "broken" ? noTests : result };
 }
