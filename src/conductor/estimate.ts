@@ -23,12 +23,11 @@ export function estimateFor(run: Run, brief: Brief, { input, settings }: Pick<Bu
   const price = input.model && resolveEndpoint(input.model, "main", settings).price;
   const costs = price && range.map((tokens) => (tokens / TYPICAL_CALL_TOKENS) * costOf(price, TYPICAL_CALL));
   const tokens = `${range.map((amount) => count.format(amount)).join(" to ")} tokens`;
-  const text =
+  return (
     `A rough estimate for a ${brief.size} change: ${tokens}${costs ? `, ${costs.map(dollars).join(" to ")}` : ""}. ` +
     `The caps are ${dollars(caps.cost_usd)}, ${count.format(caps.tokens)} tokens and ${duration(caps.seconds)}. ` +
-    "At a cap the run keeps its work and waits.";
-  run.emit("estimate", text, { tokens: range, cost_usd: costs, caps });
-  return text;
+    "At a cap the run keeps its work and waits."
+  );
 }
 
 export function describeSpending(usage: Usage, seconds: number): string {

@@ -30,7 +30,7 @@ export async function openBuild(run: Run, input: BuildInput, settings: Settings)
   const documents = userDocuments(input, section("Left unfixed by the earlier build", left));
 
   const supplied = bodyOf(documents, "brief");
-  if (supplied) estimateFor(run, supplied, { input, settings });
+  if (supplied) run.emit("estimate", estimateFor(run, supplied, { input, settings }));
 
   // Made from no idea of this build, the earlier brief is stale: Ideation starts from it.
   const earlierBrief = bodyOf(earlier, "brief");

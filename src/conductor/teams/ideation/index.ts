@@ -41,7 +41,12 @@ async function run(context: TeamContext): Promise<Brief> {
 }
 
 async function askForApproval(context: TeamContext, brief: Brief, draft: number): Promise<string> {
-  const estimate = await context.run.step(`estimate-${draft}`, (step) => estimateFor(step, brief, context));
+  const estimate = await context.run.step(`estimate-${draft}`, (step) => {
+    const text = estimateFor(step, brief, context);
+    // Unattended, nobody sees the question that carries it.
+    if (context.input.yes) step.emit("estimate", text);
+    return text;
+  });
   const question = {
     kind: "brief",
     text: paragraphs(renderDocument(brief), section("Cost", estimate), "Approve this brief, or say what to change."),
