@@ -30,7 +30,9 @@ export async function timeCommands(scale: number, topic: string, settings: Varia
   await time("read .csv", ["read", join(files, "table.csv")]);
 
   const words = ["--words", String(USUAL.words * scale), "--max-tokens", "1000000", "--max-cost", "10"];
-  const { id } = JSON.parse(await time("research, instant model", ["research", topic, ...words, "--json"]));
+  // A team of writers would stop at the length that its evidence can fill.
+  const alone = { CONDUCTOR_WRITERS: "one" };
+  const { id } = JSON.parse(await time("research, instant model", ["research", topic, ...words, "--json"], 1, alone));
   await time("show", ["show", id]);
   await time("watch", ["watch", id]);
   for (const format of ["md", "json", "html", "docx", "pdf"]) {
