@@ -77,11 +77,10 @@ export function commandFor(scan: Scan, port: number, disposable: boolean): strin
       ];
     case "wapiti": {
       const modules = disposable ? WAPITI_MODULES.disposable : WAPITI_MODULES.live;
-      const target = ["--url", origin + scan.path, "--endpoint", `${origin}/`];
-      const options = wordList(
-        `--module ${modules} --scope url --timeout 5 --no-bugreport --format txt --output report.txt`,
-      );
-      return ["sh", "-c", WITH_EMPTY_DATABASE, "sh", "wapiti", ...target, ...options];
+      const options = wordList(`
+        --scope url --timeout 5 --no-bugreport --module ${modules} --endpoint ${origin}/
+        --format txt --output report.txt`);
+      return ["sh", "-c", WITH_EMPTY_DATABASE, "sh", "wapiti", "--url", origin + scan.path, ...options];
     }
   }
 }
