@@ -11,7 +11,7 @@ test("a half-typed message outlasts progress lines, and holds a question back un
   keys.write("drop the");
   await turn();
   line.above(() => screen.write("design is done\n"));
-  expect(String(screen.read())).toMatch(/design is done\n.*drop the/);
+  expect(String(screen.read(screen.readableLength))).toMatch(/design is done\n.*drop the/);
 
   const finished = line.finishTyping().then(() => "finished");
   expect(await Promise.race([finished, turn("waiting")])).toBe("waiting");
