@@ -29,6 +29,8 @@ const FREEZE_MS = 9_000;
 /** A number from 0 to 1 that depends only on its arguments, so the order of events cannot change the draw. */
 const draw = (...what: unknown[]): number => Number.parseInt(hashOf(what).slice(0, 8), 16) / 2 ** 32;
 
+const runNumber = (text: string) => /T(\d+)X/.exec(text)?.[1];
+
 export async function runUnderFaults(plan: FaultPlan) {
   const model = faultyModel(plan.seed);
   const hooks = await webhookReceiver();
@@ -68,7 +70,7 @@ export async function runUnderFaults(plan: FaultPlan) {
 async function injectFaults(rig: Rig, workers: ChildProcess[], plan: FaultPlan, settled: () => Promise<boolean>) {
   const counts: Partial<Record<Fault, number>> = {};
   const { seed, faultCount = 600 } = plan;
-  await until(() => rig.model.requests.length > 0);
+  await killFirstCaller(rig, workers);
   for (let number = 0; number < faultCount && !(await settled()); number++) {
     // Each round has every kind of fault, in an order of its own.
     const round = Math.floor(number / FAULTS.length);
@@ -78,6 +80,15 @@ async function injectFaults(rig: Rig, workers: ChildProcess[], plan: FaultPlan, 
     await sleep(plan.pauseMs);
   }
   return counts;
+}
+
+/** The model never answers its first call, so this kill is sure to cause a takeover. A seeded one may hit an idle worker. */
+async function killFirstCaller(rig: Rig, workers: ChildProcess[]): Promise<void> {
+  await until(() => rig.model.requests.length > 0);
+  const running = await rig.sql("select title, worker from runs where status = 'running'");
+  const holder = running.find(({ title }) => runNumber(title) === runNumber(rig.model.requests[0].text)).worker;
+  const victim = workers.findIndex(({ pid }) => holder.includes(`/${pid}/`));
+  await inject("kill", rig, workers, victim);
 }
 
 async function inject(fault: Fault, rig: Rig, workers: ChildProcess[], victim: number): Promise<void> {
@@ -104,7 +115,8 @@ function faultyModel(seed: number) {
   const lastAsked = new Map<string, number>();
   const faults = { 429: 0, 500: 0, cutOff: 0 };
 
-  async function script(request: { system: string; prompt: string }) {
+  async function script(request: { number: number; system: string; prompt: string }) {
+    if (request.number === 1) return { hang: true };
     const prompt = hashOf(`${request.system}\n\n${request.prompt}`);
     lastAsked.set(prompt, Date.now());
     tries.set(prompt, (tries.get(prompt) ?? 0) + 1);
@@ -138,7 +150,6 @@ async function audit(rig: Rig, accepted: string[], lastAsked: Map<string, number
   const takeovers = await rig.sql(`select 1 from events where body like '%"takeover":true%'`);
   const [{ booked }] = await rig.sql("select sum(cost) as booked from spending");
 
-  const runNumber = (text: string) => /T(\d+)X/.exec(text)?.[1];
   const served = new Map<string | undefined, number>();
   for (const { request, usage } of rig.model.completed) {
     served.set(runNumber(request.text), (served.get(runNumber(request.text)) ?? 0) + usage.total_tokens);
