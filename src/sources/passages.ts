@@ -17,8 +17,13 @@ const CUTS = [
 
 export type PassageText = Omit<Passage, "id" | "sourceId">;
 
+/** The researchers of a run share the pages that its scout read. */
+const split = new WeakMap<Document, Passage[]>();
+
 export function splitPassages(document: Document): Passage[] {
-  return identifyPassages(document.source.id, cutPages(document.pages));
+  const passages = split.get(document) ?? identifyPassages(document.source.id, cutPages(document.pages));
+  split.set(document, passages);
+  return passages;
 }
 
 /** Gives each text its id. A text that a source repeats is kept once. */

@@ -21,15 +21,31 @@ export function rarity(textsWithTerm: number, texts: number): number {
   return Math.log(1 + (texts - textsWithTerm + 0.5) / (textsWithTerm + 0.5));
 }
 
-/** BM25 with a weighted title, plus a share for neighbours in the query that also stand together in the text. */
-export function relevance(weights: Weights, { title, body }: Analysed, averageLength: number): number {
-  const counts = new Map<string, number>();
-  const places = new Map<string, number[]>();
-  for (const [place, term] of [...title, ...body].entries()) {
-    if (!weights.has(term)) continue;
-    counts.set(term, (counts.get(term) ?? 0) + (place < title.length ? TITLE_WEIGHT : 1));
-    addToGroup(places, term, place);
+/** Where the terms of a query stand in a text, counted through its title and on into its body. */
+type Places = Map<string, number[]>;
+
+function placesIn({ title, body }: Analysed, wanted: Weights): Places {
+  const places: Places = new Map();
+  let place = 0;
+  for (const terms of [title, body]) {
+    for (const term of terms) {
+      if (wanted.has(term)) addToGroup(places, term, place);
+      place++;
+    }
   }
+  return places;
+}
+
+/** BM25 with a weighted title, plus a share for neighbours in the query that also stand together in the text. */
+export function relevance(
+  weights: Weights,
+  text: Analysed,
+  averageLength: number,
+  places = placesIn(text, weights),
+): number {
+  if (places.size === 0) return 0;
+  const { title, body } = text;
+  const weighPlace = (count: number, place: number): number => count + (place < title.length ? TITLE_WEIGHT : 1);
   const damping = SATURATION * (1 - LENGTH_PENALTY + (LENGTH_PENALTY * body.length) / (averageLength || 1));
   const saturate = (count: number): number => (count * (SATURATION + 1)) / (count + damping);
 
@@ -37,7 +53,7 @@ export function relevance(weights: Weights, { title, body }: Analysed, averageLe
   let previous = { places: [] as number[], weight: 0 };
   for (const [term, weight] of weights) {
     const current = { places: places.get(term) ?? [], weight };
-    score += weight * saturate(counts.get(term) ?? 0);
+    score += weight * saturate(current.places.reduce(weighPlace, 0));
     score += PROXIMITY_WEIGHT * Math.min(weight, previous.weight) * saturate(meetings(previous.places, current.places));
     previous = current;
   }
@@ -59,21 +75,29 @@ export function rankPassages<P extends Passage>(
   passages: P[],
   limit: number,
 ): (P & { score: number })[] {
-  const texts = passages.map((passage) => ({
-    passage,
-    title: termsOf(passage.heading ?? ""),
-    body: termsOf(passage.text),
-  }));
   const holders = new Map(termsOf(query).map((term) => [term, 0]));
-  for (const { title, body } of texts) {
-    const shared = new Set([...title, ...body].filter((term) => holders.has(term)));
-    for (const term of shared) holders.set(term, (holders.get(term) ?? 0) + 1);
+  const texts = passages.map((passage) => {
+    const text = analyse(passage);
+    return { passage, text, places: placesIn(text, holders) };
+  });
+  for (const { places } of texts) {
+    for (const term of places.keys()) holders.set(term, (holders.get(term) ?? 0) + 1);
   }
   const weights = new Map([...holders].map(([term, count]) => [term, rarity(count, texts.length)]));
-  const averageLength = texts.reduce((sum, { body }) => sum + body.length, 0) / texts.length;
+  const averageLength = texts.reduce((sum, { text }) => sum + text.body.length, 0) / texts.length;
   return texts
-    .map((text) => ({ ...text.passage, score: relevance(weights, text, averageLength) }))
+    .map(({ passage, text, places }) => ({ passage, score: relevance(weights, text, averageLength, places) }))
     .filter(({ score }) => score > 0)
     .sort((a, b) => b.score - a.score)
-    .slice(0, limit);
+    .slice(0, limit)
+    .map(({ passage, score }) => ({ ...passage, score }));
+}
+
+/** A run puts several queries to the same passages. */
+const analysed = new WeakMap<Passage, Analysed>();
+
+function analyse(passage: Passage): Analysed {
+  const text = analysed.get(passage) ?? { title: termsOf(passage.heading ?? ""), body: termsOf(passage.text) };
+  analysed.set(passage, text);
+  return text;
 }

@@ -16,6 +16,7 @@ const HAS_UNSPACED = new RegExp(`[${UNSPACED}]`, "u");
 const SCRIPT_RUNS = new RegExp(`[${UNSPACED}]+|[^${UNSPACED}]+`, "gu");
 const WORDS = /[\p{L}\p{N}\p{M}]{1,2000}/gu;
 const LONGEST_WORD = 64;
+const PLAIN_WORD = /^[a-z]{1,64}$/;
 const MOST_REMEMBERED = 200_000;
 
 // Stemming is the costly part of indexing, and a few thousand words make up most of any text.
@@ -38,20 +39,23 @@ export function termsOf(text: string): string[] {
 function analyse(word: string): string[] {
   if (/^\d{1,64}$/.test(word)) return [word];
   const folded = word.normalize("NFKC").toLowerCase();
-  if (HAS_UNSPACED.test(folded)) {
+  if (!PLAIN_WORD.test(folded) && HAS_UNSPACED.test(folded)) {
     return (folded.match(SCRIPT_RUNS) ?? []).flatMap((run) => (HAS_UNSPACED.test(run) ? pairsOf(run) : stemOf(run)));
   }
   // An abbreviation such as WHO or IT is no stop word.
   const isAbbreviation = /^[A-Z]{2,3}$/.test(word);
   const terms = isAbbreviation ? [folded] : stemOf(folded);
   if (remembered.size >= MOST_REMEMBERED) remembered.clear();
-  // The copy lets go of the document that the word was sliced from.
-  remembered.set(structuredClone(word), structuredClone(terms));
+  remembered.set(detached(word), terms.map(detached));
   return terms;
 }
 
+/** V8 keeps a longer slice as a view, which would hold on to the whole document that it was cut from. */
+const detached = (word: string): string => (word.length < 13 ? word : structuredClone(word));
+
 function stemOf(word: string): string[] {
   if (STOP_WORDS.has(word)) return [];
+  if (PLAIN_WORD.test(word)) return [stem(word)];
   const plain = word
     .slice(0, LONGEST_WORD)
     .normalize("NFD")

@@ -60,8 +60,15 @@ it("honours the charset of the header, and else the page's own", async () => {
   expect(await text(Buffer.concat([Buffer.from('<meta charset="windows-1251">'), cyrillic]))).toBe("Море");
 });
 
+it("keeps line breaks and the spaces around inline markup, and nothing of a drawing", async () => {
+  const drawing = "<svg><title>Icon</title><g><path/><text>Axis</text></g></svg>";
+  expect(await text(`<p> High <b> water</b>s&nbsp;at\n six${drawing}sharp <br> Low<br> <br><br>Slack </p>`)).toBe(
+    "High waters at six sharp\nLow\n\nSlack",
+  );
+});
+
 it("reads a page nested deeper than the stack", async () => {
-  expect(await text(`${"<div>".repeat(15_000)}Deep water`)).toBe("Deep water");
+  expect(await text(`${"<div>".repeat(20_000)}Deep water`)).toBe("Deep water");
 });
 
 it("leaves out a date that could be read two ways", async () => {

@@ -2,6 +2,7 @@ import { oneLine } from "../../text.ts";
 import { sourceId } from "../ids.ts";
 import type { Document, Format } from "../types.ts";
 import { type Content, cleanText } from "./content.ts";
+import { asBuffer } from "./decode.ts";
 import { refuseOversized, UnreadableError } from "./errors.ts";
 import { fileNameOf, formatOf, type Origin } from "./format.ts";
 import { parse } from "./parse.ts";
@@ -10,7 +11,10 @@ import { parseOnThread } from "./pool.ts";
 const SECONDS_TO_READ = 60;
 const LONGEST_TITLE = 300;
 /** Below these sizes, parsing takes less time than handing the file to a thread. */
-const LIGHT_BYTES: Record<Format, number> = { markdown: 1e6, text: 1e6, csv: 2e5, html: 1e5, pdf: 0, docx: 0 };
+const LIGHT_BYTES: Record<Format, number> = { markdown: 1e6, text: 1e6, csv: 2e5, html: 1e6, pdf: 0, docx: 0 };
+/** A page's cost lies in its tags, and can grow with their square. Most of a large page is scripts, which cost little. */
+const LIGHT_TAGS = 15_000;
+const TAG_START = "<".charCodeAt(0);
 
 /** Turns a file or a page into text. Throws `UnreadableError`, which names the cause. */
 export async function readDocument(bytes: Uint8Array, origin: Origin): Promise<Document> {
@@ -18,10 +22,9 @@ export async function readDocument(bytes: Uint8Array, origin: Origin): Promise<D
   refuseOversized(bytes.length);
   const { url, contentType, signal } = origin;
   const format = formatOf(bytes, origin);
-  const { title, date, pages, scannedPages } =
-    bytes.length <= LIGHT_BYTES[format]
-      ? await parse(format, bytes, contentType)
-      : await parseOnThread<Content>({ task: format, bytes, contentType }, SECONDS_TO_READ, signal);
+  const { title, date, pages, scannedPages } = isLight(bytes, format)
+    ? await parse(format, bytes, contentType)
+    : await parseOnThread<Content>({ task: format, bytes, contentType }, SECONDS_TO_READ, signal);
   if (!pages.some((page) => page.text)) throw new UnreadableError("empty", "empty: it holds no text");
 
   const source = {
@@ -32,6 +35,15 @@ export async function readDocument(bytes: Uint8Array, origin: Origin): Promise<D
     ...(/^(file|upload):/.test(url) && { kind: "local" }),
   };
   return { source, pages, ...(scannedPages?.length ? { scannedPages } : {}) };
+}
+
+function isLight(bytes: Uint8Array, format: Format): boolean {
+  if (bytes.length > LIGHT_BYTES[format]) return false;
+  if (format !== "html") return true;
+  const buffer = asBuffer(bytes);
+  let tags = 0;
+  for (let at = buffer.indexOf(TAG_START); at >= 0; at = buffer.indexOf(TAG_START, at + 1)) tags++;
+  return tags <= LIGHT_TAGS;
 }
 
 export function textOf(document: Document): string {

@@ -1,21 +1,19 @@
-import { blocksOf, type HtmlBlock, isLinks } from "./blocks.ts";
-import { labelOf, teasersIn } from "./furniture.ts";
-import { comparable, type Metadata } from "./metadata.ts";
-import { type Element, lineageOf, type Tree } from "./tree.ts";
+import { wordSet } from "../../../text.ts";
+import { blocksOf, type HtmlBlock, isInline, isLinks } from "./blocks.ts";
+import { type LabelOf, labeller } from "./furniture.ts";
+import { descriptionFinder, type Metadata } from "./metadata.ts";
+import { type Element, isWithin, lineageOf, type Tree, totalsOf } from "./tree.ts";
 import { standfirstOf, trimArticle } from "./trim.ts";
 
 /** How much of a block's worth counts for the element around it, the next one out, and so on. */
 const REACH = [1, 0.6, 0.3, 0.15];
-const DISCOUNTS = { furniture: 0.35, discussion: 0.05 };
+const DISCOUNTS = { content: 1, furniture: 0.35, discussion: 0.05 };
+/** These are parts of a text, and never the element that holds it. */
+const TEXT_TAGS = wordSet("p li ul ol dl dd dt pre blockquote table");
 
 const FEWEST_SITE_LINKS = 8;
 /** Text from further out must outweigh its clutter, and add this share to what is already there. */
 const WORTHWHILE_GAIN = 0.2;
-
-type Totals = Map<Element, number>;
-
-const add = (totals: Totals, element: Element, amount: number): Totals =>
-  totals.set(element, (totals.get(element) ?? 0) + amount);
 
 /** Roughly how many characters of prose a block holds. Links and short labels count for nothing. */
 function worthOf(block: HtmlBlock): number {
@@ -30,21 +28,23 @@ function worthOf(block: HtmlBlock): number {
  */
 export function articleOf(tree: Tree, metadata: Metadata): HtmlBlock[] {
   const all = blocksOf(tree.root);
-  const labels = new Map(tree.elements.map((element) => [element, labelOf(element)]));
-  for (const teaser of teasersIn(all)) labels.set(teaser, "furniture");
-  const core = densestElement(all, labels, metadata);
+  const labelOf = labeller(tree, all);
+  const core = densestElement(all, labelOf, metadata);
   if (!core) return all;
 
-  const around = new Set(lineageOf(core));
   const worth = totalsOf(tree, all, worthOf);
-  const holdsMostOfCore = (element: Element): boolean =>
-    (worth.get(element) ?? 0) > 0.6 * (worth.get(core) ?? 0) && lineageOf(element).includes(core);
+  const holdsMostOfCore = (element: Element): boolean => worth(element) > 0.6 * worth(core) && isWithin(element, core);
   const isClutter = (element: Element): boolean =>
-    labels.get(element) !== undefined && !around.has(element) && !holdsMostOfCore(element);
+    labelOf(element) !== "content" && !isWithin(core, element) && !holdsMostOfCore(element);
 
   if (all.filter(isLinks).length < FEWEST_SITE_LINKS) return plainPage(core, isClutter);
-  const body = widen(core, tree, blocksOf(tree.root, isClutter));
-  const article = trimArticle(blocksOf(body, isClutter), metadata);
+  const uncluttered = blocksOf(tree.root, isClutter);
+  const body = widen(core, tree, uncluttered);
+  // Text that stands directly in an inline element was counted to the block around it.
+  const blocks = isInline(body)
+    ? blocksOf(body, isClutter)
+    : uncluttered.filter(({ element }) => isWithin(element, body));
+  const article = trimArticle(blocks, metadata);
   return [...standfirstOf(all, article, metadata), ...article];
 }
 
@@ -55,43 +55,29 @@ function plainPage(core: Element, isClutter: (element: Element) => boolean): Htm
   return blocksOf(body, (element) => isClutter(element) && !/^(figcaption|address)$/.test(element.tag));
 }
 
-function totalsOf({ elements }: Tree, blocks: HtmlBlock[], measure: (block: HtmlBlock) => number): Totals {
-  const totals: Totals = new Map();
-  for (const block of blocks) add(totals, block.element, measure(block));
-  for (const element of elements.toReversed()) {
-    if (element.parent) add(totals, element.parent, totals.get(element) ?? 0);
-  }
-  return totals;
-}
-
-function densestElement(
-  blocks: HtmlBlock[],
-  labels: Map<Element, ReturnType<typeof labelOf>>,
-  { headline, description }: Metadata,
-): Element | undefined {
+function densestElement(blocks: HtmlBlock[], labelOf: LabelOf, metadata: Metadata): Element | undefined {
+  const { headline } = metadata;
   const aroundHeadline = new Set(headline ? lineageOf(headline) : []);
   const headlineAt = blocks.findIndex((block) => block.element === headline);
-  const opening = comparable(description ?? "").slice(0, 50);
-  const scores: Totals = new Map();
+  const findDescription = descriptionFinder(metadata, 31, 50);
+  const discount = (lowest: number, element: Element): number =>
+    aroundHeadline.has(element) ? lowest : Math.min(lowest, DISCOUNTS[labelOf(element)]);
+  const scores = new Map<Element, number>();
   let proseSinceHeadline = 0;
   for (const [index, block] of blocks.entries()) {
     let worth = worthOf(block);
     if (worth === 0) continue;
     const lineage = lineageOf(block.element);
-    const discounts = lineage.map((element) => {
-      const label = labels.get(element);
-      return label && !aroundHeadline.has(element) ? DISCOUNTS[label] : 1;
-    });
-    worth *= Math.min(...discounts);
+    worth *= lineage.reduce(discount, 1);
     if (index > headlineAt) proseSinceHeadline += worth;
     // An article starts soon after its headline, and often with the words that describe the page.
     worth *= index < headlineAt ? 0.5 : 0.5 + 0.5 / (1 + proseSinceHeadline / 3000);
-    if (opening.length > 30 && comparable(block.text.slice(0, 300)).includes(opening)) worth *= 2;
+    if (findDescription(block.text.slice(0, 300)) >= 0) worth *= 2;
     if (lineage.some((element) => element.attributes.itemprop === "articleBody")) worth *= 2;
-    const containers = lineage.filter((element) => !/^(p|li|ul|ol|dl|dd|dt|pre|blockquote|table)$/.test(element.tag));
+    const containers = lineage.filter(({ tag }) => !TEXT_TAGS.has(tag));
     for (const [level, share] of REACH.entries()) {
       const container = containers[level];
-      if (container) add(scores, container, worth * share);
+      if (container) scores.set(container, (scores.get(container) ?? 0) + worth * share);
     }
   }
   return [...scores].sort((a, b) => b[1] - a[1])[0]?.[0];
@@ -104,12 +90,12 @@ function widen(core: Element, tree: Tree, blocks: HtmlBlock[]): Element {
   let body = core;
   let inner = core;
   for (const wider of lineageOf(core)) {
-    const gain = (worth.get(wider) ?? 0) - (worth.get(body) ?? 0);
-    const cost = (noise.get(wider) ?? 0) - (noise.get(body) ?? 0);
-    const parts = wider.children.filter((child) => isLike(child, inner) && (worth.get(child) ?? 0) > 0);
-    if (gain - 2 * cost > (parts.length > 1 ? 0 : WORTHWHILE_GAIN * (worth.get(body) ?? 0))) body = wider;
+    const gain = worth(wider) - worth(body);
+    const cost = noise(wider) - noise(body);
+    const parts = wider.children.filter((child) => isLike(child, inner) && worth(child) > 0);
+    if (gain - 2 * cost > (parts.length > 1 ? 0 : WORTHWHILE_GAIN * worth(body))) body = wider;
     inner = wider;
-    if (wider.tag === "main" || (wider.tag === "article" && (worth.get(wider) ?? 0) > 1000)) break;
+    if (wider.tag === "main" || (wider.tag === "article" && worth(wider) > 1000)) break;
   }
   return body;
 }

@@ -8,25 +8,31 @@ export interface HtmlBlock extends Block {
   element: Element;
   /** How many of its characters are inside links. */
   linked: number;
-  opensWithLink?: boolean;
+  opensWithLink: boolean;
 }
 
 const INLINE = wordSet(`a abbr acronym b bdi bdo big cite code data del dfn em font i img ins kbd label mark nobr q ruby
   s samp small span strike strong sub sup time tt u var wbr picture source math`);
 const UNSEEN = wordSet(`script style title template noscript svg canvas iframe object embed video audio map select
   textarea button input datalist rt rp dialog`);
+const HEADINGS = wordSet("h1 h2 h3 h4 h5 h6");
+/** White space other than a single space, which most text has none of. */
+const LOOSE_SPACE = /[^\S ]\s*| \s+/g;
 /** Repeating merged cells multiplies a page's text, so it stops at sizes that no real table has. */
 const MERGED = { span: 50, columns: 100, characters: 300 };
 
 export const isLinks = ({ text, linked }: HtmlBlock): boolean => linked > 0.7 * text.length;
 
+export const isInline = ({ tag }: Element): boolean => INLINE.has(tag);
+
 type Skip = (element: Element) => boolean;
 
 function isUnseen({ tag, attributes }: Element): boolean {
   if (UNSEEN.has(tag)) return true;
+  const { hidden, style } = attributes;
+  if (hidden === undefined && !(style && /display:\s*none|visibility:\s*hidden/i.test(style))) return false;
   // Pages hide their whole body until a script has run, and React streams content into hidden elements.
-  if (tag === "body" || tag === "html" || attributes.id?.startsWith("S:")) return false;
-  return "hidden" in attributes || /display:\s*none|visibility:\s*hidden/i.test(attributes.style ?? "");
+  return tag !== "body" && tag !== "html" && !attributes.id?.startsWith("S:");
 }
 
 /** The visible text under an element, as paragraphs, headings, list items and tables. */
@@ -34,17 +40,18 @@ export function blocksOf(root: Element, skip: Skip = () => false): HtmlBlock[] {
   const blocks: HtmlBlock[] = [];
   let text = "";
   let linked = 0;
-  let opensWithLink: boolean | undefined;
+  let opensWithLink = false;
+  let spaceDue = false;
+  let breaksDue = 0;
   let bullet = "";
 
   function flush(element: Element): void {
-    for (const paragraph of text.trim() ? text.split(/\n\s*\n/) : []) {
-      const lines = paragraph.split("\n").map(oneLine).join("\n").trim();
-      if (!lines) continue;
-      const heading = /^h[1-6]$/.test(element.tag) && lines.length < 300;
+    if (!text) return;
+    for (const paragraph of text.split("\n\n")) {
+      const heading = HEADINGS.has(element.tag) && paragraph.length < 300;
       const share = paragraph.length / text.length;
       blocks.push({
-        text: heading ? oneLine(lines) : bullet + lines,
+        text: heading ? oneLine(paragraph) : bullet + paragraph,
         heading,
         element,
         linked: linked * share,
@@ -54,24 +61,35 @@ export function blocksOf(root: Element, skip: Skip = () => false): HtmlBlock[] {
     }
     text = "";
     linked = 0;
-    opensWithLink = undefined;
+  }
+
+  /** Spaces and line breaks are held back until words follow, so a block needs no tidying afterwards. */
+  function addWords(raw: string, inLink: boolean): void {
+    const trimmed = raw.trim();
+    if (trimmed) {
+      const words = trimmed.replace(LOOSE_SPACE, " ");
+      if (!text) opensWithLink = inLink;
+      else if (breaksDue > 0) text += "\n".repeat(Math.min(2, breaksDue));
+      else if (spaceDue || raw[0] !== trimmed[0]) text += " ";
+      breaksDue = 0;
+      text += words;
+      if (inLink) linked += words.length;
+    }
+    if (raw) spaceDue = raw.at(-1) !== trimmed.at(-1);
   }
 
   function visit(node: Element | string, owner: Element, inLink: boolean): void {
     if (typeof node === "string") {
-      const words = node.replace(/\s+/g, " ");
-      text += words;
-      if (words.trim()) opensWithLink ??= inLink;
-      if (inLink) linked += words.trim().length;
+      addWords(node, inLink);
     } else if (isUnseen(node) || skip(node)) {
-      if (!INLINE.has(node.tag)) text += " ";
+      if (!isInline(node)) spaceDue = true;
     } else if (node.tag === "br") {
-      text += "\n";
+      breaksDue++;
     } else if (node.tag === "math" && node.attributes.alttext) {
-      text += node.attributes.alttext;
-    } else if (INLINE.has(node.tag)) {
+      addWords(node.attributes.alttext, false);
+    } else if (isInline(node)) {
       // 10<sup>6</sup> is not 106.
-      if (node.tag === "sup" && /^[-−]?\d/.test(rawText(node)) && /\d/.test(text.slice(-1))) text += "^";
+      if (node.tag === "sup" && !spaceDue && /^[-−]?\d/.test(rawText(node)) && /\d/.test(text.slice(-1))) text += "^";
       const isLink = inLink || (node.tag === "a" && leadsAway(node, owner));
       for (const child of node.children) visit(child, owner, isLink);
     } else {
@@ -83,7 +101,7 @@ export function blocksOf(root: Element, skip: Skip = () => false): HtmlBlock[] {
   function visitBlock(element: Element, inLink: boolean): void {
     if (element.tag === "pre") {
       const code = rawText(element).replace(/\r\n?/g, "\n");
-      if (code.trim()) blocks.push({ text: code, element, linked: 0 });
+      if (code.trim()) blocks.push({ text: code, heading: false, element, linked: 0, opensWithLink: false });
     } else if (element.tag === "table" && holdsData(element)) {
       for (const caption of childrenOf(element, "caption")) visitBlock(caption, inLink);
       const table = tableBlock(element, skip);
@@ -156,5 +174,6 @@ function tableBlock(table: Element, skip: Skip): HtmlBlock {
       }
     }
   }
-  return { text: tableText(grid.map((row) => Array.from(row, (cell) => cell ?? ""))), element: table, linked };
+  const text = tableText(grid.map((row) => Array.from(row, (cell) => cell ?? "")));
+  return { text, heading: false, element: table, linked, opensWithLink: false };
 }

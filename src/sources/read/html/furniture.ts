@@ -1,7 +1,7 @@
 import { addToGroup } from "../../../lists.ts";
 import { wordSet } from "../../../text.ts";
 import type { HtmlBlock } from "./blocks.ts";
-import { type Element, lineageOf } from "./tree.ts";
+import { type Element, type Tree, totalsOf } from "./tree.ts";
 
 const TAGS = wordSet("nav aside footer header form menu figcaption address");
 const ROLES = wordSet("navigation banner complementary contentinfo dialog alertdialog search menu menubar toolbar");
@@ -19,55 +19,58 @@ const NAMES = wordSet(`
   caption credit credits gallery slideshow carousel widget btn button`);
 const DISCUSSION = wordSet("comment comments commentlist disqus respond replies kommentare comentarios commentaires");
 
+/** A quoted post is part of the article, whatever the wrapper is called. */
+const QUOTED = wordSet("embed tweet footnote");
+const NEVER_LABELLED = wordSet("html body main td th tr code pre");
+/** Their ids are made from their own words. */
+const ANCHORS = wordSet("h1 h2 h3 h4 h5 h6 section dt a span");
+
 /** Classes that describe a post's subject or a page's state, whatever words they hold. */
-const DESCRIPTIVE = /^(tag|category|format|has|is|no|with|not)[-_]|[[:]/;
+const DESCRIPTIVE = /(?<!\S)(?:(?:tag|category|format|has|is|no|with|not)[-_]|[^\s[:]*[[:])\S*/g;
+const WORDS = /[A-Z]+[a-z]*|[a-z]+/g;
 const FOR_SCREEN_READERS = /\b(sr-only|visually-?hidden|screen-reader)/i;
 
-function namesOf({ tag, attributes }: Element): string[] {
-  // The ids of headings and sections are made from their own words.
-  const isAnchor = /^(h\d|section|dt|a|span)$/.test(tag) || /\b(section|mw-headline)\b/.test(attributes.class ?? "");
-  const id = isAnchor && !/^comments?$/.test(attributes.id ?? "") ? "" : (attributes.id ?? "");
-  return `${attributes.class ?? ""} ${id} ${attributes.itemprop ?? ""}`
-    .split(/\s+/)
-    .filter((name) => name && !DESCRIPTIVE.test(name))
-    .flatMap((name) => name.split(/[^a-zA-Z]+|(?<=[a-z])(?=[A-Z])/))
-    .map((word) => word.toLowerCase());
+type Label = "discussion" | "furniture" | "content";
+export type LabelOf = (element: Element) => Label;
+
+/** Labels elements as they are asked about, since most lie inside furniture and never are. */
+export function labeller(tree: Tree, blocks: HtmlBlock[]): LabelOf {
+  const labels = new Array<Label | undefined>(tree.elements.length);
+  for (const { index } of teasersIn(tree, blocks)) labels[index] = "furniture";
+  return (element) => (labels[element.index] ??= labelOf(element));
+}
+
+function namesOf({ tag, attributes: { class: classes = "", id = "", itemprop = "" } }: Element): string[] {
+  if (!classes && !id && !itemprop) return [];
+  const isAnchor = id && (ANCHORS.has(tag) || /\b(section|mw-headline)\b/.test(classes)) && !/^comments?$/.test(id);
+  const names = `${classes} ${isAnchor ? "" : id} ${itemprop}`.replace(DESCRIPTIVE, "");
+  return names.match(WORDS)?.map((word) => word.toLowerCase()) ?? [];
 }
 
 /** What an element's markup says that it is. This is only a hint: a page's main column may be named "sidebar-left". */
-export function labelOf(element: Element): "discussion" | "furniture" | undefined {
+function labelOf(element: Element): Label {
   const { tag, attributes } = element;
-  if (/^(html|body|main|td|th|tr|code|pre)$/.test(tag)) return undefined;
+  if (NEVER_LABELLED.has(tag)) return "content";
   const names = namesOf(element);
   if (tag !== "span" && names.some((name) => DISCUSSION.has(name))) return "discussion";
   if (TAGS.has(tag) || ROLES.has(attributes.role ?? "")) return "furniture";
   if (FOR_SCREEN_READERS.test(attributes.class ?? "")) return "furniture";
   // A page's own citation markers would be taken for a report's.
   if (tag === "sup" && names.includes("reference")) return "furniture";
-  // A quoted post is part of the article, whatever the wrapper is called.
-  if (names.includes("embed") || names.includes("tweet") || names.includes("footnote")) return undefined;
-  return names.some((name) => NAMES.has(name)) ? "furniture" : undefined;
+  return names.some((name) => NAMES.has(name)) && !names.some((name) => QUOTED.has(name)) ? "furniture" : "content";
 }
 
 const TEASER = { fewest: 3, longest: 700, shortestLink: 20, cutOff: /(…|\.\.\.)\W{0,3}([\p{L} ]{4,20}\W{0,3})?$/u };
 
 /** Previews of other pages, whatever their markup says: a run of siblings, each a link and a text that is cut off. */
-export function teasersIn(blocks: HtmlBlock[]): Element[] {
-  const contents = new Map<Element, { length: number; hasLink: boolean; isCutOff: boolean }>();
-  for (const block of blocks) {
-    for (const element of lineageOf(block.element)) {
-      const { length = 0, hasLink = false, isCutOff = false } = contents.get(element) ?? {};
-      contents.set(element, {
-        length: length + block.text.length,
-        hasLink: hasLink || (block.opensWithLink === true && block.linked >= TEASER.shortestLink),
-        isCutOff: isCutOff || (block.text.length > 60 && TEASER.cutOff.test(block.text.slice(-30))),
-      });
-    }
-  }
+function teasersIn(tree: Tree, blocks: HtmlBlock[]): Element[] {
+  const length = totalsOf(tree, blocks, ({ text }) => text.length);
+  const links = totalsOf(tree, blocks, (block) => Number(block.opensWithLink && block.linked >= TEASER.shortestLink));
+  const cutOff = totalsOf(tree, blocks, ({ text }) => Number(text.length > 60 && TEASER.cutOff.test(text.slice(-30))));
   const families = new Map<Element | undefined, Element[]>();
-  for (const [element, { length, hasLink, isCutOff }] of contents) {
-    if (length > TEASER.longest || !hasLink || !(isCutOff || element.tag === "article")) continue;
-    addToGroup(families, element.parent, element);
+  for (const element of tree.elements) {
+    const isPreview = links(element) > 0 && (cutOff(element) > 0 || element.tag === "article");
+    if (isPreview && length(element) <= TEASER.longest) addToGroup(families, element.parent, element);
   }
   return [...families.values()].filter((siblings) => siblings.length >= TEASER.fewest).flat();
 }

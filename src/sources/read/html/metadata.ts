@@ -1,4 +1,5 @@
-import { oneLine } from "../../../text.ts";
+import { addToGroup } from "../../../lists.ts";
+import { oneLine, wordSet } from "../../../text.ts";
 import { dateOf } from "../content.ts";
 import { type Element, textIn } from "./tree.ts";
 
@@ -13,6 +14,8 @@ const DATE_FIELDS = [
   "pubdate",
   "date",
 ];
+const NOT_LETTERS = /[^\p{L}\p{N}]+/gu;
+const TELLING_TAGS = wordSet("title h1 h2 script time");
 
 export interface Metadata {
   title?: string;
@@ -23,36 +26,54 @@ export interface Metadata {
 }
 
 export function metadataOf(elements: Element[]): Metadata {
-  const tagged = (tag: string): Element[] => elements.filter((element) => element.tag === tag);
+  const byTag = new Map<string, Element[]>();
+  const tagged = (tag: string): Element[] => byTag.get(tag) ?? [];
   const fields = new Map<string, string>();
-  for (const { attributes } of elements) {
-    const name = (attributes.property ?? attributes.name ?? attributes.itemprop)?.toLowerCase();
+  for (const element of elements) {
+    const { tag, attributes } = element;
+    if (TELLING_TAGS.has(tag)) addToGroup(byTag, tag, element);
     const value = attributes.content ?? attributes.datetime;
-    if (name && value?.trim() && !fields.has(name)) fields.set(name, oneLine(value));
+    const name = value?.trim() && (attributes.property ?? attributes.name ?? attributes.itemprop)?.toLowerCase();
+    if (value && name && !fields.has(name)) fields.set(name, value);
   }
+  const field = (name: string): string | undefined => (fields.has(name) ? oneLine(fields.get(name) ?? "") : undefined);
 
-  const titleTag = tagged("title").find((element) => element.parent?.tag !== "svg");
-  const declared = [fields.get("citation_title"), fields.get("og:title"), titleTag && textIn(titleTag)];
+  const [titleTag] = tagged("title");
+  const declared = [field("citation_title"), field("og:title"), titleTag && textIn(titleTag)];
   const titles = declared.filter((title): title is string => Boolean(title));
+  const comparableTitles = titles.map(comparable);
   // A declared title often adds the site's name to the headline.
   const shown = [...tagged("h1"), ...tagged("h2")].slice(0, 50).find((heading) => {
     const text = comparable(textIn(heading));
-    return titles.map(comparable).some((title) => title.includes(text) && text.length > 0.4 * title.length);
+    return comparableTitles.some((title) => title.includes(text) && text.length > 0.4 * title.length);
   });
   const headline = shown ?? tagged("h1").find(textIn);
 
   const structured = tagged("script")
     .filter((script) => script.attributes.type === "application/ld+json")
-    .map((script) => textIn(script).match(/"datePublished" ?: ?"([^"]{4,40})"/)?.[1]);
+    .map((script) => script.children.join("").match(/"datePublished"\s*:\s*"([^"]{4,40})"/)?.[1]);
   const times = tagged("time").map((time) => time.attributes.datetime);
-  const dates = [...DATE_FIELDS.map((name) => fields.get(name)), ...structured, times.length <= 2 ? times[0] : ""];
+  const dates = [...DATE_FIELDS.map(field), ...structured, times.length <= 2 ? times[0] : ""];
   return {
     title: shown ? textIn(shown).replace(/ ?[¶#]$/, "") : (titles[0] ?? (headline && textIn(headline))),
     date: dates.map(dateOf).find(Boolean),
-    description: fields.get("og:description") ?? fields.get("description"),
+    description: field("og:description") ?? field("description"),
     headline,
   };
 }
 
+/**
+ * Finds the first `length` letters of the page's description in a text. Gives how many letters come before them, or -1,
+ * which it always does if the description has fewer than `fewest`.
+ */
+export function descriptionFinder({ description = "" }: Metadata, fewest: number, length: number) {
+  const opening = comparable(description).slice(0, length);
+  // Looking for one word is much quicker than comparing, and rules out nearly every text.
+  const words = description.slice(0, length).toLowerCase().split(NOT_LETTERS);
+  const longestWord = words.reduce((longest, word) => (word.length > longest.length ? word : longest));
+  return (text: string): number =>
+    opening.length >= fewest && text.toLowerCase().includes(longestWord) ? comparable(text).indexOf(opening) : -1;
+}
+
 /** Letters and digits only, so that quotes, dashes and case do not hide a match. */
-export const comparable = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "");
+export const comparable = (text: string): string => text.toLowerCase().replace(NOT_LETTERS, "");

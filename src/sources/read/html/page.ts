@@ -1,13 +1,22 @@
+import { wordSet } from "../../../text.ts";
 import { type Content, pageOf } from "../content.ts";
 import { articleOf } from "./article.ts";
 import { blocksOf } from "./blocks.ts";
 import { metadataOf } from "./metadata.ts";
 import { parseTree } from "./tree.ts";
 
+/** What the reader looks at. Most of a page's markup is other attributes, and drawings. */
+const WANTED = {
+  attributes: wordSet(`class id role itemprop href hidden style alttext colspan rowspan
+    property name content datetime type`),
+  emptied: wordSet("svg style select"),
+};
+
 export function readHtml(html: string): Content {
-  const tree = parseTree(html);
+  const tree = parseTree(html, WANTED);
   const metadata = metadataOf(tree.elements);
   const article = articleOf(tree, metadata);
   const blocks = article.length > 0 ? article : blocksOf(tree.root);
-  return { title: metadata.title, date: metadata.date, pages: [pageOf(blocks)] };
+  // The copy lets go of the markup, which every slice of it would otherwise keep in memory.
+  return structuredClone({ title: metadata.title, date: metadata.date, pages: [pageOf(blocks)] });
 }

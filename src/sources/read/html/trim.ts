@@ -1,5 +1,5 @@
 import { type HtmlBlock, isLinks } from "./blocks.ts";
-import { comparable, type Metadata } from "./metadata.ts";
+import { comparable, descriptionFinder, type Metadata } from "./metadata.ts";
 
 const LABEL =
   /^\W*(advert(isement)?s?|anzeige|werbung|publicidad|publicité|sponsored|loading|share( this)?( \w+)?|(\d+ )?comments?)\W*$/i;
@@ -30,9 +30,9 @@ function isPartOfText({ text, element }: HtmlBlock, previous: HtmlBlock | undefi
 /** The summary under the headline, which many sites keep outside the element that holds the article. */
 export function standfirstOf(page: HtmlBlock[], article: HtmlBlock[], metadata: Metadata): HtmlBlock[] {
   const start = page.findIndex((block) => block.element === metadata.headline);
-  const opening = comparable(metadata.description ?? "").slice(0, 40);
-  const isDescription = (block: HtmlBlock): boolean => comparable(block.text.slice(0, 200)).startsWith(opening);
-  if (start < 0 || opening.length < 40 || article.some(isDescription)) return [];
+  const findDescription = descriptionFinder(metadata, 40, 40);
+  const isDescription = (block: HtmlBlock): boolean => findDescription(block.text.slice(0, 200)) === 0;
+  if (start < 0 || article.some(isDescription)) return [];
   return page
     .slice(start + 1, start + 12)
     .filter((block) => isDescription(block) && !isLinks(block) && block.text.length > 100)
