@@ -16,7 +16,7 @@ export const listQuery = z.object({
     .refine((words) => !words.includes("\0"), "It contains a NUL character")
     .meta({ pattern: "^[^\\x00]*$" })
     .optional()
-    .describe("Words in the topic."),
+    .describe("Words, or parts of words, that the topic must all hold."),
   metadata: z
     .preprocess((given) => (typeof given === "string" ? [given] : given), z.array(label).max(10))
     .optional()

@@ -10,7 +10,7 @@ export interface RunFilter {
   offset: number;
   status?: RunStatus;
   kind?: string;
-  /** Words in the title. */
+  /** Words, or parts of words, that the title must all hold. */
   search?: string;
   /** Names and values that the run's metadata must all have. */
   metadata?: [name: string, value: string][];
@@ -38,11 +38,19 @@ export async function listRuns({ db }: Store, filter: RunFilter, keyId?: string)
   if (filter.kind) query = query.where("kind", "=", filter.kind);
   if (filter.createdAfter !== undefined) query = query.where("runs.created_at", ">", filter.createdAfter);
   if (filter.createdBefore !== undefined) query = query.where("runs.created_at", "<", filter.createdBefore);
-  if (filter.search) {
-    const pattern = `%${filter.search.replace(/[!%_]/g, "!$&")}%`;
-    query = query.where(sql<boolean>`lower(title) like lower(${pattern}) escape '!'`);
-  }
+  for (const word of filter.search?.match(/\S+/g) ?? []) query = query.where(({ or }) => or(titleHolds(word)));
   return (await query.limit(filter.limit).offset(filter.offset).execute()).map(toRecord);
+}
+
+/** SQLite's `lower` knows only ASCII, so any other word is looked for in each of its usual cases. */
+function titleHolds(word: string) {
+  const [lower, upper] = [word.toLowerCase(), word.toUpperCase()];
+  const capitalised = lower.replace(/\p{L}/u, (letter) => letter.toUpperCase());
+  const spellings = /\P{ASCII}/u.test(word) ? new Set([word, lower, capitalised, upper]) : [word];
+  return [...spellings].map((spelling) => {
+    const pattern = `%${spelling.replace(/[!%_]/g, "!$&")}%`;
+    return sql<boolean>`lower(title) like lower(${pattern}) escape '!'`;
+  });
 }
 
 /** Makes the metadata's strings, numbers and booleans findable. */
