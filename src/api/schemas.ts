@@ -115,6 +115,7 @@ export const runSchema = z
     ),
     metadata: freeForm,
     branch: z.string().nullable().optional(),
+    pull_request: z.string().optional().describe("Its address, for a build that opened one."),
     turns: z.array(z.object({ team: z.string(), reason: z.string() })).optional(),
   })
   .openapi("Run");

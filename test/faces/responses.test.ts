@@ -108,6 +108,19 @@ test("a file stays off the web unless a search tool is named, and a caller who l
   await expect.poll(async () => (await server.call("GET", "/runs")).body[0].status).toBe("cancelled");
 });
 
+test("max_output_tokens binds, and never raises a cap", async () => {
+  const { responses, server } = await serve();
+  const ask = (max_output_tokens) => responses.create({ ...ASK, background: false, max_output_tokens });
+  const whole = await ask(1_000_000);
+  expect(whole.status).toBe("completed");
+  expect((await server.call("GET", "/runs")).body[0].budget.tokens).toBe(150_000);
+
+  const limit = whole.usage.output_tokens - 1;
+  const cut = await ask(limit);
+  expect(cut).toMatchObject({ status: "incomplete", incomplete_details: { reason: "max_output_tokens" } });
+  expect(cut.usage.output_tokens).toBeLessThanOrEqual(limit);
+});
+
 test("errors are OpenAI's own kind, and a key reaches only its own responses", async () => {
   const { responses, clientFor, env } = await serve();
   const image = [{ role: "user", content: [{ type: "input_image", image_url: "data:," }] }];
@@ -116,6 +129,8 @@ test("errors are OpenAI's own kind, and a key reaches only its own responses", a
     [{ input: " " }, "input", "no question"],
     [{ input: image }, "input.0.content.0.type", "Only text and files"],
     [{ tools: [{ type: "function", name: "f" }] }, "tools.0.type", "calls no tools"],
+    [{ max_tool_calls: 3 }, "max_tool_calls", "cannot count tool calls"],
+    [{ tool_choice: "none" }, "tool_choice", "always searches"],
     [{ store: false }, "store", "Every run is stored"],
     [{ input: "x".repeat(10_001) }, null, "longer than"],
   ];

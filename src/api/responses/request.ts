@@ -1,7 +1,7 @@
 // A request in OpenAI's shape, as a request for research.
 import { z } from "zod";
 import { UsageError } from "../../errors.ts";
-import type { Depth } from "../../research/input.ts";
+import { DEFAULT_BUDGETS, type Depth } from "../../research/input.ts";
 import { budgetSchema, type ResearchRequest } from "../../service/requests.ts";
 import { describeIssues } from "../../service/validation.ts";
 import type { Settings } from "../../settings.ts";
@@ -42,6 +42,7 @@ const Tool = z.object({
       "Conductor searches the web and documents, and calls no tools.",
     ),
   filters: unsupported("Conductor cannot apply search filters."),
+  external_web_access: z.literal(true, { error: "Conductor has no cached copy of the web." }).nullish(),
 });
 
 /** Other fields only tune a model, so they are let pass. These would change what the caller gets, or what is kept. */
@@ -55,6 +56,12 @@ const CreateBody = z.object({
   previous_response_id: z.string().nullish(),
   metadata: z.record(z.string(), z.string()).nullish(),
   budget: budgetSchema.optional(),
+  max_output_tokens: z.int().min(1).nullish(),
+  max_tool_calls: unsupported("Conductor cannot count tool calls. Use conductor-quick, max_output_tokens or budget."),
+  tool_choice: z
+    .unknown()
+    .refine((choice) => choice !== "none", "Research always searches.")
+    .optional(),
   store: z.literal(true, { error: "Every run is stored. Delete the response when you are done." }).nullish(),
   text: z
     .object({ format: z.object({ type: z.literal("text", { error: "A report is Markdown text." }) }).nullish() })
@@ -92,8 +99,14 @@ export function researchRequestOf(body: CreateBody, scope: Scope, settings: Sett
     docs: scope.docs,
     uploads,
     search: searchOf(body, scope, settings, uploads.length > 0),
-    budget: body.budget,
+    budget: budgetOf(body),
   };
+}
+
+/** A run's cap counts the tokens that it reads too, so its output stays within the limit. The limit never raises a cap. */
+function budgetOf({ model, budget, max_output_tokens: limit }: CreateBody): ResearchRequest["budget"] {
+  if (!limit) return budget;
+  return { ...budget, tokens: Math.min(limit, budget?.tokens ?? DEFAULT_BUDGETS[DEPTHS[model]].tokens) };
 }
 
 /** The conversation comes first, since it holds the question, and then the instructions. */
