@@ -31,13 +31,12 @@ export interface Conductor {
   close(): Promise<void>;
 }
 
-const DEFAULT_BUDGET: Budget = { cost_usd: 1, tokens: 150_000, seconds: 600 };
-
 export async function openConductor({ settings, workflows = [] }: ConductorOptions = {}): Promise<Conductor> {
   await checkWorkflows(workflows);
-  const [{ openService }, { withCaps }] = await Promise.all([
+  const [{ openService }, { withCaps }, { DEFAULT_BUDGETS }] = await Promise.all([
     import("../service.ts"),
     import("../service/requests.ts"),
+    import("../research/input.ts"),
   ]);
   const service = await openService({ settings: () => loadSettings({ ...process.env, ...settings }), workflows });
   const closing = new AbortController();
@@ -50,7 +49,7 @@ export async function openConductor({ settings, workflows = [] }: ConductorOptio
     verify: async (request) => follow(await service.verify(request, here)),
     async start(workflow, input, { title = workflow.kind, budget } = {}) {
       if (!workflows.includes(workflow)) throw new UsageError(`Give ${workflow.kind} to openConductor, in workflows.`);
-      const caps = withCaps(DEFAULT_BUDGET, budget);
+      const caps = withCaps(DEFAULT_BUDGETS.standard, budget);
       return follow(await service.start({ kind: workflow.kind, title, input: input ?? null, caps }, here));
     },
     open: async (id) => follow(await service.get(id)),

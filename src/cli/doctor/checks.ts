@@ -79,9 +79,9 @@ async function checkDataFolder({ CONDUCTOR_HOME: home }: Settings): Promise<Find
 }
 
 async function checkStore(settings: Settings): Promise<Finding> {
-  if (!isClustered(settings)) return ok("SQLite, in the data folder.");
   const service = await (await import("../../service.ts")).openService();
   const workers = await service.countWorkers().finally(service.close);
+  if (!isClustered(settings)) return ok("SQLite, in the data folder.");
   if (workers === 0) {
     return missing(`Postgres and Redis answer, but no worker is up. Start one: ${commandHint("worker")}`);
   }
