@@ -47,6 +47,7 @@ describeWith(["git", "bwrap"], "the recipe", () => {
       "package.json": MANIFEST.replace('"test"', '"start":"node server.js","test"'),
       "server.js": SERVER,
       "login.html": '<input type="password">',
+      "scripts/seed.js": "// Ada has three notes.",
     });
     const seed = { command: "true", accounts: [{ username: "ada", password: "seeded" }], signIn: { path: "/" } };
     const team = await openTeam(repo, { architect: [proposes("npm test", { start: { command: "npm start" }, seed })] });
@@ -54,6 +55,7 @@ describeWith(["git", "bwrap"], "the recipe", () => {
     expect((await team.start()).status).toBe("complete");
     expect(team.asked("architect")[0].prompt).toContain("lacks `seed.accounts`");
     expect((await loadRecipe(repo.dir, team.engine.settings)).seed).toMatchObject(seed);
+    expect(team.asked("orchestrator").at(-1).prompt).toContain("Ada has three notes");
   });
 
   test("a set-up that keeps failing stops the build with its output, before any code is written", async () => {

@@ -176,6 +176,24 @@ describeWith(["git", "bwrap"], "the Engineering team", () => {
     expect(repo.git("rev-list", "--count", "HEAD..feature")).toBe("2");
   });
 
+  test("a committed credential reaches the model in no briefing, diff or test failure, and stays in its file", async () => {
+    const token = `ghp_${"a1B2c3".repeat(6)}`;
+    const old = `export const token = "${token}";\n`;
+    const repo = makeRepository({ ...PROJECT, "math.js": old + ADD });
+    const rewrite = (code) => () => {
+      const [line] = /export const token = .*\n/.exec(team.asked("engineer")[0].prompt);
+      return [write("math.js", line + code), finish()];
+    };
+    const team = await openTeam(repo, {
+      engineer: [rewrite(`${ADD}export const double = () => token;`), rewrite(DOUBLE)],
+    });
+    await team.start();
+
+    expect(team.asked("engineer")[1].last).toMatch(/These tests fail.*\[masked:/s);
+    expect(JSON.stringify(team.server.requests)).not.toContain(token);
+    expect(repo.git("show", "feature:math.js")).toBe((old + DOUBLE).trim());
+  });
+
   test("a build that breaks off between two edits resumes from the first, and repeats no call", async () => {
     const team = await openTeam(makeRepository(PROJECT), {
       engineer: [

@@ -1,9 +1,15 @@
+import { generateKeyPairSync } from "node:crypto";
 import { expect, test } from "vitest";
 import { readTools, runTool, writeTools } from "../../src/conductor/tools/index.ts";
-import { repositorySources } from "../../src/conductor/tools/overview.ts";
+import { repositoryOverview, repositorySources } from "../../src/conductor/tools/overview.ts";
 import { inRun } from "../support/engine.ts";
 import { describeWith } from "../support/programs.ts";
 import { openTestWorkspace } from "../support/repository.ts";
+
+const TOKEN = `ghp_${"a1B2c3".repeat(6)}`;
+const PASSWORD = "q8Zr4Lm2Xv9Tb7Kd";
+const CONFIG = `const token = "${TOKEN}";\nconst password = "${PASSWORD}";\nconst port = 80;\n`;
+const MASK = /\[masked:\w+\]/;
 
 const recipe = { test: { command: "true", format: "tap" } };
 
@@ -50,6 +56,55 @@ describeWith(["git", "bwrap"], "an agent's tools", () => {
       await use("Edit", { file_path: "a.txt", old_string: "one", new_string: "two" });
       expect(await use("Bash", { command: "od -An -tx1 a.txt" })).toContain("63 61 66 e9");
     });
+  });
+
+  test("no tool shows a credential, even from the middle of a key", async () => {
+    const key = generateKeyPairSync("rsa", { modulusLength: 1024 }).privateKey.export({ type: "pkcs8", format: "pem" });
+    const middle = key.split("\n")[5];
+    await withTools({ "config.js": CONFIG, "key.txt": `${key}the end\n` }, async (use) => {
+      const outputs = [
+        await use("Read", { file_path: "config.js" }),
+        await use("Read", { file_path: "key.txt", offset: 6, limit: 1 }),
+        await use("Grep", { pattern: "." }),
+        await use("Bash", { command: "cat config.js key.txt" }),
+        await use("ReviewerBash", { command: "cat -n config.js key.txt" }),
+      ];
+      for (const output of outputs) {
+        expect(output).toMatch(MASK);
+        expect([TOKEN, PASSWORD, middle].filter((secret) => output.includes(secret))).toEqual([]);
+      }
+      expect(await use("Grep", { pattern: "the end" })).toBe(`key.txt:${key.split("\n").length}:the end`);
+    });
+  });
+
+  test("a masked credential survives an edit and a rewrite, and a mask is never written", async () => {
+    await withTools({ "config.js": CONFIG }, async (use) => {
+      const shown = await use("Read", { file_path: "config.js" });
+      const [line] = shown.split("\n");
+      await use("Write", { file_path: "config.js", content: `${shown.replace("80;", "81;")}\n` });
+      await use("Edit", { file_path: "config.js", old_string: line, new_string: `export ${line}` });
+
+      expect(await use("Write", { file_path: "copy.js", content: line })).toContain("no credential of this file");
+      expect(await use("Bash", { command: `echo '${line}' > config.js` })).toContain("Use Edit or Write");
+      expect(await use("Bash", { command: "cat *.js | base64 -w0" })).toContain(
+        Buffer.from(`export ${CONFIG.replace("80;", "81;")}`).toString("base64"),
+      );
+    });
+  });
+
+  test("a seed's made-up password stays readable, and a real token beside it does not", async () => {
+    await withTools({ "db/seeds.js": CONFIG }, async (use) => {
+      const shown = await use("Read", { file_path: "db/seeds.js" });
+      expect([shown.includes(PASSWORD), shown.includes(TOKEN)]).toEqual([true, false]);
+    });
+  });
+
+  test("the overview of a large repository has its deep folders and the start of a long README", async () => {
+    const many = Array.from({ length: 600 }, (_, index) => [`assets/picture-${index}.svg`, ""]);
+    const files = { "README.md": `# Shop\n${"More.\n".repeat(9000)}`, "src/billing/tax/rates.js": "" };
+    const { workspace } = await openTestWorkspace({ ...Object.fromEntries(many), ...files });
+    const overview = await repositoryOverview({ workspace, models: { inputLimit: 100_000 } });
+    expect(overview).toMatch(/assets\/ \(600 files\).*src\/billing\/tax\/ \(1 file\).*# Shop.*The file goes on/s);
   });
 
   test("a reviewer's shell cannot write", async () => {

@@ -11,6 +11,7 @@ const AGENT_RULES = `## How you work
 - End by calling \`finish\` with your result. It can be the last call of a turn, and is refused if an earlier one fails.
 - Say only what you saw. Conductor checks results itself, so an honest failure is worth more than a claimed success.
 - Stay within your task. If you notice a real problem outside it, call \`note\` and carry on without fixing it.
+- \`[masked:…]\` stands for a credential, which is intact in its file. Keep the mask as it is when you edit that file.
 - ${DATA_RULE}`;
 
 export function specialistOf(team: Team, name: string): Specialist {

@@ -1,6 +1,7 @@
 import { paragraphs } from "../../text.ts";
 import type { TestCase } from "../../workspace/types.ts";
 import { asData } from "../render.ts";
+import { masked } from "../tools/masks.ts";
 import type { Objection } from "./tests.ts";
 
 const MAX_TESTS = 12;
@@ -25,10 +26,11 @@ export function objectionForUser(objections: Objection[]): string {
 function listTests(tests: TestCase[]): string {
   const shown = tests
     .slice(0, MAX_TESTS)
-    .map(({ id, message }) => `${id}\n${message?.slice(0, MESSAGE_CHARACTERS) ?? ""}`.trim());
+    .map(({ id, message }) => `${id}\n${masked(message ?? "").slice(0, MESSAGE_CHARACTERS)}`.trim());
   return paragraphs(...shown, tests.length > MAX_TESTS && `[and ${tests.length - MAX_TESTS} more]`);
 }
 
+/** The part of a program's output that an agent is shown. It is masked before the cut, which could halve a credential. */
 export function endOf(output: string): string {
-  return output.slice(-OUTPUT_CHARACTERS).trim();
+  return masked(output).slice(-OUTPUT_CHARACTERS).trim();
 }

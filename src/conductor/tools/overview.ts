@@ -1,16 +1,19 @@
-import { paragraphs } from "../../text.ts";
-import { FileRefusal, type Workspace } from "../../workspace/types.ts";
+import { posix } from "node:path";
+import { paragraphs, plural } from "../../text.ts";
 import { asData } from "../render.ts";
 import type { Build } from "../teams/types.ts";
+import { maskedFile } from "./masks.ts";
 
 const LIST_CHARACTERS = 8000;
-const INTRODUCTION_CHARACTERS = 12_000;
+const README_CHARACTERS = 8000;
+const OVERVIEW_CHARACTERS = 30_000;
 const SOURCE_CHARACTERS = 80_000;
 /** A repository with no more files than this is shown whole, as far as it fits. */
 const SMALL_REPOSITORY = 60;
 
+const README = /^readme(\.\w+)?$/i;
 const INTRODUCTION =
-  /^(readme(\.\w+)?|(agents|claude|contributing)\.md|package\.json|pyproject\.toml|go\.mod|cargo\.toml|gemfile|makefile)$/i;
+  /^((agents|claude|contributing)\.md|package\.json|pyproject\.toml|go\.mod|cargo\.toml|gemfile|makefile)$/i;
 const GENERATED = /(\.lock|-lock\.\w+|(^|\/)go\.sum|\.min\.\w+|\.map)$/;
 const PRIVATE = /(^|\/)\.(env(?!\.(example|sample|template)$)[^/]*|npmrc|netrc|pypirc)$|\.(pem|key)$/;
 
@@ -18,19 +21,14 @@ type Reader = Pick<Build, "workspace" | "models">;
 
 export const isGenerated = (path: string) => GENERATED.test(path);
 
-/** The file list, the README and the manifests, of bounded size. */
+/** For an agent that writes no code: the layout, the README, the manifests, and a small repository's files. */
 export function repositoryOverview(build: Reader): Promise<string> {
-  return show(build, INTRODUCTION_CHARACTERS, (all) => all.filter((path) => INTRODUCTION.test(path)));
+  return show(build, OVERVIEW_CHARACTERS, [], []);
 }
 
-/** The overview and the `wanted` files, so that an agent can start work without a round trip to read them. */
+/** The same with more room, and the `wanted` files first, so that an agent needs no round trip to read them. */
 export function repositorySources(build: Reader, wanted: string[], leftOut: string[] = []): Promise<string> {
-  const isLeftOut = new Set(leftOut);
-  return show(build, SOURCE_CHARACTERS, (all) => {
-    const introduction = all.filter((path) => INTRODUCTION.test(path));
-    const paths = [...wanted, ...introduction, ...(all.length <= SMALL_REPOSITORY ? all : [])];
-    return paths.filter((path) => !isLeftOut.has(path));
-  });
+  return show(build, SOURCE_CHARACTERS, wanted, leftOut);
 }
 
 /** At most `characters`, and never more than about a quarter of the model's window. */
@@ -38,43 +36,59 @@ export function roomFor({ models }: Reader, characters: number): number {
   return Math.min(characters, models.inputLimit);
 }
 
-async function show(build: Reader, characters: number, choose: (all: string[]) => string[]): Promise<string> {
-  const all = await build.workspace.files.list();
+async function show(build: Reader, characters: number, wanted: string[], leftOut: string[]): Promise<string> {
+  const { files } = build.workspace;
+  const all = await files.list();
   if (all.length === 0) return "The repository is empty.";
 
-  const exists = new Set(all);
-  const shown = [asData("file list", fileList(all))];
+  const showable = new Set(all.filter((path) => !isGenerated(path) && !PRIVATE.test(path)));
+  for (const path of leftOut) showable.delete(path);
+  const introduction = all.filter((path) => README.test(path) || INTRODUCTION.test(path));
+  const paths = new Set([...wanted, ...introduction, ...(all.length <= SMALL_REPOSITORY ? all : [])]);
+
+  const shown = [asData("file list", layoutOf(all))];
   let room = roomFor(build, characters);
-  for (const path of new Set(choose(all))) {
-    if (!exists.has(path) || isGenerated(path) || PRIVATE.test(path)) continue;
-    const text = await textOf(build.workspace, path);
+  for (const path of paths) {
+    const whole = showable.has(path) ? await maskedFile(files, path) : undefined;
+    const text = whole && README.test(path) && !wanted.includes(path) ? startOf(whole) : whole;
     if (text === undefined || text.length > room) continue;
     room -= text.length;
     shown.push(asData(path, text));
   }
-  return paragraphs("The files shown here are whole and current. Read only those that are not.", ...shown);
+  return paragraphs(
+    "The files shown here are current, and whole unless they say so. Do not read them again.",
+    ...shown,
+  );
 }
 
-/** A long list keeps the paths nearest the root, which say most about the layout. */
-function fileList(all: string[]): string {
-  const depth = (path: string) => path.split("/").length;
+function startOf(readme: string): string {
+  if (readme.length <= README_CHARACTERS) return readme;
+  return `${readme.slice(0, readme.lastIndexOf("\n", README_CHARACTERS) + 1)}[The file goes on.]`;
+}
+
+/** Every file. When they are too many, the folders with their sizes, and then the files nearest the root. */
+function layoutOf(all: string[]): string {
+  if (all.join("\n").length <= LIST_CHARACTERS) return all.join("\n");
+  const sizes = new Map<string, number>();
+  for (const path of all) {
+    for (let folder = posix.dirname(path); folder !== "."; folder = posix.dirname(folder)) {
+      sizes.set(folder, (sizes.get(folder) ?? 0) + 1);
+    }
+  }
+  const folders = nearestRoot([...sizes].map(([folder, size]) => `${folder}/ (${plural(size, "file")})`));
+  const files = nearestRoot(all);
+  return [...[...folders, ...files].sort(), `[and ${all.length - files.length} more files: use Glob]`].join("\n");
+}
+
+/** As many as fit half of the list. */
+function nearestRoot(paths: string[]): string[] {
+  const byDepth = paths.map((path) => ({ path, depth: path.split("/").length })).sort((a, b) => a.depth - b.depth);
   const kept: string[] = [];
-  let room = LIST_CHARACTERS;
-  for (const path of all.toSorted((a, b) => depth(a) - depth(b))) {
+  let room = LIST_CHARACTERS / 2;
+  for (const { path } of byDepth) {
     room -= path.length + 1;
     if (room < 0) break;
     kept.push(path);
   }
-  const more = kept.length < all.length ? [`[and ${all.length - kept.length} more: use Glob]`] : [];
-  return [...kept.sort(), ...more].join("\n");
-}
-
-/** Undefined for a binary file, or a link that leaves the worktree. */
-async function textOf({ files }: Workspace, path: string): Promise<string | undefined> {
-  try {
-    return await files.read(path);
-  } catch (error) {
-    if (error instanceof FileRefusal) return undefined;
-    throw error;
-  }
+  return kept;
 }

@@ -1,10 +1,12 @@
 import { z } from "zod";
-import type { Workspace } from "../../workspace/types.ts";
+import type { Files, Match, Workspace } from "../../workspace/types.ts";
 import { defineTool, type Tool } from "../agent/types.ts";
+import { masked, maskedFile, maskedText } from "./masks.ts";
 
 // One reply stays small enough that the agent loop has no need to cut it.
 const PAGE_CHARACTERS = 16_000;
 const LINE_CHARACTERS = 2000;
+const MATCH_CHARACTERS = 200;
 const MAX_MATCHES = 100;
 const MAX_PATHS = 400;
 
@@ -21,7 +23,9 @@ export function readTools({ files }: Workspace): Tool[] {
       limit: z.number().int().min(1).optional().describe("How many lines to show."),
     }),
     concurrent: true,
-    execute: async ({ file_path, offset, limit }) => pageOf(await files.read(file_path), offset, limit),
+    async execute({ file_path, offset, limit }) {
+      return pageOf(maskedText(await files.resolve(file_path), await files.read(file_path)), offset, limit);
+    },
   });
 
   const grep = defineTool({
@@ -35,8 +39,7 @@ export function readTools({ files }: Workspace): Tool[] {
     concurrent: true,
     async execute({ pattern, path, ignore_case }) {
       const matches = await files.search(pattern, { path, ignoreCase: ignore_case, limit: MAX_MATCHES + 1 });
-      const lines = matches.map((match) => `${match.path}:${match.line}:${cutLine(match.text, 200)}`);
-      return firstOf(lines, MAX_MATCHES) || "No matches.";
+      return firstOf(await describeMatches(files, matches), MAX_MATCHES) || "No matches.";
     },
   });
 
@@ -49,6 +52,18 @@ export function readTools({ files }: Workspace): Tool[] {
   });
 
   return [read, grep, glob];
+}
+
+/** Each line is taken from its masked file, since a line from the middle of a key looks like any other. */
+async function describeMatches(files: Files, matches: Match[]): Promise<string[]> {
+  const linesOf = new Map<string, string[] | undefined>();
+  for (const { path } of matches) {
+    if (!linesOf.has(path)) linesOf.set(path, (await maskedFile(files, path))?.split("\n"));
+  }
+  return matches.map(({ path, line, text }) => {
+    const shown = linesOf.get(path)?.[line - 1]?.trimEnd() ?? masked(text);
+    return `${path}:${line}:${cutLine(shown, MATCH_CHARACTERS)}`;
+  });
 }
 
 /** Lines carry no numbers, so that they can be copied straight into an edit. */

@@ -1,6 +1,7 @@
 import { z } from "zod";
-import type { Workspace } from "../../workspace/types.ts";
+import { FileRefusal, type Workspace } from "../../workspace/types.ts";
 import { defineTool, type Tool } from "../agent/types.ts";
+import { holdsMask, masked } from "./masks.ts";
 
 /** A shell in the sandbox. The worktree is read-only unless `writes` is set. */
 export function runTool(workspace: Workspace, { writes = false } = {}): Tool {
@@ -16,10 +17,13 @@ export function runTool(workspace: Workspace, { writes = false } = {}): Tool {
     }),
     writes,
     async execute({ command, timeout_seconds }, run) {
-      run.checkTime();
+      if (writes && holdsMask(command)) {
+        throw new FileRefusal("A command would write the mask in place of the credential. Use Edit or Write.");
+      }
       const options = { readOnly: !writes, timeoutSeconds: timeout_seconds, signal: run.signal };
       const { exitCode, output, timedOut } = await workspace.exec(command, options);
-      return `${output.trimEnd()}\n[${timedOut ? "Stopped: it ran out of time" : `Exit code ${exitCode}`}]`.trimStart();
+      const ending = timedOut ? "Stopped: it ran out of time" : `Exit code ${exitCode}`;
+      return `${masked(output).trimEnd()}\n[${ending}]`.trimStart();
     },
   });
 }

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { FileRefusal, type Workspace } from "../../workspace/types.ts";
 import { defineTool, type Tool } from "../agent/types.ts";
+import { textOf, unmasked } from "./masks.ts";
 import { FilePath } from "./read.ts";
 import { runTool } from "./run.ts";
 
@@ -21,7 +22,7 @@ export function writeTools(workspace: Workspace, lock?: Lock): Tool[] {
     input: z.object({ file_path: FilePath, content: z.string() }),
     writes: true,
     async execute({ file_path, content }) {
-      await files.write(file_path, content);
+      await files.write(file_path, unmasked(content, (await textOf(files, file_path)) ?? ""));
       return `Wrote ${file_path}.`;
     },
   });
@@ -37,7 +38,9 @@ export function writeTools(workspace: Workspace, lock?: Lock): Tool[] {
     }),
     writes: true,
     async execute({ file_path, old_string, new_string, replace_all }) {
-      await files.write(file_path, replaced(await files.read(file_path), old_string, new_string, replace_all));
+      const text = await files.read(file_path);
+      const edited = replaced(text, unmasked(old_string, text), unmasked(new_string, text), replace_all);
+      await files.write(file_path, edited);
       return `Edited ${file_path}.`;
     },
   });

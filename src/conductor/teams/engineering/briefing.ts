@@ -1,7 +1,11 @@
+import { posix } from "node:path";
+import { uniqueBy } from "../../../lists.ts";
 import { paragraphs } from "../../../text.ts";
+import { trimMiddle } from "../../agent/conversation.ts";
 import type { Finding } from "../../documents.ts";
 import { failures } from "../../gates/tests.ts";
 import { asData, renderDocument, renderFinding, section } from "../../render.ts";
+import { isSeedFile, maskedDiff, maskedFile } from "../../tools/masks.ts";
 import { isGenerated, repositorySources, roomFor } from "../../tools/overview.ts";
 import type { Job, Plan } from "./job.ts";
 
@@ -9,6 +13,8 @@ import type { Job, Plan } from "./job.ts";
 
 const DIFF_CHARACTERS = 120_000;
 const MOCKUP_CHARACTERS = 40_000;
+const SEED_CHARACTERS = 6000;
+const MOST_SEED_FILES = 3;
 
 /** What was asked: the brief, the user's own words, the design, and any findings to fix. */
 export function request(job: Job): string {
@@ -25,7 +31,7 @@ export function request(job: Job): string {
 
 /** Testers often meet one fault by the same steps. Those steps and their evidence are given once. */
 export function describeRework(rework: Finding[]): string {
-  const findings = rework.filter(({ id }, index) => rework.findIndex((other) => other.id === id) === index);
+  const findings = uniqueBy(rework, ({ id }) => id);
   const wayThere = ({ steps }: Finding) => steps.slice(0, -1).join("\n");
   const described = findings.map((finding) => {
     const first = findings.find((other) => wayThere(finding) && wayThere(other) === wayThere(finding)) ?? finding;
@@ -51,6 +57,18 @@ export function suite({ recipe, start }: Job): string {
   );
 }
 
+/** The data that the app starts with: the files that the seed command names, then those that are named as seeds. */
+export async function seededData({ recipe, workspace: { files } }: Job): Promise<string> {
+  const all = await files.list();
+  const words = new Set(recipe.seed?.command.split(/\s+/).map((word) => posix.normalize(word)));
+  const paths = new Set([...all.filter((path) => words.has(path)), ...all.filter(isSeedFile)]);
+  const shown = [...paths].slice(0, MOST_SEED_FILES).map(async (path) => {
+    const text = await maskedFile(files, path);
+    return text && asData(path, trimMiddle(text, SEED_CHARACTERS));
+  });
+  return section("The seeded data", paragraphs(...(await Promise.all(shown))));
+}
+
 /** The plan's files, and before them all that this job has changed so far. */
 export async function sources(job: Job, { files }: Pick<Plan, "files">, leftOut: string[] = []): Promise<string> {
   const changed = await job.workspace.changedFiles(job.startTree, job.workspace.tree);
@@ -66,7 +84,8 @@ export async function changes(job: Job, from: string | null = job.startTree): Pr
   const { workspace } = job;
   const changed = await workspace.changedFiles(from, workspace.tree);
   const readable = changed.map(({ path }) => path).filter((path) => !isGenerated(path));
-  const diff = readable.length > 0 ? await workspace.diff(from, workspace.tree, readable) : "";
+  const patch = readable.length > 0 ? await workspace.diff(from, workspace.tree, readable) : "";
+  const diff = await maskedDiff(workspace.files, readable, patch);
   const room = roomFor(job, DIFF_CHARACTERS);
   return paragraphs(
     section("Changed files", asData("git", changed.map(({ path, status }) => `${status} ${path}`).join("\n"))),

@@ -6,7 +6,7 @@ import { objectionForUser } from "../../gates/objections.ts";
 import { failures } from "../../gates/tests.ts";
 import { section } from "../../render.ts";
 import { readTools } from "../../tools/index.ts";
-import { changes, request, suite } from "./briefing.ts";
+import { changes, request, seededData, suite } from "./briefing.ts";
 import { judgeCode } from "./implement.ts";
 import { type Job, stage, stop, type Work } from "./job.ts";
 import { describeFinding, describeRetirements } from "./review.ts";
@@ -60,6 +60,7 @@ async function writeHandover(job: Job, work: Work, earlier: FeatureSummary | und
       section("Decisions so far: keep those that still hold", [...(earlier?.decisions ?? []), ...work.plan.decisions]),
       section("From the engineer", work.engineerReport),
       suite(job),
+      job.recipe.seed && (await seededData(job)),
       await changes(job, job.base),
     ),
     tools: readTools(job.workspace),

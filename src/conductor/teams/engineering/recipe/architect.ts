@@ -4,6 +4,7 @@ import { Recipe } from "../../../../workspace/recipe/schema.ts";
 import { requireAgent } from "../../../agent/loop.ts";
 import { asData, renderDocument, section } from "../../../render.ts";
 import { readTools } from "../../../tools/index.ts";
+import { holdsMask } from "../../../tools/masks.ts";
 import { repositorySources } from "../../../tools/overview.ts";
 import { loadRoster, teamNamed } from "../../load.ts";
 import { type TeamContext, TeamStop } from "../../types.ts";
@@ -52,19 +53,25 @@ async function askArchitect(context: TeamContext, last: Proved | Rejected | null
   const advice =
     "Fill this in if the repository allows it today, and keep the rest. If not, return the recipe as it is.";
   // QA or Security, run alone, may be the one that needs a recipe.
-  const engineering = { ...context, team: teamNamed(loadRoster(context.settings), "engineering") };
-  return requireAgent(engineering, {
-    specialist: "architect",
-    task: paragraphs(
-      "Propose a recipe: how to set up, test and start this repository. Do not plan the change yet.",
-      brief && renderDocument(brief),
-      last && section("The last recipe", asData("recipe", JSON.stringify(last.recipe))),
-      gap && section("What it lacks", `${gap} ${advice}`),
-      last && "changes" in last && section("The user asks for these changes", last.changes),
-      last && "failure" in last && section("It failed", asData("output", last.failure)),
-      await repositorySources(context, await context.workspace.files.list(".github/workflows")),
-    ),
-    tools: readTools(context.workspace),
-    result: Recipe,
-  });
+  const isOwnTeam = context.team.name === "engineering";
+  const team = isOwnTeam ? context.team : teamNamed(loadRoster(context.settings), "engineering");
+  return requireAgent(
+    { ...context, team },
+    {
+      specialist: "architect",
+      task: paragraphs(
+        "Propose a recipe: how to set up, test and start this repository. Do not plan the change yet.",
+        brief && renderDocument(brief),
+        last && section("The last recipe", asData("recipe", JSON.stringify(last.recipe))),
+        gap && section("What it lacks", `${gap} ${advice}`),
+        last && "changes" in last && section("The user asks for these changes", last.changes),
+        last && "failure" in last && section("It failed", asData("output", last.failure)),
+        await repositorySources(context, await context.workspace.files.list(".github/workflows")),
+      ),
+      tools: readTools(context.workspace),
+      result: Recipe,
+      check: (recipe) =>
+        holdsMask(JSON.stringify(recipe)) ? "A mask is no usable value. Make one up, or leave it out." : undefined,
+    },
+  );
 }
