@@ -1,5 +1,6 @@
 import pLimit, { type LimitFunction } from "p-limit";
 import type { Run } from "../engine/types.ts";
+import { attachJson, readSeries } from "./attachments.ts";
 import type { Note } from "./documents.ts";
 
 /**
@@ -29,22 +30,16 @@ export function addToLedger<Name extends keyof Ledgers>(
   const add = async (step: Run): Promise<void> => {
     let number = (counts[ledger] ?? 0) + 1;
     while (await step.attachment(fileOf(ledger, number))) counts[ledger] = number++;
-    const content = Buffer.from(JSON.stringify(entry));
-    step.attach({ name: fileOf(ledger, number), mediaType: "application/json", content });
+    attachJson(step, fileOf(ledger, number), entry);
     step.emit(ledger, message, { entry });
   };
   return queue(() => run.step(key, add, { input: entry }));
 }
 
-export async function readLedger<Name extends keyof Ledgers>(
+export function readLedger<Name extends keyof Ledgers>(
   run: Pick<Run, "attachment">,
   ledger: Name,
   runId?: string,
 ): Promise<Ledgers[Name][]> {
-  const entries: Ledgers[Name][] = [];
-  for (;;) {
-    const file = await run.attachment(fileOf(ledger, entries.length + 1), runId);
-    if (!file) return entries;
-    entries.push(JSON.parse(Buffer.from(file.content).toString()));
-  }
+  return readSeries(run, (number) => fileOf(ledger, number), runId);
 }

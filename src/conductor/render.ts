@@ -1,9 +1,14 @@
-import { paragraphs } from "../text.ts";
+import { bullets, numbered, paragraphs } from "../text.ts";
 import type { Body, Brief, CheckSummary, Design, FeatureSummary, Finding } from "./documents.ts";
+import { isRefactoring } from "./gates/refactoring.ts";
+
+const REFACTORING =
+  "**This is a refactoring: behaviour must not change.** No new test has to fail first. " +
+  "The existing tests stay as they are, and the same tests must pass before and after.";
 
 /** A heading over a text or a list, or nothing when there is nothing to say. */
 export function section(title: string, content: string | string[] | undefined): string {
-  const text = Array.isArray(content) ? content.map((item) => `- ${item}`).join("\n") : content;
+  const text = Array.isArray(content) ? bullets(content) : content;
   return text ? `## ${title}\n\n${text}` : "";
 }
 
@@ -11,6 +16,11 @@ export function section(title: string, content: string | string[] | undefined): 
 export function asData(source: string, text: string): string {
   return `<data source=${JSON.stringify(source)}>\n${text.replace(/<\/data(?=[\s>])/gi, "<\\/data")}\n</data>`;
 }
+
+export const shortCommit = (commit: string): string => commit.slice(0, 10);
+
+/** A finding in a list. */
+export const nameFinding = ({ title, severity, check }: Finding): string => `${title} (${severity}, ${check})`;
 
 /** Any document as Markdown, for people and for models alike. */
 export function renderDocument(body: Body): string {
@@ -25,6 +35,7 @@ function renderBrief(brief: Brief): string {
   const criteria = brief.criteria.map(({ id, text }) => `**${id}** ${text}`);
   return paragraphs(
     `# ${brief.title}`,
+    isRefactoring(brief) && REFACTORING,
     brief.problem,
     section("Scenarios", brief.scenarios),
     section("Acceptance criteria", criteria),
@@ -40,7 +51,7 @@ function renderDesign(design: Design): string {
 
 function renderFeature(feature: FeatureSummary): string {
   return paragraphs(
-    `# Feature at commit ${feature.commit.slice(0, 10)}`,
+    `# Feature at commit ${shortCommit(feature.commit)}`,
     feature.summary,
     section("How to try it", feature.howToTry),
     section("Routes", feature.routes),
@@ -52,10 +63,18 @@ function renderFeature(feature: FeatureSummary): string {
   );
 }
 
+export function describeTests({ tests: { passed, added } }: FeatureSummary): string {
+  const before =
+    added.length > 0 ? `of which ${added.length} failed before the change` : "as they did before the change";
+  return `Conductor ran the tests: ${passed} passed, ${before}.`;
+}
+
 function renderChecks({ verdict, commit, summary, checks, findings }: CheckSummary): string {
   const rows = checks.map(({ name, status, detail }) => `**${name}**: ${status.replace("_", " ")}. ${detail}`);
+  // A team that checks a live site gives its origin in place of a commit.
+  const subject = URL.canParse(commit) ? commit : `commit ${shortCommit(commit)}`;
   return paragraphs(
-    `# Verdict on commit ${commit.slice(0, 10)}: ${verdict}`,
+    `# Verdict on ${subject}: ${verdict}`,
     summary,
     section("Checks", rows),
     section("Findings", paragraphs(...findings.map(renderFinding))),
@@ -66,7 +85,7 @@ export function renderFinding(finding: Finding): string {
   return paragraphs(
     `### ${finding.title}`,
     `Severity ${finding.severity}, found by ${finding.check}${finding.blocking ? ", blocking" : ""}.`,
-    finding.steps.map((step, index) => `${index + 1}. ${step}`).join("\n"),
+    numbered(finding.steps),
     finding.evidence,
   );
 }

@@ -1,4 +1,5 @@
 import type { Run } from "../engine/types.ts";
+import { attachJson, readSeries } from "./attachments.ts";
 import type { Bodies, Body, Document } from "./documents.ts";
 import { renderDocument } from "./render.ts";
 import type { Team } from "./teams/types.ts";
@@ -51,7 +52,7 @@ const fileOf = (kind: string, version: number): string => `documents/${kind}-${v
 export function publish(run: Run, document: Document): Document {
   const { body, ...about } = document;
   const file = fileOf(about.kind, about.version);
-  run.attach({ name: `${file}.json`, mediaType: "application/json", content: Buffer.from(JSON.stringify(document)) });
+  attachJson(run, `${file}.json`, document);
   run.attach({ name: `${file}.md`, mediaType: "text/markdown", content: Buffer.from(renderDocument(body)) });
   const verdict = "verdict" in body ? body.verdict : undefined;
   const message = `Stored the ${about.kind} document, version ${about.version}${verdict ? `: ${verdict}` : ""}`;
@@ -61,10 +62,5 @@ export function publish(run: Run, document: Document): Document {
 
 /** The last version of a document that an earlier run holds. */
 export async function publishedBy(run: Run, runId: string, kind: string): Promise<Document | undefined> {
-  let document: Document | undefined;
-  for (let version = 1; ; version++) {
-    const file = await run.attachment(`${fileOf(kind, version)}.json`, runId);
-    if (!file) return document;
-    document = JSON.parse(Buffer.from(file.content).toString());
-  }
+  return (await readSeries<Document>(run, (version) => `${fileOf(kind, version)}.json`, runId)).at(-1);
 }

@@ -1,12 +1,12 @@
 import type { Run } from "../engine/types.ts";
 import { commandHint } from "../package.ts";
-import { paragraphs } from "../text.ts";
+import { bullets, numbered, oneLine, paragraphs } from "../text.ts";
 import type { CheckSummary, Document, FeatureSummary } from "./documents.ts";
 import { describeSpending } from "./estimate.ts";
 import { describeNotes, fileNotes } from "./github/notes.ts";
 import { proposeWork } from "./github/pull-request.ts";
 import { readLedger } from "./ledger.ts";
-import { section } from "./render.ts";
+import { describeTests, nameFinding, section, shortCommit } from "./render.ts";
 import { bodyOf, fresh } from "./shelf.ts";
 import type { Stage } from "./stage.ts";
 import type { BuildState, BuildUpdate } from "./state.ts";
@@ -40,14 +40,15 @@ export async function sumUp(run: Run, state: BuildState, stage: Stage): Promise<
     section("Decided", [...(design ? [`Design: ${design.direction}.`] : []), ...(feature?.decisions ?? [])]),
     section("Assumed", [...(await readLedger(run, "assumptions")), ...(brief?.assumptions ?? [])]),
     section("Left open", [
-      ...unfixed.map(({ title, severity, check }) => `${title} (${severity}, ${check})`),
+      ...unfixed.map(nameFinding),
       ...(feature?.openPoints ?? []),
       ...(brief?.openQuestions ?? []),
     ]),
     ...current.map(describeAddedDocument),
     await closingSections(run, stage),
-    section("Turns", turns.map(({ team, reason }, index) => `${index + 1}. **${team}**: ${reason}`).join("\n")),
-    feature && branch && nextCommands(stage.input.repo, branch, feature, move.type === "finish", stage.base === null),
+    section("Turns", numbered(turns.map(({ team, reason }) => `**${team}**: ${reason}`))),
+    feature && branch && howToTry(stage.input.repo, branch, feature),
+    branch && move.type === "finish" && howToMerge(branch, stage.base),
   );
   showSummary(run, summary);
   return { summary };
@@ -71,43 +72,40 @@ export function showSummary(run: Run, summary: string): void {
   run.attach({ name: "summary.md", mediaType: "text/markdown", content: Buffer.from(summary) });
 }
 
-function describeFeature({ summary, commit, changedFiles, tests }: FeatureSummary, branch?: string): string {
-  const where = `Commit ${commit.slice(0, 10)} on \`${branch}\`. Files changed: ${changedFiles.length}.`;
-  const counts = `Conductor ran the tests: ${tests.passed} passed, of which ${tests.added.length} failed before the change.`;
+function describeFeature(feature: FeatureSummary, branch?: string): string {
+  const { summary, commit, changedFiles, tests } = feature;
+  const where = `Commit ${shortCommit(commit)} on \`${branch}\`. Files changed: ${changedFiles.length}.`;
   const old = tests.failingAtStart.map((id) => `Already failing at the start: ${id}`);
   const named = [...tests.added.slice(0, MOST_TESTS_NAMED), ...old.slice(0, MOST_TESTS_NAMED)];
   return paragraphs(
     section("Built", paragraphs(summary, where)),
-    section("Tests", paragraphs(counts, named.map((name) => `- ${name}`).join("\n"))),
+    section("Tests", paragraphs(describeTests(feature), bullets(named))),
   );
 }
 
 function describeVerdict({ team, verdict, commit, checks }: CheckSummary & { team: string }, waived: string[]): string {
   const lines = checks.map(({ name, status, detail }) => {
     const waiver = status === "inconclusive" && waived.includes(`${team}/${name}`) ? ", **waived by you**" : "";
-    return `\n  - ${name}: ${status.replace("_", " ")}${waiver}. ${detail.replace(/\s+/g, " ")}`;
+    return `\n  - ${name}: ${status.replace("_", " ")}${waiver}. ${oneLine(detail)}`;
   });
-  return `**${team}**: ${verdict} on ${commit.slice(0, 10)}${lines.join("")}`;
+  return `**${team}**: ${verdict} on ${shortCommit(commit)}${lines.join("")}`;
 }
 
 function describeAddedDocument({ team, kind, body }: Document): string {
   return team !== "user" && !isBuiltIn(team) && "text" in body ? section(`From ${team}: ${kind}`, body.text) : "";
 }
 
-function nextCommands(
-  repo: string,
-  branch: string,
-  feature: FeatureSummary,
-  complete: boolean,
-  empty: boolean,
-): string {
+function howToTry(repo: string, branch: string, feature: FeatureSummary): string {
   const { setup, test, start } = feature.commands;
-  const shell = (...lines: (string | undefined)[]) => ["```sh", ...lines.filter(Boolean), "```"].join("\n");
-  const enter = `cd ${/^[\w./-]+$/.test(repo) ? repo : `'${repo.replaceAll("'", "'\\''")}'`}`;
-  const tryIt = section(
-    "Try it",
-    paragraphs(shell(enter, `git switch ${branch}`, setup, test, start), feature.howToTry),
-  );
-  const merge = empty ? shell(`git branch -m ${branch} main`) : shell("git switch -", `git merge ${branch}`);
-  return paragraphs(tryIt, complete && section("Merge it", paragraphs("After trying it:", merge)));
+  const folder = /^[\w./-]+$/.test(repo) ? repo : `'${repo.replaceAll("'", "'\\''")}'`;
+  const commands = shell(`cd ${folder}`, `git switch ${branch}`, setup, test, start);
+  return section("Try it", paragraphs(commands, feature.howToTry));
 }
+
+/** In a folder that was empty, there is no branch to merge into. */
+function howToMerge(branch: string, base: string | null): string {
+  const commands = base ? shell("git switch -", `git merge ${branch}`) : shell(`git branch -m ${branch} main`);
+  return section("Merge it", paragraphs("After trying it:", commands));
+}
+
+const shell = (...lines: (string | undefined)[]): string => ["```sh", ...lines.filter(Boolean), "```"].join("\n");

@@ -1,6 +1,8 @@
-import { marked, type Token } from "marked";
+import { marked, type Token, type Tokens } from "marked";
+import { wordList } from "../text.ts";
 import { Brief } from "./documents.ts";
 
+const TITLE_WORDS = 8;
 const MENTIONS_INTERFACE = /\b(page|screen|button|form|dialog|menu|browser|layout|ui)s?\b/i;
 
 /** A brief in the form that Conductor stores, as a face sends it back after editing. */
@@ -13,31 +15,21 @@ export function briefFromJson(text: string): Brief | undefined {
 }
 
 /**
- * The user's own brief, with every word kept and no model involved. The list under a heading about acceptance or
- * criteria becomes the criteria. Without one, the text as a whole is the criterion.
+ * The user's own brief, with every word kept and no model involved. The lists under a heading about acceptance or
+ * criteria become the criteria. Without one, the text as a whole is the criterion.
  */
 export function briefFromText(text: string, idea: string): Brief {
   const stored = briefFromJson(text);
   if (stored) return stored;
 
   const tokens = marked.lexer(text);
-  const heading = tokens[0]?.type === "heading" && tokens[0].depth === 1 ? tokens.shift() : undefined;
-  const criteria: string[] = [];
-  const rest: Token[] = [];
-  let underCriteria = false;
-  for (const token of tokens) {
-    if (token.type === "heading") underCriteria = /acceptance|criteria/i.test(token.text);
-    if (underCriteria && token.type === "list")
-      criteria.push(...token.items.map((item: { text: string }) => item.text));
-    else if (!(underCriteria && token.type === "heading")) rest.push(token);
-  }
+  const [first] = tokens;
+  const title = first?.type === "heading" && first.depth === 1 ? first.text : undefined;
+  const { criteria, rest } = takeCriteria(tokens.slice(title === undefined ? 0 : 1));
   if (criteria.length === 0) criteria.push("The product does all that this brief describes.");
   return {
-    title: heading?.type === "heading" ? heading.text : idea.trim().split(/\s+/).slice(0, 8).join(" "),
-    problem: rest
-      .map(({ raw }) => raw)
-      .join("")
-      .trim(),
+    title: title || wordList(idea).slice(0, TITLE_WORDS).join(" "),
+    problem: rest.trim(),
     scenarios: [],
     nonGoals: [],
     criteria: criteria.map((criterion, index) => ({ id: `AC${index + 1}`, text: criterion })),
@@ -46,4 +38,23 @@ export function briefFromText(text: string, idea: string): Brief {
     size: criteria.length <= 3 && text.length < 1000 ? "small" : "medium",
     openQuestions: [],
   };
+}
+
+/** Criteria can be grouped under subheadings, and each then starts with its group's name. */
+function takeCriteria(tokens: Token[]): { criteria: string[]; rest: string } {
+  const criteria: string[] = [];
+  let rest = "";
+  let open: { depth: number; group: string } | undefined;
+  for (const token of tokens) {
+    if (token.type === "heading") {
+      if (open && token.depth > open.depth) open.group = `${token.text}: `;
+      else open = /acceptance|criteria/i.test(token.text) ? { depth: token.depth, group: "" } : undefined;
+      if (!open) rest += token.raw;
+    } else if (open && token.type === "list") {
+      for (const item of (token as Tokens.List).items) criteria.push(open.group + item.text);
+    } else {
+      rest += token.raw;
+    }
+  }
+  return { criteria, rest };
 }

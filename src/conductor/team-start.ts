@@ -6,6 +6,8 @@ import { earlierDocuments, findBase, type Start, userDocuments } from "./start.t
 import { loadRoster, teamNamed } from "./teams/load.ts";
 import { judges } from "./verdicts.ts";
 
+export const ASKED_FOR = "You asked for this team.";
+
 /** Gathers the documents that one team starts from when it runs alone. */
 export async function openTeam(run: Run, input: TeamInput, settings: Settings): Promise<Start> {
   const roster = loadRoster(settings);
@@ -29,7 +31,7 @@ export async function openTeam(run: Run, input: TeamInput, settings: Settings): 
     if (input.from && "screenshots" in document.body) await copyFiles(run, input.from, document.body);
     publish(run, document);
   }
-  run.show({ branch: null, turns: [{ team: team.name, reason: "You asked for this team." }] });
+  run.show({ branch: null, turns: [{ team: team.name, reason: ASKED_FOR }] });
   return { roster, base: await findBase(run, input, earlier), documents };
 }
 

@@ -5,7 +5,7 @@ import type { TeamInput } from "./input.ts";
 import { renderDocument } from "./render.ts";
 import { buildRefusal, cleanUp, onStage, preflight } from "./stage.ts";
 import { closingSections, showSummary } from "./summary.ts";
-import { openTeam } from "./team-start.ts";
+import { ASKED_FOR, openTeam } from "./team-start.ts";
 import { teamNamed } from "./teams/load.ts";
 import { takeTurn } from "./turn.ts";
 
@@ -19,28 +19,17 @@ export const teamWorkflow: Workflow<TeamInput, { document?: Document }> = {
     const start = await run.step("start", (step) => openTeam(step, input, settings));
     const team = teamNamed(start.roster, input.team);
     const instruction = input.from ? input.idea : "";
-    const assignment = { team: team.name, reason: "You asked for this team.", instruction, rework: [] };
+    const assignment = { team: team.name, reason: ASKED_FOR, instruction, rework: [] };
 
-    const {
-      documents = [],
-      failures = [],
-      branch,
-    } = await onStage(run, input, settings, start, async (stage) => {
+    const turn = await onStage(run, input, settings, start, async (stage) => {
       await preflight(run, [team], start.documents, stage);
       return run.step(team.name, (step) => takeTurn(step, start.documents, assignment, stage), { kind: "node" });
     });
-    const [document] = documents;
+    const { documents: [document] = [], failures = [], branch } = turn;
     await run.step("sum_up", async (step) => {
       const where = branch && `The work is on the branch \`${branch}\`. No other team has checked it.`;
-      showSummary(
-        step,
-        paragraphs(
-          document && renderDocument(document.body),
-          where,
-          ...failures,
-          await closingSections(step, { input, settings }),
-        ),
-      );
+      const closing = await closingSections(step, { input, settings });
+      showSummary(step, paragraphs(document && renderDocument(document.body), where, ...failures, closing));
     });
 
     if (failures.length > 0) throw new Error(failures.join("\n\n"));

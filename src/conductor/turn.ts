@@ -106,16 +106,15 @@ async function judge(context: TeamContext): Promise<CheckSummary> {
 }
 
 async function deliver(run: Run, commit: string, documents: Document[], { workspace }: Stage): Promise<string> {
-  const title = bodyOf(documents, "brief")?.title ?? "";
-  const words = title
-    .normalize("NFKD")
-    .replace(/\p{M}/gu, "")
-    .toLowerCase()
-    .match(/[a-z0-9]+/g) ?? ["feature"];
-  const branch = await run.step("deliver", () =>
-    workspace.deliver(commit, `conductor/${words.join("-").slice(0, 50).replace(/-$/, "")}`),
-  );
+  const name = branchName(bodyOf(documents, "brief")?.title ?? "");
+  const branch = await run.step("deliver", () => workspace.deliver(commit, name));
   await addToLedger(run, "branch", "branches", branch, `The work so far is on the branch ${branch}`);
   run.show({ branch });
   return branch;
+}
+
+function branchName(title: string): string {
+  const withoutAccents = title.normalize("NFKD").replace(/\p{M}/gu, "");
+  const words = withoutAccents.toLowerCase().match(/[a-z0-9]+/g) ?? ["feature"];
+  return `conductor/${words.join("-").slice(0, 50).replace(/-$/, "")}`;
 }

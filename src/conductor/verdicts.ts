@@ -1,6 +1,6 @@
-import { paragraphs } from "../text.ts";
+import { paragraphs, plural } from "../text.ts";
 import type { CheckSummary, Document, Finding } from "./documents.ts";
-import { section } from "./render.ts";
+import { nameFinding, section, shortCommit } from "./render.ts";
 import { bodyOf, fresh, latest } from "./shelf.ts";
 import type { Assignment, Move, OpenCheck, Situation } from "./state.ts";
 import type { Team, TeamContext } from "./teams/types.ts";
@@ -32,20 +32,23 @@ export function verdictMove(situation: Situation, teams: Team[]): Move | undefin
     if (verdict && summaryIn(verdict).commit === commit) verdicts.push(verdict);
     else due.push(team.name);
   }
-  if (due.length > 0) return assign(due, `Commit ${commit.slice(0, 10)} has not been checked yet.`);
+  if (due.length > 0) return assign(due, `Commit ${shortCommit(commit)} has not been checked yet.`);
 
   const failed = verdicts.filter((verdict) => summaryIn(verdict).verdict === "fail");
   if (failed.length > 0) return reworkMove(situation, failed);
 
   const open = verdicts.flatMap(openChecks).filter(({ name }) => !waived.includes(name));
   if (open.length === 0) return undefined;
-  const tries = ({ kind, madeFrom }: Document) =>
-    documents.filter((other) => other.kind === kind && other.madeFrom.feature === madeFrom.feature).length;
-  const untried = verdicts.filter((verdict) => tries(verdict) === 1 && open.some(({ team }) => team === verdict.team));
-  const again = untried.map(({ team }) => team);
-  return again.length > 0
-    ? assign(again, "A check was inconclusive, so it gets one more try.")
-    : { type: "consult", checks: open };
+  const again = verdicts
+    .filter((verdict) => isFirstTry(verdict, documents))
+    .map(({ team }) => team)
+    .filter((team) => open.some((check) => check.team === team));
+  if (again.length > 0) return assign(again, "A check was inconclusive, so it gets one more try.");
+  return { type: "consult", checks: open };
+}
+
+function isFirstTry({ kind, madeFrom }: Document, documents: Document[]): boolean {
+  return documents.filter((other) => other.kind === kind && other.madeFrom.feature === madeFrom.feature).length === 1;
 }
 
 export function assign(teams: string[], reason: string, details: Partial<Assignment> = {}): Move {
@@ -58,10 +61,8 @@ export function assign(teams: string[], reason: string, details: Partial<Assignm
 function reworkMove({ documents, turns }: Situation, failed: Document[]): Move {
   const brief = latest(documents, "brief")?.version;
   const findings = failed.flatMap(blockingFindings);
-  const stop = (why: string): Move => {
-    const left = findings.map(({ title, severity, check }) => `${title} (${severity}, ${check})`);
-    return { type: "stop", reason: paragraphs(why, section("What is left", left)) };
-  };
+  const left = section("What is left", findings.map(nameFinding));
+  const stop = (why: string): Move => ({ type: "stop", reason: paragraphs(why, left) });
 
   // A revised brief is a new job, so both counts start again with it.
   const features = documents.filter(({ kind, madeFrom }) => kind === "feature" && madeFrom.brief === brief);
@@ -76,7 +77,7 @@ function reworkMove({ documents, turns }: Situation, failed: Document[]): Move {
   if (round > MOST_REWORK_ROUNDS) return stop(`Checks still fail after ${MOST_REWORK_ROUNDS} rounds of rework.`);
 
   const teams = failed.map(({ team }) => team).join(" and ");
-  const count = findings.length === 1 ? "1 blocking finding" : `${findings.length} blocking findings`;
+  const count = plural(findings.length, "blocking finding");
   return assign(["engineering"], `Rework, round ${round} of at most ${MOST_REWORK_ROUNDS}: ${count} from ${teams}.`, {
     instruction: "Fix each finding, and add a regression test for it.",
     rework: findings,

@@ -1,7 +1,6 @@
 import { END, type LangGraphRunnableConfig, Send, START, StateGraph } from "@langchain/langgraph";
 import { node, runGraph } from "../engine/graph.ts";
 import type { Run, Workflow } from "../engine/types.ts";
-import { consult, listen } from "./conversation.ts";
 import { decide } from "./decide.ts";
 import type { BuildInput } from "./input.ts";
 import { buildRefusal, cleanUp, onStage, preflight, type Stage } from "./stage.ts";
@@ -9,6 +8,7 @@ import { openBuild } from "./start.ts";
 import { type Assignment, BuildState, type BuildUpdate } from "./state.ts";
 import { sumUp } from "./summary.ts";
 import { announceTurns, takeTurn } from "./turn.ts";
+import { consult, listen } from "./user.ts";
 
 type Task = Pick<BuildState, "lap" | "documents"> & { assignment: Assignment };
 

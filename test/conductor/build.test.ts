@@ -73,6 +73,25 @@ describeWith(["git", "bwrap"], "a build", () => {
     expect(repo.git("branch", "--format=%(refname:short)")).toBe("main");
   });
 
+  it("builds a refactoring unattended only when the user asked for one", async () => {
+    const titled = (title) => finish({ ...briefFor(false), title });
+    const { cli, asked } = await approvedBuild({
+      agents: {
+        "ideation/orchestrator": finish({ facts: "", interviewer: false, sceptic: false }),
+        "ideation/brief-writer": [titled("Refactor: count the notes"), titled("Count the notes")],
+        "engineering/test-author": finish({ report: "The tests cover it." }),
+      },
+    });
+    const { run: feature } = await cli("build", IDEA, "--yes");
+    expect(asked("ideation/brief-writer")[1].last).toContain("did not ask for a refactoring");
+    expect([feature.status, feature.branch]).toEqual(["failed", null]);
+    expect(feature.final_report).toMatch(/No new test fails.*start the request with "Refactor:"/s);
+
+    const { run } = await cli("build", "Refactor the counting of notes", "--yes");
+    expect([run.status, run.branch]).toEqual(["complete", "conductor/refactor-count-the-notes"]);
+    expect(run.final_report).toContain("1 passed, as they did before the change");
+  });
+
   it("sends a failure back to Engineering by itself, and checks the new commit", async () => {
     const command = `node -e 'import("./notes.js").then(({ count }) => console.log(count([1]) + "!"))'`;
     const steps = [

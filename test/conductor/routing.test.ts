@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { decide } from "../../src/conductor/decide.ts";
 import { verdictOf } from "../../src/conductor/documents.ts";
+import { renderDocument } from "../../src/conductor/render.ts";
 import { inputsOf, nextVersion } from "../../src/conductor/shelf.ts";
 import { briefFromText } from "../../src/conductor/supplied-brief.ts";
 import { loadRoster } from "../../src/conductor/teams/load.ts";
@@ -160,5 +161,19 @@ describe("a supplied brief", () => {
       ],
       hasInterface: false,
     });
+  });
+
+  it("finds criteria that are grouped under subheadings", () => {
+    const text = "## Acceptance criteria\n\n### Valid\n\n- It saves\n\n### Empty\n\n- It throws\n\n## Notes\n\n- Later";
+    const { title, criteria } = briefFromText(text, "Save notes");
+    expect([title, ...criteria.map(({ text }) => text)]).toEqual(["Save notes", "Valid: It saves", "Empty: It throws"]);
+  });
+});
+
+describe("a verdict", () => {
+  it("names a live site in full, and a commit in short", () => {
+    const heading = (subject) => renderDocument(verdict("qa", subject, "pass")[1]).split("\n")[0];
+    expect(heading("https://staging.example.com")).toBe("# Verdict on https://staging.example.com: pass");
+    expect(heading("ab".repeat(20))).toBe("# Verdict on commit ababababab: pass");
   });
 });

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { regressionGate, retiredIds, retirementGate } from "../../src/conductor/gates/claims.ts";
 import { objectionForUser } from "../../src/conductor/gates/objections.ts";
+import { asksForRefactoring, isRefactoring, passFirstGate } from "../../src/conductor/gates/refactoring.ts";
 import { fitsLightPath, reasonToStop } from "../../src/conductor/gates/reviews.ts";
 import { failFirstGate, passGate, provenTests } from "../../src/conductor/gates/tests.ts";
 
@@ -76,6 +77,28 @@ describe("tests must then pass", () => {
   test("a run that broke off passes neither gate, whatever it reported", () => {
     expect(failFirstGate({ ...evidence("", ""), red: broken })[0].rule).toContain("time ran out");
     expect(passGate(evidence("+a/old", "+a/old -b/new"), broken)[0].rule).toContain("time ran out");
+  });
+});
+
+describe("a refactoring", () => {
+  test.each([
+    ["the repository has no tests", "", "", "No test passes"],
+    ["a new test fails", "+a/old", "+a/old -a/new", "must pass on the code as it is"],
+    ["a test no longer runs", "+a/old +b/old", "+a/old", "removed or renamed"],
+  ])("is refused when %s", (_, start, red, rule) => {
+    expect(objectionForUser(passFirstGate(evidence(start, red)))).toContain(rule);
+  });
+
+  test("is declared by a title, and asked for by all of the user's words", () => {
+    const titles = [
+      "Refactor: split it",
+      "refactoring: split it",
+      "Refactor login to add OAuth",
+      "Add a refactor: key",
+    ];
+    expect(titles.map((title) => isRefactoring({ title }))).toEqual([true, true, false, false]);
+    const asks = (...changes) => asksForRefactoring({ text: "Refactor the parser", changes });
+    expect([asks(), asks("Also parse dates")]).toEqual([true, false]);
   });
 });
 

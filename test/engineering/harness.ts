@@ -53,7 +53,7 @@ const USUAL_REPLIES = {
  * The Engineering team alone, on the real engine, git and sandbox. `replies` gives each specialist's turns in order,
  * across its conversations; the last repeats. Each entry of `reworks` is a further turn of the team, with findings.
  */
-export async function openTeam(repo, replies = {}, { path = "light", reworks = [] } = {}) {
+export async function openTeam(repo, replies = {}, { path = "light", reworks = [], title = BRIEF.title } = {}) {
   const asked = (name) => server.requests.filter((request) => agentOf(request) === `engineering/${name}`);
   const server = await startModelServer(async (request) => {
     const name = agentOf(request).split("/")[1];
@@ -84,7 +84,7 @@ export async function openTeam(repo, replies = {}, { path = "light", reworks = [
       await engineering.prepare({ ...build, run, documents: {}, rework: [], version: 1 });
       let feature;
       for (const [index, rework] of [[], ...reworks].entries()) {
-        const turn = { ...build, documents: { brief: BRIEF, feature }, rework, version: index + 1 };
+        const turn = { ...build, documents: { brief: { ...BRIEF, title }, feature }, rework, version: index + 1 };
         feature = await workspace.change(run, `turn-${index}`, (run) => engineering.run({ ...turn, run }));
       }
       await workspace.deliver(feature.commit, "feature");

@@ -176,6 +176,32 @@ describeWith(["git", "bwrap"], "the Engineering team", () => {
     expect(repo.git("rev-list", "--count", "HEAD..feature")).toBe("2");
   });
 
+  test("a refactoring keeps the old tests, pins the old behaviour, changes code, and gets every review", async () => {
+    const repo = makeRepository(PROJECT);
+    const pin = write("test/negative.test.js", testFile({ subtracts: "assert.equal(math.add(1, -2), -1)" }));
+    const move = (code) => [write("add.js", code), write("math.js", 'export * from "./add.js";\n'), finish()];
+    const team = await openTeam(
+      repo,
+      {
+        "test-author": [
+          [write("test/add.test.js", testFile({ adds: "assert.ok(true)" }))],
+          [write("test/double.test.js", DOUBLE_TEST), finish()],
+          [shell("rm test/double.test.js"), pin, finish()],
+        ],
+        engineer: [[finish()], move(ADD.replace("a + b", "Math.abs(a + b)")), move(ADD)],
+      },
+      { title: "Refactor: move add" },
+    );
+    const { output } = await team.start();
+
+    const answers = (name) => team.asked(name).map(({ last }) => last);
+    expect(answers("test-author").slice(1)).toEqual([named("undid your change"), named("must pass on the code as it")]);
+    expect(answers("engineer").slice(1)).toEqual([named("Nothing but tests"), named("subtracts")]);
+    expect(team.asked("fidelity-reviewer")[0].prompt).toContain("Block for any behaviour");
+    expect(output.tests).toEqual({ passed: 2, added: [], failingAtStart: [] });
+    expect(output.changedFiles).toEqual(["add.js", "math.js", "test/negative.test.js"]);
+  });
+
   test("a committed credential reaches the model in no briefing, diff or test failure, and stays in its file", async () => {
     const token = `ghp_${"a1B2c3".repeat(6)}`;
     const old = `export const token = "${token}";\n`;

@@ -35,7 +35,7 @@ export async function answerCalls<Result>(
     const allWorked = calls.every(
       (call) => call.name === "finish" || (answers.has(call) && !answers.get(call)?.failed),
     );
-    const judged = allWorked ? await judge(agent, keyOf(finish), finish) : "Not accepted: a call in this turn failed.";
+    const judged = allWorked ? await review(agent, keyOf(finish), finish) : "Not accepted: a call in this turn failed.";
     if (typeof judged !== "string") return { results: [], finished: judged };
     answers.set(finish, refuse(trimMiddle(judged, MOST_OUTPUT_CHARACTERS)));
   }
@@ -82,7 +82,7 @@ async function keepNote<Result>({ context, name }: Agent<Result>, key: string, c
 }
 
 /** The accepted result, or the objection to it. */
-async function judge<Result>(agent: Agent<Result>, key: string, call: ToolCall): Promise<{ value: Result } | string> {
+async function review<Result>(agent: Agent<Result>, key: string, call: ToolCall): Promise<{ value: Result } | string> {
   const { result, check, canWrite } = agent.request;
   const parsed = result.safeParse(call.input);
   if (!parsed.success) return badArguments(parsed.error);

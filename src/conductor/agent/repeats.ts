@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hashOf } from "../../engine/store/hash.ts";
 import type { ToolCall, ToolResult } from "../../models/types.ts";
 import { textOf } from "./conversation.ts";
 
@@ -15,11 +15,7 @@ export class RepeatWatch {
     const known = this.seen.size;
     for (const [index, { name, input }] of calls.entries()) {
       const output = withoutTimings(textOf(results[index]?.content ?? ""));
-      this.seen.add(
-        createHash("sha256")
-          .update(JSON.stringify([name, input, output, tree]))
-          .digest("base64"),
-      );
+      this.seen.add(hashOf([name, input, output, tree]));
     }
     this.idleTurns = this.seen.size > known ? 0 : this.idleTurns + 1;
     if (this.idleTurns >= TURNS_BEFORE_STOP) return "stuck";

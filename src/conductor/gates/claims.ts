@@ -1,6 +1,6 @@
 import type { TestCase } from "../../workspace/types.ts";
 import type { Brief, Finding } from "../documents.ts";
-import { type Objection, type Results, when } from "./tests.ts";
+import { type Objection, objectIf, type Results } from "./tests.ts";
 
 // The test author says which tests it retired and which cover a finding. These gates check what it says.
 
@@ -19,8 +19,14 @@ export interface Regression {
 export function retirementGate(retirements: Retirement[], start: Results, brief: Brief): Objection[] {
   const grounds = [...brief.criteria.map(({ id }) => id), ...brief.nonGoals];
   return retirements.flatMap(({ test, because }) => [
-    ...when(!findOne(start, test), `"${test}" is not the id of exactly one existing test, so it cannot be retired.`),
-    ...when(!grounds.includes(because), `"${because}" is not a criterion's id or a non-goal of the approved brief.`),
+    ...objectIf(
+      !findOne(start, test),
+      `"${test}" is not the id of exactly one existing test, so it cannot be retired.`,
+    ),
+    ...objectIf(
+      !grounds.includes(because),
+      `"${because}" is not a criterion's id or a non-goal of the approved brief.`,
+    ),
   ]);
 }
 
@@ -33,7 +39,7 @@ export function regressionGate(findings: Finding[], regressions: Regression[], f
   const exists = (name: string) => failedFirst.some(({ id, unloaded }) => unloaded || id.includes(name));
   return findings.flatMap(({ id, title }) => {
     const covered = regressions.some(({ finding, test }) => finding === id && exists(test));
-    return when(!covered, `Finding ${id} ("${title}") has no listed regression test that fails without the fix.`);
+    return objectIf(!covered, `Finding ${id} ("${title}") has no listed regression test that fails without the fix.`);
   });
 }
 

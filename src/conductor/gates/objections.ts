@@ -4,7 +4,7 @@ import { asData } from "../render.ts";
 import { masked } from "../tools/masks.ts";
 import type { Objection } from "./tests.ts";
 
-const MAX_TESTS = 12;
+const MOST_TESTS = 12;
 const MESSAGE_CHARACTERS = 900;
 const OUTPUT_CHARACTERS = 4000;
 
@@ -19,15 +19,15 @@ export function objectionForAgent(objections: Objection[], output: string): stri
 
 /** For the user: one line for each rule. */
 export function objectionForUser(objections: Objection[]): string {
-  const names = (tests: TestCase[] = []) => tests.slice(0, MAX_TESTS).map(({ id }) => `\n  - ${id}`);
+  const names = (tests: TestCase[] = []) => tests.slice(0, MOST_TESTS).map(({ id }) => `\n  - ${id}`);
   return objections.map(({ rule, tests }) => `- ${rule}${names(tests).join("")}`).join("\n");
 }
 
 function listTests(tests: TestCase[]): string {
   const shown = tests
-    .slice(0, MAX_TESTS)
+    .slice(0, MOST_TESTS)
     .map(({ id, message }) => `${id}\n${masked(message ?? "").slice(0, MESSAGE_CHARACTERS)}`.trim());
-  return paragraphs(...shown, tests.length > MAX_TESTS && `[and ${tests.length - MAX_TESTS} more]`);
+  return paragraphs(...shown, tests.length > MOST_TESTS && `[and ${tests.length - MOST_TESTS} more]`);
 }
 
 /** The part of a program's output that an agent is shown. It is masked before the cut, which could halve a credential. */

@@ -1,4 +1,4 @@
-const MAX_FIX_ROUNDS = 3;
+const MOST_FIX_ROUNDS = 3;
 
 /** A change with more than this gets the four reviews, whichever path the orchestrator chose. */
 const LIGHT_LIMITS = { files: 5, lines: 150 };
@@ -10,7 +10,7 @@ interface Raised {
 
 /** Why blocking findings may not go back to the engineer again. `sentBack` holds those of each earlier round. */
 export function reasonToStop(blocking: Raised[], sentBack: Raised[][]): string | undefined {
-  if (sentBack.length >= MAX_FIX_ROUNDS) return `Reviews still block after ${MAX_FIX_ROUNDS} rounds of fixes.`;
+  if (sentBack.length >= MOST_FIX_ROUNDS) return `Reviews still block after ${MOST_FIX_ROUNDS} rounds of fixes.`;
   const timesSent = (finding: Raised) => sentBack.filter((round) => round.some((old) => isSame(old, finding))).length;
   const recurring = blocking.find((finding) => timesSent(finding) >= 2);
   return recurring && `"${recurring.title}" came back after two attempts to fix it.`;

@@ -10,6 +10,8 @@ export interface Evidence {
   red: Results;
   /** Ids of tests that the test author retired for the brief. */
   retired: string[];
+  /** The job must keep all behaviour, so no test fails first. */
+  refactoring: boolean;
 }
 
 export interface Objection {
@@ -18,33 +20,41 @@ export interface Objection {
 }
 
 /** The test author's gate: something new fails, and nothing was dropped or skipped to get there. */
-export function failFirstGate({ start, red, retired }: Evidence): Objection[] {
+export function failFirstGate(evidence: Evidence): Objection[] {
+  const { start, red } = evidence;
   if (red.outcome === "broken") return [unusable(red)];
+  return [
+    ...objectIf(newFailures(start, red).length === 0, "No new test fails without the change, so none proves anything."),
+    ...nothingLostGate(evidence),
+  ];
+}
+
+export function nothingLostGate({ start, red, retired }: Evidence): Objection[] {
   // A file that does not load yet hides its tests. The next gate looks for them again.
   const hiding = newFailures(start, red).filter((test) => test.unloaded);
   const isHidden = (test: TestCase) => hiding.some(({ file }) => !file || !test.file || test.file.startsWith(file));
   const lost = missing(start, red, retired).filter((test) => !isHidden(test));
   return [
-    ...when(newFailures(start, red).length === 0, "No new test fails without the change, so none proves anything."),
-    ...about(lost, "These tests were removed or renamed, and not retired."),
-    ...about(newSkips(start, red, retired), "These tests are newly skipped."),
+    ...objectTo(lost, "These tests were removed or renamed, and not retired."),
+    ...objectTo(newSkips(start, red, retired), "These tests are newly skipped."),
   ];
 }
 
 /** The engineer's gate: what failed first passes now, and the rest of the suite is no worse. */
 export function passGate(evidence: Evidence, green: Results): Objection[] {
-  const { start, red, retired } = evidence;
+  const { start, red, retired, refactoring } = evidence;
   if (green.outcome === "broken") return [unusable(green)];
   if (green.tests.length === 0) return [{ rule: "No tests ran, and no build ends without tests." }];
   const failing = newFailures(start, green);
-  if (failing.length > 0) return about(failing, "These tests fail.");
+  if (failing.length > 0) return objectTo(failing, "These tests fail.");
 
   const lost = new Map([...missing(start, green, retired), ...missing(red, green, [])].map((test) => [test.id, test]));
+  const provesNothing = !refactoring && provenTests(evidence, green).length === 0;
   return [
-    ...about([...lost.values()], "These tests no longer run."),
-    ...about(newSkips(start, green, retired), "These tests are newly skipped."),
-    ...about(silentFiles(evidence, green), "These files load now, but none of their tests ran."),
-    ...when(provenTests(evidence, green).length === 0, "No new test failed without the change and passes with it."),
+    ...objectTo([...lost.values()], "These tests no longer run."),
+    ...objectTo(newSkips(start, green, retired), "These tests are newly skipped."),
+    ...objectTo(silentFiles(evidence, green), "These files load now, but none of their tests ran."),
+    ...objectIf(provesNothing, "No new test failed without the change and passes with it."),
   ];
 }
 
@@ -89,6 +99,6 @@ function silentFiles({ start, red }: Evidence, green: Results): TestCase[] {
 }
 
 const byId = ({ tests }: Results) => new Map(tests.map((test) => [test.id, test]));
-const unusable = ({ problem }: Results): Objection => ({ rule: `The test run cannot be trusted: ${problem}` });
-const about = (tests: TestCase[], rule: string): Objection[] => (tests.length > 0 ? [{ rule, tests }] : []);
-export const when = (broken: boolean, rule: string): Objection[] => (broken ? [{ rule }] : []);
+export const unusable = ({ problem }: Results): Objection => ({ rule: `The test run cannot be trusted: ${problem}` });
+export const objectTo = (tests: TestCase[], rule: string): Objection[] => (tests.length > 0 ? [{ rule, tests }] : []);
+export const objectIf = (broken: boolean, rule: string): Objection[] => (broken ? [{ rule }] : []);

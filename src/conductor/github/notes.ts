@@ -1,6 +1,6 @@
 import { commandHint } from "../../package.ts";
 import type { Settings } from "../../settings.ts";
-import { paragraphs } from "../../text.ts";
+import { oneLine, paragraphs } from "../../text.ts";
 import type { Filing, Problem } from "../../workspace/github/issues.ts";
 import { findRemote, mayFileIn } from "../../workspace/github/remote.ts";
 import { maskCredentials } from "../../workspace/scanners/credentials.ts";
@@ -9,7 +9,7 @@ import type { BuildInput } from "../input.ts";
 import { section } from "../render.ts";
 
 /** `filing` is absent where filing is not allowed. */
-export type FiledNote = Note & { filing?: Filing };
+type FiledNote = Note & { filing?: Filing };
 
 /** Files a run's notes, if the user has allowed that for the repository. */
 export async function fileNotes(
@@ -53,5 +53,5 @@ export function describeNotes(notes: FiledNote[], runId: string): string {
 export function describeNote({ title, kind, file, detail, by, filing }: FiledNote): string {
   const fate = filing && ` (${filing.status}: ${"url" in filing ? filing.url : filing.reason})`;
   const about = [kind, file, by].filter(Boolean).join(", ");
-  return maskCredentials(`**${title}** (${about}): ${detail}${fate ?? ""}`).replace(/\s+/g, " ");
+  return oneLine(maskCredentials(`**${title}** (${about}): ${detail}${fate ?? ""}`));
 }

@@ -1,15 +1,17 @@
 import type { Run } from "../../engine/types.ts";
 import { messageOf, UsageError } from "../../errors.ts";
 import { redactKeys, type Settings } from "../../settings.ts";
-import { paragraphs } from "../../text.ts";
+import { bullets, oneLine, paragraphs } from "../../text.ts";
 import { inspectRepository } from "../../workspace/git/repository.ts";
 import { findRemote, type Remote, tokenOf } from "../../workspace/github/remote.ts";
 import { inert, soundsSensitive } from "../../workspace/github/text.ts";
 import { maskCredentials } from "../../workspace/scanners/credentials.ts";
 import type { Brief, CheckSummary, FeatureSummary } from "../documents.ts";
-import { renderFinding, section } from "../render.ts";
+import { describeTests, renderFinding, section } from "../render.ts";
 import type { Build } from "../teams/types.ts";
 import { pushScreenshots } from "./screenshots.ts";
+
+const MOST_TESTS_NAMED = 50;
 
 export interface FinishedWork {
   branch: string;
@@ -47,16 +49,21 @@ export async function proposeWork(run: Run, { input, settings }: Build, work: Fi
     return `Pull request: ${url}`;
   } catch (error) {
     run.signal.throwIfAborted();
-    const warning = `No pull request was opened. ${maskCredentials(redactKeys(messageOf(error), settings))}`;
+    const warning = `No pull request was opened. ${safeMessage(error, settings)}`;
     run.warn(warning);
     return `**${warning}**`;
   }
 }
 
+/** Git repeats the remote's URL, which can hold a token. */
+function safeMessage(error: unknown, settings: Settings): string {
+  return maskCredentials(redactKeys(messageOf(error), settings));
+}
+
 /** A pull request without its screenshots is better than none. */
 async function showScreenshots(run: Run, { input, settings }: Pick<Build, "input" | "settings">, work: FinishedWork) {
   const pictures = await pushScreenshots(run, input.repo, work.verdicts).catch((error) => {
-    run.warn(`The pull request has no screenshots. ${maskCredentials(redactKeys(messageOf(error), settings))}`);
+    run.warn(`The pull request has no screenshots. ${safeMessage(error, settings)}`);
     return [];
   });
   const shown = pictures.map(({ label, link }) => paragraphs(inert(label, settings), `![Screenshot](${link})`));
@@ -71,17 +78,16 @@ function describeWork({ brief, feature, verdicts }: FinishedWork, isPublic: bool
     verdict.checks.map(({ name, status, detail }) => {
       // In a complete build, an inconclusive check is one that the user waived.
       const outcome = status === "inconclusive" ? "inconclusive, and waived" : status.replace("_", " ");
-      const details = isOpen(verdict) ? fit([detail.replace(/\s+/g, " ")]) : [];
+      const details = isOpen(verdict) ? fit([oneLine(detail)]) : [];
       return [`**${verdict.team}/${name}**: ${outcome}.`, ...details].join(" ");
     }),
   );
   const findings = verdicts.filter(isOpen).flatMap((verdict) => verdict.findings.map(renderFinding));
-  const { passed, added } = feature.tests;
   return paragraphs(
     ...fit(feature.summary.split("\n\n")),
     section("Acceptance criteria", fit(brief?.criteria.map(({ text }) => text) ?? [])),
     section(`Checks of ${feature.commit}`, checks),
-    section(`Tests: ${passed} passed, of which these failed before the change`, fit(added.slice(0, 50))),
+    section("Tests", paragraphs(describeTests(feature), bullets(fit(feature.tests.added.slice(0, MOST_TESTS_NAMED))))),
     section("How to try it", paragraphs(...fit([feature.howToTry]))),
     section("Left open", fit(feature.openPoints)),
     section("Findings that did not block", paragraphs(...fit(findings))),

@@ -7,8 +7,8 @@ import { masked, maskedFile, maskedText } from "./masks.ts";
 const PAGE_CHARACTERS = 16_000;
 const LINE_CHARACTERS = 2000;
 const MATCH_CHARACTERS = 200;
-const MAX_MATCHES = 100;
-const MAX_PATHS = 400;
+const MOST_MATCHES = 100;
+const MOST_PATHS = 400;
 
 export const FilePath = z.string().min(1).describe("Relative to the repository's root.");
 
@@ -38,8 +38,8 @@ export function readTools({ files }: Workspace): Tool[] {
     }),
     concurrent: true,
     async execute({ pattern, path, ignore_case }) {
-      const matches = await files.search(pattern, { path, ignoreCase: ignore_case, limit: MAX_MATCHES + 1 });
-      return firstOf(await describeMatches(files, matches), MAX_MATCHES) || "No matches.";
+      const matches = await files.search(pattern, { path, ignoreCase: ignore_case, limit: MOST_MATCHES + 1 });
+      return firstOf(await describeMatches(files, matches), MOST_MATCHES) || "No matches.";
     },
   });
 
@@ -48,7 +48,7 @@ export function readTools({ files }: Workspace): Tool[] {
     description: "Lists the files that git does not ignore.",
     input: z.object({ pattern: z.string().optional().describe("A folder, or a glob such as src/**/*.js.") }),
     concurrent: true,
-    execute: async ({ pattern }) => firstOf(await files.list(pattern), MAX_PATHS) || "No files.",
+    execute: async ({ pattern }) => firstOf(await files.list(pattern), MOST_PATHS) || "No files.",
   });
 
   return [read, grep, glob];

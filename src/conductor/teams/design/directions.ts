@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { paragraphs } from "../../../text.ts";
+import { numbered, paragraphs } from "../../../text.ts";
 import { requireAgent } from "../../agent/loop.ts";
 import { askOrAssume, isApproval } from "../../approval.ts";
 import { asData, section } from "../../render.ts";
@@ -80,10 +80,7 @@ async function offer(context: TeamContext, round: number, plan: Plan, drawn: { h
   const question = {
     kind: "design",
     text: paragraphs(
-      section(
-        "Three directions",
-        directions.map(({ value, name, idea }) => `${value}. **${name}.** ${idea}`).join("\n"),
-      ),
+      section("Three directions", numbered(directions.map(({ name, idea }) => `**${name}.** ${idea}`))),
       `Recommended: ${recommended}. ${plan.why}`,
       'Pick a number, with any changes ("2, but without the icons"), or say what three new directions should do.',
     ),

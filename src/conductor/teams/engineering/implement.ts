@@ -1,18 +1,19 @@
 import { paragraphs } from "../../../text.ts";
+import { isTestFile } from "../../../workspace/tests/configuration.ts";
 import { runAgent } from "../../agent/loop.ts";
 import { regressionGate } from "../../gates/claims.ts";
 import { objectionForAgent, objectionForUser } from "../../gates/objections.ts";
-import { passGate, provenTests, when } from "../../gates/tests.ts";
+import { objectIf, passGate, provenTests } from "../../gates/tests.ts";
 import { section } from "../../render.ts";
 import { readTools, writeTools } from "../../tools/index.ts";
+import { startFailure, testTree } from "./bench.ts";
 import { changesInContext, groundwork, request, suite } from "./briefing.ts";
-import { type Job, stage, stop, type Work } from "./job.ts";
-import { startFailure, testTree } from "./judge.ts";
+import { type Job, phase, stop, type Work } from "./job.ts";
 import { testLock } from "./locks.ts";
 import { CodeReport, IntegrationReport } from "./schemas.ts";
 import { reviseTests } from "./test-author.ts";
 
-const MAX_DISPUTES = 2;
+const MOST_DISPUTES = 2;
 
 /** The engineer works until the gate is passed. A test that it calls wrong goes to the test author. */
 export async function implement(job: Job, key: string, before: Work, findings?: string): Promise<Work> {
@@ -20,9 +21,9 @@ export async function implement(job: Job, key: string, before: Work, findings?: 
   const task = findings ? paragraphs("Fix these blocking review findings.", findings) : "Build this job.";
   let work = before;
   for (let disputes = 0; ; disputes++) {
-    const { report, wrongTest } = await stage(job, `${key}-${disputes + 1}`, label, (job) => engineer(job, work, task));
+    const { report, wrongTest } = await phase(job, `${key}-${disputes + 1}`, label, (job) => engineer(job, work, task));
     if (!wrongTest) return { ...work, engineerReport: report };
-    if (disputes === MAX_DISPUTES) throw stop(job, "The engineer and the test author cannot agree.", wrongTest);
+    if (disputes === MOST_DISPUTES) throw stop(job, "The engineer and the test author cannot agree.", wrongTest);
     const dispute = section("The engineer says that a test is wrong", wrongTest);
     work = await reviseTests(job, `${key}-dispute-${disputes + 1}`, work, dispute);
   }
@@ -41,7 +42,7 @@ async function engineer(job: Job, work: Work, task: string) {
 }
 
 export function integrate(job: Job, work: Work): Promise<void> {
-  return stage(job, "integrate", "Integrating", async (job) => {
+  return phase(job, "integrate", "Integrating", async (job) => {
     const outcome = await runAgent(job, {
       specialist: "integrator",
       task: paragraphs(
@@ -68,9 +69,14 @@ export async function judgeCode(job: Job, { evidence, regressions }: Work) {
   const proven = provenTests(evidence, green);
   const objections = passGate(evidence, green);
   if (objections.length === 0) objections.push(...regressionGate(job.rework, regressions, proven));
+  if (job.refactoring) objections.push(...objectIf(await onlyTestsChanged(job), "Nothing but tests has changed yet."));
   const failure = objections.length === 0 ? await startFailure(job) : null;
-  objections.push(...when(failure !== null, "The tests pass, but the app does not start with the recipe."));
+  objections.push(...objectIf(failure !== null, "The tests pass, but the app does not start with the recipe."));
   return { green, proven, objections, output: failure ?? green.output };
+}
+
+async function onlyTestsChanged({ workspace, startTree }: Job): Promise<boolean> {
+  return (await workspace.changedFiles(startTree, workspace.tree)).every(({ path }) => isTestFile(path));
 }
 
 async function objection(job: Job, work: Work): Promise<string | undefined> {

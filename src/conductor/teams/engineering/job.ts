@@ -1,14 +1,17 @@
 import { paragraphs } from "../../../text.ts";
 import type { Brief } from "../../documents.ts";
 import type { Regression, Retirement } from "../../gates/claims.ts";
+import { isRefactoring } from "../../gates/refactoring.ts";
 import type { Evidence, Results } from "../../gates/tests.ts";
 import { type TeamContext, TeamStop } from "../types.ts";
-import { type Bench, testTree } from "./judge.ts";
+import { type Bench, testTree } from "./bench.ts";
 import { approvedRecipe } from "./recipe.ts";
 
 /** One turn of the team: a first build, a revised brief, or rework for QA and Security. */
 export interface Job extends TeamContext, Bench {
   brief: Brief;
+  /** This turn must keep all behaviour. Fixing a finding never does, even in a refactoring. */
+  refactoring: boolean;
   /** The tree that this turn starts from, and its test results. */
   startTree: string;
   start: Results;
@@ -42,11 +45,12 @@ export async function openJob(context: TeamContext): Promise<Job> {
   const startTree = context.workspace.tree;
   const bench = { workspace: context.workspace, recipe, journal: context.run };
   const start = startTree === baseline.tree ? baseline : await testTree(bench, startTree);
-  return { ...context, ...bench, brief, startTree, start, baseline };
+  const refactoring = isRefactoring(brief) && context.rework.length === 0;
+  return { ...context, ...bench, brief, refactoring, startTree, start, baseline };
 }
 
 /** A step of the flow that the user sees by name, and that may change files. */
-export function stage<T>(job: Job, key: string, label: string, work: (job: Job) => Promise<T>): Promise<T> {
+export function phase<T>(job: Job, key: string, label: string, work: (job: Job) => Promise<T>): Promise<T> {
   return job.workspace.change(job.run, key, (run) => work({ ...job, run }), { kind: "node", label });
 }
 

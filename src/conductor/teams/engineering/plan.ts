@@ -3,14 +3,14 @@ import { requireAgent } from "../../agent/loop.ts";
 import { section } from "../../render.ts";
 import { readTools } from "../../tools/index.ts";
 import { mockup, request, sources, suite } from "./briefing.ts";
-import { type Job, type Plan, stage } from "./job.ts";
+import { type Job, type Plan, phase } from "./job.ts";
 import { Architecture, Kickoff } from "./schemas.ts";
 
 /** The orchestrator sizes the job. Unless it is small, the architect then plans it. */
 export async function planChange(job: Job): Promise<Plan> {
   const tools = readTools(job.workspace);
 
-  const { path, briefing, files } = await stage(job, "kickoff", "Sizing the job", async (job) => {
+  const { path, briefing, files } = await phase(job, "kickoff", "Sizing the job", async (job) => {
     const kickoff = await requireAgent(job, {
       specialist: "orchestrator",
       task: paragraphs(
@@ -26,7 +26,7 @@ export async function planChange(job: Job): Promise<Plan> {
   });
   if (path === "light") return { light: true, text: briefing, files, decisions: [] };
 
-  const architecture = await stage(job, "architect", "Planning the change", async (job) =>
+  const architecture = await phase(job, "architect", "Planning the change", async (job) =>
     requireAgent(job, {
       specialist: "architect",
       task: paragraphs(

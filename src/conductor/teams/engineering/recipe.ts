@@ -1,8 +1,9 @@
 import type { Run } from "../../../engine/types.ts";
 import { detectRecipe } from "../../../workspace/recipe/detect.ts";
 import { loadRecipe } from "../../../workspace/recipe/saved.ts";
-import { Recipe } from "../../../workspace/recipe/schema.ts";
+import type { Recipe } from "../../../workspace/recipe/schema.ts";
 import type { Workspace } from "../../../workspace/types.ts";
+import { readJson } from "../../attachments.ts";
 import type { TeamContext } from "../types.ts";
 import { offer, type Proved, prove, RECIPE_ATTACHMENT, type Rejected } from "./recipe/approval.ts";
 import { proposeRecipe } from "./recipe/architect.ts";
@@ -23,10 +24,8 @@ export async function knownRecipe(context: TeamContext): Promise<Recipe | undefi
 
 /** A replay skips the step that settled the recipe, so later teams get it from here. */
 export async function restoreRecipe(run: Run, workspace: Workspace): Promise<Recipe | undefined> {
-  const file = await run.attachment(RECIPE_ATTACHMENT);
-  if (!file) return undefined;
-  const recipe = Recipe.parse(JSON.parse(Buffer.from(file.content).toString()));
-  workspace.useRecipe(recipe);
+  const recipe = await readJson<Recipe>(run, RECIPE_ATTACHMENT);
+  if (recipe) workspace.useRecipe(recipe);
   return recipe;
 }
 

@@ -1,14 +1,20 @@
-import { paragraphs } from "../../../text.ts";
+import { bullets, paragraphs } from "../../../text.ts";
 import { requireAgent } from "../../agent/loop.ts";
 import { fitsLightPath } from "../../gates/reviews.ts";
 import { section } from "../../render.ts";
 import { readTools, runTool } from "../../tools/index.ts";
 import { changesInContext, mockup, request } from "./briefing.ts";
-import { type Job, stage, type Work } from "./job.ts";
-import { authorMayWrite } from "./locks.ts";
+import { type Job, phase, type Work } from "./job.ts";
+import { changedCode } from "./locks.ts";
 import { Review, type ReviewFinding } from "./schemas.ts";
 
 const PANEL = ["code-reviewer", "security-reviewer", "performance-reviewer", "fidelity-reviewer"];
+
+const REVIEW_A_CHANGE =
+  "Review this change. Conductor has run the tests: all pass with it, and at least one new test failed without it.";
+const REVIEW_A_REFACTORING =
+  "Review this refactoring. Conductor has run the tests: the same ones pass with it and without it. " +
+  "Block for any behaviour that it adds, drops or alters, even if the brief seems to ask for that.";
 
 export interface ReviewHistory {
   /** The blocking findings of each earlier round. */
@@ -21,11 +27,13 @@ export interface ReviewHistory {
 export async function panelReview(job: Job, round: string, work: Work, { sentBack, satisfied }: ReviewHistory) {
   // Once the panel has blocked, shrinking the change does not dismiss it.
   const panelBlocked = sentBack.flat().some(({ reviewer }) => PANEL.includes(reviewer));
-  if (work.plan.light && !panelBlocked && fitsLightPath(await implementationDiff(job))) return [];
+  // No test can show that a refactoring added nothing, so it always has its readers.
+  const mayBeSkipped = work.plan.light && !panelBlocked && !job.refactoring;
+  if (mayBeSkipped && fitsLightPath(await implementationDiff(job))) return [];
   const reviewers = PANEL.filter((reviewer) => !satisfied.has(reviewer));
   if (reviewers.length === 0) return [];
 
-  const findings = await stage(job, `${round}/reviews`, "Reviewing", async (job) => {
+  const findings = await phase(job, `${round}/reviews`, "Reviewing", async (job) => {
     const material = paragraphs(section("Plan", work.plan.text), await changesInContext(job, work.plan));
     const reviews = reviewers.map((reviewer) => {
       const design = reviewer === "fidelity-reviewer" && mockup(job);
@@ -41,7 +49,7 @@ export async function panelReview(job: Job, round: string, work: Work, { sentBac
 
 /** Sees the whole build's diff, and neither the plan nor the other reviews. */
 export function freshEyes(job: Job, round: string, work: Work, sentBack: ReviewFinding[][]) {
-  return stage(job, `${round}/fresh-eyes`, "Reading the whole diff", async (job) => {
+  return phase(job, `${round}/fresh-eyes`, "Reading the whole diff", async (job) => {
     const material = await changesInContext(job, { files: [] }, job.base);
     return review(job, "fresh-eyes", material, work, sentBack);
   });
@@ -57,7 +65,7 @@ async function review(job: Job, reviewer: string, material: string, work: Work, 
   const { findings } = await requireAgent(job, {
     specialist: reviewer,
     task: paragraphs(
-      "Review this change. Conductor has run the tests: all pass with it, and at least one new test failed without it.",
+      job.refactoring ? REVIEW_A_REFACTORING : REVIEW_A_CHANGE,
       request(job),
       section("Tests that were retired", describeRetirements(work)),
       material,
@@ -72,8 +80,7 @@ async function review(job: Job, reviewer: string, material: string, work: Work, 
 }
 
 async function implementationDiff({ workspace, startTree, recipe }: Job): Promise<string> {
-  const changed = await workspace.changedFiles(startTree, workspace.tree);
-  const code = changed.map(({ path }) => path).filter((path) => !authorMayWrite(path, recipe));
+  const code = await changedCode(workspace, recipe, startTree, workspace.tree);
   return code.length > 0 ? workspace.diff(startTree, workspace.tree, code) : "";
 }
 
@@ -82,7 +89,7 @@ export function describeFinding({ title, file, detail, reviewer }: ReviewFinding
 }
 
 export function describeFindings(findings: ReviewFinding[]): string {
-  return findings.map((finding) => `- ${describeFinding(finding)}`).join("\n");
+  return bullets(findings.map(describeFinding));
 }
 
 export function describeRetirements({ retirements }: Work): string[] {

@@ -1,4 +1,4 @@
-import { paragraphs } from "../../../text.ts";
+import { bullets, oneLine, paragraphs } from "../../../text.ts";
 import { withoutReferences } from "../../../workspace/github/text.ts";
 import { requireAgent } from "../../agent/loop.ts";
 import type { FeatureSummary } from "../../documents.ts";
@@ -8,13 +8,13 @@ import { section } from "../../render.ts";
 import { readTools } from "../../tools/index.ts";
 import { changes, request, seededData, suite } from "./briefing.ts";
 import { judgeCode } from "./implement.ts";
-import { type Job, stage, stop, type Work } from "./job.ts";
+import { type Job, phase, stop, type Work } from "./job.ts";
 import { describeFinding, describeRetirements } from "./review.ts";
 import { Handover, type ReviewFinding } from "./schemas.ts";
 
 /** The orchestrator writes the words. Every figure and list of tests comes from Conductor's own runs. */
 export function commitFeature(job: Job, work: Work, minor: ReviewFinding[]): Promise<FeatureSummary> {
-  return stage(job, "commit", "Committing", async (job) => {
+  return phase(job, "commit", "Committing", async (job) => {
     const { workspace, recipe, base } = job;
     // The gate is asked once more about the very tree that is committed, whatever led here.
     const { green, proven, objections } = await judgeCode(job, work);
@@ -23,9 +23,9 @@ export function commitFeature(job: Job, work: Work, minor: ReviewFinding[]): Pro
     // With `--from`, the earlier summary belongs to another build.
     const earlier = job.documents.feature?.commit === base ? undefined : job.documents.feature;
     const { commitSubject, ...handover } = await writeHandover(job, work, earlier);
-    const fixes = job.rework.map(({ title }) => `- ${title}`).join("\n");
+    const fixes = bullets(job.rework.map(({ title }) => title));
     // Once pushed, a commit's message can notify people and close issues.
-    const message = withoutReferences(paragraphs(commitSubject.replace(/\s+/g, " "), fixes || handover.summary));
+    const message = withoutReferences(paragraphs(oneLine(commitSubject), fixes || handover.summary));
     const commit = await job.run.step("git", () => workspace.commit(message, job.documents.feature?.commit ?? base));
 
     const passing = new Set(green.tests.filter(({ status }) => status === "passed").map(({ id }) => id));

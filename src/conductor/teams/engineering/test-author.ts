@@ -3,18 +3,25 @@ import { paragraphs } from "../../../text.ts";
 import { runAgent } from "../../agent/loop.ts";
 import { regressionGate, retiredIds, retirementGate } from "../../gates/claims.ts";
 import { objectionForAgent, objectionForUser } from "../../gates/objections.ts";
+import { passFirstGate } from "../../gates/refactoring.ts";
 import { failFirstGate, newFailures } from "../../gates/tests.ts";
 import { readTools, writeTools } from "../../tools/index.ts";
+import { testWithoutChange } from "./bench.ts";
 import { groundwork } from "./briefing.ts";
-import { type Job, type Plan, stage, stop, type Work } from "./job.ts";
-import { testWithoutChange } from "./judge.ts";
-import { codeLock } from "./locks.ts";
+import { type Job, type Plan, phase, stop, type Work } from "./job.ts";
+import { codeAndOldTestsLock, codeLock } from "./locks.ts";
 import { TestReport } from "./schemas.ts";
 
+const PIN_BEHAVIOUR =
+  "This job is a refactoring, so no test may fail first. Where the existing tests would miss a change in the " +
+  "behaviour that it touches, add tests in new files that pass on the code as it is. If they would miss none, finish.";
+const NO_TEST_CAN_FAIL = 'If this change should alter no behaviour, start the request with "Refactor:".';
+
 export function writeTests(job: Job, plan: Plan): Promise<Work> {
-  const evidence = { start: job.start, red: job.start, retired: [] };
+  const evidence = { start: job.start, red: job.start, retired: [], refactoring: job.refactoring };
+  const task = job.refactoring ? PIN_BEHAVIOUR : "Write the tests for this job.";
   const nothingYet = { plan, evidence, retirements: [], regressions: [], authorReport: "", engineerReport: "" };
-  return stage(job, "tests", "Writing the tests", (job) => author(job, nothingYet, "Write the tests for this job."));
+  return phase(job, "tests", "Writing the tests", (job) => author(job, nothingYet, task));
 }
 
 /** `points` come from a reviewer, or from an engineer who thinks that a test is wrong. */
@@ -24,15 +31,16 @@ export function reviseTests(job: Job, key: string, work: Work, points: string): 
       "where they are right. Your report goes to the engineer.",
     points,
   );
-  return stage(job, key, "Revising the tests", (job) => author(job, work, task));
+  return phase(job, key, "Revising the tests", (job) => author(job, work, task));
 }
 
 async function author(job: Job, before: Work, task: string): Promise<Work> {
-  const { workspace, recipe } = job;
+  const { workspace, recipe, startTree, refactoring } = job;
+  const lock = refactoring ? codeAndOldTestsLock(workspace, recipe, startTree) : codeLock(workspace, recipe);
   const outcome = await runAgent(job, {
     specialist: "test-author",
     task: paragraphs(task, await groundwork(job, before.plan)),
-    tools: [...readTools(workspace), ...writeTools(workspace, codeLock(workspace, recipe))],
+    tools: [...readTools(workspace), ...writeTools(workspace, lock)],
     canWrite: true,
     result: TestReport,
     async check(report) {
@@ -44,21 +52,20 @@ async function author(job: Job, before: Work, task: string): Promise<Work> {
   const report = outcome.ok ? outcome.value : TestReport.parse({ report: "" });
   const { work, objections } = await judgeTests(job, before, report);
   if (outcome.ok && objections.length === 0) return work;
-  throw stop(
-    job,
-    paragraphs("The test author did not finish.", !outcome.ok && outcome.reason),
-    objectionForUser(objections),
-  );
+  const reason = paragraphs("The test author did not finish.", !outcome.ok && outcome.reason);
+  const mayBeRefactoring =
+    !refactoring && job.rework.length === 0 && newFailures(job.start, work.evidence.red).length === 0;
+  throw stop(job, reason, paragraphs(objectionForUser(objections), mayBeRefactoring && NO_TEST_CAN_FAIL));
 }
 
 async function judgeTests(job: Job, before: Work, report: z.infer<typeof TestReport>) {
-  const { start } = job;
+  const { start, refactoring } = job;
   const red = await testWithoutChange(job);
-  const retirements = [...before.retirements, ...report.retired];
+  const retirements = refactoring ? [] : [...before.retirements, ...report.retired];
   const regressions = [...before.regressions, ...report.regressions];
-  const evidence = { start, red, retired: retiredIds(retirements, start) };
+  const evidence = { start, red, retired: retiredIds(retirements, start), refactoring };
   const objections = [
-    ...failFirstGate(evidence),
+    ...(refactoring ? passFirstGate(evidence) : failFirstGate(evidence)),
     ...retirementGate(retirements, start, job.brief),
     ...regressionGate(job.rework, regressions, newFailures(start, red)),
   ];

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { paragraphs } from "../../../text.ts";
+import { numbered, paragraphs } from "../../../text.ts";
 import { requireAgent, runAgent } from "../../agent/loop.ts";
 import { askOrAssume, isApproval } from "../../approval.ts";
 import { section } from "../../render.ts";
@@ -15,6 +15,7 @@ const Plan = z.object({
   sceptic: z.boolean(),
 });
 const Interview = z.object({ questions: z.array(z.object({ question: z.string(), recommended: z.string() })) });
+type Questions = z.infer<typeof Interview>["questions"];
 const Challenge = z.object({ concerns: z.array(z.string()).describe("Each with what you would do about it.") });
 
 /** All that the brief writer should know besides the idea: facts, concerns, and the user's answers. */
@@ -33,33 +34,24 @@ export async function discover(context: TeamContext, given: string): Promise<str
   ]);
   const concerns = section("The sceptic's concerns", challenge?.ok ? challenge.value.concerns : []);
   const questions = interview?.ok ? interview.value.questions.slice(0, MOST_QUESTIONS) : [];
-  if (questions.length === 0) return paragraphs(facts, concerns);
+  return paragraphs(facts, concerns, questions.length > 0 && (await putToUser(context, questions, concerns)));
+}
 
-  const list = questions
-    .map(({ question, recommended }, index) => `${index + 1}. ${question}\n   Recommended: ${recommended}`)
-    .join("\n");
-  const answer = await askOrAssume(
-    context,
-    "interview",
-    {
-      kind: "interview",
-      text: paragraphs(
-        concerns,
-        section("Questions", list),
-        "Answer in your own words, or accept the recommendations.",
-      ),
-      options: [{ value: "accept", label: "Accept the recommendations" }],
-      recommended: "accept",
-      data: { questions },
-    },
-    questions.map(({ question, recommended }) => `${question} ${recommended}`).join(" "),
+/** The questions with the user's answers. */
+async function putToUser(context: TeamContext, questions: Questions, concerns: string): Promise<string> {
+  const list = numbered(questions.map(({ question, recommended }) => `${question}\n   Recommended: ${recommended}`));
+  const interview = {
+    kind: "interview",
+    text: paragraphs(concerns, section("Questions", list), "Answer in your own words, or accept the recommendations."),
+    options: [{ value: "accept", label: "Accept the recommendations" }],
+    recommended: "accept",
+    data: { questions },
+  };
+  const assumption = questions.map(({ question, recommended }) => `${question} ${recommended}`).join(" ");
+  const answer = await askOrAssume(context, "interview", interview, assumption);
+  const answers = paragraphs(
+    !isApproval(answer) && answer,
+    "Where the user said nothing, the recommended answer stands.",
   );
-  const said = isApproval(answer) ? "" : answer;
-  const answers = paragraphs(said, "Where the user said nothing, the recommended answer stands.");
-  return paragraphs(
-    facts,
-    concerns,
-    section("Questions put to the user", list),
-    section("The user's answers", answers),
-  );
+  return paragraphs(section("Questions put to the user", list), section("The user's answers", answers));
 }

@@ -3,6 +3,7 @@ import { requireAgent } from "../../agent/loop.ts";
 import { askOrAssume, isApproval } from "../../approval.ts";
 import { Brief } from "../../documents.ts";
 import { estimateFor } from "../../estimate.ts";
+import { asksForRefactoring, isRefactoring } from "../../gates/refactoring.ts";
 import { renderDocument, section } from "../../render.ts";
 import { briefFromJson } from "../../supplied-brief.ts";
 import { briefing } from "../briefing.ts";
@@ -25,8 +26,7 @@ async function run(context: TeamContext): Promise<Brief> {
       key: `brief-writer-${draft}`,
       task,
       result: Brief,
-      check: ({ criteria }) =>
-        new Set(criteria.map(({ id }) => id)).size < criteria.length ? "Give each criterion its own id." : undefined,
+      check: (brief) => faultIn(brief, context),
     });
     const answer = await askForApproval(context, brief, draft);
     if (isApproval(answer)) return brief;
@@ -38,6 +38,16 @@ async function run(context: TeamContext): Promise<Brief> {
       section("The user's feedback on it", answer),
     );
   }
+}
+
+function faultIn(brief: Brief, { input, documents: { idea } }: TeamContext): string | undefined {
+  if (new Set(brief.criteria.map(({ id }) => id)).size < brief.criteria.length)
+    return "Give each criterion its own id.";
+  // Unattended, nobody approves the brief, so a model alone would be choosing the weaker gate.
+  if (isRefactoring(brief) && input.yes && !(idea && asksForRefactoring(idea))) {
+    return 'The user did not ask for a refactoring alone, so the title cannot start with "Refactor:".';
+  }
+  return undefined;
 }
 
 async function askForApproval(context: TeamContext, brief: Brief, draft: number): Promise<string> {

@@ -4,6 +4,7 @@ import { saveRecipe } from "../../../../workspace/recipe/saved.ts";
 import type { Recipe } from "../../../../workspace/recipe/schema.ts";
 import type { TestRun } from "../../../../workspace/types.ts";
 import { askOrAssume, isApproval } from "../../../approval.ts";
+import { attachJson } from "../../../attachments.ts";
 import type { TeamContext } from "../../types.ts";
 import { proveRecipe } from "./proof.ts";
 
@@ -32,7 +33,8 @@ export async function offer(context: TeamContext, recipe: Recipe, lastFailure?: 
     data: { recipe },
   };
   const accounts = recipe.seed?.accounts.map(({ username }) => username).join(" and ");
-  const assumption = `The recipe that tests with \`${recipe.test.command}\`${accounts ? `, and signs in as ${accounts}` : ""}`;
+  const signIn = accounts ? `, and signs in as ${accounts}` : "";
+  const assumption = `The recipe that tests with \`${recipe.test.command}\`${signIn}`;
   const answer = await askOrAssume(context, "approve", question, assumption);
   return isApproval(answer) ? prove(context, recipe) : { recipe, changes: answer };
 }
@@ -54,11 +56,7 @@ export function prove(context: TeamContext, recipe: Recipe): Promise<Proved | Re
         return { recipe, ...proof };
       }
       const path = await saveRecipe(context.input.repo, recipe, context.settings);
-      run.attach({
-        name: RECIPE_ATTACHMENT,
-        mediaType: "application/json",
-        content: Buffer.from(JSON.stringify(recipe)),
-      });
+      attachJson(run, RECIPE_ATTACHMENT, recipe);
       run.emit("recipe", `The recipe is saved in ${path}`);
       return { recipe, ...proof };
     },

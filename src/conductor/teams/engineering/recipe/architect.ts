@@ -10,7 +10,8 @@ import { loadRoster, teamNamed } from "../../load.ts";
 import { type TeamContext, TeamStop } from "../../types.ts";
 import { offer, type Proved, type Rejected } from "./approval.ts";
 
-const MAX_FAILED_PROPOSALS = 3;
+const MOST_FAILED_PROPOSALS = 3;
+const NO_RECIPE = "Conductor found no recipe that runs this repository.";
 
 /** The architect proposes until a recipe is approved and runs. `known` is what code came up with, if anything. */
 export async function proposeRecipe(context: TeamContext, known: Proved | Rejected | null): Promise<Proved> {
@@ -26,9 +27,8 @@ export async function proposeRecipe(context: TeamContext, known: Proved | Reject
       return offer({ ...context, run }, recipe, last && "failure" in last ? last.failure : undefined);
     });
     if ("baseline" in outcome) return outcome;
-    if ("failure" in outcome && ++failed === MAX_FAILED_PROPOSALS) {
-      if (!working)
-        throw new TeamStop(paragraphs("Conductor found no recipe that runs this repository.", outcome.failure));
+    if ("failure" in outcome && ++failed === MOST_FAILED_PROPOSALS) {
+      if (!working) throw new TeamStop(paragraphs(NO_RECIPE, outcome.failure));
       context.run.warn(`The recipe could not be completed. ${gap}`);
       return working;
     }

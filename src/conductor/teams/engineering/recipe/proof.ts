@@ -4,7 +4,7 @@ import { isTestFile } from "../../../../workspace/tests/configuration.ts";
 import type { TestRun } from "../../../../workspace/types.ts";
 import { endOf } from "../../../gates/objections.ts";
 import { TeamStop } from "../../types.ts";
-import { type Bench, cleanCopyAt, startFailure, testTree } from "../judge.ts";
+import { type Bench, cleanCopyAt, startFailure, testTree } from "../bench.ts";
 
 /** A repository with only such files has no project to run yet. */
 const PAPERWORK = /(^|\/)(\.git\w+|licen[cs]e|readme|[^/]*\.md)$/i;

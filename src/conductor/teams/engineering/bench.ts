@@ -3,7 +3,7 @@ import type { Recipe } from "../../../workspace/recipe/schema.ts";
 import { AppFailure, type TestRun, type Workspace } from "../../../workspace/types.ts";
 import { endOf } from "../../gates/objections.ts";
 import type { Results } from "../../gates/tests.ts";
-import { authorMayWrite } from "./locks.ts";
+import { changedCode } from "./locks.ts";
 
 // Gates run in a worktree that no agent can reach, so an edit to an ignored file (a patched test runner, a generated
 // module that was never committed) cannot sway them. It lasts for the build, so that set-up runs once.
@@ -11,7 +11,7 @@ import { authorMayWrite } from "./locks.ts";
 export interface Bench {
   workspace: Workspace;
   recipe: Recipe;
-  /** Results are journaled here by tree, above the stages, so that no tree is tested twice. */
+  /** Results are journaled here by tree, above the phases, so that no tree is tested twice. */
   journal: Run;
 }
 
@@ -42,8 +42,7 @@ export function testTree(bench: Bench, tree: string, label = "Tests"): Promise<T
 export async function testWithoutChange(bench: Bench & { startTree: string }): Promise<TestRun> {
   const { workspace, startTree, recipe } = bench;
   const tree = await bench.journal.step(`without-change/${workspace.tree}`, async (run) => {
-    const changed = await workspace.changedFiles(startTree, workspace.tree);
-    const code = changed.map(({ path }) => path).filter((path) => !authorMayWrite(path, recipe));
+    const code = await changedCode(workspace, recipe, startTree, workspace.tree);
     if (code.length === 0) return workspace.tree;
     const copy = await cleanCopyAt(bench, workspace.tree);
     await copy.change(run, "revert", () => copy.restorePaths(startTree, code));
