@@ -3,7 +3,7 @@ import { loadSettings } from "../../src/settings.ts";
 import { openBrowser } from "../../src/workspace/browser/browser.ts";
 import { browserRefusal } from "../../src/workspace/browser/engines.ts";
 import { renderMockupIn } from "../../src/workspace/browser/mockup.ts";
-import { urlWithin } from "../../src/workspace/browser/proxy.ts";
+import { allowedUrl } from "../../src/workspace/browser/request.ts";
 import { startServer } from "../support/http.ts";
 import { describeWith } from "../support/programs.ts";
 
@@ -73,7 +73,7 @@ test.each([
   "blob:http://127.0.0.1:1/x",
   "\\\\other.invalid",
 ])("the path %s is refused as outside the app", (path) =>
-  expect(() => urlWithin("http://127.0.0.1:1", path)).toThrow("outside the app"),
+  expect(() => allowedUrl({ origin: "http://127.0.0.1:1" }, { method: "GET", path })).toThrow("outside the app"),
 );
 
 test("a missing browser is named", async () => {

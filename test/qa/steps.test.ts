@@ -27,10 +27,10 @@ describeWith(["chromium"], "in one browser", () => {
   });
   afterAll(() => browser.close());
 
-  /** A tester's seat at a live site that `handler` serves. */
+  /** A tester's seat at an app that `handler` serves. */
   async function seatAt(handler, app = {}) {
     const { url } = await startServer(handler);
-    const instance = { url, accounts: [], disposable: false, isRunning: () => true, stop() {}, ...app };
+    const instance = { url, accounts: [], disposable: true, isRunning: () => true, stop() {}, ...app };
     const session = new Session({ browser: async () => browser, startApp: async () => instance });
     onTestFinished(() => session.close());
     return session;
@@ -38,7 +38,7 @@ describeWith(["chromium"], "in one browser", () => {
   const act = async (session, ...steps) => (await inRun((run) => actTool(session).execute({ steps }, run))).text;
   const outcomes = (text) => text.match(/(?<=: )(met|BROKEN|COULD NOT)/g);
 
-  test("steps use the keyboard, forms and kept values, and never alter a live target", async () => {
+  test("steps use the keyboard, forms and kept values, and stop at one that cannot be done", async () => {
     const methods = [];
     const session = await seatAt((request, reply) => {
       methods.push(`${request.method} ${request.url} ${request.headers.cookie ?? ""}`.trim());
@@ -60,7 +60,7 @@ describeWith(["chromium"], "in one browser", () => {
       { do: "expect_element", target: { name: "Save" }, is: "reached_by_tab" },
       { do: "use", how: "click", target: { name: "Save" } },
       { do: "expect_page", has: "Saved", path: "/" },
-      { do: "request", method: "DELETE", path: "/" },
+      { do: "keep", name: "id", after: "id=", before: ";" },
       get("/never"),
     );
     expect(outcomes(text)).toEqual(["met", "met", "BROKEN", "met", "COULD NOT"]);
@@ -104,6 +104,28 @@ describeWith(["chromium"], "in one browser", () => {
     expect(await act(session, post, { do: "expect_reply", has: "Gone" })).toContain("x-detail: shown");
     expect(await act(session, open("/"), post)).toContain("STALE");
     expect(await act(session, open("/"), get("/"))).not.toContain("STALE");
+  });
+
+  test("a scenario of requests alone reports no page", async () => {
+    const session = await seatAt((_, reply) => reply.end("Saved"));
+    const steps = [
+      { do: "sign_in", account: 0 },
+      { do: "request", method: "POST", path: "/" },
+    ];
+    expect(await act(session, ...steps)).toMatch(/Saved$/);
+    expect(await act(session, { do: "look" })).toMatch(/done\nNo page is open.$/);
+  });
+
+  test("requests keep a __Host- cookie, and drop one that the app ends", async () => {
+    const cookies = {
+      "/in": "__Host-session=1; Secure; Path=/; HttpOnly",
+      "/out": "__Host-session=1; Secure; Path=/; Max-Age=0",
+    };
+    const session = await seatAt(({ url, headers }, reply) =>
+      reply.writeHead(200, cookies[url] && { "set-cookie": cookies[url] }).end(`Cookie ${headers.cookie}`),
+    );
+    expect(await act(session, get("/in"), get("/"))).toMatch(/Cookie __Host-session=1$/);
+    expect(await act(session, get("/out"), get("/"))).toMatch(/Cookie undefined$/);
   });
 
   test("a not-found page can be checked and mended, but removing a faulty page mends nothing", async () => {

@@ -11,7 +11,7 @@ import { describeStep } from "./wording.ts";
 export const MOST_STEPS = 80;
 const MOST_SCREENSHOTS = 4;
 const MET_REPLY_CHARACTERS = 300;
-const PAGE_STEPS: Step["do"][] = ["sign_in", "open", "use", "press", "viewport"];
+const PAGE_STEPS: Step["do"][] = ["open", "use", "press", "viewport"];
 
 interface Done {
   step: Step;
@@ -38,7 +38,6 @@ export function actTool(session: Session, onPlayed?: (step: Step, played: Played
     async execute({ steps }, run) {
       const done: Done[] = [];
       const images: Image[] = [];
-      let pageChanged = false;
       for (const step of steps) {
         run.signal.throwIfAborted();
         run.checkTime();
@@ -47,7 +46,6 @@ export function actTool(session: Session, onPlayed?: (step: Step, played: Played
         onPlayed?.(step, played);
         const problems = problemsOf(session).flatMap((list, kind) => list.slice(problemsBefore[kind]?.length));
         done.push({ step, played, problems, reply: session.lastReply });
-        pageChanged = step.do !== "look" && (pageChanged || PAGE_STEPS.includes(step.do));
         if (played.outcome === "stuck") break;
         if (step.do === "look" && step.screenshot && session.openTab && images.length < MOST_SCREENSHOTS) {
           images.push(toImage(await screenshot(session.openTab.page)));
@@ -58,10 +56,19 @@ export function actTool(session: Session, onPlayed?: (step: Step, played: Played
         replyAsExpected(done, index) ?? played.detail,
         ...problems,
       ]);
-      if (pageChanged && session.openTab) lines.push(await describePage(session.openTab));
+      if (endsOnUnseenPage(done) && session.openTab) lines.push(await describePage(session.openTab));
       return { text: lines.filter(Boolean).join("\n"), images };
     },
   });
+}
+
+/** Whether the steps changed the page after their last look at it. Signing in only to send requests does not count. */
+function endsOnUnseenPage(done: Done[]): boolean {
+  const kinds = done.map(({ step }) => step.do);
+  const unseen = kinds.slice(kinds.lastIndexOf("look") + 1);
+  return (
+    unseen.some((kind) => PAGE_STEPS.includes(kind)) || (unseen.includes("sign_in") && !unseen.includes("request"))
+  );
 }
 
 /** A short form of a request's reply, if there were expectations about it and it met them all. */

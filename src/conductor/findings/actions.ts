@@ -2,9 +2,9 @@ import type { Locator, Page } from "playwright-core";
 import { messageOf } from "../../errors.ts";
 import { type Tab, VIEWPORTS } from "../../workspace/browser/browser.ts";
 import { describeFocus, readPage, skipValidation } from "../../workspace/browser/measure.ts";
-import { urlWithin } from "../../workspace/browser/proxy.ts";
-import { sendRequest } from "../../workspace/browser/request.ts";
+import { allowedUrl, sendRequest } from "../../workspace/browser/request.ts";
 import { settle } from "../../workspace/browser/traffic.ts";
+import { whyWithheld } from "../../workspace/read-only.ts";
 import { describeReply, headerLines } from "./replies.ts";
 import { NO_REPLY, type Session } from "./session.ts";
 import type { Action, Target } from "./steps.ts";
@@ -32,15 +32,17 @@ export async function perform(session: Session, action: Action): Promise<string>
       const tab = await session.tab();
       const told = await actInBrowser(tab, action);
       await settle(tab.page, tab.traffic);
+      if (tab.traffic.showsRefusal) throw new Error(whyWithheld(tab.traffic.withheld.join(", ")));
       await session.notePage(tab);
       return told;
     }
   }
 }
 
-async function actInBrowser({ page, origin, traffic }: Tab, action: Action): Promise<string> {
+async function actInBrowser(tab: Tab, action: Action): Promise<string> {
+  const { page, traffic } = tab;
   if (action.do === "open") {
-    return page.goto(urlWithin(origin, action.path).href).then(
+    return page.goto(allowedUrl(tab, { method: "GET", path: action.path }).href).then(
       () => "",
       (error) => (messageOf(error).includes("Download is starting") ? IS_DOWNLOAD : Promise.reject(error)),
     );
@@ -84,9 +86,6 @@ async function use(page: Page, { how, target, text = "" }: ActionOf<"use">): Pro
 
 async function request(session: Session, { method, path, headers = [], body }: ActionOf<"request">): Promise<string> {
   const app = await session.app();
-  if (["PUT", "PATCH", "DELETE"].includes(method) && !app.disposable) {
-    throw new Error(`${method} is not sent to a target whose data is real.`);
-  }
   const pairs = headers.map((line) => [line.slice(0, line.indexOf(":")), line.slice(line.indexOf(":") + 1).trim()]);
   const tab = await session.tab();
   const wasUp = app.disposable && app.isRunning();
@@ -122,12 +121,17 @@ export function pathOf({ page, origin }: Tab): string {
   return page.url().replace(origin, "");
 }
 
+/** False for the blank page of a new tab, and for a browser's error page. */
+export const showsApp = ({ page, origin }: Tab): boolean => URL.parse(page.url())?.origin === origin;
+
 export async function describePage(tab: Tab): Promise<string> {
+  if (tab.page.url() === "about:blank") return "No page is open.";
   const title = JSON.stringify(await tab.page.title());
-  const { status, outdated, overdue } = tab.traffic;
+  const { status, outdated, overdue, withheld } = tab.traffic;
   const awaited = [...overdue].slice(0, 3).map((request) => new URL(request.url()).pathname);
   const lines = [
     outdated && "STALE: this page loaded before your last request that sent data. Open it again to see the effect.",
+    withheld.length > 0 && `READ-ONLY: ${whyWithheld([...new Set(withheld)].slice(0, 3).join(", "))}`,
     awaited.length > 0 && `UNFINISHED: this page is still waiting for ${awaited.join(", ")}.`,
     `Page ${pathOf(tab)} (status ${status}, title ${title}):`,
     await readPage(tab.page),

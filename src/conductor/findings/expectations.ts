@@ -3,7 +3,8 @@ import type { Locator } from "playwright-core";
 import type { Tab } from "../../workspace/browser/browser.ts";
 import { describeLoad, type LoadResult, runLoad } from "../../workspace/browser/load.ts";
 import { measureOverflow, runAxe } from "../../workspace/browser/measure.ts";
-import { locate, pathOf } from "./actions.ts";
+import { whyWithheld } from "../../workspace/read-only.ts";
+import { locate, pathOf, showsApp } from "./actions.ts";
 import { NO_REPLY, type Reply, type Session } from "./session.ts";
 import type { Expectation } from "./steps.ts";
 
@@ -34,13 +35,17 @@ export async function observe(session: Session, expectation: Expectation): Promi
     return { symptom: loadSymptom(result), detail: describeLoad(result) };
   }
   // A blank page or a browser's error page lacks every text and breaks no rule.
-  if (!tab.page.url().startsWith(tab.origin)) throw new Error("No page of the app is open.");
+  if (!showsApp(tab) || tab.traffic.showsRefusal) throw new Error("No page of the app is open.");
   const symptom = await (expectation.do === "expect_clean"
     ? uncleanSymptom(tab, expectation)
     : patiently(() =>
         expectation.do === "expect_page" ? pageSymptom(tab, expectation) : elementSymptom(tab, expectation),
       ));
-  const { status } = tab.traffic;
+  const { status, withheld } = tab.traffic;
+  const needsReplies = expectation.do !== "expect_clean" || expectation.of === "console";
+  if (symptom && needsReplies && withheld[0]) {
+    throw new Error(`${whyWithheld(withheld[0])} That may be the cause of this: ${symptom}`);
+  }
   if (symptom) return { symptom: `${symptom} (page status ${status})` };
   return { detail: status >= 400 ? `This is an error page, with status ${status}.` : "" };
 }

@@ -60,7 +60,7 @@ export class Session {
   async tab(): Promise<Tab> {
     if (this.openTab) return this.openTab;
     const [app, browser] = await Promise.all([this.app(), this.parts.browser()]);
-    const tab = await browser.newTab({ origin: app.url });
+    const tab = await browser.newTab({ origin: app.url, readOnly: !app.disposable });
     try {
       if (this.#account > 0) {
         const account = app.accounts[this.#account - 1];

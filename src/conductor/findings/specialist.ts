@@ -59,6 +59,10 @@ export interface Consultation {
   object?(claims: Claim[]): string | undefined;
 }
 
+export const LIVE_SITE =
+  "This is a live site with real data, so only read. Conductor withholds every request that is not a GET, HEAD or " +
+  "OPTIONS, paths with a word such as delete, and WebSockets. What fails for that reason is no fault of the app's.";
+
 const REPORTING = `## Reporting
 
 A finding blocks the build only if it is critical or high and Conductor reproduces it, so write its steps in full: begin

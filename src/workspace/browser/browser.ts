@@ -2,7 +2,7 @@ import type { Page } from "playwright-core";
 import { messageOf, UsageError } from "../../errors.ts";
 import type { Settings } from "../../settings.ts";
 import { browserRefusal, type Engine, findBrowser } from "./engines.ts";
-import { startProxy } from "./proxy.ts";
+import { type Scope, startBrowserProxy } from "./proxy.ts";
 import { type Traffic, watchTraffic } from "./traffic.ts";
 
 export const VIEWPORTS = {
@@ -15,16 +15,17 @@ export type Viewport = keyof typeof VIEWPORTS;
 export interface Browser {
   /** Such as `chromium 140.0.7339.16`. */
   name: string;
-  /** A page with cookies and storage of its own. It can reach `origin` only; without one, nothing. */
-  newTab(options?: { origin?: string; viewport?: Viewport }): Promise<Tab>;
+  /** A page with cookies and storage of its own. By default it can reach nothing. */
+  newTab(scope?: Scope): Promise<Tab>;
   close(): Promise<void>;
 }
 
 export interface Tab {
   page: Page;
   origin: string;
+  readOnly: boolean;
   traffic: Traffic;
-  /** The Set-Cookie headers that the page was sent over plain HTTP. */
+  /** The Set-Cookie headers that the page was sent. */
   setCookies: string[];
   close(): Promise<void>;
 }
@@ -72,7 +73,7 @@ export async function openBrowser(settings: Settings, engine: Engine = "chromium
   if (!executablePath) throw new UsageError((await browserRefusal(settings)) ?? `${engine} is not installed.`);
   const playwright = await import("playwright-core");
   // The browser's own traffic goes to a proxy that refuses everything. Each tab has another.
-  const proxies = [await startProxy()];
+  const proxies = [await startBrowserProxy()];
   const closeProxies = () => {
     for (const proxy of proxies) proxy.close();
   };
@@ -100,12 +101,14 @@ export async function openBrowser(settings: Settings, engine: Engine = "chromium
 
   return {
     name: `${engine} ${browser.version()}`,
-    async newTab({ origin, viewport = "desktop" } = {}) {
-      const proxy = await startProxy(origin);
+    async newTab({ origin, readOnly = false } = {}) {
+      const proxy = await startBrowserProxy({ origin, readOnly });
       proxies.push(proxy);
       const context = await browser.newContext({
         proxy: proxy.option,
-        viewport: VIEWPORTS[viewport],
+        viewport: VIEWPORTS.desktop,
+        // The browser meets only the proxy's certificate, and the proxy checks the target's.
+        ignoreHTTPSErrors: readOnly,
         acceptDownloads: false,
         serviceWorkers: "block",
         reducedMotion: "reduce",
@@ -114,7 +117,8 @@ export async function openBrowser(settings: Settings, engine: Engine = "chromium
       const page = await context.newPage();
       const ownOrigin = origin ? new URL(origin).origin : "about:blank";
       const close = () => context.close().finally(proxy.close);
-      return { page, origin: ownOrigin, traffic: watchTraffic(page, ownOrigin), setCookies: proxy.setCookies, close };
+      const traffic = watchTraffic(page, ownOrigin, readOnly);
+      return { page, origin: ownOrigin, readOnly, traffic, setCookies: proxy.setCookies, close };
     },
     close: () => browser.close().finally(closeProxies),
   };

@@ -1,6 +1,5 @@
 import type { Tab } from "./browser.ts";
-import { urlWithin } from "./proxy.ts";
-import { cookieHeader, isEndless } from "./request.ts";
+import { allowedUrl, cookieHeader, isEndless } from "./request.ts";
 
 export interface LoadResult {
   /** The reply to one request sent alone, after one to warm up. */
@@ -29,7 +28,7 @@ const isFailure = ({ status }: Sample): boolean => status === 0 || status >= 500
 
 /** A short run of parallel reads of one path, with the tab's cookies. */
 export async function runLoad(tab: Tab, path: string): Promise<LoadResult> {
-  const url = urlWithin(tab.origin, path);
+  const url = allowedUrl(tab, { method: "GET", path });
   const headers = await cookieHeader(tab);
   await sample(url, headers);
   const alone = await sample(url, headers);

@@ -1,76 +1,76 @@
-import { once } from "node:events";
-import { createServer, request } from "node:http";
-import { type AddressInfo, connect } from "node:net";
-import { pipeline } from "node:stream";
+import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import { createServer as createTlsServer } from "node:https";
+import { connect } from "node:net";
+import type { Duplex } from "node:stream";
+import { urlToHttpOptions } from "node:url";
+import { onlyReads, whyWithheld } from "../read-only.ts";
+import { refuse, relay } from "../relay.ts";
+import { closerOf, listenOnFreePort, splice } from "../sandbox/ports.ts";
+import { throwawayCertificate } from "./certificate.ts";
 
-export interface Proxy {
+/** What one browser context may reach. */
+export interface Scope {
+  /** Without one, nothing. */
+  origin?: string;
+  /** For a target whose data is real: whatever could change it is withheld. */
+  readOnly?: boolean;
+}
+
+export interface BrowserProxy {
   /** Playwright's `proxy` option. Without the bypass rule, Chromium would reach loopback directly. */
   option: { server: string; bypass: string };
-  /** The Set-Cookie headers of plain HTTP replies, as they were sent. */
+  /** The Set-Cookie headers of the replies, as they were sent. */
   setCookies: string[];
   close(): void;
 }
 
+/** Marks the proxy's own answer to a request that it withheld. */
+export const WITHHELD_HEADER = "x-conductor-withheld";
+const TUNNEL_OPEN = "HTTP/1.1 200 Connection Established\r\n\r\n";
+
 /**
- * A proxy that reaches one origin and nothing else, or nothing at all. Intercepting requests in the page is not
- * enough: redirects and workers' WebSockets get past it.
+ * A proxy that keeps a browser within its scope. Intercepting requests in the page is not enough: redirects and
+ * workers' WebSockets get past it.
  */
-export async function startProxy(origin?: string): Promise<Proxy> {
+export async function startBrowserProxy({ origin, readOnly }: Scope = {}): Promise<BrowserProxy> {
   const allowed = origin ? new URL(origin) : undefined;
-  const port = Number(allowed?.port || (allowed?.protocol === "https:" ? 443 : 80));
-  const host = allowed?.hostname.replace(/^\[|\]$/g, "");
+  const isHttps = allowed?.protocol === "https:";
+  const port = Number(allowed?.port || (isHttps ? 443 : 80));
   const setCookies: string[] = [];
 
-  const server = createServer((incoming, outgoing) => {
-    const url = URL.parse(incoming.url ?? "");
-    if (!allowed || url?.protocol !== "http:" || url.origin !== allowed.origin) {
-      outgoing
-        .writeHead(403, { "content-type": "text/plain" })
-        .end("Conductor keeps this browser on the app under test.");
+  function passOn(incoming: IncomingMessage, outgoing: ServerResponse): void {
+    const url = URL.parse(incoming.url ?? "", origin);
+    if (!url || url.origin !== allowed?.origin) {
+      refuse(outgoing, 403, "Conductor keeps this browser on the app under test.");
       return;
     }
     const { "proxy-connection": _, ...headers } = incoming.headers;
-    const upstream = request(url, { method: incoming.method, headers, agent: false }, (reply) => {
-      setCookies.push(...(reply.headers["set-cookie"] ?? []));
-      outgoing.writeHead(reply.statusCode ?? 502, reply.rawHeaders);
-      pipeline(reply, outgoing, () => {});
-    });
-    upstream.on("error", () => outgoing.destroy());
-    outgoing.on("close", () => upstream.destroy());
-    incoming.pipe(upstream);
-  });
+    const path = url.pathname + url.search;
+    if (readOnly && !onlyReads(incoming.method ?? "", path, headers)) {
+      refuse(outgoing.setHeader(WITHHELD_HEADER, "true"), 403, whyWithheld("this request"));
+      return;
+    }
+    const onReply = (reply: IncomingMessage) => setCookies.push(...(reply.headers["set-cookie"] ?? []));
+    relay(incoming, outgoing, { origin: allowed, path, headers, onReply });
+  }
 
-  // HTTPS and WebSockets arrive as tunnels.
-  server.on("connect", (incoming, client, head) => {
+  // To see the requests inside a tunnel, the proxy ends the browser's TLS. `relay` checks the target's certificate.
+  const decrypting = readOnly && isHttps ? createTlsServer(throwawayCertificate(), passOn) : undefined;
+
+  /** HTTPS and WebSockets arrive as tunnels. */
+  function openTunnel({ url }: IncomingMessage, client: Duplex): void {
     client.on("error", () => {});
-    if (!allowed || incoming.url !== `${allowed.hostname}:${port}`) {
+    if (!allowed || url !== `${allowed.hostname}:${port}` || (readOnly && !decrypting)) {
       client.end("HTTP/1.1 403 Forbidden\r\n\r\n");
       return;
     }
-    const upstream = connect({ host, port }, () => {
-      client.write("HTTP/1.1 200 Connection Established\r\n\r\n");
-      upstream.write(head);
-      pipeline(client, upstream, client, () => {});
-    });
-    upstream.on("error", () => client.destroy());
-  });
-
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  return {
-    option: { server: `http://127.0.0.1:${(server.address() as AddressInfo).port}`, bypass: "<-loopback>" },
-    setCookies,
-    close() {
-      server.close();
-      server.closeAllConnections();
-    },
-  };
-}
-
-/** Resolves a path against the origin under test, and refuses anything that would leave it. */
-export function urlWithin(origin: string, path: string): URL {
-  const url = URL.parse(path, origin);
-  if (!url?.protocol.startsWith("http") || url.origin !== new URL(origin).origin) {
-    throw new Error(`${path} is outside the app under test. Give a path such as /settings.`);
+    client.write(TUNNEL_OPEN);
+    if (decrypting) decrypting.emit("connection", client);
+    else splice(client, connect(port, urlToHttpOptions(allowed).hostname ?? ""));
   }
-  return url;
+
+  const server = createServer(passOn).on("connect", openTunnel);
+  const close = closerOf(server);
+  const listener = await listenOnFreePort(server);
+  return { option: { server: `http://127.0.0.1:${listener.port}`, bypass: "<-loopback>" }, setCookies, close };
 }

@@ -1,5 +1,5 @@
+import { onlyReads, READ_METHODS, whyWithheld } from "../read-only.ts";
 import type { Tab } from "./browser.ts";
-import { urlWithin } from "./proxy.ts";
 import { wasServed } from "./traffic.ts";
 
 export interface HttpRequest {
@@ -16,24 +16,49 @@ export interface HttpReply {
 }
 
 const TIMEOUT_MS = 20_000;
+/** In seconds since 1970. */
+const LONG_AGO = 1;
 const LONGEST_BODY = 1_000_000;
+
+/** The address of a request. Throws if it would leave the app under test, or could change a read-only one. */
+export function allowedUrl({ origin, readOnly }: Tab, { method, path, headers }: HttpRequest): URL {
+  const url = URL.parse(path, origin);
+  if (!url?.protocol.startsWith("http") || url.origin !== origin) {
+    throw new Error(`${path} is outside the app under test. Give a path such as /settings.`);
+  }
+  if (readOnly && !onlyReads(method, url.pathname + url.search, headers)) {
+    throw new Error(whyWithheld(`${method} ${url.pathname}`));
+  }
+  return url;
+}
 
 /** Sends one request with the tab's cookies, and keeps those that it sets. A redirect is returned, never followed. */
 export async function sendRequest(tab: Tab, { method, path, headers, body }: HttpRequest): Promise<HttpReply> {
-  const url = urlWithin(tab.origin, path);
+  const url = allowedUrl(tab, { method, path, headers });
   const sent = new Headers(await cookieHeader(tab));
   if (body) sent.set("content-type", /^\s*[[{]/.test(body) ? "application/json" : "application/x-www-form-urlencoded");
   for (const [name, value] of Object.entries(headers ?? {})) sent.set(name, value);
   const signal = AbortSignal.timeout(TIMEOUT_MS);
   const reply = await fetch(url, { method, headers: sent, body: body || undefined, redirect: "manual", signal });
 
-  const { getSetCookies } = await import("undici");
-  for (const { name, value } of getSetCookies(reply.headers as never)) {
-    await tab.page.context().addCookies([{ name, value, url: tab.origin }]);
-  }
+  await keepCookies(tab, reply.headers);
   if (wasServed(method, reply.status)) tab.traffic.served.add(url.pathname);
-  if (!["GET", "HEAD", "OPTIONS"].includes(method)) tab.traffic.outdated = true;
+  if (!READ_METHODS.includes(method)) tab.traffic.outdated = true;
   return { status: reply.status, headers: reply.headers, body: await readBody(reply) };
+}
+
+async function keepCookies({ page, origin }: Tab, headers: Headers): Promise<void> {
+  const { getSetCookies } = await import("undici");
+  for (const { name, value, secure, httpOnly, maxAge, expires } of getSetCookies(headers as never)) {
+    const hasEnded = maxAge === undefined ? Number(expires) < Date.now() : maxAge <= 0;
+    const place = { domain: new URL(origin).hostname, path: "/" };
+    const cookie = { name, value, secure, httpOnly, ...place, expires: hasEnded ? LONG_AGO : undefined };
+    // A browser passes over a cookie that is not valid.
+    await page
+      .context()
+      .addCookies([cookie])
+      .catch(() => {});
+  }
 }
 
 export async function cookieHeader({ page }: Tab): Promise<Record<string, string>> {

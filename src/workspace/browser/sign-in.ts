@@ -1,14 +1,15 @@
 import type { Account, SignIn } from "../recipe/schema.ts";
 import type { Tab } from "./browser.ts";
-import { urlWithin } from "./proxy.ts";
+import { allowedUrl } from "./request.ts";
 import { settle } from "./traffic.ts";
 
 const LEAVE_FORM_MS = 10_000;
 
 /** Signs in through the app's own form, so that its tokens and scripts work as they do for a person. */
-export async function signIn({ page, origin, traffic }: Tab, form: SignIn, account: Account): Promise<void> {
+export async function signIn(tab: Tab, form: SignIn, account: Account): Promise<void> {
+  const { page, traffic } = tab;
   const field = (name: string) => page.locator(`input[name=${JSON.stringify(name)}]`).first();
-  await page.goto(urlWithin(origin, form.path).href);
+  await page.goto(allowedUrl(tab, { method: "GET", path: form.path }).href);
   if (traffic.status >= 400) throw new Error(`The sign-in page ${form.path} answered ${traffic.status}.`);
   await settle(page, traffic);
   await field(form.usernameField).fill(account.username);
@@ -23,8 +24,13 @@ export async function signIn({ page, origin, traffic }: Tab, form: SignIn, accou
   await settle(page, traffic);
 }
 
+export const isAboutSigningIn = (path: string): boolean =>
+  /log.?in|sign.?(in|up)|register|password|session|auth|join/i.test(path);
+
+export const asksForPassword = ({ page }: Tab): Promise<boolean> =>
+  page.locator("input[type=password]").first().isVisible();
+
 /** Whether the page asks for a password although its path is not about signing in. */
-export async function showsLoginWall({ page }: Tab): Promise<boolean> {
-  if (/log.?in|sign.?(in|up)|register|password|session|auth|join/i.test(new URL(page.url()).pathname)) return false;
-  return page.locator("input[type=password]").first().isVisible();
+export async function showsLoginWall(tab: Tab): Promise<boolean> {
+  return !isAboutSigningIn(new URL(tab.page.url()).pathname) && asksForPassword(tab);
 }

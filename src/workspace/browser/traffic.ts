@@ -1,13 +1,18 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Page, Request } from "playwright-core";
+import { WITHHELD_HEADER } from "./proxy.ts";
 
-/** What a page did besides showing itself. Each list only grows. */
+/** What a page did besides showing itself. */
 export interface Traffic {
   consoleErrors: string[];
   /** Requests to the app that failed or got a status of 400 or more, such as `404 GET /logo.png`. */
   failedRequests: string[];
   /** Other origins that the page asked for. The proxy refused them, which is no fault of the app's. */
   blocked: string[];
+  /** What the page that is showing tried to send to a read-only target, such as `POST /orders`. */
+  withheld: string[];
+  /** Whether the page itself was withheld, so that the browser shows Conductor's refusal. */
+  showsRefusal: boolean;
   /** Messages of `alert`, `confirm` and `prompt` dialogs, which are all accepted. */
   dialogs: string[];
   /** Paths that the app served to scripts and forms, as opposed to refusing them. */
@@ -32,11 +37,13 @@ export function wasServed(method: string, status: number): boolean {
   return ![401, 403, 404, 405].includes(status);
 }
 
-export function watchTraffic(page: Page, origin: string): Traffic {
+export function watchTraffic(page: Page, origin: string, readOnly: boolean): Traffic {
   const traffic: Traffic = {
     consoleErrors: [],
     failedRequests: [],
     blocked: [],
+    withheld: [],
+    showsRefusal: false,
     dialogs: [],
     served: new Set(),
     status: 0,
@@ -52,10 +59,14 @@ export function watchTraffic(page: Page, origin: string): Traffic {
 
   page.on("pageerror", (error) => note(traffic.consoleErrors, `Uncaught ${error.name}: ${error.message}`));
   page.on("console", (message) => {
-    // A failed load is listed with the requests.
-    if (message.type() === "error" && !message.text().startsWith("Failed to load resource")) {
-      note(traffic.consoleErrors, message.text());
-    }
+    // A failed load is listed with the requests, and a withheld WebSocket is no fault of the app's.
+    const text = message.text();
+    const isListedElsewhere =
+      text.startsWith("Failed to load resource") || (readOnly && text.startsWith("WebSocket connection"));
+    if (message.type() === "error" && !isListedElsewhere) note(traffic.consoleErrors, text);
+  });
+  page.on("websocket", (socket) => {
+    if (readOnly) note(traffic.withheld, `WebSocket ${new URL(socket.url()).pathname}`);
   });
   page.on("dialog", (dialog) => {
     note(traffic.dialogs, dialog.message());
@@ -68,9 +79,18 @@ export function watchTraffic(page: Page, origin: string): Traffic {
   page.on("response", (response) => {
     const request = response.request();
     const isPage = loadsPage(page, request);
-    if (isPage) Object.assign(traffic, { status: response.status(), outdated: false, overdue: new Set() });
+    const isWithheld = readOnly && WITHHELD_HEADER in response.headers();
+    if (isPage) {
+      const fresh = { outdated: false, overdue: new Set(), withheld: [] };
+      Object.assign(traffic, fresh, { status: response.status(), showsRefusal: isWithheld });
+    }
     if (!isOwn(request)) return;
     const { pathname } = new URL(request.url());
+    if (isWithheld) {
+      // No page waits for the answer to a beacon.
+      if (request.resourceType() !== "ping") note(traffic.withheld, `${request.method()} ${pathname}`);
+      return;
+    }
     // A page may be a sign-in form served in place, which only its content shows.
     const isPageRead = isPage && request.method() === "GET";
     if (!isPageRead && wasServed(request.method(), response.status())) traffic.served.add(pathname);

@@ -4,6 +4,7 @@ import type { Image } from "../../agent/types.ts";
 import { toImage } from "../../findings/act.ts";
 import type { Claim } from "../../findings/confirm.ts";
 import { matchesRoute } from "../../findings/routes.ts";
+import { LIVE_SITE } from "../../findings/specialist.ts";
 import { asData, section } from "../../render.ts";
 import { CHECKS, type CheckName } from "./checks.ts";
 import type { Job } from "./examine.ts";
@@ -69,7 +70,7 @@ function describeInstance({ rig }: Job, { accounts, entry, pages }: Survey): str
   const listed = accounts.map(({ username, password }, index) => `${index + 1}: ${username} / ${password}`).join("; ");
   return paragraphs(
     rig.subject.target
-      ? "This is a live site, which the other testers share. Never delete or alter what is already there, and buy or send nothing."
+      ? `${LIVE_SITE} If an acceptance criterion needs more, say so in blockedBy.`
       : "It is yours alone, and its data is thrown away.",
     accounts.length > 0 ? `Seeded accounts: ${listed}.` : "No accounts are seeded.",
     `You start signed out with no page open, so begin with ${entry.length > 0 ? "sign_in and then " : ""}open or request.`,

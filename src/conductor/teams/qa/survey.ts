@@ -10,10 +10,10 @@ import {
   screenshot,
 } from "../../../workspace/browser/measure.ts";
 import { sendRequest } from "../../../workspace/browser/request.ts";
-import { showsLoginWall } from "../../../workspace/browser/sign-in.ts";
+import { asksForPassword, showsLoginWall } from "../../../workspace/browser/sign-in.ts";
+import { mayAct } from "../../../workspace/read-only.ts";
 import type { Account } from "../../../workspace/recipe/schema.ts";
-import { mayAct } from "../../../workspace/scanners/gateway.ts";
-import { describePage, IS_DOWNLOAD, pathOf, perform } from "../../findings/actions.ts";
+import { describePage, IS_DOWNLOAD, pathOf, perform, showsApp } from "../../findings/actions.ts";
 import { play } from "../../findings/play.ts";
 import { hasParameters, matchesRoute, routePath } from "../../findings/routes.ts";
 import type { Session } from "../../findings/session.ts";
@@ -40,7 +40,7 @@ export interface SurveyedPage extends Visit {
   overflow: Partial<Record<Viewport, Overflow>>;
   consoleErrors: string[];
   failedRequests: string[];
-  /** Outside addresses that the page asked for and did not get. */
+  /** What the page asked for and Conductor kept from it. */
   blocked: string[];
   /** Attachment names. */
   screenshots: Partial<Record<Viewport, string>>;
@@ -90,7 +90,7 @@ export async function surveyApp(run: Run, session: Session, subject: Subject, fo
 
     if (isRedirect || headers.get("content-type")?.includes("html")) {
       const page = await surveyPage(run, session, visit, `${folder}/${visits}`);
-      const asksToSignIn = isRedirect ? await tab.page.locator("input[type=password]").first().isVisible() : false;
+      const asksToSignIn = isRedirect && (await asksForPassword(tab));
       if (asksToSignIn || (entry.length === 0 && (await showsLoginWall(tab)))) survey.walled.push(visit.path);
       if (page && !survey.pages.some(({ path }) => path === page.path)) {
         survey.pages.push(page);
@@ -110,9 +110,9 @@ async function surveyPage(run: Run, session: Session, visit: Visit, name: string
   const { page, traffic } = tab;
   for (const list of [traffic.consoleErrors, traffic.failedRequests, traffic.blocked]) list.length = 0;
   const { outcome, detail } = await play(session, { do: "open", path: visit.path });
-  if (detail === IS_DOWNLOAD) return undefined;
+  if (detail === IS_DOWNLOAD || traffic.showsRefusal) return undefined;
   if (outcome === "stuck") throw new Error(`${visit.path} did not load: ${detail}`);
-  if (!page.url().startsWith(tab.origin)) return undefined;
+  if (!showsApp(tab)) return undefined;
 
   const snapshot = [await describePage(tab), ...(await describeForms(page))].join("\n");
   const axe = await runAxe(page);
@@ -135,7 +135,7 @@ async function surveyPage(run: Run, session: Session, visit: Visit, name: string
     screenshots,
     consoleErrors: distinct(traffic.consoleErrors),
     failedRequests: distinct(traffic.failedRequests),
-    blocked: distinct(traffic.blocked),
+    blocked: distinct([...traffic.blocked, ...traffic.withheld]),
   };
 }
 

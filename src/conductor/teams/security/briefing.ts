@@ -5,7 +5,7 @@ import type { Examination, Examiner } from "../../findings/check.ts";
 import type { Claim } from "../../findings/confirm.ts";
 import { matchesRoute, unreachedRoutes, whyUnreached } from "../../findings/routes.ts";
 import type { Session } from "../../findings/session.ts";
-import { consult } from "../../findings/specialist.ts";
+import { consult, LIVE_SITE } from "../../findings/specialist.ts";
 import { shorten } from "../../findings/wording.ts";
 import { asData, section } from "../../render.ts";
 import { readTools } from "../../tools/index.ts";
@@ -90,7 +90,7 @@ export function describeApp({ rig }: Job, { accounts, account, visits, cookies }
     "Your instance",
     paragraphs(
       rig.subject.target
-        ? "This is a live site with real data. Only read: never create, alter, delete, buy or send anything."
+        ? LIVE_SITE
         : "It is yours alone, has no network, and its data is thrown away. It is served over plain HTTP for the test.",
       accounts.length > 0 ? `Seeded accounts: ${listed}. You start signed out.` : "No accounts are seeded.",
       `Code read these paths ${account ? `as account ${account}` : "signed out"}, with a foreign Origin header:`,

@@ -2,9 +2,10 @@ import { parseHTML } from "linkedom";
 import { getSetCookies } from "undici";
 import type { Tab } from "../../../workspace/browser/browser.ts";
 import { sendRequest } from "../../../workspace/browser/request.ts";
+import { isAboutSigningIn } from "../../../workspace/browser/sign-in.ts";
 import { wasServed } from "../../../workspace/browser/traffic.ts";
+import { mayAct } from "../../../workspace/read-only.ts";
 import type { Account } from "../../../workspace/recipe/schema.ts";
-import { mayAct } from "../../../workspace/scanners/gateway.ts";
 import { perform } from "../../findings/actions.ts";
 import { hasParameters, matchesRoute, routePath, shapeOf } from "../../findings/routes.ts";
 import type { Session } from "../../findings/session.ts";
@@ -37,7 +38,6 @@ export interface Visit {
 export const FOREIGN_ORIGIN = "https://other.invalid";
 const MOST_VISITS = 15;
 const MOST_LINKS = 300;
-const ABOUT_SIGNING_IN = /log.?in|sign.?(in|up)|register|password|session|auth|join/i;
 
 // Many apps answer every path with 200, so each file is known by its content.
 const PRIVATE_FILES: Record<string, RegExp> = {
@@ -120,9 +120,9 @@ async function read(tab: Tab, path: string, signedIn: boolean): Promise<{ visit:
   const hrefs = [...document.querySelectorAll("a[href]")].slice(0, MOST_LINKS).map((link) => link.getAttribute("href"));
   const location = headers.get("location");
   const asksForPassword = !signedIn && document.querySelector("input[type=password]") !== null;
-  const sendsToSignIn = status === 401 || asksForPassword || ABOUT_SIGNING_IN.test(location ?? "");
+  const sendsToSignIn = status === 401 || asksForPassword || isAboutSigningIn(location ?? "");
   const unwalled = wasServed("GET", status) ? "served" : "other";
-  const access = sendsToSignIn && !ABOUT_SIGNING_IN.test(path) ? "walled" : unwalled;
+  const access = sendsToSignIn && !isAboutSigningIn(path) ? "walled" : unwalled;
 
   const shown = Object.fromEntries([...headers].filter(([name]) => name !== "set-cookie"));
   const links = [location, ...hrefs].flatMap(within);
