@@ -13,7 +13,7 @@ import { pushScreenshots } from "./screenshots.ts";
 
 const MOST_TESTS_NAMED = 50;
 
-export interface FinishedWork {
+interface FinishedWork {
   branch: string;
   brief?: Brief;
   feature: FeatureSummary;

@@ -4,7 +4,7 @@ import type { CheckSummary } from "../documents.ts";
 
 const MOST_SCREENSHOTS = 6;
 
-export interface Picture {
+interface Picture {
   label: string;
   /** Relative to a pull request's page, so it holds on any host. */
   link: string;

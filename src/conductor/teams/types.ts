@@ -26,7 +26,7 @@ export interface Team {
 }
 
 export const GATES = ["approval", "render", "tests", "verdict"] as const;
-export type Gate = (typeof GATES)[number];
+type Gate = (typeof GATES)[number];
 
 /** A Markdown file in Claude Code's subagent format. */
 export interface Specialist {
