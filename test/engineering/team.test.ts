@@ -237,6 +237,11 @@ describeWith(["git", "bwrap"], "the Engineering team", () => {
   });
 });
 
+test("a credential in a finding's evidence is masked for the engineers", () => {
+  const evidence = `The page shows ghp_${"a1B2c3".repeat(6)}`;
+  expect(describeRework([{ id: "a", title: "Leak", steps: [], evidence }])).toMatch(/The page shows \[masked:\w+\]\n/);
+});
+
 test("findings that share their steps give those and the reply once, and each keeps its id", () => {
   const finding = (id, last) => ({
     id,
