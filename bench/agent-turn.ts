@@ -1,11 +1,4 @@
 // Conductor's own time for one agent turn, and the size of the journal, over a long conversation.
-// Usage: npx tsx bench/agent-turn.ts [TURNS]
-import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
-import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { sql } from "kysely";
 import { z } from "zod";
 import { requireAgent } from "../src/conductor/agent/loop.ts";
@@ -18,12 +11,14 @@ import type { Workflow } from "../src/engine/types.ts";
 import { createWorker } from "../src/engine/worker.ts";
 import { openModels } from "../src/models/models.ts";
 import { loadSettings } from "../src/settings.ts";
+import { scratchFolder } from "./shared.ts";
+import { listen } from "./world/web.ts";
 
 const turns = Number(process.argv[2] ?? 500);
 const arrivals: number[] = [];
 
 // It answers at once and parses nothing, so the time between two requests is Conductor's, HTTP included.
-const server = createServer((request, response) => {
+const server = await listen((request, response) => {
   request.resume().on("end", () => {
     const turn = arrivals.push(performance.now());
     const [name, input] = turn < turns ? ["read", { path: `file-${turn}.js` }] : ["finish", {}];
@@ -33,8 +28,7 @@ const server = createServer((request, response) => {
     response.setHeader("content-type", "application/json");
     response.end(JSON.stringify({ choices: [{ index: 0, message, finish_reason: "tool_calls" }], usage }));
   });
-}).listen(0, "127.0.0.1");
-await once(server, "listening");
+});
 
 const read = defineTool({
   name: "read",
@@ -47,7 +41,7 @@ const workflow: Workflow = {
   kind: "bench",
   version: 1,
   run(run, _input, settings) {
-    const baseUrl = `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`;
+    const baseUrl = `${server.origin}/v1`;
     const model = "compatible:instant";
     const models = openModels({ model, fastModel: model, baseUrl, guessed: false }, settings);
     const reader = { name: "reader", description: "", prompt: "Read.", fast: false };
@@ -67,8 +61,7 @@ const workflow: Workflow = {
   },
 };
 
-const home = mkdtempSync(join(tmpdir(), "conductor-bench-"));
-const settings = loadSettings({ CONDUCTOR_HOME: home, CONDUCTOR_MODEL_CONTEXT: "200000" });
+const settings = loadSettings({ CONDUCTOR_HOME: scratchFolder(), CONDUCTOR_MODEL_CONTEXT: "200000" });
 const store = await openStore(settings);
 const worker = createWorker({ store, workflowFor: async () => workflow, settings: () => settings });
 const caps = { cost_usd: 1000, tokens: 1e9, seconds: 3600 };
@@ -100,4 +93,3 @@ console.table(rows);
 await worker.stop();
 await store.close();
 server.close();
-rmSync(home, { recursive: true });

@@ -1,8 +1,8 @@
 // A scripted build's wall time against its longest chain of model and tool calls, as its journal records them.
 // The model has the simulated world's delays. Git, the sandbox, the tests and the browser are real.
-import { execFileSync } from "node:child_process";
 import { openStore } from "../src/engine/store/store.ts";
 import { loadSettings } from "../src/settings.ts";
+import { startRepository } from "../src/workspace/git/start.ts";
 import { scriptAgents } from "../test/support/agents.ts";
 import { buildScript, IDEA, LIBRARY, WEB_APP } from "../test/support/scripted-build.ts";
 import { serveScriptedModel } from "../test/support/scripted-model.ts";
@@ -27,7 +27,8 @@ async function measure(web: boolean) {
     return { ...reply, delayMs: modelMs(tokensIn(JSON.stringify(reply))) };
   });
   const env = { ...model.env, CONDUCTOR_HOME: scratchFolder(), CONDUCTOR_MODEL_PRICE: "1,5" };
-  const repo = repositoryOf(web ? WEB_APP : LIBRARY);
+  const repo = scratchFolder(web ? WEB_APP : LIBRARY);
+  startRepository(repo, "Start");
   const startedAt = Date.now();
   const { ms } = await timeCommand(["build", IDEA, "--repo", repo, "--yes"], env).finally(model.close);
 
@@ -47,15 +48,6 @@ async function measure(web: boolean) {
   };
 }
 
-function repositoryOf(files: Record<string, string>): string {
-  const cwd = scratchFolder(files);
-  const identity = ["-c", "user.name=Bench", "-c", "user.email=bench@example.com", "-c", "commit.gpgSign=false"];
-  for (const args of ["init --quiet --initial-branch=main", "add --all", "commit --quiet --message=Start"]) {
-    execFileSync("git", [...identity, ...args.split(" ")], { cwd });
-  }
-  return cwd;
-}
-
 /** In the order in which they ended. */
 async function callsIn(env: Record<string, string>): Promise<Call[]> {
   const { db, close } = await openStore(loadSettings(env));
@@ -70,11 +62,11 @@ function lengthOf(chain: Call[]): number {
 
 /** The calls of greatest total length of which each began after the one before had ended. */
 function longestChain(calls: Call[]): Call[] {
-  const best: Call[][] = [[]];
+  const best: Call[][] = [];
   for (const [index, call] of calls.entries()) {
     const before = calls.slice(0, index).findLastIndex(({ end }) => end <= call.start);
-    const [withIt, without] = [[...best[before + 1], call], best[index]];
+    const [withIt, without] = [[...(best[before] ?? []), call], best.at(-1) ?? []];
     best.push(lengthOf(withIt) > lengthOf(without) ? withIt : without);
   }
-  return best[calls.length];
+  return best.at(-1) ?? [];
 }

@@ -1,5 +1,4 @@
 // A cluster's takeover time, memory, latency and idle use.
-// Usage: npm run build && npx tsx bench/cluster.ts takeover|memory|latency|listing|throughput|idle [--embedded]
 import { execFileSync } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 import { sql } from "kysely";
@@ -13,12 +12,15 @@ type Api = Awaited<ReturnType<Rig["startApi"]>>;
 
 const measures = { takeover, memory, latency, listing, throughput, idle };
 const name = process.argv[2] as keyof typeof measures;
+if (!Object.hasOwn(measures, name)) throw new Error(`Name one of ${Object.keys(measures).join(", ")}.`);
 const holdsWriter = name === "takeover" || name === "memory";
 const writing = new Set<string>();
 const script = researchScript({
-  writer: ({ text }) => (holdsWriter && writing.add(/T\d+X/.exec(text)?.[0] ?? "") ? { hang: true } : undefined),
+  writer: ({ text }: { text: string }) =>
+    holdsWriter && writing.add(/T\d+X/.exec(text)?.[0] ?? "") ? { hang: true } : undefined,
 });
-const settings = name === "memory" ? { CONDUCTOR_MODEL_CONCURRENCY: "5000", CONDUCTOR_MODEL_TIMEOUT: "3600" } : {};
+const settings =
+  name === "memory" ? { CONDUCTOR_MODEL_CONCURRENCY: "5000", CONDUCTOR_MODEL_TIMEOUT: "3600" } : undefined;
 const rig = await openRig(script, settings, { embedded: process.argv.includes("--embedded") });
 try {
   console.log(JSON.stringify(await measures[name](await rig.startApi()), null, 2));
@@ -32,7 +34,7 @@ async function submit({ call }: Api, count: number): Promise<void> {
 
 function percentiles(times: number[]) {
   const sorted = times.toSorted((a, b) => a - b);
-  const at = (share: number) => Number(sorted[Math.floor(share * (sorted.length - 1))].toFixed(1));
+  const at = (share: number) => Number(sorted[Math.floor(share * (sorted.length - 1))]?.toFixed(1));
   return { p50: at(0.5), p99: at(0.99), max: at(1) };
 }
 
@@ -91,7 +93,8 @@ async function latency({ call }: Api) {
     (await timed(() => call(`/runs/${ids[number % ids.length]}`), since)).ms;
   for (let number = 0; number < 200; number++) await post(number).then(() => poll(number));
 
-  const [posts, polls]: Promise<number>[][] = [[], []];
+  const posts: Promise<number>[] = [];
+  const polls: Promise<number>[] = [];
   const start = performance.now();
   for (let number = 0; number < 4000; number++) {
     const due = start + number * 5;
@@ -173,15 +176,16 @@ async function idle() {
   await rig.startWorker();
   await sleep(20_000);
   const use = "select sessions from pg_stat_database where datname = current_database()";
-  const [before] = await rig.sql(use);
+  const sessions = async () => Number((await rig.sql(use))[0]?.sessions);
+  const before = await sessions();
   rig.redis.command("config resetstat");
   await sleep(600_000);
-  const [commands, [after]] = [redisCommands(), await rig.sql(use)];
+  const [commands, after] = [redisCommands(), await sessions()];
   // Less the first measuring session.
   return {
     redisCommands: commands,
     redisCommandsPerMonth: commands * 6 * 24 * 31,
-    postgresSessions: after.sessions - before.sessions - 1,
+    postgresSessions: after - before - 1,
   };
 }
 

@@ -1,5 +1,4 @@
 // Runs on a cluster while workers are killed and frozen, Postgres and Redis are crashed, and the model fails.
-// Usage: npm run build && npx tsx bench/faults.ts [RUNS] [SEED]
 import { runUnderFaults } from "./cluster/faults.ts";
 
 const [runs = 1000, seed = 1] = process.argv.slice(2).map(Number);

@@ -43,7 +43,7 @@ const firstPass = scriptAgents({
 });
 
 let checksBegan = (): void => {};
-const script = await serveScriptedModel((request) => {
+const script = await serveScriptedModel((request: object) => {
   if (!/^(qa|security)\//.test(agentOf(request) ?? "")) return firstPass(request);
   checksBegan();
   return { hang: true };

@@ -1,12 +1,10 @@
-// Times what a worktree adds to an agent's turn. Usage: npm run build && npx tsx bench/workspace.ts [FILES...]
+// Times what a worktree adds to an agent's turn.
 import { execSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import type { Run } from "../src/engine/types.ts";
 import { loadSettings } from "../src/settings.ts";
 import { inspectRepository } from "../src/workspace/git/repository.ts";
 import { openWorkspace } from "../src/workspace/workspace.ts";
+import { median, scratchFolder } from "./shared.ts";
 
 const ROUNDS = 21;
 // The journal has a benchmark of its own.
@@ -19,21 +17,18 @@ async function medianMs(work: (round: number) => Promise<unknown>, rounds = ROUN
     await work(round);
     times.push(performance.now() - start);
   }
-  return Number(times.sort((a, b) => a - b)[Math.floor(rounds / 2)]?.toFixed(1));
+  return Number(median(times).toFixed(1));
 }
 
-async function measure(count: number, folder: string) {
-  const repo = join(folder, "repo");
-  for (let number = 0; number < count; number++) {
-    mkdirSync(join(repo, `part-${Math.floor(number / 50)}`), { recursive: true });
-    writeFileSync(
-      join(repo, `part-${Math.floor(number / 50)}/${number}.js`),
-      `export const value = ${number};\n`.repeat(80),
-    );
-  }
+async function measure(count: number) {
+  const modules = Array.from({ length: count }, (_, number) => [
+    `part-${Math.floor(number / 50)}/${number}.js`,
+    `export const value = ${number};\n`.repeat(80),
+  ]);
+  const repo = scratchFolder(Object.fromEntries(modules));
   const identity = "-c user.name=Bench -c user.email=bench@example.com -c gc.auto=0";
   execSync(`git init -q && git add -A && git ${identity} commit -qm Start && git gc -q`, { cwd: repo });
-  const settings = loadSettings({ ...process.env, CONDUCTOR_HOME: join(folder, "home") });
+  const settings = loadSettings({ ...process.env, CONDUCTOR_HOME: scratchFolder() });
   const workspace = await openWorkspace({ runId: "bench", repo, base: (await inspectRepository(repo)).head, settings });
   const { files } = workspace;
   const step = (work: (round: number) => Promise<unknown>) =>
@@ -52,9 +47,7 @@ async function measure(count: number, folder: string) {
   }
 }
 
+const counts = process.argv.length > 2 ? process.argv.slice(2).map(Number) : [100, 1000, 10_000];
 const rows = [];
-for (const count of process.argv.length > 2 ? process.argv.slice(2).map(Number) : [100, 1000, 10_000]) {
-  const folder = mkdtempSync(join(tmpdir(), "conductor-bench-"));
-  rows.push(await measure(count, folder).finally(() => rmSync(folder, { recursive: true })));
-}
+for (const count of counts) rows.push(await measure(count));
 console.table(rows);

@@ -1,12 +1,12 @@
 // Research runs on a cluster under seeded faults, then an audit of the store against what the model really received.
 import type { ChildProcess } from "node:child_process";
-import { once } from "node:events";
-import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Selectable } from "kysely";
 import { hashOf } from "../../src/engine/store/hash.ts";
+import type { RunsTable } from "../../src/engine/store/tables.ts";
 import { researchScript } from "../../test/support/research-model.ts";
+import { listen } from "../world/web.ts";
 import { openRig, type Rig, researchRequest, until } from "./rig.ts";
 
 export interface FaultPlan {
@@ -22,6 +22,7 @@ export interface FaultPlan {
 }
 
 const FAULTS = ["kill", "flush Redis", "freeze", "restart Postgres", "terminate", "restart Redis"] as const;
+type RunRow = Selectable<RunsTable>;
 type Fault = (typeof FAULTS)[number];
 /** Longer than a lease, so the worker wakes to find its runs taken. */
 const FREEZE_MS = 9_000;
@@ -74,7 +75,8 @@ async function injectFaults(rig: Rig, workers: ChildProcess[], plan: FaultPlan, 
   for (let number = 0; number < faultCount && !(await settled()); number++) {
     // Each round has every kind of fault, in an order of its own.
     const round = Math.floor(number / FAULTS.length);
-    const fault = FAULTS.toSorted((a, b) => draw(seed, round, a) - draw(seed, round, b))[number % FAULTS.length];
+    const order = FAULTS.toSorted((a, b) => draw(seed, round, a) - draw(seed, round, b));
+    const fault = order[number % FAULTS.length] as Fault;
     await inject(fault, rig, workers, Math.floor(draw(seed, "victim", number) * workers.length));
     counts[fault] = (counts[fault] ?? 0) + 1;
     await sleep(plan.pauseMs);
@@ -85,14 +87,15 @@ async function injectFaults(rig: Rig, workers: ChildProcess[], plan: FaultPlan, 
 /** The model never answers its first call, so this kill is sure to cause a takeover. A seeded one may hit an idle worker. */
 async function killFirstCaller(rig: Rig, workers: ChildProcess[]): Promise<void> {
   await until(() => rig.model.requests.length > 0);
-  const running = await rig.sql("select title, worker from runs where status = 'running'");
-  const holder = running.find(({ title }) => runNumber(title) === runNumber(rig.model.requests[0].text)).worker;
-  const victim = workers.findIndex(({ pid }) => holder.includes(`/${pid}/`));
+  const running = await rig.sql<RunRow>("select title, worker from runs where status = 'running'");
+  const holder = running.find(({ title }) => runNumber(title) === runNumber(rig.model.requests[0].text))?.worker;
+  const victim = workers.findIndex(({ pid }) => holder?.includes(`/${pid}/`));
   await inject("kill", rig, workers, victim);
 }
 
 async function inject(fault: Fault, rig: Rig, workers: ChildProcess[], victim: number): Promise<void> {
   const worker = workers[victim];
+  if (!worker) throw new Error(`There is no worker to ${fault}.`);
   if (fault === "flush Redis") {
     rig.redis.command("flushall");
   } else if (fault === "restart Redis" || fault === "restart Postgres") {
@@ -132,30 +135,31 @@ function faultyModel(seed: number) {
 
 async function webhookReceiver() {
   const told = new Set<string>();
-  const server = createServer(async (request, response) => {
+  const { origin, close } = await listen(async (request, response) => {
     const message = (await json(request).catch(() => undefined)) as { data: { run_id: string } } | undefined;
     if (message) told.add(message.data.run_id);
     response.end();
-  }).listen(0, "127.0.0.1");
-  await once(server, "listening");
-  return { told, host: `127.0.0.1:${(server.address() as AddressInfo).port}`, close: () => server.close() };
+  });
+  return { told, host: new URL(origin).host, close };
 }
 
 async function audit(rig: Rig, accepted: string[], lastAsked: Map<string, number>, told: Set<string>) {
-  const runs = await rig.sql("select * from runs");
-  const calls = await rig.sql("select ended_at, details::json->>'prompt' as prompt from steps where kind = 'model'");
+  const runs = await rig.sql<RunRow>("select * from runs");
+  const calls = await rig.sql<{ ended_at: number; prompt: string }>(
+    "select ended_at, details::json->>'prompt' as prompt from steps where kind = 'model'",
+  );
   const endedTwice = await rig.sql(
     "select 1 from events where type in ('run.complete', 'run.failed') group by run_id having count(*) > 1",
   );
   const takeovers = await rig.sql(`select 1 from events where body like '%"takeover":true%'`);
-  const [{ booked }] = await rig.sql("select sum(cost) as booked from spending");
+  const [spending] = await rig.sql("select sum(cost) as booked from spending");
 
   const served = new Map<string | undefined, number>();
   for (const { request, usage } of rig.model.completed) {
     served.set(runNumber(request.text), (served.get(runNumber(request.text)) ?? 0) + usage.total_tokens);
   }
   const stored = new Set(runs.map((run) => run.id));
-  const count = (test: (run: (typeof runs)[number]) => unknown) => runs.filter(test).length;
+  const count = (test: (run: RunRow) => unknown) => runs.filter(test).length;
   const charged = runs.reduce((sum, run) => sum + run.charged_cost, 0);
   return {
     complete: count((run) => run.status === "complete"),
@@ -174,7 +178,7 @@ async function audit(rig: Rig, accepted: string[], lastAsked: Map<string, number
         .length,
       capsPassed: count((run) => Math.max(run.charged_tokens, served.get(runNumber(run.title)) ?? 0) > run.cap_tokens),
       webhooksMissed: count((run) => !told.has(run.id)),
-      dollarsUnbooked: Number(Math.abs(charged - booked).toFixed(6)),
+      dollarsUnbooked: Number(Math.abs(charged - Number(spending?.booked)).toFixed(6)),
     },
   };
 }

@@ -60,7 +60,8 @@ export async function openRig(script: Script, settings: Record<string, string> =
   return {
     ...{ env, postgres, redis, model, startApi },
     startWorker: async (...flags: string[]) => (await start(["worker", ...flags], /is ready/)).child,
-    sql: (text: string, values: unknown[] = []) => query(databaseUrl, text, values),
+    sql: async <Row = Record<string, unknown>>(text: string, values: unknown[] = []) =>
+      (await query(databaseUrl, text, values as never[])) as Row[],
     async close() {
       for (const child of children) child.kill("SIGKILL");
       model.close();

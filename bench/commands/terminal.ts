@@ -1,76 +1,139 @@
 // Each command as a whole process, from its start to its exit.
+import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { median, scratchFolder, timeCommand, type Variables } from "../shared.ts";
-import { generatedArticle, generatedMarkup } from "../world/pages.ts";
+import { EXPORT_FORMATS } from "../../src/service/export.ts";
+import { IDEA } from "../../test/support/scripted-build.ts";
+import { scratchFolder } from "../shared.ts";
+import { QUERY, upTo } from "./inputs.ts";
+import type { Row, Scene } from "./scene.ts";
 
-export type Figures = Record<string, { ms: number; megabytes?: number }>;
+const KEY = { name: "bench", permissions: [], requests_per_minute: 600, monthly_cap_usd: 100 };
 
-const USUAL = { documents: 300, pageBytes: 120_000, articleLength: 5000, rows: 2000, claims: 50, words: 1000 };
-const DOCUMENT_LENGTH = 3000;
-const QUERY = "Which contract did the council approve for the harbour?";
+const RESEARCH: Record<string, Row> = {
+  "research, no model, no index": async ({ fresh, docs }) =>
+    (await fresh()).run("research", QUERY, "--docs", docs(), "--model", "none"),
+  "research, no model, indexed": async ({ main, docs }) => {
+    await main.run("search", QUERY, "--docs", docs());
+    return main.run("research", QUERY, "--docs", docs(), "--model", "none");
+  },
+  "research, instant model": ({ research }) => research(),
+  "research --detach": ({ main, docs }) => main.run("research", QUERY, "--docs", docs(), "--detach"),
+  verify: ({ main, files }) => main.run("verify", join(files(), "report.md"), "--model", "none"),
+  "search --docs": ({ main, docs }) => main.run("search", QUERY, "--docs", docs()),
+  "read .html": ({ main, files }) => main.run("read", join(files(), "page.html")),
+  "read .csv": ({ main, files }) => main.run("read", join(files(), "table.csv")),
+  "read .docx": async (scene) => scene.main.run("read", await exported(scene, "docx")),
+  "read .pdf": async (scene) => scene.main.run("read", await exported(scene, "pdf")),
+};
 
-/** Gives the id of a finished report too, for the services to be asked about. */
-export async function timeCommands(scale: number, topic: string, settings: Variables) {
-  const figures: Figures = {};
-  async function time(name: string, args: string[], repeats = 3, changes: Variables = {}): Promise<string> {
-    const runs = [];
-    for (let count = 0; count < repeats; count++) runs.push(await timeCommand(args, { ...settings, ...changes }));
-    figures[name] = { ms: median(runs.map(({ ms }) => ms)), megabytes: median(runs.map((run) => run.megabytes)) };
-    return runs[0].stdout;
-  }
-  const { docs, files } = inputs(scale);
+const RUNS: Record<string, Row> = {
+  runs: ({ main }) => main.run("runs"),
+  show: async ({ main, report }) => main.run("show", await report()),
+  "show ID FILE": async ({ main, report }) => main.run("show", await report(), "report.json"),
+  ...Object.fromEntries(EXPORT_FORMATS.map((format) => [`show -o .${format}`, (scene) => save(scene, format)])),
+  watch: async ({ main, report }) => main.run("watch", await report()),
+  "answer, and finish": async ({ main, waitingRun }) => main.run("answer", await waitingRun(), "approve"),
+  cancel: async ({ main, copyOfReport }) => main.run("cancel", await copyOfReport("pending")),
+  "resume, and replay": async ({ main, copyOfReport }) => main.run("resume", await copyOfReport("cancelled")),
+  delete: async ({ main, copyOfReport }) => main.run("delete", await copyOfReport("complete")),
+  "prune --dry-run": ({ main }) => main.run("prune", "--older-than", "30d", "--dry-run"),
+  prune: async ({ fresh, sizes }) => {
+    const { addOldRuns, run } = await fresh();
+    await addOldRuns(sizes.storedRuns);
+    return run("prune", "--older-than", "30d");
+  },
+};
 
-  await time("--help", ["--help"], 11);
-  await time("doctor", ["doctor"], 1, { CONDUCTOR_MODEL: "none" });
-  await time("research, no model, no index", ["research", QUERY, "--docs", docs, "--model", "none"], 1);
-  await time("research, no model, indexed", ["research", QUERY, "--docs", docs, "--model", "none"]);
-  await time("search", ["search", QUERY, "--docs", docs]);
-  await time("verify", ["verify", join(files, "report.md"), "--model", "none"]);
-  await time("read .html", ["read", join(files, "page.html")]);
-  await time("read .csv", ["read", join(files, "table.csv")]);
+const BUILDS: Record<string, Row> = {
+  build: ({ build }) => build(),
+  "team ideation": ({ builds, repo }) => builds.run("team", "ideation", IDEA, "--repo", repo(), "--yes"),
+  "team qa": async ({ builds, built }) => builds.run("team", "qa", "--from", await built(), "--yes"),
+  "answer, to a working build": async ({ builds, workingBuild }) => builds.run("answer", await workingBuild(), "Hello"),
+  "issues ID": async ({ builds, built }) => builds.run("issues", await built(), "--allow"),
+  "issues --repo": ({ builds, repo }) => builds.run("issues", "--repo", repo()),
+};
 
-  const words = ["--words", String(USUAL.words * scale), "--max-tokens", "1000000", "--max-cost", "10"];
-  // A team of writers would stop at the length that its evidence can fill.
-  const alone = { CONDUCTOR_WRITERS: "one" };
-  const { id } = JSON.parse(await time("research, instant model", ["research", topic, ...words, "--json"], 1, alone));
-  await time("show", ["show", id]);
-  await time("watch", ["watch", id]);
-  for (const format of ["md", "json", "html", "docx", "pdf"]) {
-    await time(`show -o .${format}`, ["show", id, "-o", join(files, `saved.${format}`)]);
-  }
-  for (const format of ["docx", "pdf"]) await time(`read .${format}`, ["read", join(files, `saved.${format}`)]);
-  await time("runs", ["runs"]);
-  await time("keys list", ["keys", "list"]);
-  await time("prune --dry-run", ["prune", "--older-than", "30d", "--dry-run"]);
+const EVALUATION: Record<string, Row> = {
+  "eval run": (scene) => evaluate(scene),
+  "eval score": async (scene) => {
+    await evaluated(scene);
+    const ids = (await scene.main.service.list({ kind: "eval", limit: 1, offset: 0 })).map(({ id }) => id);
+    return scene.main.run("eval", "score", ...ids, "--judge", "none", "--data", scene.dataSet());
+  },
+  "eval show": async (scene) => scene.main.run("eval", "show", await evaluated(scene)),
+  "eval compare": async (scene) => {
+    const result = await evaluated(scene);
+    return scene.main.run("eval", "compare", result, result);
+  },
+};
 
-  // In a store of its own, since it starts a worker that would take the runs which the API is timed with.
-  const apart = { CONDUCTOR_HOME: scratchFolder() };
-  const queued = JSON.parse(await time("research --detach", ["research", topic, "--detach", "--json"], 1, apart));
-  for (const command of ["cancel", "resume", "delete"]) await time(command, [command, queued.id], 1, apart);
-  return { figures, id };
+const SERVERS: Record<string, Row> = {
+  "serve, until it listens": ({ serve, main }) => untilReady(() => serve(main.env, "--no-worker")),
+  "mcp, until it is connected": ({ connect, main }) => untilReady(() => connect(main.env)),
+  "worker, until its queue is empty": async ({ fresh, start, sizes, topic }) => {
+    const { env, service } = await fresh();
+    const runs = await Promise.all(upTo(sizes.queuedRuns).map(() => service.research({ topic })));
+    return untilReady(async () => {
+      const worker = await start(env, "worker");
+      for (const { id } of runs) {
+        for await (const _event of service.watch(id));
+        if ((await service.get(id)).status !== "complete") throw new Error("A queued run did not complete.");
+      }
+      return worker;
+    });
+  },
+  "keys create": async (scene) => (await withKeys(scene)).run("keys", "create", "bench"),
+  "keys list": async (scene) => (await withKeys(scene)).run("keys", "list"),
+  "keys revoke": async (scene) => {
+    const { run, service } = await withKeys(scene);
+    return run("keys", "revoke", (await service.keys.create(KEY)).id);
+  },
+};
+
+export const COMMANDS = { ...RESEARCH, ...RUNS, ...BUILDS, ...EVALUATION, ...SERVERS };
+
+/** These take no input that could be made larger, so they are timed at one size. */
+export const SIZELESS_COMMANDS: Record<string, Row> = {
+  "--help": ({ main }) => main.run("--help"),
+  "search the web": ({ main, topic }) => main.run("search", topic),
+  "team, to list them": ({ main }) => main.run("team"),
+  "eval prepare": ({ main }) => main.run("eval", "prepare", "shelf", join(scratchFolder(), "shelf")),
+  setup: async ({ fresh, teams }) => (await fresh()).run("setup", "--model", teams.choice.model, "--url", teams.url),
+  doctor: ({ builds }) => builds.run("doctor"),
+  demo: ({ main }) => main.run("demo", "--dir", scratchFolder()),
+};
+
+async function save({ main, report, files }: Scene, format: string) {
+  return main.run("show", await report(), "-o", join(files(), `saved.${format}`));
 }
 
-function inputs(scale: number): { docs: string; files: string } {
-  const numbers = (count: number) => [...Array(count * scale).keys()];
-  const documents = numbers(USUAL.documents).map((n) => [
-    `${n}.md`,
-    generatedArticle(`town${n}`, DOCUMENT_LENGTH).join("\n\n"),
-  ]);
-  const source = generatedArticle("Lomawick", USUAL.claims * scale * 300);
-  const claims = numbers(USUAL.claims).map((n) => `${source[n % source.length].split(". ")[0]} [1].`);
-  const page = generatedMarkup(
-    "Lomawick",
-    generatedArticle("Lomawick", USUAL.articleLength * scale),
-    USUAL.pageBytes * scale,
-  );
-  const files = scratchFolder({
-    "page.html": page,
-    "table.csv": [
-      "town,year,visitors",
-      ...numbers(USUAL.rows).map((n) => `town${n},${1900 + (n % 120)},${n * 7}`),
-    ].join("\n"),
-    "source.txt": source.join("\n\n"),
-    "report.md": `# Lomawick\n\n${claims.join("\n\n")}\n\n## Sources\n\n[1] source.txt\n`,
-  });
-  return { docs: scratchFolder(Object.fromEntries(documents)), files };
+async function exported(scene: Scene, format: string): Promise<string> {
+  const file = join(scene.files(), `saved.${format}`);
+  if (!existsSync(file)) await save(scene, format);
+  return file;
+}
+
+function evaluate({ main, dataSet }: Scene) {
+  return main.run("eval", "--data", dataSet(), "-o", join(dataSet(), "result.json"));
+}
+
+async function evaluated(scene: Scene): Promise<string> {
+  const result = join(scene.dataSet(), "result.json");
+  if (!existsSync(result)) await evaluate(scene);
+  return result;
+}
+
+/** In a store of their own, since a server on it would need one for every request. */
+async function withKeys({ fresh, sizes }: Scene) {
+  const installation = await fresh();
+  await Promise.all(upTo(sizes.keys).map(() => installation.service.keys.create(KEY)));
+  return installation;
+}
+
+async function untilReady(launch: () => Promise<{ close(): unknown }>) {
+  const started = performance.now();
+  const launched = await launch();
+  const ms = performance.now() - started;
+  await launched.close();
+  return { ms };
 }
