@@ -20,12 +20,21 @@ export function readSavedSettings(home: string): Variables {
   const file = settingsFile(home);
   if (!existsSync(file)) return {};
   try {
-    return JSON.parse(new TextDecoder().decode(readFileSync(file)));
+    return asVariables(JSON.parse(new TextDecoder().decode(readFileSync(file))));
   } catch (error) {
     // The parser's own message quotes the file, which holds keys.
     const cause = error instanceof SyntaxError ? "it is not valid JSON" : messageOf(error);
     throw new UsageError(`Cannot read ${file}: ${cause}. Mend or delete it.`);
   }
+}
+
+/** A person may edit the file. Its values become text, and an empty one counts as unset, as in the environment. */
+function asVariables(saved: unknown): Variables {
+  if (typeof saved !== "object" || saved === null || Array.isArray(saved)) throw new Error("it is not a JSON object");
+  const filled = Object.entries(saved).filter(([, value]) => value !== null && value !== "");
+  const nested = filled.find(([, value]) => typeof value === "object");
+  if (nested) throw new Error(`${nested[0]} must be text, with commas between the items of a list`);
+  return Object.fromEntries(filled.map(([name, value]) => [name, String(value)]));
 }
 
 /** Saves values where only the user can read them, and returns the file's path. `undefined` removes a value. */

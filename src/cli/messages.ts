@@ -2,7 +2,7 @@
 import { clearScreenDown, createInterface, cursorTo, moveCursor } from "node:readline";
 import { note } from "./output.ts";
 
-export interface MessageLine {
+interface MessageLine {
   /** Runs `print` so that its output lands above what is being typed. */
   above(print: () => void): void;
   /** Waits for a half-typed message. Otherwise its last keys, and its Enter, would answer the next question. */

@@ -1,4 +1,5 @@
 // The commands that look at runs and change nothing.
+import { writeFile } from "node:fs/promises";
 import { type Command, Option } from "commander";
 import type { RunFilter } from "../../engine/store/listing.ts";
 import { RUN_STATUSES } from "../../engine/types.ts";
@@ -22,6 +23,7 @@ export function addInspectCommands(program: Command): void {
         const runs = await service.list(flags);
         if (flags.json) printJson(runs);
         else if (runs.length > 0) print(runs.map(summaryLine).join("\n"));
+        else if (flags.status || flags.offset > 0) note("No runs match.");
         else note(`No runs. Start one with: ${commandHint('research "YOUR TOPIC"')}`);
       }),
     );
@@ -74,8 +76,9 @@ async function showRun(service: Service, id: string, flags: RunFlags): Promise<v
 }
 
 async function showFile(service: Service, id: string, name: string, { output }: RunFlags): Promise<void> {
+  if (output) (await import("../result.ts")).checkWritable(output);
   const { content } = await service.attachment(id, name);
-  if (output) await (await import("node:fs/promises")).writeFile(output, content);
+  if (output) await writeFile(output, content);
   else if (process.stdout.isTTY) print(new TextDecoder().decode(content));
   else process.stdout.write(content);
 }

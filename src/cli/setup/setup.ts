@@ -75,6 +75,9 @@ function changesFor({ model: named, fastModel, url, key }: SetupAnswers, setting
     throw new UsageError("That is not an API key: a key is one line of plain ASCII (not UTF-16), with no spaces.");
   }
   const model = withDefaultId(named.trim());
+  if (model.startsWith("compatible:") && !url) {
+    throw new UsageError(`${model} needs its server's address, as in --url http://127.0.0.1:8080/v1`);
+  }
   const changes: Changes = { CONDUCTOR_MODEL: model, CONDUCTOR_FAST_MODEL: fastModel, CONDUCTOR_MODEL_URL: url };
   const saved = readSavedSettings(settings.CONDUCTOR_HOME);
   // The key of one server must not go to the next.
