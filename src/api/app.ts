@@ -6,7 +6,7 @@ import { authenticate, sameOriginUnlessKeyed } from "./access.ts";
 import { limitBody } from "./body.ts";
 import { createMetrics } from "./metrics.ts";
 import { noRoute, problem, problemFor } from "./problems.ts";
-import { referencePage } from "./reference.ts";
+import { type OpenApiDocument, referencePage } from "./reference.ts";
 import { openAiErrors } from "./responses/errors.ts";
 import { responseRoutes } from "./responses/routes.ts";
 import { healthRoutes } from "./routes/health.ts";
@@ -29,8 +29,9 @@ export function createApp(service: Service, scope: Scope): OpenAPIHono {
   const health = healthRoutes(service);
   app.route("/api/v1", health);
   app.on("GET", ["/health", "/ready"], (context) => health.fetch(context.req.raw));
-  app.on("GET", ["/openapi.json", "/api/v1/openapi.json"], (context) => context.json(openApiDocument(app)));
-  app.on("GET", ["/docs", "/api/v1/docs"], (context) => context.html(referencePage(openApiDocument(app))));
+  const document = openApiDocumentOf(app);
+  app.on("GET", ["/openapi.json", "/api/v1/openapi.json"], (context) => context.json(document()));
+  app.on("GET", ["/docs", "/api/v1/docs"], (context) => context.html(referencePage(document())));
   app.route("/", pageRoutes());
 
   // Every route from here on has a caller, and gets their view of the service from `serviceOf`.
@@ -53,7 +54,9 @@ export function createApp(service: Service, scope: Scope): OpenAPIHono {
   return app;
 }
 
-function openApiDocument(app: OpenAPIHono) {
-  const info = { title: "Conductor API", version: VERSION };
-  return app.getOpenAPI31Document({ openapi: "3.1.0", info, security: [{ key: [] }] });
+/** It is made on first use, when every route has been added, and kept. */
+function openApiDocumentOf(app: OpenAPIHono): () => OpenApiDocument {
+  const config = { openapi: "3.1.0", info: { title: "Conductor API", version: VERSION }, security: [{ key: [] }] };
+  let document: OpenApiDocument | undefined;
+  return () => (document ??= app.getOpenAPI31Document(config));
 }

@@ -9,7 +9,7 @@ import { createApp } from "./app.ts";
 import { healthRoutes } from "./routes/health.ts";
 import type { Scope } from "./scope.ts";
 
-export interface Listening {
+interface Listening {
   url: string;
   /** It can be reached from other machines. */
   exposed: boolean;

@@ -1,4 +1,5 @@
 // What a person can do to an existing run, and when.
+import { existsSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import {
@@ -84,24 +85,28 @@ export async function remove(context: Context, id: string): Promise<void> {
   const run = await requireRun(context, id);
   await deleteRun(context.store, id);
   await context.worker.drop(id);
-  await removeFiles(context, run, context.settings());
+  await removeFiles(context, [run]);
 }
 
 /** Deletes the runs that ended before that time, and returns how many there were. */
 export async function prune(context: Context, endedBefore: number, dryRun = false): Promise<number> {
   if (dryRun) return countEndedRuns(context.store, endedBefore);
-  const settings = context.settings();
   for (let count = 0; ; ) {
     const deleted = await deleteEndedRuns(context.store, endedBefore);
     if (deleted.length === 0) return count;
     count += deleted.length;
-    for (const run of deleted) await removeFiles(context, run, settings);
+    await removeFiles(context, deleted);
   }
 }
 
-async function removeFiles(context: Context, { id, kind, input }: DeletedRun, settings: Settings): Promise<void> {
-  await rm(runFolder(settings, id), { recursive: true, force: true });
-  await (await context.workflowFor(kind))?.cleanUp?.(id, input, settings);
+async function removeFiles(context: Context, runs: DeletedRun[]): Promise<void> {
+  const settings = context.settings();
+  for (const { id, kind, input } of runs) {
+    const folder = runFolder(settings, id);
+    // Few runs have one, and looking costs far less than a failed removal.
+    if (existsSync(folder)) await rm(folder, { recursive: true, force: true });
+    await (await context.workflowFor(kind))?.cleanUp?.(id, input, settings);
+  }
 }
 
 function answerBudget(context: Context, run: RunRecord, reply: string, placement: Placement): Promise<void> {
@@ -112,6 +117,10 @@ function answerBudget(context: Context, run: RunRecord, reply: string, placement
 }
 
 function withModel(context: Context, run: RunRecord, name: string): object {
+  // The input of a user's own workflow is theirs, and may be any JSON.
+  if (typeof (run.input as { model?: unknown } | null)?.model !== "object") {
+    throw new UsageError(`Run ${run.id} does not store its model, so it cannot be given another.`);
+  }
   const settings = context.settings();
   const model = chooseModel(settings, name);
   const refusal = !context.clustered && modelRefusal(model, settings);

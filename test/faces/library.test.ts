@@ -87,6 +87,7 @@ test("a failed run throws its reason and can be resumed, and closing ends whoeve
   const failure = await run.result().catch((error) => error);
   expect(failure).toBeInstanceOf(RunError);
   expect(failure.message).toContain("No luck.");
+  await expect(run.resume({ model: "none" })).rejects.toThrow("does not store its model");
   await run.resume();
   expect((await run.settled()).status).toBe("waiting");
   const watching = expect(run.events(1000).next()).rejects.toThrow("closed");

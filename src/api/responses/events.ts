@@ -3,7 +3,7 @@ import type { RunService } from "../../service/runs.ts";
 import type { RunView } from "../../service/view.ts";
 import { type Item, progressItem, reportItem, responseOf, type TextPart } from "./response.ts";
 
-export type StreamEvent = { type: string } & Record<string, unknown>;
+type StreamEvent = { type: string } & Record<string, unknown>;
 
 /** Every event from the first, until the run ends. */
 export async function* responseEvents(

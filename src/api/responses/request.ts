@@ -69,7 +69,7 @@ const CreateBody = z.object({
   conversation: unsupported("Use previous_response_id."),
   prompt: unsupported("Stored prompts are not available. Send the text as input."),
 });
-export type CreateBody = z.infer<typeof CreateBody>;
+type CreateBody = z.infer<typeof CreateBody>;
 
 /** A `UsageError` that knows the field at fault. */
 export class BadParameter extends UsageError {
