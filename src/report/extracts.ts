@@ -1,4 +1,4 @@
-import { isTable } from "../sources/tables.ts";
+import { cellsIn, isTable } from "../sources/tables.ts";
 import { termsOf } from "../sources/terms.ts";
 import type { Passage, Source } from "../sources/types.ts";
 import { placeInSource } from "./citations.ts";
@@ -48,9 +48,4 @@ function bestRows(rows: string[], topic: string): string[] {
   return rows.filter((_, index) => most === 0 || (shared[index] ?? 0) > most / 2);
 }
 
-function cellsOf(row: string): string[] {
-  return row
-    .split(/(?<!\\)\|/)
-    .slice(1, -1)
-    .map((cell) => plainText(cell.replaceAll("\\|", "|")));
-}
+const cellsOf = (row: string): string[] => cellsIn(row).map(plainText);

@@ -1,7 +1,7 @@
-import { hash } from "node:crypto";
+import { hashOf } from "../engine/store/hash.ts";
 
-const digest = (text: string): string => hash("sha256", text, "hex").slice(0, 12);
+const digest = (...parts: string[]): string => hashOf(parts).slice(0, 12);
 
 export const sourceId = (url: string): string => `s${digest(url)}`;
 
-export const passageId = (source: string, text: string): string => `p${digest(`${source}\n${text}`)}`;
+export const passageId = (source: string, text: string): string => `p${digest(source, text)}`;

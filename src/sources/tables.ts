@@ -13,6 +13,14 @@ export function tableText(rows: string[][]): string {
   return [fullHeader, fullHeader.map(() => "---"), ...body].map(row).join("\n");
 }
 
+/** The cells of one row of a Markdown table, whose outer bars may be left out. */
+export function cellsIn(line: string): string[] {
+  return line
+    .replace(/^\||(?<!\\)\|$/g, "")
+    .split(/(?<!\\)\|/)
+    .map((cell) => cell.replaceAll("\\|", "|"));
+}
+
 export function isTable(block: string): boolean {
   return block.startsWith("| ") && block.startsWith("| --- |", block.indexOf("\n") + 1);
 }

@@ -41,7 +41,7 @@ export interface Passage {
   heading?: string;
 }
 
-export interface ScoredPassage extends Passage {
+interface ScoredPassage extends Passage {
   score: number;
 }
 

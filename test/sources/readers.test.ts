@@ -22,6 +22,13 @@ describe("Markdown and text", () => {
     ]);
   });
 
+  it("leaves out comments wherever they stand, and takes no line above a rule for a heading", async () => {
+    const markdown = "---\ntitle:\n---\n# Tides\n\n<!-- a --> High <!-- b -->water<!-- c -->\n***\n\n- Low\n---";
+    const { source, pages } = await read("a.md", markdown);
+    expect(source.title).toBe("Tides");
+    expect(pages).toEqual([{ text: "Tides\n\nHigh water\n\n- Low", headings: ["Tides"] }]);
+  });
+
   it("reads a file the same with a byte order mark, CRLF or UTF-16", async () => {
     const clean = "# Café\n\n“Crêpes” cost €5.\n\nCity | Sold\n-|-\nZürich | 12\n";
     const expected = await read("a.md", clean);

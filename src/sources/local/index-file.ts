@@ -1,7 +1,7 @@
-import { hash } from "node:crypto";
 import { mkdirSync, readdirSync, rmSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { hashOf } from "../../engine/store/hash.ts";
 import { messageOf } from "../../errors.ts";
 import { VERSION } from "../../package.ts";
 import type { Settings } from "../../settings.ts";
@@ -16,7 +16,7 @@ const ATTEMPTS = 5;
 /** Each set of paths has an index of its own, so no search can return, or be swayed by, a document outside them. */
 export function indexFolder(roots: string[], settings: Settings): string {
   const indexes = join(settings.CONDUCTOR_HOME, "index");
-  const folder = join(indexes, hash("sha256", JSON.stringify([VERSION, roots]), "hex").slice(0, 20));
+  const folder = join(indexes, hashOf([VERSION, roots]));
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   utimesSync(folder, new Date(), new Date());
   for (const other of readdirSync(indexes).map((name) => join(indexes, name))) {

@@ -1,11 +1,12 @@
 import { oneLine } from "../../text.ts";
-import { tableText } from "../tables.ts";
+import { cellsIn, tableText } from "../tables.ts";
 import { type Block, type Content, dateOf, pageOf } from "./content.ts";
 
 const FRONT_MATTER = /^---[ \t]*\n(?=[\w#"'])([\s\S]{0,10000}?)\n(?:---|\.\.\.)[ \t]*(?:\n|$)/;
 const FENCE = /^\s*(`{3,}(?!.*`)|~{3,})/;
 const HEADING = /^ {0,3}#{1,6}\s/;
 const RULE = /^(?:={2,}|-{2,}|\*{3,}|_{3,})$/;
+const UNDERLINE = /^(?:={2,}|-{2,})$/;
 const LIST_ITEM = /^(?:[-*+]|\d{1,3}[.)])\s/;
 const LINK_DEFINITION = /^\[[^\]^][^\]]*\]:\s+\S+(?:\s+["'(].*)?$/;
 
@@ -18,6 +19,7 @@ const INLINE_MARKUP = new RegExp(
     /\*\*(?!\s)([^\n]{1,500}?)\*\*/,
     /(?<![\w*])\*(?![\s*])([^*\n]{1,300})(?<!\s)\*(?![\w*])/,
     /(?<!\w)_(?![\s_])([^_\n]{1,300})(?<!\s)_(?!\w)/,
+    /<!--.{0,1000}?-->/,
     /<\/?(?:a|b|i|em|strong|span|div|p|img|kbd|details|summary|center|picture|source)(?:\s[^<>]{0,500})?>/,
   ]
     .map((pattern) => pattern.source)
@@ -35,7 +37,7 @@ export function readMarkdown(markdown: string): Content {
       .replace(/^(["'])(.*)\1$/, "$2");
   const blocks = blocksOf(markdown.trimStart().slice(frontMatter.length).split("\n"));
   const heading = blocks.slice(0, 3).find((block) => block.heading);
-  return { title: field("title") ?? heading?.text, date: dateOf(field("date")), pages: [pageOf(blocks)] };
+  return { title: field("title") || heading?.text, date: dateOf(field("date")), pages: [pageOf(blocks)] };
 }
 
 function blocksOf(lines: string[]): Block[] {
@@ -55,11 +57,12 @@ function blocksOf(lines: string[]): Block[] {
       index = end;
     } else if (line.startsWith("<!--")) {
       index = lineWhere(lines, index, (later) => later.includes("-->"));
-      open.push(lines[index]?.split("-->").at(-1) ?? "");
+      const rest = lines[index]?.replace(/^.*?-->/, "").trim();
+      if (rest) open.push(rest);
     } else if (HEADING.test(line)) {
       close();
       blocks.push({ text: oneLine(plain(line.replace(/^#+|\s#+$/g, ""))), heading: true });
-    } else if (RULE.test(line) && open.length === 1) {
+    } else if (UNDERLINE.test(line) && open.length === 1 && !LIST_ITEM.test(open[0] ?? "")) {
       blocks.push({ text: plain(open.pop() ?? ""), heading: true });
     } else if (!line || line === ">" || RULE.test(line) || LINK_DEFINITION.test(line)) {
       close();
@@ -80,12 +83,7 @@ function lineWhere(lines: string[], from: number, test: (line: string) => boolea
 function paragraphAndTable(lines: string[]): Block[] {
   const rule = lines.findIndex((line) => /^[-|:\s]+$/.test(line) && line.includes("|") && line.includes("-"));
   if (rule < 1) return [paragraph(lines)];
-  const rows = [lines[rule - 1] ?? "", ...lines.slice(rule + 1)].map((line) =>
-    line
-      .replace(/^\||(?<!\\)\|$/g, "")
-      .split(/(?<!\\)\|/)
-      .map((cell) => plain(cell.replaceAll("\\|", "|"))),
-  );
+  const rows = [lines[rule - 1] ?? "", ...lines.slice(rule + 1)].map((line) => cellsIn(line).map(plain));
   return [paragraph(lines.slice(0, rule - 1)), { text: tableText(rows) }];
 }
 

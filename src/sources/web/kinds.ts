@@ -1,6 +1,6 @@
 import { wordList } from "../../text.ts";
 import type { Hit } from "./types.ts";
-import { isInDomains } from "./urls.ts";
+import { isHostInDomains } from "./urls.ts";
 
 /** `weight` scales relevance, within a band so narrow that kind decides only between comparable sources. */
 export const KINDS = {
@@ -69,7 +69,7 @@ export function kindOf(address: string, paper?: Hit["paper"]): SourceKind {
   const { protocol, hostname, pathname } = new URL(address);
   if (!protocol.startsWith("http")) return "local";
   if (paper) return paper.preprint ? "preprint" : "paper";
-  const listed = DOMAINS.find(([, domains]) => isInDomains(address, domains));
+  const listed = DOMAINS.find(([, domains]) => isHostInDomains(hostname, domains));
   return (listed ?? SHAPES.find(([, shape]) => shape.test(hostname + pathname)))?.[0] ?? "web";
 }
 

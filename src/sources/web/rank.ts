@@ -8,7 +8,7 @@ export interface Candidate {
   relevance: number;
 }
 
-export interface Ranking {
+interface Ranking {
   kind: SourceKind;
   /** From 0 to 1. */
   score: number;

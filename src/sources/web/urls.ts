@@ -30,7 +30,11 @@ export function canonicalUrl(address: string): string {
 
 /** Whether the address is on one of the domains, or on a subdomain of one. */
 export function isInDomains(address: string, domains: readonly string[] = []): boolean {
-  const host = URL.parse(address)?.hostname.replace(/\.$/, "") ?? "";
+  return domains.length > 0 && isHostInDomains(URL.parse(address)?.hostname ?? "", domains);
+}
+
+export function isHostInDomains(hostname: string, domains: readonly string[]): boolean {
+  const host = hostname.replace(/\.$/, "");
   return domains.some((domain) => host === domain || host.endsWith(`.${domain}`));
 }
 

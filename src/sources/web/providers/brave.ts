@@ -2,9 +2,8 @@ import { z } from "zod";
 import type { DateRange } from "../types.ts";
 import { bodyAs, KeyRefused, type ProviderFactory, RESULTS, resultsAs } from "./provider.ts";
 import { clamp } from "./query.ts";
-import { isoDay, withoutTags } from "./text.ts";
+import { isoDay, text, withoutTags } from "./text.ts";
 
-const text = z.string().nullish();
 const Results = z.object({
   web: z
     .object({ results: z.array(z.object({ url: z.string(), title: text, description: text, page_age: text })) })
@@ -39,14 +38,12 @@ export const brave: ProviderFactory = (settings) => ({
     if (code === "QUOTA_LIMITED" || reply.status === 402) {
       throw new KeyRefused("Brave's allowance is used up. Raise the limit of the plan behind BRAVE_API_KEY.");
     }
-    return Promise.all(
-      (resultsAs(Results, reply).web?.results ?? []).map(async ({ url, title, description, page_age }) => ({
-        url,
-        title: await withoutTags(title),
-        snippet: await withoutTags(description),
-        date: isoDay(page_age),
-      })),
-    );
+    return (resultsAs(Results, reply).web?.results ?? []).map(({ url, title, description, page_age }) => ({
+      url,
+      title: withoutTags(title),
+      snippet: withoutTags(description),
+      date: isoDay(page_age),
+    }));
   },
 });
 

@@ -1,9 +1,8 @@
 import { z } from "zod";
 import { KeyRefused, type Listing, type ProviderFactory, ProviderFailure, RESULTS, resultsAs } from "./provider.ts";
 import { keywords } from "./query.ts";
-import { cleanLine, isoDay } from "./text.ts";
+import { cleanLine, isoDay, text } from "./text.ts";
 
-const text = z.string().nullish();
 const location = z.object({ landing_page_url: text, pdf_url: text }).nullish();
 const Work = z.object({
   id: z.string(),

@@ -32,7 +32,7 @@ export interface Searcher extends Pick<Provider, "label" | "rate" | "price" | "f
 
 export type ProviderFactory = (settings: Settings, query: string) => Provider;
 
-export interface SearchRequest extends Pick<HttpRequest, "method" | "headers" | "body"> {
+interface SearchRequest extends Pick<HttpRequest, "method" | "headers" | "body"> {
   path: string;
   parameters?: Record<string, string | undefined>;
 }

@@ -1,5 +1,5 @@
 // Fits a query and a date range to what a provider takes.
-import { termsOf } from "../../terms.ts";
+import { termsOf, wordsOf } from "../../terms.ts";
 import type { DateRange } from "../types.ts";
 
 /** Cuts a query to a provider's limits, between words where the language has spaces. */
@@ -17,13 +17,7 @@ export function withoutCommands(query: string): string {
 
 /** The words that carry meaning, free of any query syntax, for indexes that match words and not questions. */
 export function keywords(query: string): string[] {
-  const words = [
-    ...new Set(
-      clamp(query, 250)
-        .toLowerCase()
-        .match(/[\p{L}\p{M}\p{N}]+/gu),
-    ),
-  ];
+  const words = [...new Set(wordsOf(clamp(query, 250).toLowerCase()))];
   const telling = words.filter((word) => termsOf(word).length > 0);
   return (telling.length > 0 ? telling : words).slice(0, 12);
 }

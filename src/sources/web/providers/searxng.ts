@@ -1,9 +1,8 @@
 import { z } from "zod";
 import { type ProviderFactory, ProviderFailure, resultsAs } from "./provider.ts";
 import { clamp, recentPeriod, withoutCommands } from "./query.ts";
-import { cleanLine, isoDay } from "./text.ts";
+import { cleanLine, isoDay, text } from "./text.ts";
 
-const text = z.string().nullish();
 const Results = z.object({
   results: z.array(z.object({ url: text, title: text, content: text, publishedDate: text })),
   unresponsive_engines: z.array(z.unknown()).default([]),

@@ -9,9 +9,8 @@ import {
   resultsAs,
 } from "./provider.ts";
 import { clamp } from "./query.ts";
-import { cleanLine, isoDay } from "./text.ts";
+import { cleanLine, isoDay, text } from "./text.ts";
 
-const text = z.string().nullish();
 const Results = z.object({
   results: z.array(z.object({ url: z.string(), title: text, content: text, published_date: text })),
 });

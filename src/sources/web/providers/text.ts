@@ -1,11 +1,17 @@
+import { z } from "zod";
+import { parseTree, textIn } from "../../read/html/tree.ts";
+
+/** A field that a provider may leave out, or send as null. */
+export const text = z.string().nullish();
+
 export function isoDay(date: string | null | undefined): string | undefined {
   const written = /^\d{4}-\d\d-\d\d/.exec(date ?? "")?.[0];
   const time = Date.parse(written ?? date ?? "");
   return Number.isNaN(time) ? undefined : new Date(time).toISOString().slice(0, 10);
 }
 
-export function cleanLine(text: string | null | undefined): string {
-  return (text ?? "").replace(/[\s\p{Cc}]+/gu, " ").trim();
+export function cleanLine(line: string | null | undefined): string {
+  return (line ?? "").replace(/[\s\p{Cc}]+/gu, " ").trim();
 }
 
 export async function parseMarkup(markup: string, type: "text/html" | "text/xml"): Promise<ParentNode> {
@@ -14,9 +20,8 @@ export async function parseMarkup(markup: string, type: "text/html" | "text/xml"
 }
 
 /** A snippet without its highlighting tags and entities. */
-export async function withoutTags(html: string | null | undefined): Promise<string> {
-  const fragment = await parseMarkup(`<div>${html ?? ""}</div>`, "text/html");
-  return textAt(fragment, "div");
+export function withoutTags(html: string | null | undefined): string {
+  return cleanLine(textIn(parseTree(html ?? "").root));
 }
 
 export function textAt(parent: ParentNode, selector: string): string {

@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { bodyAs, MINUTE_MS, type ProviderFactory, ProviderFailure, RESULTS, resultsAs } from "./provider.ts";
 import { keywords } from "./query.ts";
-import { cleanLine, withoutTags } from "./text.ts";
+import { cleanLine, text, withoutTags } from "./text.ts";
 
 const Results = z.object({
-  query: z.object({ search: z.array(z.object({ title: z.string(), snippet: z.string().nullish() })) }),
+  query: z.object({ search: z.array(z.object({ title: z.string(), snippet: text })) }),
 });
 /** Sent with status 200. */
 const Failure = z.object({ error: z.object({ code: z.string() }) });
@@ -46,13 +46,11 @@ export const wikipedia: ProviderFactory = (settings, query) => {
     parse(reply) {
       const failure = bodyAs(Failure, reply);
       if (failure) throw new ProviderFailure(`it reported the error ${cleanLine(failure.error.code).slice(0, 100)}`);
-      return Promise.all(
-        resultsAs(Results, reply).query.search.map(async ({ title, snippet }) => ({
-          url: new URL(`../wiki/${articlePath(title)}`, reply.url).href,
-          title,
-          snippet: await withoutTags(snippet),
-        })),
-      );
+      return resultsAs(Results, reply).query.search.map(({ title, snippet }) => ({
+        url: new URL(`../wiki/${articlePath(title)}`, reply.url).href,
+        title,
+        snippet: withoutTags(snippet),
+      }));
     },
   };
 };
