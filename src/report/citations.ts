@@ -9,6 +9,10 @@ export function sentencesOf(sections: Section[]): Sentence[] {
   return sections.flatMap(({ blocks }) => blocks.flatMap(({ sentences }) => sentences));
 }
 
+export function countVerdicts({ sections }: Report, wanted: Verdict): number {
+  return sentencesOf(sections).filter(({ verdict }) => verdict === wanted).length;
+}
+
 export function mapSentences(section: Section, change: (sentence: Sentence) => Sentence | Sentence[]): Section {
   return {
     ...section,
@@ -20,16 +24,16 @@ export function mapSentences(section: Section, change: (sentence: Sentence) => S
 export function numberSources(sections: Section[], passages: Passage[], sources: RankedSource[]): ReportSource[] {
   const byId = new Map(passages.map((passage) => [passage.id, passage]));
   const cited = sentencesOf(sections).flatMap(({ passageIds }) => passageIds.flatMap((id) => byId.get(id) ?? []));
-  const order = [...new Set(cited.map(({ sourceId }) => sourceId))];
+  const citations = new Map<string, { number: number; pages: Set<number> }>();
+  for (const { sourceId, page } of cited) {
+    const citation = citations.get(sourceId) ?? { number: citations.size + 1, pages: new Set() };
+    citations.set(sourceId, citation);
+    if (page) citation.pages.add(page);
+  }
   return sources
     .map((source): ReportSource => {
-      const pages = new Set(cited.flatMap(({ sourceId, page }) => (sourceId === source.id && page ? page : [])));
-      return {
-        ...source,
-        title: titleOf(source),
-        number: order.indexOf(source.id) + 1 || undefined,
-        pages: [...pages].sort((a, b) => a - b),
-      };
+      const { number, pages = [] } = citations.get(source.id) ?? {};
+      return { ...source, title: titleOf(source), number, pages: [...pages].sort((a, b) => a - b) };
     })
     .sort((a, b) => (a.number ?? sources.length + 1) - (b.number ?? sources.length + 1));
 }

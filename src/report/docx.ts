@@ -1,6 +1,6 @@
 import * as word from "docx";
 import { citedSources, isLocal, markerFinder, referenceDetails } from "./citations.ts";
-import { hasSingleSource, SINGLE_SOURCE_SIGN, showsGaps, spaceAfter, splitAtStop } from "./layout.ts";
+import { hasSingleSource, renderRow, SINGLE_SOURCE_SIGN, showsGaps, spaceAfter, splitAtStop } from "./layout.ts";
 import { methodNotes } from "./notes.ts";
 import { splitCodeSpans } from "./plain.ts";
 import type { Block, Report, ReportSource, Section, Sentence } from "./types.ts";
@@ -115,8 +115,7 @@ function table(header: string[], rows: Sentence[], cite: Cite): word.Table {
       children: [new word.Paragraph({ style: "Cell", children })],
     });
   const body = rows.map((row) => {
-    const cells = row.cells ?? [row.text];
-    const contents = [...cells.slice(0, -1).map(words), cite(row, cells.at(-1))];
+    const contents = renderRow(row, words, cite);
     return new word.TableRow({ cantSplit: true, children: contents.map((children) => cell(children)) });
   });
   return new word.Table({
@@ -135,9 +134,15 @@ function reference(source: ReportSource, { labels }: Report): word.Paragraph {
   const title = isLocal(source.url)
     ? words(source.title)
     : [new word.ExternalHyperlink({ link: source.url, children: [linked] })];
-  const number = new word.Bookmark({ id: `source_${source.number}`, children: words(`[${source.number}] `) });
+  // `word.Bookmark` gives every bookmark the same id, and the format requires each to have its own.
+  const { number = 0 } = source;
+  const anchor = [
+    new word.BookmarkStart(`source_${number}`, number),
+    ...words(`[${number}] `),
+    new word.BookmarkEnd(number),
+  ];
   const details = referenceDetails(source, labels).flatMap((detail) => words(`, ${detail}`));
-  return new word.Paragraph({ spacing: { after: 80 }, children: [number, ...title, ...details] });
+  return new word.Paragraph({ spacing: { after: 80 }, children: [...anchor, ...title, ...details] });
 }
 
 function heading(text: string): word.Paragraph {

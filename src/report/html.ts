@@ -2,7 +2,7 @@ import { html, raw } from "hono/html";
 import { citedSources, isLocal, markerFinder, referenceDetails, sentencesOf, sourceFinder } from "./citations.ts";
 import { highlight } from "./highlight.ts";
 import { REPORT_STYLE } from "./html-style.ts";
-import { hasSingleSource, SINGLE_SOURCE_SIGN, showsGaps, spaceAfter, splitAtStop } from "./layout.ts";
+import { hasSingleSource, renderRow, SINGLE_SOURCE_SIGN, showsGaps, spaceAfter, splitAtStop } from "./layout.ts";
 import { methodNotes } from "./notes.ts";
 import { splitCodeSpans } from "./plain.ts";
 import type { Block, Report, ReportSource, Section, Sentence } from "./types.ts";
@@ -76,8 +76,8 @@ ${hasSingleSource(section) && html`<p class="note">${SINGLE_SOURCE_SIGN} ${label
 function renderBlock(block: Block, cite: Cite): Markup {
   if (block.type === "table") {
     const rows = block.sentences.map((row) => {
-      const cells = row.cells ?? [row.text];
-      return html`<tr>${cells.slice(0, -1).map((cell) => html`<td>${words(cell)}</td>`)}<td>${cite(row, cells.at(-1))}</td></tr>`;
+      const cells = renderRow(row, (cell) => html`${words(cell)}`, cite);
+      return html`<tr>${cells.map((cell) => html`<td>${cell}</td>`)}</tr>`;
     });
     const header = block.header.map((cell) => html`<th>${words(cell)}</th>`);
     return html`<div class="table"><table><thead><tr>${header}</tr></thead><tbody>${rows}</tbody></table></div>\n`;

@@ -1,5 +1,5 @@
 // Choices that every format makes in the same way.
-import type { Report, Section } from "./types.ts";
+import type { Report, Section, Sentence } from "./types.ts";
 
 export const SINGLE_SOURCE_SIGN = "†";
 
@@ -11,6 +11,16 @@ export function hasSingleSource({ blocks }: Section): boolean {
 export function splitAtStop(text: string, { extracts }: Report): { words: string; stop: string } {
   const stop = !extracts && /[^.]\.$|。$/.test(text) ? text.slice(-1) : "";
   return { words: text.slice(0, text.length - stop.length), stop };
+}
+
+/** A table's row is cited in its last cell. */
+export function renderRow<Cell>(
+  row: Sentence,
+  plain: (text: string) => Cell,
+  cite: (row: Sentence, text?: string) => Cell,
+): Cell[] {
+  const cells = row.cells ?? [row.text];
+  return [...cells.slice(0, -1).map(plain), cite(row, cells.at(-1))];
 }
 
 /** What goes between this sentence and the next. */

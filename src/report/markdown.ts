@@ -1,6 +1,6 @@
 import { bullets, numbered } from "../text.ts";
 import { citedSources, markerFinder, referenceDetails } from "./citations.ts";
-import { hasSingleSource, SINGLE_SOURCE_SIGN, showsGaps, splitAtStop } from "./layout.ts";
+import { hasSingleSource, renderRow, SINGLE_SOURCE_SIGN, showsGaps, splitAtStop } from "./layout.ts";
 import { methodNotes } from "./notes.ts";
 import { splitCodeSpans } from "./plain.ts";
 import type { Block, Report, ReportSource, Section, Sentence } from "./types.ts";
@@ -68,10 +68,7 @@ function renderSection(section: Section, cite: Cite, { labels }: Report): string
 
 function renderBlock(block: Block, cite: Cite): string {
   if (block.type === "table") {
-    const rows = block.sentences.map((row) => {
-      const cells = row.cells ?? [row.text];
-      return [...cells.slice(0, -1).map(escapeText), cite(row, cells.at(-1))];
-    });
+    const rows = block.sentences.map((row) => renderRow(row, escapeText, cite));
     const lines = [block.header.map(escapeText), block.header.map(() => "---"), ...rows];
     return lines.map((cells) => `| ${cells.join(" | ")} |`).join("\n");
   }

@@ -1,15 +1,18 @@
-import { placeOf, sentencesOf } from "./citations.ts";
+import { countVerdicts, placeOf } from "./citations.ts";
 import { fill } from "./labels.ts";
 import { plainText, shorten } from "./plain.ts";
-import type { Report, Verdict } from "./types.ts";
+import type { Report } from "./types.ts";
 
 const MOST_PAGES_NAMED = 10;
 
 /** The lines of "About this report", as plain text: when it was made, what was checked and what could not be read. */
 export function methodNotes(report: Report): string[] {
   const { labels, files, web } = report;
-  const count = (verdict: Verdict): number => sentencesOf(report.sections).filter((s) => s.verdict === verdict).length;
-  const checks = { supported: count("supported"), unchecked: count("unchecked"), removed: report.removed.length };
+  const checks = {
+    supported: countVerdicts(report, "supported"),
+    unchecked: countVerdicts(report, "unchecked"),
+    removed: report.removed.length,
+  };
   const notes = [fill(labels.researched, { date: report.date })];
   if (!report.extracts) notes.push(fill(labels.checks, checks));
   if (web) {

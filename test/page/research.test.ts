@@ -1,20 +1,11 @@
 import { readFileSync } from "node:fs";
 import { expect, it } from "vitest";
 import { runCli } from "../support/cli.ts";
-import { tempFolder } from "../support/folders.ts";
-import { startModelServer } from "../support/model-server.ts";
 import { describeWith } from "../support/programs.ts";
 import { agentOf, passagesIn, planOf, researchScript } from "../support/research-model.ts";
 import { startServe } from "../support/serve.ts";
 import { audit, click, openPage, see, tabTo } from "./browser.ts";
-import { PAPERS, TOPIC, tidesScript } from "./tides.ts";
-
-async function serve(script, files = PAPERS) {
-  const model = script && (await startModelServer(script));
-  const env = { CONDUCTOR_HOME: tempFolder(), CONDUCTOR_MODEL_PRICE: "3,15", CONDUCTOR_WRITERS: "team", ...model?.env };
-  const args = ["--docs", tempFolder(files)];
-  return { model, env, args, server: await startServe(args, env) };
-}
+import { PAPERS, serve, TOPIC, tidesScript } from "./tides.ts";
 
 describeWith(["chromium"], "research in the page", () => {
   it("is started, followed through a restart, read and followed up with the keyboard alone", async () => {

@@ -1,5 +1,8 @@
 // A made-up harbour's papers, and a scripted model that writes a full report from them.
+import { tempFolder } from "../support/folders.ts";
+import { startModelServer } from "../support/model-server.ts";
 import { claimsIn, passagesIn, planOf, researchScript } from "../support/research-model.ts";
+import { startServe } from "../support/serve.ts";
 
 export const TOPIC = "Should the harbour build a tidal array in the Sound?";
 
@@ -76,6 +79,14 @@ function synthesizer({ prompt }) {
 
 export function tidesScript(overrides = {}) {
   return researchScript({ planner: () => planOf(QUESTIONS), synthesizer, writer, verifier, ...overrides });
+}
+
+/** A server for these files. With no script, it has no model. */
+export async function serve(script, files = PAPERS) {
+  const model = script && (await startModelServer(script));
+  const env = { CONDUCTOR_HOME: tempFolder(), CONDUCTOR_MODEL_PRICE: "3,15", CONDUCTOR_WRITERS: "team", ...model?.env };
+  const args = ["--docs", tempFolder(files)];
+  return { model, env, args, server: await startServe(args, env) };
 }
 
 /** Points at the lines that share several words with each claim. */

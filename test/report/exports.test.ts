@@ -1,3 +1,4 @@
+import { strFromU8, unzipSync } from "fflate";
 import { expect, onTestFinished, test } from "vitest";
 import { renderDocx } from "../../src/report/docx.ts";
 import { highlight } from "../../src/report/highlight.ts";
@@ -86,6 +87,14 @@ test("overlapping quotes merge, and the pieces make up the passage", () => {
 
 test("a DOCX holds the text, markers, table, gaps and references", async () => {
   await expectWholeReport(await renderDocx(report));
+});
+
+test("each reference in a DOCX has a bookmark of its own for the markers to lead to", async () => {
+  const body = strFromU8(unzipSync(await renderDocx(report))["word/document.xml"]);
+  expect(body.match(/(?<=<w:bookmarkStart )[^>]*(?=\/>)/g)).toEqual([
+    'w:name="source_1" w:id="1"',
+    'w:name="source_2" w:id="2"',
+  ]);
 });
 
 describeWith(["chromium"], "in a browser", () => {

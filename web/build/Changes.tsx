@@ -3,20 +3,20 @@ import { useMemo, useState } from "react";
 import type { BuildDiff } from "../../src/api/routes/structure.ts";
 import type { FeatureSummary } from "../../src/conductor/documents.ts";
 import { plural } from "../../src/text.ts";
-import { dataOf } from "../api/events.ts";
 import { FIXED, useApi } from "../api/hooks.ts";
 import { useRun } from "../run/context.ts";
 import { Empty, Pending } from "../ui/states.tsx";
 import { each } from "../ui/text.tsx";
 import { Listed } from "./bodies.tsx";
 import { useDocument } from "./Documents.tsx";
+import { listingsIn } from "./names.ts";
 
 /** Files start open until this many lines are on the page. */
 const OPEN_LINES = 1500;
 
 export function Changes() {
   const { run, events } = useRun();
-  const listing = dataOf(events, "document").findLast(({ kind }) => kind === "feature");
+  const listing = listingsIn(events).findLast(({ kind }) => kind === "feature");
   const feature = useDocument(listing).data?.body as FeatureSummary | undefined;
   const { data: diff, error } = useApi<BuildDiff>(listing ? `/runs/${run.id}/diff?v=${listing.version}` : null, FIXED);
   if (!listing) {

@@ -1,10 +1,9 @@
-import { dataOf } from "../api/events.ts";
 import { useRun } from "../run/context.ts";
 import { Choice } from "../ui/forms.tsx";
 import { useParam } from "../ui/hooks.ts";
 import { Empty } from "../ui/states.tsx";
 import { DocumentSheet } from "./Documents.tsx";
-import type { Listing } from "./names.ts";
+import { type Listing, listingsIn } from "./names.ts";
 
 const roundOf = ({ madeFrom }: Listing): string => `${madeFrom.feature ?? 1}`;
 
@@ -12,7 +11,7 @@ const roundOf = ({ madeFrom }: Listing): string => `${madeFrom.feature ?? 1}`;
 export function Checks() {
   const { events } = useRun();
   const [chosen, choose] = useParam("commit");
-  const verdicts = dataOf(events, "document").filter(({ verdict }) => verdict);
+  const verdicts = listingsIn(events).filter(({ verdict }) => verdict);
   const rounds = [...new Set(verdicts.map(roundOf))];
   const round = rounds.includes(chosen) ? chosen : rounds.at(-1);
   if (!round) return <Empty title="Nothing has been checked yet">QA and Security begin once there is a commit.</Empty>;

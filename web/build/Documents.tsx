@@ -1,7 +1,6 @@
 import { Link } from "wouter";
 import type { Document } from "../../src/conductor/documents.ts";
 import { filePath } from "../api/client.ts";
-import { dataOf } from "../api/events.ts";
 import { FIXED, useApi } from "../api/hooks.ts";
 import { useRun } from "../run/context.ts";
 import { Badge } from "../ui/Badge.tsx";
@@ -9,7 +8,7 @@ import { titled } from "../ui/format.ts";
 import { useParam } from "../ui/hooks.ts";
 import { Empty, Pending } from "../ui/states.tsx";
 import { BodyText } from "./bodies.tsx";
-import { documentName, idOf, type Listing, madeFrom } from "./names.ts";
+import { documentName, idOf, type Listing, listingsIn, madeFrom } from "./names.ts";
 
 export function useDocument(listing: Listing | undefined) {
   const { run } = useRun();
@@ -19,7 +18,7 @@ export function useDocument(listing: Listing | undefined) {
 export function Documents() {
   const { events } = useRun();
   const [chosen] = useParam("show");
-  const listings = dataOf(events, "document");
+  const listings = listingsIn(events);
   const shown = listings.find((listing) => idOf(listing) === chosen) ?? listings.at(-1);
   if (!shown) return <Empty title="No documents yet">Each team leaves one. The brief comes first.</Empty>;
   return (

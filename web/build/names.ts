@@ -1,10 +1,16 @@
-import type { DataOf } from "../api/events.ts";
+import type { RunEvent } from "../../src/engine/types.ts";
+import { type DataOf, dataOf } from "../api/events.ts";
 import { titled } from "../ui/format.ts";
 
 /** A document as the event that announces it describes it. */
 export type Listing = DataOf<"document">;
 
 export const idOf = ({ kind, version }: Listing): string => `${kind}-${version}`;
+
+/** A larger budget redoes the turns that the cap had shaped, so one version can be announced twice. */
+export function listingsIn(events: RunEvent[]): Listing[] {
+  return [...new Map(dataOf(events, "document").map((listing) => [idOf(listing), listing])).values()];
+}
 
 const NAMES: Record<string, string> = { feature: "Feature summary", qa: "QA summary", security: "Security summary" };
 

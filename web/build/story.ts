@@ -1,6 +1,7 @@
 // A build's events, read as a conversation and as the state of each team.
 import type { RunEvent } from "../../src/engine/types.ts";
 import { type DataOf, is } from "../api/events.ts";
+import { idOf } from "./names.ts";
 
 export interface Turn extends DataOf<"turn"> {
   type: "turn";
@@ -35,6 +36,7 @@ const REPORTED_BY: Record<string, string> = {
 export function storyOf(events: RunEvent[], soloTeam?: DataOf<"turn">): Entry[] {
   const entries: Entry[] = [];
   const latest = new Map<string, Turn>();
+  const delivered = new Set<string>();
   let question: DataOf<"run.waiting">["question"] | undefined;
   let rounds = 0;
 
@@ -44,6 +46,11 @@ export function storyOf(events: RunEvent[], soloTeam?: DataOf<"turn">): Entry[] 
     latest.set(turn.team, entry);
     entries.push(entry);
   }
+  function answered(number: number, text: string): void {
+    if (question) entries.push({ number: -number, type: "asked", question });
+    entries.push({ number, type: "you", text });
+    question = undefined;
+  }
   if (soloTeam) begin(0, soloTeam);
 
   for (const event of events) {
@@ -51,15 +58,17 @@ export function storyOf(events: RunEvent[], soloTeam?: DataOf<"turn">): Entry[] 
     if (is(event, "turn")) begin(number, event.data);
     else if (is(event, "run.waiting")) question = event.data.question;
     else if (is(event, "message")) entries.push({ number, type: "you", text: event.data.text });
-    else if (is(event, "answer")) {
-      if (question) entries.push({ number: -number, type: "asked", question });
-      entries.push({ number, type: "you", text: inWords(event.data.text, question) });
-    } else if (event.type === "conductor.reply") entries.push({ number, type: "conductor", text: message });
+    else if (is(event, "answer")) answered(number, inWords(event.data.text, question));
+    // This question is answered by resuming the run.
+    else if (event.type === "run.pending" && question?.kind === "budget")
+      answered(number, "Go on with a larger budget");
+    else if (event.type === "conductor.reply") entries.push({ number, type: "conductor", text: message });
     else if (event.type === "run.pending" && number > 1)
       entries.push({ number, type: "aside", text: message || "Resumed." });
     else if (!ASIDES.includes(event.type)) updateTurn(latest, event);
     else if (message) entries.push({ number, type: "aside", text: message });
-    if (is(event, "document") && latest.has(event.data.team)) {
+    if (is(event, "document") && latest.has(event.data.team) && !delivered.has(idOf(event.data))) {
+      delivered.add(idOf(event.data));
       entries.push({ number, type: "document", document: event.data });
     }
   }

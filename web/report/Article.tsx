@@ -1,6 +1,13 @@
 import { type ReactNode, useMemo } from "react";
 import { citedSources, markerFinder } from "../../src/report/citations.ts";
-import { hasSingleSource, SINGLE_SOURCE_SIGN, showsGaps, spaceAfter, splitAtStop } from "../../src/report/layout.ts";
+import {
+  hasSingleSource,
+  renderRow,
+  SINGLE_SOURCE_SIGN,
+  showsGaps,
+  spaceAfter,
+  splitAtStop,
+} from "../../src/report/layout.ts";
 import { methodNotes } from "../../src/report/notes.ts";
 import type { Block, Report, Sentence } from "../../src/report/types.ts";
 import { plural } from "../../src/text.ts";
@@ -92,15 +99,21 @@ export function Article({ report, claims, open, show }: ArticleProps) {
 
 function renderBlock(block: Block, cite: Cite): ReactNode {
   if (block.type === "table") {
-    const rows = block.sentences.map((row) => {
-      const cells = row.cells ?? [row.text];
-      return [...cells.slice(0, -1).map((cell) => <Words key={cell} text={cell} />), cite(row, cells.at(-1))];
-    });
+    const rows = block.sentences.map((row) => renderRow<ReactNode>(row, (cell) => <Words text={cell} />, cite));
     return <Table header={block.header.map((cell) => <Words key={cell} text={cell} />)} rows={rows} />;
   }
   if (block.type === "list") {
     const items = each(block.sentences, (sentence) => <li>{cite(sentence)}</li>);
     return block.ordered ? <ol>{items}</ol> : <ul>{items}</ul>;
+  }
+  if (block.type === "quote") {
+    return (
+      <blockquote>
+        {each(block.sentences, (line) => (
+          <div>{cite(line)}</div>
+        ))}
+      </blockquote>
+    );
   }
   const prose = each(block.sentences, (sentence) => (
     <>
@@ -108,7 +121,7 @@ function renderBlock(block: Block, cite: Cite): ReactNode {
       {spaceAfter(sentence.text)}
     </>
   ));
-  return block.type === "quote" ? <blockquote>{prose}</blockquote> : <p>{prose}</p>;
+  return <p>{prose}</p>;
 }
 
 function BackMatter({ report }: { report: Report }) {

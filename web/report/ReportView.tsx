@@ -1,6 +1,6 @@
 import { useMemo } from "react";
 import { Link } from "wouter";
-import { citedSources, sentencesOf } from "../../src/report/citations.ts";
+import { citedSources, countVerdicts } from "../../src/report/citations.ts";
 import { REPORT_ATTACHMENT, type Report } from "../../src/report/types.ts";
 import { filePath } from "../api/client.ts";
 import { FIXED, useApi } from "../api/hooks.ts";
@@ -59,11 +59,14 @@ function Reader({ report }: { report: Report }) {
 }
 
 function Glance({ report }: { report: Report }) {
-  const sentences = sentencesOf(report.sections);
-  const count = (verdict: string) => sentences.filter((sentence) => sentence.verdict === verdict).length;
   const lines = [
-    { name: "Claims supported", count: report.extracts ? 0 : count("supported"), at: "method", tone: "good" },
-    { name: "Claims unchecked", count: count("unchecked"), at: "method", tone: "warn" },
+    {
+      name: "Claims supported",
+      count: report.extracts ? 0 : countVerdicts(report, "supported"),
+      at: "method",
+      tone: "good",
+    },
+    { name: "Claims unchecked", count: countVerdicts(report, "unchecked"), at: "method", tone: "warn" },
     { name: "Claims removed", count: report.removed.length, at: "method" },
     { name: "Disagreements", count: report.disagreements.length, at: "disagreements", tone: "warn" },
     { name: "Gaps", count: report.gaps.length, at: "gaps", tone: "warn" },

@@ -7,13 +7,14 @@ import { BudgetFields } from "../ui/BudgetFields.tsx";
 import { Dialog } from "../ui/Dialog.tsx";
 import { Form } from "../ui/forms.tsx";
 import { Failure } from "../ui/states.tsx";
+import { capReached } from "./caps.ts";
 import { isLive, useRun } from "./context.ts";
 
 export function Controls() {
   const { run, steer } = useRun();
   const [open, setOpen] = useState<"resume" | "delete">();
   const cancel = useAction(() => steer("cancel"));
-  const resumable = !isLive(run) && (run.status !== "complete" || run.stopped_by !== null);
+  const resumable = Boolean(capReached(run)) || (!isLive(run) && run.status !== "complete");
   const close = () => setOpen(undefined);
   return (
     <div className="row controls">
@@ -41,8 +42,9 @@ function ResumeDialog({ onClose }: { onClose(): void }) {
   const { run, steer } = useRun();
   const [budget, setBudget] = useState<Partial<Budget>>({});
   const resume = useAction(async () => {
-    if (run.status === "complete" && Object.keys(budget).length === 0) {
-      throw new Error(`Raise the ${run.stopped_by} cap, or the run stops where it did before.`);
+    const cap = capReached(run);
+    if (cap && (budget[cap.field] ?? 0) <= run.budget[cap.field]) {
+      throw new Error(`Raise the ${cap.name} cap, or the run stops where it did before.`);
     }
     await steer("resume", { budget });
     onClose();

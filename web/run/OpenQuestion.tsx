@@ -7,7 +7,7 @@ import { BriefText } from "../build/bodies.tsx";
 import { type Direction, Directions } from "../build/Directions.tsx";
 import { questionTitle } from "../ui/questions.ts";
 import { Failure } from "../ui/states.tsx";
-import { Markdown } from "../ui/text.tsx";
+import { Bullets, Markdown } from "../ui/text.tsx";
 import { useRun } from "./context.ts";
 import { Reply } from "./Reply.tsx";
 
@@ -33,10 +33,11 @@ function QuestionCard({ question }: { question: Question & { id: string } }) {
   const send = (text: string) => steer("answer", { answer: text, question_id: question.id });
   const answer = useAction(send);
   const { kind, options = [], recommended } = question;
-  const { brief, estimate, directions } = (question.data ?? {}) as {
+  const { brief, estimate, directions, checks } = (question.data ?? {}) as {
     brief?: Brief;
     estimate?: string;
     directions?: Direction[];
+    checks?: { name: string; detail: string }[];
   };
 
   useEffect(() => {
@@ -57,7 +58,13 @@ function QuestionCard({ question }: { question: Question & { id: string } }) {
           <p className="muted">{estimate}</p>
         </>
       )}
-      {!directions && !brief && <Markdown text={question.text} />}
+      {checks && <OpenChecks checks={checks} />}
+      {!directions && !brief && !checks && <Markdown text={question.text} />}
+      {kind === "budget" && (
+        <p className="muted">
+          A run stops once its next call might pass the cap. To set another amount, use Resume at the top.
+        </p>
+      )}
       {!directions && !editing && (
         <div className="row">
           {options.map(({ value, label }) => (
@@ -83,5 +90,15 @@ function QuestionCard({ question }: { question: Question & { id: string } }) {
         <Reply {...(OWN_WORDS[kind] ?? ANY_WORDS)} button="Send" send={send} />
       )}
     </section>
+  );
+}
+
+/** The question's own text tells a terminal's user what to type. */
+function OpenChecks({ checks }: { checks: { name: string; detail: string }[] }) {
+  return (
+    <div className="markdown">
+      <p>These checks reached no verdict. Mend the cause and try them again, or go without them.</p>
+      <Bullets items={checks.map(({ name, detail }) => `${name}: ${detail}`)} />
+    </div>
   );
 }

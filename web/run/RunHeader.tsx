@@ -5,6 +5,7 @@ import { ago, headline, titled } from "../ui/format.ts";
 import { questionTitle } from "../ui/questions.ts";
 import { Bullets, Words } from "../ui/text.tsx";
 import { Controls } from "./Controls.tsx";
+import { capReached } from "./caps.ts";
 import { useRun } from "./context.ts";
 
 const LONG_TOPIC = 110;
@@ -57,7 +58,7 @@ export function RunNotices({ lost, showsQuestion }: { lost: boolean; showsQuesti
       )}
       {run.status === "complete" && run.stopped_by && (
         <p className="notice warn">
-          The {run.stopped_by} cap cut this run short. Resume it with a larger budget for more.
+          The {capReached(run)?.name} cap cut this run short. Resume it with a larger budget for more.
         </p>
       )}
       {run.question && !showsQuestion && (
