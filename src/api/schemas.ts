@@ -9,6 +9,18 @@ const amounts = z.object({ cost_usd: z.number(), tokens: z.number(), seconds: z.
 const time = z.iso.datetime();
 const sourceId = z.union([z.string(), z.int()]);
 const freeForm = z.record(z.string(), z.unknown());
+const MOST_LEVELS = 32;
+const isShallow = (value: unknown, levels: number): boolean =>
+  typeof value !== "object" ||
+  (levels > 0 && Object.values(value ?? {}).every((inner) => isShallow(inner, levels - 1)));
+const metadata = freeForm.refine((value) => isShallow(value, MOST_LEVELS), `It has more than ${MOST_LEVELS} levels`);
+
+/** The `base64` command breaks its output into lines. */
+export const base64File = z
+  .string()
+  .overwrite((content) => content.replace(/[\r\n]/g, ""))
+  .check(z.base64());
+
 const usage = z.object({
   model_calls: z.int(),
   input_tokens: z.number(),
@@ -27,7 +39,7 @@ export const limitsBody = z.strictObject({
 });
 
 const newRunBody = limitsBody.extend({
-  metadata: freeForm.optional().describe("Your own data, up to 16 KB. Lists can be filtered by it."),
+  metadata: metadata.optional().describe("Your own data, up to 16 KB. Lists can be filtered by it."),
   webhook_url: z.string().max(2048).optional().describe("Gets a signed POST whenever the run ends or waits."),
 });
 
@@ -42,7 +54,7 @@ export const researchBody = newRunBody.extend({
   search,
   docs: z.array(z.string().max(4096)).max(100).optional().describe("Paths under the server's --docs. Default: all."),
   uploads: z
-    .array(z.strictObject({ name: z.string(), content: z.base64().describe("The file's bytes.") }))
+    .array(z.strictObject({ name: z.string(), content: base64File.describe("The file's bytes.") }))
     .max(200)
     .optional()
     .describe("Documents for this run. Without search, the web is not used."),

@@ -3,6 +3,7 @@ import type { z } from "zod";
 import { UsageError } from "../errors.ts";
 
 export const MAX_TEXT_LENGTH = 100_000;
+const ISSUES_SHOWN = 10;
 
 export function checkedText(text: string, what: string): string {
   if (text.trim() === "") throw new UsageError(`The ${what} is empty.`);
@@ -11,14 +12,21 @@ export function checkedText(text: string, what: string): string {
 }
 
 export function describeIssues({ issues }: { issues: z.core.$ZodIssue[] }): string {
-  return issues.map(describeIssue).join("; ");
+  const rest = issues.length > ISSUES_SHOWN ? [`and ${issues.length - ISSUES_SHOWN} more`] : [];
+  return [...issues.slice(0, ISSUES_SHOWN).map(describeIssue), ...rest].join("; ");
 }
 
 function describeIssue(issue: z.core.$ZodIssue): string {
-  // Of a union's forms, the one with the fewest complaints is the one that was meant.
-  const closest = issue.code === "invalid_union" && issue.errors.toSorted((a, b) => a.length - b.length)[0];
+  // Of a union's forms, the one that was meant knows most of the keys, and then has the fewest complaints.
+  const closest =
+    issue.code === "invalid_union" &&
+    issue.errors.toSorted((a, b) => unknownKeys(a) - unknownKeys(b) || a.length - b.length)[0];
   if (closest) return describeIssues({ issues: closest });
   return issue.path.length > 0 ? `${issue.path.join(".")}: ${issue.message}` : issue.message;
+}
+
+function unknownKeys(issues: z.core.$ZodIssue[]): number {
+  return issues.flatMap((issue) => (issue.code === "unrecognized_keys" ? issue.keys : [])).length;
 }
 
 export function parse<T>(schema: z.ZodType<T>, value: unknown): T {

@@ -44,7 +44,8 @@ test("a run is queued, shows its plan while it works, outlives the server and re
 test("runs are answered, cancelled, resumed and listed, and read their uploads", async () => {
   const { env } = await setUp();
   const { call, until } = await startServe([], env);
-  const uploads = [{ name: "notes.txt", content: btoa("Tidal turbines make power from the ebb and the flood.") }];
+  const inLines = btoa("Tidal turbines make power from the ebb and the flood.").replace(/.{30}/g, "$&\r\n");
+  const uploads = [{ name: "notes.txt", content: inLines }];
   const post = async () => (await call("POST", "/runs", { topic: TOPIC, uploads, review_plan: true })).body.run_id;
   const [older, id] = [await post(), await post()];
   await until(id, "waiting");
@@ -76,6 +77,8 @@ test("bad requests get a problem that names the cause, and none reaches outside 
     [{ topic: "a\0b" }, /NUL/],
     [{ topic: TOPIC, budget: { tokens: -1 } }, /budget.tokens/],
     [{ topic: TOPIC, budget: { dollars: 1 } }, /dollars/],
+    [`{"topic": "Tides", "metadata": {"deep": ${"[".repeat(7000)}${"]".repeat(7000)}}}`, /32 levels/],
+    [{ topic: TOPIC, docs: Array(50).fill(1) }, /docs.9: [^;]+; and 40 more$/],
     [{ topic: TOPIC, search: "web" }, /documents only/],
     [{ topic: TOPIC, uploads: [{ name: "../a.md", content: "" }] }, /plain file name/],
     [{ idea: "Add a button", repo: outside }, /--repo/],

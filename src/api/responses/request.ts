@@ -5,6 +5,7 @@ import { DEFAULT_BUDGETS, type Depth } from "../../research/input.ts";
 import { budgetSchema, type ResearchRequest } from "../../service/requests.ts";
 import { describeIssues } from "../../service/validation.ts";
 import type { Settings } from "../../settings.ts";
+import { base64File } from "../schemas.ts";
 import type { Scope } from "../scope.ts";
 import { runIdOf } from "./response.ts";
 
@@ -14,6 +15,7 @@ const DEPTHS = { conductor: "standard", "conductor-quick": "quick", "conductor-d
 >;
 const MODELS = Object.keys(DEPTHS) as (keyof typeof DEPTHS)[];
 const MOST_FILES = 200;
+const MOST_ITEMS = 1000;
 
 const unsupported = (why: string) => z.null({ error: why }).optional();
 
@@ -24,13 +26,13 @@ const FilePart = z.object({
   file_data: z
     .string({ error: "Send the file itself, in base64." })
     .transform((data) => data.replace(/^data:[^,]{0,200},/, ""))
-    .pipe(z.base64()),
+    .pipe(base64File),
 });
 const Part = z.discriminatedUnion("type", [TextPart, FilePart], { error: "Only text and files can be read." });
 const asParts = (content: unknown) => (typeof content === "string" ? [{ type: "input_text", text: content }] : content);
 const Message = z.object({
   role: z.enum(["user", "assistant", "system", "developer"]),
-  content: z.preprocess(asParts, z.array(Part)),
+  content: z.preprocess(asParts, z.array(Part).max(MOST_ITEMS)),
 });
 const asMessages = (input: unknown) => (typeof input === "string" ? [{ role: "user", content: input }] : input);
 
@@ -48,11 +50,11 @@ const Tool = z.object({
 /** Other fields only tune a model, so they are let pass. These would change what the caller gets, or what is kept. */
 const CreateBody = z.object({
   model: z.enum(MODELS, { error: `Name one of ${MODELS.join(", ")}.` }),
-  input: z.preprocess(asMessages, z.array(Message)),
+  input: z.preprocess(asMessages, z.array(Message).max(MOST_ITEMS)),
   instructions: z.string().nullish(),
   background: z.boolean().nullish(),
   stream: z.boolean().nullish(),
-  tools: z.array(Tool).nullish(),
+  tools: z.array(Tool).max(MOST_ITEMS).nullish(),
   previous_response_id: z.string().nullish(),
   metadata: z.record(z.string(), z.string()).nullish(),
   budget: budgetSchema.optional(),
