@@ -19,7 +19,7 @@ export async function execute(
   if (options.readOnly) return worktree.reading(work);
 
   const before = await worktree.snapshot();
-  const result = await worktree.writing("command", work);
+  const result = await worktree.writing(work);
   try {
     await worktree.snapshot();
     return result;

@@ -21,8 +21,8 @@ export function openFiles(worktree: Worktree): Files {
   return {
     resolve: (path) => worktree.reading(async () => relative(root, await confine(root, path))),
     read: (path) => worktree.reading(() => read(root, path).catch(refuse(path))),
-    write: (path, content) => worktree.writing("tool", () => write(root, path, content).catch(refuse(path))),
-    remove: (path) => worktree.writing("tool", () => remove(root, path).catch(refuse(path))),
+    write: (path, content) => worktree.editing(() => write(root, path, content).catch(refuse(path))),
+    remove: (path) => worktree.editing(() => remove(root, path).catch(refuse(path))),
     list: (pattern) => worktree.reading(() => list(worktree, pattern)),
     search: (pattern, options) => worktree.reading(() => search(worktree, pattern, options)),
   };
@@ -43,7 +43,7 @@ async function read(root: string, path: string): Promise<string> {
   );
 }
 
-async function write(root: string, path: string, content: string): Promise<void> {
+async function write(root: string, path: string, content: string): Promise<string> {
   const file = await confine(root, path);
   if (Buffer.byteLength(content) > FILE_MEGABYTES * 2 ** 20) {
     throw new FileRefusal(`${path} would be larger than ${FILE_MEGABYTES} MB.`);
@@ -54,22 +54,26 @@ async function write(root: string, path: string, content: string): Promise<void>
   // A new file, because the old one may be a hard link to another.
   await rm(file, { force: true });
   await writeFile(file, content, { mode: existing?.mode, flag: "wx" });
+  return relative(root, file);
 }
 
 /** Removes a link itself, and never what it points to. */
-async function remove(root: string, path: string): Promise<void> {
+async function remove(root: string, path: string): Promise<string> {
   const entry = join(await confine(root, dirname(path)), basename(path));
   const isLink = (await lstat(entry).catch(() => undefined))?.isSymbolicLink();
   const file = isLink && basename(path) !== ".." ? entry : await confine(root, path);
   if ((await lstat(file)).isDirectory()) throw new FileRefusal(`${path} is a folder. Remove its files one by one.`);
   await rm(file);
+  return relative(root, file);
 }
 
 async function list({ git }: Worktree, pattern = ""): Promise<string[]> {
   const tagged = splitOnNul(String(await git.run("git ls-files -z -t --cached --others --deleted --exclude-standard")));
   const deleted = new Set(tagged.filter((entry) => entry.startsWith("R")).map((entry) => entry.slice(2)));
   const paths = tagged.map((entry) => entry.slice(2)).filter((path) => !deleted.has(path) && !isEnvFile(path));
-  const wanted = ignore({ allowRelativePaths: true }).add(pattern.replace(/^\.(\/|$)/, "") || "*");
+  const glob = pattern.replace(/^\.(\/|$)/, "");
+  if (!glob) return paths.sort();
+  const wanted = ignore({ allowRelativePaths: true }).add(glob);
   return paths.filter((path) => wanted.ignores(path)).sort();
 }
 

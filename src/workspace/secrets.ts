@@ -8,4 +8,5 @@ export const ENV_PATTERNS = [...ENV_FILES, ...SAMPLE_ENV_FILES.map((name) => `!$
 
 const envFiles = ignore({ allowRelativePaths: true }).add(ENV_PATTERNS);
 
-export const isEnvFile = (path: string): boolean => envFiles.ignores(path);
+/** The matcher is slow and remembers every path, so it sees only those that could match. */
+export const isEnvFile = (path: string): boolean => /(^|\/)\.env/i.test(path) && envFiles.ignores(path);

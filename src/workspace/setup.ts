@@ -2,7 +2,7 @@ import type { Commands } from "./commands.ts";
 import { changedFiles } from "./git/history.ts";
 import { dependencyMatcher } from "./recipe/dependencies.ts";
 import type { Recipe } from "./recipe/schema.ts";
-import { startProxy } from "./sandbox/proxy.ts";
+import { startRegistryProxy } from "./sandbox/proxy.ts";
 import { findRegistries } from "./sandbox/registries.ts";
 import type { SetupResult } from "./types.ts";
 import type { Worktree } from "./worktree.ts";
@@ -48,7 +48,7 @@ export class Setup {
     // Set-up may rewrite a lock file. That belongs in the change only when the change itself touched dependencies.
     const isForChange = await this.dependenciesDiffer(this.committedTree(), tree);
     const install = () => this.install(isForChange);
-    const result = await (isForChange ? this.worktree.writing("command", install) : this.worktree.trying(install));
+    const result = await (isForChange ? this.worktree.writing(install) : this.worktree.trying(install));
     this.last = { tree: await this.worktree.snapshot(), result };
     return result;
   }
@@ -57,7 +57,7 @@ export class Setup {
     const { settings } = this.commands.place;
     const before = new Set(await this.worktree.git.untracked());
     const registries = await findRegistries(settings);
-    const proxy = await startProxy(registries.hosts, settings);
+    const proxy = await startRegistryProxy(registries.hosts, settings);
     const options = { env: { ...registries.env, ...proxy.env }, read: registries.read, reach: [proxy.port] };
     let output = "";
     try {

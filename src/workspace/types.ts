@@ -143,7 +143,10 @@ export interface Workspace {
   startApp(commit: string): Promise<RunningApp>;
 
   listAt(revision: string): Promise<string[]>;
+  /** Undefined unless `path` names a file of that revision. */
   readAt(revision: string, path: string): Promise<string | undefined>;
+  /** The texts by path, for the cost of one `readAt`. */
+  readAllAt(revision: string, paths: string[]): Promise<Map<string, string>>;
   changedFiles(from: string | null, to: string): Promise<FileChange[]>;
   /** A unified diff. `from` may be null, like `base`. */
   diff(from: string | null, to: string, paths?: string[]): Promise<string>;

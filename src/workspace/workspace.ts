@@ -119,7 +119,7 @@ class PrivateWorkspace implements Workspace {
     const existing = new Set(await this.listAt(revision));
     const present = paths.filter((path) => existing.has(path));
     const absent = paths.filter((path) => !existing.has(path));
-    await this.worktree.writing("tool", () => this.worktree.git.restorePaths(revision, present, absent));
+    await this.worktree.writing(() => this.worktree.git.restorePaths(revision, present, absent));
   }
 
   setUp = () => this.prepared().setup.ensure({ retry: true });
@@ -157,6 +157,7 @@ class PrivateWorkspace implements Workspace {
 
   listAt = (revision: string) => history.listAt(this.options.repo, revision);
   readAt = (revision: string, path: string) => history.readAt(this.options.repo, revision, path);
+  readAllAt = (revision: string, paths: string[]) => history.readAllAt(this.options.repo, revision, paths);
   changedFiles = (from: string | null, to: string) => history.changedFiles(this.options.repo, from, to);
   diff = (from: string | null, to: string, paths?: string[]) => history.diff(this.options.repo, from, to, paths);
   deliver = (commit: string, name: string) => deliverBranch(this.options.repo, this.options.runId, commit, name);

@@ -8,7 +8,8 @@ import type { PrivateGit } from "./git/private.ts";
 export class Worktree {
   /** `edited`: the files are ahead of `tree`. `stale`: they must be brought back to it before use. */
   private state: "clean" | "edited" | "stale" = "stale";
-  private commandsRan = false;
+  /** While `edited`: the one file that differs from `tree`, if that is known. */
+  private onlyEdit?: string;
   private readonly turn = pLimit(1);
   private readonly readers = new Set<Promise<unknown>>();
   /** How many `change` steps are running. With none, writes do not last. */
@@ -31,11 +32,20 @@ export class Worktree {
     return result;
   }
 
-  writing<T>(writer: "tool" | "command", work: () => Promise<T>): Promise<T> {
-    return this.alone(async () => {
-      this.commandsRan ||= writer === "command";
-      this.state = this.openChanges > 0 ? "edited" : "stale";
+  writing<T>(work: () => Promise<T>): Promise<T> {
+    return this.alone(() => {
+      this.beginWrite();
       return work();
+    });
+  }
+
+  /** Like `writing`, for work that changes one file and returns its path, which makes the next snapshot quick. */
+  editing(work: () => Promise<string>): Promise<void> {
+    return this.alone(async () => {
+      const isFirst = this.state === "clean";
+      this.beginWrite();
+      const path = await work();
+      if (isFirst) this.onlyEdit = path;
     });
   }
 
@@ -64,6 +74,11 @@ export class Worktree {
     await this.turn(() => Promise.all(this.readers));
   }
 
+  private beginWrite(): void {
+    this.state = this.openChanges > 0 ? "edited" : "stale";
+    this.onlyEdit = undefined;
+  }
+
   private alone<T>(work: () => Promise<T>): Promise<T> {
     return this.turn(() => this.settle().then(work));
   }
@@ -77,9 +92,8 @@ export class Worktree {
 
   private async record(): Promise<string> {
     if (this.state !== "edited") return this.tree;
-    this.tree = await this.git.snapshot(this.tree, this.commandsRan);
+    this.tree = await this.git.snapshot(this.tree, this.onlyEdit);
     this.state = "clean";
-    this.commandsRan = false;
     return this.tree;
   }
 }

@@ -7,7 +7,7 @@ import { startServer } from "../support/http.ts";
 import { settingsWith, TOKEN } from "./support.ts";
 
 const inventoryOf = (files) =>
-  inventoryAt({ listAt: async () => Object.keys(files), readAt: async (_, path) => files[path] }, "");
+  inventoryAt({ listAt: async () => Object.keys(files), readAllAt: async () => new Map(Object.entries(files)) }, "");
 const { signal } = new AbortController();
 
 describe("the inventory", () => {
@@ -88,6 +88,15 @@ describe("secrets", () => {
     for (const text of [`secret = env.S ?? "${value}"`, `"apiKey": "${value}"`, `postgres://app:${value}@db/app`]) {
       expect(maskCredentials(text)).toBe(text.replace(value, "q8Zr[masked]"));
     }
+  });
+
+  it("are masked whole when one begins with another", () => {
+    expect(maskCredentials(`${TOKEN} ${TOKEN}Tail42`)).toBe("ghp_[masked] ghp_[masked]");
+  });
+
+  it("keep their line when the old file had no last line break", () => {
+    const diff = `diff --git a/a b/a\n+++ b/a\n@@ -1 +1,2 @@\n-a\n\\ No newline at end of file\n+a\n+${TOKEN}\n`;
+    expect(addedCredentials(diff)).toMatchObject([{ line: 2 }]);
   });
 
   it("are not seen in names, samples and variables", () => {

@@ -144,6 +144,32 @@ describeWith(["git", "bwrap"], "a private worktree", () => {
     expect(await workspace.files.list()).toEqual(["a.txt", "b.txt"]);
   });
 
+  test("records what file tools did, also where a file becomes a folder or stops being ignored", async () => {
+    const { workspace, repo } = await openTestWorkspace({ a: "a", "b.txt": "b", ".gitignore": "*.log" });
+    const { files } = workspace;
+    await change(workspace, () => files.remove("a"));
+    for (const path of ["a/-c[1].txt", "run.log"]) await change(workspace, () => files.write(path, "x"));
+    await change(workspace, async () => {
+      await workspace.exec("chmod +x b.txt");
+      await files.write("d.txt", "d");
+    });
+    const changed = async () => (await workspace.changedFiles(repo.head, workspace.tree)).map(({ path }) => path);
+    expect(await changed()).toEqual(["a", "a/-c[1].txt", "b.txt", "d.txt"]);
+    await change(workspace, () => files.remove(".gitignore"));
+    expect(await changed()).toContain("run.log");
+  });
+
+  test("reads files of a revision, and nothing for a folder or a path outside", async () => {
+    const start = { "api/.env": "KEY=real", "api/é.txt": "né\n", "empty.txt": "", "z.txt": "z" };
+    const { workspace, repo } = await openTestWorkspace(start);
+    expect(await workspace.readAt(repo.head, "./api/é.txt")).toBe("né\n");
+    for (const path of ["api/", "api", "", "../z.txt", "/z.txt", "api/../api/.env", "none.txt"]) {
+      expect(await workspace.readAt(repo.head, path), path).toBeUndefined();
+    }
+    const { "api/.env": _, ...readable } = start;
+    expect(Object.fromEntries(await workspace.readAllAt(repo.head, Object.keys(start)))).toEqual(readable);
+  });
+
   test("puts chosen paths back", async () => {
     const { workspace, repo } = await openTestWorkspace({ "a[1].txt": "a", "b.txt": "b", "c.txt": "c" });
     await change(workspace, async () => {

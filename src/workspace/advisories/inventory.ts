@@ -22,7 +22,10 @@ const NOT_THE_PROJECT = /(^|\/)(node_modules|vendor|fixtures?|testdata)\//;
 export const idOf = ({ ecosystem, name, version }: Dependency): string => `${ecosystem} ${name} ${version}`;
 
 /** The packages that a commit pins, read from git's objects. Nothing is installed or run. */
-export async function inventoryAt(workspace: Pick<Workspace, "listAt" | "readAt">, commit: string): Promise<Inventory> {
+export async function inventoryAt(
+  workspace: Pick<Workspace, "listAt" | "readAllAt">,
+  commit: string,
+): Promise<Inventory> {
   const files = (await workspace.listAt(commit)).filter((file) => !NOT_THE_PROJECT.test(file));
   const known = files.flatMap((file) => {
     const format = FORMATS.find((each) => each.file.test(posix.basename(file)));
@@ -33,10 +36,14 @@ export async function inventoryAt(workspace: Pick<Workspace, "listAt" | "readAt"
     .filter((file) => UNREAD_FORMATS.test(posix.basename(file)))
     .map((file) => ({ file, what: `${file} (a format that is not read)` }));
 
+  const texts = await workspace.readAllAt(
+    commit,
+    known.map(({ file }) => file),
+  );
   const dependencies = new Map<string, Dependency>();
   for (const { file, folder, ecosystem, isManifest, read } of known) {
     const isLocked = locks.some((lock) => lock.ecosystem === ecosystem && folder.startsWith(lock.folder));
-    const text = ((await workspace.readAt(commit, file)) ?? "").replace(/^\uFEFF/, "").replaceAll("\r\n", "\n");
+    const text = (texts.get(file) ?? "").replace(/^\uFEFF/, "").replaceAll("\r\n", "\n");
     try {
       if (text.includes("\0")) throw new Error("It is not UTF-8.");
       for (const { name, version, dev = false } of read(text)) {

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import which from "which";
 import type { Settings } from "../../settings.ts";
 
-export const ENGINES = ["chromium", "firefox", "webkit"] as const;
+const ENGINES = ["chromium", "firefox", "webkit"] as const;
 export type Engine = (typeof ENGINES)[number];
 
 const CHROMIUM_PROGRAMS = [

@@ -1,7 +1,8 @@
 // Trees and commits in the user's repository. Nothing here touches a checkout, an index or an existing branch.
+import { posix } from "node:path";
 import { isEnvFile } from "../secrets.ts";
 import type { FileChange } from "../types.ts";
-import { git, gitLine, gitLookUp, splitOnNul } from "./run.ts";
+import { GitFailure, git, gitBytes, gitLine, gitLookUp, splitOnNul } from "./run.ts";
 
 const STATUSES: Record<string, FileChange["status"]> = { A: "added", D: "deleted" };
 
@@ -33,10 +34,35 @@ export async function listAt(repo: string, revision: string): Promise<string[]> 
 }
 
 export async function readAt(repo: string, revision: string, path: string): Promise<string | undefined> {
-  if (isEnvFile(path)) return undefined;
-  const entry = await git(repo, ["--literal-pathspecs", "ls-tree", checked(revision), "--", path]);
-  const blob = /^\d+ blob (\w+)/.exec(entry)?.[1];
-  return blob && git(repo, ["cat-file", "blob", blob]);
+  const normal = posix.normalize(path);
+  return (await readAllAt(repo, revision, [normal])).get(normal);
+}
+
+export async function readAllAt(repo: string, revision: string, paths: string[]): Promise<Map<string, string>> {
+  // A model may name any path, and git fails on one that leaves the repository.
+  const wanted = new Set(paths.filter((path) => !/^\/|^\.\.(\/|$)|\0/.test(path) && !isEnvFile(path)));
+  const texts = new Map<string, string>();
+  if (wanted.size === 0) return texts;
+  const only = wanted.size === 1 ? [...wanted] : [];
+  const listing = await git(repo, ["--literal-pathspecs", "ls-tree", "-r", "-z", checked(revision), "--", ...only]);
+  const entries = splitOnNul(listing).map((entry) => /^\d+ blob (\w+)\t(.+)$/s.exec(entry) ?? []);
+  const blobs = entries.map(([, hash, path = ""]) => ({ hash, path })).filter(({ path }) => wanted.has(path));
+
+  // Each answer is a line with the size, then the content and a line break.
+  const answers = await gitBytes(
+    repo,
+    ["cat-file", "--batch=%(objectsize)"],
+    blobs.map(({ hash }) => `${hash}\n`).join(""),
+  );
+  let at = 0;
+  for (const { path } of blobs) {
+    const start = answers.indexOf("\n", at) + 1;
+    const size = Number(answers.toString("utf8", at, start));
+    if (Number.isNaN(size)) throw new GitFailure(`${repo} lacks the content of ${path}.`);
+    texts.set(path, answers.toString("utf8", start, start + size));
+    at = start + size + 1;
+  }
+  return texts;
 }
 
 export async function changedFiles(repo: string, from: string | null, to: string): Promise<FileChange[]> {

@@ -14,13 +14,21 @@ const GIT_SECONDS = 600;
 /** Never part of a change, even where the repository has no .gitignore yet. */
 const ALWAYS_IGNORED = ["node_modules/", ".venv/", "__pycache__/", ".pytest_cache/", "*.egg-info/", ".DS_Store"];
 
+// `ls-files` leaves the path out if it is ignored, or was made and removed again.
+const ADD_ONE = `
+git ls-files -z --cached --others --exclude-standard -- "$2" >"$TMPDIR/path"
+git update-index -z --add --remove --stdin <"$TMPDIR/path"`;
+
 // `add` would fail on a nested repository, or record it as a link and lose its files. `ls-files` marks one with a slash.
-const SNAPSHOT = `
-if [ "$2" ]; then
-  git ls-files -z --others --exclude-standard |
-    xargs -0 sh -c 'for path; do case $path in */) rm -rf "./$path.git";; esac; done' sh
-fi
-git add --all 2>/dev/null || { chmod -R u+rwX .; git add --all; }
+// Without the refresh, `add` would store anew every file that was checked out in the same second as the index.
+const ADD_ALL = `
+git ls-files -z --others --exclude-standard >"$TMPDIR/new"
+xargs -0 sh -c 'for path; do case $path in */) rm -rf "./$path.git";; esac; done' sh <"$TMPDIR/new"
+if ! git update-index --refresh >/dev/null 2>&1 || [ -s "$TMPDIR/new" ]; then
+  git add --all 2>/dev/null || { chmod -R u+rwX .; git add --all; }
+fi`;
+
+const PRINT_TREE_AND_PACK = `
 tree=$(git write-tree)
 echo $tree
 [ $tree = $1 ] || printf '%s\\n^%s\\n' $tree $1 | git pack-objects --quiet --revs --stdout --window=0`;
@@ -69,10 +77,15 @@ export class PrivateGit {
     }
   }
 
-  /** Records the files, and keeps the tree in the user's repository. `previous` is a tree that is already there. */
-  async snapshot(previous: string, commandsRan: boolean): Promise<string> {
+  /**
+   * Records the files, and keeps the tree in the user's repository. `previous` is a tree that is already there.
+   * `onlyPath` says that no other file differs from it, which spares a look at the whole worktree.
+   */
+  async snapshot(previous: string, onlyPath = ""): Promise<string> {
     const { repo, runId } = this.options;
-    const output = await this.run(SNAPSHOT, [previous, commandsRan ? "yes" : ""]);
+    // A new .gitignore can bring any file to light.
+    const add = onlyPath && !onlyPath.endsWith(".gitignore") ? ADD_ONE : ADD_ALL;
+    const output = await this.run(add + PRINT_TREE_AND_PACK, [previous, onlyPath]);
     const tree = output.subarray(0, previous.length).toString();
     if (!/^[0-9a-f]+$/.test(tree)) throw new GitFailure("git recorded no tree.");
     if (tree === previous) return tree;

@@ -16,20 +16,22 @@ const NO_USER_CODE = ["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=fa
  * Runs git in the user's repository, outside the sandbox. Only for objects, refs and the user's own files: git on files
  * that an agent wrote can run their code. Every failure throws, so that none can be read as an empty answer.
  */
-export function git(repo: string, args: string[], input: string | Uint8Array = ""): Promise<string> {
+export function gitBytes(repo: string, args: string[], input: string | Uint8Array = ""): Promise<Buffer> {
   // Inside a hook, variables such as GIT_DIR and GIT_INDEX_FILE would send the command elsewhere.
   const inherited = Object.entries(process.env).filter(([name]) => !/^GIT_(?!CONFIG|AUTHOR_|COMMITTER_)/.test(name));
   const env = { ...Object.fromEntries(inherited), LC_ALL: "C", GIT_OPTIONAL_LOCKS: "0", GIT_TERMINAL_PROMPT: "0" };
   return new Promise((resolve, reject) => {
-    const options = { env, maxBuffer: 256 * 2 ** 20 };
+    const options = { env, encoding: "buffer" as const, maxBuffer: 256 * 2 ** 20 };
     const child = execFile("git", ["-C", repo, ...NO_USER_CODE, ...args], options, (error, stdout, stderr) => {
       if (!error) return resolve(stdout);
       if (error.code === "ENOENT") return reject(new UsageError("Builds need git. Install it, then try again."));
-      reject(new GitFailure(`git failed in ${repo}: ${stderr.trim() || error.message}`, Number(error.code)));
+      reject(new GitFailure(`git failed in ${repo}: ${String(stderr).trim() || error.message}`, Number(error.code)));
     });
     child.stdin?.on("error", () => {}).end(input);
   });
 }
+
+export const git = async (...args: Parameters<typeof gitBytes>): Promise<string> => String(await gitBytes(...args));
 
 export const gitLine = async (...args: Parameters<typeof git>): Promise<string> => (await git(...args)).trimEnd();
 

@@ -1,9 +1,9 @@
-import { createHash } from "node:crypto";
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { stem } from "porter2";
 import { lock } from "proper-lockfile";
+import { hashOf } from "../../engine/store/hash.ts";
 import { messageOf } from "../../errors.ts";
 import type { Settings } from "../../settings.ts";
 import { wordSet } from "../../text.ts";
@@ -35,7 +35,7 @@ const SAME_SHARE = 0.7;
 const PAUSE_MS = 1000;
 const MOST_AT_ONCE = 20;
 
-const hash = (text: string) => createHash("sha256").update(text).digest("hex").slice(0, 8);
+const hash = (text: string) => hashOf(text).slice(0, 8);
 
 function fingerprintOf({ title, file }: Pick<Problem, "title" | "file">): Fingerprint {
   const words = (title.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [title]).filter((word) => !FILLER.has(word));

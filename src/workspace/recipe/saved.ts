@@ -1,15 +1,16 @@
-import { createHash, randomUUID } from "node:crypto";
+import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { mkdir, readFile, rename, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { z } from "zod";
+import { hashOf } from "../../engine/store/hash.ts";
 import { messageOf, UsageError } from "../../errors.ts";
 import type { Settings } from "../../settings.ts";
 import { Recipe } from "./schema.ts";
 
 /** In the data folder, where neither an agent nor a commit can change what the user approved. */
 function recipeFile(repo: string, settings: Settings): string {
-  const hash = createHash("sha256").update(repo).digest("hex").slice(0, 12);
+  const hash = hashOf(repo).slice(0, 12);
   return join(settings.CONDUCTOR_HOME, "recipes", `${basename(repo).slice(0, 40)}-${hash}.json`);
 }
 

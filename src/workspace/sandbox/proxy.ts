@@ -17,7 +17,7 @@ export interface RegistryProxy {
 }
 
 /** An HTTP proxy that connects only to `hosts`, each given as `host:port`. */
-export async function startProxy(hosts: string[], settings: Settings): Promise<RegistryProxy> {
+export async function startRegistryProxy(hosts: string[], settings: Settings): Promise<RegistryProxy> {
   const refused = new Set<string>();
   const open = async (address: string): Promise<{ url: URL; socket: Socket }> => {
     const url = new URL(address);

@@ -1,10 +1,11 @@
 import { execFile } from "node:child_process";
-import { createHash, randomUUID } from "node:crypto";
+import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import which from "which";
+import { hashOf } from "../../engine/store/hash.ts";
 import { packagePath } from "../../package.ts";
 import type { Settings } from "../../settings.ts";
 import { createRelayServer, forward } from "../sandbox/ports.ts";
@@ -32,9 +33,8 @@ export async function findEngine(settings: Settings): Promise<string | undefined
 /** Builds the image unless it is there, and returns its name, which changes with the files that it is built from. */
 export async function ensureImage(engine: string, signal: AbortSignal): Promise<string> {
   const folder = packagePath("docker/kali");
-  const hash = createHash("sha256");
-  for (const name of ["Dockerfile", "entrypoint.sh"]) hash.update(readFileSync(join(folder, name)));
-  const image = `localhost/conductor-kali:${hash.digest("hex").slice(0, 12)}`;
+  const sources = ["Dockerfile", "entrypoint.sh"].map((name) => readFileSync(join(folder, name), "utf8"));
+  const image = `localhost/conductor-kali:${hashOf(sources).slice(0, 12)}`;
   if ((await call(engine, ["image", "inspect", image], 30, signal)).exitCode === 0) return image;
   const { exitCode, output } = await call(engine, ["build", "--tag", image, folder], BUILD_SECONDS, signal);
   if (exitCode !== 0) throw new Error(`The Kali image did not build: ${output.trim().slice(-300)}`);

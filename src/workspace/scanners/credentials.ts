@@ -36,6 +36,7 @@ const GUESSES: Record<string, RegExp> = {
 const PLACEHOLDER = /example|sample|placeholder|change.?me|dummy|your[_-]|x{6}|0{8}/i;
 const TEST_FILE =
   /(^|\/)(tests?|specs?|__tests__|fixtures?|testdata|examples?|docs?)\/|[._](test|spec)\.|(^|\/)seeds?\b/i;
+const SHOWN_CHARACTERS = 4;
 const LEAST_BITS_PER_CHARACTER = 3.2;
 
 export function findCredentials(text: string): (Credential & { index: number })[] {
@@ -57,7 +58,7 @@ export function addedCredentials(diff: string): AddedCredential[] {
     return hunks.flatMap((hunk) => {
       const lines = hunk.split("\n").slice(1);
       // Unchanged lines stay as empty ones, to keep the numbering.
-      const added = lines.filter((line) => !line.startsWith("-")).map((line) => (line[0] === "+" ? line.slice(1) : ""));
+      const added = lines.filter((line) => !/^[-\\]/.test(line)).map((line) => (line[0] === "+" ? line.slice(1) : ""));
       const text = added.join("\n");
       let [line, counted] = [Number.parseInt(hunk, 10), 0];
       const inOrder = findCredentials(text).toSorted((a, b) => a.index - b.index);
@@ -70,12 +71,24 @@ export function addedCredentials(diff: string): AddedCredential[] {
   });
 }
 
-export const mask = (value: string): string => `${value.slice(0, 4)}[masked]`;
+export const mask = (value: string): string => `${value.slice(0, SHOWN_CHARACTERS)}[masked]`;
 
 /** Masks the credentials that the text itself gives away, and those that are `known` from elsewhere. */
 export function maskCredentials(text: string, known: Credential[] = []): string {
   const values = new Set([...known, ...findCredentials(text)].map(({ value }) => value));
-  return [...values].reduce((safe, value) => safe.replaceAll(value, () => mask(value)), text);
+  if (values.size === 0) return text;
+  // One pass, however many values there are. Where one begins with another, the longer is masked.
+  const starts = new Set([...values].map((value) => value.slice(0, SHOWN_CHARACTERS)));
+  const lengths = [...new Set([...values].map(({ length }) => length))].sort((a, b) => b - a);
+  let [safe, copied] = ["", 0];
+  for (let at = 0; at < text.length; at++) {
+    if (at < copied || !starts.has(text.slice(at, at + SHOWN_CHARACTERS))) continue;
+    const length = lengths.find((each) => values.has(text.slice(at, at + each)));
+    if (!length) continue;
+    safe += text.slice(copied, at) + mask(text.slice(at));
+    copied = at + length;
+  }
+  return safe + text.slice(copied);
 }
 
 function looksRandom(value: string): boolean {

@@ -56,9 +56,18 @@ const TEST_PARTS: Record<string, (text: string, command: string) => unknown[]> =
 
 export const isTestFile = (path: string): boolean => TEST_FILES.ignores(path);
 
+/** Compiling the patterns costs far more than matching a path. */
+const projectFileTests = new WeakMap<Recipe, (path: string) => boolean>();
+
 /** A manifest, a lock file, or a file that configures the tests. */
 export function isProjectFile(path: string, recipe: Recipe): boolean {
-  return dependencyMatcher(recipe)(path) || pinnedFiles(recipe).ignores(path);
+  let matches = projectFileTests.get(recipe);
+  if (!matches) {
+    const [isDependencyFile, pinned] = [dependencyMatcher(recipe), pinnedFiles(recipe)];
+    matches = (each) => isDependencyFile(each) || pinned.ignores(each);
+    projectFileTests.set(recipe, matches);
+  }
+  return matches(path);
 }
 
 /** The files whose change between two revisions could alter what the test command runs. */
