@@ -1,6 +1,7 @@
 import { expect, onTestFinished, test } from "vitest";
-import { gather, runCheck } from "../../src/conductor/findings/check.ts";
+import { runCheck } from "../../src/conductor/findings/check.ts";
 import { fingerprint } from "../../src/conductor/findings/confirm.ts";
+import { gather } from "../../src/conductor/findings/results.ts";
 import { withRig } from "../../src/conductor/findings/rig.ts";
 import { matchesRoute } from "../../src/conductor/findings/routes.ts";
 import { readLedger } from "../../src/conductor/ledger.ts";

@@ -154,7 +154,7 @@ describeWith(["git", "bwrap", "chromium", "nmap", "ffuf", "sqlmap", "wapiti"], "
     const osv = await serveAdvisories();
     onTestFinished(osv.close);
     const read = call("Read", { file_path: "sync.js" });
-    const { cli, repo, settings, model } = await approvedBuild({
+    const { cli, repo, settings, model, asked } = await approvedBuild({
       env: osv.env,
       agents: { "security/dependencies": [calls(read), finish({ summary: "Read it.", findings: [] })] },
     });
@@ -170,6 +170,7 @@ describeWith(["git", "bwrap", "chromium", "nmap", "ffuf", "sqlmap", "wapiti"], "
       ["left-leaning 1.0.0 has known vulnerabilities", true],
       ["A secret (GitHub token) is committed in sync.js", true],
     ]);
+    expect(asked("security/dependencies")[0].prompt).toMatch(/Gemfile.lock pins it.*\(high\): .* Fixed in /s);
     expect(JSON.stringify([summary, run, model.requests])).not.toContain(TOKEN);
   });
 });

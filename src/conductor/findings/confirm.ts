@@ -1,11 +1,11 @@
 import type { Run } from "../../engine/types.ts";
 import { paragraphs } from "../../text.ts";
 import type { Finding, Severity } from "../documents.ts";
-import { digest, lastPath, replayAt, type Sighting } from "./replay.ts";
+import { lastPath, replayAt, type Sighting, shortId } from "./replay.ts";
 import type { Rig } from "./rig.ts";
-import { matchesRoute, shapeOf } from "./routes.ts";
+import { matchesAny, shapeOf } from "./routes.ts";
 import { isExpectation, type Replay } from "./steps.ts";
-import { describeStep } from "./wording.ts";
+import { describeStep, verbatim } from "./wording.ts";
 
 /** What a specialist or a scanner says is wrong. It is a finding's raw material, and blocks nothing by itself. */
 export interface Claim {
@@ -36,7 +36,7 @@ export function fingerprint({ replay, title }: Pick<Claim, "replay" | "title">):
     const ends = [trigger, replay.steps.at(-1)].map((step) => step && describeStep(step).replace(/\/\d+\b/g, "/:id"));
     identity = [shapeOf(lastPath(replay.steps) ?? ""), ...ends, replay.engine];
   }
-  return digest(identity);
+  return shortId(identity);
 }
 
 /** Turns a claim into a finding. It blocks only if it is serious, shows again on a fresh instance, and is the change's. */
@@ -90,7 +90,7 @@ async function wasAlreadyThere(run: Run, rig: Rig, replay: Replay, seen: Sightin
   // Whoever changes a route answers for how it behaves. What code measures there, such as a shared header's
   // contrast, is the change's only if it differs from before.
   const isMeasured = "measure" in replay || replay.steps.at(-1)?.do === "expect_clean";
-  if (!isMeasured && routes.some((route) => seen.path && matchesRoute(route, seen.path))) return false;
+  if (!isMeasured && seen.path && matchesAny(routes, seen.path)) return false;
   const before = await replayAt(run, rig, base, replay);
   return before.outcome === "reproduced" && before.symptom === seen.symptom;
 }
@@ -99,11 +99,6 @@ function describeReplay(replay: Replay | undefined): string[] {
   if (!replay) return [];
   if ("measure" in replay) return [`Measure ${replay.measure}: ${replay.subject}`];
   return [...(replay.engine ? [`Use ${replay.engine}`] : []), ...replay.steps.map(describeStep)];
-}
-
-/** What an app printed goes in a Markdown code block, so that it stays text. */
-function verbatim(text: string): string {
-  return text.trimEnd().replace(/^(?=.)/gm, "    ");
 }
 
 function reproducedEvidence({ subject }: Rig, seen: Sighting): string {

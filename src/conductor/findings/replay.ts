@@ -1,11 +1,11 @@
-import { createHash } from "node:crypto";
 import { rethrowInterruption } from "../../engine/interruptions.ts";
+import { hashOf } from "../../engine/store/hash.ts";
 import type { Run } from "../../engine/types.ts";
 import { messageOf } from "../../errors.ts";
 import { paragraphs } from "../../text.ts";
 import { screenshot } from "../../workspace/browser/measure.ts";
 import { pathOf } from "./actions.ts";
-import { play } from "./play.ts";
+import { type Played, play } from "./play.ts";
 import { excerptOf } from "./replies.ts";
 import type { Rig } from "./rig.ts";
 import type { Session } from "./session.ts";
@@ -27,27 +27,22 @@ export interface Sighting {
 
 const EVIDENCE_CHARACTERS = 1200;
 
-export function digest(value: unknown): string {
-  return createHash("sha256").update(JSON.stringify(value)).digest("hex").slice(0, 12);
-}
+/** A name for a finding, a replay or a secret that is short enough for a model to repeat. */
+export const shortId = (value: unknown): string => hashOf(value).slice(0, 12);
 
 /** Follows a finding's steps on a fresh instance of `commit`. It is journaled, so the same steps run once a check. */
 export function replayAt(run: Run, rig: Rig, commit: string, replay: Replay): Promise<Sighting> {
-  const name = digest([commit, replay]);
-  const follow = (step: Run): Promise<Sighting> =>
-    "measure" in replay
-      ? measure(rig, commit, replay)
-      : rig.withSession(
-          async (session) => {
-            const sighting = await followSteps(session, replay);
-            const wanted =
-              commit === rig.subject.commit && sighting.outcome === "reproduced" && showsOnPage(replay.steps);
-            return wanted
-              ? { ...sighting, screenshot: await attachScreenshot(step, session, `evidence/${name}.png`) }
-              : sighting;
-          },
-          { commit, engine: replay.engine },
-        );
+  const name = shortId([commit, replay]);
+  const inSession = async (step: Run, session: Session, scenario: Scenario): Promise<Sighting> => {
+    const sighting = await followSteps(session, scenario);
+    const isEvidence = commit === rig.subject.commit && sighting.outcome === "reproduced";
+    if (!isEvidence || !showsOnPage(scenario.steps)) return sighting;
+    return { ...sighting, screenshot: await attachScreenshot(step, session, `evidence/${name}.png`) };
+  };
+  const follow = (step: Run): Promise<Sighting> => {
+    if ("measure" in replay) return measure(rig, commit, replay);
+    return rig.withSession((session) => inSession(step, session, replay), { commit, engine: replay.engine });
+  };
   return run.step(
     `replay-${name}`,
     async (step) => {
@@ -75,30 +70,37 @@ async function measure(rig: Rig, commit: string, { measure: name, subject }: Mea
 
 async function followSteps(session: Session, { steps, onNotFoundPage }: Scenario): Promise<Sighting> {
   for (const [index, step] of steps.entries()) {
-    const { outcome, symptom, detail } = await play(session, step);
-    const isLast = index === steps.length - 1 && isExpectation(step);
-    if (!isLast && outcome === "done") continue;
-    if (!isLast || outcome === "stuck") {
-      return { outcome: "stuck", evidence: `Step ${index + 1} (${describeStep(step)}) failed: ${symptom ?? detail}` };
+    const played = await play(session, step);
+    const isVerdict = index === steps.length - 1 && isExpectation(step);
+    if (isVerdict && played.outcome === "broken") return reproduced(session, steps, step, played);
+    if (played.outcome !== "done") {
+      const cause = played.symptom ?? played.detail;
+      return { outcome: "stuck", evidence: `Step ${index + 1} (${describeStep(step)}) failed: ${cause}` };
     }
-    const isNotFound = step.do === "expect_clean" && step.of !== "requests" && session.openTab?.traffic.status === 404;
-    if (outcome === "done" && isNotFound && !onNotFoundPage) {
+    if (!isVerdict) continue;
+    if (measuresNotFoundPage(session, step) && !onNotFoundPage) {
       return { outcome: "stuck", evidence: "The page was not found, so its being clean proves nothing." };
     }
-    if (outcome === "done") return { outcome: "absent", evidence: "" };
-
-    const reply = step.do === "expect_reply" ? session.lastReply : undefined;
-    const excerpt = step.do === "expect_reply" && reply && excerptOf(reply, step, EVIDENCE_CHARACTERS);
-    return {
-      outcome: "reproduced",
-      // Most failures of a command share one exit code, so its output tells them apart.
-      symptom: reply && !reply.headers ? `${symptom}\n${reply.body.slice(0, 2000)}` : symptom,
-      evidence: paragraphs(`${symptom}.`, detail, excerpt),
-      onNotFoundPage: isNotFound,
-      path: showsOnPage(steps) && session.openTab ? pathOf(session.openTab) : lastPath(steps),
-    };
+    return { outcome: "absent", evidence: "" };
   }
   return { outcome: "stuck", evidence: "The steps do not end with an expectation." };
+}
+
+function reproduced(session: Session, steps: Step[], last: Step, { symptom, detail }: Played): Sighting {
+  const reply = last.do === "expect_reply" ? session.lastReply : undefined;
+  const excerpt = last.do === "expect_reply" && reply && excerptOf(reply, last, EVIDENCE_CHARACTERS);
+  return {
+    outcome: "reproduced",
+    // Most failures of a command share one exit code, so its output tells them apart.
+    symptom: reply && !reply.headers ? `${symptom}\n${reply.body.slice(0, 2000)}` : symptom,
+    evidence: paragraphs(`${symptom}.`, detail, excerpt),
+    onNotFoundPage: measuresNotFoundPage(session, last),
+    path: showsOnPage(steps) && session.openTab ? pathOf(session.openTab) : lastPath(steps),
+  };
+}
+
+function measuresNotFoundPage({ openTab }: Session, step: Step): boolean {
+  return step.do === "expect_clean" && step.of !== "requests" && openTab?.traffic.status === 404;
 }
 
 function showsOnPage(steps: Step[]): boolean {

@@ -1,5 +1,6 @@
 const PARAMETER = /^[:*]|^[{[<].*[}\]>]$/;
 const REST = /^\*|^\[+\.\.\./;
+const RECORD_ID = /^\d+$|^[\da-f-]{16,}$/i;
 
 /** `GET /notes/:id?tab=1` becomes `/notes/:id`. */
 export function routePath(route: string): string {
@@ -8,7 +9,7 @@ export function routePath(route: string): string {
 
 const segments = (route: string) => routePath(route).split("/").filter(Boolean);
 
-export const hasParameters = (route: string): boolean => segments(route).some((part) => PARAMETER.test(part));
+const hasParameters = (route: string): boolean => segments(route).some((part) => PARAMETER.test(part));
 
 /** Whether a path belongs to a route, whose parameters may be written `:id`, `{id}`, `[id]`, `<id>` or `*`. */
 export function matchesRoute(route: string, path: string): boolean {
@@ -18,11 +19,26 @@ export function matchesRoute(route: string, path: string): boolean {
   return fits && wanted.every((part, index) => PARAMETER.test(part) || part === given[index]);
 }
 
+export const matchesAny = (routes: string[], path: string): boolean =>
+  routes.some((route) => matchesRoute(route, path));
+
+/** With no changed routes, the whole app is judged. */
+export const isJudged = (routes: string[], path: string): boolean => routes.length === 0 || matchesAny(routes, path);
+
+/** The routes that can be opened as they are written. */
+export const fixedPaths = (routes: string[]): string[] =>
+  routes.filter((route) => !hasParameters(route)).map(routePath);
+
 /** The path with its ids blanked, so that two records count as one page. */
 export function shapeOf(path: string): string {
-  return `/${segments(path)
-    .map((part) => (/^\d+$|^[\da-f-]{16,}$/i.test(part) ? ":id" : part))
-    .join("/")}`;
+  const parts = segments(path).map((part) => (RECORD_ID.test(part) ? ":id" : part));
+  return `/${parts.join("/")}`;
+}
+
+/** Names the judged paths that asked for a sign-in and were never `reached`, if there are any. */
+export function whyWalled(routes: string[], walled: string[], reached: string[]): string | undefined {
+  const walls = unreachedRoutes(walled, reached).filter((path) => isJudged(routes, path));
+  return walls.length > 0 ? `A login wall kept it from ${walls.join(", ")}. Seed an account in the recipe.` : undefined;
 }
 
 /** Why a check that was served these paths proves nothing about the change, if so. */
@@ -32,6 +48,11 @@ export function whyUnreached(routes: string[], reached: string[]): string | unde
   return `It never reached the changed routes (${routes.join(", ")}). If they need an account, seed one in the recipe.`;
 }
 
-export function unreachedRoutes(routes: string[], reached: string[]): string[] {
+export function describeUnreached(routes: string[], reached: string[]): string {
+  const missed = unreachedRoutes(routes, reached);
+  return missed.length > 0 ? `Not reached: ${missed.join(", ")}.` : "";
+}
+
+function unreachedRoutes(routes: string[], reached: string[]): string[] {
   return routes.filter((route) => !reached.some((path) => matchesRoute(route, path)));
 }

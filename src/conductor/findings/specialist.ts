@@ -57,6 +57,8 @@ export interface Consultation {
   onPlayed?(step: Step, played: Played): void;
   /** A gate of the team's own. An objection goes back to the specialist. */
   object?(claims: Claim[]): string | undefined;
+  /** Why a clean report would, so far, say nothing about the change. The specialist is told once. */
+  unproven?(): string | undefined;
 }
 
 export const LIVE_SITE =
@@ -77,10 +79,15 @@ export async function consult(
   context: TeamContext,
   { run, earlier, standing, rehearse }: Examiner,
   session: Session,
-  { specialist, task, images, tools = [], criteria, onPlayed, object }: Consultation,
+  { specialist, task, images, tools = [], criteria, onPlayed, object, unproven }: Consultation,
 ): Promise<Examination> {
   const claimsOf = ({ findings }: z.infer<typeof Report>) => findings.map((each) => toClaim(each, criteria));
-  let rehearsed = false;
+  let [reminded, rehearsed] = [false, false];
+  const remindOnce = () => {
+    const why = reminded ? undefined : unproven?.();
+    reminded = true;
+    return why && `Your check would be inconclusive. ${why} Get there with \`act\` if you can, then finish again.`;
+  };
   const outcome = await runAgent(
     { ...context, run },
     {
@@ -90,7 +97,7 @@ export async function consult(
       tools: [actTool(session, onPlayed), ...tools],
       result: Report,
       async check(report) {
-        const objection = report.blockedBy ? undefined : object?.(claimsOf(report));
+        const objection = report.blockedBy ? undefined : (object?.(claimsOf(report)) ?? remindOnce());
         if (objection || rehearsed) return objection;
         // One chance to mend steps. After that, a claim that does not reproduce is only listed.
         rehearsed = true;
@@ -105,7 +112,7 @@ export async function consult(
     claims: claimsOf(outcome.value),
     detail: summary,
     withdrawn,
-    inconclusive: crash ?? (blockedBy || undefined),
+    inconclusive: crash || blockedBy || unproven?.(),
   };
 }
 

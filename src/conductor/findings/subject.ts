@@ -1,6 +1,6 @@
 import { assertAuthorised } from "../../workspace/targets.ts";
 import type { FeatureSummary } from "../documents.ts";
-import { approvedRecipe } from "../teams/engineering/recipe.ts";
+import { approvedRecipe, knownRecipe } from "../teams/engineering/recipe.ts";
 import { type TeamContext, TeamStop } from "../teams/types.ts";
 
 /** What a team judges. */
@@ -14,6 +14,11 @@ export interface Subject {
   surface: FeatureSummary["surface"];
   /** The routes that the change added or altered. Empty when the whole app is judged. */
   routes: string[];
+}
+
+/** Before the first paid call. A target needs no recipe. */
+export async function prepareSubject(context: TeamContext): Promise<void> {
+  if (!context.input.target) await knownRecipe(context);
 }
 
 /** The feature's commit in a build. For a team alone: the target, or else the repository as it is. */

@@ -1,3 +1,4 @@
+import type { Account } from "../../workspace/recipe/schema.ts";
 import type { Step, Target } from "./steps.ts";
 
 const quote = JSON.stringify;
@@ -70,6 +71,17 @@ export function describeStep(step: Step): string {
 function contents({ has, lacks }: { has?: string; lacks?: string }): (string | undefined)[] {
   return [has && `contain ${quote(has)}`, lacks && `not contain ${quote(lacks)}`];
 }
+
+export function describeAccounts(accounts: Account[]): string {
+  const listed = accounts.map(({ username, password }, index) => `${index + 1}: ${username} / ${password}`);
+  return accounts.length > 0 ? `Seeded accounts: ${listed.join("; ")}.` : "No accounts are seeded.";
+}
+
+/** Joins texts with a space, and leaves out the empty ones. */
+export const sentences = (...parts: (string | false | null | undefined)[]): string => parts.filter(Boolean).join(" ");
+
+/** What an app or a scanner printed goes in a Markdown code block, so that it stays text. */
+export const verbatim = (text: string): string => text.trimEnd().replace(/^(?=.)/gm, "    ");
 
 export function shorten(text: string, length: number): string {
   return text.length <= length ? text : `${text.slice(0, length)} [${text.length - length} more characters]`;

@@ -1,8 +1,9 @@
-import { createHash } from "node:crypto";
 import { z } from "zod";
 import { paragraphs } from "../../../text.ts";
 import { trimMiddle } from "../../agent/conversation.ts";
 import { type Check, type CheckSummary, type Finding, Severity, verdictOf } from "../../documents.ts";
+import { isSerious } from "../../findings/confirm.ts";
+import { shortId } from "../../findings/replay.ts";
 import { judgedCommit } from "../../verdicts.ts";
 import type { TeamContext } from "../types.ts";
 
@@ -35,14 +36,14 @@ export function proveFindings(
       const proof = await proofOf(context, commit, claim);
       const identity = claim.command ?? (claim.quote ? `${claim.file}:${claim.quote}` : claim.title);
       findings.push({
-        id: createHash("sha256").update(`${context.team.name}:${identity}`).digest("hex").slice(0, 12),
+        id: shortId([context.team.name, identity]),
         check: context.team.name,
         title: claim.title,
         severity: claim.severity,
         steps: [],
         evidence: paragraphs(claim.problem, proof ?? "Conductor could not reproduce this."),
         screenshots: [],
-        blocking: proof !== undefined && ["critical", "high"].includes(claim.severity),
+        blocking: proof !== undefined && isSerious(claim.severity),
       });
     }
     const status = findings.some(({ blocking }) => blocking) ? "fail" : "pass";

@@ -3,18 +3,19 @@ import { describeLoad } from "../../../workspace/browser/load.ts";
 import type { Image } from "../../agent/types.ts";
 import { toImage } from "../../findings/act.ts";
 import type { Claim } from "../../findings/confirm.ts";
-import { matchesRoute } from "../../findings/routes.ts";
+import { describeWork } from "../../findings/orchestrator.ts";
+import { matchesAny } from "../../findings/routes.ts";
 import { LIVE_SITE } from "../../findings/specialist.ts";
+import { describeAccounts } from "../../findings/wording.ts";
 import { asData, section } from "../../render.ts";
 import { CHECKS, type CheckName } from "./checks.ts";
-import type { Job } from "./examine.ts";
-import { describeWork } from "./orchestrator.ts";
+import type { Job } from "./job.ts";
 import type { Survey } from "./survey.ts";
 
 const MOST_PAGES_SHOWN = 5;
 
 export function changedPagesFirst({ rig, survey }: Job): Survey["pages"] {
-  const isChanged = (path: string) => Number(rig.subject.routes.some((route) => matchesRoute(route, path)));
+  const isChanged = (path: string) => Number(matchesAny(rig.subject.routes, path));
   return (survey?.pages ?? []).toSorted((a, b) => isChanged(b.path) - isChanged(a.path)).slice(0, MOST_PAGES_SHOWN);
 }
 
@@ -67,12 +68,11 @@ const NO_APP =
   "run it, or write a few lines that import it. Its own test suite is no evidence. The README says how it is called.";
 
 function describeInstance({ rig }: Job, { accounts, entry, pages }: Survey): string {
-  const listed = accounts.map(({ username, password }, index) => `${index + 1}: ${username} / ${password}`).join("; ");
   return paragraphs(
     rig.subject.target
       ? `${LIVE_SITE} If an acceptance criterion needs more, say so in blockedBy.`
       : "It is yours alone, and its data is thrown away.",
-    accounts.length > 0 ? `Seeded accounts: ${listed}.` : "No accounts are seeded.",
+    describeAccounts(accounts),
     `You start signed out with no page open, so begin with ${entry.length > 0 ? "sign_in and then " : ""}open or request.`,
     pages.length > 0 && "Code has visited these pages on another instance:",
   );

@@ -7,6 +7,9 @@ import type { Survey } from "./survey.ts";
 export const CHECK_NAMES = ["functional", "accessibility", "viewports", "load", "visual", "copy"] as const;
 export type CheckName = (typeof CHECK_NAMES)[number];
 
+/** For a small change, the orchestrator may leave these to code's measurements. */
+export const MEASURABLE: CheckName[] = ["accessibility", "viewports", "load"];
+
 interface CheckKind {
   surfaces: Subject["surface"][];
   /** What code finds for this check by itself. */

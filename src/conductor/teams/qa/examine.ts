@@ -1,28 +1,15 @@
 import { installedEngines } from "../../../workspace/browser/engines.ts";
 import type { Examination, Examiner } from "../../findings/check.ts";
-import type { Rig } from "../../findings/rig.ts";
-import { matchesRoute, unreachedRoutes, whyUnreached } from "../../findings/routes.ts";
+import { describeUnreached, whyUnreached, whyWalled } from "../../findings/routes.ts";
 import type { Session } from "../../findings/session.ts";
 import { consult } from "../../findings/specialist.ts";
-import type { TeamContext } from "../types.ts";
+import { sentences } from "../../findings/wording.ts";
 import { brief } from "./briefing.ts";
 import { CHECKS, type CheckName } from "./checks.ts";
 import { CriteriaWalk } from "./criteria.ts";
+import type { Job } from "./job.ts";
 import { errorClaims, overflowClaims } from "./measured.ts";
-import type { QaPlan } from "./orchestrator.ts";
 import { type Survey, surveyApp } from "./survey.ts";
-
-/** What the six checks of one turn share. */
-export interface Job {
-  context: TeamContext;
-  rig: Rig;
-  plan: QaPlan;
-  /** Absent for a library or a command-line program. */
-  survey?: Survey;
-  mockupHtml?: string;
-  /** Screenshots of the mockup, as attachments. */
-  mockup: { label: string; name: string }[];
-}
 
 /** One check's own work: what code measured, then its specialist on an instance of its own. */
 export async function examine(job: Job, name: CheckName, examiner: Examiner): Promise<Examination> {
@@ -40,35 +27,19 @@ export async function examine(job: Job, name: CheckName, examiner: Examiner): Pr
   const criteria = context.documents.brief?.criteria ?? [];
   const walk = name === "functional" ? new CriteriaWalk(criteria, examiner.earlier) : undefined;
   return rig.withSession(async (session) => {
-    let reminded = false;
-    const remindOnce = () => {
-      const why = reminded ? undefined : whyUnproven(job, name, session);
-      reminded = true;
-      return why && `Your check would be inconclusive. ${why} Get there with \`act\` if you can, then finish again.`;
-    };
     const report = await consult(context, examiner, session, {
       specialist: name,
       ...(await brief(job, name, byCode)),
       criteria: criteria.map(({ id }) => id),
       onPlayed: walk?.record,
-      object: (claims) => walk?.object(claims) ?? remindOnce(),
+      object: walk?.object,
+      unproven: () => whyUnproven(job, name, session),
     });
-    const missed = walk && survey ? unreachedRoutes(rig.subject.routes, session.reached()) : [];
-    return {
-      claims: [...byCode, ...report.claims],
-      withdrawn: report.withdrawn,
-      detail: sentences(
-        walk?.describe(),
-        report.detail,
-        engines?.detail,
-        missed.length > 0 && `Not reached: ${missed.join(", ")}.`,
-      ),
-      inconclusive: report.inconclusive ?? whyUnproven(job, name, session),
-    };
+    const missed = walk && survey && describeUnreached(rig.subject.routes, session.reached());
+    const detail = sentences(walk?.describe(), report.detail, engines?.detail, missed);
+    return { ...report, claims: [...byCode, ...report.claims], detail };
   });
 }
-
-const sentences = (...parts: (string | false | undefined)[]) => parts.filter(Boolean).join(" ");
 
 /** The paths that code's own visit covers for a check. The functional specialist has to get there itself. */
 function measuredPaths({ reached, loads }: Survey, name: CheckName): string[] {
@@ -80,12 +51,9 @@ function measuredPaths({ reached, loads }: Survey, name: CheckName): string[] {
 function whyUnproven({ rig: { subject }, survey }: Job, name: CheckName, session: Session): string | undefined {
   if (!survey) return session.ranCommand ? undefined : "It never ran the program.";
   const reached = [...session.reached(), ...measuredPaths(survey, name)];
-  const isOfInterest = (path: string) =>
-    subject.routes.length === 0 || subject.routes.some((route) => matchesRoute(route, path));
   // A signed-in visitor who is asked for a password again has met a feature, not a wall.
-  const walls = survey.entry.length > 0 ? [] : unreachedRoutes(survey.walled.filter(isOfInterest), reached);
-  if (walls.length > 0) return `A login wall kept it from ${walls.join(", ")}. Seed an account in the recipe.`;
-  return whyUnreached(subject.routes, reached);
+  const walled = survey.entry.length > 0 ? [] : survey.walled;
+  return whyWalled(subject.routes, walled, reached) ?? whyUnreached(subject.routes, reached);
 }
 
 /** Firefox and WebKit, where they are installed, are held to the same measurements as Chromium. */

@@ -2,15 +2,16 @@ import { browserRefusal } from "../../../workspace/browser/engines.ts";
 import { renderMockupIn } from "../../../workspace/browser/mockup.ts";
 import type { CheckSummary } from "../../documents.ts";
 import { allOf, fromTheStart } from "../../findings/attempts.ts";
-import { gather, notRun, passedBefore, runCheck } from "../../findings/check.ts";
+import { runCheck } from "../../findings/check.ts";
+import { planChecks, writeSummary } from "../../findings/orchestrator.ts";
+import { gather, notRun } from "../../findings/results.ts";
 import { type Rig, withRig } from "../../findings/rig.ts";
-import { isServed, subjectOf } from "../../findings/subject.ts";
-import { knownRecipe } from "../engineering/recipe.ts";
+import { isServed, prepareSubject, subjectOf } from "../../findings/subject.ts";
 import type { TeamCode, TeamContext } from "../types.ts";
 import { changedPagesFirst } from "./briefing.ts";
-import { CHECK_NAMES, CHECKS, WHY_NOT } from "./checks.ts";
-import { examine, type Job } from "./examine.ts";
-import { planChecks, writeSummary } from "./orchestrator.ts";
+import { CHECK_NAMES, CHECKS, MEASURABLE, WHY_NOT } from "./checks.ts";
+import { examine } from "./examine.ts";
+import type { FirstLook } from "./job.ts";
 import { surveyApp } from "./survey.ts";
 
 export default {
@@ -19,9 +20,7 @@ export default {
     return refusal ? [refusal] : [];
   },
 
-  async prepare(context) {
-    if (!context.input.target) await knownRecipe(context);
-  },
+  prepare: prepareSubject,
 
   async run(context) {
     const { workspace, settings, run } = context;
@@ -41,28 +40,29 @@ async function judge(context: TeamContext, rig: Rig): Promise<CheckSummary> {
   const hasNoPages = seen.ok && seen.value.survey?.pages.length === 0;
   const surface = hasNoPages && !documents.feature ? "api" : subject.surface;
   const applicable = CHECK_NAMES.filter((name) => CHECKS[name].surfaces.includes(surface));
-  const job = seen.ok && { context, rig, ...seen.value, plan: await planChecks(context, applicable) };
+  const notApplicable = (name: string) => notRun({ name, status: "not_applicable", detail: WHY_NOT[surface] });
+  if (!seen.ok) {
+    const notSeen = (name: string) => notRun({ name, status: "inconclusive", detail: seen.reason }, previous);
+    const results = CHECK_NAMES.map((name) => (applicable.includes(name) ? notSeen(name) : notApplicable(name)));
+    return { ...gather(subject.commit, results), summary: "QA could not get into the app." };
+  }
 
+  const plan = await planChecks(context, { all: CHECK_NAMES, applicable, measurable: MEASURABLE });
+  const job = { context, rig, plan, ...seen.value };
   const results = await allOf(
     CHECK_NAMES.map(async (name) => {
-      if (!applicable.includes(name)) return notRun({ name, status: "not_applicable", detail: WHY_NOT[surface] });
-      if (!job) return notRun({ name, status: "inconclusive", detail: seen.ok ? "" : seen.reason }, previous);
-      const kept = passedBefore(previous, subject.commit, name);
-      return kept ?? runCheck(run, rig, { name, previous, examine: (examiner) => examine(job, name, examiner) });
+      if (!applicable.includes(name)) return notApplicable(name);
+      return runCheck(run, rig, { name, previous, examine: (examiner) => examine(job, name, examiner) });
     }),
   );
   const judged = gather(subject.commit, results);
-  if (!job) return { ...judged, summary: "QA could not get into the app." };
   const pictures = changedPagesFirst(job).flatMap(({ path, screenshots }) =>
     Object.entries(screenshots).map(([size, name]) => ({ label: `${path}, ${size}`, name })),
   );
   return { ...judged, pictures, summary: await writeSummary(context, judged) };
 }
 
-async function lookFirst(
-  { run, version, documents, input }: TeamContext,
-  rig: Rig,
-): Promise<Omit<Job, "context" | "rig" | "plan">> {
+async function lookFirst({ run, version, documents, input }: TeamContext, rig: Rig): Promise<FirstLook> {
   if (!isServed(rig.subject)) return { mockup: [] };
   const folder = `qa/${version}`;
   const survey = await rig.withSession((session) => surveyApp(run, session, rig.subject, folder));

@@ -16,7 +16,11 @@ function onPage({ entry }: Survey, page: SurveyedPage, ...steps: Step[]): Claim[
 /** Tells whether a problem is met for the first time. A shared header's fault belongs to the first page that shows it. */
 function firstSightings(): (problem: string) => boolean {
   const seen = new Set<string>();
-  return (problem) => seen.size < seen.add(problem).size;
+  return (problem) => {
+    const isNew = !seen.has(problem);
+    seen.add(problem);
+    return isNew;
+  };
 }
 
 export function axeClaims(survey: Survey): Claim[] {

@@ -15,7 +15,7 @@ import { mayAct } from "../../../workspace/read-only.ts";
 import type { Account } from "../../../workspace/recipe/schema.ts";
 import { describePage, IS_DOWNLOAD, pathOf, perform, showsApp } from "../../findings/actions.ts";
 import { play } from "../../findings/play.ts";
-import { hasParameters, matchesRoute, routePath } from "../../findings/routes.ts";
+import { fixedPaths, isJudged, routePath } from "../../findings/routes.ts";
 import type { Session } from "../../findings/session.ts";
 import type { Action } from "../../findings/steps.ts";
 import type { Subject } from "../../findings/subject.ts";
@@ -64,8 +64,7 @@ export async function surveyApp(run: Run, session: Session, subject: Subject, fo
   for (const step of entry) await perform(session, step);
   const tab = await session.tab();
   const start = new URL(subject.target ?? (entry.length > 0 ? tab.page.url() : "/"), tab.origin);
-  const fixedRoutes = subject.routes.filter((route) => !hasParameters(route)).map(routePath);
-  const queue = [start.pathname + start.search, ...fixedRoutes].map(visitTo);
+  const queue = [start.pathname + start.search, ...fixedPaths(subject.routes)].map(visitTo);
 
   const { name: browser } = await session.parts.browser();
   const survey: Survey = { browser, accounts, entry, pages: [], loads: [], walled: [], reached: [] };
@@ -144,7 +143,7 @@ async function linkedVisits({ page, origin }: Tab, from: Visit, routes: string[]
   return links.slice(0, MOST_LINKS).flatMap((href) => {
     const url = URL.parse(href, page.url());
     if (url?.origin !== origin) return [];
-    if (routes.length > 0 && !routes.some((route) => matchesRoute(route, url.pathname))) return [];
+    if (!isJudged(routes, url.pathname)) return [];
     const path = url.pathname + url.search;
     // A random id differs on the next instance, so such a page is reached by its link.
     const randomId = href.search(/[\da-f-]{16}/i);

@@ -3,32 +3,27 @@ import { maskCredentials } from "../../../workspace/scanners/credentials.ts";
 import type { Tool } from "../../agent/types.ts";
 import type { Examination, Examiner } from "../../findings/check.ts";
 import type { Claim } from "../../findings/confirm.ts";
-import { matchesRoute, unreachedRoutes, whyUnreached } from "../../findings/routes.ts";
+import { describeWork } from "../../findings/orchestrator.ts";
+import { matchesAny, whyUnreached, whyWalled } from "../../findings/routes.ts";
 import type { Session } from "../../findings/session.ts";
-import { consult, LIVE_SITE } from "../../findings/specialist.ts";
-import { shorten } from "../../findings/wording.ts";
+import { type Consultation, consult, LIVE_SITE } from "../../findings/specialist.ts";
+import { describeAccounts, shorten } from "../../findings/wording.ts";
 import { asData, section } from "../../render.ts";
 import { readTools } from "../../tools/index.ts";
-import { describeWork } from "../qa/orchestrator.ts";
 import type { CheckName, Job } from "./job.ts";
 import { pathsWith, type Recon, type Visit } from "./recon.ts";
 
-interface Assignment {
+interface Assignment extends Pick<Consultation, "tools" | "unproven"> {
   name: CheckName;
   /** What code has found out for this check. */
   facts: string;
   measured: Claim[];
-  tools?: Tool[];
-  /** Why a clean report would, so far, say nothing about the change. */
-  unproven?(): string | undefined;
 }
 
 const LONGEST_DIFF = 60_000;
 const LONGEST_PATCH = 15_000;
 const GENERATED = /^\S*(lock\.(json|yaml)|\.(lock|sum|svg|map|snap|min\.js)) /;
 const STANDARD_HEADERS = ["date", "connection", "keep-alive", "content-length", "transfer-encoding", "etag"];
-
-export const sentences = (...parts: (string | false | null | undefined)[]) => parts.filter(Boolean).join(" ");
 
 /** The first message holds all that code already knows, since every look-up costs a round trip. */
 export async function askSpecialist(
@@ -52,19 +47,13 @@ export async function askSpecialist(
     execute: async (input, run) => maskCredentials(String(await tool.execute(input, run)), known),
   });
 
-  let reminded = false;
   const report = await consult(context, examiner, session, {
     specialist: name,
     task: maskCredentials(task, known),
     tools: [...tools, ...(rig.subject.target ? [] : readTools(rig.workspace))].map(masking),
-    object() {
-      const why = reminded ? undefined : unproven?.();
-      reminded = true;
-      return why && `Your check would be inconclusive. ${why} Get there with \`act\` if you can, then finish again.`;
-    },
+    unproven,
   });
-  const claims = [...measured, ...report.claims];
-  return { ...report, claims, inconclusive: report.inconclusive ?? unproven?.() };
+  return { ...report, claims: [...measured, ...report.claims] };
 }
 
 /** A diff may take as many characters as the model's window has tokens, which is about a quarter of it. */
@@ -85,14 +74,13 @@ function describeChange(diff: string, inputLimit: number): string {
 }
 
 export function describeApp({ rig }: Job, { accounts, account, visits, cookies }: Recon): string {
-  const listed = accounts.map(({ username, password }, index) => `${index + 1}: ${username} / ${password}`).join("; ");
   return section(
     "Your instance",
     paragraphs(
       rig.subject.target
         ? LIVE_SITE
         : "It is yours alone, has no network, and its data is thrown away. It is served over plain HTTP for the test.",
-      accounts.length > 0 ? `Seeded accounts: ${listed}. You start signed out.` : "No accounts are seeded.",
+      `${describeAccounts(accounts)} You start signed out.`,
       `Code read these paths ${account ? `as account ${account}` : "signed out"}, with a foreign Origin header:`,
       asData("replies", paragraphs(...visits.map(describeVisit), `Cookies: ${JSON.stringify(cookies)}`)),
     ),
@@ -113,12 +101,10 @@ function describeVisit({ path, status, headers, forms, links }: Visit): string {
 /** Why a check that was served `reached` proves nothing about the change, if so. */
 export function whyUnproven({ rig }: Job, recon: Recon, reached: string[]): string | undefined {
   const { routes } = rig.subject;
-  const matters = (path: string) => routes.length === 0 || routes.some((route) => matchesRoute(route, path));
-  const walled = pathsWith(recon, "walled").filter(matters);
+  const walled = recon.account > 0 ? [] : pathsWith(recon, "walled");
   // A sign-in form that is served in place has status 200, so with no account to get past it, no request counts.
   const inPlace = recon.visits.filter(({ access, status }) => access === "walled" && status === 200);
-  const passed = reached.filter((path) => !inPlace.some((visit) => matchesRoute(visit.path, path)));
-  const walls = recon.account > 0 ? [] : unreachedRoutes(walled, passed);
-  if (walls.length > 0) return `A login wall kept it from ${walls.join(", ")}. Seed an account in the recipe.`;
-  return whyUnreached(routes, reached);
+  const formPaths = inPlace.map(({ path }) => path);
+  const passed = reached.filter((path) => !matchesAny(formPaths, path));
+  return whyWalled(routes, walled, passed) ?? whyUnreached(routes, reached);
 }

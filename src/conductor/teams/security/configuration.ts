@@ -1,7 +1,8 @@
 import type { Examination, Examiner } from "../../findings/check.ts";
 import type { Claim } from "../../findings/confirm.ts";
 import type { Measure } from "../../findings/rig.ts";
-import { askSpecialist, describeApp, sentences, whyUnproven } from "./briefing.ts";
+import { sentences } from "../../findings/wording.ts";
+import { askSpecialist, describeApp, whyUnproven } from "./briefing.ts";
 import type { Job } from "./job.ts";
 import { PROTECTIONS } from "./protections.ts";
 import { pathsWith, type Recon } from "./recon.ts";

@@ -1,13 +1,15 @@
 import { messageOf } from "../../../errors.ts";
+import { paragraphs } from "../../../text.ts";
 import { type Inventory, idOf } from "../../../workspace/advisories/inventory.ts";
 import type { Affected } from "../../../workspace/advisories/osv.ts";
 import { Severity } from "../../documents.ts";
 import type { Examination, Examiner } from "../../findings/check.ts";
 import type { Claim } from "../../findings/confirm.ts";
+import { worstFirst } from "../../findings/results.ts";
 import type { Measure } from "../../findings/rig.ts";
-import { shorten } from "../../findings/wording.ts";
+import { sentences, shorten } from "../../findings/wording.ts";
 import { asData, section } from "../../render.ts";
-import { askSpecialist, sentences } from "./briefing.ts";
+import { askSpecialist } from "./briefing.ts";
 import type { Job } from "./job.ts";
 import { secretClaims } from "./secrets.ts";
 
@@ -37,9 +39,9 @@ export async function examineDependencies(job: Job, examiner: Examiner): Promise
   if (job.plan.measuredOnly.includes("dependencies") && added.length === 0 && examiner.earlier.length === 0) {
     return { ...advisories, claims: measured, detail };
   }
-  const facts = section(
-    "Packages that the change adds",
-    asData("packages", shorten(added.join("\n"), 6000) || "None."),
+  const facts = paragraphs(
+    section("Packages that the change adds", asData("packages", shorten(added.join("\n"), 6000) || "None.")),
+    section("What code's look-up of advisories gave", asData("advisories", describeAdvisories(advisories))),
   );
   const report = await job.rig.withSession((session) =>
     askSpecialist(job, examiner, session, { name: "dependencies", facts, measured }),
@@ -63,13 +65,17 @@ async function checkAdvisories(job: Job, now: Inventory, before: Inventory, adde
   }
   try {
     const claims = (await job.affected(subject.commit)).map(toClaim);
-    const rank = ({ severity }: Claim) => Severity.options.indexOf(severity);
     const detail = sentences(`Packages looked up in OSV: ${count}.`, notLookedUp);
-    return { claims: claims.toSorted((a, b) => rank(a) - rank(b)), detail, inconclusive };
+    return { claims: claims.toSorted(worstFirst), detail, inconclusive };
   } catch (error) {
     signal.throwIfAborted();
     return { claims: [], detail: "", inconclusive: messageOf(error) };
   }
+}
+
+function describeAdvisories({ claims, detail, inconclusive }: Examination): string {
+  const affected = paragraphs(...claims.map((claim) => `${claim.title}. ${claim.detail}`));
+  return paragraphs(sentences(inconclusive, detail, `Found affected: ${claims.length}.`), shorten(affected, 12_000));
 }
 
 function toClaim(affected: Affected): Claim {

@@ -2,16 +2,16 @@ import { browserRefusal } from "../../../workspace/browser/engines.ts";
 import { howToInstall, missingScanners } from "../../../workspace/scanners/scanners.ts";
 import type { CheckSummary } from "../../documents.ts";
 import { allOf } from "../../findings/attempts.ts";
-import { gather, notRun, passedBefore, runCheck } from "../../findings/check.ts";
+import { runCheck } from "../../findings/check.ts";
+import { planChecks, writeSummary } from "../../findings/orchestrator.ts";
+import { gather, notRun } from "../../findings/results.ts";
 import { withRig } from "../../findings/rig.ts";
-import { isServed, type Subject, subjectOf } from "../../findings/subject.ts";
-import { knownRecipe } from "../engineering/recipe.ts";
-import { writeSummary } from "../qa/orchestrator.ts";
+import { isServed, prepareSubject, type Subject, subjectOf } from "../../findings/subject.ts";
+import { section } from "../../render.ts";
 import type { TeamCode } from "../types.ts";
 import { examineConfiguration, measureProtection } from "./configuration.ts";
 import { examineDependencies, measureAdvisories } from "./dependencies.ts";
 import { CHECK_NAMES, type CheckName, type Job, openJob } from "./job.ts";
-import { planChecks } from "./orchestrator.ts";
 import { examinePentest } from "./pentest.ts";
 import { measureInjection } from "./scans.ts";
 import { maskResults, measureSecret } from "./secrets.ts";
@@ -24,15 +24,17 @@ export default {
     return [...(scanners.length > 0 ? [howToInstall(scanners)] : []), ...(browser ? [browser] : [])];
   },
 
-  async prepare(context) {
-    if (!context.input.target) await knownRecipe(context);
-  },
+  prepare: prepareSubject,
 
   async run(context) {
     const { workspace, settings, run } = context;
     const subject = await subjectOf(context);
-    const applicable = CHECK_NAMES.filter((name) => !whyNot(name, subject));
-    const plan = await planChecks(context, applicable);
+    const plan = await planChecks(context, {
+      all: CHECK_NAMES,
+      applicable: CHECK_NAMES.filter((name) => !whyNot(name, subject)),
+      measurable: ["configuration", "dependencies"],
+      facts: section("Changed files", context.documents.feature?.changedFiles.slice(0, 100)),
+    });
     return withRig({ subject, workspace, settings, signal: run.signal, noteKind: "security" }, (rig) => {
       const job = openJob(context, rig, plan);
       rig.measures = {
@@ -55,10 +57,7 @@ async function judge(job: Job): Promise<CheckSummary> {
     CHECK_NAMES.map(async (name) => {
       const detail = whyNot(name, rig.subject);
       if (detail) return notRun({ name, status: "not_applicable", detail });
-      return (
-        passedBefore(previous, commit, name) ??
-        runCheck(context.run, rig, { name, previous, examine: (examiner) => EXAMINE[name](job, examiner) })
-      );
+      return runCheck(context.run, rig, { name, previous, examine: (examiner) => EXAMINE[name](job, examiner) });
     }),
   );
   const judged = await maskResults(job, gather(commit, results));

@@ -2,6 +2,7 @@ import { inventoryAt } from "../../../workspace/advisories/inventory.ts";
 import { lookUp } from "../../../workspace/advisories/osv.ts";
 import { addedCredentials } from "../../../workspace/scanners/credentials.ts";
 import { openScanners } from "../../../workspace/scanners/scanners.ts";
+import type { Plan } from "../../findings/orchestrator.ts";
 import type { Rig } from "../../findings/rig.ts";
 import type { TeamContext } from "../types.ts";
 import { reconnoitre } from "./recon.ts";
@@ -9,16 +10,10 @@ import { reconnoitre } from "./recon.ts";
 export const CHECK_NAMES = ["pentest", "configuration", "dependencies"] as const;
 export type CheckName = (typeof CHECK_NAMES)[number];
 
-export interface Plan {
-  focus: Partial<Record<CheckName, string>>;
-  /** Checks that need no specialist this time. Never the pentest. */
-  measuredOnly: CheckName[];
-}
-
 /** What the three checks of one turn share. Each fact is found on first use, once for a commit. */
 export type Job = ReturnType<typeof openJob>;
 
-export function openJob(context: TeamContext, rig: Rig, plan: Plan) {
+export function openJob(context: TeamContext, rig: Rig, plan: Plan<CheckName>) {
   const { workspace, settings, subject, signal } = rig;
   const diff = once(async () => (subject.target ? "" : workspace.diff(subject.base, subject.commit)));
   const inventory = once((commit: string) => inventoryAt(workspace, commit));

@@ -7,7 +7,7 @@ import { wasServed } from "../../../workspace/browser/traffic.ts";
 import { mayAct } from "../../../workspace/read-only.ts";
 import type { Account } from "../../../workspace/recipe/schema.ts";
 import { perform } from "../../findings/actions.ts";
-import { hasParameters, matchesRoute, routePath, shapeOf } from "../../findings/routes.ts";
+import { fixedPaths, matchesAny, routePath, shapeOf } from "../../findings/routes.ts";
 import type { Session } from "../../findings/session.ts";
 import type { Subject } from "../../findings/subject.ts";
 
@@ -62,7 +62,7 @@ export async function reconnoitre(session: Session, { target, routes }: Subject)
   const cookies = await cookiesOf(tab);
 
   const start = new URL(target ?? (account ? tab.page.url() : "/"), url);
-  const queue = [...routes.filter((route) => !hasParameters(route)).map(routePath), start.pathname + start.search];
+  const queue = [...fixedPaths(routes), start.pathname + start.search];
   const visits = new Map<string, Visit>();
   for (const path of queue) {
     const shape = shapeOf(path) + [...new URL(path, url).searchParams.keys()].sort();
@@ -70,7 +70,7 @@ export async function reconnoitre(session: Session, { target, routes }: Subject)
     const { visit, set } = await read(tab, path, account > 0);
     visits.set(shape, visit);
     cookies.push(...set);
-    const isChanged = (link: string) => Number(routes.some((route) => matchesRoute(route, link)));
+    const isChanged = (link: string) => Number(matchesAny(routes, link));
     queue.push(...visit.links.toSorted((a, b) => isChanged(b) - isChanged(a)));
   }
   return {

@@ -7,8 +7,9 @@ import { defineTool, type Tool } from "../../agent/types.ts";
 import { allOf } from "../../findings/attempts.ts";
 import type { Claim } from "../../findings/confirm.ts";
 import type { Measure } from "../../findings/rig.ts";
-import { matchesRoute, routePath } from "../../findings/routes.ts";
+import { isJudged, routePath } from "../../findings/routes.ts";
 import type { Session } from "../../findings/session.ts";
+import { verbatim } from "../../findings/wording.ts";
 import type { Job } from "./job.ts";
 import type { Recon } from "./recon.ts";
 
@@ -44,7 +45,7 @@ export function openingScans({ visits }: Recon, routes: string[]): Scan[] {
     });
   const linked = visits.filter(({ path, access }) => access === "served" && path.includes("=")).map(({ path }) => path);
   const inputs = [...linked, ...searches]
-    .filter((path) => routes.length === 0 || routes.some((route) => matchesRoute(route, path)))
+    .filter((path) => isJudged(routes, path))
     .map((path) => [path.replace(/=[^&]*/g, ""), path] as const);
   const scans = [...new Map(inputs).values()].slice(0, MOST_INPUTS_SCANNED).flatMap((path) => [
     { tool: "sqlmap", path },
@@ -93,7 +94,7 @@ export function injectionClaims(records: ScanRecord[]): Claim[] {
 function sqlClaims({ scan, account, output }: ScanRecord): Claim[] {
   const parameters = injectableParameters(output);
   if (scan.tool !== "sqlmap" || parameters.length === 0) return [];
-  const proof = output.split(/^---\r?$/m)[1]?.replace(/^(?=.)/gm, "    ");
+  const proof = verbatim(output.split(/^---\r?$/m)[1] ?? "");
   return [
     {
       title: `SQL injection at ${routePath(scan.path)} through ${parameters.join(", ")}`,

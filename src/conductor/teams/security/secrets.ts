@@ -1,19 +1,17 @@
 import { type Credential, findCredentials, mask, maskCredentials } from "../../../workspace/scanners/credentials.ts";
 import { isEnvFile } from "../../../workspace/secrets.ts";
-import type { CheckSummary } from "../../documents.ts";
 import type { Claim } from "../../findings/confirm.ts";
-import { digest } from "../../findings/replay.ts";
+import { shortId } from "../../findings/replay.ts";
+import { type Results, worstFirst } from "../../findings/results.ts";
 import type { Measure } from "../../findings/rig.ts";
 import type { Job } from "./job.ts";
-
-type Results = Omit<CheckSummary, "summary">;
 
 const MOST_SECRETS = 50;
 const ADVICE =
   "Read it from the environment, with no default. If it is real, revoke it: it stays in the branch's history.";
 
 /** Names a credential by a hash, so that a finding can be replayed without holding it. */
-const labelOf = ({ value }: Credential, file: string) => `${digest(value)} in ${file}`;
+const labelOf = ({ value }: Credential, file: string) => `${shortId(value)} in ${file}`;
 
 export async function secretClaims({ rig, credentials }: Job): Promise<Claim[]> {
   const found = (await credentials()).map(
@@ -28,8 +26,7 @@ export async function secretClaims({ rig, credentials }: Job): Promise<Claim[]> 
   const envFiles = (await rig.workspace.changedFiles(rig.subject.base, rig.subject.commit))
     .filter(({ path, status }) => status !== "deleted" && isEnvFile(path))
     .map(({ path }): Claim => ({ title: `${path} is committed`, severity: "medium", detail: "It may hold secrets." }));
-  const worstFirst = found.toSorted((a, b) => Number(b.severity === "high") - Number(a.severity === "high"));
-  return [...worstFirst.slice(0, MOST_SECRETS), ...envFiles];
+  return [...found.sort(worstFirst).slice(0, MOST_SECRETS), ...envFiles];
 }
 
 export const measureSecret =
