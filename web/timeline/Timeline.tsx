@@ -1,4 +1,4 @@
-import { useEffect, useMemo, useState } from "react";
+import { useMemo, useState } from "react";
 import { plural } from "../../src/text.ts";
 import { useApi } from "../api/hooks.ts";
 import { useRun } from "../run/context.ts";
@@ -26,16 +26,11 @@ export function Timeline() {
   const [filter, setFilter] = useParam("only");
   const [search, setSearch] = useParam("search");
   const [chosen, choose] = useParam("step");
-  const {
-    data: steps,
-    error,
-    mutate,
-  } = useApi<Step[]>(`/runs/${run.id}/steps`, {
+  // The status is part of what is asked for, so that the last steps are fetched when the run stops.
+  const { data: steps, error } = useApi<Step[]>(`/runs/${run.id}/steps?status=${run.status}`, {
     refreshInterval: run.status === "running" ? 2000 : 0,
+    keepPreviousData: true,
   });
-  useEffect(() => {
-    if (run.status !== "running") void mutate();
-  }, [run.status, mutate]);
 
   const placed = useMemo(() => placeSteps(steps ?? []), [steps]);
   const rows = useMemo(() => {
