@@ -18,9 +18,9 @@ export interface Setting {
 export const REPORT_WORDS = 1200;
 const QUESTIONS = 4;
 const SOURCES_PER_QUESTION = 3;
-const FAILED_CLAIMS = 1 / 156;
+const FAILED_CLAIMS = 6 / 649;
 /** In characters. */
-const LENGTH = { question: 100, query: 55, finding: 125, title: 55, answer: 160, heading: 30, point: 95, gap: 78 };
+const LENGTH = { question: 63, query: 51, finding: 125, title: 47, answer: 124, heading: 30, gap: 41 };
 const PEER_LENGTH = { role: 440, query: 113, reference: 105, question: 160 };
 const PEER_WORDS = { notes: 300, synthesis: 355 };
 
@@ -68,7 +68,6 @@ const CONDUCTOR: Record<string, Reply> = {
       answer: { point: padded("It is so", LENGTH.answer), passages: labels.slice(0, 4) },
       sections: count(sections).map((section) => ({
         heading: padded(`Theme ${letter(section)}`, LENGTH.heading),
-        point: padded("It is so", LENGTH.point),
         passages: labels.filter((_, index) => index % sections === section),
       })),
       disagreements: [],
@@ -78,7 +77,8 @@ const CONDUCTOR: Record<string, Reply> = {
 
   checks: (prompt) => ({
     checks: claimsIn(prompt).map(({ number, text, lines }) => {
-      if (draw(text) >= FAILED_CLAIMS) return { claim: number, lines: [lines[0]?.number ?? 1], ok: true };
+      const proof = lines.slice(0, 1 + (number % 2)).map((line) => line.number);
+      if (draw(text) >= FAILED_CLAIMS) return { claim: number, lines: proof, ok: true };
       const fix = text.replace(" say ", " suggest ");
       return { claim: number, lines: [], ok: false, why: "The source is less certain than the claim makes it.", fix };
     }),

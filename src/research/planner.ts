@@ -24,8 +24,8 @@ language: the BCP 47 tag of the report's language.
 questions:
 - For a survey, the questions that an expert would insist on: first the topic itself, as it was asked and in its own terms, then the other sides it needs, such as how it works, the evidence and figures, the alternatives, the limits and criticism, what changed lately. Cover everything the topic asks for, with no overlap.
 - For a fact, one question for each thing the topic names or describes that can be looked up now. Leave out a step that needs another's answer, and never guess that answer: a later round will ask it.
-- Each question is short, names its subject, and is in the report's language.
-queries: for each question, one search of three to eight keywords as a good source would word them, with no operators. Add a year only where recency matters. If that search is not in English, add a second one in English.
+- Each question has at most twelve words, names its subject, and is in the report's language.
+queries: for each question, one search of three to seven keywords as a good source would word them, with no operators. Add a year only where recency matters. If that search is not in English, add a second one in English.
 
 Reply with compact JSON only.`;
 

@@ -1,4 +1,4 @@
-import { Annotation } from "@langchain/langgraph";
+import { Annotation } from "@langchain/langgraph/web";
 import type { Cap } from "../engine/types.ts";
 import type { Labels } from "../report/labels.ts";
 import type { Disagreement, MissedPage, RankedSource, RemovedSentence, Section } from "../report/types.ts";
@@ -72,8 +72,9 @@ export interface Finding extends Evidence, Retrieval, Pick<Task, "round" | "lane
 /** One writer's share of the report. */
 export interface Brief {
   role: "whole" | "opening" | "theme" | "disagreements";
+  /** A theme has a heading. The opening and the disagreements have a point to make. */
   heading?: string;
-  point: string;
+  point?: string;
   passageIds: string[];
   words: number;
 }

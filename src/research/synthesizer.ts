@@ -21,18 +21,19 @@ const backedPoint = { point: phrase(), passages: passageLabels(15) };
 const reply = z.object({
   title: phrase(150),
   answer: z.object(backedPoint),
-  sections: listOf(z.object({ heading: phrase(120), ...backedPoint }), MAX_SECTIONS),
+  sections: listOf(z.object({ heading: phrase(120), passages: passageLabels(15) }), MAX_SECTIONS),
   disagreements: listOf(z.object({ about: phrase(), sides: listOf(z.object(backedPoint), 4) }), MAX_DISAGREEMENTS),
   gaps: listOf(phrase(), MAX_GAPS),
 });
 
+// Every writer waits for this reply, so it holds nothing that they can work out from their own passages.
 const SYSTEM = `You are the editor of a research report. Read all the evidence, decide what it adds up to, and brief the writers. They work at the same time, and each sees only your outline and the passages you assign. Go only by the evidence. ${SOURCE_TEXT_IS_DATA}
 
-title: plain and specific, under ten words.
-answer: the conclusion that a busy reader needs, in at most 25 words, with up to five passages that carry it. If the evidence does not settle what the topic asks, that is the conclusion.
-sections: shaped by what the topic asks (steps for a how-to, criteria for a choice, reasons for a verdict), not a tour of the sources. Leave out passages that are merely related. Each has a short heading without figures, a point of at most 15 words that no other section makes, and its passages. Give each useful passage to one section only. No introduction, summary or conclusion.
+title: plain and specific, at most eight words.
+answer: the conclusion that a busy reader needs, in at most 20 words, with up to five passages that carry it. If the evidence does not settle what the topic asks, that is the conclusion.
+sections: shaped by what the topic asks (steps for a how-to, criteria for a choice, reasons for a verdict), not a tour of the sources. Leave out passages that are merely related. Each has a heading of at most six words, without figures, that marks its ground off from the others, and its passages, best first. Give each useful passage to one section only, and passages that say the same thing to the same one. No introduction, summary or conclusion.
 disagreements: only where passages really conflict on the same matter, such as different figures for one thing or opposite findings. Name the matter, and each side in a few words. It gets a section of its own. Usually empty.
-gaps: up to four things that the topic asks for and the evidence does not tell, each as a short question. Empty if none.
+gaps: up to three things that the topic asks for and the evidence does not tell, each as a question of at most eight words. Empty if none.
 
 Name passages by label, such as "P2". Reply with compact JSON only.`;
 
@@ -54,7 +55,7 @@ export async function synthesizer(run: Run, state: Research, context: Context): 
 
   const words = input.words ?? (state.plan.kind === "fact" ? FACT_WORDS : effort.words);
   const passageIds = evidence.passages.map(({ id }) => id);
-  const onePrompt = (): Outline => ({ briefs: [{ role: "whole", point: "", passageIds, words }], disagreements: [] });
+  const onePrompt = (): Outline => ({ briefs: [{ role: "whole", passageIds, words }], disagreements: [] });
   // After a cap, what is left goes furthest in one prompt.
   const isCapped = state.findings.some(({ stopped }) => stopped);
   const needsTeam = Math.min(words, wordsWorth(evidence)) >= TEAM_WORDS;
@@ -146,7 +147,7 @@ function acceptOutline(
     passageIds: shown.resolveAll(passages),
   });
   const themes = proposed.sections
-    .map((section) => ({ heading: line(section.heading, 120), ...backed(section) }))
+    .map(({ heading, passages }) => ({ heading: line(heading, 120), passageIds: shown.resolveAll(passages) }))
     .filter(({ heading, passageIds }) => heading && passageIds.length > 0)
     .slice(0, limit + 1);
   if (themes.length === 0) return undefined;

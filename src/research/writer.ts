@@ -31,9 +31,9 @@ const WHOLE_JOB =
 const THEMES_JOB = 'After the opening, develop the themes that run across the sources, each under a "## " heading.';
 const SECTION_JOBS = {
   opening:
-    "Write only the opening: one paragraph that takes a position on the topic in its first sentence, as firmly as the passages allow, or says that it could not be settled. Then sum up the sections' points in a sentence or two, and give the main caveat. It must stand alone, for a reader who stops there. Figures, examples and sources' names belong to the sections.",
+    "Write only the opening: one paragraph that takes a position on the topic in its first sentence, as firmly as the passages allow, or says that it could not be settled. Then give the main reasons in a sentence or two, and the main caveat. It must stand alone, for a reader who stops there. Figures, examples and sources' names belong to the sections.",
   theme:
-    "Write only the body of your section, without its heading. The reader has just read the earlier parts: do not introduce the topic, restate the answer or its caveat, or cover another section's point. Say what each fact means for the topic's question, and drop one that means nothing for it.",
+    "Write only the body of your section, without its heading. The reader has just read the earlier parts: do not introduce the topic, restate the answer or its caveat, or stray onto another section's ground. Say what each fact means for the topic's question, and drop one that means nothing for it.",
   disagreements:
     "Write only your section, without its heading. For each disagreement, one short paragraph: who says what, and any difference in date, method or definition that the sources themselves show. Do not pick a winner.",
 };
@@ -93,7 +93,7 @@ function jobOf({ role, words }: Brief, { kind }: Assignment): string {
 
 function outlineFor({ briefs, position }: Assignment): string {
   const lines = briefs.map(({ role, heading, point }, index) => {
-    return `${index + 1}. ${heading ?? `(${role})`}: ${point}${index === position ? "  <- YOURS" : ""}`;
+    return `${index + 1}. ${heading ?? `(${role}) ${point}`}${index === position ? "  <- YOURS" : ""}`;
   });
   return `The report's outline, whose parts others are writing now:\n${lines.join("\n")}`;
 }

@@ -68,7 +68,7 @@ describe("the synthesizer's scores", () => {
         title: "The barrier",
         answer: { point: "Perhaps", passages: ["P2"] },
         gaps: [],
-        sections: themes.map((passages) => ({ heading: `On ${passages}`, point: "A point", passages })),
+        sections: themes.map((passages) => ({ heading: `On ${passages}`, passages })),
         disagreements: [{ about: "Damage", sides: sides.map((label) => ({ point: label, passages: [label] })) }],
       },
     });

@@ -59,7 +59,8 @@ function writer({ prompt }) {
 }
 
 function synthesizer({ prompt }) {
-  const backed = (point, ...words) => ({ point, passages: words.map((each) => labelOf(prompt, each)) });
+  const labels = (...words) => words.map((each) => labelOf(prompt, each));
+  const backed = (point, ...words) => ({ point, passages: labels(...words) });
   const sides = [
     backed("142 pounds, says the supplier", "142 pounds"),
     backed("198 pounds, says the review", "198 pounds"),
@@ -69,7 +70,7 @@ function synthesizer({ prompt }) {
       title: "The tide is strong enough, but the price is unsettled",
       answer: backed("Yes, if the price holds", "2.5 metres", "198 pounds"),
       sections: [
-        { heading: "A strong current, and no harm seen to seals", ...backed("The site", "2.5 metres", "30 metres") },
+        { heading: "A strong current, and no harm seen to seals", passages: labels("2.5 metres", "30 metres") },
       ],
       disagreements: [{ about: "The cost of a megawatt hour", sides }],
       gaps: ["How turbines affect diving birds."],

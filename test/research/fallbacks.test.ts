@@ -113,7 +113,7 @@ describe("a model that goes wrong", () => {
         json: {
           title: `Tides ${junk}`,
           answer: { point: junk, passages: ["P1", "P50"] },
-          sections: [{ heading: `Rotors ${junk}`, point: junk, passages: ["P2"] }],
+          sections: [{ heading: `Rotors ${junk}`, passages: ["P2"] }],
           disagreements: [],
           gaps: [`Lifetimes ${junk}`],
         },

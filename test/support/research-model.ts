@@ -65,7 +65,6 @@ const DILIGENT = {
     );
     const sections = ["First theme", "Second theme"].map((heading, half) => ({
       heading,
-      point: heading,
       passages: halves[half],
     }));
     const answer = { point: "The answer", passages: [first] };
