@@ -16,7 +16,7 @@ const LAYERS = [
   ["sources"],
   ["engine"],
   ["settings"],
-  ["errors", "package", "text", "lists"],
+  ["errors", "package", "text", "lists", "remembered"],
 ];
 
 const source = packagePath("src");

@@ -1,5 +1,6 @@
 import type { JSONSchema7 } from "@ai-sdk/provider";
 import { type ZodType, z } from "zod";
+import { remembered } from "../remembered.ts";
 import type { ChatMessage, Content, ContentPart, Tier } from "./types.ts";
 
 /** One call as plain JSON. It names no model, so that a run can resume on another. */
@@ -13,23 +14,12 @@ export interface ModelRequest {
   maxOutputTokens: number;
 }
 
-const jsonSchemas = new WeakMap<ZodType, JSONSchema7>();
-
 /** What the model must write, which is the schema's input side. */
-export function jsonSchemaOf(schema: ZodType): JSONSchema7 {
-  let converted = jsonSchemas.get(schema);
-  if (!converted) {
-    const { $schema: _, ...rest } = z.toJSONSchema(schema, {
-      target: "draft-7",
-      io: "input",
-      unrepresentable: "any",
-      override: simplify,
-    });
-    converted = rest as JSONSchema7;
-    jsonSchemas.set(schema, converted);
-  }
-  return converted;
-}
+export const jsonSchemaOf = remembered((schema: ZodType): JSONSchema7 => {
+  const options = { target: "draft-7", io: "input", unrepresentable: "any", override: simplify } as const;
+  const { $schema: _, ...converted } = z.toJSONSchema(schema, options);
+  return converted as JSONSchema7;
+});
 
 /** Providers document `anyOf` and not `oneOf`, and the bounds that zod gives every integer only cost tokens. */
 function simplify({ jsonSchema: schema }: { jsonSchema: z.core.JSONSchema.BaseSchema }): void {

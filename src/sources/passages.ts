@@ -1,3 +1,4 @@
+import { remembered } from "../remembered.ts";
 import { passageId } from "./ids.ts";
 import { isTable } from "./tables.ts";
 import type { Document, Page, Passage } from "./types.ts";
@@ -18,13 +19,7 @@ const CUTS = [
 export type PassageText = Omit<Passage, "id" | "sourceId">;
 
 /** The researchers of a run share the pages that its scout read. */
-const split = new WeakMap<Document, Passage[]>();
-
-export function splitPassages(document: Document): Passage[] {
-  const passages = split.get(document) ?? identifyPassages(document.source.id, cutPages(document.pages));
-  split.set(document, passages);
-  return passages;
-}
+export const splitPassages = remembered(({ source, pages }: Document) => identifyPassages(source.id, cutPages(pages)));
 
 /** Gives each text its id. A text that a source repeats is kept once. */
 export function identifyPassages(sourceId: string, texts: PassageText[]): Passage[] {

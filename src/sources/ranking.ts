@@ -1,4 +1,5 @@
 import { addToGroup } from "../lists.ts";
+import { remembered } from "../remembered.ts";
 import { termsOf } from "./terms.ts";
 import type { Passage } from "./types.ts";
 
@@ -94,10 +95,6 @@ export function rankPassages<P extends Passage>(
 }
 
 /** A run puts several queries to the same passages. */
-const analysed = new WeakMap<Passage, Analysed>();
-
-function analyse(passage: Passage): Analysed {
-  const text = analysed.get(passage) ?? { title: termsOf(passage.heading ?? ""), body: termsOf(passage.text) };
-  analysed.set(passage, text);
-  return text;
-}
+const analyse = remembered(
+  ({ heading = "", text }: Passage): Analysed => ({ title: termsOf(heading), body: termsOf(text) }),
+);

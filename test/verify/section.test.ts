@@ -13,7 +13,7 @@ const PASSAGES = [
 ];
 
 /** `verdicts` maps a claim's text to its check. Any other passes, pointing at its first line. */
-async function verify(markdown, verdicts, { texts = PASSAGES, budget } = {}) {
+async function verify(markdown, verdicts, { texts = PASSAGES, budget, topic } = {}) {
   const checkOf = ({ number, text, lines }) => ({
     claim: number,
     ok: true,
@@ -24,7 +24,7 @@ async function verify(markdown, verdicts, { texts = PASSAGES, budget } = {}) {
     typeof verdicts === "function" ? verdicts : ({ prompt }) => ({ json: { checks: claimsIn(prompt).map(checkOf) } });
   const server = verdicts ? await startModelServer(script) : undefined;
   const passages = texts.map((text, index) => ({ id: `P${index + 1}`, sourceId: "s", text }));
-  const request = { section: parseDraft(markdown, (label) => label).sections[0], passages, sources: [] };
+  const request = { section: parseDraft(markdown, (label) => label).sections[0], passages, sources: [], topic };
   const result = await inRun(
     (run, settings) => verifySection(run, { ...request, models: server ? openModels(server.choice, settings) : null }),
     { settings: server?.env, budget },
@@ -42,6 +42,13 @@ test("a sentence that repeats its source needs no model, and a paraphrase is quo
     { verdict: "supported", evidence: [{ passageId: "P1", quote: "MeyGen lies off Caithness." }] },
     { verdict: "supported", passageIds: ["P1"], evidence: [{ quote: "The array sent 50 GWh to the grid in 2023." }] },
   ]);
+});
+
+test("a sentence may name the question's own figure, in any spelling, but may not cite a source for it", async () => {
+  const gap = "What a 10-hour stop costs could not be established.";
+  const topic = "What does it cost to stop MeyGen for 10 hours?";
+  const { texts } = await verify(`${gap} The array stops for 10 hours [P1].`, { [gap]: { lines: [] } }, { topic });
+  expect(texts).toEqual([gap]);
 });
 
 test("a model cannot pass a wrong figure, in prose, in a table or uncited", async () => {

@@ -1,12 +1,13 @@
 // A source's text, cut into the numbered lines that code searches and a model points at.
 
 import { addToGroup } from "../../lists.ts";
+import { remembered } from "../../remembered.ts";
 import { splitSentences } from "../../report/sentences.ts";
 import { rarity } from "../../sources/ranking.ts";
 import { termsOf } from "../../sources/terms.ts";
 import { hasWords } from "../../text.ts";
 import { figuresIn, impliedReadings, type Reading } from "./figures/read.ts";
-import { type Language, languageOf, wordingOf } from "./wording.ts";
+import { type Language, languageOf, type Worded, wordingOf } from "./wording.ts";
 
 /** One passage, or one whole document. */
 export interface Exhibit {
@@ -88,6 +89,7 @@ export interface Given {
   line?: Line;
 }
 
+// Many claims cite one source, and most sources are never asked for some of what is derived from them.
 export const numbersOf = remembered((exhibit: Exhibit): Given[] => {
   const read = (text: string, line?: Line): Given[] => [
     ...figuresIn(text, exhibit.language !== "other").flatMap((figure) =>
@@ -98,7 +100,7 @@ export const numbersOf = remembered((exhibit: Exhibit): Given[] => {
   return [...exhibit.lines.flatMap((line) => read(line.text, line)), ...read(exhibit.about)];
 });
 
-export const numbersByValue = remembered((exhibit) => {
+export const numbersByValue = remembered((exhibit: Exhibit) => {
   const byValue = new Map<number, Given[]>();
   for (const given of numbersOf(exhibit)) {
     addToGroup(byValue, given.reading.value, given);
@@ -111,20 +113,12 @@ export const wordingIn = remembered(({ about, lines }: Exhibit) =>
   wordingOf([about, ...lines.map(({ text }) => text)].join(" ")),
 );
 
+export const wordedLine = remembered(({ text }: Line): Worded => ({ text, wording: wordingOf(text) }));
+
 /** Words that start alike, such as "Canada" and "Canadian", are taken for one. */
 const rootOf = (term: string): string => term.slice(0, 5);
 const rootsIn = remembered(({ about, index }: Exhibit) => new Set([...termsOf(about), ...index.keys()].map(rootOf)));
 
 export function mentions(exhibit: Exhibit, term: string): boolean {
   return rootsIn(exhibit).has(rootOf(term));
-}
-
-/** Many claims cite one source, and most sources are never asked for some of what is derived from them. */
-function remembered<T>(derive: (exhibit: Exhibit) => T): (exhibit: Exhibit) => T {
-  const results = new WeakMap<Exhibit, T>();
-  return (exhibit) => {
-    const result = results.get(exhibit) ?? derive(exhibit);
-    results.set(exhibit, result);
-    return result;
-  };
 }

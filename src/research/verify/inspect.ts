@@ -8,12 +8,22 @@ import {
   numbersByValue,
   numbersOf,
   rankLines,
+  wordedLine,
   wordingIn,
 } from "./exhibits.ts";
 import { bearsOut } from "./figures/compare.ts";
 import { type Figure, figuresIn } from "./figures/read.ts";
 import type { Claim } from "./types.ts";
-import { holdsQuotation, isSpeech, languageOf, mayBeEnglish, namesIn, quotationsIn, repeats } from "./wording.ts";
+import {
+  holdsQuotation,
+  isSpeech,
+  languageOf,
+  mayBeEnglish,
+  namesIn,
+  quotationsIn,
+  repeats,
+  wordingOf,
+} from "./wording.ts";
 
 export interface Finding {
   /**
@@ -47,8 +57,9 @@ export function inspect(claim: Claim): Inspection {
     figure,
     given: sourcesOf(figure, claim),
   }));
+  const claimed = { text: claim.text, wording: wordingOf(claim.text) };
   const repeated = (how: string): Line[] =>
-    ranked.slice(0, LINES_COMPARED).filter((line) => repeats(line.text, claim.text, line.exhibit.language) === how);
+    ranked.slice(0, LINES_COMPARED).filter((line) => repeats(wordedLine(line), claimed, line.exhibit.language) === how);
   return {
     findings: [
       ...(claim.fault ? [{ weight: "fault" as const, reason: claim.fault }] : []),
@@ -97,15 +108,23 @@ function mayBeTranslated({ text, exhibits }: Claim): boolean {
   return words.filter((term) => exhibits.some(({ index }) => index.has(term))).length <= words.length / 2;
 }
 
+/** A sentence that cites nothing may speak of a figure that the user gave, in any spelling. */
+function isFromTopic({ readings }: Figure, { cited, topic }: Claim): boolean {
+  if (cited || !topic) return false;
+  const given = figuresIn(topic, mayBeEnglish(topic)).flatMap((figure) => figure.readings);
+  return readings.some(({ value }) => given.some((other) => other.value === value));
+}
+
 function missingFigure(figure: Figure, claim: Claim): Finding[] {
   const { kind, text, readings } = figure;
   const value = readings[0]?.value ?? 0;
+  const reason = `The source does not give the figure ${text}.`;
+  if (isFromTopic(figure, claim)) return [{ weight: "doubt", reason }];
   const other = sameNumbers(figure, claim).find(({ reading }) => reading.unit);
   if (other) return [{ weight: "fault", reason: `The source gives ${other.text}, not ${text}.` }];
-  const reason = `The source does not give the figure ${text}.`;
   // "Three" can be counted from a list, and "7 May" worked out from "on Monday".
   if (kind === "count") return value > 1 ? [{ weight: "doubt", reason }] : [];
-  if (kind === "label" || (!claim.cited && claim.topic?.includes(text))) return [{ weight: "doubt", reason }];
+  if (kind === "label") return [{ weight: "doubt", reason }];
   if (kind === "day") return [{ weight: "likely", reason }];
   const mayBeSpelled =
     !/\d/.test(text) || (Number.isInteger(value) && value <= 100 && claim.exhibits.some((e) => e.language === "other"));

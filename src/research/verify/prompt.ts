@@ -29,9 +29,10 @@ const verdictWithFix = verdict.extend({ fix: z.string().nullish() });
 
 export type Check = z.infer<typeof verdictWithFix>;
 
-export function replySchema(repair: boolean): z.ZodType<{ checks: Check[] }> {
-  return z.object({ checks: z.array(repair ? verdictWithFix : verdict) });
-}
+const verdicts = z.object({ checks: z.array(verdict) });
+const verdictsWithFixes = z.object({ checks: z.array(verdictWithFix) });
+
+export const replySchema = (repair: boolean): z.ZodType<{ checks: Check[] }> => (repair ? verdictsWithFixes : verdicts);
 
 /** The prompt for a batch, and its lines: number `n` is `lines[n - 1]`. Text that claims share is shown once. */
 export function promptFor(cases: Case[]): { prompt: string; lines: Line[] } {

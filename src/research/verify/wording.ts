@@ -33,6 +33,12 @@ export function wordingOf(text: string): string {
   return ` ${(folded.match(TOKEN) ?? []).join(" ")} `;
 }
 
+/** A text with its `wordingOf`, for one that is compared many times. */
+export interface Worded {
+  text: string;
+  wording: string;
+}
+
 const QUOTATION =
   /“([^“”]{1,2000})”|"([^"]{1,2000})"|„([^„“]{1,2000})“|«([^«»]{1,2000})»|「([^「」]{1,2000})」|(?<![\p{L}\d])['‘]((?:[^'‘’]|['’](?=\p{L})){1,500})['’](?![\p{L}\d])/gu;
 const LEFT_OUT = /\.{3}|…+|\[[^[\]]{0,60}\]/;
@@ -79,10 +85,13 @@ const QUALIFIER =
  * Whether a source's sentence says a claim in the same words. It may have further clauses, in English, where code can
  * see that they do not deny, hedge or attribute it.
  */
-export function repeats(sentence: string, claim: string, language: Language): "whole" | "part" | undefined {
+export function repeats(
+  { text: sentence, wording: said }: Worded,
+  { text: claim, wording: claimed }: Worded,
+  language: Language,
+): "whole" | "part" | undefined {
+  if (!said.includes(claimed) || claimed.trim() === "") return undefined;
   if (/[?？]\W*$/.test(sentence) && !/[?？]/.test(claim)) return undefined;
-  const [said, claimed] = [wordingOf(sentence), wordingOf(claim)];
-  if (claimed.trim() === "" || !said.includes(claimed)) return undefined;
   if (said === claimed) return "whole";
   const breaks = [...sentence.matchAll(/[,;] | and |$/g)].map(
     ({ index }) => wordingOf(sentence.slice(0, index)).length,

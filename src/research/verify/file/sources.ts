@@ -4,6 +4,7 @@ import { basename, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Run } from "../../../engine/types.ts";
 import { messageOf } from "../../../errors.ts";
+import { remembered } from "../../../remembered.ts";
 import { isVisibleIn } from "../../../sources/local/paths.ts";
 import { listDocuments } from "../../../sources/local/walk.ts";
 import { readFileDocument } from "../../../sources/read/file.ts";
@@ -45,14 +46,10 @@ async function openFile(source: string, input: VerifyInput): Promise<Cited> {
   }
 }
 
-const listings = new WeakMap<VerifyInput, Promise<string[]>>();
-
 /** The files under `--docs`, listed once a run. A reference often gives a file's name without its folder. */
-function documentsUnder(input: VerifyInput): Promise<string[]> {
-  const listing = listings.get(input) ?? listDocuments(input.roots.slice(1)).then(({ stamps }) => [...stamps.keys()]);
-  listings.set(input, listing);
-  return listing;
-}
+const documentsUnder = remembered(async ({ roots }: VerifyInput) => [
+  ...(await listDocuments(roots.slice(1))).stamps.keys(),
+]);
 
 /** A link may be percent-encoded and end in `#page=2`, or be a name that really has those characters. */
 function namesOf(source: string): string[] {
