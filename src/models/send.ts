@@ -1,4 +1,5 @@
 import type { LanguageModelV3Content, LanguageModelV3GenerateResult } from "@ai-sdk/provider";
+import { withDeadline } from "../engine/deadline.ts";
 import { PROVIDERS } from "./catalog.ts";
 import type { Endpoint } from "./endpoint.ts";
 import { ModelFailure, toFailure } from "./failures.ts";
@@ -39,21 +40,19 @@ export async function send(
   const options = toCallOptions(endpoint, request, outputLimit);
   const { loadGenerator } = await import("./providers.ts");
   const generator = await loadGenerator(endpoint);
-  const timeout = new AbortController();
-  const timer = setTimeout(() => timeout.abort(), endpoint.timeoutSeconds * 1000);
-  try {
-    const result = await generator.doGenerate({ ...options, abortSignal: AbortSignal.any([signal, timeout.signal]) });
-    return {
-      completion: toCompletion(endpoint, request, result),
-      tokens: countTokens(result, promptTokens, outputLimit),
-    };
-  } catch (error) {
-    signal.throwIfAborted();
-    if (timeout.signal.aborted) throw new ModelFailure(endpoint, { kind: "timeout" }, { said: "", unbilled: false });
-    throw toFailure(endpoint, error, promptTokens);
-  } finally {
-    clearTimeout(timer);
-  }
+  const lateness = () => new ModelFailure(endpoint, { kind: "timeout" }, { said: "", unbilled: false });
+  return withDeadline({ ms: endpoint.timeoutSeconds * 1000, lateness, follows: [signal] }, async (abortSignal) => {
+    try {
+      const result = await generator.doGenerate({ ...options, abortSignal });
+      return {
+        completion: toCompletion(endpoint, request, result),
+        tokens: countTokens(result, promptTokens, outputLimit),
+      };
+    } catch (error) {
+      abortSignal.throwIfAborted();
+      throw toFailure(endpoint, error, promptTokens);
+    }
+  });
 }
 
 function toCompletion(endpoint: Endpoint, request: ModelRequest, result: LanguageModelV3GenerateResult): Completion {

@@ -1,4 +1,4 @@
-import { Agent, type Dispatcher, EnvHttpProxyAgent, fetch as undiciFetch } from "undici";
+import { Agent, type Dispatcher, EnvHttpProxyAgent, request } from "undici";
 import type { Settings } from "../settings.ts";
 
 // Node's own fetch gives up after five minutes, whatever the call's timeout.
@@ -15,9 +15,19 @@ export function proxiesOf(settings: Settings): { httpsProxy?: string; noProxy: s
 /** Follows no redirect, which would carry the key and the prompt to another address. */
 export function modelFetch(settings: Settings): typeof fetch {
   const secure = secureDispatcher(settings);
-  // Plain HTTP means a server nearby, and a proxy would see its key and prompts.
-  const send = (url: string, init: object) =>
-    undiciFetch(url, { ...init, dispatcher: url.startsWith("https:") ? secure : direct, redirect: "manual" });
+  // No reply is streamed, and `request` takes a fraction of the processor time of a real `fetch`.
+  async function send(url: string, init: { headers: Record<string, string> }): Promise<Response> {
+    // Plain HTTP means a server nearby, and a proxy would see its key and prompts.
+    const dispatcher = url.startsWith("https:") ? secure : direct;
+    const reply = await request(url, {
+      ...init,
+      headers: { ...init.headers, "accept-encoding": "identity" },
+      dispatcher,
+    });
+    const bytes = await reply.body.arrayBuffer();
+    const headers = reply.headers as Record<string, string>;
+    return new Response(bytes.byteLength > 0 ? bytes : null, { status: reply.statusCode, headers });
+  }
   return send as unknown as typeof fetch;
 }
 

@@ -1,6 +1,6 @@
 import dns from "node:dns";
 import { text } from "node:stream/consumers";
-import { gzipSync } from "node:zlib";
+import { brotliCompressSync, deflateRawSync, gzipSync } from "node:zlib";
 import { afterEach, expect, test, vi } from "vitest";
 import { checkedUrl, guardedFetch } from "../../src/sources/web/fetch/guard.ts";
 import { startServer } from "../support/http.ts";
@@ -94,6 +94,32 @@ test("a POST carries its body and headers, and its redirect is not followed", as
   });
   expect(reply.status).toBe(307);
   expect(seen).toEqual([["POST", "1", "{}"]]);
+});
+
+test("requests to a host share a connection, but never one that a stricter request could not have opened", async () => {
+  const { server } = await startServer((_, response) => response.end());
+  const connected = vi.fn();
+  server.on("connection", connected);
+  const host = `localhost:${server.address().port}`;
+  for (const path of ["robots.txt", "page"]) await guardedFetch(`http://${host}/${path}`, allowing({ host }));
+  expect(connected).toHaveBeenCalledOnce();
+  await expect(guardedFetch(`http://${host}/page`, {})).rejects.toMatchObject({ kind: "refused" });
+});
+
+test.each([
+  ["identity", Buffer.from],
+  ["gzip", gzipSync],
+  ["deflate", deflateRawSync],
+  ["br", brotliCompressSync],
+])("a body in %s is read whole, and half of one is a failure", async (encoding, pack) => {
+  const packed = pack(ARTICLE.text);
+  const site = await startServer(({ url }, response) => {
+    response.writeHead(200, { "content-encoding": encoding });
+    if (url === "/whole") response.end(packed);
+    else response.write(packed.subarray(0, packed.length / 2), () => response.destroy());
+  });
+  expect(Buffer.from((await guardedFetch(`${site.url}/whole`, allowing(site))).bytes).toString()).toBe(ARTICLE.text);
+  await expect(guardedFetch(`${site.url}/half`, allowing(site))).rejects.toThrow("the connection was dropped");
 });
 
 test("the size cap counts decompressed bytes", async () => {

@@ -1,6 +1,5 @@
 import { once } from "node:events";
 import { isIP } from "node:net";
-import { setTimeout as sleep } from "node:timers/promises";
 import { Redis, type RedisOptions } from "ioredis";
 import { messageOf, UsageError } from "../../errors.ts";
 
@@ -40,10 +39,9 @@ export function anotherConnection(redis: Redis, options: RedisOptions): Redis {
 }
 
 /** The answer, or `undefined` if it fails or is late. Nothing that Redis holds is worth waiting for. */
-export async function promptly<T>(answer: Promise<T>, ms = 2_000): Promise<T | undefined> {
-  const done = new AbortController();
-  const late = sleep(ms, undefined, { signal: done.signal });
-  return Promise.race([answer, late])
-    .catch(() => undefined)
-    .finally(() => done.abort());
+export function promptly<T>(answer: Promise<T>, ms = 2_000): Promise<T | undefined> {
+  return new Promise((resolve) => {
+    const timer = setTimeout(resolve, ms);
+    answer.then(resolve, () => resolve(undefined)).finally(() => clearTimeout(timer));
+  });
 }

@@ -1,31 +1,18 @@
-import { LONGEST_TIMER_MS } from "../../engine/retry.ts";
+import { setMaxListeners } from "node:events";
+import { type Deadline, withDeadline } from "../../engine/deadline.ts";
 
-/** Runs `work` with a signal that follows `parent`, and aborts with `lateness` once `ms` have passed. */
-export async function withDeadline<T>(
-  ms: number,
-  lateness: Error,
-  parent: AbortSignal | undefined,
-  work: (signal: AbortSignal) => Promise<T>,
-): Promise<T> {
-  const deadline = new AbortController();
-  const timer = setTimeout(() => deadline.abort(lateness), Math.min(ms, LONGEST_TIMER_MS));
-  const signal = AbortSignal.any(parent ? [parent, deadline.signal] : [deadline.signal]);
-  try {
-    return await untilAborted(signal, () => work(signal));
-  } finally {
-    clearTimeout(timer);
-  }
+/** Gives up at the deadline, however long `work` takes to notice. */
+export function giveUpAt<T>(deadline: Deadline, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  return withDeadline(deadline, (signal) => untilAborted(signal, work(signal)));
 }
 
-/** Throws the signal's reason as soon as it aborts, however long `work` takes to notice. */
-async function untilAborted<T>(signal: AbortSignal, work: () => Promise<T>): Promise<T> {
-  signal.throwIfAborted();
+function untilAborted<T>(signal: AbortSignal, work: Promise<T>): Promise<T> {
   return new Promise((resolve, reject) => {
     const onAbort = () => reject(signal.reason);
-    signal.addEventListener("abort", onAbort, { once: true });
-    work()
-      .then(resolve, reject)
-      .finally(() => signal.removeEventListener("abort", onAbort));
+    if (signal.aborted) onAbort();
+    setMaxListeners(0, signal);
+    signal.addEventListener("abort", onAbort);
+    work.then(resolve, reject).finally(() => signal.removeEventListener("abort", onAbort));
   });
 }
 
@@ -53,10 +40,9 @@ export function sharedWork<T>() {
     const flight = flights.get(key) ?? start(key, work);
     flight.waiters++;
     try {
-      // Many pages share one signal. A derived one keeps them under Node's limit on listeners.
-      return await untilAborted(AbortSignal.any(signal ? [signal] : []), () => flight.result);
+      return await (signal ? untilAborted(signal, flight.result) : flight.result);
     } finally {
-      if (--flight.waiters === 0) flight.stop.abort();
+      if (--flight.waiters === 0 && flights.get(key) === flight) flight.stop.abort();
     }
   };
 }

@@ -11,7 +11,7 @@ import { KeyRefused } from "./providers/provider.ts";
 import { searchAll } from "./search.ts";
 import type { DirectWeb, Hit, Miss, Opened, Web, WebOptions } from "./types.ts";
 import { cleanUrl } from "./urls.ts";
-import { sharedWork, withDeadline } from "./waiting.ts";
+import { giveUpAt, sharedWork } from "./waiting.ts";
 
 /** Search and pages for one run. Each provider's answer and each page is a step. */
 export function openWeb(options: WebOptions, settings: Settings, pacer: Pacer = processPacer): Web {
@@ -97,9 +97,9 @@ export function openDirectWeb(options: WebOptions, settings: Settings, pacer: Pa
 /** Cuts `work` short when the run is released or out of time, or when `signal` aborts. */
 async function whileRunLasts<T>(run: Run, signal: AbortSignal, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
   run.checkTime();
-  const untilCapMs = run.budget().left.seconds * 1000 + 5;
-  const stop = AbortSignal.any([run.signal, signal]);
-  return withDeadline(untilCapMs, new BudgetStop("time"), stop, work).catch((error) => rethrowFor(run, error));
+  const ms = run.budget().left.seconds * 1000 + 5;
+  const timeCap = { ms, lateness: () => new BudgetStop("time"), follows: [run.signal, signal] };
+  return giveUpAt(timeCap, work).catch((error) => rethrowFor(run, error));
 }
 
 /** `checkTime` tells the engine that the time cap bit this caller, whose step a larger budget must then redo. */

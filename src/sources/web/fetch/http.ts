@@ -1,10 +1,13 @@
+import http from "node:http";
+import https from "node:https";
 import type { LookupFunction } from "node:net";
+import decompressResponse from "decompress-response";
 import { CallFailure, type CallFailureOptions, parseRetryAfter } from "../../../engine/retry.ts";
 import { messageOf } from "../../../errors.ts";
 import { VERSION } from "../../../package.ts";
 import type { Settings } from "../../../settings.ts";
 import type { MissKind } from "../types.ts";
-import { withDeadline } from "../waiting.ts";
+import { giveUpAt } from "../waiting.ts";
 
 export class FetchFailure extends CallFailure {
   constructor(
@@ -30,6 +33,7 @@ export interface HttpRequest {
 export interface Reply {
   url: URL;
   status: number;
+  /** By lower-case name. */
   headers: Pick<Headers, "get">;
   bytes: Uint8Array;
 }
@@ -40,34 +44,44 @@ function userAgent({ CONDUCTOR_CONTACT: contact }: Settings): string {
   return `${ROBOT_NAME}/${VERSION} (${contact ? encodeURI(contact) : "research assistant"})`;
 }
 
-/** One request, capped in time and size. It never follows a redirect. Any status is a reply, not a failure. */
-export async function send(
-  url: URL,
-  settings: Settings,
-  request: HttpRequest,
-  lookup?: LookupFunction,
-): Promise<Reply> {
-  const { method, body, timeoutMs = 20_000, maxBytes = 25_000_000 } = request;
-  const headers = { "user-agent": userAgent(settings), ...request.headers };
-  const { Client, fetch } = await import("undici");
-  const lateness = new FetchFailure("timeout", `no complete answer within ${timeoutMs / 1000} s`);
+/** A page follows its robots.txt on the same connection. The wait is shorter than servers' usual five seconds. */
+const KEEP_ALIVE = { keepAlive: true, timeout: 4000 };
+const newAgents = () => ({ http: new http.Agent(KEEP_ALIVE), https: new https.Agent(KEEP_ALIVE) });
+/** Two pools, or a request whose address must be checked could reuse a connection that never was. */
+const AGENTS = { checked: newAgents(), trusted: newAgents() };
 
-  return withDeadline(timeoutMs, lateness, request.signal, async (signal) => {
-    // With a client of its own, an abandoned request closes even a socket that is still connecting.
-    const dispatcher = new Client(url.origin, { connect: { lookup, signal } });
+/** One request, capped in time and size. It never follows a redirect. Any status is a reply, not a failure. */
+export function send(url: URL, settings: Settings, request: HttpRequest, lookup?: LookupFunction): Promise<Reply> {
+  const { method, body, timeoutMs = 20_000, maxBytes = 25_000_000 } = request;
+  const headers = {
+    "user-agent": userAgent(settings),
+    accept: "*/*",
+    "accept-encoding": "gzip, deflate, br",
+    ...(body instanceof URLSearchParams && { "content-type": "application/x-www-form-urlencoded" }),
+    ...request.headers,
+  };
+  const agents = lookup ? AGENTS.checked : AGENTS.trusted;
+  const [client, agent] = url.protocol === "https:" ? [https, agents.https] : [http, agents.http];
+  const lateness = () => new FetchFailure("timeout", `no complete answer within ${timeoutMs / 1000} s`);
+
+  return giveUpAt({ ms: timeoutMs, lateness, follows: [request.signal] }, async (signal) => {
     try {
-      const response = await fetch(url, { method, headers, body, signal, dispatcher, redirect: "manual" });
-      const bytes = await readCapped(response.body ?? [], maxBytes);
-      return { url, status: response.status, headers: response.headers, bytes };
+      const response = await new Promise<http.IncomingMessage>((resolve, reject) => {
+        client
+          .request(url, { method, headers, signal, agent, lookup }, resolve)
+          .on("error", reject)
+          .end(body?.toString());
+      });
+      const bytes = await readCapped(decompressResponse(response), maxBytes).finally(() => response.destroy());
+      const get = (name: string) => response.headers[name]?.toString() ?? null;
+      return { url, status: response.statusCode ?? 0, headers: { get }, bytes };
     } catch (error) {
       throw networkFailure(error);
-    } finally {
-      void dispatcher.destroy();
     }
   });
 }
 
-async function readCapped(body: AsyncIterable<Uint8Array> | never[], maxBytes: number): Promise<Uint8Array> {
+async function readCapped(body: AsyncIterable<Uint8Array>, maxBytes: number): Promise<Uint8Array> {
   const chunks: Uint8Array[] = [];
   let size = 0;
   for await (const chunk of body) {
@@ -79,27 +93,25 @@ async function readCapped(body: AsyncIterable<Uint8Array> | never[], maxBytes: n
 }
 
 function networkFailure(error: unknown): FetchFailure {
-  const cause = error instanceof Error && error.cause ? error.cause : error;
-  if (cause instanceof FetchFailure) return cause;
-  // This error quotes the header that it objects to, which may be a key.
-  if (cause instanceof TypeError && cause.message.startsWith("Headers")) {
-    return new FetchFailure("failed", "a key or header holds a character that cannot be sent", { unbilled: true });
-  }
-  const { code } = cause as NodeJS.ErrnoException;
+  if (error instanceof FetchFailure) return error;
+  const { code } = error as NodeJS.ErrnoException;
   switch (code) {
+    case "ERR_INVALID_CHAR":
+      return new FetchFailure("failed", "a key or header holds a character that cannot be sent", { unbilled: true });
     case "ENOTFOUND":
       return new FetchFailure("dead", "dead link (no such host)", { unbilled: true });
     case "EAI_AGAIN":
       return new FetchFailure("failed", "the name lookup failed; is the network up?", { unbilled: true });
     case "ECONNREFUSED":
       return new FetchFailure("failed", "the connection was refused", { unbilled: true });
-    case "UND_ERR_CONNECT_TIMEOUT":
-      return new FetchFailure("timeout", "the connection timed out", { unbilled: true });
+    case "ETIMEDOUT":
+      return new FetchFailure("timeout", "the connection timed out");
     case "ECONNRESET":
-    case "UND_ERR_SOCKET":
+    case "EPIPE":
+    case "ERR_STREAM_PREMATURE_CLOSE":
       return new FetchFailure("failed", "the connection was dropped", { retry: true });
     default:
-      return new FetchFailure("failed", `the request failed (${code ?? messageOf(cause)})`);
+      return new FetchFailure("failed", `the request failed (${code ?? messageOf(error)})`);
   }
 }
 

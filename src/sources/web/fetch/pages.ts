@@ -7,7 +7,7 @@ import { type Pacer, waitForTurn } from "../pacing.ts";
 import { LONGEST_RETRY_WAIT_MS, retrying } from "../retrying.ts";
 import type { Opened } from "../types.ts";
 import { cleanUrl, isInDomains } from "../urls.ts";
-import { sharedWork, withDeadline } from "../waiting.ts";
+import { giveUpAt, sharedWork } from "../waiting.ts";
 import { checkedUrl, guardedFetch, isAllowedHost } from "./guard.ts";
 import { FetchFailure, type Reply } from "./http.ts";
 import { noticeFailure, replyFailure } from "./look-alikes.ts";
@@ -72,9 +72,9 @@ export function pageReader(settings: Settings, pacer: Pacer, exclude: string[] =
   }
 
   return async (address, signal) => {
-    const lateness = new FetchFailure("timeout", `not read within ${PAGE_SECONDS} s`);
+    const lateness = () => new FetchFailure("timeout", `not read within ${PAGE_SECONDS} s`);
     try {
-      const document = await withDeadline(PAGE_SECONDS * 1000, lateness, signal, async (limited) =>
+      const document = await giveUpAt({ ms: PAGE_SECONDS * 1000, lateness, follows: [signal] }, async (limited) =>
         read(await followRedirects(address, (hop) => visit(hop, limited)), limited),
       );
       return { ok: true, document };

@@ -7,7 +7,7 @@ import { FetchFailure, type Reply, send } from "../fetch/http.ts";
 import { type Pacer, waitForTurn } from "../pacing.ts";
 import { retrying } from "../retrying.ts";
 import type { WebOptions } from "../types.ts";
-import { withDeadline } from "../waiting.ts";
+import { giveUpAt } from "../waiting.ts";
 import { arxiv } from "./arxiv.ts";
 import { brave } from "./brave.ts";
 import { customSearcher } from "./custom.ts";
@@ -65,8 +65,8 @@ export async function ask(name: ProviderName, query: string, asking: Asking): Pr
   }
 
   try {
-    const lateness = new ProviderFailure("too many searches were waiting for it");
-    const listings = await withDeadline(PATIENCE_MS, lateness, asking.signal, (signal) =>
+    const lateness = () => new ProviderFailure("too many searches were waiting for it");
+    const listings = await giveUpAt({ ms: PATIENCE_MS, lateness, follows: [asking.signal] }, (signal) =>
       retrying(signal, () => attempt(signal)),
     );
     const mustForget = pay && provider.forbidsStorage;
