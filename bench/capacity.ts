@@ -9,7 +9,7 @@ import { note } from "./shared.ts";
 import { isWriting } from "./world/replies.ts";
 import { openWorld } from "./world/world.ts";
 
-/** Enough to keep every core busy, and too few for Conductor to give up on pages that wait to be parsed. */
+/** Enough to keep every core busy, and too few for Conductor to give up on pages because it is busy itself. */
 const AT_ONCE = 2 * availableParallelism();
 /** As many go before, untimed: a service runs for days, and V8 takes that long to compile it. */
 const TIMED_RUNS = 50;

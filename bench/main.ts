@@ -23,7 +23,10 @@ const BENCHES: Record<string, Bench> = {
     peers: ["conventional"],
   },
   build: { usage: "", about: "a scripted build's wall time against its longest chain of calls" },
-  commands: { usage: "", about: "commands, routes, tools and exports, on usual inputs and on ten times as much" },
+  commands: {
+    usage: "[WORDS...]",
+    about: "commands, routes, tools and exports, on usual inputs and on ten times as much",
+  },
   cluster: { usage: "takeover|memory|latency|listing|throughput|idle [--embedded]", about: "a cluster under load" },
   faults: { usage: "[RUNS] [SEED]", about: "a cluster whose workers, servers and model fail" },
   page: { usage: "", about: "the web page's first load, and a build with 5,000 events" },

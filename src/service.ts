@@ -48,7 +48,7 @@ export async function openService({ settings = () => loadSettings(), workflows =
   /** Works on every queued run, and sends webhooks, until `close`. */
   async function startWorker({ concurrency, onError = logError }: WorkerOptions): Promise<void> {
     // A cluster's worker lives long, and should not begin a takeover by loading code.
-    if (clustered) await workflowFor("research");
+    if (clustered) await Promise.all([workflowFor("research"), import("./research/workflow.ts")]);
     return dispatcher.feed(worker, { concurrency, onError, chores: webhookSender(context) });
   }
 

@@ -1,4 +1,4 @@
-import { Annotation } from "@langchain/langgraph";
+import { Annotation } from "@langchain/langgraph/web";
 import type { Document, Finding } from "./documents.ts";
 
 /** A team's turn, as the conductor hands it out. */

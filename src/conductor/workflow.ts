@@ -1,4 +1,4 @@
-import { END, type LangGraphRunnableConfig, Send, START, StateGraph } from "@langchain/langgraph";
+import { END, type LangGraphRunnableConfig, Send, START, StateGraph } from "@langchain/langgraph/web";
 import { node, runGraph } from "../engine/graph.ts";
 import type { Run, Workflow } from "../engine/types.ts";
 import { decide } from "./decide.ts";

@@ -1,11 +1,9 @@
-import { sql } from "kysely";
 import pLimit from "p-limit";
+import { withDeadline } from "./deadline.ts";
 import { BudgetStop } from "./interruptions.ts";
-import { stillOwned } from "./ownership.ts";
-import { asStoreFailure, type Recorder } from "./recorder.ts";
-import { CallFailure, LONGEST_TIMER_MS } from "./retry.ts";
+import type { Recorder } from "./recorder.ts";
+import { CallFailure } from "./retry.ts";
 import type { RunRecord } from "./store/queries.ts";
-import type { Store } from "./store/store.ts";
 import type { Amount, Budget, Cap, Charged, ChargeRequest, Grant, Usage } from "./types.ts";
 import { addUsage, NO_USAGE } from "./usage.ts";
 
@@ -26,10 +24,8 @@ interface Reservation {
   release(): void;
 }
 
-/** Sums of prices differ in their last bits between JavaScript and SQL. */
-const ROUNDING = 1e-9;
-
-export function createPurse(store: Store, run: RunRecord, recorder: Recorder, signal: AbortSignal): Purse {
+/** Only a run's owner can charge it, and every commit names the owner, so the sums kept here are the store's. */
+export function createPurse(run: RunRecord, recorder: Recorder, signal: AbortSignal): Purse {
   const heldSince = performance.now();
   const charged = { ...run.charged };
   const inFlight = new Set<Promise<void>>();
@@ -43,6 +39,13 @@ export function createPurse(store: Store, run: RunRecord, recorder: Recorder, si
     seconds: Math.max(0, run.caps.seconds * (1 - keep) - elapsedMs() / 1000),
   });
 
+  function book({ tokens, cost_usd }: Amount): void {
+    for (const total of [charged, recorder.batch.charge]) {
+      total.tokens += tokens;
+      total.cost_usd += cost_usd;
+    }
+  }
+
   /** Waits for the calls in flight, then asks for less; only then is the cap reached. */
   async function reserve(request: ChargeRequest, keep: number): Promise<Reservation> {
     while (exceededCap(request.most, left(keep)) && inFlight.size > 0) await Promise.race(inFlight);
@@ -51,14 +54,7 @@ export function createPurse(store: Store, run: RunRecord, recorder: Recorder, si
     const reached = room.seconds === 0 ? "time" : exceededCap(request.least ?? request.most, room);
     if (reached) throw new BudgetStop(reached);
     const amount = shrinkToFit(request, room);
-    await recorder.refunded();
-    if (!(await reserveInStore(store, run, amount))) {
-      // Either the run changed hands, and this commit throws, or a reply has just used more than it reserved.
-      await recorder.commit();
-      return reserve(request, keep);
-    }
-    charged.tokens += amount.tokens;
-    charged.cost_usd += amount.cost_usd;
+    book(amount);
     let release = (): void => {};
     const settled = new Promise<void>((resolve) => {
       release = () => {
@@ -72,14 +68,10 @@ export function createPurse(store: Store, run: RunRecord, recorder: Recorder, si
 
   /** The settlement commits with the call's own step, so a crash before that leaves the reservation charged. */
   function settle(reserved: Amount, used: Usage): void {
-    const refund: Amount = {
-      tokens: reserved.tokens - used.input_tokens - used.output_tokens,
-      cost_usd: reserved.cost_usd - (used.cost_usd ?? 0),
-    };
-    for (const unit of ["tokens", "cost_usd"] as const) {
-      charged[unit] -= refund[unit];
-      recorder.batch.refund[unit] += refund[unit];
-    }
+    book({
+      tokens: used.input_tokens + used.output_tokens - reserved.tokens,
+      cost_usd: (used.cost_usd ?? 0) - reserved.cost_usd,
+    });
     usage = addUsage(usage, used);
     Object.assign(recorder.batch.set, usage);
   }
@@ -90,22 +82,27 @@ export function createPurse(store: Store, run: RunRecord, recorder: Recorder, si
     call: (grant: Grant) => Promise<Charged<T>>,
   ): Promise<Receipt<T>> {
     const { amount, limitedBy, release } = await oneAtATime(() => reserve(request, keep));
-    const timeUp = new AbortController();
-    const timeLeftMs = Math.min(LONGEST_TIMER_MS, left(keep).seconds * 1000);
-    const timer = setTimeout(() => timeUp.abort(new BudgetStop("time")), timeLeftMs);
-    const grant = { ...amount, signal: AbortSignal.any([signal, timeUp.signal]) };
     try {
-      const result = await call(grant);
-      settle(amount, result.usage);
+      // No call is sent before its reservation is durable. Calls that start together share the commit.
+      await recorder.commit();
+      const timeCap = { ms: left(keep).seconds * 1000, lateness: () => new BudgetStop("time"), follows: [signal] };
+      const result = await withDeadline(timeCap, (limited) => spend({ ...amount, signal: limited }, call));
       const usedItsShare = result.usage.output_tokens >= amount.tokens - (request.least ?? request.most).tokens;
       return { ...result, cutShortBy: usedItsShare ? limitedBy : undefined };
+    } finally {
+      release();
+    }
+  }
+
+  async function spend<T>(grant: Grant, call: (grant: Grant) => Promise<Charged<T>>): Promise<Charged<T>> {
+    try {
+      const result = await call(grant);
+      settle(grant, result.usage);
+      return result;
     } catch (error) {
-      if (error instanceof CallFailure && error.options.unbilled) settle(amount, NO_USAGE);
+      if (error instanceof CallFailure && error.options.unbilled) settle(grant, NO_USAGE);
       grant.signal.throwIfAborted();
       throw error;
-    } finally {
-      clearTimeout(timer);
-      release();
     }
   }
 
@@ -127,21 +124,4 @@ function shrinkToFit({ most, least = most }: ChargeRequest, room: Amount): Amoun
     tokens: Math.floor(least.tokens + fraction * (most.tokens - least.tokens)),
     cost_usd: least.cost_usd + fraction * (most.cost_usd - least.cost_usd),
   };
-}
-
-/** One conditional update: no restart and no second owner can take the run past a cap. */
-async function reserveInStore({ db }: Store, run: RunRecord, amount: Amount): Promise<boolean> {
-  const tokens = sql<number>`charged_tokens + ${amount.tokens}`;
-  const cost = sql<number>`charged_cost + ${amount.cost_usd}`;
-  const reserved = await db
-    .updateTable("runs")
-    .set({ charged_tokens: tokens, charged_cost: cost })
-    .where("id", "=", run.id)
-    .where(stillOwned(run))
-    .$if(amount.tokens > 0, (query) => query.where(sql<boolean>`${tokens} <= cap_tokens`))
-    .$if(amount.cost_usd > 0, (query) => query.where(sql<boolean>`${cost} <= cap_cost + ${ROUNDING}`))
-    .returning("id")
-    .executeTakeFirst()
-    .catch(asStoreFailure);
-  return reserved !== undefined;
 }

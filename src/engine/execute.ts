@@ -30,8 +30,8 @@ export async function execute(
 ): Promise<void> {
   const { signal } = stop;
   setMaxListeners(0, signal);
-  const recorder = createRecorder(store, record, (reason) => stop.abort(reason));
-  const purse = createPurse(store, record, recorder, signal);
+  const recorder = createRecorder(store, record, stop);
+  const purse = createPurse(record, recorder, signal);
   const committed = await committedSteps(store, record.id);
   const session: Session = { store, record, recorder, purse, signal, committed, inFlight: new Map() };
   try {

@@ -1,5 +1,5 @@
 import { setMaxListeners } from "node:events";
-import type { LangGraphRunnableConfig } from "@langchain/langgraph";
+import type { LangGraphRunnableConfig } from "@langchain/langgraph/web";
 import { BudgetStop, Interruption, Suspended } from "./interruptions.ts";
 import type { Run } from "./types.ts";
 

@@ -37,6 +37,9 @@ export interface OpenStep {
   provisional: boolean;
 }
 
+/** `rides` lets a step return before it is durable. Commits keep their order, so a crash loses only the latest steps. */
+type Options = StepOptions & { rides?: boolean };
+
 export interface Effect {
   fields?: Record<string, unknown>;
   warning?: string;
@@ -54,7 +57,7 @@ export async function step<T>(
   session: Session,
   parent: OpenStep | undefined,
   key: string,
-  options: StepOptions,
+  options: Options,
   work: (open: OpenStep) => Promise<T> | T,
 ): Promise<T> {
   assertOpen(session);
@@ -107,7 +110,7 @@ export function applyEffect({ record, recorder: { batch } }: Session, effect: Ef
 export function announce(session: Session, event: NewEvent): void {
   if (session.signal.aborted) return;
   session.recorder.batch.events.push(event);
-  void session.recorder.commit();
+  session.recorder.commitSoon();
 }
 
 async function perform<T>(
@@ -115,7 +118,7 @@ async function perform<T>(
   open: OpenStep,
   id: string,
   key: string,
-  { kind, label = key, prompt }: StepOptions,
+  { kind, label = key, prompt, rides }: Options,
   work: (open: OpenStep) => Promise<T> | T,
 ): Promise<string> {
   const { recorder, record, purse } = session;
@@ -142,7 +145,8 @@ async function perform<T>(
     details: JSON.stringify(details),
     result,
   });
-  await recorder.commit();
+  if (rides) recorder.commitSoon();
+  else await recorder.commit();
   session.committed.set(id, open.provisional);
   return result;
 }
@@ -155,6 +159,7 @@ function once({ inFlight }: Session, id: string, start: () => Promise<string>): 
 }
 
 async function savedResult({ store, record, recorder }: Session, id: string): Promise<string> {
+  await recorder.stepsStored();
   const saved = await readStep(store, record.id, id).catch(asStoreFailure);
   // A committed step vanishes only when the run is deleted or resumed elsewhere, and then this commit throws.
   if (!saved) await recorder.commit();

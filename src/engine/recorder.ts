@@ -6,7 +6,7 @@ import { stillOwned } from "./ownership.ts";
 import { type Change, changeRun, type NewEvent, type NewStep, type RunUpdate } from "./store/changes.ts";
 import type { RunRecord } from "./store/queries.ts";
 import type { Store } from "./store/store.ts";
-import type { Attachment } from "./types.ts";
+import type { Amount, Attachment } from "./types.ts";
 
 /** What is waiting for the next commit. */
 export interface Batch {
@@ -14,8 +14,8 @@ export interface Batch {
   steps: NewStep[];
   events: NewEvent[];
   attachments: Attachment[];
-  /** Reservations given back, less what was really used. */
-  refund: { tokens: number; cost_usd: number };
+  /** New reservations, less what settled calls gave back. */
+  charge: Amount;
 }
 
 /** The owner's only way to write. Steps that end together share one transaction, and so one disk flush. */
@@ -23,36 +23,42 @@ export interface Recorder {
   readonly batch: Batch;
   /** Resolves once everything added so far is durable. */
   commit(): Promise<void>;
-  /** Resolves once the store knows of every refund so far. */
-  refunded(): Promise<void>;
+  /** For what nobody waits on: it goes with the next commit, or in a moment if none comes. */
+  commitSoon(): void;
+  /** Resolves once every step so far can be read from the store. */
+  stepsStored(): Promise<void>;
   /** Commits what is left together with the run's next status. */
   finish(change: Omit<Change, "when">): Promise<void>;
 }
+
+const SOON_MS = 50;
 
 const emptyBatch = (): Batch => ({
   set: {},
   steps: [],
   events: [],
   attachments: [],
-  refund: { tokens: 0, cost_usd: 0 },
+  charge: { tokens: 0, cost_usd: 0 },
 });
 
-/** After a failed write nothing later may commit, so `onBroken` must stop the run. */
-export function createRecorder(store: Store, run: RunRecord, onBroken: (reason: Error) => void): Recorder {
+/** After a failed write nothing later may commit, so it aborts `stop`. */
+export function createRecorder(store: Store, run: RunRecord, stop: AbortController): Recorder {
   let batch = emptyBatch();
   let lastWrite: Promise<void> = Promise.resolve();
   let nextWrite: Promise<void> | undefined;
+  let soon: NodeJS.Timeout | undefined;
 
   async function write(last: Omit<Change, "when"> = {}): Promise<void> {
-    const { set, steps, events, attachments, refund } = batch;
+    const { set, steps, events, attachments, charge } = batch;
     batch = emptyBatch();
-    nextWrite = undefined;
+    clearTimeout(soon);
+    nextWrite = soon = undefined;
     const written = await changeRun(store, run.id, {
       when: stillOwned(run),
       set: {
         ...set,
-        charged_tokens: sql`charged_tokens - ${refund.tokens}`,
-        charged_cost: sql`charged_cost - ${refund.cost_usd}`,
+        charged_tokens: sql`charged_tokens + ${charge.tokens}`,
+        charged_cost: sql`charged_cost + ${charge.cost_usd}`,
         ...(steps.length > 0 && { crashes: 0 }),
         ...last.set,
       },
@@ -66,7 +72,7 @@ export function createRecorder(store: Store, run: RunRecord, onBroken: (reason: 
 
   function enqueue(task: () => Promise<void>): Promise<void> {
     lastWrite = lastWrite.then(task);
-    lastWrite.catch(onBroken);
+    lastWrite.catch((reason) => stop.abort(reason));
     return lastWrite;
   }
 
@@ -80,7 +86,10 @@ export function createRecorder(store: Store, run: RunRecord, onBroken: (reason: 
       return batch;
     },
     commit,
-    refunded: () => (batch.refund.tokens || batch.refund.cost_usd ? commit() : lastWrite),
+    commitSoon() {
+      soon ??= setTimeout(() => stop.signal.aborted || commit(), SOON_MS);
+    },
+    stepsStored: () => (batch.steps.length > 0 ? commit() : lastWrite),
     finish: (change) => enqueue(() => write(change)),
   };
 }

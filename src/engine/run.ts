@@ -19,6 +19,7 @@ import { addUsage, NO_USAGE } from "./usage.ts";
 interface Scope {
   prefix: string;
   inChild?: boolean;
+  onlyReads?: boolean;
   keep: number;
   open?: OpenStep;
 }
@@ -42,9 +43,14 @@ export function createRunHandle(session: Session, scope: Scope = { prefix: "", k
     },
     keeping: (share) => within({ keep: share }),
     child: (name) => within({ prefix: `${prefix}${name}/`, inChild: true }),
+    reading: () => within({ onlyReads: true }),
 
-    step: (key, work, options = {}) =>
-      step(session, open, prefix + key, options, (inner) => work(within({ prefix: `${prefix}${key}/`, open: inner }))),
+    step(key, work, options = {}) {
+      const isCall = options.kind !== undefined && options.kind !== "node";
+      return step(session, open, prefix + key, { ...options, rides: scope.onlyReads && !isCall }, (inner) =>
+        work(within({ prefix: `${prefix}${key}/`, open: inner })),
+      );
+    },
     ask: (key, question) => ask(session, prefix + key, question),
     messages: (key, after) =>
       run.step(

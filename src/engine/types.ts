@@ -38,6 +38,11 @@ export interface Run {
   keeping(share: number): Run;
   /** A workflow inside this one: its keys take a prefix, and its `show` does not touch the parent's fields. */
   child(prefix: string): Run;
+  /**
+   * The same run, for work that changes nothing in the outside world. A call still commits before it returns. Any other
+   * step, which costs nothing to do again, goes with the next commit.
+   */
+  reading(): Run;
 
   // These four take effect when the enclosing step commits, so a replay never repeats them.
   /** Sets fields of the run as the CLI and API show it, such as `research_plan` or `branch`. */

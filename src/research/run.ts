@@ -6,10 +6,10 @@ import { renderMarkdown } from "../report/markdown.ts";
 import type { Report } from "../report/types.ts";
 import type { Settings } from "../settings.ts";
 import { providerRefusal } from "../sources/web/choice.ts";
-import { withContext } from "./context.ts";
+import { type Context, withContext } from "./context.ts";
 import type { ResearchInput } from "./input.ts";
 import { assembleReport } from "./publisher.ts";
-import { researchGraph } from "./workflow.ts";
+import type { State } from "./state.ts";
 
 export const researchWorkflow: Workflow<ResearchInput, void> = {
   kind: "research",
@@ -20,7 +20,7 @@ export const researchWorkflow: Workflow<ResearchInput, void> = {
     return (model ? modelRefusal(model, settings) : undefined) ?? providerRefusal(providers, settings);
   },
   async run(run, input, settings) {
-    await withContext(run, input, settings, (context) => runGraph(researchGraph, {}, run, context));
+    await withContext(run.reading(), input, settings, (context) => runResearchGraph(run.reading(), context));
   },
 };
 
@@ -31,7 +31,13 @@ export function research(
   settings: Settings,
 ): Promise<{ report: Report; markdown: string }> {
   return withContext(run, input, settings, async (context) => {
-    const report = assembleReport(await runGraph(researchGraph, {}, run, { ...context, nested: true }), context);
+    const report = assembleReport(await runResearchGraph(run, { ...context, nested: true }), context);
     return { report, markdown: renderMarkdown(report) };
   });
+}
+
+/** LangGraph is slow to load, and a process that only starts or deletes a run has no use for it. */
+async function runResearchGraph(run: Run, context: Context): Promise<State> {
+  const { researchGraph } = await import("./workflow.ts");
+  return runGraph(researchGraph, {}, run, context);
 }

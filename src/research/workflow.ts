@@ -1,4 +1,4 @@
-import { END, Send, START, StateGraph } from "@langchain/langgraph";
+import { END, Send, START, StateGraph } from "@langchain/langgraph/web";
 import { node } from "../engine/graph.ts";
 import { planner } from "./planner.ts";
 import { publisher } from "./publisher.ts";

@@ -6,6 +6,7 @@ import { expect, test } from "vitest";
 import { BudgetStop, DeadEnd } from "../../src/engine/interruptions.ts";
 import { cancelRun, deleteRun, sendMessage } from "../../src/engine/lifecycle.ts";
 import { CallFailure, withRetries } from "../../src/engine/retry.ts";
+import { findRun, listSteps } from "../../src/engine/store/queries.ts";
 import { openStore } from "../../src/engine/store/store.ts";
 import { createWorker } from "../../src/engine/worker.ts";
 import { loadSettings } from "../../src/settings.ts";
@@ -98,6 +99,38 @@ describeOnBothStores("the engine", (freshStore) => {
       return [...(await Promise.all([echo("x"), echo("x")])), await echo("y"), await echo("x")];
     });
     expect((await engine.start()).output).toEqual(["x\u00001", "x\u00001", "y\u00002", "x\u00001"]);
+  });
+
+  test("a reading run's steps, and each reservation, are durable before a paid call is sent", async () => {
+    const stored = async (id) => ({
+      steps: (await listSteps(engine.store, id)).map(({ key }) => key).sort(),
+      reserved: (await findRun(engine.store, id)).charged.tokens,
+    });
+    const engine = await engineFor(async (whole) => {
+      const run = whole.reading();
+      const draw = () => run.step("draw", () => Math.random());
+      const isStable = new Set([await draw(), await draw()]).size === 1;
+      await run.step("search", () => "hits", { kind: "search" });
+      const afterSearch = await stored(run.id);
+      await run.step("choose", () => "a passage");
+      const look = async () => ({ value: await stored(run.id), usage: used(1) });
+      const atCall = await run.step("ask", (step) => step.charge({ most: tokens(40) }, look), { kind: "model" });
+      return { isStable, afterSearch, atCall };
+    });
+    expect((await engine.start()).output).toEqual({
+      isStable: true,
+      afterSearch: { steps: ["draw", "search"], reserved: 0 },
+      atCall: { steps: ["choose", "draw", "search"], reserved: 40 },
+    });
+  });
+
+  test("a worker that has lost its run sends no paid call", async () => {
+    let sent = 0;
+    const engine = await engineFor(async (run) => {
+      await setColumns(engine, { owner: sql`owner + 1` });
+      await run.reading().charge({ most: tokens(40) }, async () => ({ value: sent++, usage: used(1) }));
+    });
+    expect([(await engine.start()).charged.tokens, sent]).toEqual([0, 0]);
   });
 
   test("a lost call stays charged, and a refused one does not", async () => {
