@@ -115,11 +115,8 @@ class PrivateWorkspace implements Workspace {
   snapshot = () => this.worktree.snapshot();
 
   async restorePaths(revision: string, paths: string[]): Promise<void> {
-    await this.snapshot();
-    const existing = new Set(await this.listAt(revision));
-    const present = paths.filter((path) => existing.has(path));
-    const absent = paths.filter((path) => !existing.has(path));
-    await this.worktree.writing(() => this.worktree.git.restorePaths(revision, present, absent));
+    const entries = await history.indexEntries(this.options.repo, await this.snapshot(), revision, paths);
+    if (entries) await this.worktree.writing(() => this.worktree.git.apply(entries));
   }
 
   setUp = () => this.prepared().setup.ensure({ retry: true });

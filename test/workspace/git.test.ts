@@ -173,8 +173,9 @@ describeWith(["git", "bwrap"], "a private worktree", () => {
   test("puts chosen paths back", async () => {
     const { workspace, repo } = await openTestWorkspace({ "a[1].txt": "a", "b.txt": "b", "c.txt": "c" });
     await change(workspace, async () => {
-      await workspace.exec("echo x >'a[1].txt'; rm b.txt; echo x >c.txt; touch d.txt");
-      await workspace.restorePaths(repo.head, ["a[1].txt", "b.txt", "d.txt"]);
+      await workspace.exec("echo x >'a[1].txt'; rm b.txt; mkdir b.txt; echo x >c.txt; touch b.txt/e d.txt");
+      await workspace.restorePaths(repo.head, ["a[1].txt", "b.txt", "b.txt/e", "d.txt"]);
+      expect((await workspace.exec("cat *")).output).toBe("abx\n");
     });
     expect(await workspace.changedFiles(repo.head, workspace.tree)).toEqual([{ path: "c.txt", status: "modified" }]);
   });

@@ -71,6 +71,14 @@ export async function changedFiles(repo: string, from: string | null, to: string
   return entries.map(([, letter = "", path = ""]) => ({ path, status: STATUSES[letter] ?? "modified" }));
 }
 
+/** What gives `paths` their state in `to`, as the input of `update-index -z --index-info`. Mode 0 removes a file. */
+export async function indexEntries(repo: string, from: string, to: string, paths: string[]): Promise<string> {
+  const wanted = new Set(paths);
+  const listing = await compare(repo, from, to, ["-z", "--raw", "--no-renames"]);
+  const changes = [...listing.matchAll(/:\d+ (\d+) \w+ (\w+) [A-Z]\0([^\0]+)\0/g)];
+  return changes.map(([, mode, hash, path = ""]) => (wanted.has(path) ? `${mode} ${hash}\t${path}\0` : "")).join("");
+}
+
 export async function diff(repo: string, from: string | null, to: string, paths: string[] = []): Promise<string> {
   const hidden = (await changedFiles(repo, from, to)).filter(({ path }) => isEnvFile(path));
   const pathspecs = [

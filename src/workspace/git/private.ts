@@ -37,6 +37,12 @@ const RESTORE = `
 restore() { git read-tree --reset -u $1 && git clean -ffdq; }
 restore $1 2>/dev/null || { rm -f "$GIT_DIR/index.lock"; chmod -R u+rwX .; restore $1; }`;
 
+// By way of a tree, because git's commands that take paths match each of them against every file.
+const APPLY = `
+cp "$GIT_DIR/index" "$TMPDIR/index"
+tree=$(export GIT_INDEX_FILE="$TMPDIR/index"; git update-index -z --index-info && git write-tree)
+git read-tree --reset -u $tree`;
+
 export interface PrivateGitOptions extends WorkspaceOptions {
   root: string;
   gitFolder: string;
@@ -99,14 +105,9 @@ export class PrivateGit {
     await this.run(RESTORE, [tree]);
   }
 
-  async restorePaths(revision: string, present: string[], absent: string[]): Promise<void> {
-    const fromInput = "--pathspec-from-file=- --pathspec-file-nul";
-    if (absent.length > 0) {
-      await this.run(`git rm -qrf --ignore-unmatch ${fromInput}`, [], { input: absent.join("\0") });
-    }
-    if (present.length > 0) {
-      await this.run(`git restore -SW --source="$1" ${fromInput}`, [revision], { input: present.join("\0") });
-    }
+  /** Changes the recorded files as `indexEntries` says. */
+  async apply(entries: string): Promise<void> {
+    await this.run(APPLY, [], { input: entries });
   }
 
   /** New files, and new folders as a whole, that git does not ignore. */
