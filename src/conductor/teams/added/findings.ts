@@ -4,6 +4,7 @@ import { trimMiddle } from "../../agent/conversation.ts";
 import { type Check, type CheckSummary, type Finding, Severity, verdictOf } from "../../documents.ts";
 import { isSerious } from "../../findings/confirm.ts";
 import { shortId } from "../../findings/replay.ts";
+import { masked } from "../../tools/masks.ts";
 import { judgedCommit } from "../../verdicts.ts";
 import type { TeamContext } from "../types.ts";
 
@@ -58,8 +59,10 @@ async function proofOf({ workspace }: TeamContext, commit: string, claim: Claim)
   if (command) {
     const { exitCode, output } = await workspace.exec(command, { readOnly: true });
     if (exitCode === 0 || NOT_RUN.includes(exitCode)) return undefined;
-    return `\`${command}\` exits with ${exitCode}:\n${trimMiddle(output, 2000)}`;
+    return `\`${command}\` exits with ${exitCode}:\n${trimMiddle(masked(output), 2000)}`;
   }
   if (!file || !quote?.trim()) return undefined;
-  return (await workspace.readAt(commit, file))?.includes(quote) ? `${file} holds: ${quote}` : undefined;
+  const text = (await workspace.readAt(commit, file)) ?? "";
+  // The model read the file with its secrets masked.
+  return text.includes(quote) || masked(text).includes(quote) ? `${file} holds: ${masked(quote)}` : undefined;
 }
