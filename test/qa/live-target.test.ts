@@ -92,6 +92,7 @@ describeWith(["chromium"], "on a target whose data is real", () => {
       request("POST", "/orders"),
       request("DELETE", "/items/1"),
       request("GET", "/items/1/%64elete"),
+      request("GET", "/items/1/delete.js"),
       request("GET", "/items/1?_method=PUT"),
       request("GET", "/items/1", ["X-HTTP-Method-Override: PUT"]),
       { do: "expect_load", path: "/items/1/delete" },

@@ -171,16 +171,22 @@ describeWith(["chromium", "bwrap"], "the QA team", () => {
     expect(run.output.findings[0].evidence).toContain("Exit code 0\n    23");
   });
 
-  test("alone, it checks a target only once the user has authorised it", async () => {
-    const site = await startServer((_, reply) => {
+  test("alone, it checks a target only once the user has authorised it, and only reads", async () => {
+    const methods = new Set();
+    const site = await startServer(({ method }, reply) => {
+      methods.add(method);
       reply
         .writeHead(200, { "content-type": "text/html" })
-        .end('<!doctype html><html lang="en"><title>Shop</title><h1>Shop</h1>');
+        .end(
+          '<!doctype html><html lang="en"><title>Shop</title><h1>Shop</h1><form method="post"><button>Buy</button></form>',
+        );
     });
     let connections = 0;
     site.server.on("connection", () => connections++);
     const model = await startModelServer(
-      scriptQa({ functional: [[act(open("/"), { do: "expect_page", has: "Shop" }), report()]] }),
+      scriptQa({
+        functional: [[act(open("/"), { do: "expect_page", has: "Shop" }, click("button", "Buy")), report()]],
+      }),
     );
     const env = { CONDUCTOR_HOME: tempFolder(), ...model.env };
     const mockup = join(tempFolder({ "shop.html": "<h1>The chosen shop</h1>" }), "shop.html");
@@ -191,5 +197,6 @@ describeWith(["chromium", "bwrap"], "the QA team", () => {
     const allowed = await runCli(args, { ...env, CONDUCTOR_AUTHORISED_TARGETS: site.url });
     expect(allowed).toMatchObject({ code: 0, stdout: expect.stringMatching(/Verdict.*: pass/) });
     expect(requestsOf(model, "visual")[0].prompt).toContain("The chosen shop");
+    expect([...methods]).toEqual(["GET"]);
   });
 });
