@@ -24,6 +24,8 @@ const table: Record<string, object> = {};
 for (const [name, row] of rows) {
   note(name);
   try {
+    // A server loads its code for the first request, which `serve` and `mcp` pay only once.
+    if (name in ROUTES || name in TOOLS) for (const scene of [usual, tenfold]) await row(scene);
     // One size straight after the other, so that other work on the machine slows both alike.
     const small = await measure(row, usual);
     table[name] = columnsOf(small, name in SIZELESS_COMMANDS ? undefined : await measure(row, tenfold));

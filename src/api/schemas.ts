@@ -19,7 +19,8 @@ const metadata = freeForm.refine((value) => isShallow(value, MOST_LEVELS), `It h
 export const base64File = z
   .string()
   .overwrite((content) => content.replace(/[\r\n]/g, ""))
-  .check(z.base64());
+  .check(z.base64())
+  .meta({ format: "byte" });
 
 const usage = z.object({
   model_calls: z.int(),
@@ -54,10 +55,10 @@ export const researchBody = newRunBody.extend({
   search,
   docs: z.array(z.string().max(4096)).max(100).optional().describe("Paths under the server's --docs. Default: all."),
   uploads: z
-    .array(z.strictObject({ name: z.string(), content: base64File.describe("The file's bytes.") }))
+    .array(z.strictObject({ name: z.string(), content: base64File.describe("The file's bytes, in base64.") }))
     .max(200)
     .optional()
-    .describe("Documents for this run. Without search, the web is not used."),
+    .describe("Documents for this run. The web is not used without search, or the server's --search."),
 });
 
 export const buildBody = newRunBody.extend({
