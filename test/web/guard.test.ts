@@ -1,6 +1,6 @@
 import dns from "node:dns";
 import { text } from "node:stream/consumers";
-import { brotliCompressSync, deflateRawSync, gzipSync } from "node:zlib";
+import { brotliCompressSync, gzipSync } from "node:zlib";
 import { afterEach, expect, test, vi } from "vitest";
 import { checkedUrl, guardedFetch } from "../../src/sources/web/fetch/guard.ts";
 import { startServer } from "../support/http.ts";
@@ -109,7 +109,6 @@ test("requests to a host share a connection, but never one that a stricter reque
 test.each([
   ["identity", Buffer.from],
   ["gzip", gzipSync],
-  ["deflate", deflateRawSync],
   ["br", brotliCompressSync],
 ])("a body in %s is read whole, and half of one is a failure", async (encoding, pack) => {
   const packed = pack(ARTICLE.text);

@@ -56,7 +56,7 @@ export function send(url: URL, settings: Settings, request: HttpRequest, lookup?
   const headers = {
     "user-agent": userAgent(settings),
     accept: "*/*",
-    "accept-encoding": "gzip, deflate, br",
+    "accept-encoding": "gzip, br",
     ...(body instanceof URLSearchParams && { "content-type": "application/x-www-form-urlencoded" }),
     ...request.headers,
   };
