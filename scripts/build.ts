@@ -14,12 +14,15 @@ rmSync("dist", { recursive: true, force: true });
 // First, because a clone counts as built once dist/main.js is there.
 await buildPage({ configFile: "web/vite.config.ts" });
 
+// Node spends longer finding and opening these packages' many small files than running them.
+const MANY_FILES = /^(zod|kysely|hono|@hono\/.*|@ai-sdk\/.*|@modelcontextprotocol\/server|htmlparser2)$/;
+
 const options = {
   entryNames: "[name]",
   outdir: "dist",
   bundle: true,
   // LangGraph and Octokit are devDependencies, and so bundled: installed whole, they would add 70 MB.
-  external: Object.keys(manifest.dependencies),
+  external: Object.keys(manifest.dependencies).filter((name) => !MANY_FILES.test(name)),
   platform: "node",
   format: "esm",
   target: "node20.19",
