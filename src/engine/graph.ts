@@ -50,15 +50,21 @@ export function node<State, Context, Update>(
   };
 }
 
-/** Each parallel branch and subgraph listens to LangGraph's signals, and Node warns from the eleventh listener. */
-function allowManyBranches({ signal, configurable }: LangGraphRunnableConfig): void {
-  for (const shared of [signal, configurable?.__pregel_abort_signals?.externalAbortSignal]) {
-    if (shared) setMaxListeners(0, shared);
-  }
+/** Each parallel branch listens to LangGraph's signal, and Node warns from the eleventh listener. */
+function allowManyBranches({ signal }: LangGraphRunnableConfig): void {
+  if (signal) setMaxListeners(0, signal);
 }
 
 interface Invokable<Input, State> {
   invoke(input: Input, config: { recursionLimit: number; configurable: Record<string, unknown> }): Promise<State>;
+}
+
+/** Makes a compiled graph a node of another. It takes only the scope from its parent, since the run's signal stops it. */
+export function subgraph<Input, State>(graph: Invokable<Input, State>) {
+  return (input: Input, config: LangGraphRunnableConfig): Promise<State> => {
+    allowManyBranches(config);
+    return graph.invoke(input, { recursionLimit: MAX_SUPERSTEPS, configurable: { scope: config.configurable?.scope } });
+  };
 }
 
 /** Runs a compiled graph to its end. `context` reaches every node, and is never stored. */

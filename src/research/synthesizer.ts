@@ -31,7 +31,7 @@ const SYSTEM = `You are the editor of a research report. Read all the evidence, 
 
 title: plain and specific, at most eight words.
 answer: the conclusion that a busy reader needs, in at most 20 words, with up to five passages that carry it. If the evidence does not settle what the topic asks, that is the conclusion.
-sections: shaped by what the topic asks (steps for a how-to, criteria for a choice, reasons for a verdict), not a tour of the sources. Leave out passages that are merely related. Each has a heading of at most six words, without figures, that marks its ground off from the others, and its passages, best first. Give each useful passage to one section only, and passages that say the same thing to the same one. No introduction, summary or conclusion.
+sections: shaped by what the topic asks (steps for a how-to, criteria for a choice, reasons for a verdict), not a tour of the sources. Leave out passages that are merely related. Each has a heading of at most six words, without figures, that marks its ground off from the others, and its passages, best first: two or more, so fold a lone passage into the nearest section. Give each useful passage to one section only, and passages that say the same thing to the same one. No introduction, summary or conclusion.
 disagreements: only where passages really conflict on the same matter, such as different figures for one thing or opposite findings. Name the matter, and each side in a few words. It gets a section of its own. Usually empty.
 gaps: up to three things that the topic asks for and the evidence does not tell, each as a question of at most eight words. Empty if none.
 
@@ -94,7 +94,7 @@ async function drawOutline(
   models: Models,
   context: Context,
 ): Promise<Outline | undefined> {
-  const sections = sectionsFor(words);
+  const sections = sectionsFor(words, evidence);
   const closing = paragraphs(
     open.length > 0 && `The researchers found no full answer to:\n${bullets(open)}`,
     `Plan ${sections} sections, or fewer if the evidence is thin. Write in ${reportLanguage(context)}.`,
@@ -120,10 +120,11 @@ async function drawOutline(
 
 /**
  * Each further section lengthens the outline and shortens what the slowest writer has to write, so the count that
- * finishes soonest grows with the root of the length: six for 1,200 words, and nine for 2,500.
+ * finishes soonest grows with the root of the length: six for 1,200 words, and nine for 2,500. Each needs two passages.
  */
-function sectionsFor(words: number): number {
-  return Math.min(MAX_SECTIONS, Math.max(2, Math.round(Math.sqrt(words / 33))));
+function sectionsFor(words: number, { passages }: Evidence): number {
+  const quickest = Math.round(Math.sqrt(words / 33));
+  return Math.max(2, Math.min(MAX_SECTIONS, quickest, Math.floor(passages.length / 2)));
 }
 
 function withinEvidence(outline: Outline | undefined, evidence: Evidence): Outline | undefined {

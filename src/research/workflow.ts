@@ -1,5 +1,5 @@
 import { END, Send, START, StateGraph } from "@langchain/langgraph/web";
-import { node } from "../engine/graph.ts";
+import { node, subgraph } from "../engine/graph.ts";
 import { planner } from "./planner.ts";
 import { publisher } from "./publisher.ts";
 import { researcher } from "./researcher.ts";
@@ -38,7 +38,7 @@ export const researchGraph = new StateGraph(ResearchState)
   .addNode("router", node("router", router, { key: ({ findings }) => roundsDone(findings) + 1 }))
   .addNode("researcher", node("researcher", researcher, byTask))
   .addNode("synthesizer", node("synthesizer", synthesizer))
-  .addNode("section", section)
+  .addNode("section", subgraph(section), { subgraphs: [section] })
   .addNode("translator", node("translator", translator))
   .addNode("publisher", node("publisher", publisher))
   .addEdge(START, "planner")

@@ -24,6 +24,27 @@ describe("a written report", () => {
     }
   });
 
+  test("plans no more sections than have two passages, and many branches at once raise no warning", async () => {
+    const subjects = ["rotors", "seals", "cables", "costs", "permits", "tides", "grids"];
+    const notes = subjects.flatMap((subject) =>
+      [1, 2].map((n) => [`${subject}${n}.md`, `Note ${n} is on ${subject}.`]),
+    );
+    const synthesizer = ({ prompt }) => {
+      const sections = subjects.map((heading, index) => ({ heading, passages: [passagesIn(prompt)[index].label] }));
+      return {
+        json: { title: "Tides", answer: { point: "Yes", passages: ["P1"] }, sections, disagreements: [], gaps: [] },
+      };
+    };
+    const warned = vi.spyOn(process, "emitWarning");
+    const model = { planner: () => planOf(subjects), synthesizer };
+    const { start, requestsOf } = await setUp({ files: Object.fromEntries(notes), pages: PAGES, model });
+    await start({ depth: "deep", arrangement: { synthesizer: true } });
+    const [{ prompt }] = requestsOf("synthesizer");
+    expect(prompt).toContain(`Plan ${Math.floor(passagesIn(prompt).length / 2)} sections`);
+    expect(requestsOf("writer")).toHaveLength(8);
+    expect(warned).not.toHaveBeenCalled();
+  });
+
   test("opens with the answer, cites what was read, and ends with its gaps and sources", async () => {
     const { start, web } = await setUp({ pages: PAGES, files: FILES, model: {} });
     const run = await start();
@@ -146,7 +167,7 @@ describe("rounds", () => {
         }),
     };
     const { start, requestsOf } = await setUp({ files: FILES, model });
-    const run = await start({ depth: "deep" });
+    const run = await start({ depth: "deep", arrangement: { synthesizer: true } });
 
     expect(requestsOf("researcher")).toHaveLength(2);
     expect(run.report.gaps).toEqual(["tidal rotors attempt2"]);
