@@ -167,7 +167,7 @@ describe("rounds", () => {
         }),
     };
     const { start, requestsOf } = await setUp({ files: FILES, model });
-    const run = await start({ depth: "deep", arrangement: { synthesizer: true } });
+    const run = await start({ depth: "deep" });
 
     expect(requestsOf("researcher")).toHaveLength(2);
     expect(run.report.gaps).toEqual(["tidal rotors attempt2"]);
