@@ -29,6 +29,8 @@ export async function router(
     if (round > 1) run.emit("round", `Round ${round}: ${questions.join(" ")}`, { round, questions });
     return { tasks };
   }
+  // Not awaited: a search that it still has out must not hold up the report.
+  void context.scout.stop();
   const files = (await context.library?.())?.summary;
   if (state.findings.every(({ passages }) => passages.length === 0)) {
     throw new NothingFound(whyNothingWasFound(state.findings, files, context));

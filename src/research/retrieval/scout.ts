@@ -12,6 +12,7 @@ export interface Scout {
   readonly documents: Document[];
   /** Settles when no more will arrive. */
   finished(): Promise<void>;
+  /** Gives up the pages still on their way, and frees the others. */
   stop(): Promise<void>;
 }
 
@@ -45,6 +46,7 @@ export function createScout(whole: Run, input: ResearchInput, web: Web | null, e
     async stop() {
       stopped.abort();
       await work;
+      documents.length = 0;
     },
   };
 }
