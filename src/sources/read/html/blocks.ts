@@ -35,87 +35,107 @@ function isUnseen({ tag, attributes }: Element): boolean {
   return tag !== "body" && tag !== "html" && !attributes.id?.startsWith("S:");
 }
 
+/** A walk so far. It is passed along because V8 would compile closures over it again after each full collection. */
+interface Walk {
+  skip: Skip;
+  blocks: HtmlBlock[];
+  text: string;
+  linked: number;
+  opensWithLink: boolean;
+  spaceDue: boolean;
+  breaksDue: number;
+  bullet: string;
+}
+
+const skipNothing: Skip = () => false;
+
 /** The visible text under an element, as paragraphs, headings, list items and tables. */
-export function blocksOf(root: Element, skip: Skip = () => false): HtmlBlock[] {
-  const blocks: HtmlBlock[] = [];
-  let text = "";
-  let linked = 0;
-  let opensWithLink = false;
-  let spaceDue = false;
-  let breaksDue = 0;
-  let bullet = "";
+export function blocksOf(root: Element, skip = skipNothing): HtmlBlock[] {
+  const walk = {
+    skip,
+    blocks: [],
+    text: "",
+    linked: 0,
+    opensWithLink: false,
+    spaceDue: false,
+    breaksDue: 0,
+    bullet: "",
+  };
+  visitBlock(walk, root, false);
+  return walk.blocks;
+}
 
-  function flush(element: Element): void {
-    if (!text) return;
-    for (const paragraph of text.split("\n\n")) {
-      const heading = HEADINGS.has(element.tag) && paragraph.length < 300;
-      const share = paragraph.length / text.length;
-      blocks.push({
-        text: heading ? oneLine(paragraph) : bullet + paragraph,
-        heading,
-        element,
-        linked: linked * share,
-        opensWithLink,
-      });
-      bullet = "";
-    }
-    text = "";
-    linked = 0;
+function visitBlock(walk: Walk, element: Element, inLink: boolean): void {
+  if (element.tag === "pre") {
+    const code = rawText(element).replace(/\r\n?/g, "\n");
+    if (code.trim()) walk.blocks.push({ text: code, heading: false, element, linked: 0, opensWithLink: false });
+  } else if (element.tag === "table" && holdsData(element)) {
+    for (const caption of childrenOf(element, "caption")) visitBlock(walk, caption, inLink);
+    const table = tableBlock(element, walk.skip);
+    if (table.text) walk.blocks.push(table);
+  } else {
+    if (element.tag === "li") walk.bullet = "- ";
+    for (const child of element.children) visit(walk, child, element, inLink);
+    flush(walk, element);
+    if (element.tag === "li") walk.bullet = "";
   }
+}
 
-  /** Spaces and line breaks are held back until words follow, so a block needs no tidying afterwards. */
-  function addWords(raw: string, inLink: boolean): void {
-    const trimmed = raw.trim();
-    if (trimmed) {
-      const words = trimmed.replace(LOOSE_SPACE, " ");
-      if (!text) opensWithLink = inLink;
-      else if (breaksDue > 0) text += "\n".repeat(Math.min(2, breaksDue));
-      else if (spaceDue || raw[0] !== trimmed[0]) text += " ";
-      breaksDue = 0;
-      text += words;
-      if (inLink) linked += words.length;
-    }
-    if (raw) spaceDue = raw.at(-1) !== trimmed.at(-1);
+function visit(walk: Walk, node: Element | string, owner: Element, inLink: boolean): void {
+  if (typeof node === "string") {
+    addWords(walk, node, inLink);
+  } else if (isUnseen(node) || walk.skip(node)) {
+    if (!isInline(node)) walk.spaceDue = true;
+  } else if (node.tag === "br") {
+    walk.breaksDue++;
+  } else if (node.tag === "math" && node.attributes.alttext) {
+    addWords(walk, node.attributes.alttext, false);
+  } else if (isInline(node)) {
+    if (node.tag === "sup" && isExponent(walk, node)) walk.text += "^";
+    const isLink = inLink || (node.tag === "a" && leadsAway(node, owner));
+    for (const child of node.children) visit(walk, child, owner, isLink);
+  } else {
+    flush(walk, owner);
+    visitBlock(walk, node, inLink);
   }
+}
 
-  function visit(node: Element | string, owner: Element, inLink: boolean): void {
-    if (typeof node === "string") {
-      addWords(node, inLink);
-    } else if (isUnseen(node) || skip(node)) {
-      if (!isInline(node)) spaceDue = true;
-    } else if (node.tag === "br") {
-      breaksDue++;
-    } else if (node.tag === "math" && node.attributes.alttext) {
-      addWords(node.attributes.alttext, false);
-    } else if (isInline(node)) {
-      // 10<sup>6</sup> is not 106.
-      if (node.tag === "sup" && !spaceDue && /^[-−]?\d/.test(rawText(node)) && /\d/.test(text.slice(-1))) text += "^";
-      const isLink = inLink || (node.tag === "a" && leadsAway(node, owner));
-      for (const child of node.children) visit(child, owner, isLink);
-    } else {
-      flush(owner);
-      visitBlock(node, inLink);
-    }
+/** Spaces and line breaks are held back until words follow, so a block needs no tidying afterwards. */
+function addWords(walk: Walk, raw: string, inLink: boolean): void {
+  const trimmed = raw.trim();
+  if (trimmed) {
+    const words = trimmed.replace(LOOSE_SPACE, " ");
+    if (!walk.text) walk.opensWithLink = inLink;
+    else if (walk.breaksDue > 0) walk.text += "\n".repeat(Math.min(2, walk.breaksDue));
+    else if (walk.spaceDue || raw[0] !== trimmed[0]) walk.text += " ";
+    walk.breaksDue = 0;
+    walk.text += words;
+    if (inLink) walk.linked += words.length;
   }
+  if (raw) walk.spaceDue = raw.at(-1) !== trimmed.at(-1);
+}
 
-  function visitBlock(element: Element, inLink: boolean): void {
-    if (element.tag === "pre") {
-      const code = rawText(element).replace(/\r\n?/g, "\n");
-      if (code.trim()) blocks.push({ text: code, heading: false, element, linked: 0, opensWithLink: false });
-    } else if (element.tag === "table" && holdsData(element)) {
-      for (const caption of childrenOf(element, "caption")) visitBlock(caption, inLink);
-      const table = tableBlock(element, skip);
-      if (table.text) blocks.push(table);
-    } else {
-      if (element.tag === "li") bullet = "- ";
-      for (const child of element.children) visit(child, element, inLink);
-      flush(element);
-      if (element.tag === "li") bullet = "";
-    }
+function flush(walk: Walk, element: Element): void {
+  const { text, linked, opensWithLink } = walk;
+  if (!text) return;
+  for (const paragraph of text.split("\n\n")) {
+    const heading = HEADINGS.has(element.tag) && paragraph.length < 300;
+    walk.blocks.push({
+      text: heading ? oneLine(paragraph) : walk.bullet + paragraph,
+      heading,
+      element,
+      linked: linked * (paragraph.length / text.length),
+      opensWithLink,
+    });
+    walk.bullet = "";
   }
+  walk.text = "";
+  walk.linked = 0;
+}
 
-  visitBlock(root, false);
-  return blocks;
+/** 10<sup>6</sup> is not 106. */
+function isExponent({ text, spaceDue }: Walk, raised: Element): boolean {
+  return !spaceDue && /^[-−]?\d/.test(rawText(raised)) && /\d/.test(text.slice(-1));
 }
 
 /** Manuals link each heading to itself. */
