@@ -1,3 +1,4 @@
+import { performance } from "node:perf_hooks";
 import { BudgetStop } from "../../engine/interruptions.ts";
 import type { Run } from "../../engine/types.ts";
 import { interleave, uniqueBy } from "../../lists.ts";
@@ -8,6 +9,7 @@ import type { Retrieval } from "../state.ts";
 
 /** How long the other pages are awaited once enough have arrived. */
 const LAST_CALL_MS = 300;
+const SLACK_MS = 50;
 
 export type Browsed = Omit<Retrieval, "read"> & { documents: Document[] };
 
@@ -33,10 +35,20 @@ export async function browse(run: Run, queries: string[], web: Web, effort: Effo
 /** Opens pages together, and gives up on the stragglers. */
 function openAll(run: Run, hits: Hit[], web: Web, effort: Effort): Promise<{ hit: Hit; opened: Opened }>[] {
   const giveUp = new AbortController();
-  const giveUpIn = (ms: number) => setTimeout(() => giveUp.abort(), ms).unref();
-  let arrived = 0;
+  let [arrived, awaited] = [0, hits.length];
+
+  /** Only idle time counts. In a busy worker a page is late because it waits for us, and would be lost for nothing. */
+  function giveUpIn(ms: number): void {
+    const { idle } = performance.eventLoopUtilization();
+    setTimeout(() => {
+      const leftMs = ms - (performance.eventLoopUtilization().idle - idle);
+      if (awaited > 0 && leftMs > SLACK_MS) giveUpIn(leftMs);
+      else giveUp.abort();
+    }, ms).unref();
+  }
+
   return hits.map(async (hit) => {
-    const opened = await web.open(run, hit, { signal: giveUp.signal });
+    const opened = await web.open(run, hit, { signal: giveUp.signal }).finally(() => awaited--);
     if (opened.ok) {
       arrived++;
       if (arrived === 1) giveUpIn(effort.patienceMs);
