@@ -9,10 +9,11 @@ import { note } from "./shared.ts";
 import { isWriting } from "./world/replies.ts";
 import { openWorld } from "./world/world.ts";
 
-/** Enough to keep every core busy, and too few for Conductor to give up on pages because it is busy itself. */
+/** Enough to keep every core busy. */
 const AT_ONCE = 2 * availableParallelism();
-/** As many go before, untimed: a service runs for days, and V8 takes that long to compile it. */
-const TIMED_RUNS = 50;
+const BATCH = 50;
+/** Batches are timed for this long, after as long untimed: a service runs for days, and V8 needs time to compile it. */
+const PHASE_MS = 20_000;
 
 const SYSTEMS: Record<string, { launch(runs: number): Launch; held: number }> = {
   conductor: { launch: (runs) => conductor({ runs }), held: 200 },
@@ -44,18 +45,19 @@ async function using(launch: Launch, measure: (system: System) => Promise<object
 
 async function throughput({ submit, reportOf, worker }: System) {
   const topic = world.set({ seed: 1, instant: true });
-  async function complete(count: number): Promise<void> {
-    const ids = await Promise.all(Array.from({ length: count }, () => submit({ topic })));
-    for (const id of ids) await reportOf(id, 100);
-  }
-  await complete(TIMED_RUNS);
   const cpuSeconds = () => sumOverGroup(worker.pid, "stat", cpuSecondsIn);
-  const [started, cpuBefore] = [performance.now(), cpuSeconds()];
-  await complete(TIMED_RUNS);
-  return {
-    "runs a second": Number((TIMED_RUNS / ((performance.now() - started) / 1000)).toFixed(2)),
-    "worker CPU ms a run": Math.round(((cpuSeconds() - cpuBefore) / TIMED_RUNS) * 1000),
-  };
+  async function phase() {
+    const [started, cpuBefore] = [performance.now(), cpuSeconds()];
+    let runs = 0;
+    for (; performance.now() - started < PHASE_MS; runs += BATCH) {
+      const ids = await Promise.all(Array.from({ length: BATCH }, () => submit({ topic })));
+      for (const id of ids) await reportOf(id, 100);
+    }
+    const rate = Number((runs / ((performance.now() - started) / 1000)).toFixed(2));
+    return { rate, cpuMs: Math.round(((cpuSeconds() - cpuBefore) / runs) * 1000) };
+  }
+  const [first, warm] = [await phase(), await phase()];
+  return { "runs a second": warm.rate, "while warming up": first.rate, "worker CPU ms a run": warm.cpuMs };
 }
 
 /** Each run has done its research, and waits for the model to write. */
