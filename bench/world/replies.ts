@@ -42,7 +42,9 @@ const CONDUCTOR: Record<string, Reply> = {
   plan: (prompt, { web }) => ({
     kind: "survey",
     language: "en",
-    questions: count(numberAfter("Write at most", prompt)).map((number) => proposal(web, number)),
+    questions: count(numberAfter("Write at most", prompt)).map((number) =>
+      number === 0 && prompt.includes("the topic as it stands") ? { question: "", queries: [] } : proposal(web, number),
+    ),
   }),
 
   finding(prompt, { web, secondRound }) {
@@ -51,7 +53,7 @@ const CONDUCTOR: Record<string, Reply> = {
     const sources = [...new Set(passages.map(sourceOf))].slice(0, SOURCES_PER_QUESTION);
     const firsts = sources.map((source) => passages.find((passage) => sourceOf(passage) === source));
     const kept = new Set([...firsts, ...passages.filter((passage) => sources.includes(sourceOf(passage)))]);
-    const isOpen = secondRound && prompt.includes(`Your question: ${questionOf(web, 0)}`);
+    const isOpen = secondRound && prompt.includes(`Your question: ${topicOf(web)}`);
     return {
       keep: [...kept].slice(0, numberAfter("Keep at most", prompt)).map(({ label }) => label),
       finding: padded("They establish it", LENGTH.finding),
@@ -61,7 +63,7 @@ const CONDUCTOR: Record<string, Reply> = {
   },
 
   outline(prompt) {
-    const labels = passagesIn(prompt).map(({ label }) => label);
+    const labels = passagesIn(prompt).map(({ label }) => Number(label.slice(1)));
     const sections = numberAfter("Plan", prompt);
     return {
       title: padded("A report", LENGTH.title),

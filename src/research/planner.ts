@@ -29,6 +29,11 @@ queries: for each question, one search of three to seven keywords as a good sour
 
 Reply with compact JSON only.`;
 
+/** The scout has the topic's pages already, so restating it would cost the planner's time and one more search. */
+const TOPIC_AS_IT_STANDS = `For a survey, give the first question as {"question":"","queries":[]}, which researches the topic as it stands.`;
+/** A longer topic needs the planner's keywords, and one outside ASCII its second search, in English. */
+const SHORT_TOPIC = /^[!-~]+( [!-~]+){0,11}$/;
+
 /** Writes the questions. Whatever the model says, there is at least one, so searching is never its choice. */
 export async function planner(run: Run, _state: unknown, context: Context): Promise<{ plan: Plan }> {
   const { input } = context;
@@ -52,6 +57,7 @@ export async function planner(run: Run, _state: unknown, context: Context): Prom
 async function draftPlan(run: Run, context: Context): Promise<Plan> {
   const { models, input, effort } = context;
   if (!models || input.questions) return literalPlan(context);
+  const isQuestionAlready = SHORT_TOPIC.test(input.topic) && !input.followUp;
   const answer = await models.object(run, "ask", {
     name: "plan",
     schema: reply,
@@ -59,10 +65,13 @@ async function draftPlan(run: Run, context: Context): Promise<Plan> {
     prompt: paragraphs(
       commission(context, { reachesWeb: context.web !== null }),
       `Write at most ${effort.questions} questions. The report will be in ${reportLanguage(context)}.`,
+      isQuestionAlready && TOPIC_AS_IT_STANDS,
     ),
     maxOutputTokens: 300 + 150 * effort.questions,
   });
-  const questions = answer.ok ? acceptQuestions(answer.value.questions, effort.questions) : [];
+  const proposed = answer.ok ? answer.value.questions : [];
+  if (isQuestionAlready && proposed[0]?.question === "") proposed[0] = { question: input.topic, queries: [] };
+  const questions = acceptQuestions(proposed, effort.questions);
   if (!answer.ok || questions.length === 0) {
     run.warn(
       `The planner gave no usable question, so the topic itself was searched. ${answer.ok ? "" : answer.detail}`.trim(),

@@ -11,7 +11,7 @@ export function phrase(maxLength = 300): z.ZodString {
   return z.string().meta({ maxLength });
 }
 
-/** Labels of passages, such as `P2`. */
-export function passageLabels(maxItems: number): z.ZodArray<z.ZodString> {
-  return listOf(phrase(5), maxItems);
+/** Passages by label, such as `P2`, or by its number alone, which is quicker to write. */
+export function passageLabels(maxItems: number): z.ZodType<(number | string)[]> {
+  return listOf(z.union([z.number(), phrase(5)]), maxItems);
 }

@@ -35,7 +35,7 @@ sections: shaped by what the topic asks (steps for a how-to, criteria for a choi
 disagreements: only where passages really conflict on the same matter, such as different figures for one thing or opposite findings. Name the matter, and each side in a few words. It gets a section of its own. Usually empty.
 gaps: up to three things that the topic asks for and the evidence does not tell, each as a question of at most eight words. Empty if none.
 
-Name passages by label, such as "P2". Reply with compact JSON only.`;
+Name passages by number: [2,5] for P2 and P5. Reply with compact JSON only.`;
 
 const FACT_WORDS = 120;
 /** A shorter report is one writer's job: a team repeats itself. docs/evaluation.md has the comparison. */
@@ -143,7 +143,7 @@ function acceptOutline(
   words: number,
   limit: number,
 ): Outline | undefined {
-  const backed = ({ point, passages }: { point: string; passages: string[] }) => ({
+  const backed = ({ point, passages }: typeof proposed.answer) => ({
     point: line(point),
     passageIds: shown.resolveAll(passages),
   });

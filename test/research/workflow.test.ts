@@ -45,6 +45,21 @@ describe("a written report", () => {
     expect(warned).not.toHaveBeenCalled();
   });
 
+  test("takes a short topic as its own first question, which is searched once", async () => {
+    const questions = [
+      { question: "", queries: [] },
+      { question: "Who runs MeyGen?", queries: ["MeyGen owner"] },
+    ];
+    const planner = () => ({ json: { kind: "survey", language: "en", questions } });
+    const { start, web, requestsOf } = await setUp({ pages: PAGES, model: { planner } });
+    expect((await start()).fields.research_plan).toEqual([TOPIC, "Who runs MeyGen?"]);
+    expect(web.queries.toSorted()).toEqual([TOPIC, "MeyGen owner"].toSorted());
+
+    const brief = `${TOPIC} We are choosing a supplier for a harbour, and have to decide by the end of spring.`;
+    expect((await start({ topic: brief })).fields.research_plan).toEqual(["Who runs MeyGen?"]);
+    expect(requestsOf("planner").map(({ prompt }) => prompt.includes("as it stands"))).toEqual([true, false]);
+  });
+
   test("opens with the answer, cites what was read, and ends with its gaps and sources", async () => {
     const { start, web } = await setUp({ pages: PAGES, files: FILES, model: {} });
     const run = await start();
@@ -171,6 +186,18 @@ describe("rounds", () => {
 
     expect(requestsOf("researcher")).toHaveLength(2);
     expect(run.report.gaps).toEqual(["tidal rotors attempt2"]);
+  });
+
+  test("do not blame a page for the time in which the worker was busy", async () => {
+    const pages = {
+      ...PAGES,
+      "/third": { title: "Tidal turbines power", text: "Tidal turbines make power.", delayMs: 700 },
+    };
+    const { start } = await setUp({ pages, model: {} });
+    const block = () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5);
+    const otherWork = setInterval(block, 1);
+    const run = await start({ depth: "quick" }).finally(() => clearInterval(otherWork));
+    expect(run.report.web).toMatchObject({ read: 3, missed: [] });
   });
 
   test("do not wait for a page that hangs, and name it", async () => {
