@@ -15,13 +15,13 @@ rmSync("dist", { recursive: true, force: true });
 await buildPage({ configFile: "web/vite.config.ts" });
 
 // Node spends longer finding and opening these packages' many small files than running them.
-const MANY_FILES = /^(zod|kysely|hono|@hono\/.*|@ai-sdk\/.*|@modelcontextprotocol\/server|htmlparser2)$/;
+const MANY_FILES = /^(zod|kysely|hono|@hono\/.*|@ai-sdk\/provider|htmlparser2)$/;
 
 const options = {
   entryNames: "[name]",
   outdir: "dist",
   bundle: true,
-  // LangGraph and Octokit are devDependencies, and so bundled: installed whole, they would add 70 MB.
+  // LangGraph, Octokit and the model and MCP SDKs are devDependencies, and so bundled: installed whole, they are large.
   external: Object.keys(manifest.dependencies).filter((name) => !MANY_FILES.test(name)),
   platform: "node",
   format: "esm",

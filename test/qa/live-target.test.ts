@@ -40,7 +40,7 @@ describeWith(["chromium"], "on a target whose data is real", () => {
   /** A tester's seat at the shop, and every request that has reached it. */
   async function seatAtShop(scheme, { isTrusted = true } = {}) {
     const received = new Set();
-    const certificate = throwawayCertificate();
+    const certificate = await throwawayCertificate();
     const server = scheme === "https" ? createHttpsServer(certificate) : createHttpServer();
     server.on("request", ({ method, url }, reply) => {
       if (url !== "/favicon.ico") received.add(`${method} ${url}`);

@@ -55,7 +55,7 @@ export async function startBrowserProxy({ origin, readOnly }: Scope = {}): Promi
   }
 
   // To see the requests inside a tunnel, the proxy ends the browser's TLS. `relay` checks the target's certificate.
-  const decrypting = readOnly && isHttps ? createTlsServer(throwawayCertificate(), passOn) : undefined;
+  const decrypting = readOnly && isHttps ? createTlsServer(await throwawayCertificate(), passOn) : undefined;
 
   /** HTTPS and WebSockets arrive as tunnels. */
   function openTunnel({ url }: IncomingMessage, client: Duplex): void {
