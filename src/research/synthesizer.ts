@@ -59,7 +59,8 @@ export async function synthesizer(run: Run, state: Research, context: Context): 
   // After a cap, what is left goes furthest in one prompt.
   const isCapped = state.findings.some(({ stopped }) => stopped);
   const needsTeam = Math.min(words, wordsWorth(evidence)) >= TEAM_WORDS;
-  if (isCapped || !(input.arrangement?.synthesizer ?? needsTeam)) return { outline: onePrompt() };
+  const isShared = passageIds.length > 1 && (input.arrangement?.synthesizer ?? needsTeam);
+  if (isCapped || !isShared) return { outline: onePrompt() };
 
   const job = { evidence, words, open: openQuestions(state.findings) };
   const outline = await unlessCapped(
