@@ -5,7 +5,7 @@ import { parse } from "yaml";
 import { packagePath } from "../../src/package.ts";
 import { setUp, TOPIC } from "../cli/setup.ts";
 import { startCli } from "../support/cli.ts";
-import { freePort } from "../support/postgres.ts";
+import { freePort } from "../support/loopback.ts";
 import { startServe } from "../support/serve.ts";
 import { describeCluster } from "./modes.ts";
 

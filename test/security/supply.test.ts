@@ -1,8 +1,8 @@
-import { describe, expect, it, onTestFinished } from "vitest";
+import { describe, expect, it } from "vitest";
 import { idOf, inventoryAt } from "../../src/workspace/advisories/inventory.ts";
 import { lookUp } from "../../src/workspace/advisories/osv.ts";
 import { addedCredentials, findCredentials, maskCredentials } from "../../src/workspace/scanners/credentials.ts";
-import { serveAdvisories } from "../support/advisory-server.ts";
+import { startAdvisories } from "../support/advisory-server.ts";
 import { startServer } from "../support/http.ts";
 import { settingsWith, TOKEN } from "./support.ts";
 
@@ -61,8 +61,7 @@ describe("advisories", () => {
   const many = Array.from({ length: 1200 }, (_, index) => ({ ecosystem: "npm", name: `p${index}`, version: "1.0.0" }));
 
   it("are found in any batch", async () => {
-    const osv = await serveAdvisories({ "p1100@1.0.0": { id: "TEST-1", severity: "MODERATE", fixed: "2.0.0" } });
-    onTestFinished(osv.close);
+    const osv = await startAdvisories({ "p1100@1.0.0": { id: "TEST-1", severity: "MODERATE", fixed: "2.0.0" } });
     expect(await lookUp(many, settingsWith(osv.env), signal)).toMatchObject([
       { name: "p1100", advisories: [{ id: "TEST-1", rating: "medium", fixedIn: ["2.0.0"] }] },
     ]);

@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, it, onTestFinished } from "vitest";
-import { serveAdvisories } from "../support/advisory-server.ts";
+import { expect, it } from "vitest";
+import { startAdvisories } from "../support/advisory-server.ts";
 import { agentOf, call, calls, finish } from "../support/agents.ts";
 import { runCli } from "../support/cli.ts";
 import { startServer } from "../support/http.ts";
@@ -151,8 +151,7 @@ describeWith(["git", "bwrap", "chromium", "nmap", "ffuf", "sqlmap", "wapiti"], "
   });
 
   it("blocks a library on an advisory and a secret, which it never repeats", async () => {
-    const osv = await serveAdvisories();
-    onTestFinished(osv.close);
+    const osv = await startAdvisories();
     const read = call("Read", { file_path: "sync.js" });
     const { cli, repo, settings, model, asked } = await approvedBuild({
       env: osv.env,

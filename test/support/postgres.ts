@@ -1,20 +1,11 @@
 import { execFile } from "node:child_process";
-import { once } from "node:events";
 import { writeFileSync } from "node:fs";
-import { createServer } from "node:net";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import pg from "pg";
 import { daemonFolder, daemonUser, startDaemon } from "./daemon.ts";
+import { freePort } from "./loopback.ts";
 import { findProgram } from "./programs.ts";
-
-export async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
-  await promisify(server.close.bind(server))();
-  return port;
-}
 
 /** A real Postgres on loopback. `createDatabase()` gives the URL of an empty database, and `halt()` crashes it. */
 export async function startPostgres({ durable = false } = {}) {

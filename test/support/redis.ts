@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { daemonFolder, daemonUser, startDaemon } from "./daemon.ts";
-import { freePort } from "./postgres.ts";
+import { freePort } from "./loopback.ts";
 import { findProgram } from "./programs.ts";
 
 /** A real Redis on loopback that saves nothing. With `tls` it also needs a password, and `env` trusts its certificate. */

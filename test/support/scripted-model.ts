@@ -1,7 +1,6 @@
-import { once } from "node:events";
-import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
+import { listen } from "./loopback.ts";
 
 const fourCharactersEach = (text) => Math.ceil(text.length / 4);
 
@@ -19,7 +18,7 @@ const fourCharactersEach = (text) => Math.ceil(text.length / 4);
  * and any object may add `delayMs`, or `cutOff: true` to drop the connection halfway through the reply.
  * A list in place of the function is played in order, and its last entry repeats.
  */
-export async function serveScriptedModel(script, { countTokens = fourCharactersEach, port = 0 } = {}) {
+export async function serveScriptedModel(script, { countTokens = fourCharactersEach } = {}) {
   const requests = [];
   /** The replies sent in full: {request, reply, usage}. */
   const completed = [];
@@ -46,16 +45,15 @@ export async function serveScriptedModel(script, { countTokens = fourCharactersE
     send(response, 200, body);
   }
 
-  const server = createServer((incoming, response) => {
+  const { url: origin, close } = await listen((incoming, response) => {
     answer(incoming, response).catch((error) => {
       if (!incoming.complete) return;
       errors.push(error);
       send(response, 400, { error: { message: `The test's script failed: ${error.message}` } });
     });
-  }).listen(port, "127.0.0.1");
-  await once(server, "listening");
+  });
 
-  const url = `http://127.0.0.1:${server.address().port}/v1`;
+  const url = `${origin}/v1`;
   return {
     url,
     requests,
@@ -65,10 +63,7 @@ export async function serveScriptedModel(script, { countTokens = fourCharactersE
     env: { CONDUCTOR_MODEL: "compatible:scripted", CONDUCTOR_MODEL_URL: url },
     choice: { model: "compatible:scripted", fastModel: "compatible:scripted", baseUrl: url, guessed: false },
     tokensServed: () => completed.reduce((sum, { usage }) => sum + usage.total_tokens, 0),
-    close() {
-      server.close();
-      server.closeAllConnections();
-    },
+    close,
   };
 }
 

@@ -1,6 +1,5 @@
-import { once } from "node:events";
-import { createServer } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
+import { listen } from "./loopback.ts";
 
 const escapeHtml = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll('"', "&quot;");
 const wordsOf = (text) => new Set(text.toLowerCase().match(/\p{Script=Han}|[\p{L}\p{N}]{3,}/gu));
@@ -60,20 +59,13 @@ export async function serveWeb(pages = {}, { search = matchingPaths(pages), sear
     response.end(page.body ?? articleHtml(page));
   }
 
-  const server = createServer((request, response) => {
+  const { url, host, close } = await listen((request, response) => {
     const { pathname, searchParams } = new URL(request.url, url);
     if (pathname === "/search") return answerSearch(searchParams.get("q") ?? "", response);
     if (pathname !== "/robots.txt") fetched.push(pathname);
     return answerPage(pages[pathname] ?? { status: 404, body: "Not found" }, response);
-  }).listen(0, "127.0.0.1");
-  await once(server, "listening");
+  });
 
-  const host = `127.0.0.1:${server.address().port}`;
-  const url = `http://${host}`;
   const settings = { CONDUCTOR_SEARCH: "searxng", SEARXNG_URL: url, CONDUCTOR_ALLOW_HOSTS: host };
-  function close() {
-    server.close();
-    server.closeAllConnections();
-  }
   return { url, host, settings, queries, fetched, close };
 }

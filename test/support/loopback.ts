@@ -1,0 +1,18 @@
+// Needs no test runner, so the benchmarks use it too.
+import { once } from "node:events";
+import { createServer } from "node:http";
+
+/** An HTTP server on a free loopback port: {server, port, host, url, close}. */
+export async function listen(handler = undefined) {
+  const server = createServer(handler).listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address();
+  const host = `127.0.0.1:${port}`;
+  return { server, port, host, url: `http://${host}`, close: () => void server.close().closeAllConnections() };
+}
+
+export async function freePort() {
+  const { server, port } = await listen();
+  await once(server.close(), "close");
+  return port;
+}
