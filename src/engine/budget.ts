@@ -15,7 +15,7 @@ export interface Purse {
   elapsedMs(): number;
 }
 
-/** `cutShortBy` names the cap when the call was granted less than it asked for, and needed what it got. */
+/** `cutShortBy` names the cap when the call was granted less than it asked for, and that was too little. */
 export type Receipt<T> = Charged<T> & { cutShortBy?: Cap };
 
 interface Reservation {
@@ -87,8 +87,7 @@ export function createPurse(run: RunRecord, recorder: Recorder, signal: AbortSig
       await recorder.commit();
       const timeCap = { ms: left(keep).seconds * 1000, lateness: () => new BudgetStop("time"), follows: [signal] };
       const result = await withDeadline(timeCap, (limited) => spend({ ...amount, signal: limited }, call));
-      const usedItsShare = result.usage.output_tokens >= amount.tokens - (request.least ?? request.most).tokens;
-      return { ...result, cutShortBy: usedItsShare ? limitedBy : undefined };
+      return { ...result, cutShortBy: result.cutOff ? limitedBy : undefined };
     } finally {
       release();
     }

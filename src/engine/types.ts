@@ -39,12 +39,13 @@ export interface Run {
   /** A workflow inside this one: its keys take a prefix, and its `show` does not touch the parent's fields. */
   child(prefix: string): Run;
   /**
-   * The same run, for work that changes nothing in the outside world. A call still commits before it returns. Any other
-   * step, which costs nothing to do again, goes with the next commit.
+   * The same run, for work that changes nothing in the outside world. A step that is a call, or is charged, still
+   * commits before it returns. Any other, which costs nothing to do again, goes with the next commit.
    */
   reading(): Run;
 
   // These four take effect when the enclosing step commits, so a replay never repeats them.
+  // A step that a cap shaped is done anew under a larger budget, and then its events come a second time.
   /** Sets fields of the run as the CLI and API show it, such as `research_plan` or `branch`. */
   show(fields: Record<string, unknown>): void;
   warn(text: string): void;
@@ -132,6 +133,8 @@ export interface Grant extends Amount {
 export interface Charged<T> {
   value: T;
   usage: Usage;
+  /** The call ran out of room. If its grant was less than `most`, a larger budget redoes it. */
+  cutOff?: boolean;
 }
 
 export const RUN_STATUSES = ["pending", "running", "waiting", "complete", "failed", "cancelled"] as const;

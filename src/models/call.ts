@@ -77,7 +77,7 @@ async function attempt(call: Call): Promise<Completion> {
     });
     const cost_usd = price ? costOf(price, tokens) : null;
     const usage = { model_calls: 1, input_tokens: tokens.input, output_tokens: tokens.output, cost_usd };
-    return { value: completion, usage };
+    return { value: completion, usage, cutOff: completion.finish === "cut-off" || tokens.output >= outputLimit };
   });
   if (dialect.thinks || !reply.thought) return reply;
   call.endpoint.dialect.thinks = true;

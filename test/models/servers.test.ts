@@ -1,6 +1,4 @@
-import { once } from "node:events";
-import { createServer } from "node:http";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { z } from "zod";
 import { startServer } from "../support/http.ts";
 import { startModelServer } from "../support/model-server.ts";
@@ -45,6 +43,21 @@ test("a small budget still buys the start of a long text", async () => {
   expect((await withModels(server.env, ask, { tokens: 1000 })).output).toEqual({ ok: true, value: "Hi" });
 });
 
+test.each([
+  ["a whole reply", "Hi. ".repeat(100), { stoppedBy: null, calls: 1, events: 1 }],
+  ["a reply that was cut off", "Hi. ".repeat(1000), { stoppedBy: "tokens", calls: 2, events: 2 }],
+])("after a tight budget, a larger one redoes a step only if it lost something: %s", async (_, reply, expected) => {
+  const server = await startModelServer([reply]);
+  const write = (models, run) =>
+    run.step("write", async (step) => {
+      await models.text(step, "ask", { prompt: "Hello", maxOutputTokens: 8000 });
+      step.emit("written", "");
+    });
+  const { stoppedBy, resume } = await withModels(server.env, write, { tokens: 850 });
+  const events = (await resume({ budget: { tokens: 100_000 } })).events.filter(({ type }) => type === "written");
+  expect({ stoppedBy, calls: server.requests.length, events: events.length }).toEqual(expected);
+});
+
 async function startStreamer(deltas, ending) {
   const events = [...deltas.map((delta) => JSON.stringify({ choices: [{ delta }] })), ...ending];
   const { url } = await startServer((_, response) => {
@@ -77,15 +90,13 @@ test("a stream that just stops is not taken for a whole reply", async () => {
 
 test("HTTPS_PROXY carries calls to https addresses, except those in NO_PROXY", async () => {
   const tunnels = [];
-  const proxy = createServer().listen(0, "127.0.0.1");
-  proxy.on("connect", (request, socket) => {
+  const proxy = await startServer();
+  proxy.server.on("connect", (request, socket) => {
     tunnels.push(request.url);
     socket.end("HTTP/1.1 403 Forbidden\r\n\r\n");
   });
-  await once(proxy, "listening");
-  onTestFinished(() => void proxy.close());
   const server = await startModelServer(["Hi"]);
-  const plain = { ...server.env, HTTPS_PROXY: `127.0.0.1:${proxy.address().port}`, CONDUCTOR_MODEL_RETRIES: "0" };
+  const plain = { ...server.env, HTTPS_PROXY: proxy.host, CONDUCTOR_MODEL_RETRIES: "0" };
   const secure = { ...plain, CONDUCTOR_MODEL_URL: server.url.replace("http:", "https:") };
 
   expect((await withModels(plain, askForText)).output.value).toBe("Hi");
