@@ -32,6 +32,8 @@ export function node<State, Context, Update>(
 ): (state: State, config: LangGraphRunnableConfig) => Promise<Update> {
   return async (state, config) => {
     const { run, context, running, failures } = (config.configurable as { scope: Scope<Context> }).scope;
+    // LangGraph stops the graph in which a node failed, but not a subgraph that runs beside it.
+    if (failures.length > 0) throw failures[0];
     const step = run.step(key ? `${name}-${key(state)}` : name, (inner) => work(inner, state, context), {
       kind: "node",
       label: name,
@@ -59,7 +61,7 @@ interface Invokable<Input, State> {
   invoke(input: Input, config: { recursionLimit: number; configurable: Record<string, unknown> }): Promise<State>;
 }
 
-/** Makes a compiled graph a node of another. It takes only the scope from its parent, since the run's signal stops it. */
+/** Makes a compiled graph a node of another. It takes only the scope from its parent, which is enough to stop it. */
 export function subgraph<Input, State>(graph: Invokable<Input, State>) {
   return (input: Input, config: LangGraphRunnableConfig): Promise<State> => {
     allowManyBranches(config);
