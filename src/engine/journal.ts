@@ -37,7 +37,7 @@ export interface OpenStep {
   provisional: boolean;
 }
 
-/** `rides` lets a step return before it is durable. Commits keep their order, so a crash loses only the latest steps. */
+/** `rides` lets an unpaid step return before it is durable. Commits keep their order, so a crash loses only the latest steps. */
 type Options = StepOptions & { rides?: boolean };
 
 export interface Effect {
@@ -145,7 +145,7 @@ async function perform<T>(
     details: JSON.stringify(details),
     result,
   });
-  if (rides) recorder.commitSoon();
+  if (rides && !open.usage) recorder.commitSoon();
   else await recorder.commit();
   session.committed.set(id, open.provisional);
   return result;

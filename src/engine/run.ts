@@ -26,7 +26,7 @@ interface Scope {
 
 /** The handle that a workflow uses. */
 export function createRunHandle(session: Session, scope: Scope = { prefix: "", keep: 0 }): Run {
-  const { store, record, purse } = session;
+  const { store, record, purse, recorder } = session;
   const { prefix, keep, open } = scope;
   const within = (changes: Partial<Scope>): Run => createRunHandle(session, { ...scope, ...changes });
 
@@ -86,7 +86,10 @@ export function createRunHandle(session: Session, scope: Scope = { prefix: "", k
     emit: (type, message, data) => addEffect({ event: { type, message, data } }),
     attach: (attachment) => addEffect({ attachment }),
     progress: (type, message, data) => announce(session, { type, message, data }),
-    attachment: (name, runId = record.id) => readAttachment(store, runId, name).catch(asStoreFailure),
+    async attachment(name, runId = record.id) {
+      await recorder.stepsStored();
+      return readAttachment(store, runId, name).catch(asStoreFailure);
+    },
   };
   return run;
 }

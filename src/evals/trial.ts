@@ -43,6 +43,7 @@ function metered(run: Run, bill: { usage: Usage }): Run {
     },
     child: (prefix) => metered(run.child(prefix), bill),
     keeping: () => metered(run, bill),
+    reading: () => metered(run.reading(), bill),
     emit() {},
 
     async step(key, work, { kind, ...options } = {}) {

@@ -124,6 +124,17 @@ describeOnBothStores("the engine", (freshStore) => {
     });
   });
 
+  test("a reading run can read what a step attached, and commits any step that paid", async () => {
+    const engine = await engineFor(async (whole) => {
+      const run = whole.reading();
+      await run.step("save", (step) => step.attach({ name: "a", mediaType: "x/y", content: new Uint8Array([1]) }));
+      const file = await run.attachment("a");
+      await run.step("pay", (step) => step.charge({ most: tokens(9) }, async () => ({ value: 0, usage: used(1) })));
+      return { file: file?.name, steps: (await listSteps(engine.store, run.id)).map(({ key }) => key).sort() };
+    });
+    expect((await engine.start()).output).toEqual({ file: "a", steps: ["pay", "save"] });
+  });
+
   test("a worker that has lost its run sends no paid call", async () => {
     let sent = 0;
     const engine = await engineFor(async (run) => {
