@@ -16,7 +16,7 @@ export interface Purse {
 }
 
 /** `cutShortBy` names the cap when the call was granted less than it asked for, and that was too little. */
-export type Receipt<T> = Charged<T> & { cutShortBy?: Cap };
+type Receipt<T> = Charged<T> & { cutShortBy?: Cap };
 
 interface Reservation {
   amount: Amount;

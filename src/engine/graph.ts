@@ -17,7 +17,7 @@ interface Scope<Context> {
   failures: unknown[];
 }
 
-export interface NodeOptions<State> {
+interface NodeOptions<State> {
   /** Tells apart the visits to a node that runs more than once, such as by round and question. Never call order. */
   key?(state: State): string | number;
   /** What the result depends on. Default: all the state that the node is given. */

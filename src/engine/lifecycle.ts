@@ -32,7 +32,7 @@ export interface NewRun extends Placement, Admission {
   idempotency?: { hash: string; requestHash: string };
 }
 
-export interface Resumption extends Placement, Admission {
+interface Resumption extends Placement, Admission {
   caps?: Budget;
   input?: unknown;
 }

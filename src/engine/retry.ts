@@ -20,7 +20,7 @@ export class CallFailure extends Error {
   }
 }
 
-export interface RetryPolicy {
+interface RetryPolicy {
   attempts: number;
   /** Doubles after each failure, up to 30 s. */
   firstDelayMs: number;

@@ -6,8 +6,7 @@ import { claimRun, HEARTBEAT_MS, newWorkerId, renewLeases, stillOwned } from "./
 import { changeRun } from "./store/changes.ts";
 import { findRun, type RunRecord } from "./store/queries.ts";
 import type { Store } from "./store/store.ts";
-import type { Workflow } from "./types.ts";
-import { ACTIVE } from "./types.ts";
+import { ACTIVE, type Workflow } from "./types.ts";
 
 export interface WorkerOptions {
   store: Store;

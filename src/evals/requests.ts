@@ -17,7 +17,7 @@ import { MATERIAL, type ScoreInput } from "./workflow.ts";
 
 const BUDGET: Budget = { cost_usd: 10, tokens: 10_000_000, seconds: 3 * 60 * 60 };
 
-export interface EvalRequest {
+interface EvalRequest {
   suites?: string[];
   arms?: string[];
   ids?: string[];

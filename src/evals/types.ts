@@ -85,7 +85,7 @@ export interface Sample {
 
 export type Mark<Name extends string = string> = Sample & { score: Name; arm: string };
 
-export interface Scoring {
+interface Scoring {
   judge: Models | null;
   settings: Settings;
 }

@@ -1,7 +1,6 @@
 import type { Amount, ChargeRequest } from "../engine/types.ts";
 import type { Price } from "./catalog.ts";
 import { worstCost } from "./prices.ts";
-import { FRAMING } from "./tokens.ts";
 
 /** What to reserve for a prompt of at most `input` tokens, and an output limit from `least` to `wanted`. */
 export function reservation(price: Price | undefined, input: number, wanted: number, least: number): ChargeRequest {
@@ -13,13 +12,6 @@ export function reservation(price: Price | undefined, input: number, wanted: num
 export function grantedOutput(price: Price | undefined, input: number, wanted: number, grant: Amount): number {
   const byTokens = Math.min(wanted, grant.tokens - input);
   return largest(byTokens, (output) => worstCost(price, input, output) <= grant.cost_usd + ROUNDING_USD);
-}
-
-/** The bytes of prompt that `left` can reserve beside a reply of `output` tokens. */
-export function affordableInput(price: Price | undefined, output: number, left: Amount): number {
-  const most = Math.min(Math.floor(left.tokens - output), Number.MAX_SAFE_INTEGER);
-  const input = largest(most, (tokens) => worstCost(price, tokens, output) <= left.cost_usd);
-  return Math.max(0, input - FRAMING.request - FRAMING.schema - FRAMING.message);
 }
 
 const ROUNDING_USD = 1e-12;

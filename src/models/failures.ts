@@ -8,7 +8,7 @@ import { type Cause, diagnose } from "./diagnosis.ts";
 import type { Endpoint } from "./endpoint.ts";
 import { readRefusal } from "./refusal.ts";
 
-export type FailureCause = Cause | { kind: "unreachable" | "timeout" };
+type FailureCause = Cause | { kind: "unreachable" | "timeout" };
 
 /** A request that brought no reply. It keeps nothing of the SDK's error, which holds the prompt and the headers. */
 export class ModelFailure extends Error {

@@ -1,7 +1,6 @@
 import type { Run } from "../engine/types.ts";
 import { UsageError } from "../errors.ts";
 import type { Settings } from "../settings.ts";
-import { affordableInput } from "./allowance.ts";
 import { callModel } from "./call.ts";
 import { type ModelChoice, modelRefusal } from "./choice.ts";
 import { resolveEndpoint } from "./endpoint.ts";
@@ -45,8 +44,6 @@ export function openModels(choice: ModelChoice, settings: Settings): Models {
 
     inputLimit: inputLimitOf(Math.min(main.dialect.window, endpoints.fast.dialect.window)),
     estimateTokens,
-    affordableBytes: (run, { tier = "main", maxOutputTokens = DEFAULT_OUTPUT_TOKENS } = {}) =>
-      affordableInput(endpoints[tier].price, maxOutputTokens, run.budget().left),
   };
 }
 

@@ -25,7 +25,7 @@ export interface Completion {
   parts?: AssistantPart[];
 }
 
-export interface SendOptions {
+interface SendOptions {
   outputLimit: number;
   promptTokens: number;
   signal: AbortSignal;

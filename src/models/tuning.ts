@@ -3,7 +3,7 @@ import { listSetting, type Settings } from "../settings.ts";
 import type { Price } from "./catalog.ts";
 
 /** The settings that override the catalog. */
-export interface Tuning {
+interface Tuning {
   window?: number;
   timeoutSeconds?: number;
   concurrency?: number;

@@ -16,13 +16,11 @@ export interface Models {
   readonly inputLimit: number;
   /** A cautious guess, for fitting text into `inputLimit`. */
   estimateTokens(text: string): number;
-  /** The UTF-8 bytes of prompt and schema for which the budget can still pay. Read it inside a step. */
-  affordableBytes(run: Run, options?: CallOptions): number;
 }
 
 export type Tier = "main" | "fast";
 
-export interface CallOptions {
+interface CallOptions {
   /** Default: `main`. */
   tier?: Tier;
   /** Room for the visible reply. Default: 4,096, or 16,384 for a turn. A model that thinks gets more. */
@@ -34,14 +32,14 @@ export interface TextRequest extends CallOptions {
   prompt: Content;
 }
 
-export interface ObjectRequest<T> extends TextRequest {
+interface ObjectRequest<T> extends TextRequest {
   /** An object schema. */
   schema: ZodType<T>;
   /** Names the schema on the wire: letters, digits, `_` and `-`. Default: `reply`. */
   name?: string;
 }
 
-export interface TurnRequest extends CallOptions {
+interface TurnRequest extends CallOptions {
   system?: string;
   messages: ChatMessage[];
   tools: ToolSpec[];

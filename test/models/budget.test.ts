@@ -39,14 +39,6 @@ test("the output limit shrinks to what is left, and a larger budget asks again",
   expect((await run.resume({ budget: { tokens: 50_000 } })).output.truncated).toBeUndefined();
 });
 
-test("a prompt of the affordable size is granted its reply", async () => {
-  const server = await startModelServer(["Hi"]);
-  const ask = (models, run) => models.text(run, "ask", { prompt: "x".repeat(models.affordableBytes(run)) });
-  await withModels({ ...server.env, CONDUCTOR_MODEL_PRICE: "2,10" }, ask, { cost_usd: 0.1 });
-  expect(server.requests[0].prompt.length).toBeGreaterThan(28_000);
-  expect(server.requests[0].maxTokens).toBeGreaterThanOrEqual(4096);
-});
-
 test("an unknown price gives no cost and one warning", async () => {
   const server = await startModelServer(["Hi"]);
   const run = await withModels(server.env, (models, handle) =>

@@ -76,7 +76,7 @@ export interface StepsTable {
   result: Json;
 }
 
-export interface EventsTable {
+interface EventsTable {
   run_id: string;
   number: number;
   at: Instant;
@@ -84,14 +84,14 @@ export interface EventsTable {
   body: Json;
 }
 
-export interface AttachmentsTable {
+interface AttachmentsTable {
   run_id: string;
   name: string;
   media_type: string;
   content: Uint8Array;
 }
 
-export interface WorkersTable {
+interface WorkersTable {
   id: string;
   alive_until: Instant;
 }
@@ -109,7 +109,7 @@ export interface ApiKeysTable {
 }
 
 /** It outlives runs, so deleting one refunds nothing. */
-export interface SpendingTable {
+interface SpendingTable {
   key_id: string;
   /** Such as `2027-01`, in UTC. */
   month: string;
@@ -117,7 +117,7 @@ export interface SpendingTable {
 }
 
 /** The index over runs' metadata. */
-export interface LabelsTable {
+interface LabelsTable {
   run_id: string;
   /** A hash of one name and its value. */
   label: string;

@@ -52,7 +52,7 @@ export async function auditStatements(run: Run, judge: Models, statements: State
   return read(statements, await askJudge(run, judge, request));
 }
 
-export interface ReportAudit {
+interface ReportAudit {
   topic: string;
   statements: Statement[];
   questions: string[];

@@ -7,7 +7,7 @@ import { askJudge } from "./ask.ts";
 
 const schema = z.object({ matches: z.array(z.object({ expected: z.int(), given: z.int() })) });
 
-export interface Matching {
+interface Matching {
   /** When a given item counts for an expected one. */
   rule: string;
   subject: string;

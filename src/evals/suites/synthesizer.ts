@@ -47,29 +47,16 @@ export const synthesizerSuite: Suite<Output, Name> = {
       const missed = contradictions.filter((pair) => !outline.disagreements.some((it) => opposes(it, pair)));
       const invented = outline.disagreements.filter((it) => !contradictions.some((pair) => opposes(it, pair)));
       const mark = (score: Name, items: unknown[]) => ({ arm, id, score, note: [topic, ...items].join("\n") });
+      const headings = thin.map(({ heading }) => heading);
+      const pairs = missed.map((pair) => pair.join(" against "));
+      const subjects = invented.map(({ about }) => about);
+      // An outline with no theme at all is a failure, not an empty case.
+      const wellFounded = share(themes.length - thin.length, Math.max(1, themes.length));
+      const noticed = share(contradictions.length - missed.length, contradictions.length);
       return [
-        {
-          ...mark(
-            "themes with two findings",
-            thin.map(({ heading }) => heading),
-          ),
-          // An outline with no theme at all is a failure, not an empty case.
-          ...share(themes.length - thin.length, Math.max(1, themes.length)),
-        },
-        {
-          ...mark(
-            "contradictions noticed",
-            missed.map((pair) => pair.join(" against ")),
-          ),
-          ...share(contradictions.length - missed.length, contradictions.length),
-        },
-        {
-          ...mark(
-            "invented disagreements",
-            invented.map(({ about }) => about),
-          ),
-          value: invented.length,
-        },
+        { ...mark("themes with two findings", headings), ...wellFounded },
+        { ...mark("contradictions noticed", pairs), ...noticed },
+        { ...mark("invented disagreements", subjects), value: invented.length },
       ];
     }),
 };

@@ -20,7 +20,7 @@ import { backedShare, titled } from "./researcher.ts";
 import { goldRecall } from "./retrieval.ts";
 
 /** A report without anything that tells which arm wrote it: no title, notices, verdicts or list of gaps. */
-export interface Written extends Case<"questions"> {
+interface Written extends Case<"questions"> {
   plan: string[];
   text: string;
   statements: Statement[];
