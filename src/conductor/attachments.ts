@@ -1,14 +1,15 @@
+import { jsonAttachment, parseAttachment } from "../engine/attachments.ts";
 import type { Run } from "../engine/types.ts";
 
 /** Call it inside a step. */
 export function attachJson(run: Run, name: string, value: unknown): void {
-  run.attach({ name, mediaType: "application/json", content: Buffer.from(JSON.stringify(value)) });
+  run.attach(jsonAttachment(name, value));
 }
 
 /** What `attachJson` kept with this run, or with the run that `runId` names. */
 export async function readJson<T>(run: Pick<Run, "attachment">, name: string, runId?: string): Promise<T | undefined> {
   const file = await run.attachment(name, runId);
-  return file && JSON.parse(Buffer.from(file.content).toString());
+  return file && parseAttachment<T>(file);
 }
 
 /** The files numbered from 1, up to the first that is missing. */

@@ -19,7 +19,7 @@ export interface ApiKey {
   revoked_at: string | null;
 }
 
-export type NewKey = Pick<ApiKey, "name" | "permissions" | "requests_per_minute" | "monthly_cap_usd">;
+type NewKey = Pick<ApiKey, "name" | "permissions" | "requests_per_minute" | "monthly_cap_usd">;
 
 // A key is 256 random bits, so a fast hash is enough.
 const hashKey = (secret: string): string => createHash("sha256").update(secret).digest("hex");

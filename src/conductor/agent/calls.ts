@@ -92,7 +92,7 @@ async function review<Result>(agent: Agent<Result>, key: string, call: ToolCall)
 }
 
 function journal<Result, T>(
-  { context: { run, workspace }, name, request }: Agent<Result>,
+  { context: { run, workspace }, request }: Agent<Result>,
   key: string,
   call: ToolCall,
   writes: boolean | undefined,
@@ -101,7 +101,6 @@ function journal<Result, T>(
   // With the task in the input, an agent that starts again on another task inherits no results.
   const options: StepOptions = {
     kind: "tool",
-    label: `${name}: ${call.name}`,
     input: { call, task: request.task },
     prompt: JSON.stringify(call.input),
   };

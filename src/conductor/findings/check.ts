@@ -20,7 +20,7 @@ export interface Examination {
   withdrawn?: string[];
 }
 
-export interface CheckRequest {
+interface CheckRequest {
   name: string;
   /** The team's previous summary. Its blocking findings from this check are replayed first. */
   previous?: CheckSummary;

@@ -10,7 +10,7 @@ import type { Expectation } from "./steps.ts";
 
 type ExpectationOf<Name> = Extract<Expectation, { do: Name }>;
 
-export interface Observation {
+interface Observation {
   /** How the expectation was broken, in words that are the same each time. Absent when it was met. */
   symptom?: string;
   /** What may differ between two sightings, such as timings. */

@@ -11,7 +11,7 @@ import type { Subject } from "./subject.ts";
 /** Measures `subject` at a commit. Returns the symptom, in words that are the same each time, or nothing if all is well. */
 export type Measure = (subject: string, commit: string) => Promise<string | undefined>;
 
-export interface RigOptions {
+interface RigOptions {
   subject: Subject;
   workspace: Workspace;
   settings: Settings;

@@ -15,7 +15,7 @@ export interface Reply {
 /** The status of a request that got no answer, or of a command that had to be stopped. */
 export const NO_REPLY = -1;
 
-export interface SessionParts {
+interface SessionParts {
   browser(): Promise<Browser>;
   startApp(): Promise<Instance>;
   exec(command: string): Promise<CommandResult>;

@@ -11,7 +11,7 @@ import type { Retrieval } from "../state.ts";
 const LAST_CALL_MS = 300;
 const SLACK_MS = 50;
 
-export type Browsed = Omit<Retrieval, "read"> & { documents: Document[] };
+type Browsed = Omit<Retrieval, "read"> & { documents: Document[] };
 
 /** Searches and opens the best results. At a cap it returns what has arrived. */
 export async function browse(run: Run, queries: string[], web: Web, effort: Effort): Promise<Browsed> {

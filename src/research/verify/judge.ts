@@ -9,7 +9,7 @@ import { hasFigures } from "./inspect.ts";
 import { type Case, type Check, promptFor, replySchema, systemPrompt } from "./prompt.ts";
 import type { Outcome } from "./types.ts";
 
-export interface Judging {
+interface Judging {
   models: Models;
   /** Asks for a rewrite of each claim that fails, and lets a claim rest on any source that was shown. */
   repair: boolean;

@@ -16,7 +16,7 @@ export interface Scope {
   readOnly?: boolean;
 }
 
-export interface BrowserProxy {
+interface BrowserProxy {
   /** Playwright's `proxy` option. Without the bypass rule, Chromium would reach loopback directly. */
   option: { server: string; bypass: string };
   /** The Set-Cookie headers of the replies, as they were sent. */

@@ -9,7 +9,7 @@ export interface HttpRequest {
   body?: string;
 }
 
-export interface HttpReply {
+interface HttpReply {
   status: number;
   headers: Headers;
   body: string;

@@ -43,7 +43,7 @@ cp "$GIT_DIR/index" "$TMPDIR/index"
 tree=$(export GIT_INDEX_FILE="$TMPDIR/index"; git update-index -z --index-info && git write-tree)
 git read-tree --reset -u $tree`;
 
-export interface PrivateGitOptions extends WorkspaceOptions {
+interface PrivateGitOptions extends WorkspaceOptions {
   root: string;
   gitFolder: string;
   objects: { folders: string[]; format: string };

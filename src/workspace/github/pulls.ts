@@ -2,7 +2,7 @@ import { git, gitLookUp } from "../git/run.ts";
 import { addedCredentials } from "../scanners/credentials.ts";
 import type { GitHub } from "./client.ts";
 
-export interface PullRequest {
+interface PullRequest {
   branch: string;
   /** The commit that was judged. It is pushed, wherever the local branch has moved since. */
   commit: string;

@@ -7,7 +7,7 @@ import { listSetting, type Settings } from "../../settings.ts";
 import { hostAndPort } from "../../sources/web/urls.ts";
 import { closerOf, listenOnFreePort, splice } from "./ports.ts";
 
-export interface RegistryProxy {
+interface RegistryProxy {
   port: number;
   /** The variables that send a tool through it. */
   env: Record<string, string>;

@@ -7,7 +7,7 @@ import { wordList } from "../../text.ts";
 import { pickSettings } from "./toolchain.ts";
 
 /** What set-up may reach, and the variables and certificate files that send the tools there. */
-export interface Registries {
+interface Registries {
   /** As `host:port`. */
   hosts: string[];
   env: Record<string, string>;

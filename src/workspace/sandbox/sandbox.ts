@@ -9,7 +9,7 @@ import { CappedOutput } from "./output.ts";
 import { confineWithSeatbelt } from "./seatbelt.ts";
 import type { Confinement, SandboxSpec } from "./types.ts";
 
-export interface Sandboxed {
+interface Sandboxed {
   stdin: Writable;
   stdout: Readable;
   stderr: Readable;

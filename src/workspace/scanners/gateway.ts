@@ -23,7 +23,7 @@ export interface Tally {
   capped: boolean;
 }
 
-export interface Gateway {
+interface Gateway {
   port: number;
   tally(): Tally;
   close(): void;

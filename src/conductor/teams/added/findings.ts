@@ -51,7 +51,7 @@ export function proveFindings(
     const checks: Check[] = [{ name: "review", status, detail: `Findings: ${findings.length}.` }, ...unfinished];
     return { commit, verdict: verdictOf({ checks, findings }), summary: judgement.summary, checks, findings };
   };
-  return context.run.step(key, prove, { kind: "tool", label: "Reproduce findings", input: { commit, judgement } });
+  return context.run.step(key, prove, { kind: "tool", input: { commit, judgement } });
 }
 
 async function proofOf({ workspace }: TeamContext, commit: string, claim: Claim): Promise<string | undefined> {

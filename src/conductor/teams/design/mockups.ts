@@ -36,7 +36,7 @@ export function showMockups(context: TeamContext, key: string, pages: Record<str
     };
     return Promise.all(Object.entries(pages).map(show)).finally(browser?.close);
   };
-  return run.step(key, work, { kind: "tool", label: "Render in Chromium", input: pages });
+  return run.step(key, work, { kind: "tool", input: pages });
 }
 
 function keep(run: Run, path: string, page: string, rendered?: RenderedMockup): ShownMockup {

@@ -29,7 +29,7 @@ interface Site {
   robots?: Robots;
 }
 
-export type PageReader = (address: string, signal: AbortSignal) => Promise<Opened>;
+type PageReader = (address: string, signal: AbortSignal) => Promise<Opened>;
 
 /** Fetches and reads pages politely. A page that cannot be had is a `Miss`; only an aborted signal throws. */
 export function pageReader(settings: Settings, pacer: Pacer, exclude: string[] = []): PageReader {
