@@ -80,9 +80,11 @@ describe("the agent loop", () => {
     ["a cycle of calls", ({ turn }) => calls(call("echo", { text: `call ${turn % 3}` }))],
     ["a call whose output differs only in its timing", () => calls(call("timed"))],
     ["plain text", () => "All tests pass!"],
+    ["a refused result in other words", ({ turn }) => finish({ answer: `Nothing needs doing, take ${turn}` })],
   ])("stops an agent that repeats %s", async (_, script) => {
     let time = 0;
-    const { outcome, requests } = await work(script, { tools: [echo, tool("timed", async () => `ok in ${++time}ms`)] });
+    const tools = [echo, tool("timed", async () => `ok in ${++time}ms`)];
+    const { outcome, requests } = await work(script, { tools, check: () => "Nothing has changed." });
     expect(outcome).toEqual({ ok: false, reason: "It kept repeating itself." });
     expect(requests.length).toBeLessThanOrEqual(8);
   });

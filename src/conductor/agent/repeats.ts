@@ -15,7 +15,8 @@ export class RepeatWatch {
     const known = this.seen.size;
     for (const [index, { name, input }] of calls.entries()) {
       const output = withoutTimings(textOf(results[index]?.content ?? ""));
-      this.seen.add(hashOf([name, input, output, tree]));
+      // A result that meets the same objection is nothing new, however it is reworded.
+      this.seen.add(hashOf([name, name === "finish" || input, output, tree]));
     }
     this.idleTurns = this.seen.size > known ? 0 : this.idleTurns + 1;
     if (this.idleTurns >= TURNS_BEFORE_STOP) return "stuck";
