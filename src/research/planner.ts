@@ -31,8 +31,8 @@ Reply with compact JSON only.`;
 
 /** The scout has the topic's pages already, so restating it would cost the planner's time and one more search. */
 const TOPIC_AS_IT_STANDS = `For a survey, give the first question as {"question":"","queries":[]}, which researches the topic as it stands.`;
-/** A longer topic needs the planner's keywords, and one outside ASCII its second search, in English. */
-const SHORT_TOPIC = /^[!-~]+( [!-~]+){0,11}$/;
+/** A bare subject or a long topic needs the planner's own question, and one outside ASCII its search in English. */
+const SHORT_QUESTION = /^[!-~]+( [!-~]+){0,11}\?$/;
 
 /** Writes the questions. Whatever the model says, there is at least one, so searching is never its choice. */
 export async function planner(run: Run, _state: unknown, context: Context): Promise<{ plan: Plan }> {
@@ -57,7 +57,7 @@ export async function planner(run: Run, _state: unknown, context: Context): Prom
 async function draftPlan(run: Run, context: Context): Promise<Plan> {
   const { models, input, effort } = context;
   if (!models || input.questions) return literalPlan(context);
-  const isQuestionAlready = SHORT_TOPIC.test(input.topic) && !input.followUp;
+  const isQuestionAlready = SHORT_QUESTION.test(input.topic) && !input.followUp;
   const answer = await models.object(run, "ask", {
     name: "plan",
     schema: reply,

@@ -45,7 +45,7 @@ describe("a written report", () => {
     expect(warned).not.toHaveBeenCalled();
   });
 
-  test("takes a short topic as its own first question, which is searched once", async () => {
+  test("takes a short question as its own first one, which is searched once", async () => {
     const questions = [
       { question: "", queries: [] },
       { question: "Who runs MeyGen?", queries: ["MeyGen owner"] },
