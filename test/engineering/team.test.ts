@@ -196,7 +196,7 @@ describeWith(["git", "bwrap"], "the Engineering team", () => {
 
     const answers = (name) => team.asked(name).map(({ last }) => last);
     expect(answers("test-author").slice(1)).toEqual([named("undid your change"), named("must pass on the code as it")]);
-    expect(answers("engineer").slice(1)).toEqual([named("Nothing but tests"), named("subtracts")]);
+    expect(answers("engineer").slice(1)).toEqual([named("nothing is refactored"), named("subtracts")]);
     expect(team.asked("fidelity-reviewer")[0].prompt).toContain("Block for any behaviour");
     expect(output.tests).toEqual({ passed: 2, added: [], failingAtStart: [] });
     expect(output.changedFiles).toEqual(["add.js", "math.js", "test/negative.test.js"]);

@@ -80,6 +80,7 @@ async function converse<Result>(agent: Agent<Result>, window: number): Promise<A
 
 function reminderFor({ toolCalls }: Turn, circling: boolean): string | undefined {
   if (toolCalls.length === 0) return "Nobody reads plain text here. Call a tool, or give your result to `finish`.";
-  if (circling) return "You are repeating calls and getting the same results. Change course, or call `finish`.";
-  return undefined;
+  if (!circling) return undefined;
+  if (toolCalls.some(({ name }) => name === "finish")) return "Your result was refused again. Mend the cause first.";
+  return "You are repeating calls and getting the same results. Change course, or call `finish`.";
 }
