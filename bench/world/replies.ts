@@ -18,7 +18,7 @@ export interface Setting {
 export const REPORT_WORDS = 1200;
 const QUESTIONS = 4;
 const SOURCES_PER_QUESTION = 3;
-const FAILED_CLAIMS = 6 / 409;
+const FAILED_CLAIMS = 13 / 628;
 /** In characters. */
 const LENGTH = { question: 63, query: 51, finding: 125, title: 47, answer: 124, heading: 30, gap: 41 };
 const PEER_LENGTH = { role: 440, query: 113, reference: 105, question: 160 };
