@@ -69,7 +69,8 @@ export async function judgeCode(job: Job, { evidence, regressions }: Work) {
   const proven = provenTests(evidence, green);
   const objections = passGate(evidence, green);
   if (objections.length === 0) objections.push(...regressionGate(job.rework, regressions, proven));
-  if (job.refactoring) objections.push(...objectIf(await onlyTestsChanged(job), "No code has changed, so nothing is refactored yet."));
+  if (job.refactoring)
+    objections.push(...objectIf(await onlyTestsChanged(job), "No code has changed, so nothing is refactored yet."));
   const failure = objections.length === 0 ? await startFailure(job) : null;
   objections.push(...objectIf(failure !== null, "The tests pass, but the app does not start with the recipe."));
   return { green, proven, objections, output: failure ?? green.output };
