@@ -1,9 +1,11 @@
 // Conductor's own time for one agent turn, and the size of the journal, over a long conversation.
+
 import { sql } from "kysely";
 import { z } from "zod";
-import { requireAgent } from "../src/conductor/agent/loop.ts";
-import { defineTool } from "../src/conductor/agent/types.ts";
-import type { TeamContext } from "../src/conductor/teams/types.ts";
+import { modelRunner } from "../src/agents/runner.ts";
+import { defineTool } from "../src/agents/types.ts";
+import { requireSpecialist } from "../src/build/specialists.ts";
+import type { TeamContext } from "../src/build/teams/types.ts";
 import { createRun } from "../src/engine/lifecycle.ts";
 import { findRun } from "../src/engine/store/queries.ts";
 import { openStore } from "../src/engine/store/store.ts";
@@ -44,14 +46,14 @@ const workflow: Workflow = {
     const baseUrl = `${server.origin}/v1`;
     const model = "compatible:instant";
     const models = openModels({ model, fastModel: model, baseUrl, guessed: false }, settings);
-    const reader = { name: "reader", description: "", prompt: "Read.", fast: false };
+    const reader = { agent: "bench/reader", description: "", text: "Read.", fast: false };
     const context = {
       run,
       settings,
-      models,
+      runner: modelRunner(models, settings),
       team: { name: "bench", specialists: { reader } },
     } as unknown as TeamContext;
-    return requireAgent(context, {
+    return requireSpecialist(context, {
       specialist: "reader",
       task: "Read.",
       tools: [read],

@@ -1,6 +1,6 @@
 // Draws the diagrams in docs/architecture.md from the compiled graphs. A test fails when they are out of date.
 import { readFileSync, writeFileSync } from "node:fs";
-import { buildGraph } from "../src/conductor/workflow.ts";
+import { buildGraph } from "../src/build/workflow.ts";
 import { describeGraph, type GraphShape } from "../src/engine/graph.ts";
 import { packagePath } from "../src/package.ts";
 import { researchGraph } from "../src/research/workflow.ts";

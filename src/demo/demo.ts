@@ -3,7 +3,7 @@ import { cp, mkdir, mkdtemp } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import which from "which";
-import type { OpenCheck } from "../conductor/state.ts";
+import type { OpenCheck } from "../build/state.ts";
 import type { Question } from "../engine/types.ts";
 import { UsageError } from "../errors.ts";
 import { registerModel } from "../models/custom.ts";

@@ -1,7 +1,7 @@
 // Reads stored runs as trials, and stored or saved results.
 import { existsSync } from "node:fs";
-import type { Document } from "../conductor/documents.ts";
-import type { BuildInput } from "../conductor/input.ts";
+import type { Document } from "../build/documents.ts";
+import type { BuildInput } from "../build/input.ts";
 import { parseAttachment } from "../engine/attachments.ts";
 import { findRun } from "../engine/store/queries.ts";
 import { openStore } from "../engine/store/store.ts";

@@ -1,7 +1,7 @@
 // No tool here takes `yes`, a brief, a model or a larger budget: each would be an approval by the calling model.
 import type { ServerContext } from "@modelcontextprotocol/server";
 import { z } from "zod";
-import { BUILD_BUDGET } from "../conductor/input.ts";
+import { BUILD_BUDGET } from "../build/input.ts";
 import type { Budget } from "../engine/types.ts";
 import { UsageError } from "../errors.ts";
 import { DEFAULT_BUDGETS, researchRequest } from "../research/input.ts";

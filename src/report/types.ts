@@ -10,17 +10,32 @@ export interface Evidence {
   passageId: string;
   /** Word for word from the passage. */
   quote: string;
+  /** The passage's `location`. */
+  location?: string;
 }
 
-/** The unit that is cited and checked: a sentence, or one row of a table. */
+/** What a statement rests on: a source's words, arithmetic on cited figures, or inference from supported statements. */
+export type Basis = "source" | "computed" | "reasoned";
+
+/** The unit that is cited and checked: a sentence, one row of a table, or a block of code. */
 export interface Sentence {
   /**
-   * Plain text on one line, without markers, to be escaped for whatever format shows it. Backticks around a code span
-   * are its only markup. A row's text is its cells joined by ` | `.
+   * Plain text on one line, without markers, to be escaped for whatever format shows it. Backticks around a code span,
+   * and `**` around stressed words, are its only markup. A row's text is its cells joined by ` | `.
    */
   text: string;
   /** Set on a table's row. */
   cells?: string[];
+  /** Set on a block of code, whose text has many lines and no markup, and is printed unaltered. */
+  code?: { language?: string };
+  /** In a list: it belongs to the item of the sentence before it. */
+  continues?: boolean;
+  /** Absent means `source`. */
+  basis?: Basis;
+  /** The arithmetic behind a computed statement, such as `(1874 - 1650) / 1650 * 100`. Several are joined by `; `. */
+  formula?: string;
+  /** It says that something was not found. A fresh look checks it, and it cites nothing. */
+  gap?: boolean;
   /** The passages that it cites. Empty for a sentence that only links others. */
   passageIds: string[];
   /** Absent on a sentence that makes no claim. A finished report holds no `unsupported` sentence. */
@@ -30,7 +45,7 @@ export interface Sentence {
   singleSource?: boolean;
 }
 
-/** Every kind of block is a run of sentences: a list has one per item, a table one per row, a quote one per line. */
+/** Every kind of block is a run of sentences: a list has one or more per item, a table one per row, a quote one per line. */
 export type Block =
   | { type: "paragraph" | "quote" | "list"; sentences: Sentence[] /** Set on a list of steps. */; ordered?: boolean }
   | { type: "table"; header: string[]; sentences: Sentence[] };
@@ -38,6 +53,8 @@ export type Block =
 export interface Section {
   /** Absent on the opening, which gives the answer. */
   heading?: string;
+  /** Its heading stands under that of the section before it. */
+  sub?: boolean;
   blocks: Block[];
 }
 

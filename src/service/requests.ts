@@ -1,7 +1,7 @@
 // Turns what a user asks for into a run that names its own model, sources and caps.
 import { z } from "zod";
-import { BUILD_BUDGET, type BuildInput } from "../conductor/input.ts";
-import type { teamRequest } from "../conductor/request.ts";
+import { BUILD_BUDGET, type BuildInput } from "../build/input.ts";
+import type { teamRequest } from "../build/request.ts";
 import type { RunRecord } from "../engine/store/queries.ts";
 import type { Attachment, Budget } from "../engine/types.ts";
 import { ConflictError, UsageError } from "../errors.ts";
@@ -88,7 +88,7 @@ export async function prepareResearch(
 }
 
 export async function prepareBuild(request: BuildRequest, settings: Settings, find: FindRun): Promise<PreparedRun> {
-  const { buildInputFor, buildRequest, teamInputFor, teamRequest } = await import("../conductor/request.ts");
+  const { buildInputFor, buildRequest, teamInputFor, teamRequest } = await import("../build/request.ts");
   const earlier = request.from ? await find(request.from) : undefined;
   if (earlier?.kind === "research") throw new UsageError(`Run ${earlier.id} is research, not a build.`);
   const repo = request.repo ?? (earlier?.input as BuildInput | undefined)?.repo;

@@ -1,6 +1,6 @@
 // Everything that a caller can do with runs.
-import type { BuildInput } from "../conductor/input.ts";
-import { readLedger } from "../conductor/ledger.ts";
+import type { BuildInput } from "../build/input.ts";
+import { readLedger } from "../build/ledger.ts";
 import type { Placement } from "../engine/lifecycle.ts";
 import { listRuns, type RunFilter } from "../engine/store/listing.ts";
 import * as queries from "../engine/store/queries.ts";

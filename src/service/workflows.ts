@@ -3,8 +3,8 @@ import type { Workflow } from "../engine/types.ts";
 /** Each loads on first use, so that commands which only read runs never pay for a graph or a model SDK. */
 const BUILT_IN: Record<string, () => Promise<Workflow>> = {
   research: async () => (await import("../research/run.ts")).researchWorkflow,
-  build: async () => (await import("../conductor/workflow.ts")).buildWorkflow,
-  team: async () => (await import("../conductor/team-workflow.ts")).teamWorkflow,
+  build: async () => (await import("../build/workflow.ts")).buildWorkflow,
+  team: async () => (await import("../build/team-workflow.ts")).teamWorkflow,
   verify: async () => (await import("../research/verify/file/workflow.ts")).verifyWorkflow,
 };
 

@@ -7,6 +7,8 @@ export interface Source {
   /** `https:`, `http:`, `file:` or, for an uploaded file, `upload:`. */
   url: string;
   title: string;
+  /** A file's path from the folder that was given, such as `2024/lease.md`. */
+  path?: string;
   /** When it was published: `YYYY`, `YYYY-MM` or `YYYY-MM-DD`. */
   date?: string;
   /** What sort of source it is: `local` for files and uploads; the web side names the others. */
@@ -38,7 +40,14 @@ export interface Passage {
   sourceId: string;
   text: string;
   page?: number;
+  /** The headings above it, joined by ` › `. */
   heading?: string;
+  /** Its place as a reader would name it: `p. 57`, `§ Restrictions`, `slide 4` or `Revenue!B7`. */
+  location?: string;
+  /** The fragment that leads to it in an HTML page, without `#`. */
+  anchor?: string;
+  /** Some of its text was recognised in a picture. */
+  ocr?: boolean;
 }
 
 interface ScoredPassage extends Passage {

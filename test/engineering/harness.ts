@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import engineering from "../../src/conductor/teams/engineering/index.ts";
-import { loadRoster, teamNamed } from "../../src/conductor/teams/load.ts";
+import { modelRunner } from "../../src/agents/runner.ts";
+import engineering from "../../src/build/teams/engineering/index.ts";
+import { loadRoster, teamNamed } from "../../src/build/teams/load.ts";
 import { openModels } from "../../src/models/models.ts";
 import { openWorkspace } from "../../src/workspace/workspace.ts";
 import { agentOf, call } from "../support/agents.ts";
@@ -78,7 +79,7 @@ export async function openTeam(repo, replies = {}, { path = "light", reworks = [
       workspace,
       team,
       instruction: "",
-      models: openModels(server.choice, settings),
+      runner: modelRunner(openModels(server.choice, settings), settings),
     };
     try {
       await engineering.prepare({ ...build, run, documents: {}, rework: [], version: 1 });

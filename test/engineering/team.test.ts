@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { describeRework } from "../../src/conductor/teams/engineering/briefing.ts";
+import { describeRework } from "../../src/build/teams/engineering/briefing.ts";
 import { describeWith } from "../support/programs.ts";
 import { makeRepository } from "../support/repository.ts";
 import { ADD, DOUBLE, DOUBLE_TEST, finish, MANIFEST, openTeam, PROJECT, shell, testFile, write } from "./harness.ts";

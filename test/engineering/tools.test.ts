@@ -1,7 +1,7 @@
 import { generateKeyPairSync } from "node:crypto";
 import { expect, test } from "vitest";
-import { readTools, runTool, writeTools } from "../../src/conductor/tools/index.ts";
-import { repositoryOverview, repositorySources } from "../../src/conductor/tools/overview.ts";
+import { readTools, runTool, writeTools } from "../../src/build/tools/index.ts";
+import { repositoryOverview, repositorySources } from "../../src/build/tools/overview.ts";
 import { inRun } from "../support/engine.ts";
 import { describeWith } from "../support/programs.ts";
 import { openTestWorkspace } from "../support/repository.ts";
@@ -103,7 +103,7 @@ describeWith(["git", "bwrap"], "an agent's tools", () => {
     const many = Array.from({ length: 600 }, (_, index) => [`assets/picture-${index}.svg`, ""]);
     const files = { "README.md": `# Shop\n${"More.\n".repeat(9000)}`, "src/billing/tax/rates.js": "" };
     const { workspace } = await openTestWorkspace({ ...Object.fromEntries(many), ...files });
-    const overview = await repositoryOverview({ workspace, models: { inputLimit: 100_000 } });
+    const overview = await repositoryOverview({ workspace, runner: { inputLimit: 100_000 } });
     expect(overview).toMatch(/assets\/ \(600 files\).*src\/billing\/tax\/ \(1 file\).*# Shop.*The file goes on/s);
   });
 
@@ -117,7 +117,7 @@ describeWith(["git", "bwrap"], "an agent's tools", () => {
   test("a briefing puts the wanted files first, within the model's window, and leaves out secrets", async () => {
     const files = { "a.js": "a".repeat(600), "z.js": "z".repeat(600), ".env.production": "KEY=secret" };
     const { workspace } = await openTestWorkspace(files);
-    const briefing = await repositorySources({ workspace, models: { inputLimit: 1000 } }, ["z.js", "../outside"]);
+    const briefing = await repositorySources({ workspace, runner: { inputLimit: 1000 } }, ["z.js", "../outside"]);
     expect(briefing).toContain(files["z.js"]);
     expect(briefing).not.toMatch(/aaa|secret/);
   });

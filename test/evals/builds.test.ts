@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { firstVersion, publish } from "../../src/conductor/shelf.ts";
+import { firstVersion, publish } from "../../src/build/shelf.ts";
 import { finish } from "../support/agents.ts";
 import { describeWith } from "../support/programs.ts";
 import { IDEA, scriptedBuild, write } from "../support/scripted-build.ts";

@@ -1,10 +1,10 @@
 import { expect, onTestFinished, test } from "vitest";
-import { runCheck } from "../../src/conductor/findings/check.ts";
-import { fingerprint } from "../../src/conductor/findings/confirm.ts";
-import { gather } from "../../src/conductor/findings/results.ts";
-import { withRig } from "../../src/conductor/findings/rig.ts";
-import { matchesRoute } from "../../src/conductor/findings/routes.ts";
-import { readLedger } from "../../src/conductor/ledger.ts";
+import { runCheck } from "../../src/build/findings/check.ts";
+import { fingerprint } from "../../src/build/findings/confirm.ts";
+import { gather } from "../../src/build/findings/results.ts";
+import { withRig } from "../../src/build/findings/rig.ts";
+import { matchesRoute } from "../../src/build/findings/routes.ts";
+import { readLedger } from "../../src/build/ledger.ts";
 import { loadSettings } from "../../src/settings.ts";
 import { assertAuthorised } from "../../src/workspace/targets.ts";
 import { openWorkspace } from "../../src/workspace/workspace.ts";

@@ -1,10 +1,10 @@
 import { createServer as createHttpServer } from "node:http";
 import { createServer as createHttpsServer, globalAgent } from "node:https";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { actTool } from "../../src/conductor/findings/act.ts";
-import { Session } from "../../src/conductor/findings/session.ts";
-import { errorClaims } from "../../src/conductor/teams/qa/measured.ts";
-import { surveyApp } from "../../src/conductor/teams/qa/survey.ts";
+import { actTool } from "../../src/build/findings/act.ts";
+import { Session } from "../../src/build/findings/session.ts";
+import { errorClaims } from "../../src/build/teams/qa/measured.ts";
+import { surveyApp } from "../../src/build/teams/qa/survey.ts";
 import { openBrowser } from "../../src/workspace/browser/browser.ts";
 import { throwawayCertificate } from "../../src/workspace/browser/certificate.ts";
 import { closerOf, listenOnFreePort } from "../../src/workspace/sandbox/ports.ts";

@@ -1,12 +1,12 @@
 import { text as bodyOf } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { actTool } from "../../src/conductor/findings/act.ts";
-import { confirm, recheck } from "../../src/conductor/findings/confirm.ts";
-import { Session } from "../../src/conductor/findings/session.ts";
-import { surveyApp } from "../../src/conductor/teams/qa/survey.ts";
-import { examineConfiguration } from "../../src/conductor/teams/security/configuration.ts";
-import { reconnoitre } from "../../src/conductor/teams/security/recon.ts";
+import { actTool } from "../../src/build/findings/act.ts";
+import { confirm, recheck } from "../../src/build/findings/confirm.ts";
+import { Session } from "../../src/build/findings/session.ts";
+import { surveyApp } from "../../src/build/teams/qa/survey.ts";
+import { examineConfiguration } from "../../src/build/teams/security/configuration.ts";
+import { reconnoitre } from "../../src/build/teams/security/recon.ts";
 import { openBrowser } from "../../src/workspace/browser/browser.ts";
 import { inRun } from "../support/engine.ts";
 import { startServer } from "../support/http.ts";

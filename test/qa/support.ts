@@ -1,6 +1,7 @@
-import { briefFromText } from "../../src/conductor/supplied-brief.ts";
-import { loadRoster, teamNamed } from "../../src/conductor/teams/load.ts";
-import qa from "../../src/conductor/teams/qa/index.ts";
+import { modelRunner } from "../../src/agents/runner.ts";
+import { briefFromText } from "../../src/build/supplied-brief.ts";
+import { loadRoster, teamNamed } from "../../src/build/teams/load.ts";
+import qa from "../../src/build/teams/qa/index.ts";
 import { openModels } from "../../src/models/models.ts";
 import { saveRecipe } from "../../src/workspace/recipe/saved.ts";
 import { openWorkspace } from "../../src/workspace/workspace.ts";
@@ -42,7 +43,7 @@ export async function runQa({ dir, base, commit }, { recipe, brief, feature, moc
       run: handle,
       input,
       settings,
-      models,
+      runner: modelRunner(models, settings),
       workspace,
       base,
       team,

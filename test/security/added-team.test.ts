@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
-import { proveFindings } from "../../src/conductor/teams/added/findings.ts";
-import { masked } from "../../src/conductor/tools/masks.ts";
+import { proveFindings } from "../../src/build/teams/added/findings.ts";
+import { masked } from "../../src/build/tools/masks.ts";
 import { inRun } from "../support/engine.ts";
 import { describeWith } from "../support/programs.ts";
 import { openTestWorkspace } from "../support/repository.ts";

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { proposeWork } from "../../src/conductor/github/pull-request.ts";
+import { proposeWork } from "../../src/build/github/pull-request.ts";
 import { loadSettings } from "../../src/settings.ts";
 import { openGitHub } from "../../src/workspace/github/client.ts";
 import { fileProblems } from "../../src/workspace/github/issues.ts";

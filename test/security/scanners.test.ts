@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { validate } from "dockerfile-utils";
 import Database from "libsql";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { injectionClaims } from "../../src/conductor/teams/security/scans.ts";
+import { injectionClaims } from "../../src/build/teams/security/scans.ts";
 import { packagePath } from "../../src/package.ts";
 import { commandFor, Scan } from "../../src/workspace/scanners/commands.ts";
 import { openGateway } from "../../src/workspace/scanners/gateway.ts";

@@ -1,4 +1,4 @@
-import type { Brief } from "../../src/conductor/documents.ts";
+import type { Brief } from "../../src/build/documents.ts";
 import { useAction } from "../api/hooks.ts";
 import { useRun } from "../run/context.ts";
 import { Field, Form } from "../ui/forms.tsx";

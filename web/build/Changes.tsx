@@ -1,7 +1,7 @@
 import parseDiff from "parse-diff";
 import { useMemo, useState } from "react";
 import type { BuildDiff } from "../../src/api/routes/structure.ts";
-import type { FeatureSummary } from "../../src/conductor/documents.ts";
+import type { FeatureSummary } from "../../src/build/documents.ts";
 import { plural } from "../../src/text.ts";
 import { FIXED, useApi } from "../api/hooks.ts";
 import { useRun } from "../run/context.ts";

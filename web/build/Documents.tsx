@@ -1,5 +1,5 @@
 import { Link } from "wouter";
-import type { Document } from "../../src/conductor/documents.ts";
+import type { Document } from "../../src/build/documents.ts";
 import { filePath } from "../api/client.ts";
 import { FIXED, useApi } from "../api/hooks.ts";
 import { useRun } from "../run/context.ts";

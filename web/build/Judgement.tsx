@@ -1,4 +1,4 @@
-import type { CheckSummary, Finding } from "../../src/conductor/documents.ts";
+import type { CheckSummary, Finding } from "../../src/build/documents.ts";
 import { Screenshot } from "../run/files.tsx";
 import { Badge } from "../ui/Badge.tsx";
 import { titled } from "../ui/format.ts";

@@ -1,5 +1,5 @@
 // How each kind of document reads.
-import type { Body, Brief, Design, FeatureSummary } from "../../src/conductor/documents.ts";
+import type { Body, Brief, Design, FeatureSummary } from "../../src/build/documents.ts";
 import { Mockup } from "../run/files.tsx";
 import { Bullets, Markdown, Words } from "../ui/text.tsx";
 import { Judgement } from "./Judgement.tsx";

@@ -1,5 +1,5 @@
 import { useEffect, useRef, useState } from "react";
-import type { Brief } from "../../src/conductor/documents.ts";
+import type { Brief } from "../../src/build/documents.ts";
 import type { Question } from "../../src/engine/types.ts";
 import { useAction } from "../api/hooks.ts";
 import { BriefEditor } from "../build/BriefEditor.tsx";

@@ -1,6 +1,6 @@
 // What a caller can ask this server for.
 import { type OpenAPIHono, z } from "@hono/zod-openapi";
-import { BUILD_BUDGET } from "../../conductor/input.ts";
+import { BUILD_BUDGET } from "../../build/input.ts";
 import { messageOf } from "../../errors.ts";
 import { chooseModel, modelRefusal } from "../../models/choice.ts";
 import { commandHint } from "../../package.ts";

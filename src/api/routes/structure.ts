@@ -1,8 +1,8 @@
 // The shape of a run's work, and of a build's change.
 import { type OpenAPIHono, z } from "@hono/zod-openapi";
-import type { Document, FeatureSummary } from "../../conductor/documents.ts";
-import type { BuildInput } from "../../conductor/input.ts";
-import type { Start } from "../../conductor/start.ts";
+import type { Document, FeatureSummary } from "../../build/documents.ts";
+import type { BuildInput } from "../../build/input.ts";
+import type { Start } from "../../build/start.ts";
 import { parseAttachment } from "../../engine/attachments.ts";
 import { ConflictError } from "../../errors.ts";
 import type { RunService } from "../../service/runs.ts";
@@ -71,7 +71,7 @@ async function graphOf(service: RunService, id: string): Promise<RunGraph> {
   const roster = (await startOf(service, id))?.roster?.teams ?? [];
   const teams = roster.map(({ gates: _, ...team }) => ({ ...team, specialists: Object.keys(team.specialists) }));
   if (kind !== "build") return { nodes: [], edges: [], teams };
-  return { ...(await describeGraph((await import("../../conductor/workflow.ts")).buildGraph)), teams };
+  return { ...(await describeGraph((await import("../../build/workflow.ts")).buildGraph)), teams };
 }
 
 async function diffOf(service: RunService, id: string): Promise<BuildDiff> {

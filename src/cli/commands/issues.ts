@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import type { Note } from "../../conductor/documents.ts";
-import type { BuildInput } from "../../conductor/input.ts";
+import type { Note } from "../../build/documents.ts";
+import type { BuildInput } from "../../build/input.ts";
 import { UsageError } from "../../errors.ts";
 import { loadSettings } from "../../settings.ts";
 import { bullets } from "../../text.ts";
@@ -49,7 +49,7 @@ async function fileRun({ input, notes }: { input: BuildInput; notes: Note[] }, f
   if (input.target) throw new UsageError("That run checked a target, which has no repository to file in.");
   const { repository, allowed } = await settlePermission(input.repo, flags);
   if (!allowed) throw new UsageError(`Filing in ${repository} is not allowed yet. Add --allow to allow it for good.`);
-  const { awaitsFiling, describeNote, fileNotes } = await import("../../conductor/github/notes.ts");
+  const { awaitsFiling, describeNote, fileNotes } = await import("../../build/github/notes.ts");
   const filed = await fileNotes(notes, input, loadSettings());
   if (flags.json) printJson(filed.map(({ title, kind, filing }) => ({ title, kind, ...filing })));
   else if (filed.length > 0) print(bullets(filed.map((each) => describeNote(each))));

@@ -23,7 +23,8 @@ export function addTeamCommand(program: Command): void {
 }
 
 async function listTeams({ json }: TeamFlags): Promise<void> {
-  const { loadRoster, userTeamsFolder } = await import("../../conductor/teams/load.ts");
+  const { userTeamsFolder } = await import("../../agents/team-files.ts");
+  const { loadRoster } = await import("../../build/teams/load.ts");
   const settings = loadSettings();
   const teams = loadRoster(settings).teams.map((team) => ({ ...team, specialists: Object.keys(team.specialists) }));
   if (json) return printJson(teams);

@@ -1,12 +1,16 @@
 // The baseline for builds: one agent, with the loop, tools and sandbox of the Engineering team and none of its locks.
+
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
-import { runAgent } from "../../conductor/agent/loop.ts";
-import { asData, section } from "../../conductor/render.ts";
-import type { Team, TeamContext } from "../../conductor/teams/types.ts";
-import { readTools, writeTools } from "../../conductor/tools/index.ts";
-import { repositorySources } from "../../conductor/tools/overview.ts";
+import { asData } from "../../agents/guard.ts";
+import { loadPrompts, promptNamed } from "../../agents/prompts.ts";
+import { modelRunner } from "../../agents/runner.ts";
+import { section } from "../../build/render.ts";
+import { runSpecialist } from "../../build/specialists.ts";
+import type { Team, TeamContext } from "../../build/teams/types.ts";
+import { readTools, writeTools } from "../../build/tools/index.ts";
+import { repositorySources } from "../../build/tools/overview.ts";
 import type { Run } from "../../engine/types.ts";
 import type { Models } from "../../models/types.ts";
 import { runFolder } from "../../service/control.ts";
@@ -35,7 +39,7 @@ const TEAM: Team = {
   uses: [],
   gives: "feature",
   gates: [],
-  specialists: { engineer: { name: "engineer", description: "", prompt: PROMPT, fast: false, maxTurns: 80 } },
+  specialists: { engineer: { agent: "baseline/engineer", description: "", text: PROMPT, fast: false, maxTurns: 80 } },
 };
 
 export async function oneAgent(run: Run, task: Case<"tasks">, models: Models, bench: Bench): Promise<Built> {
@@ -51,7 +55,8 @@ export async function oneAgent(run: Run, task: Case<"tasks">, models: Models, be
     const context: TeamContext = {
       run,
       settings,
-      models,
+      runner: modelRunner(models, settings),
+      rules: promptNamed(loadPrompts("conductor", settings), "rules").text,
       workspace,
       base,
       team: TEAM,
@@ -62,7 +67,7 @@ export async function oneAgent(run: Run, task: Case<"tasks">, models: Models, be
       version: 1,
     };
     // Whatever it has written when it stops is scored, finished or not.
-    await runAgent(context, {
+    await runSpecialist(context, {
       specialist: "engineer",
       task: paragraphs(section("The request", idea), await run.step("sources", () => repositorySources(context, []))),
       tools: [...readTools(workspace), ...writeTools(workspace)],

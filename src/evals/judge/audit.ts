@@ -1,6 +1,6 @@
 // The judge's check of statements against their sources. It shares no prompt and no code with the verifier.
 import { z } from "zod";
-import { asData } from "../../conductor/render.ts";
+import { asData } from "../../agents/guard.ts";
 import type { Run } from "../../engine/types.ts";
 import type { Models } from "../../models/types.ts";
 import { numbered, paragraphs } from "../../text.ts";

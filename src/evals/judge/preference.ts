@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { asData } from "../../conductor/render.ts";
+import { asData } from "../../agents/guard.ts";
 import type { Run } from "../../engine/types.ts";
 import type { Models } from "../../models/types.ts";
 import { paragraphs } from "../../text.ts";

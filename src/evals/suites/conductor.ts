@@ -1,11 +1,12 @@
-import { decide } from "../../conductor/decide.ts";
-import { type Body, type Document, type Finding, verdictOf } from "../../conductor/documents.ts";
-import { bodyOf, inputsOf, latest, nextVersion } from "../../conductor/shelf.ts";
-import type { Move, Situation } from "../../conductor/state.ts";
-import { briefFromText } from "../../conductor/supplied-brief.ts";
-import { loadRoster } from "../../conductor/teams/load.ts";
-import type { Team } from "../../conductor/teams/types.ts";
-import type { Models } from "../../models/types.ts";
+import { modelRunner } from "../../agents/runner.ts";
+import type { Runner } from "../../agents/types.ts";
+import { decide } from "../../build/decide.ts";
+import { type Body, type Document, type Finding, verdictOf } from "../../build/documents.ts";
+import { bodyOf, inputsOf, latest, nextVersion } from "../../build/shelf.ts";
+import type { Move, Situation } from "../../build/state.ts";
+import { briefFromText } from "../../build/supplied-brief.ts";
+import { loadRoster } from "../../build/teams/load.ts";
+import type { Team } from "../../build/teams/types.ts";
 import type { Case } from "../data.ts";
 import { trial } from "../trial.ts";
 import { type Mark, SHIPPED, type Suite } from "../types.ts";
@@ -16,7 +17,7 @@ type Output = Pick<Case<"situations">, "idea" | "next"> & { chosen?: string; rea
 type Name = "right team, by rule" | "right team, by model";
 
 class ModelNeeded extends Error {}
-const NO_MODEL = { object: () => Promise.reject(new ModelNeeded()) } as unknown as Models;
+const NO_MODEL = { run: () => Promise.reject(new ModelNeeded()) } as unknown as Runner;
 
 export const conductorSuite: Suite<Output, Name> = {
   cases: "situations",
@@ -24,8 +25,9 @@ export const conductorSuite: Suite<Output, Name> = {
 
   run(run, { cases, context, settings }) {
     const roster = loadRoster(settings);
+    const runner = context.models ? modelRunner(context.models, settings) : NO_MODEL;
     // A provider is named so that Research is on offer. No team is ever started.
-    const conductor = { roster, models: context.models ?? NO_MODEL, input: { search: ["wikipedia"] } };
+    const conductor = { roster, runner, input: { search: ["wikipedia"] } };
     const trials = cases.situations.map(({ id, idea, history, next }) =>
       trial(run, { arm: SHIPPED, id }, async (run): Promise<Output> => {
         try {

@@ -1,0 +1,96 @@
+import type { z } from "zod";
+import type { Run, StepOptions } from "../engine/types.ts";
+import type { Unusable } from "../models/types.ts";
+import type { Prompt } from "./prompts.ts";
+
+/** A prompt, tools, a result schema and a gate. With no tools it is a single call. */
+export interface Agent<Result> {
+  /** Unique within the run that it is given. Its steps nest under this. */
+  key: string;
+  prompt: Prompt;
+  /** The first message. Put in all that the agent will surely need: each look-up costs a round trip. */
+  task: string;
+  images?: Image[];
+  /** An agent with tools also gets `finish`, and works until that is accepted. */
+  tools?: Tool[];
+  /** An object schema: the arguments of `finish`, or the reply to a single call. */
+  result: z.ZodType<Result>;
+  /** A journaled gate on the result of an agent with tools. An objection goes back to the agent, which carries on. */
+  check?(result: Result, run: Run): Promise<string | undefined> | string | undefined;
+  /** Given to an agent that may change files. Without it, tools that write are withheld. */
+  worktree?: Worktree;
+  /** Default: the prompt's `maxTurns`, or 40. */
+  maxTurns?: number;
+  /** Room for each reply. */
+  maxOutputTokens?: number;
+  /** Added to the data of the agent's events, such as the question that a researcher has. */
+  about?: Record<string, unknown>;
+}
+
+/** A single call whose result is prose. */
+export type ProseAgent = Pick<Agent<string>, "key" | "prompt" | "task" | "maxOutputTokens">;
+
+/** An agent that ran out of turns, repeated itself or got no usable reply is a value, not an error. */
+export type AgentOutcome<Result> = { ok: true; value: Result; truncated?: boolean } | AgentFailure;
+
+export interface AgentFailure {
+  ok: false;
+  cause: Unusable["reason"] | "stuck" | "out-of-turns";
+  /** One sentence for a warning. */
+  reason: string;
+}
+
+/** Carries agents out. Workflows know only this, so another runner can take the place of the built-in one. */
+export interface Runner {
+  run<Result>(run: Run, agent: Agent<Result>): Promise<AgentOutcome<Result>>;
+  /** `truncated` marks prose that met the output limit. */
+  write(run: Run, agent: ProseAgent): Promise<AgentOutcome<string>>;
+  /** Tokens of task that fit beside a reply. A resume can change it: read it inside a step. */
+  readonly inputLimit: number;
+  /** A cautious guess, for fitting text into `inputLimit`. */
+  estimateTokens(text: string): number;
+}
+
+export interface Worktree {
+  /** Names the files as they are now. */
+  readonly tree: string;
+  /** A step that may change files, and puts them back as it left them on a replay. */
+  change<T>(run: Run, key: string, work: (run: Run) => Promise<T> | T, options?: StepOptions): Promise<T>;
+}
+
+export interface Image {
+  mediaType: string;
+  base64: string;
+}
+
+export interface ToolOutput {
+  text: string;
+  images?: Image[];
+}
+
+export interface Tool<Input = unknown, Found = unknown> {
+  /** File and shell tools take Claude Code's names, so that a prompt's `tools` header can limit them. */
+  name: string;
+  description: string;
+  input: z.ZodType<Input>;
+  /** It changes the worktree. */
+  writes?: boolean;
+  /** Calls to it in one turn may run at the same time. All others run in the order given. */
+  concurrent?: boolean;
+  /** Runs inside a journaled step. An error that it throws goes back to the model as text. */
+  execute(input: Input, run: Run): Promise<Found>;
+  /**
+   * Turns journaled JSON into the model's text. It is called in the order of the calls, on a replay too, so it may
+   * remember what the agent has seen. A tool without it returns text or a `ToolOutput`.
+   */
+  show?(found: Found): string;
+}
+
+/** Infers the types of `execute` and `show` from the schema. */
+export function defineTool<Input>(tool: Omit<Tool<Input, string | ToolOutput>, "show">): Tool<Input>;
+export function defineTool<Input, Found>(
+  tool: Required<Pick<Tool<Input, Found>, "show">> & Tool<Input, Found>,
+): Tool<Input>;
+export function defineTool(tool: Tool): Tool {
+  return tool;
+}

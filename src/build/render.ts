@@ -1,0 +1,86 @@
+import { bullets, numbered, paragraphs } from "../text.ts";
+import type { Body, Brief, CheckSummary, Design, FeatureSummary, Finding } from "./documents.ts";
+import { isRefactoring } from "./gates/refactoring.ts";
+
+const REFACTORING =
+  "**This is a refactoring: behaviour must not change.** No new test has to fail first. " +
+  "The existing tests stay as they are, and the same tests must pass before and after.";
+
+/** A heading over a text or a list, or nothing when there is nothing to say. */
+export function section(title: string, content: string | string[] | undefined): string {
+  const text = Array.isArray(content) ? bullets(content) : content;
+  return text ? `## ${title}\n\n${text}` : "";
+}
+
+export const shortCommit = (commit: string): string => commit.slice(0, 10);
+
+/** A finding in a list. */
+export const nameFinding = ({ title, severity, check }: Finding): string => `${title} (${severity}, ${check})`;
+
+/** Any document as Markdown, for people and for models alike. */
+export function renderDocument(body: Body): string {
+  if ("criteria" in body) return renderBrief(body);
+  if ("html" in body) return renderDesign(body);
+  if ("verdict" in body) return renderChecks(body);
+  if ("tests" in body) return renderFeature(body);
+  return paragraphs(body.text, "changes" in body && section("Changes that the user asked for since", body.changes));
+}
+
+function renderBrief(brief: Brief): string {
+  const criteria = brief.criteria.map(({ id, text }) => `**${id}** ${text}`);
+  return paragraphs(
+    `# ${brief.title}`,
+    isRefactoring(brief) && REFACTORING,
+    brief.problem,
+    section("Scenarios", brief.scenarios),
+    section("Acceptance criteria", criteria),
+    section("Non-goals", brief.nonGoals),
+    section("Assumptions", brief.assumptions),
+    section("Open questions of fact", brief.openQuestions),
+  );
+}
+
+function renderDesign(design: Design): string {
+  return paragraphs(`# Design: ${design.direction}`, design.summary, section("Open points", design.openPoints));
+}
+
+function renderFeature(feature: FeatureSummary): string {
+  return paragraphs(
+    `# Feature at commit ${shortCommit(feature.commit)}`,
+    feature.summary,
+    section("How to try it", feature.howToTry),
+    section("Routes", feature.routes),
+    section("Changed files", feature.changedFiles),
+    section("Tests that failed before the change and pass after it", feature.tests.added),
+    section("Tests that already failed at the start", feature.tests.failingAtStart),
+    section("Decisions", feature.decisions),
+    section("Open points", feature.openPoints),
+  );
+}
+
+export function describeTests({ tests: { passed, added } }: FeatureSummary): string {
+  const before =
+    added.length > 0 ? `of which ${added.length} failed before the change` : "as they did before the change";
+  return `Conductor ran the tests: ${passed} passed, ${before}.`;
+}
+
+function renderChecks({ verdict, commit, summary, checks, findings }: CheckSummary): string {
+  const rows = checks.map(({ name, status, detail }) => `**${name}**: ${status.replace("_", " ")}. ${detail}`);
+  // A team that checks a live site gives its origin in place of a commit.
+  const subject = URL.canParse(commit) ? commit : `commit ${shortCommit(commit)}`;
+  return paragraphs(
+    `# Verdict on ${subject}: ${verdict}`,
+    summary,
+    section("Checks", rows),
+    section("Findings", paragraphs(...findings.map(renderFinding))),
+  );
+}
+
+export function renderFinding(finding: Finding): string {
+  return paragraphs(
+    `### ${finding.title}`,
+    `Severity ${finding.severity}, found by ${finding.check}${finding.blocking ? ", blocking" : ""}.`,
+    numbered(finding.steps),
+    finding.evidence,
+  );
+}

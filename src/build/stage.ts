@@ -1,0 +1,63 @@
+import { promptNamed } from "../agents/prompts.ts";
+import { modelRunner } from "../agents/runner.ts";
+import type { Run } from "../engine/types.ts";
+import { modelRefusal } from "../models/choice.ts";
+import { openModels } from "../models/models.ts";
+import type { Settings } from "../settings.ts";
+import { providerRefusal } from "../sources/web/choice.ts";
+import { repositoryRefusal } from "../workspace/git/repository.ts";
+import { sandboxRefusal } from "../workspace/sandbox/sandbox.ts";
+import { openWorkspace, removeWorkspaces } from "../workspace/workspace.ts";
+import type { Document } from "./documents.ts";
+import { type BuildInput, needsModel } from "./input.ts";
+import type { Start } from "./start.ts";
+import { codeOf } from "./teams/code.ts";
+import type { Roster } from "./teams/load.ts";
+import type { Build, Team } from "./teams/types.ts";
+import { contextFor } from "./turn.ts";
+
+/** A build with its teams, as the conductor's own steps get it. */
+export interface Stage extends Build {
+  roster: Roster;
+}
+
+export async function buildRefusal(input: BuildInput, settings: Settings): Promise<string | undefined> {
+  if (!input.model) return needsModel();
+  return (
+    modelRefusal(input.model, settings) ??
+    providerRefusal(input.search ?? [], settings) ??
+    (await sandboxRefusal()) ??
+    (await repositoryRefusal(input.repo, null))
+  );
+}
+
+/** Opens the models and a private worktree for as long as this worker holds the run. */
+export async function onStage<T>(
+  run: Run,
+  input: BuildInput,
+  settings: Settings,
+  { roster, base }: Start,
+  play: (stage: Stage) => Promise<T>,
+): Promise<T> {
+  if (!input.model) throw new Error(needsModel());
+  const runner = modelRunner(openModels(input.model, settings), settings);
+  const rules = promptNamed(roster.conductor.specialists, "rules").text;
+  const workspace = await openWorkspace({ runId: run.id, repo: input.repo, base, settings, signal: run.signal });
+  return play({ input, settings, runner, rules, workspace, base, roster }).finally(() => workspace.close());
+}
+
+/** All that can be learnt or settled for free, before the first paid call. */
+export async function preflight(run: Run, teams: Team[], documents: Document[], stage: Stage): Promise<void> {
+  const code = await Promise.all(teams.map(codeOf));
+  await run.step("missing-tools", async (step) => {
+    const missing = await Promise.all(code.map((team) => team.missingTools?.(stage) ?? []));
+    for (const warning of missing.flat()) step.warn(warning);
+  });
+  for (const [index, team] of teams.entries()) {
+    await code[index]?.prepare?.(contextFor(run.child(`prepare-${team.name}`), team, documents, stage));
+  }
+}
+
+export function cleanUp(runId: string, input: BuildInput, settings: Settings): Promise<void> {
+  return removeWorkspaces(runId, input.repo, settings);
+}

@@ -1,0 +1,88 @@
+import { asData } from "../agents/guard.ts";
+import type { Run } from "../engine/types.ts";
+import type { Settings } from "../settings.ts";
+import { paragraphs } from "../text.ts";
+import { branchTip, inspectRepository } from "../workspace/git/repository.ts";
+import { git, splitOnNul } from "../workspace/git/run.ts";
+import { isEnvFile } from "../workspace/secrets.ts";
+import type { Document } from "./documents.ts";
+import { estimateFor } from "./estimate.ts";
+import type { BuildInput } from "./input.ts";
+import { readLedger } from "./ledger.ts";
+import { renderFinding, section } from "./render.ts";
+import { bodyOf, firstVersion, publish, publishedBy } from "./shelf.ts";
+import { briefFromText } from "./supplied-brief.ts";
+import { loadRoster, type Roster } from "./teams/load.ts";
+
+const MOST_FILES_NAMED = 10;
+
+/** What a run begins with. It is journaled, so that editing a team or moving HEAD does not change a run under way. */
+export interface Start {
+  roster: Roster;
+  base: string | null;
+  documents: Document[];
+}
+
+export async function openBuild(run: Run, input: BuildInput, settings: Settings): Promise<Start> {
+  const roster = loadRoster(settings);
+  const earlier = await earlierDocuments(run, input, roster);
+  const unfixed = earlier.flatMap(({ body }) => ("findings" in body ? body.findings : [])).filter((it) => it.blocking);
+  const left = unfixed.length > 0 ? asData("findings", paragraphs(...unfixed.map(renderFinding))) : "";
+  const documents = userDocuments(input, section("Left unfixed by the earlier build", left));
+
+  const supplied = bodyOf(documents, "brief");
+  if (supplied) run.emit("estimate", estimateFor(run, supplied, { input, settings }));
+
+  // Made from no idea of this build, the earlier brief is stale: Ideation starts from it.
+  const earlierBrief = bodyOf(earlier, "brief");
+  if (earlierBrief && !input.brief) documents.push(firstVersion("brief", earlierBrief));
+  // So does Design, from a mockup that the user chose and that was never built.
+  const unbuilt = !bodyOf(earlier, "feature") && bodyOf(earlier, "design");
+  if (unbuilt) documents.push(firstVersion("design", unbuilt));
+  run.show({ branch: null, turns: [] });
+  return { roster, base: await findBase(run, input, earlier), documents: documents.map((it) => publish(run, it)) };
+}
+
+/** The idea, and the brief if the user supplied one. */
+export function userDocuments(
+  { idea, brief, folder }: Pick<BuildInput, "idea" | "brief" | "folder">,
+  more = "",
+): Document[] {
+  const where = folder && `(Asked from the folder \`${folder}\` of the repository.)`;
+  const briefs = brief ? [firstVersion("brief", briefFromText(brief, idea), { idea: 1 })] : [];
+  return [firstVersion("idea", { text: paragraphs(idea, where, more), changes: [] }), ...briefs];
+}
+
+/** The last version of each document of the run that `--from` names. */
+export async function earlierDocuments(run: Run, { from }: BuildInput, { teams }: Roster): Promise<Document[]> {
+  if (!from) return [];
+  const kinds = ["idea", ...teams.map(({ gives }) => gives)];
+  const documents = (await Promise.all(kinds.map((kind) => publishedBy(run, from, kind)))).flatMap((it) => it ?? []);
+  if (documents.length === 0) throw new Error(`The run ${from} holds no documents to continue from.`);
+  return documents;
+}
+
+/** HEAD, or the earlier build's branch with whatever the user has added to it since. */
+export async function findBase(
+  run: Run,
+  { repo, folder, from }: BuildInput,
+  earlier: Document[],
+): Promise<string | null> {
+  const { head, uncommitted } = await inspectRepository(repo);
+  if (folder) run.warn(`${folder} is part of ${repo}. The recipe and the branch cover that whole repository.`);
+  if (uncommitted.length > 0) run.warn(`These uncommitted files are left out: ${nameSome(uncommitted)}.`);
+  const hidden = head ? splitOnNul(await git(repo, ["ls-tree", "-rz", "--name-only", head])).filter(isEnvFile) : [];
+  if (hidden.length > 0) {
+    run.warn(`Committed, but never used or read: ${nameSome(hidden)}. Tests and the app get the recipe's values.`);
+  }
+  const branch = from && bodyOf(earlier, "feature") && (await readLedger(run, "branches", from)).at(-1);
+  if (!branch) return head;
+  const tip = await branchTip(repo, branch);
+  if (!tip) run.warn(`The earlier build's branch, ${branch}, is not in this repository, so this run starts from HEAD.`);
+  return tip ?? head;
+}
+
+function nameSome(paths: string[]): string {
+  const more = paths.length > MOST_FILES_NAMED ? ` and ${paths.length - MOST_FILES_NAMED} more` : "";
+  return paths.slice(0, MOST_FILES_NAMED).join(", ") + more;
+}

@@ -1,0 +1,106 @@
+import { z } from "zod";
+import { asData } from "../../../agents/guard.ts";
+import { numbered, paragraphs } from "../../../text.ts";
+import { askOrAssume, isApproval } from "../../approval.ts";
+import { section } from "../../render.ts";
+import { requireSpecialist } from "../../specialists.ts";
+import { readTools } from "../../tools/index.ts";
+import { repositorySources } from "../../tools/overview.ts";
+import { briefing } from "../briefing.ts";
+import type { TeamContext } from "../types.ts";
+import { Html, showMockups } from "./mockups.ts";
+
+const DESIGNERS = ["designer-one", "designer-two", "designer-three"];
+const LOOK = /\.(css|scss|html|erb|ejs|hbs|njk|jinja2?)$|(^|\/)(layout|app|theme|tailwind\.config)\.[jt]sx?$/i;
+
+const Study = z.object({ look: z.string(), starter: z.string().describe("HTML. Empty if there is no interface.") });
+const Plan = z.object({
+  directions: z.array(z.object({ name: z.string().min(1), idea: z.string() })).length(DESIGNERS.length),
+  recommended: z.int().min(1).max(DESIGNERS.length),
+  why: z.string(),
+  helpers: z.array(z.enum(["copywriter", "visual-reviewer", "brief-reviewer"])),
+});
+type Plan = z.infer<typeof Plan>;
+
+export interface Direction {
+  name: string;
+  html: string;
+  /** The brief, the app's look, and any changes that the user asked for. */
+  background: string;
+  helpers: Plan["helpers"];
+}
+
+/** Offers three directions, and three more for as long as the user asks for changes without picking one. */
+export async function chooseDirection(context: TeamContext): Promise<Direction> {
+  const study = await scout(context);
+  const starter = study.starter && section("The app's page shell", asData("starter", study.starter));
+  let background = paragraphs(briefing(context), section("The app's look", study.look));
+
+  for (let round = 1; ; round++) {
+    const key = `orchestrator-${round}`;
+    const plan = await requireSpecialist(context, { specialist: "orchestrator", key, task: background, result: Plan });
+    const drawn = await Promise.all(
+      plan.directions.map(async ({ name, idea }, index) => {
+        const specialist = DESIGNERS[index] ?? "";
+        const task = paragraphs(background, starter, section(`Your direction: ${name}`, idea));
+        const result = z.object({ html: Html });
+        return {
+          name,
+          ...(await requireSpecialist(context, { specialist, key: `${specialist}-${round}`, task, result })),
+        };
+      }),
+    );
+    const answer = await offer(context, round, plan, drawn);
+    const { number, changes } = readPick(answer, plan);
+    const picked = drawn[number - 1];
+    if (picked) {
+      const asked = section("Changes that the user asked for", changes);
+      return { ...picked, background: paragraphs(background, asked), helpers: plan.helpers };
+    }
+    const offered = plan.directions.map(({ name, idea }, index) => `${index + 1}, ${name}: ${idea}`);
+    background = paragraphs(background, section("Directions offered", offered), section("The user's reply", answer));
+  }
+}
+
+async function scout(context: TeamContext): Promise<z.infer<typeof Study>> {
+  const { run, workspace } = context;
+  const sources = await run.step("sources", async () =>
+    repositorySources(context, (await workspace.files.list()).filter((path) => LOOK.test(path)).slice(0, 20)),
+  );
+  const task = paragraphs(briefing(context), section("The repository", sources));
+  return requireSpecialist(context, { specialist: "scout", task, tools: readTools(workspace), result: Study });
+}
+
+async function offer(context: TeamContext, round: number, plan: Plan, drawn: { html: string }[]): Promise<string> {
+  const pages = Object.fromEntries(drawn.map(({ html }, index) => [`round-${round}-direction-${index + 1}`, html]));
+  const shown = await showMockups(context, `directions-${round}`, pages);
+  const directions = plan.directions.map((direction, index) => ({
+    value: String(index + 1),
+    ...direction,
+    mockup: shown[index]?.mockup,
+    screenshots: shown[index]?.screenshots,
+  }));
+  const recommended = directions[plan.recommended - 1]?.name;
+  const question = {
+    kind: "design",
+    text: paragraphs(
+      section("Three directions", numbered(directions.map(({ name, idea }) => `**${name}.** ${idea}`))),
+      `Recommended: ${recommended}. ${plan.why}`,
+      'Pick a number, with any changes ("2, but without the icons"), or say what three new directions should do.',
+    ),
+    options: directions.map(({ value, name }) => ({ value, label: name })),
+    recommended: String(plan.recommended),
+    attachments: shown.map(({ mockup }) => mockup),
+    data: { directions },
+  };
+  return askOrAssume(context, `pick-${round}`, question, `The design follows the direction "${recommended}".`);
+}
+
+/** Number 0 is no pick. A number that only starts a sentence, as in "2 columns would be better", is none either. */
+function readPick(answer: string, plan: Plan): { number: number; changes?: string } {
+  if (isApproval(answer)) return { number: plan.recommended };
+  const [picked, digit] =
+    /^(?:direction |option |#)?([1-3])(?:$|[.,:;](?!\d)| (?=but|with|and make|please))/i.exec(answer) ?? [];
+  if (picked) return { number: Number(digit), changes: answer.slice(picked.length).trim() };
+  return { number: plan.directions.findIndex(({ name }) => name.toLowerCase() === answer.toLowerCase()) + 1 };
+}

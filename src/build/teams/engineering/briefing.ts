@@ -1,0 +1,102 @@
+import { posix } from "node:path";
+import { asData, trimMiddle } from "../../../agents/guard.ts";
+import { uniqueBy } from "../../../lists.ts";
+import { paragraphs } from "../../../text.ts";
+import type { Finding } from "../../documents.ts";
+import { failures } from "../../gates/tests.ts";
+import { renderDocument, renderFinding, section } from "../../render.ts";
+import { isSeedFile, masked, maskedDiff, maskedFile } from "../../tools/masks.ts";
+import { isGenerated, repositorySources, roomFor } from "../../tools/overview.ts";
+import type { Job, Plan } from "./job.ts";
+
+// The parts of a specialist's first message. Each look-up that they spare is a model round trip saved.
+
+const DIFF_CHARACTERS = 120_000;
+const MOCKUP_CHARACTERS = 40_000;
+const SEED_CHARACTERS = 6000;
+const MOST_SEED_FILES = 3;
+
+/** What was asked: the brief, the user's own words, the design, and any findings to fix. */
+export function request(job: Job): string {
+  const { idea, design, feature } = job.documents;
+  return paragraphs(
+    renderDocument(job.brief),
+    idea && section("The user's own words (the brief outranks them)", renderDocument(idea)),
+    design && renderDocument(design),
+    section("From the conductor", job.instruction),
+    feature && section("Already built and committed", feature.summary),
+    section("This job: fix these findings from QA and Security, and nothing else", describeRework(job.rework)),
+  );
+}
+
+/** Testers often meet one fault by the same steps. Those steps and their evidence are given once. */
+export function describeRework(rework: Finding[]): string {
+  const findings = uniqueBy(rework, ({ id }) => id);
+  const wayThere = ({ steps }: Finding) => steps.slice(0, -1).join("\n");
+  const described = findings.map((finding) => {
+    const first = findings.find((other) => wayThere(finding) && wayThere(other) === wayThere(finding)) ?? finding;
+    const steps = [`Follow "${first.title}" up to its last step`, ...finding.steps.slice(-1)];
+    const shown = first === finding ? finding : { ...finding, steps, evidence: withoutReply(finding.evidence) };
+    return asData(`finding with id ${finding.id}`, masked(renderFinding(shown)));
+  });
+  return paragraphs(...described);
+}
+
+const withoutReply = (evidence: string) => evidence.split(/\n+ {4}(?:HTTP|Exit code) -?\d/, 1)[0] ?? "";
+
+export function mockup(job: Job): string {
+  const html = job.documents.design?.html.slice(0, roomFor(job, MOCKUP_CHARACTERS));
+  return section("Mockup", html && asData("mockup", html));
+}
+
+export function suite({ recipe, start }: Job): string {
+  const failing = failures(start).map(({ id }) => id);
+  return paragraphs(
+    section("How Conductor runs this project", asData("recipe", JSON.stringify(recipe))),
+    failing.length > 0 && section("Tests that already fail", asData("tests", failing.slice(0, 30).join("\n"))),
+  );
+}
+
+/** The data that the app starts with: the files that the seed command names, then those that are named as seeds. */
+export async function seededData({ recipe, workspace: { files } }: Job): Promise<string> {
+  const all = await files.list();
+  const words = new Set(recipe.seed?.command.split(/\s+/).map((word) => posix.normalize(word)));
+  const paths = new Set([...all.filter((path) => words.has(path)), ...all.filter(isSeedFile)]);
+  const shown = [...paths].slice(0, MOST_SEED_FILES).map(async (path) => {
+    const text = await maskedFile(files, path);
+    return text && asData(path, trimMiddle(text, SEED_CHARACTERS));
+  });
+  return section("The seeded data", paragraphs(...(await Promise.all(shown))));
+}
+
+/** The plan's files, and before them all that this job has changed so far. */
+export async function sources(job: Job, { files }: Pick<Plan, "files">, leftOut: string[] = []): Promise<string> {
+  const changed = await job.workspace.changedFiles(job.startTree, job.workspace.tree);
+  return section("Repository", await repositorySources(job, [...changed.map(({ path }) => path), ...files], leftOut));
+}
+
+/** All that the test author and the engineer both work from. */
+export async function groundwork(job: Job, plan: Plan): Promise<string> {
+  return paragraphs(request(job), section("Plan", plan.text), mockup(job), suite(job), await sources(job, plan));
+}
+
+export async function changes(job: Job, from: string | null = job.startTree): Promise<string> {
+  const { workspace } = job;
+  const changed = await workspace.changedFiles(from, workspace.tree);
+  const readable = changed.map(({ path }) => path).filter((path) => !isGenerated(path));
+  const patch = readable.length > 0 ? await workspace.diff(from, workspace.tree, readable) : "";
+  const diff = await maskedDiff(workspace.files, readable, patch);
+  const room = roomFor(job, DIFF_CHARACTERS);
+  return paragraphs(
+    section("Changed files", asData("git", changed.map(({ path, status }) => `${status} ${path}`).join("\n"))),
+    section("Diff", asData("git", diff.slice(0, room))),
+    diff.length > room && "The diff is cut here. Read the remaining changed files before you finish.",
+  );
+}
+
+/** The diff, and the files around it. A new file is whole in the diff already. */
+export async function changesInContext(job: Job, plan: Pick<Plan, "files">, from: string | null = job.startTree) {
+  const changed = await job.workspace.changedFiles(from, job.workspace.tree);
+  const added = changed.filter(({ status }) => status === "added").map(({ path }) => path);
+  return paragraphs(await changes(job, from), await sources(job, plan, added));
+}

@@ -1,0 +1,90 @@
+import { paragraphs } from "../../../text.ts";
+import { isTestFile } from "../../../workspace/tests/configuration.ts";
+import { regressionGate } from "../../gates/claims.ts";
+import { objectionForAgent, objectionForUser } from "../../gates/objections.ts";
+import { objectIf, passGate, provenTests } from "../../gates/tests.ts";
+import { section } from "../../render.ts";
+import { runSpecialist } from "../../specialists.ts";
+import { readTools, writeTools } from "../../tools/index.ts";
+import { startFailure, testTree } from "./bench.ts";
+import { changesInContext, groundwork, request, suite } from "./briefing.ts";
+import { type Job, phase, stop, type Work } from "./job.ts";
+import { testLock } from "./locks.ts";
+import { CodeReport, IntegrationReport } from "./schemas.ts";
+import { reviseTests } from "./test-author.ts";
+
+const MOST_DISPUTES = 2;
+
+/** The engineer works until the gate is passed. A test that it calls wrong goes to the test author. */
+export async function implement(job: Job, key: string, before: Work, findings?: string): Promise<Work> {
+  const label = findings ? "Fixing review findings" : "Writing the code";
+  const task = findings ? paragraphs("Fix these blocking review findings.", findings) : "Build this job.";
+  let work = before;
+  for (let disputes = 0; ; disputes++) {
+    const { report, wrongTest } = await phase(job, `${key}-${disputes + 1}`, label, (job) => engineer(job, work, task));
+    if (!wrongTest) return { ...work, engineerReport: report };
+    if (disputes === MOST_DISPUTES) throw stop(job, "The engineer and the test author cannot agree.", wrongTest);
+    const dispute = section("The engineer says that a test is wrong", wrongTest);
+    work = await reviseTests(job, `${key}-dispute-${disputes + 1}`, work, dispute);
+  }
+}
+
+async function engineer(job: Job, work: Work, task: string) {
+  const outcome = await runSpecialist(job, {
+    specialist: "engineer",
+    task: paragraphs(task, await groundwork(job, work.plan), section("From the test author", work.authorReport)),
+    ...withTestsLocked(job),
+    result: CodeReport,
+    check: ({ wrongTest }) => (wrongTest ? undefined : objection(job, work)),
+  });
+  if (outcome.ok) return outcome.value;
+  throw await unfinished(job, work, `The engineer did not finish. ${outcome.reason}`);
+}
+
+export function integrate(job: Job, work: Work): Promise<void> {
+  return phase(job, "integrate", "Integrating", async (job) => {
+    const outcome = await runSpecialist(job, {
+      specialist: "integrator",
+      task: paragraphs(
+        "Check that this change is wired in.",
+        request(job),
+        suite(job),
+        await changesInContext(job, work.plan),
+      ),
+      ...withTestsLocked(job),
+      result: IntegrationReport,
+      check: () => objection(job, work),
+    });
+    if (!outcome.ok) throw await unfinished(job, work, `The integrator did not finish. ${outcome.reason}`);
+  });
+}
+
+function withTestsLocked({ workspace, recipe }: Job) {
+  return { tools: [...readTools(workspace), ...writeTools(workspace, testLock(workspace, recipe))], canWrite: true };
+}
+
+/** The gate on the workspace's tree: the suite, a regression test for each finding, and an app that starts. */
+export async function judgeCode(job: Job, { evidence, regressions }: Work) {
+  const green = await testTree(job, job.workspace.tree);
+  const proven = provenTests(evidence, green);
+  const objections = passGate(evidence, green);
+  if (objections.length === 0) objections.push(...regressionGate(job.rework, regressions, proven));
+  if (job.refactoring)
+    objections.push(...objectIf(await onlyTestsChanged(job), "No code has changed, so nothing is refactored yet."));
+  const failure = objections.length === 0 ? await startFailure(job) : null;
+  objections.push(...objectIf(failure !== null, "The tests pass, but the app does not start with the recipe."));
+  return { green, proven, objections, output: failure ?? green.output };
+}
+
+async function onlyTestsChanged({ workspace, startTree }: Job): Promise<boolean> {
+  return (await workspace.changedFiles(startTree, workspace.tree)).every(({ path }) => isTestFile(path));
+}
+
+async function objection(job: Job, work: Work): Promise<string | undefined> {
+  const { objections, output } = await judgeCode(job, work);
+  return objectionForAgent(objections, output);
+}
+
+async function unfinished(job: Job, work: Work, reason: string) {
+  return stop(job, reason, objectionForUser((await judgeCode(job, work)).objections));
+}

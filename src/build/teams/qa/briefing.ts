@@ -1,0 +1,85 @@
+import { asData } from "../../../agents/guard.ts";
+import type { Image } from "../../../agents/types.ts";
+import { paragraphs } from "../../../text.ts";
+import { describeLoad } from "../../../workspace/browser/load.ts";
+import { toImage } from "../../findings/act.ts";
+import type { Claim } from "../../findings/confirm.ts";
+import { describeWork } from "../../findings/orchestrator.ts";
+import { matchesAny } from "../../findings/routes.ts";
+import { LIVE_SITE } from "../../findings/specialist.ts";
+import { describeAccounts } from "../../findings/wording.ts";
+import { section } from "../../render.ts";
+import { CHECKS, type CheckName } from "./checks.ts";
+import type { Job } from "./job.ts";
+import type { Survey } from "./survey.ts";
+
+const MOST_PAGES_SHOWN = 5;
+
+export function changedPagesFirst({ rig, survey }: Job): Survey["pages"] {
+  const isChanged = (path: string) => Number(matchesAny(rig.subject.routes, path));
+  return (survey?.pages ?? []).toSorted((a, b) => isChanged(b.path) - isChanged(a.path)).slice(0, MOST_PAGES_SHOWN);
+}
+
+/** A specialist's first message: all that code already knows, since every look-up costs a round trip. */
+export async function brief(job: Job, name: CheckName, measured: Claim[]): Promise<{ task: string; images: Image[] }> {
+  const { context, plan, survey } = job;
+  const pages = changedPagesFirst(job);
+  const pictures = [
+    ...(name === "visual" ? job.mockup : []),
+    ...pages.flatMap(({ path, screenshots }) =>
+      CHECKS[name].sees.map((size) => ({ label: `The app at ${path}, ${size}`, name: screenshots[size] ?? "" })),
+    ),
+  ];
+  const files = await Promise.all(pictures.map((picture) => context.run.attachment(picture.name)));
+
+  const task = paragraphs(
+    describeWork(context),
+    section("From your orchestrator", plan.focus[name]),
+    ["visual", "copy"].includes(name) && section("The chosen design", describeDesign(job)),
+    section("Your instance", survey ? describeInstance(job, survey) : NO_APP),
+    ...pages.map(({ snapshot }) => asData("page", snapshot)),
+    name === "load" &&
+      section(
+        "Load that code measured",
+        survey?.loads.map(({ path, result }) => `${path} ${describeLoad(result)}`),
+      ),
+    measured.length > 0 &&
+      section(
+        "Already recorded by code, so do not report these",
+        asData("measurements", measured.map(({ title }) => title).join("\n")),
+      ),
+    section(
+      "Images, in order",
+      pictures.filter((_, index) => files[index]).map(({ label }) => label),
+    ),
+    SEVERITIES,
+  );
+  return { task, images: files.flatMap((file) => (file ? [toImage(file.content)] : [])) };
+}
+
+const SEVERITIES = section("Severity", [
+  "critical: data is lost or exposed, or the feature cannot be used.",
+  "high: an acceptance criterion is broken, or some users are stopped or misled. You would refuse to ship it.",
+  "medium: a real fault that users can work around.",
+  "low: polish.",
+]);
+
+const NO_APP =
+  "Nothing is served. Use the program or library through its own interface with `command` steps, as its users would: " +
+  "run it, or write a few lines that import it. Its own test suite is no evidence. The README says how it is called.";
+
+function describeInstance({ rig }: Job, { accounts, entry, pages }: Survey): string {
+  return paragraphs(
+    rig.subject.target
+      ? `${LIVE_SITE} If an acceptance criterion needs more, say so in blockedBy.`
+      : "It is yours alone, and its data is thrown away.",
+    describeAccounts(accounts),
+    `You start signed out with no page open, so begin with ${entry.length > 0 ? "sign_in and then " : ""}open or request.`,
+    pages.length > 0 && "Code has visited these pages on another instance:",
+  );
+}
+
+function describeDesign({ context: { documents }, mockupHtml }: Job): string {
+  if (!mockupHtml) return "There is no mockup. Hold the change to the rest of the app.";
+  return paragraphs(documents.design?.summary, asData("mockup", mockupHtml.slice(0, 20_000)));
+}

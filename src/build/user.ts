@@ -1,0 +1,82 @@
+import { z } from "zod";
+import { promptNamed } from "../agents/prompts.ts";
+import type { Run } from "../engine/types.ts";
+import { paragraphs } from "../text.ts";
+import { type Conductor, view } from "./decide.ts";
+import { section } from "./render.ts";
+import { bodyOf, firstVersion, nextVersion, publish } from "./shelf.ts";
+import type { BuildState, BuildUpdate, OpenCheck } from "./state.ts";
+import { assign } from "./verdicts.ts";
+
+const Reading = z.object({ changesRequest: z.boolean(), reply: z.string() });
+
+/** Reads what the user sent while teams worked. A change makes a new version of the idea, so the brief goes stale. */
+export async function listen(run: Run, state: BuildState, { runner, roster }: Conductor): Promise<BuildUpdate> {
+  const lap = state.lap + 1;
+  const messages = await run.messages("messages", state.heard);
+  const heard = messages.at(-1)?.number;
+  if (heard === undefined) return { lap };
+
+  const texts = messages.map(({ text }) => text);
+  const reading = await runner.run(run, {
+    key: "reading",
+    prompt: promptNamed(roster.conductor.specialists, "listener"),
+    task: paragraphs(view(state, roster.teams), section("The user's messages", texts)),
+    result: Reading,
+  });
+  // A message that could not be read is safer taken as a change than dropped.
+  const { changesRequest, reply } = reading.ok ? reading.value : { changesRequest: true, reply: "Revising the brief." };
+  run.emit("conductor.reply", reply, { changesRequest });
+  const idea = bodyOf(state.documents, "idea");
+  if (!changesRequest || !idea) return { lap, heard };
+
+  const changed = firstVersion("idea", { ...idea, changes: [...idea.changes, ...texts] });
+  return { lap, heard, documents: [publish(run, { ...changed, version: nextVersion(state.documents, "idea") })] };
+}
+
+/** Asks what to do about checks that stayed inconclusive. `--yes` never answers this. */
+export async function consult(run: Run, { move }: BuildState): Promise<BuildUpdate> {
+  const checks = move.type === "consult" ? move.checks : [];
+  const names = checks.map(({ name }) => name);
+  const details = checks.map(({ name, detail }) => `**${name}**: ${detail}`);
+  const teams = [...new Set(checks.map(({ team }) => team))];
+
+  for (let attempt = 1; ; attempt++) {
+    const answer = await run.ask(`answer-${attempt}`, {
+      kind: "inconclusive",
+      text: paragraphs(
+        attempt > 1 && "That answer was none of the choices.",
+        section("These checks reached no verdict", details),
+        "Mend the cause and answer `retry`, answer `waive` with the names of checks to go without, or answer `stop`.",
+      ),
+      options: [
+        { value: "retry", label: "Try them again" },
+        ...names.map((name) => ({ value: `waive ${name}`, label: `Go without ${name}` })),
+        ...(names.length > 1 ? [{ value: `waive ${names.join(", ")}`, label: "Go without all of them" }] : []),
+        { value: "stop", label: "Stop here, not complete" },
+      ],
+      data: { checks },
+    });
+    const [verb, ...words] = answer
+      .trim()
+      .toLowerCase()
+      .split(/[\s,]+/);
+    if (verb === "retry") return { move: assign(teams, "You asked for another try.") };
+    if (verb === "stop") {
+      return { move: { type: "stop", reason: paragraphs("You stopped the build.", section("Not checked", details)) } };
+    }
+    const waived = verb === "waive" ? checksNamed(words, checks) : [];
+    if (waived.length > 0) {
+      run.emit("waived", `You waived ${waived.join(", ")}`, { checks: waived });
+      return { waived };
+    }
+  }
+}
+
+/** Nothing is waived unless every word names a check, so that "waive all but load" cannot waive load. */
+function checksNamed(words: string[], checks: OpenCheck[]): string[] {
+  const matches = words
+    .filter((word) => word && word !== "and")
+    .map((word) => checks.filter(({ name, team }) => [word, `${team}/${word}`].includes(name)));
+  return matches.every((found) => found.length === 1) ? matches.flat().map(({ name }) => name) : [];
+}
