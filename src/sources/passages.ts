@@ -1,7 +1,6 @@
 import { remembered } from "../remembered.ts";
 import { passageId } from "./ids.ts";
-import { isTable } from "./tables.ts";
-import type { Document, Page, Passage } from "./types.ts";
+import type { Block, Document, Passage } from "./types.ts";
 
 /** A passage is about a paragraph: enough to stand alone as evidence, and short enough to quote. */
 const LONGEST = 1000;
@@ -19,7 +18,9 @@ const CUTS = [
 export type PassageText = Omit<Passage, "id" | "sourceId">;
 
 /** The researchers of a run share the pages that its scout read. */
-export const splitPassages = remembered(({ source, pages }: Document) => identifyPassages(source.id, cutPages(pages)));
+export const splitPassages = remembered(({ source, blocks }: Document) =>
+  identifyPassages(source.id, cutBlocks(blocks)),
+);
 
 /** Gives each text its id. A text that a source repeats is kept once. */
 export function identifyPassages(sourceId: string, texts: PassageText[]): Passage[] {
@@ -32,35 +33,34 @@ export function identifyPassages(sourceId: string, texts: PassageText[]): Passag
 }
 
 /** A passage never spans pages or headings, and a table stands apart from the prose around it. */
-export function cutPages(pages: Page[]): PassageText[] {
+export function cutBlocks(all: Block[]): PassageText[] {
+  const blocks = all.flatMap((block): Block[] =>
+    block.caption ? [{ type: "text", text: block.caption, page: block.page }, block] : [block],
+  );
   const passages: PassageText[] = [];
   let heading: string | undefined;
   let unused: string[] = [];
-  for (const page of pages) {
-    const headings = new Set(page.headings);
-    const blocks = page.text.split("\n\n").filter(Boolean);
-    let open: PassageText | undefined;
-    for (const [index, block] of blocks.entries()) {
-      const isHeading = headings.has(block);
-      if (isHeading) open = undefined;
-      // A heading with no text under it would be lost, so it stands as text: at a page's end, or third in a row.
-      if (isHeading && index < blocks.length - 1 && unused.length < 2) {
-        heading = [...unused, block].join(" › ");
-        // The opening heading is the title, which the source already carries.
-        if (index > 0 || page !== pages[0]) unused.push(block);
-        continue;
-      }
-      unused = [];
-      const table = isTable(block);
-      if (open && !table && belongTogether(open.text, block)) {
-        open.text += `\n\n${block}`;
-        continue;
-      }
-      for (const text of table ? cutTable(block) : cutProse(block)) {
-        passages.push({ text, ...(page.number && { page: page.number }), ...(heading && { heading }) });
-      }
-      open = table ? undefined : passages.at(-1);
+  let open: PassageText | undefined;
+  for (const [index, { type, text: block, page }] of blocks.entries()) {
+    if (type === "heading" || page !== open?.page) open = undefined;
+    const endsPage = index === blocks.length - 1 || blocks[index + 1]?.page !== page;
+    // A heading with no text under it would be lost, so it stands as text: at a page's end, or third in a row.
+    if (type === "heading" && !endsPage && unused.length < 2) {
+      heading = [...unused, block].join(" › ");
+      // The opening heading is the title, which the source already carries.
+      if (index > 0) unused.push(block);
+      continue;
     }
+    unused = [];
+    const table = type === "table";
+    if (open && !table && belongTogether(open.text, block)) {
+      open.text += `\n\n${block}`;
+      continue;
+    }
+    for (const text of table ? cutTable(block) : cutProse(block)) {
+      passages.push({ text, ...(page && { page }), ...(heading && { heading }) });
+    }
+    open = table ? undefined : passages.at(-1);
   }
   return passages;
 }

@@ -16,20 +16,42 @@ export interface Source {
   retracted?: boolean;
 }
 
-/**
- * Plain text in blocks separated by a blank line. A table is one block of `| a | b |` rows whose second row is
- * `| --- | --- |`. A heading is a block of its own, also listed in `headings`.
- */
-export interface Page {
-  /** Counted from 1, for formats that have pages. */
-  number?: number;
+export interface Link {
   text: string;
-  headings?: string[];
+  /** Absolute, with its fragment. */
+  url: string;
+}
+
+/** A heading, paragraph, list item, piece of code or table. */
+export interface Block {
+  type: "heading" | "text" | "code" | "table";
+  /**
+   * Never empty. A table is `| a | b |` rows, with the `| --- |` rule second. Code keeps its lines and indentation, and
+   * a list item its bullet or number.
+   */
+  text: string;
+  /** Of a heading: 1 to 6. A term that a manual defines, such as a setting, is 7, and a term within that one 8. */
+  level?: number;
+  /** Headings of this level and deeper end before this block, as a term does at the end of its list. */
+  closes?: number;
+  /** Of a table, with its units. It is not repeated in `text`. */
+  caption?: string;
+  /** Counted from 1, for formats that have pages. */
+  page?: number;
+  /** Where there is no page or heading to name: `slide 4`, `Revenue!A1:F40`, `cell 7` or `lines 10-40`. */
+  place?: string;
+  /** The id in an HTML page that leads to this block, without `#`. */
+  anchor?: string;
+  links?: Link[];
+  /** Its text was recognised in a picture. */
+  ocr?: boolean;
 }
 
 export interface Document {
   source: Source;
-  pages: Page[];
+  blocks: Block[];
+  /** The character encoding of a text that was not in UTF-8. */
+  encoding?: string;
   /** Pages of a PDF that hold a picture and no text. */
   scannedPages?: number[];
 }

@@ -76,3 +76,29 @@ it("leaves out a date that could be read two ways", async () => {
   expect(await dated("01/02/2024")).toBeUndefined();
   expect(await dated("February 1, 2024")).toBe("2024-02-01");
 });
+
+it("gives a manual's headings, terms, code, captions and links, each with the id that leads to it", async () => {
+  const { blocks } = await read(`<section id="setup"><span id="old"></span><h2>Setup<a href="#setup">¶</a></h2>
+    <dl><dt id="depth">depth (integer)<dd><p>See <a href="../ports.html#hull">the ports</a>, <a href="file:///etc/x">this</a>.
+    <dl><dt>-m<dt>--metres<dd>In metres.</dl></dl><ol start=3><li>Run it:<pre>  if x:\n    y()</pre></ol>
+    <a name="heights"></a><table><caption>Heights (m)</caption><tr><th>Port<th>High<tr><td>Hull<td>7.5</table></section>`);
+  expect(blocks).toEqual([
+    { type: "heading", text: "Setup", level: 2, anchor: "setup" },
+    { type: "heading", text: "depth (integer)", level: 7, anchor: "depth" },
+    {
+      type: "text",
+      text: "See the ports, this.",
+      links: [{ text: "the ports", url: "https://example.org/ports.html#hull" }],
+    },
+    { type: "heading", text: "-m, --metres", level: 8 },
+    { type: "text", text: "In metres." },
+    { type: "text", text: "3. Run it:", closes: 7 },
+    { type: "code", text: "  if x:\n    y()" },
+    {
+      type: "table",
+      text: "| Port | High |\n| --- | --- |\n| Hull | 7.5 |",
+      caption: "Heights (m)",
+      anchor: "heights",
+    },
+  ]);
+});

@@ -5,21 +5,22 @@ import { splitPassages } from "../../src/sources/passages.ts";
 import { rankPassages } from "../../src/sources/ranking.ts";
 import { tableText } from "../../src/sources/tables.ts";
 
-const split = (pages, id = "s1") => splitPassages({ source: { id, url: "upload:a", title: "A" }, pages });
+const split = (blocks, id = "s1") => splitPassages({ source: { id, url: "upload:a", title: "A" }, blocks });
 
 describe("passages", () => {
   it("carry their page and heading, and ids that depend only on source and text", () => {
-    const pages = [
-      { number: 1, text: "Title\n\nSea\n\nTides\n\nThey rise.", headings: ["Title", "Sea", "Tides"] },
-      { number: 2, text: "They fall." },
+    const blocks = [
+      ...["Title", "Sea", "Tides"].map((text, index) => ({ type: "heading", text, level: index + 1, page: 1 })),
+      { type: "text", text: "They rise.", page: 1 },
+      { type: "text", text: "They fall.", page: 2 },
     ];
-    const passages = split(pages);
+    const passages = split(blocks);
     expect(passages).toMatchObject([
       { text: "They rise.", page: 1, heading: "Sea › Tides" },
       { text: "They fall.", page: 2, heading: "Sea › Tides" },
     ]);
     expect(split([{ text: "They fall." }])[0].id).toBe(passages[1].id);
-    expect(split(pages, "s2")[1].id).not.toBe(passages[1].id);
+    expect(split(blocks, "s2")[1].id).not.toBe(passages[1].id);
   });
 
   it("end at sentences, with or without spaces", () => {
@@ -48,7 +49,7 @@ describe("passages", () => {
 
   it("repeat a table's header in every piece of it", () => {
     const rows = Array.from({ length: 300 }, (_, n) => [`Port ${n}`, String(n)]);
-    const passages = split([{ text: tableText([["Port", "Height"], ...rows]) }]);
+    const passages = split([{ type: "table", text: tableText([["Port", "Height"], ...rows]) }]);
     expect(passages.length).toBeGreaterThan(3);
     for (const { text } of passages) expect(text).toMatch(/^\| Port \| Height \|\n\| --- \| --- \|\n\| Port \d/);
     expect(passages.flatMap(({ text }) => text.split("\n").slice(2))).toHaveLength(300);

@@ -14,19 +14,23 @@ describe("Markdown and text", () => {
     const markdown = `---\ntitle: "Tides"\ndate: 2024-03-05\n---\n# Heading\n\nThe **moon** [pulls](https://a.example/x_(y))\non \`sea_level\`, 2 * 3 times.\n<!-- draft\nnote -->\n\n- one\n- two\n\n\`\`\`sh\n# not a heading\n\`\`\``;
     const document = await read("a.md", markdown);
     expect(document.source).toMatchObject({ title: "Tides", date: "2024-03-05", kind: "local" });
-    expect(document.pages).toEqual([
-      {
-        text: "Heading\n\nThe moon pulls on sea_level, 2 * 3 times.\n\n- one\n- two\n\n# not a heading",
-        headings: ["Heading"],
-      },
+    expect(document.blocks).toMatchObject([
+      { type: "heading", text: "Heading", level: 1 },
+      { type: "text", text: "The moon pulls on sea_level, 2 * 3 times." },
+      { type: "text", text: "- one\n- two" },
+      { type: "code", text: "# not a heading" },
     ]);
   });
 
   it("leaves out comments wherever they stand, and takes no line above a rule for a heading", async () => {
     const markdown = "---\ntitle:\n---\n# Tides\n\n<!-- a --> High <!-- b -->water<!-- c -->\n***\n\n- Low\n---";
-    const { source, pages } = await read("a.md", markdown);
+    const { source, blocks } = await read("a.md", markdown);
     expect(source.title).toBe("Tides");
-    expect(pages).toEqual([{ text: "Tides\n\nHigh water\n\n- Low", headings: ["Tides"] }]);
+    expect(blocks.map(({ type, text }) => `${type}: ${text}`)).toEqual([
+      "heading: Tides",
+      "text: High water",
+      "text: - Low",
+    ]);
   });
 
   it("reads a file the same with a byte order mark, CRLF or UTF-16", async () => {
@@ -96,9 +100,9 @@ describe("PDF", () => {
     });
     const document = await read("download", pdf, "text/html");
     expect(document.source).toMatchObject({ title: "Tides", date: "2024-03-05" });
-    expect(document.pages.map(({ number, text }) => [number, text])).toEqual([
-      [1, "Tides\n\nThe moon pulls the water twice a day."],
-      [2, ""],
+    expect(document.blocks.map(({ page, text }) => [page, text])).toEqual([
+      [1, "Tides"],
+      [1, "The moon pulls the water twice a day."],
       [3, "Spring tides are the highest."],
     ]);
     expect(document.scannedPages).toEqual([2]);

@@ -27,7 +27,7 @@ test("a source takes its address, title and date from the page that was reached"
     date: "2025-04-02",
     kind: "web",
   });
-  expect(document.pages[0].text).toContain("Tidal turbines");
+  expect(document.blocks[0].text).toContain("Tidal turbines");
 });
 
 test.each([
@@ -145,7 +145,7 @@ test("a paper behind a paywall is cited as its abstract, at the index", async ()
   const { document } = await openOne({ status: 403 }, {}, { paper });
   expect(document).toMatchObject({
     source: { url: paper.record, title: "A study (abstract)" },
-    pages: [{ text: paper.abstract }],
+    blocks: [{ type: "text", text: paper.abstract }],
   });
 });
 

@@ -34,10 +34,10 @@ async function read(sources: string[], options: { text?: boolean; json?: boolean
       continue;
     }
     const { title, date } = document.source;
-    const { scannedPages } = document;
+    const { encoding, scannedPages } = document;
     const text = textOf(document);
     if (scannedPages) note(`${source}: scanned pages not read: ${scannedPages.join(", ")}`);
-    if (json) print(JSON.stringify({ source, title, date, text, scanned_pages: scannedPages }));
+    if (json) print(JSON.stringify({ source, title, date, encoding, text, scanned_pages: scannedPages }));
     else print(sources.length > 1 ? `\n==> ${source} <==\n${text}` : text);
   }
 }

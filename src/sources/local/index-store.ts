@@ -50,7 +50,7 @@ export function openIndexStore(file: string) {
 
   async function insert({ key, stamp, error, document }: Entry): Promise<void> {
     const json = (value: unknown): string | null => (value === undefined ? null : JSON.stringify(value));
-    const sections = sectionsOf(document?.pages ?? []);
+    const sections = sectionsOf(document?.blocks ?? []);
     const [scanned, source] = [json(document?.scannedPages), json(document?.source)];
     const file = [key, stamp, error ?? null, scanned, source, nameOf(document?.source.title ?? ""), sections.length];
     const id = Number(prepared("INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, 0)").run(file).lastInsertRowid);

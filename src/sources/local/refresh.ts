@@ -33,7 +33,7 @@ export async function refresh(
         (error): Entry => ({ key, stamp: isLasting(error) ? stamp : "", error: messageOf(error) }),
       );
       batch.push(entry);
-      for (const page of entry.document?.pages ?? []) characters += page.text.length;
+      for (const block of entry.document?.blocks ?? []) characters += block.text.length;
       if (batch.length >= BATCH.files || characters >= BATCH.characters) await save();
       await pace();
     }

@@ -1,16 +1,16 @@
-import { cutPages, type PassageText } from "../passages.ts";
+import { cutBlocks, type PassageText } from "../passages.ts";
 import type { Analysed } from "../ranking.ts";
 import { fileNameOf } from "../read/format.ts";
 import { termsOf } from "../terms.ts";
-import type { Page, Source } from "../types.ts";
+import type { Block, Source } from "../types.ts";
 
 /** The index ranks sections: a short document whole, and a long one about a page at a time. */
 const SECTION_LENGTH = 4000;
 
-export function sectionsOf(pages: Page[]): PassageText[][] {
+export function sectionsOf(blocks: Block[]): PassageText[][] {
   const sections: PassageText[][] = [];
   let length = Infinity;
-  for (const passage of cutPages(pages)) {
+  for (const passage of cutBlocks(blocks)) {
     if (length + passage.text.length > SECTION_LENGTH) {
       sections.push([]);
       length = 0;

@@ -1,32 +1,40 @@
 import { stripVTControlCharacters } from "node:util";
-import type { Page } from "../types.ts";
+import type { Block } from "../types.ts";
 
-/** What a reader finds in a file. */
+/** What a reader finds in a file. Its links are as written, and may be relative. */
 export interface Content {
   title?: string;
   date?: string;
-  pages: Page[];
+  blocks: Block[];
+  /** What a page's relative links start from, when that is not its own address. */
+  base?: string;
+  encoding?: string;
   scannedPages?: number[];
 }
 
-export interface Block {
-  text: string;
-  heading?: boolean;
-}
-
-/** Control characters could drive a terminal; the invisible ones break word matching. */
-const UNWANTED = /[^\P{Cc}\n\t]|[\u00ad\u200b\ufeff\u202a-\u202e\u2066-\u2069]/gu;
+/** Control characters could drive a terminal, the invisible ones break word matching, and XML forbids the last two. */
+const UNWANTED = /[^\P{Cc}\n\t]|[\u00ad\u200b\ufeff\u202a-\u202e\u2066-\u2069\ufffe\uffff]/gu;
+const BEYOND_PLAIN_ASCII = /[^\n\t -~]/;
 
 export function cleanText(text: string): string {
+  if (!BEYOND_PLAIN_ASCII.test(text)) return text;
   return stripVTControlCharacters(text).replace(UNWANTED, "").replaceAll("\u00a0", " ").normalize("NFC");
 }
 
-export function pageOf(blocks: Block[]): Page {
-  const cleaned = blocks
-    .map((block) => ({ ...block, text: cleanText(block.text).trim() }))
-    .filter((block) => block.text);
-  const headings = cleaned.filter((block) => block.heading).map((block) => block.text);
-  return { text: cleaned.map((block) => block.text).join("\n\n"), ...(headings.length > 0 && { headings }) };
+/** Cleans each block's text, and drops those that have none. */
+export function cleanBlocks(blocks: Block[]): Block[] {
+  const cleaned: Block[] = [];
+  for (const block of blocks) {
+    const raw = cleanText(block.text);
+    const text = block.type === "code" ? raw.trimEnd().replace(/^\s*\n/, "") : raw.trim();
+    if (text) cleaned.push({ ...block, text, ...(block.caption && { caption: cleanText(block.caption) }) });
+  }
+  return cleaned;
+}
+
+/** A heading among the first blocks, which serves as a title. */
+export function openingHeading(blocks: Block[]): string | undefined {
+  return blocks.slice(0, 3).find((block) => block.type === "heading")?.text;
 }
 
 /** A date as `YYYY`, `YYYY-MM` or `YYYY-MM-DD`. One that could be read two ways, such as 01/02/2024, is left out. */

@@ -1,6 +1,7 @@
 import { CsvError, type Options, parse } from "csv-parse/sync";
 import { tableText } from "../tables.ts";
-import { type Content, pageOf } from "./content.ts";
+import type { Block } from "../types.ts";
+import type { Content } from "./content.ts";
 import { UnreadableError } from "./errors.ts";
 
 /** A comma is also a decimal mark and common in prose, so it loses a tie. */
@@ -19,9 +20,8 @@ export function readCsv(file: string): Content {
   const sample = rows.slice(0, SAMPLE_ROWS).map((cells) => cells.length);
   const usualWidth = sample.toSorted((a, b) => a - b)[Math.floor(sample.length / 2)] ?? 0;
   const header = sample.findIndex((width) => width > usualWidth / 2);
-  const notes = rows.slice(0, header).map((cells) => cells.join(" "));
-  const blocks = [...notes, tableText(withOneHeader(rows.slice(header)))];
-  return { pages: [pageOf(blocks.map((block) => ({ text: block })))] };
+  const notes = rows.slice(0, header).map((cells): Block => ({ type: "text", text: cells.join(" ") }));
+  return { blocks: [...notes, { type: "table", text: tableText(withOneHeader(rows.slice(header))) }] };
 }
 
 /** Joins a row of group names above the header, or of units below it, so that every passage carries both. */

@@ -5,6 +5,7 @@ import { type Content, cleanText } from "./content.ts";
 import { asBuffer } from "./decode.ts";
 import { refuseOversized, UnreadableError } from "./errors.ts";
 import { fileNameOf, formatOf, type Origin } from "./format.ts";
+import { resolveLinks } from "./links.ts";
 import { parse } from "./parse.ts";
 import { parseOnThread } from "./pool.ts";
 
@@ -25,10 +26,11 @@ export async function readDocument(bytes: Uint8Array, origin: Origin): Promise<D
   refuseOversized(bytes.length);
   const { url, contentType, signal } = origin;
   const format = formatOf(bytes, origin);
-  const { title, date, pages, scannedPages } = isLight(bytes, format)
+  const { title, date, blocks, base, encoding, scannedPages } = isLight(bytes, format)
     ? await parse(format, bytes, contentType)
     : await parseOnThread<Content>({ task: format, bytes, contentType }, SECONDS_TO_READ, signal);
-  if (!pages.some((page) => page.text)) throw new UnreadableError("empty", "empty: it holds no text");
+  if (blocks.length === 0) throw new UnreadableError("empty", "empty: it holds no text");
+  resolveLinks(blocks, url, base);
 
   const source = {
     id: sourceId(url),
@@ -37,7 +39,7 @@ export async function readDocument(bytes: Uint8Array, origin: Origin): Promise<D
     ...(date && { date }),
     ...(/^(file|upload):/.test(url) && { kind: "local" }),
   };
-  return { source, pages, ...(scannedPages?.length ? { scannedPages } : {}) };
+  return { source, blocks, ...(encoding && { encoding }), ...(scannedPages?.length ? { scannedPages } : {}) };
 }
 
 function isLight(bytes: Uint8Array, format: Format): boolean {
@@ -57,11 +59,8 @@ function isInRush(size: number): boolean {
   return recentBytes > RUSH.bytes;
 }
 
-export function textOf(document: Document): string {
-  return document.pages
-    .map((page) => page.text)
-    .filter(Boolean)
-    .join("\n\n");
+export function textOf({ blocks }: Document): string {
+  return blocks.map(({ caption, text }) => (caption ? `${caption}\n\n${text}` : text)).join("\n\n");
 }
 
 /** A DOCX as HTML, with its links, and its footnotes as `<li id="footnote-N">`. The HTML is not sanitised. */

@@ -1,11 +1,11 @@
 import { strFromU8, unzipSync } from "fflate";
 import mammoth from "mammoth";
-import { type Content, dateOf, pageOf } from "./content.ts";
+import { type Content, dateOf, openingHeading } from "./content.ts";
 import { asBuffer } from "./decode.ts";
 import { isMarkup, withEquationsAsText } from "./docx-equations.ts";
 import { refuseOversized, UnreadableError } from "./errors.ts";
 import { unsupported } from "./format.ts";
-import { blocksOf } from "./html/blocks.ts";
+import { blocksOf, documentBlock } from "./html/blocks.ts";
 import { parseTree, textIn } from "./html/tree.ts";
 
 const PROPERTIES = "docProps/core.xml";
@@ -16,7 +16,7 @@ export async function readDocx(bytes: Uint8Array): Promise<Content> {
   const html = (await toHtml(bytes))
     .replace(/<a href="#(?:foot|end)note-ref-\d+">↑<\/a>/g, "")
     .replace(/<li id="(?:foot|end)note-\d+"><p>(.*?)<\/li>/gs, (_, note) => `<div><p>[${++notes}] ${note}</div>`);
-  const blocks = blocksOf(parseTree(html).root);
+  const blocks = blocksOf(parseTree(html).root).map(documentBlock);
   if (blocks.length === 0 && hasPictures) {
     throw new UnreadableError("image-only", "image-only: the document holds pictures and no text");
   }
@@ -24,8 +24,7 @@ export async function readDocx(bytes: Uint8Array): Promise<Content> {
     const element = properties.find((candidate) => candidate.tag === tag);
     return element && textIn(element);
   };
-  const heading = blocks.slice(0, 3).find((block) => block.heading)?.text;
-  return { title: property("dc:title") || heading, date: dateOf(property("dcterms:created")), pages: [pageOf(blocks)] };
+  return { title: property("dc:title") || openingHeading(blocks), date: dateOf(property("dcterms:created")), blocks };
 }
 
 export function convertDocx(bytes: Uint8Array): Promise<string> {

@@ -1,6 +1,7 @@
 import { oneLine } from "../../text.ts";
 import { cellsIn, tableText } from "../tables.ts";
-import { type Block, type Content, dateOf, pageOf } from "./content.ts";
+import type { Block } from "../types.ts";
+import { type Content, dateOf, openingHeading } from "./content.ts";
 
 const FRONT_MATTER = /^---[ \t]*\n(?=[\w#"'])([\s\S]{0,10000}?)\n(?:---|\.\.\.)[ \t]*(?:\n|$)/;
 const FENCE = /^\s*(`{3,}(?!.*`)|~{3,})/;
@@ -36,8 +37,7 @@ export function readMarkdown(markdown: string): Content {
       ?.trim()
       .replace(/^(["'])(.*)\1$/, "$2");
   const blocks = blocksOf(markdown.trimStart().slice(frontMatter.length).split("\n"));
-  const heading = blocks.slice(0, 3).find((block) => block.heading);
-  return { title: field("title") || heading?.text, date: dateOf(field("date")), pages: [pageOf(blocks)] };
+  return { title: field("title") || openingHeading(blocks), date: dateOf(field("date")), blocks };
 }
 
 function blocksOf(lines: string[]): Block[] {
@@ -53,7 +53,7 @@ function blocksOf(lines: string[]): Block[] {
     if (fence) {
       close();
       const end = lineWhere(lines, index + 1, (later) => later.trim().startsWith(fence));
-      blocks.push({ text: lines.slice(index + 1, end).join("\n") });
+      blocks.push({ type: "code", text: lines.slice(index + 1, end).join("\n") });
       index = end;
     } else if (line.startsWith("<!--")) {
       index = lineWhere(lines, index, (later) => later.includes("-->"));
@@ -61,9 +61,13 @@ function blocksOf(lines: string[]): Block[] {
       if (rest) open.push(rest);
     } else if (HEADING.test(line)) {
       close();
-      blocks.push({ text: oneLine(plain(line.replace(/^#+|\s#+$/g, ""))), heading: true });
+      blocks.push({
+        type: "heading",
+        text: oneLine(plain(line.replace(/^#+|\s#+$/g, ""))),
+        level: line.search(/[^#]/),
+      });
     } else if (UNDERLINE.test(line) && open.length === 1 && !LIST_ITEM.test(open[0] ?? "")) {
-      blocks.push({ text: plain(open.pop() ?? ""), heading: true });
+      blocks.push({ type: "heading", text: plain(open.pop() ?? ""), level: line.startsWith("=") ? 1 : 2 });
     } else if (!line || line === ">" || RULE.test(line) || LINK_DEFINITION.test(line)) {
       close();
     } else {
@@ -84,12 +88,12 @@ function paragraphAndTable(lines: string[]): Block[] {
   const rule = lines.findIndex((line) => /^[-|:\s]+$/.test(line) && line.includes("|") && line.includes("-"));
   if (rule < 1) return [paragraph(lines)];
   const rows = [lines[rule - 1] ?? "", ...lines.slice(rule + 1)].map((line) => cellsIn(line).map(plain));
-  return [paragraph(lines.slice(0, rule - 1)), { text: tableText(rows) }];
+  return [paragraph(lines.slice(0, rule - 1)), { type: "table", text: tableText(rows) }];
 }
 
 /** Wrapped lines are joined, and each list item keeps a line of its own. */
 function paragraph(lines: string[]): Block {
-  return { text: plain(lines.map((line) => (LIST_ITEM.test(line) ? "\n" : " ") + line).join("")) };
+  return { type: "text", text: plain(lines.map((line) => (LIST_ITEM.test(line) ? "\n" : " ") + line).join("")) };
 }
 
 function plain(text: string): string {

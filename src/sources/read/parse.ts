@@ -1,5 +1,5 @@
 import type { Format } from "../types.ts";
-import type { Content } from "./content.ts";
+import { type Content, cleanBlocks } from "./content.ts";
 import { asBuffer, decodeHtml, decodeText } from "./decode.ts";
 import { UnreadableError } from "./errors.ts";
 import { unsupported } from "./format.ts";
@@ -8,6 +8,11 @@ import { readText } from "./text.ts";
 
 /** Hands the bytes to the reader for their format, on whichever thread calls it. */
 export async function parse(format: Format, bytes: Uint8Array, contentType?: string): Promise<Content> {
+  const content = await read(format, bytes, contentType);
+  return { ...content, blocks: cleanBlocks(content.blocks) };
+}
+
+async function read(format: Format, bytes: Uint8Array, contentType?: string): Promise<Content> {
   switch (format) {
     case "pdf":
       return (await import("./pdf.ts")).readPdf(bytes);

@@ -1,5 +1,5 @@
-import { tableText } from "../tables.ts";
-import type { Block } from "./content.ts";
+import { isTable, tableText } from "../tables.ts";
+import type { Block } from "../types.ts";
 import { tableAt } from "./pdf-tables.ts";
 
 /** A run of text and its place on the page. A PDF has nothing else: no lines, paragraphs or tables. */
@@ -37,7 +37,7 @@ export function layOut(pieces: Piece[]): Block[] {
     0.25,
   );
 
-  const blocks: Block[] = [];
+  const blocks: { text: string; heading?: boolean }[] = [];
   let previous: Line | undefined;
   for (let index = 0; index < lines.length; index++) {
     const line = lines[index] as Line;
@@ -57,7 +57,10 @@ export function layOut(pieces: Piece[]): Block[] {
     }
     previous = line;
   }
-  return blocks.map(({ text, heading }) => ({ text, heading: heading && text.length < 200 && /\p{L}{2}/u.test(text) }));
+  return blocks.map(({ text, heading }) => {
+    if (heading && text.length < 200 && /\p{L}{2}/u.test(text)) return { type: "heading", text, level: 2 };
+    return { type: isTable(text) ? "table" : "text", text };
+  });
 }
 
 function linesOf(pieces: Piece[]): Line[] {

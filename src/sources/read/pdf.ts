@@ -1,7 +1,7 @@
 import { getDocumentProxy, getResolvedPDFJS } from "unpdf";
 import { messageOf } from "../../errors.ts";
-import type { Page } from "../types.ts";
-import { type Content, dateOf, pageOf } from "./content.ts";
+import type { Block } from "../types.ts";
+import { type Content, dateOf } from "./content.ts";
 import { UnreadableError } from "./errors.ts";
 import { layOut, type Piece } from "./pdf-layout.ts";
 
@@ -17,21 +17,24 @@ const PLACEHOLDER_TITLE =
 export async function readPdf(bytes: Uint8Array): Promise<Content> {
   const pdf = await open(bytes);
   try {
-    const pages: Page[] = [];
+    const blocks: Block[] = [];
+    let longestPage = 0;
     const scannedPages: number[] = [];
     for (let number = 1; number <= pdf.numPages; number++) {
       const page = await pdf.getPage(number);
-      const content = pageOf(layOut(await piecesOf(page)));
-      if (content.text.length < STAMP_LENGTH && (await hasPicture(page))) scannedPages.push(number);
-      pages.push({ number, ...content });
+      const content = layOut(await piecesOf(page));
+      const length = content.reduce((sum, { text }) => sum + text.length, 0);
+      longestPage = Math.max(longestPage, length);
+      if (length < STAMP_LENGTH && (await hasPicture(page))) scannedPages.push(number);
+      for (const block of content) blocks.push({ ...block, page: number });
       page.cleanup();
     }
-    if (scannedPages.length > 0 && pages.every((page) => page.text.length < STAMP_LENGTH)) {
+    if (scannedPages.length > 0 && longestPage < STAMP_LENGTH) {
       throw new UnreadableError("image-only", "image-only: the PDF is a scan with no text layer; run OCR on it first");
     }
     const { Title, CreationDate } = (await pdf.getMetadata()).info as { Title?: string; CreationDate?: string };
-    const title = Title?.trim() && !PLACEHOLDER_TITLE.test(Title) ? Title : openingHeading(pages[0]);
-    return { title, date: dateOf(CreationDate), pages, scannedPages };
+    const title = Title?.trim() && !PLACEHOLDER_TITLE.test(Title) ? Title : openingHeading(blocks);
+    return { title, date: dateOf(CreationDate), blocks, scannedPages };
   } finally {
     await pdf.destroy();
   }
@@ -66,7 +69,9 @@ async function hasPicture(page: PdfPage): Promise<boolean> {
   return (await page.getOperatorList()).fnArray.some((operation) => pictures.includes(operation));
 }
 
-function openingHeading(page: Page | undefined): string | undefined {
-  const heading = page?.headings?.[0];
-  return heading && !PLACEHOLDER_TITLE.test(heading) && page.text.indexOf(heading) < 300 ? heading : undefined;
+function openingHeading(blocks: Block[]): string | undefined {
+  const index = blocks.findIndex(({ type, page }) => type === "heading" && page === 1);
+  const heading = blocks[index]?.text;
+  const before = blocks.slice(0, index).reduce((sum, { text }) => sum + text.length, 0);
+  return heading && !PLACEHOLDER_TITLE.test(heading) && before < 300 ? heading : undefined;
 }

@@ -1,4 +1,5 @@
-import { type Content, pageOf } from "./content.ts";
+import type { Block } from "../types.ts";
+import type { Content } from "./content.ts";
 
 const LONGEST_TITLE = 150;
 
@@ -9,6 +10,7 @@ export function readText(text: string): Content {
   const [first = "", underline = "", ...rest] = blocks[0]?.split("\n", 3) ?? [];
   const standsApart = blocks.length > 1 && rest.length === 0 && /^[=-]*$/.test(underline);
   const isTitle = standsApart && first.length <= LONGEST_TITLE && !/[\p{Ll}\d]{4}\.$|[,:;。]$/u.test(first);
-  const page = pageOf(blocks.map((block, index) => ({ text: block, heading: isTitle && index === 0 })));
-  return { title: isTitle ? first.replace(/^#+ /, "") : undefined, pages: [page] };
+  const blockOf = (text: string, index: number): Block =>
+    isTitle && index === 0 ? { type: "heading", text, level: 1 } : { type: "text", text };
+  return { title: isTitle ? first.replace(/^#+ /, "") : undefined, blocks: blocks.map(blockOf) };
 }

@@ -27,5 +27,5 @@ function abstractOf(hit: Hit | undefined, { exclude }: WebOptions): Document | u
   if (!hit?.paper?.abstract) return undefined;
   const { record: url, abstract: text } = hit.paper;
   if (!isWebUrl(url) || isInDomains(url, exclude)) return undefined;
-  return { source: { id: sourceId(url), url, title: `${hit.title} (abstract)` }, pages: [{ text }] };
+  return { source: { id: sourceId(url), url, title: `${hit.title} (abstract)` }, blocks: [{ type: "text", text }] };
 }

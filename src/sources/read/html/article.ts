@@ -17,7 +17,7 @@ const WORTHWHILE_GAIN = 0.2;
 
 /** Roughly how many characters of prose a block holds. Links and short labels count for nothing. */
 function worthOf(block: HtmlBlock): number {
-  if (block.heading || isLinks(block)) return 0;
+  if (block.type === "heading" || isLinks(block)) return 0;
   const denseCharacters = block.text.match(/[\u3040-\u9fff\uac00-\ud7af]/g)?.length ?? 0;
   return Math.max(0, block.text.length + 1.5 * denseCharacters - block.linked - 25);
 }

@@ -1,7 +1,7 @@
 import { oneLine, wordSet } from "../../../text.ts";
 import { tableText } from "../../tables.ts";
-import type { Block } from "../content.ts";
-import type { Element } from "./tree.ts";
+import type { Block, Link } from "../../types.ts";
+import { type Element, lineageOf } from "./tree.ts";
 
 export interface HtmlBlock extends Block {
   /** The innermost block element around the text. */
@@ -20,6 +20,19 @@ const HEADINGS = wordSet("h1 h2 h3 h4 h5 h6");
 const LOOSE_SPACE = /[^\S ]\s*| \s+/g;
 /** Repeating merged cells multiplies a page's text, so it stops at sizes that no real table has. */
 const MERGED = { span: 50, columns: 100, characters: 300 };
+
+const TERM_LEVEL = 7;
+
+/** A block without what only the search for the article needs. */
+export function documentBlock({ type, text, level, closes, caption, anchor, links }: HtmlBlock): Block {
+  const block: Block = { type, text };
+  if (level) block.level = level;
+  if (closes) block.closes = closes;
+  if (caption) block.caption = caption;
+  if (anchor) block.anchor = anchor;
+  if (links?.length) block.links = links;
+  return block;
+}
 
 export const isLinks = ({ text, linked }: HtmlBlock): boolean => linked > 0.7 * text.length;
 
@@ -45,13 +58,18 @@ interface Walk {
   spaceDue: boolean;
   breaksDue: number;
   bullet: string;
+  links: Link[];
+  anchor: string | undefined;
+  /** An id that was passed, and leads to the next words. */
+  anchorDue: string | undefined;
+  closesDue: number | undefined;
 }
 
 const skipNothing: Skip = () => false;
 
 /** The visible text under an element, as paragraphs, headings, list items and tables. */
 export function blocksOf(root: Element, skip = skipNothing): HtmlBlock[] {
-  const walk = {
+  const walk: Walk = {
     skip,
     blocks: [],
     text: "",
@@ -60,26 +78,49 @@ export function blocksOf(root: Element, skip = skipNothing): HtmlBlock[] {
     spaceDue: false,
     breaksDue: 0,
     bullet: "",
+    links: [],
+    anchor: undefined,
+    anchorDue: undefined,
+    closesDue: undefined,
   };
   visitBlock(walk, root, false);
   return walk.blocks;
 }
 
 function visitBlock(walk: Walk, element: Element, inLink: boolean): void {
+  walk.anchorDue = element.attributes.id || walk.anchorDue;
   if (element.tag === "pre") {
-    const code = rawText(element).replace(/\r\n?/g, "\n");
-    if (code.trim()) walk.blocks.push({ text: code, heading: false, element, linked: 0, opensWithLink: false });
+    const text = rawText(element).replace(/\r\n?/g, "\n");
+    if (text.trim()) add(walk, { type: "code", text, element, linked: 0, opensWithLink: false }, walk.anchorDue);
   } else if (element.tag === "table" && holdsData(element)) {
-    for (const caption of childrenOf(element, "caption")) visitBlock(walk, caption, inLink);
     const table = tableBlock(element, walk.skip);
-    if (table.text) walk.blocks.push(table);
+    if (table.text) add(walk, table, walk.anchorDue);
   } else {
-    if (element.tag === "li") walk.bullet = "- ";
-    for (const child of element.children) visit(walk, child, element, inLink);
+    let number = Number(element.attributes.start ?? 1) || 0;
+    for (const child of element.children) {
+      if (typeof child !== "string" && child.tag === "li") {
+        flush(walk, element);
+        number = Number(child.attributes.value) || number;
+        walk.bullet = element.tag === "ol" ? `${number++}. ` : "- ";
+      }
+      visit(walk, child, element, inLink);
+    }
     flush(walk, element);
-    if (element.tag === "li") walk.bullet = "";
+    if (element.tag === "li" || element.tag === "ul" || element.tag === "ol") walk.bullet = "";
+    if (element.tag === "dl") walk.closesDue = termLevel(element);
   }
 }
+
+function add(walk: Walk, block: HtmlBlock, anchor: string | undefined): void {
+  block.anchor = anchor;
+  if (walk.closesDue && (block.level ?? Infinity) > walk.closesDue) block.closes = walk.closesDue;
+  walk.blocks.push(block);
+  if (anchor === walk.anchorDue) walk.anchorDue = undefined;
+  walk.closesDue = undefined;
+}
+
+const termLevel = (element: Element): number =>
+  TERM_LEVEL + lineageOf(element).filter(({ tag }) => tag === "dd").length;
 
 function visit(walk: Walk, node: Element | string, owner: Element, inLink: boolean): void {
   if (typeof node === "string") {
@@ -93,6 +134,9 @@ function visit(walk: Walk, node: Element | string, owner: Element, inLink: boole
   } else if (isInline(node)) {
     if (node.tag === "sup" && isExponent(walk, node)) walk.text += "^";
     const isLink = inLink || (node.tag === "a" && leadsAway(node, owner));
+    const { id, name, href } = node.attributes;
+    walk.anchorDue ||= id || (node.tag === "a" ? name : undefined);
+    if (href && isLink) walk.links.push({ text: oneLine(rawText(node)), url: href });
     for (const child of node.children) visit(walk, child, owner, isLink);
   } else {
     flush(walk, owner);
@@ -109,6 +153,8 @@ function addWords(walk: Walk, raw: string, inLink: boolean): void {
     else if (walk.breaksDue > 0) walk.text += "\n".repeat(Math.min(2, walk.breaksDue));
     else if (walk.spaceDue || raw[0] !== trimmed[0]) walk.text += " ";
     walk.breaksDue = 0;
+    walk.anchor ??= walk.anchorDue;
+    walk.anchorDue = undefined;
     walk.text += words;
     if (inLink) walk.linked += words.length;
   }
@@ -116,21 +162,38 @@ function addWords(walk: Walk, raw: string, inLink: boolean): void {
 }
 
 function flush(walk: Walk, element: Element): void {
-  const { text, linked, opensWithLink } = walk;
+  const { text, links, linked, opensWithLink } = walk;
   if (!text) return;
+  let { anchor } = walk;
   for (const paragraph of text.split("\n\n")) {
-    const heading = HEADINGS.has(element.tag) && paragraph.length < 300;
-    walk.blocks.push({
-      text: heading ? oneLine(paragraph) : walk.bullet + paragraph,
-      heading,
+    const block: HtmlBlock = {
+      type: "text",
+      text: walk.bullet + paragraph,
+      links: paragraph === text ? links : links.filter((link) => paragraph.includes(link.text)),
       element,
       linked: linked * (paragraph.length / text.length),
       opensWithLink,
-    });
+    };
+    const level = levelOf(block, anchor);
+    if (level) Object.assign(block, { type: "heading", level, text: oneLine(paragraph).replace(/ ?¶$/, "") });
+    const previous = walk.blocks.at(-1);
+    // Two spellings of one option are one term.
+    if (level && element.tag === "dt" && !anchor && previous?.level === level) previous.text += `, ${block.text}`;
+    else add(walk, block, anchor);
+    anchor = undefined;
     walk.bullet = "";
   }
   walk.text = "";
   walk.linked = 0;
+  walk.links = [];
+  walk.anchor = undefined;
+}
+
+/** A manual's terms are headings too, so that a setting or a function is a place. A list of contents has links for terms. */
+function levelOf(block: HtmlBlock, anchor: string | undefined): number | undefined {
+  const { element, text } = block;
+  if (HEADINGS.has(element.tag)) return text.length < 300 ? Number(element.tag[1]) : undefined;
+  return element.tag === "dt" && text.length < 1000 && (anchor || !isLinks(block)) ? termLevel(element) : undefined;
 }
 
 /** 10<sup>6</sup> is not 106. */
@@ -177,6 +240,7 @@ function tableBlock(table: Element, skip: Skip): HtmlBlock {
   const rows = rowsOf(table);
   const grid: string[][] = rows.map(() => []);
   const span = (value: string | undefined): number => Math.max(1, Math.min(MERGED.span, Number(value) || 1));
+  const links: Link[] = [];
   let linked = 0;
   for (const [top, cells] of rows.entries()) {
     let left = 0;
@@ -184,6 +248,7 @@ function tableBlock(table: Element, skip: Skip): HtmlBlock {
       while (grid[top]?.[left] !== undefined) left++;
       const blocks = blocksOf(cell, skip);
       const text = blocks.map((block) => block.text).join(" ");
+      for (const block of blocks) links.push(...(block.links ?? []));
       linked += blocks.reduce((sum, block) => sum + block.linked, 0);
       const { colspan, rowspan } = left < MERGED.columns ? cell.attributes : { colspan: "1", rowspan: "1" };
       const width = cells.length === 1 && left === 0 ? 1 : span(colspan);
@@ -195,5 +260,7 @@ function tableBlock(table: Element, skip: Skip): HtmlBlock {
     }
   }
   const text = tableText(grid.map((row) => Array.from(row, (cell) => cell ?? "")));
-  return { text, heading: false, element: table, linked, opensWithLink: false };
+  const captions = childrenOf(table, "caption").flatMap((caption) => blocksOf(caption, skip));
+  const caption = captions.map((block) => block.text).join(" ");
+  return { type: "table", text, caption, links, element: table, linked, opensWithLink: false };
 }

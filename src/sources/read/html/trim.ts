@@ -18,7 +18,7 @@ export function trimArticle(blocks: HtmlBlock[], { headline, title }: Metadata):
     const isAside = block.linked > 0 && block.text.length < 300;
     return !(isAside && (POINTER.test(block.text) || (isAtEdge && APPEAL.test(block.text))));
   });
-  return kept.slice(0, kept.findLastIndex((block) => !block.heading) + 1);
+  return kept.slice(0, kept.findLastIndex((block) => block.type !== "heading") + 1);
 }
 
 /** A bare address, or a sentence that happens to be a link. Other links on their own line lead to other stories. */

@@ -52,7 +52,7 @@ export function replyFailure(reply: Reply): FetchFailure | undefined {
 
 /** Recognises a notice that was served with status 200 in place of the page. */
 export function noticeFailure(reply: Reply, document: Document | undefined): FetchFailure | undefined {
-  const text = document?.pages.map((page) => page.text).join("\n") ?? "";
+  const text = document?.blocks.map((block) => block.text).join("\n") ?? "";
   if (text.length > TITLED_NOTICE_CHARACTERS) return undefined;
   const title = document?.source.title ?? "";
   if (MISSING_TITLE.test(title)) return new FetchFailure("dead", "dead link (the page says it was not found)");
