@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
-import { regressionGate, retiredIds, retirementGate } from "../../src/build/gates/claims.ts";
 import { objectionForUser } from "../../src/build/gates/objections.ts";
 import { asksForRefactoring, isRefactoring, passFirstGate } from "../../src/build/gates/refactoring.ts";
 import { fitsLightPath, reasonToStop } from "../../src/build/gates/reviews.ts";
+import { regressionGate, retiredIds, retirementGate } from "../../src/build/gates/test-report.ts";
 import { failFirstGate, passGate, provenTests } from "../../src/build/gates/tests.ts";
 
 /** "+a/one -a/two ~a/three !b": passed, failed, skipped, and a file that does not load. */

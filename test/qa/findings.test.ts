@@ -1,9 +1,9 @@
 import { expect, onTestFinished, test } from "vitest";
-import { runCheck } from "../../src/build/findings/check.ts";
-import { fingerprint } from "../../src/build/findings/confirm.ts";
-import { gather } from "../../src/build/findings/results.ts";
-import { withRig } from "../../src/build/findings/rig.ts";
-import { matchesRoute } from "../../src/build/findings/routes.ts";
+import { withAppUnderTest } from "../../src/build/checks/app-under-test.ts";
+import { runCheck } from "../../src/build/checks/check.ts";
+import { fingerprint } from "../../src/build/checks/confirm.ts";
+import { gather } from "../../src/build/checks/results.ts";
+import { matchesRoute } from "../../src/build/checks/routes.ts";
 import { readLedger } from "../../src/build/ledger.ts";
 import { loadSettings } from "../../src/settings.ts";
 import { assertAuthorised } from "../../src/workspace/targets.ts";
@@ -14,22 +14,22 @@ import { tempFolder } from "../support/folders.ts";
 import { describeWith } from "../support/programs.ts";
 import { makeRepository } from "../support/repository.ts";
 
-const claim = (title, steps, more = {}) => ({ title, severity: "high", detail: "", replay: { steps }, ...more });
+const suspicion = (title, steps, more = {}) => ({ title, severity: "high", detail: "", replay: { steps }, ...more });
 const get = (path) => ({ do: "request", method: "GET", path });
 const as = (account) => ({ do: "sign_in", account });
 
-const readsAnothersNote = claim("Another account's note can be read", [
+const readsAnothersNote = suspicion("Another account's note can be read", [
   as(1),
   get("/notes/4"),
   { do: "expect_reply", lacks: "62,000" },
 ]);
-const runsScript = claim("A search runs scripts", [
+const runsScript = suspicion("A search runs scripts", [
   as(1),
   { do: "open", path: "/notes?q=<script>alert(1)</script>" },
   { do: "expect_clean", of: "dialogs" },
 ]);
 
-/** Runs `body(check, run)`, where `check(commit, claims, previous)` is one round on the real app. */
+/** Runs `body(check, run)`, where `check(commit, suspicions, previous)` is one round on the real app. */
 function withRounds({ dir, base }, body, recipe = RECIPE) {
   return inRun(async (run, settings) => {
     const workspace = await openWorkspace({
@@ -41,15 +41,15 @@ function withRounds({ dir, base }, body, recipe = RECIPE) {
     onTestFinished(() => workspace.close());
     workspace.useRecipe(recipe);
     let round = 0;
-    const check = (commit, claims, previous = undefined, withdrawn = []) => {
+    const check = (commit, suspicions, previous = undefined, withdrawn = []) => {
       const subject = { commit, base, surface: "web", routes: ROUTES };
       const examine = async () => ({
-        claims: typeof claims === "function" ? claims() : claims,
+        suspicions: typeof suspicions === "function" ? suspicions() : suspicions,
         detail: "Looked.",
         withdrawn,
       });
-      return withRig({ subject, workspace, settings, signal: run.signal }, async (rig) =>
-        gather(commit, [await runCheck(run.child(`round-${++round}`), rig, { name: "probe", previous, examine })]),
+      return withAppUnderTest({ subject, workspace, settings, signal: run.signal }, async (app) =>
+        gather(commit, [await runCheck(run.child(`round-${++round}`), app, { name: "probe", previous, examine })]),
       );
     };
     return body(check, run);
@@ -68,8 +68,8 @@ describeWith(["chromium", "bwrap"], "a finding", () => {
       const first = await check(repository.commit, [
         readsAnothersNote,
         runsScript,
-        claim("Imagined", [get("/login"), { do: "expect_reply", status: [200] }]),
-        claim("Old", [get("/robots.txt"), { do: "expect_reply", status: [200] }]),
+        suspicion("Imagined", [get("/login"), { do: "expect_reply", status: [200] }]),
+        suspicion("Old", [get("/robots.txt"), { do: "expect_reply", status: [200] }]),
         { title: "Ugly", severity: "critical", detail: "" },
       ]);
       const blocking = first.findings.filter((finding) => finding.blocking);
@@ -108,7 +108,7 @@ describeWith(["chromium", "bwrap"], "a finding", () => {
     await withRounds(repository, async (check) => {
       const unproven = await check(repository.commit, [], previous);
       expect(unproven).toMatchObject({ verdict: "inconclusive", findings: [{ id: "old", blocking: false }] });
-      const mended = claim("Stale", [get("/login"), { do: "expect_reply", status: [200] }], { sameAs: "old" });
+      const mended = suspicion("Stale", [get("/login"), { do: "expect_reply", status: [200] }], { sameAs: "old" });
       expect(await check(repository.commit, [mended], unproven)).toMatchObject({ verdict: "pass", findings: [] });
 
       const crashed = await check(repository.commit, () => JSON.parse("{"));
@@ -119,7 +119,7 @@ describeWith(["chromium", "bwrap"], "a finding", () => {
   test("can be that a request crashes the app", async () => {
     const server = `require("http").createServer((request, reply) => request.url === "/boom" ? process.exit(1) : reply.end()).listen(process.env.PORT)`;
     const { dir, head } = makeRepository({ "server.js": server });
-    const crash = claim("It crashes", [get("/boom"), { do: "expect_reply", lacks: "Error" }], { criterion: "AC1" });
+    const crash = suspicion("It crashes", [get("/boom"), { do: "expect_reply", lacks: "Error" }], { criterion: "AC1" });
     const summary = await withRounds({ dir, base: head }, (check) => check(head, [crash]), {
       ...RECIPE,
       seed: undefined,
@@ -129,7 +129,7 @@ describeWith(["chromium", "bwrap"], "a finding", () => {
 });
 
 test("a fingerprint ignores wording, record ids and the way there", () => {
-  const reworded = claim("IDOR", [as(2), get("/notes"), get("/notes/17"), { do: "expect_reply", lacks: "62,000" }]);
+  const reworded = suspicion("IDOR", [as(2), get("/notes"), get("/notes/17"), { do: "expect_reply", lacks: "62,000" }]);
   expect(fingerprint(reworded)).toBe(fingerprint(readsAnothersNote));
   expect(fingerprint(runsScript)).not.toBe(fingerprint(readsAnothersNote));
 });

@@ -1,9 +1,9 @@
 import { createServer as createHttpServer } from "node:http";
 import { createServer as createHttpsServer, globalAgent } from "node:https";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { actTool } from "../../src/build/findings/act.ts";
-import { Session } from "../../src/build/findings/session.ts";
-import { errorClaims } from "../../src/build/teams/qa/measured.ts";
+import { actTool } from "../../src/build/checks/act.ts";
+import { TesterSession } from "../../src/build/checks/session.ts";
+import { errorSuspicions } from "../../src/build/teams/qa/measured.ts";
 import { surveyApp } from "../../src/build/teams/qa/survey.ts";
 import { openBrowser } from "../../src/workspace/browser/browser.ts";
 import { throwawayCertificate } from "../../src/workspace/browser/certificate.ts";
@@ -51,13 +51,13 @@ describeWith(["chromium"], "on a target whose data is real", () => {
     const closeServer = closerOf(server);
     const url = `${scheme}://localhost:${(await listenOnFreePort(server)).port}`;
     const instance = { url, accounts: [], disposable: false, isRunning: () => true, stop: closeServer };
-    const session = new Session({ browser: async () => browser, startApp: async () => instance });
+    const session = new TesterSession({ browser: async () => browser, startApp: async () => instance });
     if (isTrusted) globalAgent.options.ca = certificate.cert;
     onTestFinished(() => {
       delete globalAgent.options.ca;
       return session.close();
     });
-    await session.app();
+    await session.instance();
     return { session, received };
   }
 
@@ -106,6 +106,8 @@ describeWith(["chromium"], "on a target whose data is real", () => {
     const { session } = await seatAtShop("http");
     const survey = await inRun((run) => surveyApp(run, session, { routes: ["/tidy", "/feed"] }, "qa"));
     expect(survey.pages.map(({ path }) => path)).toEqual(["/", "/feed"]);
-    expect(errorClaims(survey)).toMatchObject([{ severity: "medium", detail: expect.stringContaining("POST /query") }]);
+    expect(errorSuspicions(survey)).toMatchObject([
+      { severity: "medium", detail: expect.stringContaining("POST /query") },
+    ]);
   });
 });

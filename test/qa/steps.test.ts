@@ -1,9 +1,9 @@
 import { text as bodyOf } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { actTool } from "../../src/build/findings/act.ts";
-import { confirm, recheck } from "../../src/build/findings/confirm.ts";
-import { Session } from "../../src/build/findings/session.ts";
+import { actTool } from "../../src/build/checks/act.ts";
+import { confirm, recheck } from "../../src/build/checks/confirm.ts";
+import { TesterSession } from "../../src/build/checks/session.ts";
 import { surveyApp } from "../../src/build/teams/qa/survey.ts";
 import { examineConfiguration } from "../../src/build/teams/security/configuration.ts";
 import { reconnoitre } from "../../src/build/teams/security/recon.ts";
@@ -31,7 +31,7 @@ describeWith(["chromium"], "in one browser", () => {
   async function seatAt(handler, app = {}) {
     const { url } = await startServer(handler);
     const instance = { url, accounts: [], disposable: true, isRunning: () => true, stop() {}, ...app };
-    const session = new Session({ browser: async () => browser, startApp: async () => instance });
+    const session = new TesterSession({ browser: async () => browser, startApp: async () => instance });
     onTestFinished(() => session.close());
     return session;
   }
@@ -134,17 +134,22 @@ describeWith(["chromium"], "in one browser", () => {
       html(reply, isMended ? "Not found" : "<input>", isMended || url === "/missing" ? 404 : 200),
     );
     const clean = { do: "expect_clean", of: "axe" };
-    const rigAt = (commit) => ({
+    const appAt = (commit) => ({
       subject: { commit, routes: [] },
       queue: (work) => work(),
       withSession: (work) => work(session),
     });
     const rechecked = await inRun(async (run) => {
-      const claim = (path) => ({ title: path, severity: "high", detail: "", replay: { steps: [open(path), clean] } });
-      const missing = await confirm(run, rigAt("first"), "probe", claim("/missing"));
-      const page = await confirm(run, rigAt("first"), "probe", claim("/page"));
+      const suspicion = (path) => ({
+        title: path,
+        severity: "high",
+        detail: "",
+        replay: { steps: [open(path), clean] },
+      });
+      const missing = await confirm(run, appAt("first"), "probe", suspicion("/missing"));
+      const page = await confirm(run, appAt("first"), "probe", suspicion("/page"));
       isMended = true;
-      return [await recheck(run, rigAt("next"), missing.finding), await recheck(run, rigAt("next"), page.finding)];
+      return [await recheck(run, appAt("next"), missing.finding), await recheck(run, appAt("next"), page.finding)];
     });
     expect(rechecked.map(({ outcome }) => outcome)).toEqual(["absent", "stuck"]);
     expect(outcomes(await act(session, open("/missing"), clean, { do: "expect_page", has: "Not found" }))).toEqual([
@@ -187,9 +192,9 @@ describeWith(["chromium"], "in one browser", () => {
     };
     async function severitiesSince(base) {
       const plan = { measuredOnly: ["configuration"] };
-      const job = { rig: { subject: { ...subject, base } }, plan, recon: async (commit) => recons[commit] };
-      const { claims } = await examineConfiguration(job);
-      return Object.fromEntries(claims.map(({ replay, severity }) => [replay.subject, severity]));
+      const job = { app: { subject: { ...subject, base } }, plan, recon: async (commit) => recons[commit] };
+      const { suspicions } = await examineConfiguration(job);
+      return Object.fromEntries(suspicions.map(({ replay, severity }) => [replay.subject, severity]));
     }
     const all = (severity) => ({
       "content security policy": severity,

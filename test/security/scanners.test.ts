@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { validate } from "dockerfile-utils";
 import Database from "libsql";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { injectionClaims } from "../../src/build/teams/security/scans.ts";
+import { injectionSuspicions } from "../../src/build/teams/security/scans.ts";
 import { packagePath } from "../../src/package.ts";
 import { commandFor, Scan } from "../../src/workspace/scanners/commands.ts";
 import { openGateway } from "../../src/workspace/scanners/gateway.ts";
@@ -48,7 +48,7 @@ describeWith(["bwrap", "nmap", "ffuf", "sqlmap", "wapiti"], "the host's scanners
     const records = await Promise.all(scans.map(async (scan) => ({ scan, ...(await scanners.scan(scan, target)) })));
 
     expect(records.map(({ outcome }) => outcome)).toEqual(Array(4).fill("finished"));
-    expect(injectionClaims(records)).toMatchObject([
+    expect(injectionSuspicions(records)).toMatchObject([
       { title: "SQL injection at /admin through q (GET)" },
       {
         title: "Cross-site scripting at /admin through q",

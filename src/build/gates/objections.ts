@@ -2,11 +2,18 @@ import { asData } from "../../agents/guard.ts";
 import { paragraphs } from "../../text.ts";
 import type { TestCase } from "../../workspace/types.ts";
 import { masked } from "../tools/masks.ts";
-import type { Objection } from "./tests.ts";
 
 const MOST_TESTS = 12;
 const MESSAGE_CHARACTERS = 900;
 const OUTPUT_CHARACTERS = 4000;
+
+export interface Objection {
+  rule: string;
+  tests?: TestCase[];
+}
+
+export const objectTo = (tests: TestCase[], rule: string): Objection[] => (tests.length > 0 ? [{ rule, tests }] : []);
+export const objectIf = (broken: boolean, rule: string): Objection[] => (broken ? [{ rule }] : []);
 
 /** For an agent: the rules that were broken, with what the runner said. Undefined when the gate is passed. */
 export function objectionForAgent(objections: Objection[], output: string): string | undefined {

@@ -1,7 +1,8 @@
 // No test can fail first for a change that keeps all behaviour. A refactoring has the opposite gate, which is the
 // weaker one, so only the user can open it.
 import type { Brief, Idea } from "../documents.ts";
-import { type Evidence, newFailures, nothingLostGate, type Objection, objectIf, objectTo, unusable } from "./tests.ts";
+import { type Objection, objectIf, objectTo } from "./objections.ts";
+import { newFailures, nothingLostGate, type SuiteRuns, unusable } from "./tests.ts";
 
 /** The title carries it, because the user reads that and can edit it in every face. */
 export const isRefactoring = ({ title }: Pick<Brief, "title">): boolean => /^refactor(ing)?\s*:/i.test(title.trim());
@@ -12,13 +13,13 @@ export function asksForRefactoring({ text, changes }: Idea): boolean {
 }
 
 /** The test author's gate in a refactoring: the tests describe the code as it is, and there are some. */
-export function passFirstGate(evidence: Evidence): Objection[] {
-  const { start, red } = evidence;
+export function passFirstGate(runs: SuiteRuns): Objection[] {
+  const { start, red } = runs;
   if (red.outcome === "broken") return [unusable(red)];
   const somePass = red.tests.some(({ status }) => status === "passed");
   return [
     ...objectTo(newFailures(start, red), "This is a refactoring, so these tests must pass on the code as it is."),
     ...objectIf(!somePass, "No test passes on the code as it is, so nothing would notice a change in behaviour."),
-    ...nothingLostGate(evidence),
+    ...nothingLostGate(runs),
   ];
 }

@@ -1,35 +1,31 @@
 import type { TestCase, TestRun } from "../../workspace/types.ts";
+import { type Objection, objectIf, objectTo } from "./objections.ts";
 
-export type Results = Pick<TestRun, "outcome" | "problem" | "tests">;
+export type TestResults = Pick<TestRun, "outcome" | "problem" | "tests">;
 
 /** Runs that Conductor made itself. Nothing that an agent says about tests enters a gate. */
-export interface Evidence {
+export interface SuiteRuns {
   /** The suite before this job touched anything. */
-  start: Results;
+  start: TestResults;
   /** The new suite on the old code. */
-  red: Results;
+  red: TestResults;
   /** Ids of tests that the test author retired for the brief. */
   retired: string[];
   /** The job must keep all behaviour, so no test fails first. */
   refactoring: boolean;
 }
 
-export interface Objection {
-  rule: string;
-  tests?: TestCase[];
-}
-
 /** The test author's gate: something new fails, and nothing was dropped or skipped to get there. */
-export function failFirstGate(evidence: Evidence): Objection[] {
-  const { start, red } = evidence;
+export function failFirstGate(runs: SuiteRuns): Objection[] {
+  const { start, red } = runs;
   if (red.outcome === "broken") return [unusable(red)];
   return [
     ...objectIf(newFailures(start, red).length === 0, "No new test fails without the change, so none proves anything."),
-    ...nothingLostGate(evidence),
+    ...nothingLostGate(runs),
   ];
 }
 
-export function nothingLostGate({ start, red, retired }: Evidence): Objection[] {
+export function nothingLostGate({ start, red, retired }: SuiteRuns): Objection[] {
   // A file that does not load yet hides its tests. The next gate looks for them again.
   const hiding = newFailures(start, red).filter((test) => test.unloaded);
   const isHidden = (test: TestCase) => hiding.some(({ file }) => !file || !test.file || test.file.startsWith(file));
@@ -41,25 +37,25 @@ export function nothingLostGate({ start, red, retired }: Evidence): Objection[] 
 }
 
 /** The engineer's gate: what failed first passes now, and the rest of the suite is no worse. */
-export function passGate(evidence: Evidence, green: Results): Objection[] {
-  const { start, red, retired, refactoring } = evidence;
+export function passGate(runs: SuiteRuns, green: TestResults): Objection[] {
+  const { start, red, retired, refactoring } = runs;
   if (green.outcome === "broken") return [unusable(green)];
   if (green.tests.length === 0) return [{ rule: "No tests ran, and no build ends without tests." }];
   const failing = newFailures(start, green);
   if (failing.length > 0) return objectTo(failing, "These tests fail.");
 
   const lost = new Map([...missing(start, green, retired), ...missing(red, green, [])].map((test) => [test.id, test]));
-  const provesNothing = !refactoring && provenTests(evidence, green).length === 0;
+  const provesNothing = !refactoring && provenTests(runs, green).length === 0;
   return [
     ...objectTo([...lost.values()], "These tests no longer run."),
     ...objectTo(newSkips(start, green, retired), "These tests are newly skipped."),
-    ...objectTo(silentFiles(evidence, green), "These files load now, but none of their tests ran."),
+    ...objectTo(silentFiles(runs, green), "These files load now, but none of their tests ran."),
     ...objectIf(provesNothing, "No new test failed without the change and passes with it."),
   ];
 }
 
 /** Tests that pass now and did not on the old code: they failed, or their file did not import or compile. */
-export function provenTests({ start, red }: Evidence, green: Results): TestCase[] {
+export function provenTests({ start, red }: SuiteRuns, green: TestResults): TestCase[] {
   const [atStart, atRed] = [byId(start), byId(red)];
   const someHidden = red.tests.some((test) => test.unloaded);
   return green.tests.filter(({ id, status }) => {
@@ -69,36 +65,36 @@ export function provenTests({ start, red }: Evidence, green: Results): TestCase[
   });
 }
 
-export function failures({ tests }: Results): TestCase[] {
+export function failures({ tests }: TestResults): TestCase[] {
   return tests.filter(({ status }) => status === "failed");
 }
 
 /** Failures that were there at the start are reported, and blamed on no one. */
-export function newFailures(start: Results, now: Results): TestCase[] {
+export function newFailures(start: TestResults, now: TestResults): TestCase[] {
   const before = byId(start);
   return failures(now).filter(({ id }) => before.get(id)?.status !== "failed");
 }
 
-function newSkips(start: Results, now: Results, retired: string[]): TestCase[] {
+function newSkips(start: TestResults, now: TestResults, retired: string[]): TestCase[] {
   const before = byId(start);
   return now.tests.filter(
     ({ id, status }) => status === "skipped" && before.get(id)?.status !== "skipped" && !retired.includes(id),
   );
 }
 
-function missing(before: Results, now: Results, retired: string[]): TestCase[] {
+function missing(before: TestResults, now: TestResults, retired: string[]): TestCase[] {
   const present = byId(now);
   return before.tests.filter(({ id, unloaded }) => !unloaded && !present.has(id) && !retired.includes(id));
 }
 
 /** Code that exits while it is imported makes a test file "pass" with nothing run. */
-function silentFiles({ start, red }: Evidence, green: Results): TestCase[] {
+function silentFiles({ start, red }: SuiteRuns, green: TestResults): TestCase[] {
   const hadTests = ({ id, file }: TestCase) => green.tests.some((test) => test.file === file && test.id !== id);
   const isSuite = ({ file }: TestCase) => file !== undefined && /[._](test|spec)\.\w+$|(^|\/)test_\w+\.py$/.test(file);
   return newFailures(start, red).filter((entry) => entry.unloaded && isSuite(entry) && !hadTests(entry));
 }
 
-const byId = ({ tests }: Results) => new Map(tests.map((test) => [test.id, test]));
-export const unusable = ({ problem }: Results): Objection => ({ rule: `The test run cannot be trusted: ${problem}` });
-export const objectTo = (tests: TestCase[], rule: string): Objection[] => (tests.length > 0 ? [{ rule, tests }] : []);
-export const objectIf = (broken: boolean, rule: string): Objection[] => (broken ? [{ rule }] : []);
+const byId = ({ tests }: TestResults) => new Map(tests.map((test) => [test.id, test]));
+export const unusable = ({ problem }: TestResults): Objection => ({
+  rule: `The test run cannot be trusted: ${problem}`,
+});

@@ -1,6 +1,6 @@
 // Readers for the runners that print their results.
 import { z } from "zod";
-import type { Reported } from "./reports.ts";
+import type { ReportedTest } from "./reports.ts";
 
 const linesOf = (output: string): string[] => output.split(/\r?\n/);
 
@@ -10,7 +10,7 @@ const GoEvent = z.object({
   Test: z.string().optional(),
   Output: z.string().default(""),
 });
-const GO_STATUSES: Record<string, Reported["status"]> = { pass: "passed", fail: "failed", skip: "skipped" };
+const GO_STATUSES: Record<string, ReportedTest["status"]> = { pass: "passed", fail: "failed", skip: "skipped" };
 
 function goEvent(line: string): z.infer<typeof GoEvent> {
   try {
@@ -28,8 +28,8 @@ export function plainGoOutput(output: string): string {
   return texts.filter((text) => !text.startsWith("=== ")).join("");
 }
 
-export function readGoOutput(output: string): Reported[] {
-  const results = new Map<string, Reported>();
+export function readGoOutput(output: string): ReportedTest[] {
+  const results = new Map<string, ReportedTest>();
   let buildOutput = "";
   for (const { Action, Package, Test, Output } of linesOf(output).map(goEvent)) {
     if (Action === "build-output") buildOutput += Output;
@@ -56,13 +56,13 @@ export function readGoOutput(output: string): Reported[] {
   ];
 }
 
-const MINITEST_STATUSES: Record<string, Reported["status"]> = { ".": "passed", S: "skipped" };
+const MINITEST_STATUSES: Record<string, ReportedTest["status"]> = { ".": "passed", S: "skipped" };
 
 /** Minitest's verbose form, `Class#test_name = 0.01 s = .`, where whatever a test prints comes in between. */
-export function readMinitestOutput(output: string): Reported[] {
-  const results = new Map<string, Reported>();
+export function readMinitestOutput(output: string): ReportedTest[] {
+  const results = new Map<string, ReportedTest>();
   let running: string | undefined;
-  let explaining: Reported | undefined;
+  let explaining: ReportedTest | undefined;
   for (const line of linesOf(output)) {
     running = /^([A-Z][^#]{0,300}#test_.{0,1000}?) = /.exec(line)?.[1] ?? running;
     const mark = /\d\.\d\d s = ([.FES])$/.exec(line)?.[1];
@@ -77,10 +77,10 @@ export function readMinitestOutput(output: string): Reported[] {
   return [...results.values()];
 }
 
-export function readCargoOutput(output: string): Reported[] {
-  const results = new Map<string, Reported>();
+export function readCargoOutput(output: string): ReportedTest[] {
+  const results = new Map<string, ReportedTest>();
   let target = "";
-  let explaining: Reported | undefined;
+  let explaining: ReportedTest | undefined;
   for (const line of linesOf(output)) {
     const heading = /^ {1,8}(?:Running (?:unittests )?(\S+)|(Doc-tests \S+))/.exec(line);
     target = heading?.[1] ?? heading?.[2] ?? target;
@@ -101,8 +101,8 @@ export function readCargoOutput(output: string): Reported[] {
   return [...results.values()];
 }
 
-export function readTapOutput(output: string): Reported[] {
-  const results: Reported[] = [];
+export function readTapOutput(output: string): ReportedTest[] {
+  const results: ReportedTest[] = [];
   const subtests: string[] = [];
   let planned = 0;
   let ran = 0;

@@ -4,7 +4,7 @@ import { z } from "zod";
 import type { TestCase } from "../types.ts";
 
 /** A result as a runner tells it. With no `names`, it stands for a whole file that failed to load. */
-export interface Reported extends Omit<TestCase, "id"> {
+export interface ReportedTest extends Omit<TestCase, "id"> {
   names: string[];
 }
 
@@ -15,7 +15,7 @@ const NodeLine = z.object({
   message: z.string().optional(),
 });
 
-export function readNodeReport(report: string): Reported[] {
+export function readNodeReport(report: string): ReportedTest[] {
   const lines = report.split("\n").filter(Boolean);
   return lines.map((line) => NodeLine.parse(JSON.parse(line)));
 }
@@ -40,7 +40,7 @@ const JestReport = z.object({
 const statusNamed = (word: string): TestCase["status"] => (word === "passed" || word === "failed" ? word : "skipped");
 
 /** Vitest writes Jest's format. */
-export function readJestReport(report: string): Reported[] {
+export function readJestReport(report: string): ReportedTest[] {
   return JestReport.parse(JSON.parse(report)).testResults.flatMap(
     ({ name: file, status, message, assertionResults }) => {
       const tests = assertionResults.map((test) => ({
@@ -67,9 +67,9 @@ const RspecReport = z.object({
   ),
 });
 
-export function readRspecReport(report: string): Reported[] {
+export function readRspecReport(report: string): ReportedTest[] {
   const { examples, messages } = RspecReport.parse(JSON.parse(report));
-  const unloaded = messages.flatMap((message): Reported[] => {
+  const unloaded = messages.flatMap((message): ReportedTest[] => {
     const file = /An error occurred while loading (\S+)\./.exec(message)?.[1];
     return file ? [{ file, names: [], status: "failed", message }] : [];
   });
@@ -82,7 +82,7 @@ export function readRspecReport(report: string): Reported[] {
   return [...tests, ...unloaded];
 }
 
-export function readJunitReport(report: string): Reported[] {
+export function readJunitReport(report: string): ReportedTest[] {
   const document = parseDocument(report, { xmlMode: true });
   if (!/<\/testsuites?>|<testsuites?\b[^<>]*\/>/.test(report.slice(-2000))) {
     throw new Error("it is not whole JUnit XML");

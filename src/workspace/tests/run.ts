@@ -10,16 +10,16 @@ import type { Recipe } from "../recipe/schema.ts";
 import { CappedOutput } from "../sandbox/output.ts";
 import { makeScratch, removeFolder } from "../scratch.ts";
 import type { CommandResult, ExecOptions, TestCase, TestRun } from "../types.ts";
-import type { Reported } from "./reports.ts";
-import { instrument, RUNNERS, type Runner } from "./runners.ts";
+import type { ReportedTest } from "./reports.ts";
+import { instrument, RUNNERS, type TestRunner } from "./runners.ts";
 
-type Results = Omit<TestRun, "tree">;
+type SuiteResult = Omit<TestRun, "tree">;
 
 const TEST_SECONDS = 900;
 const REPORT_MEGABYTES = 64;
 const MESSAGE_LENGTH = 2000;
 
-export function brokenRun(problem: string, output: string): Results {
+export function brokenRun(problem: string, output: string): SuiteResult {
   return { outcome: "broken", problem, tests: [], exitCode: null, output, timedOut: false };
 }
 
@@ -33,7 +33,7 @@ export async function runSuite(commands: Commands, { test }: Recipe, scratch: st
   const limits = { timeoutSeconds: options.timeoutSeconds ?? TEST_SECONDS, outputLimit: REPORT_MEGABYTES * 2 ** 20 };
   const reportFiles = async () => (test.reports ? findFiles(root, test.reports) : []);
 
-  const readResults = async (output: string): Promise<Reported[]> => {
+  const readResults = async (output: string): Promise<ReportedTest[]> => {
     if (runner.source === "output") return runner.read(output);
     const own = (await readdir(folder)).includes("report") ? [readConfined(folder, "report", REPORT_MEGABYTES)] : [];
     const others = (await reportFiles()).map((path) => readConfined(root, path, REPORT_MEGABYTES));
@@ -48,7 +48,7 @@ export async function runSuite(commands: Commands, { test }: Recipe, scratch: st
     );
     const shown = { ...result, output: String(new CappedOutput().add(runner.plain?.(result.output) ?? result.output)) };
     return await readResults(result.output).then(
-      (reported) => judge(shown, identify(reported, commands), runner),
+      (reported) => withOutcome(shown, identify(reported, commands), runner),
       (error) => ({ ...brokenRun(`The test report cannot be read: ${messageOf(error).slice(0, 300)}`, ""), ...shown }),
     );
   } catch (error) {
@@ -62,7 +62,7 @@ export async function runSuite(commands: Commands, { test }: Recipe, scratch: st
 }
 
 /** Only a test that is seen to pass counts. An exit code of 0 alone proves nothing. */
-function judge(result: CommandResult, tests: TestCase[], runner: Runner): Results {
+function withOutcome(result: CommandResult, tests: TestCase[], runner: TestRunner): SuiteResult {
   const some = (status: TestCase["status"]) => tests.some((test) => test.status === status);
   const run = { ...result, tests };
   if (result.timedOut) return { ...run, outcome: "broken", problem: "The tests ran out of time." };
@@ -76,7 +76,7 @@ function judge(result: CommandResult, tests: TestCase[], runner: Runner): Result
   };
 }
 
-function identify(reported: Reported[], commands: Commands): TestCase[] {
+function identify(reported: ReportedTest[], commands: Commands): TestCase[] {
   const seen = new Map<string, number>();
   return reported.map(({ names, status, ...details }) => {
     const file = details.file && normalize(commands.withoutRoot(details.file));

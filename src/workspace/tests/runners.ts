@@ -1,22 +1,22 @@
 import type { TestFormat } from "../recipe/schema.ts";
 import { plainGoOutput, readCargoOutput, readGoOutput, readMinitestOutput, readTapOutput } from "./printed.ts";
-import { type Reported, readJestReport, readJunitReport, readNodeReport, readRspecReport } from "./reports.ts";
+import { type ReportedTest, readJestReport, readJunitReport, readNodeReport, readRspecReport } from "./reports.ts";
 
 /** How to make a test runner tell each result, and how to read what it tells. */
-export interface Runner {
+export interface TestRunner {
   /** Added to the end of the test command. */
   flags?: string;
   /** Shell assignments. They reach the runner through a script or a Makefile too, and add to the recipe's values. */
   exports?: string;
   source: "report" | "output";
-  read(text: string): Reported[];
+  read(text: string): ReportedTest[];
   /** Makes the output fit for people. */
   plain?(output: string): string;
   /** What a runner prints when it fails only because it found no tests. */
   empty?: RegExp;
 }
 
-export const RUNNERS: Record<TestFormat, Runner> = {
+export const RUNNERS: Record<TestFormat, TestRunner> = {
   node: {
     exports: 'NODE_OPTIONS="$NODE_OPTIONS --test-reporter=$CONDUCTOR_NODE_REPORTER"',
     source: "report",
@@ -60,7 +60,7 @@ export const RUNNERS: Record<TestFormat, Runner> = {
 };
 
 /** The recipe's test command, made to report each test. */
-export function instrument(command: string, { flags, exports }: Runner): string {
+export function instrument(command: string, { flags, exports }: TestRunner): string {
   const last = command.split(/&&|;/).at(-1) ?? "";
   // npm keeps flags for itself unless they follow `--`, and Rake takes them as a variable.
   const separator = /^\s*(\w+=\S* )*npm /.test(last) && !/ --( |$)/.test(last) ? " --" : "";

@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { trimMiddle } from "../../../agents/guard.ts";
 import { paragraphs } from "../../../text.ts";
+import { isSerious } from "../../checks/confirm.ts";
+import { shortId } from "../../checks/replay.ts";
 import { type Check, type CheckSummary, type Finding, Severity, verdictOf } from "../../documents.ts";
-import { isSerious } from "../../findings/confirm.ts";
-import { shortId } from "../../findings/replay.ts";
 import { masked } from "../../tools/masks.ts";
 import { judgedCommit } from "../../verdicts.ts";
 import type { TeamContext } from "../types.ts";

@@ -7,7 +7,7 @@ import { failures } from "../../gates/tests.ts";
 import { renderDocument, renderFinding, section } from "../../render.ts";
 import { isSeedFile, masked, maskedDiff, maskedFile } from "../../tools/masks.ts";
 import { isGenerated, repositorySources, roomFor } from "../../tools/overview.ts";
-import type { Job, Plan } from "./job.ts";
+import type { ChangePlan, EngineeringJob } from "./job.ts";
 
 // The parts of a specialist's first message. Each look-up that they spare is a model round trip saved.
 
@@ -17,7 +17,7 @@ const SEED_CHARACTERS = 6000;
 const MOST_SEED_FILES = 3;
 
 /** What was asked: the brief, the user's own words, the design, and any findings to fix. */
-export function request(job: Job): string {
+export function describeRequest(job: EngineeringJob): string {
   const { idea, design, feature } = job.documents;
   return paragraphs(
     renderDocument(job.brief),
@@ -44,12 +44,12 @@ export function describeRework(rework: Finding[]): string {
 
 const withoutReply = (evidence: string) => evidence.split(/\n+ {4}(?:HTTP|Exit code) -?\d/, 1)[0] ?? "";
 
-export function mockup(job: Job): string {
+export function mockup(job: EngineeringJob): string {
   const html = job.documents.design?.html.slice(0, roomFor(job, MOCKUP_CHARACTERS));
   return section("Mockup", html && asData("mockup", html));
 }
 
-export function suite({ recipe, start }: Job): string {
+export function describeSuite({ recipe, start }: EngineeringJob): string {
   const failing = failures(start).map(({ id }) => id);
   return paragraphs(
     section("How Conductor runs this project", asData("recipe", JSON.stringify(recipe))),
@@ -58,7 +58,7 @@ export function suite({ recipe, start }: Job): string {
 }
 
 /** The data that the app starts with: the files that the seed command names, then those that are named as seeds. */
-export async function seededData({ recipe, workspace: { files } }: Job): Promise<string> {
+export async function seededData({ recipe, workspace: { files } }: EngineeringJob): Promise<string> {
   const all = await files.list();
   const words = new Set(recipe.seed?.command.split(/\s+/).map((word) => posix.normalize(word)));
   const paths = new Set([...all.filter((path) => words.has(path)), ...all.filter(isSeedFile)]);
@@ -70,17 +70,27 @@ export async function seededData({ recipe, workspace: { files } }: Job): Promise
 }
 
 /** The plan's files, and before them all that this job has changed so far. */
-export async function sources(job: Job, { files }: Pick<Plan, "files">, leftOut: string[] = []): Promise<string> {
+export async function sources(
+  job: EngineeringJob,
+  { files }: Pick<ChangePlan, "files">,
+  leftOut: string[] = [],
+): Promise<string> {
   const changed = await job.workspace.changedFiles(job.startTree, job.workspace.tree);
   return section("Repository", await repositorySources(job, [...changed.map(({ path }) => path), ...files], leftOut));
 }
 
 /** All that the test author and the engineer both work from. */
-export async function groundwork(job: Job, plan: Plan): Promise<string> {
-  return paragraphs(request(job), section("Plan", plan.text), mockup(job), suite(job), await sources(job, plan));
+export async function groundwork(job: EngineeringJob, plan: ChangePlan): Promise<string> {
+  return paragraphs(
+    describeRequest(job),
+    section("Plan", plan.text),
+    mockup(job),
+    describeSuite(job),
+    await sources(job, plan),
+  );
 }
 
-export async function changes(job: Job, from: string | null = job.startTree): Promise<string> {
+export async function changes(job: EngineeringJob, from: string | null = job.startTree): Promise<string> {
   const { workspace } = job;
   const changed = await workspace.changedFiles(from, workspace.tree);
   const readable = changed.map(({ path }) => path).filter((path) => !isGenerated(path));
@@ -95,7 +105,11 @@ export async function changes(job: Job, from: string | null = job.startTree): Pr
 }
 
 /** The diff, and the files around it. A new file is whole in the diff already. */
-export async function changesInContext(job: Job, plan: Pick<Plan, "files">, from: string | null = job.startTree) {
+export async function changesInContext(
+  job: EngineeringJob,
+  plan: Pick<ChangePlan, "files">,
+  from: string | null = job.startTree,
+) {
   const changed = await job.workspace.changedFiles(from, job.workspace.tree);
   const added = changed.filter(({ status }) => status === "added").map(({ path }) => path);
   return paragraphs(await changes(job, from), await sources(job, plan, added));

@@ -1,35 +1,51 @@
+import { z } from "zod";
 import { paragraphs } from "../../../text.ts";
 import { isTestFile } from "../../../workspace/tests/configuration.ts";
-import { regressionGate } from "../../gates/claims.ts";
-import { objectionForAgent, objectionForUser } from "../../gates/objections.ts";
-import { objectIf, passGate, provenTests } from "../../gates/tests.ts";
+import { objectIf, objectionForAgent, objectionForUser } from "../../gates/objections.ts";
+import { regressionGate } from "../../gates/test-report.ts";
+import { passGate, provenTests } from "../../gates/tests.ts";
 import { section } from "../../render.ts";
 import { runSpecialist } from "../../specialists.ts";
 import { readTools, writeTools } from "../../tools/index.ts";
-import { startFailure, testTree } from "./bench.ts";
-import { changesInContext, groundwork, request, suite } from "./briefing.ts";
-import { type Job, phase, stop, type Work } from "./job.ts";
+import { changesInContext, describeRequest, describeSuite, groundwork } from "./briefing.ts";
+import { type EngineeringJob, phase, stopEngineering, type WorkSoFar } from "./job.ts";
 import { testLock } from "./locks.ts";
-import { CodeReport, IntegrationReport } from "./schemas.ts";
 import { reviseTests } from "./test-author.ts";
+import { startFailure, testTree } from "./test-worktree.ts";
 
 const MOST_DISPUTES = 2;
 
+const CodeReport = z.object({
+  report: z.string().describe("What you changed and why, in a few sentences."),
+  wrongTest: z
+    .string()
+    .nullish()
+    .describe("Only if a test is at fault: which one, and the evidence. It goes to the test author."),
+});
+
+const IntegrationReport = z.object({ report: z.string().describe("What you checked, and what you mended.") });
+
 /** The engineer works until the gate is passed. A test that it calls wrong goes to the test author. */
-export async function implement(job: Job, key: string, before: Work, findings?: string): Promise<Work> {
+export async function implement(
+  job: EngineeringJob,
+  key: string,
+  before: WorkSoFar,
+  findings?: string,
+): Promise<WorkSoFar> {
   const label = findings ? "Fixing review findings" : "Writing the code";
   const task = findings ? paragraphs("Fix these blocking review findings.", findings) : "Build this job.";
   let work = before;
   for (let disputes = 0; ; disputes++) {
     const { report, wrongTest } = await phase(job, `${key}-${disputes + 1}`, label, (job) => engineer(job, work, task));
     if (!wrongTest) return { ...work, engineerReport: report };
-    if (disputes === MOST_DISPUTES) throw stop(job, "The engineer and the test author cannot agree.", wrongTest);
+    if (disputes === MOST_DISPUTES)
+      throw stopEngineering(job, "The engineer and the test author cannot agree.", wrongTest);
     const dispute = section("The engineer says that a test is wrong", wrongTest);
     work = await reviseTests(job, `${key}-dispute-${disputes + 1}`, work, dispute);
   }
 }
 
-async function engineer(job: Job, work: Work, task: string) {
+async function engineer(job: EngineeringJob, work: WorkSoFar, task: string) {
   const outcome = await runSpecialist(job, {
     specialist: "engineer",
     task: paragraphs(task, await groundwork(job, work.plan), section("From the test author", work.authorReport)),
@@ -41,14 +57,14 @@ async function engineer(job: Job, work: Work, task: string) {
   throw await unfinished(job, work, `The engineer did not finish. ${outcome.reason}`);
 }
 
-export function integrate(job: Job, work: Work): Promise<void> {
+export function integrate(job: EngineeringJob, work: WorkSoFar): Promise<void> {
   return phase(job, "integrate", "Integrating", async (job) => {
     const outcome = await runSpecialist(job, {
       specialist: "integrator",
       task: paragraphs(
         "Check that this change is wired in.",
-        request(job),
-        suite(job),
+        describeRequest(job),
+        describeSuite(job),
         await changesInContext(job, work.plan),
       ),
       ...withTestsLocked(job),
@@ -59,15 +75,15 @@ export function integrate(job: Job, work: Work): Promise<void> {
   });
 }
 
-function withTestsLocked({ workspace, recipe }: Job) {
+function withTestsLocked({ workspace, recipe }: EngineeringJob) {
   return { tools: [...readTools(workspace), ...writeTools(workspace, testLock(workspace, recipe))], canWrite: true };
 }
 
 /** The gate on the workspace's tree: the suite, a regression test for each finding, and an app that starts. */
-export async function judgeCode(job: Job, { evidence, regressions }: Work) {
+export async function runCodeGate(job: EngineeringJob, { runs, regressions }: WorkSoFar) {
   const green = await testTree(job, job.workspace.tree);
-  const proven = provenTests(evidence, green);
-  const objections = passGate(evidence, green);
+  const proven = provenTests(runs, green);
+  const objections = passGate(runs, green);
   if (objections.length === 0) objections.push(...regressionGate(job.rework, regressions, proven));
   if (job.refactoring)
     objections.push(...objectIf(await onlyTestsChanged(job), "No code has changed, so nothing is refactored yet."));
@@ -76,15 +92,15 @@ export async function judgeCode(job: Job, { evidence, regressions }: Work) {
   return { green, proven, objections, output: failure ?? green.output };
 }
 
-async function onlyTestsChanged({ workspace, startTree }: Job): Promise<boolean> {
+async function onlyTestsChanged({ workspace, startTree }: EngineeringJob): Promise<boolean> {
   return (await workspace.changedFiles(startTree, workspace.tree)).every(({ path }) => isTestFile(path));
 }
 
-async function objection(job: Job, work: Work): Promise<string | undefined> {
-  const { objections, output } = await judgeCode(job, work);
+async function objection(job: EngineeringJob, work: WorkSoFar): Promise<string | undefined> {
+  const { objections, output } = await runCodeGate(job, work);
   return objectionForAgent(objections, output);
 }
 
-async function unfinished(job: Job, work: Work, reason: string) {
-  return stop(job, reason, objectionForUser((await judgeCode(job, work)).objections));
+async function unfinished(job: EngineeringJob, work: WorkSoFar, reason: string) {
+  return stopEngineering(job, reason, objectionForUser((await runCodeGate(job, work)).objections));
 }

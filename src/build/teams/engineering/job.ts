@@ -1,25 +1,25 @@
 import { paragraphs } from "../../../text.ts";
 import type { Brief } from "../../documents.ts";
-import type { Regression, Retirement } from "../../gates/claims.ts";
 import { isRefactoring } from "../../gates/refactoring.ts";
-import type { Evidence, Results } from "../../gates/tests.ts";
+import type { Regression, Retirement } from "../../gates/test-report.ts";
+import type { SuiteRuns, TestResults } from "../../gates/tests.ts";
 import { type TeamContext, TeamStop } from "../types.ts";
-import { type Bench, testTree } from "./bench.ts";
 import { approvedRecipe } from "./recipe.ts";
+import { type TestWorktree, testTree } from "./test-worktree.ts";
 
 /** One turn of the team: a first build, a revised brief, or rework for QA and Security. */
-export interface Job extends TeamContext, Bench {
+export interface EngineeringJob extends TeamContext, TestWorktree {
   brief: Brief;
   /** This turn must keep all behaviour. Fixing a finding never does, even in a refactoring. */
   refactoring: boolean;
   /** The tree that this turn starts from, and its test results. */
   startTree: string;
-  start: Results;
+  start: TestResults;
   /** The results when the whole build began. */
-  baseline: Results;
+  baseline: TestResults;
 }
 
-export interface Plan {
+export interface ChangePlan {
   light: boolean;
   text: string;
   files: string[];
@@ -27,9 +27,9 @@ export interface Plan {
 }
 
 /** What the team has so far. The files are in the workspace. */
-export interface Work {
-  plan: Plan;
-  evidence: Evidence;
+export interface WorkSoFar {
+  plan: ChangePlan;
+  runs: SuiteRuns;
   retirements: Retirement[];
   regressions: Regression[];
   /** The last word of each. Colleagues read them; no gate does. */
@@ -37,24 +37,29 @@ export interface Work {
   engineerReport: string;
 }
 
-export async function openJob(context: TeamContext): Promise<Job> {
+export async function openJob(context: TeamContext): Promise<EngineeringJob> {
   const { brief, feature } = context.documents;
   if (!brief) throw new TeamStop("Engineering needs an approved brief.");
   const { recipe, baseline } = await approvedRecipe(context);
   if (feature) await context.workspace.moveTo(feature.commit);
   const startTree = context.workspace.tree;
-  const bench = { workspace: context.workspace, recipe, journal: context.run };
-  const start = startTree === baseline.tree ? baseline : await testTree(bench, startTree);
+  const worktree = { workspace: context.workspace, recipe, journal: context.run };
+  const start = startTree === baseline.tree ? baseline : await testTree(worktree, startTree);
   const refactoring = isRefactoring(brief) && context.rework.length === 0;
-  return { ...context, ...bench, brief, refactoring, startTree, start, baseline };
+  return { ...context, ...worktree, brief, refactoring, startTree, start, baseline };
 }
 
 /** A step of the flow that the user sees by name, and that may change files. */
-export function phase<T>(job: Job, key: string, label: string, work: (job: Job) => Promise<T>): Promise<T> {
+export function phase<T>(
+  job: EngineeringJob,
+  key: string,
+  label: string,
+  work: (job: EngineeringJob) => Promise<T>,
+): Promise<T> {
   return job.workspace.change(job.run, key, (run) => work({ ...job, run }), { kind: "node", label });
 }
 
-export function stop({ workspace, startTree }: Job, reason: string, detail?: string): TeamStop {
+export function stopEngineering({ workspace, startTree }: EngineeringJob, reason: string, detail?: string): TeamStop {
   const kept = `To see the unfinished work: git diff ${startTree.slice(0, 12)} ${workspace.tree.slice(0, 12)}`;
   return new TeamStop(paragraphs(`Engineering stopped. ${reason}`, detail, workspace.tree !== startTree && kept));
 }

@@ -1,13 +1,31 @@
+import { z } from "zod";
 import { paragraphs } from "../../../text.ts";
 import { section } from "../../render.ts";
 import { requireSpecialist } from "../../specialists.ts";
 import { readTools } from "../../tools/index.ts";
-import { mockup, request, sources, suite } from "./briefing.ts";
-import { type Job, type Plan, phase } from "./job.ts";
-import { Architecture, Kickoff } from "./schemas.ts";
+import { describeRequest, describeSuite, mockup, sources } from "./briefing.ts";
+import { type ChangePlan, type EngineeringJob, phase } from "./job.ts";
+
+const files = z
+  .array(z.string())
+  .default([])
+  .describe("Existing files that the team should have open, tests included.");
+export const Decisions = z
+  .array(z.string())
+  .default([])
+  .describe("Choices that could have gone otherwise, each with why.");
+
+const Kickoff = z.object({
+  path: z.enum(["light", "full"]),
+  reason: z.string().describe("One sentence on why this path."),
+  briefing: z.string().describe("For the whole team."),
+  files,
+});
+
+const Architecture = z.object({ plan: z.string().min(1).describe("Markdown."), files, decisions: Decisions });
 
 /** The orchestrator sizes the job. Unless it is small, the architect then plans it. */
-export async function planChange(job: Job): Promise<Plan> {
+export async function planChange(job: EngineeringJob): Promise<ChangePlan> {
   const tools = readTools(job.workspace);
 
   const { path, briefing, files } = await phase(job, "kickoff", "Sizing the job", async (job) => {
@@ -15,7 +33,7 @@ export async function planChange(job: Job): Promise<Plan> {
       specialist: "orchestrator",
       task: paragraphs(
         "Choose the path, and brief the team.",
-        request(job),
+        describeRequest(job),
         await sources(job, { files: job.documents.feature?.changedFiles ?? [] }),
       ),
       tools,
@@ -31,10 +49,10 @@ export async function planChange(job: Job): Promise<Plan> {
       specialist: "architect",
       task: paragraphs(
         "Plan this change.",
-        request(job),
+        describeRequest(job),
         section("From the team's lead", briefing),
         mockup(job),
-        suite(job),
+        describeSuite(job),
         await sources(job, { files }),
       ),
       tools,

@@ -1,12 +1,12 @@
+import { z } from "zod";
 import { bullets, paragraphs } from "../../../text.ts";
 import { fitsLightPath } from "../../gates/reviews.ts";
 import { section } from "../../render.ts";
 import { requireSpecialist } from "../../specialists.ts";
 import { readTools, runTool } from "../../tools/index.ts";
-import { changesInContext, mockup, request } from "./briefing.ts";
-import { type Job, phase, type Work } from "./job.ts";
+import { changesInContext, describeRequest, mockup } from "./briefing.ts";
+import { type EngineeringJob, phase, type WorkSoFar } from "./job.ts";
 import { changedCode } from "./locks.ts";
-import { Review, type ReviewFinding } from "./schemas.ts";
 
 const PANEL = ["code-reviewer", "security-reviewer", "performance-reviewer", "fidelity-reviewer"];
 
@@ -16,15 +16,33 @@ const REVIEW_A_REFACTORING =
   "Review this refactoring. Conductor has run the tests: the same ones pass with it and without it. " +
   "Block for any behaviour that it adds, drops or alters, even if the brief seems to ask for that.";
 
+const Review = z.object({
+  findings: z.array(
+    z.object({
+      title: z.string().min(1).describe("One line."),
+      file: z.string().optional(),
+      detail: z.string().describe("What goes wrong, when, and how to fix it."),
+      blocking: z.boolean(),
+      needsTest: z.boolean().default(false).describe("True if a test should be added or changed for it."),
+    }),
+  ),
+});
+export type ReviewComment = z.infer<typeof Review>["findings"][number] & { reviewer: string };
+
 export interface ReviewHistory {
   /** The blocking findings of each earlier round. */
-  sentBack: ReviewFinding[][];
+  sentBack: ReviewComment[][];
   /** Those of the panel who have reviewed and found nothing that blocks. */
   satisfied: Set<string>;
 }
 
 /** Four reviews at once. After a fix, only those who blocked look again; fresh eyes then reads everything. */
-export async function panelReview(job: Job, round: string, work: Work, { sentBack, satisfied }: ReviewHistory) {
+export async function panelReview(
+  job: EngineeringJob,
+  round: string,
+  work: WorkSoFar,
+  { sentBack, satisfied }: ReviewHistory,
+) {
   // Once the panel has blocked, shrinking the change does not dismiss it.
   const panelBlocked = sentBack.flat().some(({ reviewer }) => PANEL.includes(reviewer));
   // No test can show that a refactoring added nothing, so it always has its readers.
@@ -48,25 +66,31 @@ export async function panelReview(job: Job, round: string, work: Work, { sentBac
 }
 
 /** Sees the whole build's diff, and neither the plan nor the other reviews. */
-export function freshEyes(job: Job, round: string, work: Work, sentBack: ReviewFinding[][]) {
+export function freshEyes(job: EngineeringJob, round: string, work: WorkSoFar, sentBack: ReviewComment[][]) {
   return phase(job, `${round}/fresh-eyes`, "Reading the whole diff", async (job) => {
     const material = await changesInContext(job, { files: [] }, job.base);
     return review(job, "fresh-eyes", material, work, sentBack);
   });
 }
 
-async function review(job: Job, reviewer: string, material: string, work: Work, sentBack: ReviewFinding[][]) {
+async function review(
+  job: EngineeringJob,
+  reviewer: string,
+  material: string,
+  work: WorkSoFar,
+  sentBack: ReviewComment[][],
+) {
   const earlier = sentBack.flat().filter((finding) => finding.reviewer === reviewer);
   const followUp = paragraphs(
     "Check that each is fixed and that the fix broke nothing. Raise one that remains under the same title.",
-    describeFindings(earlier),
+    describeComments(earlier),
     `The engineer replies: ${work.engineerReport}`,
   );
   const { findings } = await requireSpecialist(job, {
     specialist: reviewer,
     task: paragraphs(
       job.refactoring ? REVIEW_A_REFACTORING : REVIEW_A_CHANGE,
-      request(job),
+      describeRequest(job),
       section("Tests that were retired", describeRetirements(work)),
       material,
       earlier.length > 0 && section("Your earlier blocking findings", followUp),
@@ -76,22 +100,22 @@ async function review(job: Job, reviewer: string, material: string, work: Work, 
   });
   const blocking = findings.filter((finding) => finding.blocking).map(({ title }) => title);
   job.run.emit("review", `${reviewer}: ${blocking.join("; ") || "nothing blocks"}`, { reviewer, findings });
-  return findings.map((finding): ReviewFinding => ({ ...finding, reviewer }));
+  return findings.map((finding): ReviewComment => ({ ...finding, reviewer }));
 }
 
-async function implementationDiff({ workspace, startTree, recipe }: Job): Promise<string> {
+async function implementationDiff({ workspace, startTree, recipe }: EngineeringJob): Promise<string> {
   const code = await changedCode(workspace, recipe, startTree, workspace.tree);
   return code.length > 0 ? workspace.diff(startTree, workspace.tree, code) : "";
 }
 
-export function describeFinding({ title, file, detail, reviewer }: ReviewFinding): string {
+export function describeComment({ title, file, detail, reviewer }: ReviewComment): string {
   return `**${title}** (${[reviewer, file].filter(Boolean).join(", ")}): ${detail}`;
 }
 
-export function describeFindings(findings: ReviewFinding[]): string {
-  return bullets(findings.map(describeFinding));
+export function describeComments(findings: ReviewComment[]): string {
+  return bullets(findings.map(describeComment));
 }
 
-export function describeRetirements({ retirements }: Work): string[] {
+export function describeRetirements({ retirements }: WorkSoFar): string[] {
   return [...new Set(retirements.map(({ test, because }) => `Retired the test "${test}" for the brief: ${because}`))];
 }

@@ -1,3 +1,4 @@
+import { z } from "zod";
 import { bullets, oneLine, paragraphs } from "../../../text.ts";
 import { withoutReferences } from "../../../workspace/github/text.ts";
 import type { FeatureSummary } from "../../documents.ts";
@@ -6,19 +7,32 @@ import { failures } from "../../gates/tests.ts";
 import { section } from "../../render.ts";
 import { requireSpecialist } from "../../specialists.ts";
 import { readTools } from "../../tools/index.ts";
-import { changes, request, seededData, suite } from "./briefing.ts";
-import { judgeCode } from "./implement.ts";
-import { type Job, phase, stop, type Work } from "./job.ts";
-import { describeFinding, describeRetirements } from "./review.ts";
-import { Handover, type ReviewFinding } from "./schemas.ts";
+import { changes, describeRequest, describeSuite, seededData } from "./briefing.ts";
+import { runCodeGate } from "./implement.ts";
+import { type EngineeringJob, phase, stopEngineering, type WorkSoFar } from "./job.ts";
+import { Decisions } from "./plan.ts";
+import { describeComment, describeRetirements, type ReviewComment } from "./review.ts";
+
+const Handover = z.object({
+  commitSubject: z.string().min(1).describe("Imperative, at most 70 characters."),
+  summary: z
+    .string()
+    .min(1)
+    .describe("What the whole feature does, and how. A short paragraph or two; the commit body."),
+  surface: z.enum(["web", "api", "cli", "library"]).describe("How the feature is used."),
+  routes: z.array(z.string()).default([]).describe("URL paths added or altered, with no method, such as /books/:id."),
+  howToTry: z.string().min(1).describe("Numbered steps or exact calls, each with what should happen."),
+  decisions: Decisions,
+});
 
 /** The orchestrator writes the words. Every figure and list of tests comes from Conductor's own runs. */
-export function commitFeature(job: Job, work: Work, minor: ReviewFinding[]): Promise<FeatureSummary> {
+export function commitFeature(job: EngineeringJob, work: WorkSoFar, minor: ReviewComment[]): Promise<FeatureSummary> {
   return phase(job, "commit", "Committing", async (job) => {
     const { workspace, recipe, base } = job;
     // The gate is asked once more about the very tree that is committed, whatever led here.
-    const { green, proven, objections } = await judgeCode(job, work);
-    if (objections.length > 0) throw stop(job, "The final tree does not pass.", objectionForUser(objections));
+    const { green, proven, objections } = await runCodeGate(job, work);
+    if (objections.length > 0)
+      throw stopEngineering(job, "The final tree does not pass.", objectionForUser(objections));
 
     // With `--from`, the earlier summary belongs to another build.
     const earlier = job.documents.feature?.commit === base ? undefined : job.documents.feature;
@@ -40,7 +54,7 @@ export function commitFeature(job: Job, work: Work, minor: ReviewFinding[]): Pro
         added: unique(added),
         failingAtStart: failures(job.baseline).map(({ id }) => id),
       },
-      openPoints: unique([...(earlier?.openPoints ?? []), ...minor.map(describeFinding)]),
+      openPoints: unique([...(earlier?.openPoints ?? []), ...minor.map(describeComment)]),
       commands: {
         setup: recipe.setup.join(" && ") || undefined,
         test: recipe.test.command,
@@ -50,16 +64,16 @@ export function commitFeature(job: Job, work: Work, minor: ReviewFinding[]): Pro
   });
 }
 
-async function writeHandover(job: Job, work: Work, earlier: FeatureSummary | undefined) {
+async function writeHandover(job: EngineeringJob, work: WorkSoFar, earlier: FeatureSummary | undefined) {
   return requireSpecialist(job, {
     specialist: "orchestrator",
     task: paragraphs(
       "The work has passed its gates and reviews. Write the feature summary, for the whole feature. " +
         "The commit subject is for this job alone.",
-      request(job),
+      describeRequest(job),
       section("Decisions so far: keep those that still hold", [...(earlier?.decisions ?? []), ...work.plan.decisions]),
       section("From the engineer", work.engineerReport),
-      suite(job),
+      describeSuite(job),
       job.recipe.seed && (await seededData(job)),
       await changes(job, job.base),
     ),

@@ -2,14 +2,13 @@ import type { FeatureSummary } from "../../documents.ts";
 import { reasonToStop } from "../../gates/reviews.ts";
 import type { TeamContext } from "../types.ts";
 import { implement, integrate } from "./implement.ts";
-import { openJob, stop } from "./job.ts";
+import { openJob, stopEngineering } from "./job.ts";
 import { planChange } from "./plan.ts";
-import { describeFindings, freshEyes, panelReview, type ReviewHistory } from "./review.ts";
-import type { ReviewFinding } from "./schemas.ts";
+import { describeComments, freshEyes, panelReview, type ReviewComment, type ReviewHistory } from "./review.ts";
 import { commitFeature } from "./summary.ts";
 import { reviseTests, writeTests } from "./test-author.ts";
 
-const isBlocking = (finding: ReviewFinding) => finding.blocking;
+const isBlocking = (finding: ReviewComment) => finding.blocking;
 
 /** Plan, tests that fail, code that passes them, reviews, commit. Each step that writes ends at a gate. */
 export async function buildFeature(context: TeamContext): Promise<FeatureSummary> {
@@ -21,7 +20,7 @@ export async function buildFeature(context: TeamContext): Promise<FeatureSummary
 
   const history: ReviewHistory = { sentBack: [], satisfied: new Set() };
   const { sentBack } = history;
-  const minor: ReviewFinding[] = [];
+  const minor: ReviewComment[] = [];
   for (;;) {
     const round = `round-${sentBack.length + 1}`;
     const findings = await panelReview(job, round, work, history);
@@ -31,11 +30,11 @@ export async function buildFeature(context: TeamContext): Promise<FeatureSummary
     const blocking = findings.filter(isBlocking);
     if (blocking.length === 0) return commitFeature(job, work, minor);
     const reason = reasonToStop(blocking, sentBack);
-    if (reason) throw stop(job, reason, describeFindings(blocking));
+    if (reason) throw stopEngineering(job, reason, describeComments(blocking));
     sentBack.push(blocking);
 
     const forTests = blocking.filter((finding) => finding.needsTest);
-    if (forTests.length > 0) work = await reviseTests(job, `${round}/tests`, work, describeFindings(forTests));
-    work = await implement(job, `${round}/fix`, work, describeFindings(blocking));
+    if (forTests.length > 0) work = await reviseTests(job, `${round}/tests`, work, describeComments(forTests));
+    work = await implement(job, `${round}/fix`, work, describeComments(blocking));
   }
 }

@@ -2,26 +2,30 @@ import { asData } from "../../../agents/guard.ts";
 import type { Image } from "../../../agents/types.ts";
 import { paragraphs } from "../../../text.ts";
 import { describeLoad } from "../../../workspace/browser/load.ts";
-import { toImage } from "../../findings/act.ts";
-import type { Claim } from "../../findings/confirm.ts";
-import { describeWork } from "../../findings/orchestrator.ts";
-import { matchesAny } from "../../findings/routes.ts";
-import { LIVE_SITE } from "../../findings/specialist.ts";
-import { describeAccounts } from "../../findings/wording.ts";
+import { toImage } from "../../checks/act.ts";
+import type { Suspicion } from "../../checks/confirm.ts";
+import { describeWork } from "../../checks/orchestrator.ts";
+import { matchesAny } from "../../checks/routes.ts";
+import { LIVE_SITE } from "../../checks/tester.ts";
+import { describeAccounts } from "../../checks/wording.ts";
 import { section } from "../../render.ts";
 import { CHECKS, type CheckName } from "./checks.ts";
-import type { Job } from "./job.ts";
+import type { QaJob } from "./job.ts";
 import type { Survey } from "./survey.ts";
 
 const MOST_PAGES_SHOWN = 5;
 
-export function changedPagesFirst({ rig, survey }: Job): Survey["pages"] {
-  const isChanged = (path: string) => Number(matchesAny(rig.subject.routes, path));
+export function changedPagesFirst({ app, survey }: QaJob): Survey["pages"] {
+  const isChanged = (path: string) => Number(matchesAny(app.subject.routes, path));
   return (survey?.pages ?? []).toSorted((a, b) => isChanged(b.path) - isChanged(a.path)).slice(0, MOST_PAGES_SHOWN);
 }
 
 /** A specialist's first message: all that code already knows, since every look-up costs a round trip. */
-export async function brief(job: Job, name: CheckName, measured: Claim[]): Promise<{ task: string; images: Image[] }> {
+export async function firstMessage(
+  job: QaJob,
+  name: CheckName,
+  measured: Suspicion[],
+): Promise<{ task: string; images: Image[] }> {
   const { context, plan, survey } = job;
   const pages = changedPagesFirst(job);
   const pictures = [
@@ -68,9 +72,9 @@ const NO_APP =
   "Nothing is served. Use the program or library through its own interface with `command` steps, as its users would: " +
   "run it, or write a few lines that import it. Its own test suite is no evidence. The README says how it is called.";
 
-function describeInstance({ rig }: Job, { accounts, entry, pages }: Survey): string {
+function describeInstance({ app }: QaJob, { accounts, entry, pages }: Survey): string {
   return paragraphs(
-    rig.subject.target
+    app.subject.target
       ? `${LIVE_SITE} If an acceptance criterion needs more, say so in blockedBy.`
       : "It is yours alone, and its data is thrown away.",
     describeAccounts(accounts),
@@ -79,7 +83,7 @@ function describeInstance({ rig }: Job, { accounts, entry, pages }: Survey): str
   );
 }
 
-function describeDesign({ context: { documents }, mockupHtml }: Job): string {
+function describeDesign({ context: { documents }, mockupHtml }: QaJob): string {
   if (!mockupHtml) return "There is no mockup. Hold the change to the rest of the app.";
   return paragraphs(documents.design?.summary, asData("mockup", mockupHtml.slice(0, 20_000)));
 }

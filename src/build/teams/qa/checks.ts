@@ -1,7 +1,7 @@
 import type { Viewport } from "../../../workspace/browser/browser.ts";
-import type { Claim } from "../../findings/confirm.ts";
-import type { Subject } from "../../findings/subject.ts";
-import { axeClaims, errorClaims, loadClaims, overflowClaims } from "./measured.ts";
+import type { Suspicion } from "../../checks/confirm.ts";
+import type { Subject } from "../../checks/subject.ts";
+import { axeSuspicions, errorSuspicions, loadSuspicions, overflowSuspicions } from "./measured.ts";
 import type { Survey } from "./survey.ts";
 
 export const CHECK_NAMES = ["functional", "accessibility", "viewports", "load", "visual", "copy"] as const;
@@ -13,7 +13,7 @@ export const MEASURABLE: CheckName[] = ["accessibility", "viewports", "load"];
 interface CheckKind {
   surfaces: Subject["surface"][];
   /** What code finds for this check by itself. */
-  measure?(survey: Survey): Claim[];
+  measure?(survey: Survey): Suspicion[];
   /** The screenshots that its specialist gets at the start. */
   sees: Viewport[];
 }
@@ -21,10 +21,10 @@ interface CheckKind {
 const EVERY_SURFACE: Subject["surface"][] = ["web", "api", "cli", "library"];
 
 export const CHECKS: Record<CheckName, CheckKind> = {
-  functional: { surfaces: EVERY_SURFACE, measure: errorClaims, sees: [] },
-  accessibility: { surfaces: ["web"], measure: axeClaims, sees: ["desktop"] },
-  viewports: { surfaces: ["web"], measure: overflowClaims, sees: ["phone"] },
-  load: { surfaces: ["web", "api"], measure: loadClaims, sees: [] },
+  functional: { surfaces: EVERY_SURFACE, measure: errorSuspicions, sees: [] },
+  accessibility: { surfaces: ["web"], measure: axeSuspicions, sees: ["desktop"] },
+  viewports: { surfaces: ["web"], measure: overflowSuspicions, sees: ["phone"] },
+  load: { surfaces: ["web", "api"], measure: loadSuspicions, sees: [] },
   visual: { surfaces: ["web"], sees: ["desktop"] },
   copy: { surfaces: EVERY_SURFACE, sees: [] },
 };

@@ -1,7 +1,7 @@
+import type { ReplayedFinding, Suspicion } from "../../checks/confirm.ts";
+import type { StepResult } from "../../checks/play.ts";
+import { isExpectation, type Step } from "../../checks/steps.ts";
 import type { Brief } from "../../documents.ts";
-import type { Claim, Confirmed } from "../../findings/confirm.ts";
-import type { Played } from "../../findings/play.ts";
-import { isExpectation, type Step } from "../../findings/steps.ts";
 
 /** Code's own record of the acceptance criteria that the functional specialist tried. Its word counts for nothing. */
 export class CriteriaWalk {
@@ -10,14 +10,14 @@ export class CriteriaWalk {
 
   constructor(
     private readonly criteria: Brief["criteria"],
-    private readonly earlier: Confirmed[],
+    private readonly earlier: ReplayedFinding[],
   ) {}
 
-  record = (step: Step, { outcome }: Played): void => {
+  record = (step: Step, { outcome }: StepResult): void => {
     if (isExpectation(step) && outcome !== "stuck") this.#met.set(step.criterion, outcome === "done");
   };
 
-  object = (claims: Claim[]): string | undefined => {
+  object = (suspicions: Suspicion[]): string | undefined => {
     if (this.#met.size === 0) return "You have checked nothing yet. Use the app, with expect_ steps.";
     const ids = this.criteria.map(({ id }) => id);
     const skipped = ids.filter((id) => !this.#met.has(id));
@@ -26,10 +26,10 @@ export class CriteriaWalk {
     }
     // A fault that is still open fails the check anyway, and must not be reported twice.
     if (this.earlier.some(({ outcome }) => outcome === "reproduced")) return undefined;
-    const isReported = (id: string) => claims.some(({ criterion, replay }) => criterion === id && replay);
+    const isReported = (id: string) => suspicions.some(({ criterion, replay }) => criterion === id && replay);
     const unreported = ids.filter((id) => this.#met.get(id) === false && !isReported(id));
     if (unreported.length === 0) return undefined;
-    return `Your last expectation for ${unreported.join(", ")} was broken. Report it with steps and \`criterion\`, or run a corrected one if the mistake was yours.`;
+    return `Your last expectation for ${unreported.join(", ")} was broken. TesterReport it with steps and \`criterion\`, or run a corrected one if the mistake was yours.`;
   };
 
   describe(): string {

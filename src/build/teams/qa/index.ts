@@ -1,12 +1,12 @@
 import { browserRefusal } from "../../../workspace/browser/engines.ts";
 import { renderMockupIn } from "../../../workspace/browser/mockup.ts";
+import { type AppUnderTest, withAppUnderTest } from "../../checks/app-under-test.ts";
+import { allFinished, fromTheStart } from "../../checks/attempts.ts";
+import { runCheck } from "../../checks/check.ts";
+import { planChecks, writeSummary } from "../../checks/orchestrator.ts";
+import { gather, notRun } from "../../checks/results.ts";
+import { isServed, prepareSubject, subjectOf } from "../../checks/subject.ts";
 import type { CheckSummary } from "../../documents.ts";
-import { allOf, fromTheStart } from "../../findings/attempts.ts";
-import { runCheck } from "../../findings/check.ts";
-import { planChecks, writeSummary } from "../../findings/orchestrator.ts";
-import { gather, notRun } from "../../findings/results.ts";
-import { type Rig, withRig } from "../../findings/rig.ts";
-import { isServed, prepareSubject, subjectOf } from "../../findings/subject.ts";
 import type { TeamCode, TeamContext } from "../types.ts";
 import { changedPagesFirst } from "./briefing.ts";
 import { CHECK_NAMES, CHECKS, MEASURABLE, WHY_NOT } from "./checks.ts";
@@ -25,17 +25,17 @@ export default {
   async run(context) {
     const { workspace, settings, run } = context;
     const subject = await subjectOf(context);
-    return withRig({ subject, workspace, settings, signal: run.signal }, (rig) => judge(context, rig));
+    return withAppUnderTest({ subject, workspace, settings, signal: run.signal }, (app) => runChecks(context, app));
   },
 } satisfies TeamCode<CheckSummary>;
 
 /** Code surveys the app, the orchestrator briefs, six checks run at once, and code gives the verdict. */
-async function judge(context: TeamContext, rig: Rig): Promise<CheckSummary> {
+async function runChecks(context: TeamContext, app: AppUnderTest): Promise<CheckSummary> {
   const { run, documents } = context;
-  const { subject } = rig;
+  const { subject } = app;
   const previous = documents.qa;
 
-  const seen = await fromTheStart(run, "survey", (attempt) => lookFirst({ ...context, run: attempt }, rig));
+  const seen = await fromTheStart(run, "survey", (attempt) => lookFirst({ ...context, run: attempt }, app));
   // With no feature summary to say so, an app that shows no page is an API.
   const hasNoPages = seen.ok && seen.value.survey?.pages.length === 0;
   const surface = hasNoPages && !documents.feature ? "api" : subject.surface;
@@ -48,11 +48,11 @@ async function judge(context: TeamContext, rig: Rig): Promise<CheckSummary> {
   }
 
   const plan = await planChecks(context, { all: CHECK_NAMES, applicable, measurable: MEASURABLE });
-  const job = { context, rig, plan, ...seen.value };
-  const results = await allOf(
+  const job = { context, app, plan, ...seen.value };
+  const results = await allFinished(
     CHECK_NAMES.map(async (name) => {
       if (!applicable.includes(name)) return notApplicable(name);
-      return runCheck(run, rig, { name, previous, examine: (examiner) => examine(job, name, examiner) });
+      return runCheck(run, app, { name, previous, examine: (check) => examine(job, name, check) });
     }),
   );
   const judged = gather(subject.commit, results);
@@ -62,12 +62,12 @@ async function judge(context: TeamContext, rig: Rig): Promise<CheckSummary> {
   return { ...judged, pictures, summary: await writeSummary(context, judged) };
 }
 
-async function lookFirst({ run, version, documents, input }: TeamContext, rig: Rig): Promise<FirstLook> {
-  if (!isServed(rig.subject)) return { mockup: [] };
+async function lookFirst({ run, version, documents, input }: TeamContext, app: AppUnderTest): Promise<FirstLook> {
+  if (!isServed(app.subject)) return { mockup: [] };
   const folder = `qa/${version}`;
-  const survey = await rig.withSession((session) => surveyApp(run, session, rig.subject, folder));
+  const survey = await app.withSession((session) => surveyApp(run, session, app.subject, folder));
   const mockupHtml = documents.design?.html ?? input.mockup;
-  const { screenshots = [] } = mockupHtml ? await renderMockupIn(await rig.browser(), mockupHtml) : {};
+  const { screenshots = [] } = mockupHtml ? await renderMockupIn(await app.browser(), mockupHtml) : {};
   const mockup = screenshots.map(({ viewport, png }) => {
     const name = `${folder}/mockup-${viewport}.png`;
     run.attach({ name, mediaType: "image/png", content: png });

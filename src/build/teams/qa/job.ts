@@ -1,5 +1,5 @@
-import type { Plan } from "../../findings/orchestrator.ts";
-import type { Rig } from "../../findings/rig.ts";
+import type { AppUnderTest } from "../../checks/app-under-test.ts";
+import type { CheckPlan } from "../../checks/orchestrator.ts";
 import type { TeamContext } from "../types.ts";
 import type { CheckName } from "./checks.ts";
 import type { Survey } from "./survey.ts";
@@ -14,8 +14,8 @@ export interface FirstLook {
 }
 
 /** What the six checks of one turn share. */
-export interface Job extends FirstLook {
+export interface QaJob extends FirstLook {
   context: TeamContext;
-  rig: Rig;
-  plan: Plan<CheckName>;
+  app: AppUnderTest;
+  plan: CheckPlan<CheckName>;
 }

@@ -1,15 +1,15 @@
 import { describeLoad } from "../../../workspace/browser/load.ts";
+import type { Suspicion } from "../../checks/confirm.ts";
+import { loadSymptom } from "../../checks/expectations.ts";
+import type { Step } from "../../checks/steps.ts";
 import type { Severity } from "../../documents.ts";
-import type { Claim } from "../../findings/confirm.ts";
-import { loadSymptom } from "../../findings/expectations.ts";
-import type { Step } from "../../findings/steps.ts";
 import type { Survey, SurveyedPage } from "./survey.ts";
 
-// What code measured becomes claims directly. No model can drop one.
+// What code measured becomes suspicions directly. No model can drop one.
 
 const AXE_SEVERITY = { critical: "high", serious: "high", moderate: "medium", minor: "low" } as const;
 
-function onPage({ entry }: Survey, page: SurveyedPage, ...steps: Step[]): Claim["replay"] {
+function onPage({ entry }: Survey, page: SurveyedPage, ...steps: Step[]): Suspicion["replay"] {
   return { steps: [...entry, ...page.steps, ...steps] };
 }
 
@@ -23,7 +23,7 @@ function firstSightings(): (problem: string) => boolean {
   };
 }
 
-export function axeClaims(survey: Survey): Claim[] {
+export function axeSuspicions(survey: Survey): Suspicion[] {
   const isNew = firstSightings();
   return survey.pages.flatMap((page) =>
     page.axe
@@ -37,9 +37,9 @@ export function axeClaims(survey: Survey): Claim[] {
   );
 }
 
-export function overflowClaims(survey: Survey): Claim[] {
+export function overflowSuspicions(survey: Survey): Suspicion[] {
   const isNew = firstSightings();
-  return survey.pages.flatMap((page): Claim[] => {
+  return survey.pages.flatMap((page): Suspicion[] => {
     const size = (["phone", "tablet", "desktop"] as const).find((viewport) => page.overflow[viewport]);
     const overflow = size && page.overflow[size];
     if (!size || !overflow || !isNew(JSON.stringify(overflow))) return [];
@@ -54,10 +54,10 @@ export function overflowClaims(survey: Survey): Claim[] {
   });
 }
 
-export function errorClaims(survey: Survey): Claim[] {
+export function errorSuspicions(survey: Survey): Suspicion[] {
   const isNew = firstSightings();
   return survey.pages.flatMap((page) => {
-    const claim = (of: "console" | "requests", text: string, severity: Severity, detail: string): Claim => ({
+    const suspicion = (of: "console" | "requests", text: string, severity: Severity, detail: string): Suspicion => ({
       title: `${page.path}: ${text.slice(0, 120)}`,
       severity,
       detail,
@@ -68,10 +68,10 @@ export function errorClaims(survey: Survey): Claim[] {
       page.blocked.length > 0 ? ` The page could not fetch ${page.blocked[0]}, which may be the cause.` : "";
     const errors = page.consoleErrors.filter(isNew).map((text) => {
       const severity = text.startsWith("Uncaught") && !offline ? "high" : "medium";
-      return claim("console", text, severity, `The console shows an error as the page loads.${offline}`);
+      return suspicion("console", text, severity, `The console shows an error as the page loads.${offline}`);
     });
     const failures = page.failedRequests.filter(isNew).map((text) => {
-      return claim(
+      return suspicion(
         "requests",
         text,
         /^(404|5\d\d) /.test(text) ? "high" : "medium",
@@ -82,8 +82,8 @@ export function errorClaims(survey: Survey): Claim[] {
   });
 }
 
-export function loadClaims({ entry, loads }: Survey): Claim[] {
-  return loads.flatMap(({ path, result }): Claim[] => {
+export function loadSuspicions({ entry, loads }: Survey): Suspicion[] {
+  return loads.flatMap(({ path, result }): Suspicion[] => {
     const symptom = loadSymptom(result);
     if (!symptom) return [];
     const steps: Step[] = [...entry, { do: "expect_load", path }];

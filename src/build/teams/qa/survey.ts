@@ -13,12 +13,12 @@ import { sendRequest } from "../../../workspace/browser/request.ts";
 import { asksForPassword, showsLoginWall } from "../../../workspace/browser/sign-in.ts";
 import { mayAct } from "../../../workspace/read-only.ts";
 import type { Account } from "../../../workspace/recipe/schema.ts";
-import { describePage, IS_DOWNLOAD, pathOf, perform, showsApp } from "../../findings/actions.ts";
-import { play } from "../../findings/play.ts";
-import { fixedPaths, isJudged, routePath } from "../../findings/routes.ts";
-import type { Session } from "../../findings/session.ts";
-import type { Action } from "../../findings/steps.ts";
-import type { Subject } from "../../findings/subject.ts";
+import { describePage, IS_DOWNLOAD, pathOf, perform, showsApp } from "../../checks/actions.ts";
+import { play } from "../../checks/play.ts";
+import { fixedPaths, isJudged, routePath } from "../../checks/routes.ts";
+import type { TesterSession } from "../../checks/session.ts";
+import type { Action } from "../../checks/steps.ts";
+import type { Subject } from "../../checks/subject.ts";
 import { RecordPicker } from "./records.ts";
 
 /** What code sees and measures before any specialist starts. Plain JSON. */
@@ -58,8 +58,8 @@ const MOST_LINKS = 500;
 const visitTo = (path: string): Visit => ({ path, steps: [{ do: "open", path }] });
 
 /** Visits the first page and the changed routes; with no routes given, it follows links. `folder` holds screenshots. */
-export async function surveyApp(run: Run, session: Session, subject: Subject, folder: string): Promise<Survey> {
-  const { accounts, signIn } = await session.app();
+export async function surveyApp(run: Run, session: TesterSession, subject: Subject, folder: string): Promise<Survey> {
+  const { accounts, signIn } = await session.instance();
   const entry: Action[] = signIn && accounts.length > 0 ? [{ do: "sign_in", account: 1 }] : [];
   for (const step of entry) await perform(session, step);
   const tab = await session.tab();
@@ -104,7 +104,12 @@ export async function surveyApp(run: Run, session: Session, subject: Subject, fo
   return { ...survey, reached: session.reached().filter((path) => !isWalled(path)) };
 }
 
-async function surveyPage(run: Run, session: Session, visit: Visit, name: string): Promise<SurveyedPage | undefined> {
+async function surveyPage(
+  run: Run,
+  session: TesterSession,
+  visit: Visit,
+  name: string,
+): Promise<SurveyedPage | undefined> {
   const tab = await session.tab();
   const { page, traffic } = tab;
   for (const list of [traffic.consoleErrors, traffic.failedRequests, traffic.blocked]) list.length = 0;

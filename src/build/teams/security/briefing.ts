@@ -2,23 +2,23 @@ import { asData } from "../../../agents/guard.ts";
 import type { Tool } from "../../../agents/types.ts";
 import { paragraphs } from "../../../text.ts";
 import { maskCredentials } from "../../../workspace/scanners/credentials.ts";
-import type { Examination, Examiner } from "../../findings/check.ts";
-import type { Claim } from "../../findings/confirm.ts";
-import { describeWork } from "../../findings/orchestrator.ts";
-import { matchesAny, whyUnreached, whyWalled } from "../../findings/routes.ts";
-import type { Session } from "../../findings/session.ts";
-import { type Consultation, consult, LIVE_SITE } from "../../findings/specialist.ts";
-import { describeAccounts, shorten } from "../../findings/wording.ts";
+import type { CheckContext, Examination } from "../../checks/check.ts";
+import type { Suspicion } from "../../checks/confirm.ts";
+import { describeWork } from "../../checks/orchestrator.ts";
+import { matchesAny, whyUnreached, whyWalled } from "../../checks/routes.ts";
+import type { TesterSession } from "../../checks/session.ts";
+import { LIVE_SITE, runTester, type TesterRequest } from "../../checks/tester.ts";
+import { describeAccounts, shorten } from "../../checks/wording.ts";
 import { section } from "../../render.ts";
 import { readTools } from "../../tools/index.ts";
-import type { CheckName, Job } from "./job.ts";
+import type { CheckName, SecurityJob } from "./job.ts";
 import { pathsWith, type Recon, type Visit } from "./recon.ts";
 
-interface Assignment extends Pick<Consultation, "tools" | "unproven"> {
+interface Assignment extends Pick<TesterRequest, "tools" | "unproven"> {
   name: CheckName;
   /** What code has found out for this check. */
   facts: string;
-  measured: Claim[];
+  measured: Suspicion[];
 }
 
 const LONGEST_DIFF = 60_000;
@@ -27,13 +27,13 @@ const GENERATED = /^\S*(lock\.(json|yaml)|\.(lock|sum|svg|map|snap|min\.js)) /;
 const STANDARD_HEADERS = ["date", "connection", "keep-alive", "content-length", "transfer-encoding", "etag"];
 
 /** The first message holds all that code already knows, since every look-up costs a round trip. */
-export async function askSpecialist(
-  job: Job,
-  examiner: Examiner,
-  session: Session,
+export async function runSecurityTester(
+  job: SecurityJob,
+  check: CheckContext,
+  session: TesterSession,
   { name, facts, measured, tools = [], unproven }: Assignment,
 ): Promise<Examination> {
-  const { context, rig, plan } = job;
+  const { context, app, plan } = job;
   const known = await job.credentials();
   const recorded = measured.map(({ title }) => title).join("\n");
   const task = paragraphs(
@@ -48,13 +48,13 @@ export async function askSpecialist(
     execute: async (input, run) => maskCredentials(String(await tool.execute(input, run)), known),
   });
 
-  const report = await consult(context, examiner, session, {
+  const report = await runTester(context, check, session, {
     specialist: name,
     task: maskCredentials(task, known),
-    tools: [...tools, ...(rig.subject.target ? [] : readTools(rig.workspace))].map(masking),
+    tools: [...tools, ...(app.subject.target ? [] : readTools(app.workspace))].map(masking),
     unproven,
   });
-  return { ...report, claims: [...measured, ...report.claims] };
+  return { ...report, suspicions: [...measured, ...report.suspicions] };
 }
 
 /** A diff may take as many characters as the model's window has tokens, which is about a quarter of it. */
@@ -74,11 +74,11 @@ function describeChange(diff: string, inputLimit: number): string {
   return section("The change", diff && asData("diff", paragraphs(shown.join(""), rest)));
 }
 
-export function describeApp({ rig }: Job, { accounts, account, visits, cookies }: Recon): string {
+export function describeApp({ app }: SecurityJob, { accounts, account, visits, cookies }: Recon): string {
   return section(
     "Your instance",
     paragraphs(
-      rig.subject.target
+      app.subject.target
         ? LIVE_SITE
         : "It is yours alone, has no network, and its data is thrown away. It is served over plain HTTP for the test.",
       `${describeAccounts(accounts)} You start signed out.`,
@@ -100,8 +100,8 @@ function describeVisit({ path, status, headers, forms, links }: Visit): string {
 }
 
 /** Why a check that was served `reached` proves nothing about the change, if so. */
-export function whyUnproven({ rig }: Job, recon: Recon, reached: string[]): string | undefined {
-  const { routes } = rig.subject;
+export function whyUnproven({ app }: SecurityJob, recon: Recon, reached: string[]): string | undefined {
+  const { routes } = app.subject;
   const walled = recon.account > 0 ? [] : pathsWith(recon, "walled");
   // A sign-in form that is served in place has status 200, so with no account to get past it, no request counts.
   const inPlace = recon.visits.filter(({ access, status }) => access === "walled" && status === 200);

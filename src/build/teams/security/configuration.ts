@@ -1,14 +1,14 @@
-import type { Examination, Examiner } from "../../findings/check.ts";
-import type { Claim } from "../../findings/confirm.ts";
-import type { Measure } from "../../findings/rig.ts";
-import { sentences } from "../../findings/wording.ts";
-import { askSpecialist, describeApp, whyUnproven } from "./briefing.ts";
-import type { Job } from "./job.ts";
+import type { Measure } from "../../checks/app-under-test.ts";
+import type { CheckContext, Examination } from "../../checks/check.ts";
+import type { Suspicion } from "../../checks/confirm.ts";
+import { sentences } from "../../checks/wording.ts";
+import { describeApp, runSecurityTester, whyUnproven } from "./briefing.ts";
+import type { SecurityJob } from "./job.ts";
 import { PROTECTIONS } from "./protections.ts";
 import { pathsWith, type Recon } from "./recon.ts";
 
 export const measureProtection =
-  (job: Job): Measure =>
+  (job: SecurityJob): Measure =>
   async (name, commit) => {
     const recon = await job.recon(commit);
     if (pathsWith(recon, "served").length + recon.exposed.length === 0) throw new Error("The app served nothing.");
@@ -16,16 +16,16 @@ export const measureProtection =
   };
 
 /** Headers, cookies and exposed files: code measures, then the specialist judges what rules cannot. */
-export async function examineConfiguration(job: Job, examiner: Examiner): Promise<Examination> {
-  const recon = await job.recon(job.rig.subject.commit);
+export async function examineConfiguration(job: SecurityJob, check: CheckContext): Promise<Examination> {
+  const recon = await job.recon(job.app.subject.commit);
   const measured = await lapses(job, recon);
   const read = pathsWith(recon, "served");
   const detail = `Paths whose headers and cookies were measured: ${read.length}.`;
   if (job.plan.measuredOnly.includes("configuration") && !whyUnproven(job, recon, read)) {
-    return { claims: measured, detail };
+    return { suspicions: measured, detail };
   }
-  return job.rig.withSession(async (session) => {
-    const report = await askSpecialist(job, examiner, session, {
+  return job.app.withSession(async (session) => {
+    const report = await runSecurityTester(job, check, session, {
       name: "configuration",
       facts: describeApp(job, recon),
       measured,
@@ -36,8 +36,8 @@ export async function examineConfiguration(job: Job, examiner: Examiner): Promis
 }
 
 /** Hardening that the app never had is advice. Hardening that it had, and that the change lacks, blocks. */
-async function lapses(job: Job, recon: Recon): Promise<Claim[]> {
-  const { base } = job.rig.subject;
+async function lapses(job: SecurityJob, recon: Recon): Promise<Suspicion[]> {
+  const { base } = job.app.subject;
   const lapsed = Object.entries(PROTECTIONS).filter(([, { lapse }]) => lapse(recon));
   // Before the change there may have been no app to start.
   const before = base && lapsed.length > 0 ? await job.recon(base).catch(() => undefined) : undefined;

@@ -3,23 +3,23 @@ import { messageOf } from "../../../errors.ts";
 import { paragraphs } from "../../../text.ts";
 import { type Inventory, idOf } from "../../../workspace/advisories/inventory.ts";
 import type { Affected } from "../../../workspace/advisories/osv.ts";
+import type { Measure } from "../../checks/app-under-test.ts";
+import type { CheckContext, Examination } from "../../checks/check.ts";
+import type { Suspicion } from "../../checks/confirm.ts";
+import { worstFirst } from "../../checks/results.ts";
+import { sentences, shorten } from "../../checks/wording.ts";
 import { Severity } from "../../documents.ts";
-import type { Examination, Examiner } from "../../findings/check.ts";
-import type { Claim } from "../../findings/confirm.ts";
-import { worstFirst } from "../../findings/results.ts";
-import type { Measure } from "../../findings/rig.ts";
-import { sentences, shorten } from "../../findings/wording.ts";
 import { section } from "../../render.ts";
-import { askSpecialist } from "./briefing.ts";
-import type { Job } from "./job.ts";
-import { secretClaims } from "./secrets.ts";
+import { runSecurityTester } from "./briefing.ts";
+import type { SecurityJob } from "./job.ts";
+import { secretSuspicions } from "./secrets.ts";
 
 /** Without the version, so that moving to another affected one is no fix. */
 const packageOf = ({ ecosystem, name }: Affected) => `${ecosystem} package ${name}`;
 const brieflyList = (items: string[]) => shorten(items.join(", "), 600);
 
 export const measureAdvisories =
-  (job: Job): Measure =>
+  (job: SecurityJob): Measure =>
   async (subject, commit) => {
     const versions = (await job.affected(commit)).filter((each) => packageOf(each) === subject);
     const lines = versions.map(({ version, advisories }) => `${version}: ${advisories.map(({ id }) => id).sort()}`);
@@ -27,59 +27,68 @@ export const measureAdvisories =
   };
 
 /** Advisories and secrets: code finds what is known, then the specialist reads the change for what is not. */
-export async function examineDependencies(job: Job, examiner: Examiner): Promise<Examination> {
-  const { commit, base } = job.rig.subject;
+export async function examineDependencies(job: SecurityJob, check: CheckContext): Promise<Examination> {
+  const { commit, base } = job.app.subject;
   const now = await job.inventory(commit);
   const before: Inventory = base ? await job.inventory(base) : { dependencies: [], unchecked: [] };
   const old = new Set(before.dependencies.map(idOf));
   const added = now.dependencies.map(idOf).filter((id) => !old.has(id));
 
   const advisories = await checkAdvisories(job, now, before, added);
-  const measured = [...advisories.claims, ...(await secretClaims(job))];
+  const measured = [...advisories.suspicions, ...(await secretSuspicions(job))];
   const detail = sentences(advisories.detail, "The diff was searched for secrets.");
-  if (job.plan.measuredOnly.includes("dependencies") && added.length === 0 && examiner.earlier.length === 0) {
-    return { ...advisories, claims: measured, detail };
+  if (job.plan.measuredOnly.includes("dependencies") && added.length === 0 && check.earlier.length === 0) {
+    return { ...advisories, suspicions: measured, detail };
   }
   const facts = paragraphs(
     section("Packages that the change adds", asData("packages", shorten(added.join("\n"), 6000) || "None.")),
     section("What code's look-up of advisories gave", asData("advisories", describeAdvisories(advisories))),
   );
-  const report = await job.rig.withSession((session) =>
-    askSpecialist(job, examiner, session, { name: "dependencies", facts, measured }),
+  const report = await job.app.withSession((session) =>
+    runSecurityTester(job, check, session, { name: "dependencies", facts, measured }),
   );
   const inconclusive = advisories.inconclusive ?? report.inconclusive;
   return { ...report, detail: sentences(detail, report.detail), inconclusive };
 }
 
-async function checkAdvisories(job: Job, now: Inventory, before: Inventory, added: string[]): Promise<Examination> {
-  const { settings, subject, signal } = job.rig;
+async function checkAdvisories(
+  job: SecurityJob,
+  now: Inventory,
+  before: Inventory,
+  added: string[],
+): Promise<Examination> {
+  const { settings, subject, signal } = job.app;
   const gaps = now.unchecked.map(({ what }) => what);
   const newGaps = gaps.filter((gap) => !before.unchecked.some(({ what }) => what === gap));
   const notLookedUp = gaps.length > 0 && `Not looked up: ${brieflyList(gaps)}.`;
   const inconclusive =
     newGaps.length > 0 ? "Some new dependencies cannot be looked up. Commit a lock file." : undefined;
   const count = now.dependencies.length;
-  if (count === 0) return { claims: [], detail: notLookedUp || "There are no dependencies to look up.", inconclusive };
+  if (count === 0)
+    return { suspicions: [], detail: notLookedUp || "There are no dependencies to look up.", inconclusive };
   if (settings.CONDUCTOR_ADVISORIES_URL === "none") {
     const unknown = added.length > 0 ? `New packages were not looked up: ${brieflyList(added)}.` : inconclusive;
-    return { claims: [], detail: "Advisory look-ups are turned off.", inconclusive: unknown };
+    return { suspicions: [], detail: "Advisory look-ups are turned off.", inconclusive: unknown };
   }
   try {
-    const claims = (await job.affected(subject.commit)).map(toClaim);
+    const suspicions = (await job.affected(subject.commit)).map(toSuspicion);
     const detail = sentences(`Packages looked up in OSV: ${count}.`, notLookedUp);
-    return { claims: claims.toSorted(worstFirst), detail, inconclusive };
+    return { suspicions: suspicions.toSorted(worstFirst), detail, inconclusive };
   } catch (error) {
     signal.throwIfAborted();
-    return { claims: [], detail: "", inconclusive: messageOf(error) };
+    return { suspicions: [], detail: "", inconclusive: messageOf(error) };
   }
 }
 
-function describeAdvisories({ claims, detail, inconclusive }: Examination): string {
-  const affected = paragraphs(...claims.map((claim) => `${claim.title}. ${claim.detail}`));
-  return paragraphs(sentences(inconclusive, detail, `Found affected: ${claims.length}.`), shorten(affected, 12_000));
+function describeAdvisories({ suspicions, detail, inconclusive }: Examination): string {
+  const affected = paragraphs(...suspicions.map((suspicion) => `${suspicion.title}. ${suspicion.detail}`));
+  return paragraphs(
+    sentences(inconclusive, detail, `Found affected: ${suspicions.length}.`),
+    shorten(affected, 12_000),
+  );
 }
 
-function toClaim(affected: Affected): Claim {
+function toSuspicion(affected: Affected): Suspicion {
   const { name, version, file, dev, advisories } = affected;
   // Databases repeat one another, and only some give ratings. With none at all, assume the worse.
   const worst = Severity.options.find((level) => advisories.some(({ rating }) => rating === level)) ?? "high";

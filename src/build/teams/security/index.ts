@@ -1,17 +1,17 @@
 import { browserRefusal } from "../../../workspace/browser/engines.ts";
 import { howToInstall, missingScanners } from "../../../workspace/scanners/scanners.ts";
+import { withAppUnderTest } from "../../checks/app-under-test.ts";
+import { allFinished } from "../../checks/attempts.ts";
+import { runCheck } from "../../checks/check.ts";
+import { planChecks, writeSummary } from "../../checks/orchestrator.ts";
+import { gather, notRun } from "../../checks/results.ts";
+import { isServed, prepareSubject, type Subject, subjectOf } from "../../checks/subject.ts";
 import type { CheckSummary } from "../../documents.ts";
-import { allOf } from "../../findings/attempts.ts";
-import { runCheck } from "../../findings/check.ts";
-import { planChecks, writeSummary } from "../../findings/orchestrator.ts";
-import { gather, notRun } from "../../findings/results.ts";
-import { withRig } from "../../findings/rig.ts";
-import { isServed, prepareSubject, type Subject, subjectOf } from "../../findings/subject.ts";
 import { section } from "../../render.ts";
 import type { TeamCode } from "../types.ts";
 import { examineConfiguration, measureProtection } from "./configuration.ts";
 import { examineDependencies, measureAdvisories } from "./dependencies.ts";
-import { CHECK_NAMES, type CheckName, type Job, openJob } from "./job.ts";
+import { CHECK_NAMES, type CheckName, openJob, type SecurityJob } from "./job.ts";
 import { examinePentest } from "./pentest.ts";
 import { measureInjection } from "./scans.ts";
 import { maskResults, measureSecret } from "./secrets.ts";
@@ -35,29 +35,29 @@ export default {
       measurable: ["configuration", "dependencies"],
       facts: section("Changed files", context.documents.feature?.changedFiles.slice(0, 100)),
     });
-    return withRig({ subject, workspace, settings, signal: run.signal, noteKind: "security" }, (rig) => {
-      const job = openJob(context, rig, plan);
-      rig.measures = {
+    return withAppUnderTest({ subject, workspace, settings, signal: run.signal, noteKind: "security" }, (app) => {
+      const job = openJob(context, app, plan);
+      app.measures = {
         "SQL injection": measureInjection(job),
         protection: measureProtection(job),
         advisories: measureAdvisories(job),
         secret: measureSecret(job),
       };
-      return judge(job);
+      return runChecks(job);
     });
   },
 } satisfies TeamCode<CheckSummary>;
 
 /** Three checks run at once, and code gives the verdict. */
-async function judge(job: Job): Promise<CheckSummary> {
-  const { context, rig } = job;
-  const { commit } = rig.subject;
+async function runChecks(job: SecurityJob): Promise<CheckSummary> {
+  const { context, app } = job;
+  const { commit } = app.subject;
   const previous = context.documents.security;
-  const results = await allOf(
+  const results = await allFinished(
     CHECK_NAMES.map(async (name) => {
-      const detail = whyNot(name, rig.subject);
+      const detail = whyNot(name, app.subject);
       if (detail) return notRun({ name, status: "not_applicable", detail });
-      return runCheck(context.run, rig, { name, previous, examine: (examiner) => EXAMINE[name](job, examiner) });
+      return runCheck(context.run, app, { name, previous, examine: (check) => EXAMINE[name](job, check) });
     }),
   );
   const judged = await maskResults(job, gather(commit, results));

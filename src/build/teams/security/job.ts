@@ -2,8 +2,8 @@ import { inventoryAt } from "../../../workspace/advisories/inventory.ts";
 import { lookUp } from "../../../workspace/advisories/osv.ts";
 import { addedCredentials } from "../../../workspace/scanners/credentials.ts";
 import { openScanners } from "../../../workspace/scanners/scanners.ts";
-import type { Plan } from "../../findings/orchestrator.ts";
-import type { Rig } from "../../findings/rig.ts";
+import type { AppUnderTest } from "../../checks/app-under-test.ts";
+import type { CheckPlan } from "../../checks/orchestrator.ts";
 import type { TeamContext } from "../types.ts";
 import { reconnoitre } from "./recon.ts";
 
@@ -11,21 +11,21 @@ export const CHECK_NAMES = ["pentest", "configuration", "dependencies"] as const
 export type CheckName = (typeof CHECK_NAMES)[number];
 
 /** What the three checks of one turn share. Each fact is found on first use, once for a commit. */
-export type Job = ReturnType<typeof openJob>;
+export type SecurityJob = ReturnType<typeof openJob>;
 
-export function openJob(context: TeamContext, rig: Rig, plan: Plan<CheckName>) {
-  const { workspace, settings, subject, signal } = rig;
+export function openJob(context: TeamContext, app: AppUnderTest, plan: CheckPlan<CheckName>) {
+  const { workspace, settings, subject, signal } = app;
   const diff = once(async () => (subject.target ? "" : workspace.diff(subject.base, subject.commit)));
   const inventory = once((commit: string) => inventoryAt(workspace, commit));
   return {
     context,
-    rig,
+    app,
     plan,
     diff,
     inventory,
     credentials: once(async () => addedCredentials(await diff())),
     affected: once(async (commit: string) => lookUp((await inventory(commit)).dependencies, settings, signal)),
-    recon: once((commit: string) => rig.withSession((session) => reconnoitre(session, subject), { commit })),
+    recon: once((commit: string) => app.withSession((session) => reconnoitre(session, subject), { commit })),
     scanners: once(() => openScanners(settings, signal)),
   };
 }

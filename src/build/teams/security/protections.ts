@@ -1,5 +1,5 @@
+import { shapeOf } from "../../checks/routes.ts";
 import type { Severity } from "../../documents.ts";
-import { shapeOf } from "../../findings/routes.ts";
 import { FOREIGN_ORIGIN, type Recon, type Visit } from "./recon.ts";
 
 /** Something that a sound app does. `lapse` says how this one falls short, in the same words each time. */

@@ -6,10 +6,10 @@ import { isAboutSigningIn } from "../../../workspace/browser/sign-in.ts";
 import { wasServed } from "../../../workspace/browser/traffic.ts";
 import { mayAct } from "../../../workspace/read-only.ts";
 import type { Account } from "../../../workspace/recipe/schema.ts";
-import { perform } from "../../findings/actions.ts";
-import { fixedPaths, matchesAny, routePath, shapeOf } from "../../findings/routes.ts";
-import type { Session } from "../../findings/session.ts";
-import type { Subject } from "../../findings/subject.ts";
+import { perform } from "../../checks/actions.ts";
+import { fixedPaths, matchesAny, routePath, shapeOf } from "../../checks/routes.ts";
+import type { TesterSession } from "../../checks/session.ts";
+import type { Subject } from "../../checks/subject.ts";
 
 /** What reading the app shows, before anything is attacked. */
 export interface Recon {
@@ -53,8 +53,8 @@ const PRIVATE_FILES: Record<string, RegExp> = {
 };
 
 /** Reads the changed routes, the first page and what they link to, with GET only and within the origin. */
-export async function reconnoitre(session: Session, { target, routes }: Subject): Promise<Recon> {
-  const { url, accounts, signIn } = await session.app();
+export async function reconnoitre(session: TesterSession, { target, routes }: Subject): Promise<Recon> {
+  const { url, accounts, signIn } = await session.instance();
   const exposed = await exposedFiles(await session.tab());
   const account = signIn && accounts.length > 0 ? 1 : 0;
   await perform(session, { do: "sign_in", account });

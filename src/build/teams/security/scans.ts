@@ -4,13 +4,13 @@ import { paragraphs } from "../../../text.ts";
 import { cookieHeader } from "../../../workspace/browser/request.ts";
 import { injectableParameters, reflectedMarkup, Scan } from "../../../workspace/scanners/commands.ts";
 import type { ScanResult } from "../../../workspace/scanners/scanners.ts";
-import { allOf } from "../../findings/attempts.ts";
-import type { Claim } from "../../findings/confirm.ts";
-import type { Measure } from "../../findings/rig.ts";
-import { isJudged, routePath } from "../../findings/routes.ts";
-import type { Session } from "../../findings/session.ts";
-import { verbatim } from "../../findings/wording.ts";
-import type { Job } from "./job.ts";
+import type { Measure } from "../../checks/app-under-test.ts";
+import { allFinished } from "../../checks/attempts.ts";
+import type { Suspicion } from "../../checks/confirm.ts";
+import { isJudged, routePath } from "../../checks/routes.ts";
+import type { TesterSession } from "../../checks/session.ts";
+import { verbatim } from "../../checks/wording.ts";
+import type { SecurityJob } from "./job.ts";
 import type { Recon } from "./recon.ts";
 
 export interface ScanRecord extends ScanResult {
@@ -27,11 +27,16 @@ const account = z.int().min(0).max(4).describe("The seeded account to scan as, o
 const InjectionSubject = z.object({ scan: Scan, account });
 
 /** Code fills in the target: the session's own instance, with the account's cookies. */
-export async function runScans(job: Job, session: Session, account: number, scans: Scan[]): Promise<ScanRecord[]> {
-  const [{ url, disposable }, scanners] = await Promise.all([session.app(), job.scanners()]);
+export async function runScans(
+  job: SecurityJob,
+  session: TesterSession,
+  account: number,
+  scans: Scan[],
+): Promise<ScanRecord[]> {
+  const [{ url, disposable }, scanners] = await Promise.all([session.instance(), job.scanners()]);
   await session.becomeAccount(account);
   const target = { origin: url, disposable, headers: await cookieHeader(await session.tab()) };
-  return allOf(scans.map(async (scan) => ({ scan, account, ...(await scanners.scan(scan, target)) })));
+  return allFinished(scans.map(async (scan) => ({ scan, account, ...(await scanners.scan(scan, target)) })));
 }
 
 /** What runs whatever the specialist does: the port, common paths, and the query parameters of the changed routes. */
@@ -57,7 +62,7 @@ export function openingScans({ visits }: Recon, routes: string[]): Scan[] {
 }
 
 /** The specialist's way to the scanners. Results are added to `records`. */
-export function scanTool(job: Job, session: Session, records: ScanRecord[]): Tool {
+export function scanTool(job: SecurityJob, session: TesterSession, records: ScanRecord[]): Tool {
   return defineTool({
     name: "scan",
     description:
@@ -85,13 +90,13 @@ export function describeScans(records: ScanRecord[]): string {
 }
 
 /** What the scanners proved. It stands whatever the specialist makes of it. */
-export function injectionClaims(records: ScanRecord[]): Claim[] {
-  const claims = records.flatMap((record) => [...sqlClaims(record), ...markupClaims(record)]);
-  return [...new Map(claims.map((claim) => [claim.title, claim])).values()];
+export function injectionSuspicions(records: ScanRecord[]): Suspicion[] {
+  const suspicions = records.flatMap((record) => [...sqlSuspicions(record), ...markupSuspicions(record)]);
+  return [...new Map(suspicions.map((suspicion) => [suspicion.title, suspicion])).values()];
 }
 
 /** A blind injection has no one request that shows it, so its replay is sqlmap's own proof. */
-function sqlClaims({ scan, account, output }: ScanRecord): Claim[] {
+function sqlSuspicions({ scan, account, output }: ScanRecord): Suspicion[] {
   const parameters = injectableParameters(output);
   if (scan.tool !== "sqlmap" || parameters.length === 0) return [];
   const proof = verbatim(output.split(/^---\r?$/m)[1] ?? "");
@@ -105,7 +110,7 @@ function sqlClaims({ scan, account, output }: ScanRecord): Claim[] {
   ];
 }
 
-function markupClaims({ scan, account, output }: ScanRecord): Claim[] {
+function markupSuspicions({ scan, account, output }: ScanRecord): Suspicion[] {
   if (scan.tool !== "wapiti") return [];
   return reflectedMarkup(output).map(({ parameter, path, markup }) => ({
     title: `Cross-site scripting at ${routePath(path)} through ${parameter}`,
@@ -122,10 +127,10 @@ function markupClaims({ scan, account, output }: ScanRecord): Claim[] {
 }
 
 export const measureInjection =
-  (job: Job): Measure =>
+  (job: SecurityJob): Measure =>
   async (subject, commit) => {
     const { scan, account } = InjectionSubject.parse(JSON.parse(subject));
-    const [result] = await job.rig.withSession((session) => runScans(job, session, account, [scan]), { commit });
+    const [result] = await job.app.withSession((session) => runScans(job, session, account, [scan]), { commit });
     const parameters = injectableParameters(result?.output ?? "");
     if (parameters.length > 0) return `sqlmap injects SQL through ${parameters.join(", ")}.`;
     if (result?.outcome !== "finished") throw new Error(`sqlmap gave no result: ${result?.outcome}.`);

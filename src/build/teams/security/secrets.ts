@@ -1,10 +1,10 @@
 import { type Credential, findCredentials, mask, maskCredentials } from "../../../workspace/scanners/credentials.ts";
 import { isEnvFile } from "../../../workspace/secrets.ts";
-import type { Claim } from "../../findings/confirm.ts";
-import { shortId } from "../../findings/replay.ts";
-import { type Results, worstFirst } from "../../findings/results.ts";
-import type { Measure } from "../../findings/rig.ts";
-import type { Job } from "./job.ts";
+import type { Measure } from "../../checks/app-under-test.ts";
+import type { Suspicion } from "../../checks/confirm.ts";
+import { shortId } from "../../checks/replay.ts";
+import { type CheckResults, worstFirst } from "../../checks/results.ts";
+import type { SecurityJob } from "./job.ts";
 
 const MOST_SECRETS = 50;
 const ADVICE =
@@ -13,9 +13,9 @@ const ADVICE =
 /** Names a credential by a hash, so that a finding can be replayed without holding it. */
 const labelOf = ({ value }: Credential, file: string) => `${shortId(value)} in ${file}`;
 
-export async function secretClaims({ rig, credentials }: Job): Promise<Claim[]> {
+export async function secretSuspicions({ app, credentials }: SecurityJob): Promise<Suspicion[]> {
   const found = (await credentials()).map(
-    (credential): Claim => ({
+    (credential): Suspicion => ({
       title: `A secret (${credential.kind}) is committed in ${credential.file}`,
       severity: credential.isLikelyReal ? "high" : "low",
       detail: `Line ${credential.line} holds ${mask(credential.value)}. ${ADVICE}`,
@@ -23,23 +23,25 @@ export async function secretClaims({ rig, credentials }: Job): Promise<Claim[]> 
     }),
   );
   // Conductor never reads these files, so it cannot tell what they hold.
-  const envFiles = (await rig.workspace.changedFiles(rig.subject.base, rig.subject.commit))
+  const envFiles = (await app.workspace.changedFiles(app.subject.base, app.subject.commit))
     .filter(({ path, status }) => status !== "deleted" && isEnvFile(path))
-    .map(({ path }): Claim => ({ title: `${path} is committed`, severity: "medium", detail: "It may hold secrets." }));
+    .map(
+      ({ path }): Suspicion => ({ title: `${path} is committed`, severity: "medium", detail: "It may hold secrets." }),
+    );
   return [...found.sort(worstFirst).slice(0, MOST_SECRETS), ...envFiles];
 }
 
 export const measureSecret =
-  ({ rig }: Job): Measure =>
+  ({ app }: SecurityJob): Measure =>
   async (label, commit) => {
     const file = label.slice(label.indexOf(" in ") + " in ".length);
-    const text = (await rig.workspace.readAt(commit, file)) ?? "";
+    const text = (await app.workspace.readAt(commit, file)) ?? "";
     const found = findCredentials(text).find((credential) => labelOf(credential, file) === label);
     return found && `${file} holds ${mask(found.value)}.`;
   };
 
 /** A reply of the app, or a specialist who quotes one, may repeat a secret. */
-export async function maskResults(job: Job, results: Results): Promise<Results> {
+export async function maskResults(job: SecurityJob, results: CheckResults): Promise<CheckResults> {
   const known = await job.credentials();
   const safe = (text: string) => maskCredentials(text, known);
   return {

@@ -4,14 +4,14 @@ import { isTestFile } from "../../../../workspace/tests/configuration.ts";
 import type { TestRun } from "../../../../workspace/types.ts";
 import { endOf } from "../../../gates/objections.ts";
 import { TeamStop } from "../../types.ts";
-import { type Bench, cleanCopyAt, startFailure, testTree } from "../bench.ts";
+import { cleanCopyAt, startFailure, type TestWorktree, testTree } from "../test-worktree.ts";
 
 /** A repository with only such files has no project to run yet. */
 const PAPERWORK = /(^|\/)(\.git\w+|licen[cs]e|readme|[^/]*\.md)$/i;
 
 /** Runs set-up, the tests and the app on the untouched repository. The results are the build's baseline. */
-export async function proveRecipe(bench: Bench): Promise<{ baseline: TestRun } | { failure: string }> {
-  const { workspace, recipe } = bench;
+export async function proveRecipe(worktree: TestWorktree): Promise<{ baseline: TestRun } | { failure: string }> {
+  const { workspace, recipe } = worktree;
   // Another recipe would only work around a database that the user has to install.
   const refusal = await recipeRefusal(recipe);
   if (refusal) throw new TeamStop(refusal);
@@ -22,10 +22,10 @@ export async function proveRecipe(bench: Bench): Promise<{ baseline: TestRun } |
   // The gates prove this one later, when there are tests to run and an app to start.
   if (files.every((path) => PAPERWORK.test(path))) return { baseline: noTests };
 
-  const setup = await (await cleanCopyAt(bench, tree)).setUp();
+  const setup = await (await cleanCopyAt(worktree, tree)).setUp();
   if (!setup.ok) return { failure: paragraphs("Set-up failed.", endOf(setup.output)) };
 
-  const result = await testTree(bench, tree, "Tests at the start");
+  const result = await testTree(worktree, tree, "Tests at the start");
   if (result.outcome === "broken" && files.some(isTestFile)) {
     return { failure: paragraphs(`The tests did not run: ${result.problem}`, result.output) };
   }
@@ -34,7 +34,7 @@ export async function proveRecipe(bench: Bench): Promise<{ baseline: TestRun } |
     return { failure: paragraphs("No test file loads.", result.output) };
   }
 
-  const failure = await startFailure(bench);
+  const failure = await startFailure(worktree);
   if (failure) return { failure: paragraphs("The app did not start.", failure) };
   return { baseline: result.outcome === "broken" ? noTests : result };
 }

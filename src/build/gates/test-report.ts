@@ -1,6 +1,7 @@
 import type { TestCase } from "../../workspace/types.ts";
 import type { Brief, Finding } from "../documents.ts";
-import { type Objection, objectIf, type Results } from "./tests.ts";
+import { type Objection, objectIf } from "./objections.ts";
+import type { TestResults } from "./tests.ts";
 
 // The test author says which tests it retired and which cover a finding. These gates check what it says.
 
@@ -16,7 +17,7 @@ export interface Regression {
 }
 
 /** A retirement must name one existing test, and a part of the approved brief. */
-export function retirementGate(retirements: Retirement[], start: Results, brief: Brief): Objection[] {
+export function retirementGate(retirements: Retirement[], start: TestResults, brief: Brief): Objection[] {
   const grounds = [...brief.criteria.map(({ id }) => id), ...brief.nonGoals];
   return retirements.flatMap(({ test, because }) => [
     ...objectIf(
@@ -30,7 +31,7 @@ export function retirementGate(retirements: Retirement[], start: Results, brief:
   ]);
 }
 
-export function retiredIds(retirements: Retirement[], start: Results): string[] {
+export function retiredIds(retirements: Retirement[], start: TestResults): string[] {
   return retirements.flatMap(({ test }) => findOne(start, test)?.id ?? []);
 }
 
@@ -43,7 +44,7 @@ export function regressionGate(findings: Finding[], regressions: Regression[], f
   });
 }
 
-function findOne({ tests }: Results, name: string): TestCase | undefined {
+function findOne({ tests }: TestResults, name: string): TestCase | undefined {
   const matches = tests.filter(({ id }) => id.endsWith(name));
   return matches.length === 1 ? matches[0] : matches.find(({ id }) => id === name);
 }

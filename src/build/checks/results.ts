@@ -7,7 +7,7 @@ export interface CheckResult {
 }
 
 /** A team's document, less its prose. */
-export type Results = Omit<CheckSummary, "summary">;
+export type CheckResults = Omit<CheckSummary, "summary">;
 
 /** For sorting. */
 export function worstFirst(one: { severity: Severity }, other: { severity: Severity }): number {
@@ -15,7 +15,7 @@ export function worstFirst(one: { severity: Severity }, other: { severity: Sever
 }
 
 /** Blocking findings come first. Two checks that met one problem report it once. */
-export function gather(commit: string, results: CheckResult[]): Results {
+export function gather(commit: string, results: CheckResult[]): CheckResults {
   const checks = results.map(({ check }) => check);
   const all = results.flatMap(({ findings }) => findings);
   all.sort((one, other) => Number(other.blocking) - Number(one.blocking) || worstFirst(one, other));
@@ -24,19 +24,23 @@ export function gather(commit: string, results: CheckResult[]): Results {
 }
 
 /** When an inconclusive turn is tried again on the same commit, the checks that passed need not run twice. */
-export function passedBefore(previous: Results | undefined, commit: string, name: string): CheckResult | undefined {
+export function passedBefore(
+  previous: CheckResults | undefined,
+  commit: string,
+  name: string,
+): CheckResult | undefined {
   if (previous?.commit !== commit || previous.verdict !== "inconclusive") return undefined;
   const check = previous.checks.find((each) => each.name === name && each.status === "pass");
   return check && { check, findings: findingsOf(previous, name) };
 }
 
 /** A check that did not run. What it found before is carried along, to be replayed once it can. */
-export function notRun(check: Check, previous?: Results): CheckResult {
+export function notRun(check: Check, previous?: CheckResults): CheckResult {
   const open = findingsOf(previous, check.name).filter(isOpen);
   return { check, findings: open.map((finding) => ({ ...finding, blocking: false, unverified: true })) };
 }
 
-export function findingsOf(results: Results | undefined, checkName: string): Finding[] {
+export function findingsOf(results: CheckResults | undefined, checkName: string): Finding[] {
   return results?.findings.filter(({ check }) => check === checkName) ?? [];
 }
 

@@ -34,7 +34,7 @@ export function fromTheStart<T>(
 }
 
 /** Like `Promise.all`, but lets every branch end first, so that none loses its browser to another's failure. */
-export async function allOf<T>(branches: Promise<T>[]): Promise<T[]> {
+export async function allFinished<T>(branches: Promise<T>[]): Promise<T[]> {
   await Promise.allSettled(branches);
   return Promise.all(branches);
 }

@@ -5,14 +5,14 @@ import { messageOf } from "../../errors.ts";
 import { paragraphs } from "../../text.ts";
 import { screenshot } from "../../workspace/browser/measure.ts";
 import { pathOf } from "./actions.ts";
-import { type Played, play } from "./play.ts";
-import { excerptOf } from "./replies.ts";
-import type { Rig } from "./rig.ts";
-import type { Session } from "./session.ts";
+import type { AppUnderTest } from "./app-under-test.ts";
+import { play, type StepResult } from "./play.ts";
+import { excerptOf } from "./responses.ts";
+import type { TesterSession } from "./session.ts";
 import { isExpectation, type Measurement, type Replay, type Scenario, type Step } from "./steps.ts";
 import { describeStep } from "./wording.ts";
 
-export interface Sighting {
+export interface ReplayResult {
   /** `stuck`: the steps could not be followed to their end, which shows neither a fault nor a fix. */
   outcome: "reproduced" | "absent" | "stuck";
   /** Equal in two sightings of the same problem. */
@@ -31,34 +31,38 @@ const EVIDENCE_CHARACTERS = 1200;
 export const shortId = (value: unknown): string => hashOf(value).slice(0, 12);
 
 /** Follows a finding's steps on a fresh instance of `commit`. It is journaled, so the same steps run once a check. */
-export function replayAt(run: Run, rig: Rig, commit: string, replay: Replay): Promise<Sighting> {
+export function replayAt(run: Run, app: AppUnderTest, commit: string, replay: Replay): Promise<ReplayResult> {
   const name = shortId([commit, replay]);
-  const inSession = async (step: Run, session: Session, scenario: Scenario): Promise<Sighting> => {
-    const sighting = await followSteps(session, scenario);
-    const isEvidence = commit === rig.subject.commit && sighting.outcome === "reproduced";
-    if (!isEvidence || !showsOnPage(scenario.steps)) return sighting;
-    return { ...sighting, screenshot: await attachScreenshot(step, session, `evidence/${name}.png`) };
+  const inSession = async (step: Run, session: TesterSession, scenario: Scenario): Promise<ReplayResult> => {
+    const result = await followSteps(session, scenario);
+    const isEvidence = commit === app.subject.commit && result.outcome === "reproduced";
+    if (!isEvidence || !showsOnPage(scenario.steps)) return result;
+    return { ...result, screenshot: await attachScreenshot(step, session, `evidence/${name}.png`) };
   };
-  const follow = (step: Run): Promise<Sighting> => {
-    if ("measure" in replay) return measure(rig, commit, replay);
-    return rig.withSession((session) => inSession(step, session, replay), { commit, engine: replay.engine });
+  const follow = (step: Run): Promise<ReplayResult> => {
+    if ("measure" in replay) return measure(app, commit, replay);
+    return app.withSession((session) => inSession(step, session, replay), { commit, engine: replay.engine });
   };
   return run.step(
     `replay-${name}`,
     async (step) => {
       step.checkTime();
-      const sighting = await rig.queue(() => follow(step));
+      const result = await app.queue(() => follow(step));
       // A cancelled run closes the browser, and what the steps then met is no result.
       step.signal.throwIfAborted();
-      return sighting;
+      return result;
     },
     { kind: "tool", input: { commit, replay } },
   );
 }
 
-async function measure(rig: Rig, commit: string, { measure: name, subject }: Measurement): Promise<Sighting> {
+async function measure(
+  app: AppUnderTest,
+  commit: string,
+  { measure: name, subject }: Measurement,
+): Promise<ReplayResult> {
   try {
-    const take = rig.measures?.[name];
+    const take = app.measures?.[name];
     if (!take) throw new Error(`There is no measurement named ${name}.`);
     const symptom = await take(subject, commit);
     return symptom ? { outcome: "reproduced", symptom, evidence: symptom } : { outcome: "absent", evidence: "" };
@@ -68,7 +72,7 @@ async function measure(rig: Rig, commit: string, { measure: name, subject }: Mea
   }
 }
 
-async function followSteps(session: Session, { steps, onNotFoundPage }: Scenario): Promise<Sighting> {
+async function followSteps(session: TesterSession, { steps, onNotFoundPage }: Scenario): Promise<ReplayResult> {
   for (const [index, step] of steps.entries()) {
     const played = await play(session, step);
     const isVerdict = index === steps.length - 1 && isExpectation(step);
@@ -86,8 +90,8 @@ async function followSteps(session: Session, { steps, onNotFoundPage }: Scenario
   return { outcome: "stuck", evidence: "The steps do not end with an expectation." };
 }
 
-function reproduced(session: Session, steps: Step[], last: Step, { symptom, detail }: Played): Sighting {
-  const reply = last.do === "expect_reply" ? session.lastReply : undefined;
+function reproduced(session: TesterSession, steps: Step[], last: Step, { symptom, detail }: StepResult): ReplayResult {
+  const reply = last.do === "expect_reply" ? session.lastResponse : undefined;
   const excerpt = last.do === "expect_reply" && reply && excerptOf(reply, last, EVIDENCE_CHARACTERS);
   return {
     outcome: "reproduced",
@@ -99,7 +103,7 @@ function reproduced(session: Session, steps: Step[], last: Step, { symptom, deta
   };
 }
 
-function measuresNotFoundPage({ openTab }: Session, step: Step): boolean {
+function measuresNotFoundPage({ openTab }: TesterSession, step: Step): boolean {
   return step.do === "expect_clean" && step.of !== "requests" && openTab?.traffic.status === 404;
 }
 
@@ -111,7 +115,7 @@ export function lastPath(steps: Step[]): string | undefined {
   return steps.flatMap((step) => ("path" in step && step.path ? [step.path] : [])).at(-1);
 }
 
-async function attachScreenshot(run: Run, { openTab }: Session, name: string): Promise<string | undefined> {
+async function attachScreenshot(run: Run, { openTab }: TesterSession, name: string): Promise<string | undefined> {
   const content = openTab && (await screenshot(openTab.page).catch(() => undefined));
   if (content) run.attach({ name, mediaType: "image/png", content });
   return content && name;

@@ -2,9 +2,9 @@ import { z } from "zod";
 import { defineTool, type Image, type Tool } from "../../agents/types.ts";
 import { screenshot } from "../../workspace/browser/measure.ts";
 import { describePage } from "./actions.ts";
-import { type Played, play } from "./play.ts";
-import { excerptOf } from "./replies.ts";
-import type { Reply, Session } from "./session.ts";
+import { play, type StepResult } from "./play.ts";
+import { excerptOf } from "./responses.ts";
+import type { AppResponse, TesterSession } from "./session.ts";
 import { isExpectation, Step } from "./steps.ts";
 import { describeStep } from "./wording.ts";
 
@@ -15,8 +15,8 @@ const PAGE_STEPS: Step["do"][] = ["open", "use", "press", "viewport"];
 
 interface Done {
   step: Step;
-  played: Played;
-  reply?: Reply;
+  played: StepResult;
+  reply?: AppResponse;
   /** What the browser met during the step. */
   problems: string[];
 }
@@ -26,7 +26,7 @@ export function toImage(png: Uint8Array): Image {
 }
 
 /** The tool with which a specialist uses the app. `onPlayed` lets code keep its own record of what was done. */
-export function actTool(session: Session, onPlayed?: (step: Step, played: Played) => void): Tool {
+export function actTool(session: TesterSession, onPlayed?: (step: Step, played: StepResult) => void): Tool {
   return defineTool({
     name: "act",
     description:
@@ -45,7 +45,7 @@ export function actTool(session: Session, onPlayed?: (step: Step, played: Played
         const played = await play(session, step);
         onPlayed?.(step, played);
         const problems = problemsOf(session).flatMap((list, kind) => list.slice(problemsBefore[kind]?.length));
-        done.push({ step, played, problems, reply: session.lastReply });
+        done.push({ step, played, problems, reply: session.lastResponse });
         if (played.outcome === "stuck") break;
         if (step.do === "look" && step.screenshot && session.openTab && images.length < MOST_SCREENSHOTS) {
           images.push(toImage(await screenshot(session.openTab.page)));
@@ -81,13 +81,13 @@ function replyAsExpected(done: Done[], index: number): string | undefined {
   return excerptOf(reply, first, MET_REPLY_CHARACTERS);
 }
 
-function outcomeOf(step: Step, { outcome, symptom }: Played): string {
+function outcomeOf(step: Step, { outcome, symptom }: StepResult): string {
   if (outcome === "stuck") return "COULD NOT BE DONE, so the later steps were left out.";
   if (outcome === "broken") return `BROKEN. ${symptom}`;
   return isExpectation(step) ? "met" : "done";
 }
 
-function problemsOf({ openTab }: Session): string[][] {
+function problemsOf({ openTab }: TesterSession): string[][] {
   const { consoleErrors = [], failedRequests = [], dialogs = [] } = openTab?.traffic ?? {};
   return [
     consoleErrors.map((text) => `Console error: ${text}`),

@@ -5,8 +5,8 @@ import { describeFocus, readPage, skipValidation } from "../../workspace/browser
 import { allowedUrl, sendRequest } from "../../workspace/browser/request.ts";
 import { settle } from "../../workspace/browser/traffic.ts";
 import { whyWithheld } from "../../workspace/read-only.ts";
-import { describeReply, headerLines } from "./replies.ts";
-import { NO_REPLY, type Session } from "./session.ts";
+import { describeResponse, headerLines } from "./responses.ts";
+import { NO_REPLY, type TesterSession } from "./session.ts";
 import type { Action, Target } from "./steps.ts";
 import { describeTarget, shorten } from "./wording.ts";
 
@@ -17,7 +17,7 @@ const APPEAR_MS = 4000;
 const ACT_MS = 10_000;
 
 /** Does one action, and returns what there is to tell about it. Throws when it cannot be done. */
-export async function perform(session: Session, action: Action): Promise<string> {
+export async function perform(session: TesterSession, action: Action): Promise<string> {
   switch (action.do) {
     case "command":
       return runCommand(session, action.command);
@@ -84,12 +84,15 @@ async function use(page: Page, { how, target, text = "" }: ActionOf<"use">): Pro
   else await element[how](options);
 }
 
-async function request(session: Session, { method, path, headers = [], body }: ActionOf<"request">): Promise<string> {
-  const app = await session.app();
+async function request(
+  session: TesterSession,
+  { method, path, headers = [], body }: ActionOf<"request">,
+): Promise<string> {
+  const instance = await session.instance();
   const pairs = headers.map((line) => [line.slice(0, line.indexOf(":")), line.slice(line.indexOf(":") + 1).trim()]);
   const tab = await session.tab();
-  const wasUp = app.disposable && app.isRunning();
-  session.lastReply = await sendRequest(tab, { method, path, body, headers: Object.fromEntries(pairs) }).catch(
+  const wasUp = instance.disposable && instance.isRunning();
+  session.lastResponse = await sendRequest(tab, { method, path, body, headers: Object.fromEntries(pairs) }).catch(
     (error) => {
       // A request that crashes or hangs the app shows a fault, so it must not count as a step that could not be done.
       const isUnanswered =
@@ -98,18 +101,18 @@ async function request(session: Session, { method, path, headers = [], body }: A
       throw error;
     },
   );
-  return describeReply(session.lastReply);
+  return describeResponse(session.lastResponse);
 }
 
-async function runCommand(session: Session, command: string): Promise<string> {
+async function runCommand(session: TesterSession, command: string): Promise<string> {
   const { exitCode, output, timedOut } = await session.parts.exec(command);
   session.ranCommand = true;
-  session.lastReply = { status: exitCode ?? NO_REPLY, body: timedOut ? `${output}\n[timed out]` : output };
-  return describeReply(session.lastReply);
+  session.lastResponse = { status: exitCode ?? NO_REPLY, body: timedOut ? `${output}\n[timed out]` : output };
+  return describeResponse(session.lastResponse);
 }
 
-function keep(session: Session, { name, after, before }: ActionOf<"keep">): string {
-  const text = `${headerLines(session.lastReply)}\n${session.lastReply?.body ?? ""}`;
+function keep(session: TesterSession, { name, after, before }: ActionOf<"keep">): string {
+  const text = `${headerLines(session.lastResponse)}\n${session.lastResponse?.body ?? ""}`;
   const start = text.indexOf(after) + after.length;
   const end = text.indexOf(before, start);
   if (start < after.length || end < 0) throw new Error("The last reply holds no text between those markers.");

@@ -6,15 +6,15 @@ import { paragraphs } from "../../text.ts";
 import { renderDocument, section } from "../render.ts";
 import { runSpecialist } from "../specialists.ts";
 import type { TeamContext } from "../teams/types.ts";
-import type { Results } from "./results.ts";
+import type { CheckResults } from "./results.ts";
 
-export interface Plan<Name extends string> {
+export interface CheckPlan<Name extends string> {
   focus: Partial<Record<Name, string>>;
   /** Checks that need no specialist this time. */
   measuredOnly: Name[];
 }
 
-interface PlanRequest<Name extends string> {
+interface CheckPlanRequest<Name extends string> {
   all: readonly Name[];
   applicable: Name[];
   /** The checks that may be left to code's measurements. */
@@ -35,8 +35,8 @@ export function describeWork({ documents: { brief, feature } }: TeamContext): st
 /** The orchestrator sees neither the app nor the diff, so nothing planted there can thin the team. */
 export async function planChecks<Name extends string>(
   context: TeamContext,
-  { all, applicable, measurable, facts }: PlanRequest<Name>,
-): Promise<Plan<Name>> {
+  { all, applicable, measurable, facts }: CheckPlanRequest<Name>,
+): Promise<CheckPlan<Name>> {
   const outcome = await runSpecialist(context, {
     specialist: "orchestrator",
     key: "plan",
@@ -54,7 +54,7 @@ export async function planChecks<Name extends string>(
         .describe("Checks for which code's measurements are enough. Honoured only for a small change."),
     }),
   });
-  const plan: Plan<Name> = { focus: {}, measuredOnly: [] };
+  const plan: CheckPlan<Name> = { focus: {}, measuredOnly: [] };
   if (!outcome.ok) return plan;
   for (const { check, focus } of outcome.value.briefings) plan.focus[check] = focus;
   if (context.documents.brief?.size === "small") plan.measuredOnly = outcome.value.measurementsSuffice;
@@ -62,7 +62,7 @@ export async function planChecks<Name extends string>(
 }
 
 /** Prose only: the verdict is already decided, and stands even when no money is left to describe it. */
-export async function writeSummary(context: TeamContext, results: Results): Promise<string> {
+export async function writeSummary(context: TeamContext, results: CheckResults): Promise<string> {
   const outcome = await runSpecialist(context, {
     specialist: "orchestrator",
     key: "summary",

@@ -1,17 +1,17 @@
 import type { Run } from "../../engine/types.ts";
 import type { Check, CheckSummary, Finding } from "../documents.ts";
 import { addToLedger } from "../ledger.ts";
-import { allOf, fromTheStart } from "./attempts.ts";
-import { type Claim, type Confirmed, confirm, fingerprint, isSerious, recheck } from "./confirm.ts";
-import { replayAt, type Sighting } from "./replay.ts";
+import type { AppUnderTest } from "./app-under-test.ts";
+import { allFinished, fromTheStart } from "./attempts.ts";
+import { confirm, fingerprint, isSerious, type ReplayedFinding, recheck, type Suspicion } from "./confirm.ts";
+import { type ReplayResult, replayAt } from "./replay.ts";
 import { type CheckResult, findingsOf, isOpen, passedBefore } from "./results.ts";
-import type { Rig } from "./rig.ts";
 import type { Replay } from "./steps.ts";
 import { sentences } from "./wording.ts";
 
 /** What a check's own work brings back, before Conductor has tried any of it. Plain JSON. */
 export interface Examination {
-  claims: Claim[];
+  suspicions: Suspicion[];
   /** What was done. */
   detail: string;
   /** Why the lack of findings would prove nothing: a missing tool, or a login wall. */
@@ -25,40 +25,46 @@ interface CheckRequest {
   /** The team's previous summary. Its blocking findings from this check are replayed first. */
   previous?: CheckSummary;
   /** Looks at the app. An error makes the check inconclusive. */
-  examine(examiner: Examiner): Promise<Examination>;
+  examine(check: CheckContext): Promise<Examination>;
 }
 
-export interface Examiner {
+export interface CheckContext {
   /** Its keys are this attempt's own. */
   run: Run;
-  /** The replayed findings. Each `stuck` one needs a claim with `sameAs`, and steps that fit the app as it is now. */
-  earlier: Confirmed[];
+  /** The replayed findings. Each `stuck` one needs a suspicion with `sameAs`, and steps that fit the app as it is now. */
+  earlier: ReplayedFinding[];
   /** The last round's findings that did not block, and that are carried into this one. */
   standing: Finding[];
   /** Tries steps as Conductor will, so that they can be mended before they are handed in. */
-  rehearse(replay: Replay): Promise<Sighting>;
+  rehearse(replay: Replay): Promise<ReplayResult>;
 }
 
 /** One check from start to status: replay what was found before, examine the app, reproduce what is claimed. */
-export async function runCheck(parent: Run, rig: Rig, { name, previous, examine }: CheckRequest): Promise<CheckResult> {
-  const passed = passedBefore(previous, rig.subject.commit, name);
+export async function runCheck(
+  parent: Run,
+  app: AppUnderTest,
+  { name, previous, examine }: CheckRequest,
+): Promise<CheckResult> {
+  const passed = passedBefore(previous, app.subject.commit, name);
   if (passed) return passed;
 
   const run = parent.child(name);
   const lastRound = findingsOf(previous, name);
   const open = lastRound.filter(isOpen);
-  const earlier = await allOf(open.map((finding) => recheck(run, rig, finding)));
+  const earlier = await allFinished(open.map((finding) => recheck(run, app, finding)));
 
-  const rehearse = (replay: Replay) => replayAt(run, rig, rig.subject.commit, replay);
+  const rehearse = (replay: Replay) => replayAt(run, app, app.subject.commit, replay);
   const standing = await stillStanding(lastRound, rehearse);
   const result = await fromTheStart(run, "examine", (attempt) =>
     examine({ run: attempt, earlier, standing, rehearse }),
   );
-  const examination: Examination = result.ok ? result.value : { claims: [], detail: "", inconclusive: result.reason };
+  const examination: Examination = result.ok
+    ? result.value
+    : { suspicions: [], detail: "", inconclusive: result.reason };
 
-  const claims = newClaims(examination.claims, open, withOutcome(earlier, "reproduced"));
-  const confirmed = await allOf(claims.map((claim) => confirm(run, rig, name, claim)));
-  for (const finding of withOutcome(confirmed, "already there")) await noteOldProblem(run, rig, finding);
+  const suspicions = newSuspicions(examination.suspicions, open, withOutcome(earlier, "reproduced"));
+  const confirmed = await allFinished(suspicions.map((suspicion) => confirm(run, app, name, suspicion)));
+  for (const finding of withOutcome(confirmed, "already there")) await noteOldProblem(run, app, finding);
 
   const carried = standing.filter(({ id, replay }) => replay || !examination.withdrawn?.includes(id));
   const { findings, status, detail } = weigh(examination, earlier, confirmed, carried);
@@ -66,8 +72,8 @@ export async function runCheck(parent: Run, rig: Rig, { name, previous, examine 
   return { check: { name, status, detail }, findings };
 }
 
-/** Decides a check from the replays of its `earlier` findings and of its new claims. */
-function weigh(examination: Examination, earlier: Confirmed[], confirmed: Confirmed[], carried: Finding[]) {
+/** Decides a check from the replays of its `earlier` findings and of its new suspicions. */
+function weigh(examination: Examination, earlier: ReplayedFinding[], confirmed: ReplayedFinding[], carried: Finding[]) {
   const open = earlier.map(({ finding }) => finding);
   // A new account of an earlier finding settles it either way, if its steps can be followed.
   const settled = withOutcome(confirmed, "reproduced", "absent", "already there");
@@ -94,13 +100,13 @@ function weigh(examination: Examination, earlier: Confirmed[], confirmed: Confir
 }
 
 /** One with steps stands while they reproduce it. A judgement stands until its specialist withdraws it. */
-async function stillStanding(lastRound: Finding[], rehearse: Examiner["rehearse"]) {
+async function stillStanding(lastRound: Finding[], rehearse: CheckContext["rehearse"]) {
   const minor = lastRound.filter(({ blocking, unverified }) => !blocking && !unverified);
-  const seen = await allOf(minor.map(async ({ replay }) => (replay ? rehearse(replay as Replay) : undefined)));
+  const seen = await allFinished(minor.map(async ({ replay }) => (replay ? rehearse(replay as Replay) : undefined)));
   return minor.filter((_, index) => !seen[index] || seen[index].outcome === "reproduced");
 }
 
-function withOutcome(list: Confirmed[], ...outcomes: Confirmed["outcome"][]): Finding[] {
+function withOutcome(list: ReplayedFinding[], ...outcomes: ReplayedFinding["outcome"][]): Finding[] {
   return list.filter(({ outcome }) => outcomes.includes(outcome)).map(({ finding }) => finding);
 }
 
@@ -109,19 +115,19 @@ function without(findings: Finding[], others: Finding[]): Finding[] {
   return findings.filter(({ id }) => !ids.has(id));
 }
 
-function newClaims(claims: Claim[], open: Finding[], remaining: Finding[]): Claim[] {
-  const byId = new Map<string, Claim>();
-  for (const claim of claims) {
-    const earlier = open.find(({ id }) => id === claim.sameAs);
-    const id = earlier?.id ?? fingerprint(claim);
+function newSuspicions(suspicions: Suspicion[], open: Finding[], remaining: Finding[]): Suspicion[] {
+  const byId = new Map<string, Suspicion>();
+  for (const suspicion of suspicions) {
+    const earlier = open.find(({ id }) => id === suspicion.sameAs);
+    const id = earlier?.id ?? fingerprint(suspicion);
     if (byId.has(id) || remaining.some((finding) => finding.id === id)) continue;
     // A finding that blocked once cannot be talked down.
-    byId.set(id, { ...claim, sameAs: id, severity: earlier?.severity ?? claim.severity });
+    byId.set(id, { ...suspicion, sameAs: id, severity: earlier?.severity ?? suspicion.severity });
   }
   return [...byId.values()];
 }
 
-function noteOldProblem(run: Run, { noteKind = "bug" }: Rig, { id, title, steps, evidence, check }: Finding) {
+function noteOldProblem(run: Run, { noteKind = "bug" }: AppUnderTest, { id, title, steps, evidence, check }: Finding) {
   const note = { title, detail: [...steps, evidence].join("\n").slice(0, 4000), kind: noteKind, by: check };
   return addToLedger(run.root, `old-problem-${id}`, "notes", note, `Noted, as older than the change: ${title}`);
 }

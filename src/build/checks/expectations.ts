@@ -5,7 +5,7 @@ import { describeLoad, type LoadResult, runLoad } from "../../workspace/browser/
 import { measureOverflow, runAxe } from "../../workspace/browser/measure.ts";
 import { whyWithheld } from "../../workspace/read-only.ts";
 import { locate, pathOf, showsApp } from "./actions.ts";
-import { NO_REPLY, type Reply, type Session } from "./session.ts";
+import { type AppResponse, NO_REPLY, type TesterSession } from "./session.ts";
 import type { Expectation } from "./steps.ts";
 
 type ExpectationOf<Name> = Extract<Expectation, { do: Name }>;
@@ -22,8 +22,8 @@ const PATIENCE_MS = 1000;
 const MOST_TAB_STOPS = 150;
 
 /** Measures the app against one expectation. Throws when it cannot be measured. */
-export async function observe(session: Session, expectation: Expectation): Promise<Observation> {
-  if (expectation.do === "expect_reply") return { symptom: replySymptom(session.lastReply, expectation) };
+export async function observe(session: TesterSession, expectation: Expectation): Promise<Observation> {
+  if (expectation.do === "expect_reply") return { symptom: replySymptom(session.lastResponse, expectation) };
   const tab = await session.tab();
   if (expectation.do === "expect_load") {
     const result = await runLoad(tab, expectation.path);
@@ -71,7 +71,7 @@ function textSymptom(what: string, text: string, { has, lacks }: { has?: string;
   return lacks && text.includes(lacks) ? `${what} contains ${JSON.stringify(lacks)}` : undefined;
 }
 
-function replySymptom(reply: Reply | undefined, expected: ExpectationOf<"expect_reply">): string | undefined {
+function replySymptom(reply: AppResponse | undefined, expected: ExpectationOf<"expect_reply">): string | undefined {
   if (!reply) throw new Error("No request or command came before this expectation.");
   if (reply.status === NO_REPLY) return "There was no reply";
   const what = `The reply (status ${reply.status})`;

@@ -1,14 +1,14 @@
 import type { Run } from "../../engine/types.ts";
 import { paragraphs } from "../../text.ts";
 import type { Finding, Severity } from "../documents.ts";
-import { lastPath, replayAt, type Sighting, shortId } from "./replay.ts";
-import type { Rig } from "./rig.ts";
+import type { AppUnderTest } from "./app-under-test.ts";
+import { lastPath, type ReplayResult, replayAt, shortId } from "./replay.ts";
 import { matchesAny, shapeOf } from "./routes.ts";
 import { isExpectation, type Replay } from "./steps.ts";
 import { describeStep, verbatim } from "./wording.ts";
 
 /** What a specialist or a scanner says is wrong. It is a finding's raw material, and blocks nothing by itself. */
-export interface Claim {
+export interface Suspicion {
   title: string;
   severity: Severity;
   /** What is wrong and why it matters. */
@@ -21,15 +21,15 @@ export interface Claim {
   sameAs?: string;
 }
 
-export interface Confirmed {
+export interface ReplayedFinding {
   finding: Finding;
-  outcome: Sighting["outcome"] | "not replayed" | "already there";
+  outcome: ReplayResult["outcome"] | "not replayed" | "already there";
 }
 
 export const isSerious = (severity: Severity) => severity === "critical" || severity === "high";
 
 /** Made from where and how the problem shows, never from a model's wording, so that it lasts across rounds. */
-export function fingerprint({ replay, title }: Pick<Claim, "replay" | "title">): string {
+export function fingerprint({ replay, title }: Pick<Suspicion, "replay" | "title">): string {
   let identity: unknown = replay ?? title.toLowerCase();
   if (replay && "steps" in replay) {
     const trigger = replay.steps.findLast((step) => !isExpectation(step) && !["look", "sign_in"].includes(step.do));
@@ -39,12 +39,17 @@ export function fingerprint({ replay, title }: Pick<Claim, "replay" | "title">):
   return shortId(identity);
 }
 
-/** Turns a claim into a finding. It blocks only if it is serious, shows again on a fresh instance, and is the change's. */
-export async function confirm(run: Run, rig: Rig, check: string, claim: Claim): Promise<Confirmed> {
-  const { title, detail, replay } = claim;
-  const id = claim.sameAs ?? fingerprint(claim);
-  const severity = claim.criterion && !isSerious(claim.severity) ? "high" : claim.severity;
-  const found = (outcome: Confirmed["outcome"], evidence: string, seen?: Sighting): Confirmed => ({
+/** Turns a suspicion into a finding. It blocks only if it is serious, shows again on a fresh instance, and is the change's. */
+export async function confirm(
+  run: Run,
+  app: AppUnderTest,
+  check: string,
+  suspicion: Suspicion,
+): Promise<ReplayedFinding> {
+  const { title, detail, replay } = suspicion;
+  const id = suspicion.sameAs ?? fingerprint(suspicion);
+  const severity = suspicion.criterion && !isSerious(suspicion.severity) ? "high" : suspicion.severity;
+  const found = (outcome: ReplayedFinding["outcome"], evidence: string, seen?: ReplayResult): ReplayedFinding => ({
     outcome,
     finding: {
       id,
@@ -60,23 +65,23 @@ export async function confirm(run: Run, rig: Rig, check: string, claim: Claim): 
   });
   if (!replay) return found("not replayed", "This is a judgement, which Conductor cannot replay.");
 
-  const { commit } = rig.subject;
-  const seen = await replayAt(run, rig, commit, replay);
+  const { commit } = app.subject;
+  const seen = await replayAt(run, app, commit, replay);
   if (seen.outcome !== "reproduced") {
     return found(seen.outcome, paragraphs("Conductor could not reproduce it.", verbatim(seen.evidence)));
   }
-  const evidence = reproducedEvidence(rig, seen);
-  if (!claim.criterion && (await wasAlreadyThere(run, rig, replay, seen))) {
+  const evidence = reproducedEvidence(app, seen);
+  if (!suspicion.criterion && (await wasAlreadyThere(run, app, replay, seen))) {
     return found("already there", paragraphs(evidence, "It was the same before the change."), seen);
   }
   return found("reproduced", evidence, seen);
 }
 
 /** Replays a finding of an earlier round on the commit that should have fixed it. */
-export async function recheck(run: Run, rig: Rig, earlier: Finding): Promise<Confirmed> {
-  const seen = await replayAt(run, rig, rig.subject.commit, earlier.replay as Replay);
+export async function recheck(run: Run, app: AppUnderTest, earlier: Finding): Promise<ReplayedFinding> {
+  const seen = await replayAt(run, app, app.subject.commit, earlier.replay as Replay);
   const evidence =
-    seen.outcome === "reproduced" ? paragraphs("It is still there.", reproducedEvidence(rig, seen)) : seen.evidence;
+    seen.outcome === "reproduced" ? paragraphs("It is still there.", reproducedEvidence(app, seen)) : seen.evidence;
   const screenshots = seen.screenshot ? [seen.screenshot] : [];
   return {
     outcome: seen.outcome,
@@ -84,14 +89,14 @@ export async function recheck(run: Run, rig: Rig, earlier: Finding): Promise<Con
   };
 }
 
-async function wasAlreadyThere(run: Run, rig: Rig, replay: Replay, seen: Sighting): Promise<boolean> {
-  const { base, routes } = rig.subject;
+async function wasAlreadyThere(run: Run, app: AppUnderTest, replay: Replay, seen: ReplayResult): Promise<boolean> {
+  const { base, routes } = app.subject;
   if (!base) return false;
   // Whoever changes a route answers for how it behaves. What code measures there, such as a shared header's
   // contrast, is the change's only if it differs from before.
   const isMeasured = "measure" in replay || replay.steps.at(-1)?.do === "expect_clean";
   if (!isMeasured && seen.path && matchesAny(routes, seen.path)) return false;
-  const before = await replayAt(run, rig, base, replay);
+  const before = await replayAt(run, app, base, replay);
   return before.outcome === "reproduced" && before.symptom === seen.symptom;
 }
 
@@ -101,7 +106,7 @@ function describeReplay(replay: Replay | undefined): string[] {
   return [...(replay.engine ? [`Use ${replay.engine}`] : []), ...replay.steps.map(describeStep)];
 }
 
-function reproducedEvidence({ subject }: Rig, seen: Sighting): string {
+function reproducedEvidence({ subject }: AppUnderTest, seen: ReplayResult): string {
   const where = subject.target ? subject.commit : `a fresh copy of ${subject.commit.slice(0, 10)}`;
   return paragraphs(`Reproduced on ${where}:`, verbatim(seen.evidence));
 }

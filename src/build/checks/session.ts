@@ -6,7 +6,7 @@ import type { CommandResult, RunningApp } from "../../workspace/types.ts";
 export type Instance = Pick<RunningApp, "url" | "accounts" | "signIn" | "isRunning" | "stop"> & { disposable: boolean };
 
 /** The answer to a request or a command, whose exit code is its status. */
-export interface Reply {
+export interface AppResponse {
   status: number;
   headers?: Headers;
   body: string;
@@ -25,8 +25,8 @@ interface SessionParts {
  * One tester's seat: an instance of its own, and a browser context. Nothing starts until a step
  * needs it, and nothing here outlives the worker.
  */
-export class Session {
-  lastReply?: Reply;
+export class TesterSession {
+  lastResponse?: AppResponse;
   readonly kept = new Map<string, string>();
   /** Whether any command ran. */
   ranCommand = false;
@@ -37,7 +37,7 @@ export class Session {
 
   constructor(readonly parts: SessionParts) {}
 
-  app(): Promise<Instance> {
+  instance(): Promise<Instance> {
     this.#instance ??= this.parts.startApp();
     return this.#instance;
   }
@@ -59,7 +59,7 @@ export class Session {
   /** The current account's tab, signed in. */
   async tab(): Promise<Tab> {
     if (this.openTab) return this.openTab;
-    const [app, browser] = await Promise.all([this.app(), this.parts.browser()]);
+    const [app, browser] = await Promise.all([this.instance(), this.parts.browser()]);
     const tab = await browser.newTab({ origin: app.url, readOnly: !app.disposable });
     try {
       if (this.#account > 0) {

@@ -1,22 +1,26 @@
-import type { Reply } from "./session.ts";
+import type { AppResponse } from "./session.ts";
 import { shorten } from "./wording.ts";
 
 const LONGEST_BODY = 4000;
 const TELLING_HEADERS = ["content-type", "content-disposition", "location"];
 
-export function headerLines(reply?: Reply, isShown: (name: string) => boolean = () => true): string {
+export function headerLines(reply?: AppResponse, isShown: (name: string) => boolean = () => true): string {
   const shown = [...(reply?.headers ?? [])].filter(([name]) => isShown(name));
   return shown.map(([name, value]) => `${name}: ${value}`).join("\n");
 }
 
-export function describeReply(reply: Reply): string {
+export function describeResponse(reply: AppResponse): string {
   const head = reply.headers ? `HTTP ${reply.status}\n${headerLines(reply)}\n` : `Exit code ${reply.status}`;
   return `${head}\n${shorten(reply.body, LONGEST_BODY)}`;
 }
 
 /** The part of an HTTP reply that an expectation is about, with `length` characters of its body. */
-export function excerptOf(reply: Reply, about: { header?: string; has?: string; lacks?: string }, length: number) {
-  if (!reply.headers) return describeReply(reply);
+export function excerptOf(
+  reply: AppResponse,
+  about: { header?: string; has?: string; lacks?: string },
+  length: number,
+) {
+  if (!reply.headers) return describeResponse(reply);
   const { status, body } = reply;
   const headers = headerLines(reply, (name) => TELLING_HEADERS.includes(name) || name === about.header?.toLowerCase());
   const found = [about.lacks, about.has].map((text) => (text ? body.indexOf(text) : -1)).find((index) => index >= 0);

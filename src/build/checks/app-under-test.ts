@@ -5,13 +5,13 @@ import type { Engine } from "../../workspace/browser/engines.ts";
 import { assertAuthorised } from "../../workspace/targets.ts";
 import type { Workspace } from "../../workspace/types.ts";
 import type { Note } from "../documents.ts";
-import { type Instance, Session } from "./session.ts";
+import { type Instance, TesterSession } from "./session.ts";
 import type { Subject } from "./subject.ts";
 
 /** Measures `subject` at a commit. Returns the symptom, in words that are the same each time, or nothing if all is well. */
 export type Measure = (subject: string, commit: string) => Promise<string | undefined>;
 
-interface RigOptions {
+interface AppOptions {
   subject: Subject;
   workspace: Workspace;
   settings: Settings;
@@ -23,15 +23,18 @@ interface RigOptions {
 }
 
 /** The browsers and app instances of one team's turn. All start on first use, so a replayed turn starts none. */
-export interface Rig extends RigOptions {
+export interface AppUnderTest extends AppOptions {
   browser(engine?: Engine): Promise<Browser>;
   /** Runs `work` with a fresh instance of `commit` (by default the judged one), and always stops it. */
-  withSession<T>(work: (session: Session) => Promise<T>, options?: { commit?: string; engine?: Engine }): Promise<T>;
+  withSession<T>(
+    work: (session: TesterSession) => Promise<T>,
+    options?: { commit?: string; engine?: Engine },
+  ): Promise<T>;
   /** Keeps the number of instances started for replays small. */
   queue: LimitFunction;
 }
 
-export async function withRig<T>(options: RigOptions, work: (rig: Rig) => Promise<T>): Promise<T> {
+export async function withAppUnderTest<T>(options: AppOptions, work: (app: AppUnderTest) => Promise<T>): Promise<T> {
   const browsers = new Map<Engine, Promise<Browser>>();
   let closed = false;
   const close = async () => {
@@ -45,9 +48,9 @@ export async function withRig<T>(options: RigOptions, work: (rig: Rig) => Promis
     return opening;
   };
 
-  const withSession: Rig["withSession"] = async (use, { commit = options.subject.commit, engine } = {}) => {
+  const withSession: AppUnderTest["withSession"] = async (use, { commit = options.subject.commit, engine } = {}) => {
     let copy: Promise<Workspace> | undefined;
-    const session = new Session({
+    const session = new TesterSession({
       browser: () => browser(engine),
       startApp: () => startInstance(options, commit),
       async exec(command) {
@@ -72,13 +75,13 @@ export async function withRig<T>(options: RigOptions, work: (rig: Rig) => Promis
   }
 }
 
-async function startInstance({ subject, workspace, settings }: RigOptions, commit: string): Promise<Instance> {
+async function startInstance({ subject, workspace, settings }: AppOptions, commit: string): Promise<Instance> {
   if (subject.target) {
     // Checked again here, since a run may be resumed after the user has withdrawn the origin.
     const url = assertAuthorised(subject.target, settings);
     return { url, accounts: [], disposable: false, isRunning: () => true, stop: async () => {} };
   }
-  const app = await workspace.startApp(commit);
-  const { url, accounts, signIn } = app;
-  return { url, accounts, signIn, disposable: true, isRunning: () => app.isRunning(), stop: () => app.stop() };
+  const started = await workspace.startApp(commit);
+  const { url, accounts, signIn } = started;
+  return { url, accounts, signIn, disposable: true, isRunning: () => started.isRunning(), stop: () => started.stop() };
 }

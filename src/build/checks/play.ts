@@ -2,10 +2,10 @@ import { rethrowInterruption } from "../../engine/interruptions.ts";
 import { firstLine } from "../../workspace/browser/browser.ts";
 import { perform } from "./actions.ts";
 import { observe } from "./expectations.ts";
-import type { Session } from "./session.ts";
+import type { TesterSession } from "./session.ts";
 import { isExpectation, type Step } from "./steps.ts";
 
-export interface Played {
+export interface StepResult {
   /** `broken`: an expectation was not met. `stuck`: the step could not be done, which says nothing about a fault. */
   outcome: "done" | "broken" | "stuck";
   symptom?: string;
@@ -15,7 +15,7 @@ export interface Played {
 
 const LONGEST_REPEAT = 200_000;
 
-export async function play(session: Session, written: Step): Promise<Played> {
+export async function play(session: TesterSession, written: Step): Promise<StepResult> {
   try {
     const step = expand(written, session.kept);
     if (!isExpectation(step)) return { outcome: "done", detail: await perform(session, step) };
