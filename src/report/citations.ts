@@ -2,7 +2,7 @@ import { fileURLToPath } from "node:url";
 import type { Passage, Source } from "../sources/types.ts";
 import { hasWords } from "../text.ts";
 import { fill, type Labels } from "./labels.ts";
-import { plainText, shorten } from "./plain.ts";
+import { literalText, plainText, shorten } from "./plain.ts";
 import type { RankedSource, Report, ReportSource, Section, Sentence, Verdict } from "./types.ts";
 
 export function sentencesOf(sections: Section[]): Sentence[] {
@@ -68,13 +68,13 @@ export function placeOf(url: string): string {
 
 /** A title fit to show. Many pages are named after their site, which without its `www.` is a name and not a link. */
 export function titleOf({ title, url }: Source, length = 200): string {
-  const words = plainText(title.replace(/\bwww\.(?=[\w.-]+(?:\s|$))/gi, ""));
-  return shorten(hasWords(words) ? words : plainText(placeOf(url)), length);
+  const words = plainText(title.replace(/\bwww\.(?=[\w.-]+(?:\s|$))/gi, ""), title);
+  return shorten(hasWords(words) ? words : literalText(placeOf(url)), length);
 }
 
 /** The source's title, and the heading under which the passage stands. */
 export function placeInSource({ heading = "" }: Passage, source: Source): string {
-  const within = heading === source.title ? "" : shorten(plainText(heading), 100);
+  const within = heading === source.title ? "" : shorten(plainText(heading, heading), 100);
   return [titleOf(source, 100), within].filter(Boolean).join(": ");
 }
 

@@ -1,124 +1,141 @@
-import { Lexer, type MarkedToken, type Token } from "marked";
-import { hasWords } from "../text.ts";
-import { plainText } from "./plain.ts";
-import { isCompleteSentence, splitSentences } from "./sentences.ts";
+// Reads a writer's Markdown into sections of cited sentences, and writes them back.
+import { hasWords, paragraphs } from "../text.ts";
+import { introduces, outlineOf, type WrittenBlock } from "./draft-blocks.ts";
+import { splitAtStop } from "./layout.ts";
+import { blockMarkdown, fenced } from "./markdown-blocks.ts";
+import { marksOf, takeMarks } from "./marks.ts";
+import { literalText, outsideCode, plainText, splitBold } from "./plain.ts";
+import { isCompleteSentence } from "./sentences.ts";
 import type { Block, RemovedSentence, Section, Sentence } from "./types.ts";
 
-const CITATION = /\s?[[【]\s*(P\d+(?:\s*[,;，、–-]\s*P?\d+)*)\s*[\]】]/gi;
 const REFERENCE_HEADING = /^(?:references|sources|bibliography|citations|参考文献|参考资料|来源)\W*$/i;
+const ITALICS = /(?<![^\s(“"])([*_])(?=[\p{L}\p{N}(“"])([^*_]+)(?<=\S)\1(?![^\s).,;:!?”"])/gu;
 
 export interface Draft {
+  /** From the `# ` heading that opens the draft. */
+  title?: string;
   sections: Section[];
   removed: RemovedSentence[];
+}
+
+export interface DraftOptions {
+  /** The writer met its output limit, so the statement that was cut is dropped. */
+  truncated?: boolean;
+  /** The text of the passages and the topic. An address in prose becomes `…` unless it stands here. */
+  sourceText?: string;
 }
 
 /** Gives the id of the passage that a prompt showed under a label such as `P3`. */
 export type ResolveLabel = (label: string) => string | undefined;
 
-/**
- * Turns a model's Markdown into sections of plain, cited sentences. Only words and citations of real passages
- * survive. With `truncated`, the sentence that the output limit cut is dropped.
- */
-export function parseDraft(markdown: string, resolve: ResolveLabel, { truncated = false } = {}): Draft {
+/** Only words, code and citations of real passages survive. */
+export function parseDraft(markdown: string, resolve: ResolveLabel, options: DraftOptions = {}): Draft {
+  const { truncated = false, sourceText = "" } = options;
   const removed: RemovedSentence[] = [];
   const seen = new Set<string>();
 
-  function toSentences(raw: string, cells?: string[]): Sentence[] {
-    const { sentence, invented } = readSentence(raw, resolve, cells);
-    if (!hasWords(sentence.text) || seen.has(sentence.text)) return [];
-    seen.add(sentence.text);
-    if (!invented) return [sentence];
-    removed.push({ text: sentence.text, reason: "It cites a passage that was never read." });
-    return [];
+  /** A model that loops repeats its prose. Steps, rows, code and its introduction may fairly come again later. */
+  function isRepeat({ text, code }: Sentence, block: Block): boolean {
+    if (block.sentences.at(-1)?.text === text) return true;
+    if (block.type !== "paragraph" || code || introduces(text)) return false;
+    if (seen.has(text)) return true;
+    seen.add(text);
+    return false;
   }
 
-  function toBlock(token: MarkedToken): Block | undefined {
-    if (token.type === "paragraph" || token.type === "blockquote") {
-      return { type: "paragraph", sentences: splitSentences(wordsOf(token.tokens)).flatMap((raw) => toSentences(raw)) };
+  function read({ block, statements }: WrittenBlock): Block {
+    let opensItem = true;
+    for (const { raw, cells, code, continues } of statements) {
+      opensItem ||= !continues;
+      const { sentence, invented } = readSentence(raw, resolve, cells, sourceText);
+      if (code) Object.assign(sentence, { text: code.text, code: code.language ? { language: code.language } : {} });
+      if (!(code ? code.text : hasWords(sentence.text)) || isRepeat(sentence, block)) continue;
+      if (invented) {
+        removed.push({ text: sentence.text, reason: "It cites a passage that was never read." });
+        continue;
+      }
+      block.sentences.push(block.type === "list" && !opensItem ? { ...sentence, continues: true } : sentence);
+      opensItem = false;
     }
-    if (token.type === "list") {
-      const sentences = token.items.flatMap((item) => toSentences(wordsOf(item.tokens)));
-      return { type: "list", ordered: token.ordered, sentences };
-    }
-    if (token.type !== "table") return undefined;
-    const rows = token.rows.map((row) => row.map((cell) => wordsOf(cell.tokens)));
-    const header = token.header.map((cell) => withoutCitations(wordsOf(cell.tokens)));
+    if (block.type !== "table") return block;
     return withoutEmptyColumns(
-      header,
-      rows.flatMap((cells) => toSentences(cells.join(" | "), cells)),
+      block.header.map((cell) => wordsOf(cell, sourceText)),
+      block.sentences,
     );
   }
 
-  const sections: Section[] = [{ blocks: [] }];
-  for (const token of new Lexer().lex(withSquareBrackets(unfenced(markdown))) as MarkedToken[]) {
-    if (token.type === "heading") sections.push({ heading: withoutCitations(wordsOf(token.tokens)), blocks: [] });
-    if (REFERENCE_HEADING.test(sections.at(-1)?.heading ?? "")) continue;
-    const block = toBlock(token);
-    if (block) sections.at(-1)?.blocks.push(block);
-  }
-  if (truncated) dropUnfinished(sections);
-  return { sections: sections.map(withoutEmptyBlocks).filter(({ blocks }) => blocks.length > 0), removed };
+  const written = outlineOf(markdown);
+  const sections = written.sections.map(({ heading: raw, sub, blocks }): Section => {
+    const heading = raw && headingOf(raw, sourceText);
+    const isReferences = REFERENCE_HEADING.test(heading ?? "");
+    return { ...(heading && { heading }), ...(sub && { sub }), blocks: isReferences ? [] : blocks.map(read) };
+  });
+  if (truncated) dropUnfinished(sections, markdown);
+  const title = headingOf(written.title ?? "", sourceText);
+  return { ...(title && { title }), sections: withoutEmptySections(sections), removed };
 }
 
 /** One sentence as a model wrote it. It is `invented` when it cites something, and nothing that exists. */
-export function readSentence(raw: string, resolve: ResolveLabel, rawCells?: string[]) {
-  const labels = [...raw.matchAll(CITATION)].flatMap((match) => match[1]?.match(/\d+/g) ?? []);
-  const passageIds = [...new Set(labels.flatMap((number) => resolve(`P${number}`) ?? []))];
-  const cells = rawCells?.map(withoutCitations);
+export function readSentence(raw: string, resolve: ResolveLabel, rawCells?: string[], sourceText = "") {
+  const { labels, formulas, reasoned, gap } = takeMarks(raw).marks;
+  const passageIds = [...new Set(labels.flatMap((label) => resolve(label) ?? []))];
+  const cells = rawCells?.map((cell) => wordsOf(cell, sourceText) || (takeMarks(cell).marks.gap ? "—" : ""));
   const sentence: Sentence = {
-    text: cells?.join(" | ") ?? withoutCitations(raw),
+    text: cells?.join(" | ") ?? wordsOf(raw, sourceText),
     ...(cells && { cells }),
+    ...(reasoned && { basis: "reasoned" }),
+    ...(formulas.length > 0 && { basis: "computed", formula: literalText(formulas.join("; ")) }),
+    ...(gap && { gap }),
     passageIds,
-    ...(passageIds.length > 0 && { verdict: "unchecked" }),
+    ...((passageIds.length > 0 || reasoned || formulas.length > 0) && { verdict: "unchecked" }),
     evidence: [],
   };
   return { sentence, invented: labels.length > 0 && passageIds.length === 0 };
+}
+
+/** The inverse of `parseDraft`. A passage with no label is left out. */
+export function draftOf(sections: Section[], labelOf: (passageId: string) => string | undefined): string {
+  function prose(sentence: Sentence, text = sentence.text): string {
+    const marks = marksOf(sentence, labelOf);
+    const { words, stop } = splitAtStop(text);
+    return marks ? `${words} ${marks}${stop}` : text;
+  }
+  const code = (sentence: Sentence): string =>
+    fenced(sentence.text, `${sentence.code?.language ?? ""} ${marksOf(sentence, labelOf)}`.trim());
+  const style = { plain: (text: string) => text, prose, code };
+  return paragraphs(
+    ...sections.flatMap(({ heading, sub, blocks }) => [
+      heading && `${sub ? "###" : "##"} ${heading}`,
+      ...blocks.map((block) => blockMarkdown(block, style)),
+    ]),
+  );
 }
 
 export function withoutEmptyBlocks(section: Section): Section {
   return { ...section, blocks: section.blocks.filter(({ sentences }) => sentences.length > 0) };
 }
 
-function withoutCitations(text: string): string {
+/** A heading with no text of its own stays while a section under it has some. */
+export function withoutEmptySections(sections: Section[]): Section[] {
+  return sections
+    .map(withoutEmptyBlocks)
+    .filter(({ blocks, heading, sub }) => blocks.length > 0 || (heading && !sub))
+    .filter(({ blocks }, index, all) => blocks.length > 0 || all[index + 1]?.sub);
+}
+
+function wordsOf(raw: string, sourceText: string): string {
+  const words = outsideCode(takeMarks(raw).text, (prose) =>
+    prose
+      .replace(/\*\*\*(?=\S)([^*]+)\*\*\*/g, "**$1**")
+      .replace(ITALICS, "$2")
+      .replace(/\\([*_[\]<>|$#~])/g, "$1"),
+  );
   // "3 a.m. [P1]." needs only one of its full stops.
-  return plainText(text.replace(CITATION, "")).replace(/(?<=\p{L}\.)\.$/u, "");
+  return plainText(words, sourceText).replace(/(?<=\p{L}\.)\.$/u, "");
 }
 
-function unfenced(markdown: string): string {
-  return /^```(?:markdown|md)?\n(.*)\n```$/s.exec(markdown.trim())?.[1] ?? markdown;
-}
-
-/** Small models often cite as `(P1)`. Beside proper citations, such a thing is more likely a name. */
-function withSquareBrackets(markdown: string): string {
-  return markdown.search(CITATION) >= 0 ? markdown : markdown.replace(/\((P\d+(?:, ?P\d+)*)\)/g, "[$1]");
-}
-
-function wordsOf(tokens: Token[]): string {
-  return (tokens as MarkedToken[]).map(tokenWords).join("");
-}
-
-function tokenWords(token: MarkedToken): string {
-  switch (token.type) {
-    case "image":
-    case "def":
-    case "code":
-      return "";
-    case "br":
-    case "space":
-      return " ";
-    case "codespan":
-      return `\`${token.text.replaceAll("`", "")}\``;
-    case "link":
-      return /^P\d+$/i.test(token.text) ? `[${token.text}]` : wordsOf(token.tokens);
-    case "list":
-      return token.items.map((item) => ` ${wordsOf(item.tokens)}`).join("");
-    case "paragraph":
-      return `${wordsOf(token.tokens)} `;
-    default:
-      // HTML is kept for now, so that `plainText` can drop a script together with its body.
-      if ("tokens" in token && token.tokens) return wordsOf(token.tokens);
-      return "text" in token ? token.text : "";
-  }
+function headingOf(text: string, sourceText: string): string {
+  return splitBold(wordsOf(text, sourceText)).join("");
 }
 
 /** A column that held only citations is empty once they have moved to the row. */
@@ -131,7 +148,10 @@ function withoutEmptyColumns(header: string[], rows: Sentence[]): Block {
   return { type: "table", header: header.filter(isFilled), sentences };
 }
 
-function dropUnfinished(sections: Section[]): void {
+function dropUnfinished(sections: Section[], markdown: string): void {
   const sentences = sections.at(-1)?.blocks.at(-1)?.sentences;
-  if (!isCompleteSentence(sentences?.at(-1)?.text ?? "")) sentences?.pop();
+  const last = sentences?.at(-1);
+  if (!last) return;
+  const ending = last.code ? /\n\s*(?:```|~~~)[^\n]*\s*$/ : /\|\s*$/;
+  if (!(last.code || last.cells ? ending.test(markdown) : isCompleteSentence(last.text))) sentences?.pop();
 }

@@ -2,7 +2,7 @@ import { cellsIn, isTable } from "../sources/tables.ts";
 import { termsOf } from "../sources/terms.ts";
 import type { Passage, Source } from "../sources/types.ts";
 import { placeInSource } from "./citations.ts";
-import { plainText } from "./plain.ts";
+import { literalText } from "./plain.ts";
 import type { Block, Section, Sentence } from "./types.ts";
 
 /** Passages word for word, grouped under their source and heading, best first. */
@@ -20,7 +20,7 @@ export function extractSections(passages: Passage[], sources: Source[], topic: s
 
 function blocksOf(passage: Passage, topic: string): Block[] {
   const quoted = (quote: string, cells?: string[]): Sentence => ({
-    text: cells?.join(" | ") ?? plainText(quote),
+    text: cells?.join(" | ") ?? literalText(quote),
     ...(cells && { cells }),
     passageIds: [passage.id],
     verdict: "supported",
@@ -48,4 +48,4 @@ function bestRows(rows: string[], topic: string): string[] {
   return rows.filter((_, index) => most === 0 || (shared[index] ?? 0) > most / 2);
 }
 
-const cellsOf = (row: string): string[] => cellsIn(row).map(plainText);
+const cellsOf = (row: string): string[] => cellsIn(row).map(literalText);

@@ -8,6 +8,10 @@ export const ENGLISH_LABELS = {
   retracted: "Retracted",
   unchecked: "unchecked",
   singleSource: "Rests on a single source.",
+  reasoned: "Reasoning from the cited facts, not a source’s own statement.",
+  computed: "calculated: {formula}",
+  codeSource: "Source:",
+  ocr: "OCR marks text that was recognised in a picture, and may be misread.",
   oneSource: "Everything here rests on a single source.",
   noGaps: "The sources had something to say on every question that was asked.",
   extracts: "These are the passages that match best, word for word. No model wrote or summarised them.",
@@ -41,6 +45,10 @@ const CHINESE_LABELS: Labels = {
   retracted: "已撤稿",
   unchecked: "未核实",
   singleSource: "仅有单一来源支持。",
+  reasoned: "根据所引事实作出的推断，并非来源的原话。",
+  computed: "计算：{formula}",
+  codeSource: "来源：",
+  ocr: "OCR 表示从图片中识别出的文字，可能有误。",
   oneSource: "本报告的全部内容仅依据一个来源。",
   noGaps: "所研究的每个问题都找到了相关资料。",
   extracts: "以下是最匹配的原文段落，逐字摘录，未经模型撰写或概括。",
@@ -63,4 +71,9 @@ export function builtInLabels(language: string): Labels | undefined {
   const locale = new Intl.Locale(language).maximize();
   if (locale.language === "en") return ENGLISH_LABELS;
   return locale.script === "Hans" ? CHINESE_LABELS : undefined;
+}
+
+/** A stored report has only the labels that there were when it was written. */
+export function labelsOf({ language = "en", labels }: { language: string; labels: Labels }): Labels {
+  return { ...(builtInLabels(language) ?? ENGLISH_LABELS), ...labels };
 }

@@ -1,16 +1,58 @@
 // Choices that every format makes in the same way.
+import { fill, type Labels } from "./labels.ts";
 import type { Report, Section, Sentence } from "./types.ts";
 
 export const SINGLE_SOURCE_SIGN = "†";
+const REASONED_SIGN = "‡";
 
 export function hasSingleSource({ blocks }: Section): boolean {
   return blocks.some(({ sentences }) => sentences.some(({ singleSource }) => singleSource));
 }
 
-/** Markers go before a closing full stop. An extract keeps its punctuation, so that it stays word for word. */
-export function splitAtStop(text: string, { extracts }: Report): { words: string; stop: string } {
-  const stop = !extracts && /[^.]\.$|。$/.test(text) ? text.slice(-1) : "";
+/** The signs that follow a statement's markers. */
+export function signsOf({ singleSource, basis }: Sentence): string {
+  return (singleSource ? SINGLE_SOURCE_SIGN : "") + (basis === "reasoned" ? REASONED_SIGN : "");
+}
+
+/** Each sign is explained once, under the first section that has it. */
+export function signNotes(section: Section, sections: Section[], labels: Labels): { sign: string; meaning: string }[] {
+  const firstWith = (sign: string) =>
+    sections.find(({ blocks }) => blocks.some(({ sentences }) => sentences.some((one) => signsOf(one).includes(sign))));
+  return [
+    { sign: SINGLE_SOURCE_SIGN, meaning: labels.singleSource },
+    { sign: REASONED_SIGN, meaning: labels.reasoned },
+  ].filter(({ sign }) => firstWith(sign) === section);
+}
+
+/** The arithmetic behind a computed statement, or nothing. */
+export function workingOf({ formula }: Sentence, labels: Labels): string {
+  return formula ? fill(labels.computed, { formula: formula.replace(/\s*(?<!\*)\*(?!\*)\s*/g, " × ") }) : "";
+}
+
+/** Markers go before closing punctuation. An extract keeps its own, so that it stays word for word. */
+export function splitAtStop(text: string, { extracts }: Pick<Report, "extracts"> = {}) {
+  const stop = !extracts && /[^.]\.$|[。:：;]$/.test(text) ? text.slice(-1) : "";
   return { words: text.slice(0, text.length - stop.length), stop };
+}
+
+/** The sentences of each item of a list. */
+export function itemsOf(sentences: Sentence[]): Sentence[][] {
+  return groups(sentences, ({ continues }) => Boolean(continues));
+}
+
+/** A paragraph or an item as stretches of prose, with each block of code alone between them. */
+export function stretchesOf(sentences: Sentence[]): Sentence[][] {
+  return groups(sentences, (sentence, previous) => !sentence.code && !previous.code);
+}
+
+function groups(sentences: Sentence[], joins: (sentence: Sentence, previous: Sentence) => boolean): Sentence[][] {
+  const all: Sentence[][] = [];
+  for (const [index, sentence] of sentences.entries()) {
+    const previous = sentences[index - 1];
+    if (previous && joins(sentence, previous)) all.at(-1)?.push(sentence);
+    else all.push([sentence]);
+  }
+  return all;
 }
 
 /** A table's row is cited in its last cell. */

@@ -1,18 +1,20 @@
-import { bullets, numbered } from "../text.ts";
+import { bullets, paragraphs } from "../text.ts";
 import { citedSources, markerFinder, referenceDetails } from "./citations.ts";
-import { hasSingleSource, renderRow, SINGLE_SOURCE_SIGN, showsGaps, splitAtStop } from "./layout.ts";
+import { labelsOf } from "./labels.ts";
+import { showsGaps, signNotes, signsOf, splitAtStop, workingOf } from "./layout.ts";
+import { type BlockStyle, blockMarkdown, fenced } from "./markdown-blocks.ts";
 import { methodNotes } from "./notes.ts";
-import { splitCodeSpans } from "./plain.ts";
-import type { Block, Report, ReportSource, Section, Sentence } from "./types.ts";
+import { ADDRESS, type Span, spansOf, splitBold } from "./plain.ts";
+import type { Report, ReportSource, Section, Sentence } from "./types.ts";
 
 /** The only links and markers in the result are those built here, from the sources that were read. */
 export function renderMarkdown(report: Report): string {
   const { labels } = report;
-  const cite = citer(report);
+  const style = styleOf(report);
   const parts = [
     `# ${escapeText(report.title)}`,
     ...report.notices.map((notice) => `*${escapeText(notice)}*`),
-    ...report.sections.flatMap((section) => renderSection(section, cite, report)),
+    ...report.sections.flatMap((section) => renderSection(section, style, report)),
     ...renderGaps(report),
     `## ${escapeText(labels.sources)}`,
     ...citedSources(report).map((source) => renderReference(source, report)),
@@ -22,67 +24,45 @@ export function renderMarkdown(report: Report): string {
   return `${parts.join("\n\n")}\n`;
 }
 
-/** Escapes one line of plain text. A code span stays one, unless it holds something that looks like markup. */
-export function escapeText(text: string): string {
-  return splitCodeSpans(text)
-    .map((piece, position) => {
-      if (position % 2 === 0) return escapeProse(piece);
-      return /[<[\]|]/.test(piece) ? escapeProse(piece.slice(1, -1)) : piece;
-    })
-    .join("")
-    .replace(/^[#>+=-]/, "\\$&")
-    .replace(/^(\d+)([.)])(?=\s|$)/, "$1\\$2");
-}
-
-function escapeProse(text: string): string {
-  return text
-    .replace(/[\\`*[\]|~@]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu, "\\$&")
-    .replace(/&(?=#?\w+;)/g, "&amp;")
-    .replaceAll("<", "&lt;");
-}
-
-/** Escapes `text`, and puts the sentence's markers before its closing full stop. */
-type Cite = (sentence: Sentence, text?: string) => string;
-
-function citer(report: Report): Cite {
+function styleOf(report: Report): BlockStyle {
+  const labels = labelsOf(report);
   const markersOf = markerFinder(report);
-  return (sentence, text = sentence.text) => {
+
+  function citation(sentence: Sentence): string {
+    const working = workingOf(sentence, labels);
     const markers = markersOf(sentence).map((number) => `[${number}]`);
-    if (sentence.singleSource) markers.push(SINGLE_SOURCE_SIGN);
-    if (sentence.verdict === "unchecked") markers.push(` *(${escapeText(report.labels.unchecked)})*`);
-    if (markers.length === 0) return escapeText(text);
-    const { words: body, stop } = splitAtStop(text, report);
-    const words = escapeText(body);
-    return `${words}${stop === "。" && !words.endsWith("!") ? "" : " "}${markers.join("").trim()}${stop}`;
+    const doubt = sentence.verdict === "unchecked" && `*(${escapeText(labels.unchecked)})*`;
+    return [working && `(${escapeText(working)})`, markers.join("") + signsOf(sentence), doubt]
+      .filter(Boolean)
+      .join(" ");
+  }
+
+  return {
+    plain: escapeText,
+    prose(sentence, text = sentence.text) {
+      const cited = citation(sentence);
+      if (!cited) return escapeText(text);
+      const { words, stop } = splitAtStop(text, report);
+      const isTight = (stop === "。" && cited.startsWith("[")) || cited.startsWith(signsOf(sentence) || " ");
+      return `${escapeText(words)}${isTight && !/[!*]$/.test(words) ? "" : " "}${cited}${stop}`;
+    },
+    code(sentence, introduction) {
+      const cited = citation(sentence);
+      const isCitedAbove = !cited || (introduction && citation(introduction) === cited);
+      const block = fenced(sentence.text, sentence.code?.language);
+      return paragraphs(block, !isCitedAbove && `${escapeText(labels.codeSource)} ${cited}`);
+    },
   };
 }
 
-function renderSection(section: Section, cite: Cite, { labels }: Report): string[] {
-  const { heading, blocks } = section;
+function renderSection(section: Section, style: BlockStyle, report: Report): string[] {
+  const { heading, sub, blocks } = section;
+  const notes = signNotes(section, report.sections, labelsOf(report));
   return [
-    ...(heading ? [`## ${escapeText(heading)}`] : []),
-    ...blocks.map((block) => renderBlock(block, cite)),
-    ...(hasSingleSource(section) ? [`${SINGLE_SOURCE_SIGN} *${escapeText(labels.singleSource)}*`] : []),
+    ...(heading ? [`${sub ? "###" : "##"} ${escapeText(heading)}`] : []),
+    ...blocks.map((block) => blockMarkdown(block, style)),
+    ...notes.map(({ sign, meaning }) => `${sign} *${escapeText(meaning)}*`),
   ];
-}
-
-function renderBlock(block: Block, cite: Cite): string {
-  if (block.type === "table") {
-    const rows = block.sentences.map((row) => renderRow(row, escapeText, cite));
-    const lines = [block.header.map(escapeText), block.header.map(() => "---"), ...rows];
-    return lines.map((cells) => `| ${cells.join(" | ")} |`).join("\n");
-  }
-  if (block.type === "quote") {
-    // A quotation's lines come from one passage, so only the last carries its marker.
-    const lines = block.sentences.map((line, index, all) =>
-      index < all.length - 1 ? escapeText(line.text) : cite(line),
-    );
-    return lines.map((line) => `> ${line}`).join("  \n");
-  }
-  const sentences = block.sentences.map((sentence) => cite(sentence));
-  if (block.ordered) return numbered(sentences);
-  if (block.type === "list") return bullets(sentences);
-  return sentences.join(" ").replaceAll("。 ", "。");
 }
 
 function renderGaps(report: Report): string[] {
@@ -94,10 +74,63 @@ function renderGaps(report: Report): string[] {
 function renderReference(source: ReportSource, { labels }: Report): string {
   const title = escapeText(source.title);
   const address = source.url.replace(/[\s()<>[\]\\`"]/g, percentEncoded);
-  const link = source.url.startsWith("upload:") ? title : `[${title}](${address})`;
+  const link = source.url.startsWith("upload:") ? title : `[${withEscapedBrackets(title)}](${address})`;
   return [`[${source.number}] ${link}`, ...referenceDetails(source, labels).map(escapeText)].join(", ");
+}
+
+/** In a link's words, a bracket that is neither escaped nor code would end them. */
+function withEscapedBrackets(escaped: string): string {
+  return escaped.replace(/\\.|(`+).*?\1|[[\]]/g, (piece) => (piece.length === 1 ? `\\${piece}` : piece));
 }
 
 function percentEncoded(character: string): string {
   return /[()]/.test(character) ? `%${character.charCodeAt(0).toString(16)}` : encodeURIComponent(character);
+}
+
+/** A viewer would link an address, and a reader would take the `[1]` of `argv[1]` for a citation. */
+const SET_AS_CODE = new RegExp(String.raw`(${ADDRESS.source}|\b\w{1,60}(?:\[\d+\])+)`, "i");
+
+/** Escapes one line of a report's text, only where Markdown would otherwise read something into it. */
+export function escapeText(text: string): string {
+  return splitBold(text)
+    .map((stretch, position) => {
+      const escaped = inertSpans(stretch).map((span) => (span.code ? codeSpan(span.text) : escapeProse(span.text)));
+      return position % 2 ? `**${escaped.join("")}**` : escaped.join("");
+    })
+    .join("")
+    .replace(/^(?:[>[]|#(?=#*(?: |$))|[+*-](?= |$)|[=:|-](?=[=:| -]*$))/, "\\$&")
+    .replace(/^(\d+)([.)])(?=\s|$)/, "$1\\$2");
+}
+
+/** Code spans that touch are joined, since their backticks would run together. */
+function inertSpans(text: string): Pick<Span, "text" | "code">[] {
+  const spans: Pick<Span, "text" | "code">[] = [];
+  for (const span of spansOf(text)) {
+    for (const [position, piece] of (span.code ? ["", span.text] : span.text.split(SET_AS_CODE)).entries()) {
+      const code = position % 2 === 1;
+      const last = spans.at(-1);
+      if (last?.code === code) last.text += piece;
+      else if (piece) spans.push({ text: piece, code });
+    }
+  }
+  return spans;
+}
+
+function codeSpan(code: string): string {
+  return code.includes("`") ? `\`\` ${code} \`\`` : `\`${code}\``;
+}
+
+function escapeProse(text: string): string {
+  return (
+    text
+      .replace(
+        /\\(?![\p{L}\p{N} ])|`|(?<! )\*|\*(?! )|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|(?<=[^ (])~|~(?![\w/])/gu,
+        "\\$&",
+      )
+      // What could pass for a marker, or close a link.
+      .replace(/\[([\d^][^[\]]{0,40})\]|\](?=[(:])/g, (_, inside) => (inside ? `\\[${inside}\\]` : "\\]"))
+      .replace(/&(?=#?\w+;)/g, "&amp;")
+      // Some viewers ignore a backslash before `<`, so it serves only for a placeholder, which can do nothing as a tag.
+      .replace(/<(?![\s\d=-])((?!script|style)[\w .-]+>)?/gi, (_, name) => (name ? `\\<${name}` : "&lt;"))
+  );
 }

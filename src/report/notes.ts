@@ -1,6 +1,6 @@
 import { countVerdicts, placeOf } from "./citations.ts";
 import { fill } from "./labels.ts";
-import { plainText, shorten } from "./plain.ts";
+import { literalText, plainText, shorten } from "./plain.ts";
 import type { Report } from "./types.ts";
 
 const MOST_PAGES_NAMED = 10;
@@ -30,7 +30,7 @@ export function methodNotes(report: Report): string[] {
     ...(files.skipped > 0 ? [fill(labels.skipped, { count: files.skipped })] : []),
     ...files.unreadable.map(({ url, reason }) => fill(labels.unreadable, { name: placeOf(url), reason })),
     ...files.scanned.map(({ url, pages }) => fill(labels.scanned, { name: placeOf(url), pages: pages.join(", ") })),
-  ].map(plainText);
+  ].map(literalText);
 }
 
 /** A page that was not read is named in a code span, which no viewer turns into a link. */

@@ -1,7 +1,7 @@
-import { splitCodeSpans } from "./plain.ts";
+import { maskCode } from "./plain.ts";
 
-/** Closing punctuation, then any closing quotes, then any markers such as `[P1]` that were put after it. */
-const ENDING = /([.!?।؟]+|[。！？]+)["'”’»)）」』]*((?:\s?[[【][^[\]【】]{1,40}[\]】])*)/g;
+/** Closing punctuation, then any closing quotes or bold, then any markers such as `[P1]` that were put after it. */
+const ENDING = /([.!?।؟]+|[。！？]+)["'”’»)）」』]*(?:\*\*(?![\p{L}\p{N}]))?((?:\s?[[【][^[\]【】]{1,400}[\]】])*)/gu;
 
 /** These stand before a name, so a capital letter after one starts no sentence. */
 const BEFORE_NAME =
@@ -14,9 +14,7 @@ const COMMON_OPENER = /^(?:The|This|That|These|Those|It|Its|They|He|She|We|In|On
 
 /** Splits one paragraph. A marker stays with the sentence that it follows. */
 export function splitSentences(paragraph: string): string[] {
-  const masked = splitCodeSpans(paragraph)
-    .map((piece, position) => (position % 2 ? "X".repeat(piece.length) : piece))
-    .join("");
+  const masked = maskCode(paragraph).replace(/\[[^[\]]{1,400}\]/g, (marker) => marker.replaceAll(".", " "));
   const sentences: string[] = [];
   let start = 0;
   for (const match of masked.matchAll(ENDING)) {
@@ -33,8 +31,9 @@ function endsSentence(before: string, mark: string, cited: boolean, after: strin
   if (/[。！？]/.test(mark)) return !/^[。，、；]/.test(after);
   if (!/^\s/.test(after)) return false;
   const next = after.trimStart();
-  // A word such as "iPhone" starts a sentence in lower case.
-  if (/^\p{Ll}(?!\p{Lu})/u.test(next)) return false;
+  // After a citation, even a lower-case name such as "rsync" starts a sentence. "iPhone" and "pg_dump" always do.
+  if (before.endsWith("]") || (cited && !EITHER_WAY.test(before))) return true;
+  if (/^\p{Ll}(?!\p{Lu}|\w*_)/u.test(next)) return false;
   if (cited || mark !== ".") return true;
   if (EITHER_WAY.test(before) || BEFORE_NAME.test(before)) {
     return COMMON_OPENER.test(next) && !/\b(?:e\.g|i\.e|cf|vs?)$/.test(before);
@@ -43,5 +42,5 @@ function endsSentence(before: string, mark: string, cited: boolean, after: strin
 }
 
 export function isCompleteSentence(text: string): boolean {
-  return /[.!?।؟。！？]["'”’»)）」』]*$/.test(text);
+  return /[.!?।؟。！？]["'”’»)）」』*]*$/.test(text);
 }

@@ -47,7 +47,14 @@ export interface Sentence {
 
 /** Every kind of block is a run of sentences: a list has one or more per item, a table one per row, a quote one per line. */
 export type Block =
-  | { type: "paragraph" | "quote" | "list"; sentences: Sentence[] /** Set on a list of steps. */; ordered?: boolean }
+  | {
+      type: "paragraph" | "quote" | "list";
+      sentences: Sentence[];
+      /** Set on a list of steps. */
+      ordered?: boolean;
+      /** The number of its first step, when it counts on from an earlier list. */
+      start?: number;
+    }
   | { type: "table"; header: string[]; sentences: Sentence[] };
 
 export interface Section {

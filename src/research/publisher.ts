@@ -64,7 +64,7 @@ export function assembleReport(state: State, context: Context): Report {
     passages: evidence.passages,
     questions: questionsAsked(findings),
     disagreements: outline.disagreements,
-    gaps: (outline.gaps ?? openQuestions(findings)).map(plainText),
+    gaps: (outline.gaps ?? openQuestions(findings)).map((gap) => plainText(gap)),
     removed: parts.flatMap(({ removed }) => removed),
     sawLocalText: findings.some(({ lane }) => lane === "local") || Boolean(context.earlier?.usedLocalText),
     ...coverage(state, cited, context),

@@ -1,4 +1,5 @@
 import fc from "fast-check";
+import { parseHTML } from "linkedom";
 import { Marked } from "marked";
 import { describe, expect, test } from "vitest";
 import { citedSources, numberSources } from "../../src/report/citations.ts";
@@ -39,7 +40,7 @@ describe("citations", () => {
     const markdown = rendered(
       "| Site | MW | Source |\n|-|-|-|\n| **Nova** | 0.3 | [P1] |\n\n1. Dive [P2].\n2. Drill [P1].",
     );
-    expect(markdown).toContain("| Site | MW |\n| --- | --- |\n| Nova | 0.3 [1] |");
+    expect(markdown).toContain("| Site | MW |\n| --- | --- |\n| **Nova** | 0.3 [1] |");
     expect(markdown).toContain("1. Dive [2].\n2. Drill [1].");
   });
 
@@ -53,9 +54,50 @@ describe("citations", () => {
   });
 });
 
-test("code, comparisons and names survive", () => {
-  const markdown = rendered("Set `MAX_SIZE` or MY_VAR so that a < b & `List<T>` holds for R&D [P1].");
-  expect(markdown).toContain("Set `MAX_SIZE` or MY_VAR so that a &lt; b & List&lt;T> holds for R&D [1].");
+describe("text is unaltered, and escaped only where it must be", () => {
+  const shown = (markdown) => parseHTML(`<main>${new Marked().parse(markdown)}</main>`).document.querySelector("main");
+  const CASES = [
+    ["Run git reset --hard <commit> now", String.raw`Run git reset --hard \<commit> now`],
+    ["--force-with-lease=<ref> is safer", String.raw`--force-with-lease=\<ref> is safer`],
+    ["Read argv[1] or grid[0][2] first", "Read `argv[1]` or `grid[0][2]` first"],
+    ["Ask ops@firm.test or https://wiki.firm.test/a_b", "Ask `ops@firm.test` or `https://wiki.firm.test/a_b`"],
+    ["Skip *.log, src/**/a/**/b and __init__", String.raw`Skip \*.log, src/\*\*/a/\*\*/b and \_\_init\_\_`],
+    ["Keep it in [0, 1] always", String.raw`Keep it in \[0, 1\] always`],
+    ['Add <input type="date"> there', 'Add &lt;input type="date"> there'],
+    [String.raw`MY_VAR, a < b, 2 * 3, a | b, ~5 ms, R&D, [options], @me and C:\Users stay`],
+  ];
+
+  test.each(CASES)("%s", (text, escaped = text) => {
+    const passages = [{ id: "P1", sourceId: "a", text }];
+    const prose = renderMarkdown(reportOf(draftOf(`${text} [P1].`, { sourceText: text }).sections));
+    const extract = renderMarkdown(
+      reportOf(extractSections(passages, SOURCES, ""), { passages, extracts: "no-model" }),
+    );
+    for (const markdown of [prose, extract]) {
+      expect(markdown).toContain(`${escaped} [1]`);
+      expect(shown(markdown).textContent).toContain(text);
+      expect(shown(markdown).querySelectorAll("a")).toHaveLength(1);
+    }
+  });
+
+  test("an address that no source gave is taken out of prose, and code is left alone", () => {
+    expect(rendered("See https://made.up/x [7], or run `curl http://localhost:80/[P2]` [P1].")).toContain(
+      "See …, or run `curl http://localhost:80/[P2]` [1].",
+    );
+  });
+});
+
+test("steps keep their code, and reasoning and arithmetic are shown as such", () => {
+  const markdown = rendered(
+    "Prefer tides [P1][reasoned]. Output rose 25% [P1][= (5 - 4) / 4 * 100].\n\n### Steps\n\n" +
+      "1. **Dive.** Run this [P1]:\n```sh\ndive <depth>\n```\n2. Drill [reasoned].\n```sh [P1]\ndrill\n```",
+  );
+  expect(markdown).toContain(
+    "Prefer tides [1]‡. Output rose 25% (calculated: (5 - 4) / 4 × 100) [1].\n\n" +
+      `‡ *${ENGLISH_LABELS.reasoned}*\n\n### Steps\n\n` +
+      "1. **Dive.** Run this [1]:\n\n   ```sh\n   dive <depth>\n   ```\n\n" +
+      "2. Drill‡.\n\n   ```sh\n   drill\n   ```\n\n   Source: [1]\n\n## ",
+  );
 });
 
 test("a draft that was cut off ends at its last full sentence", () => {
@@ -76,6 +118,12 @@ describe("whatever a model or a page writes", () => {
     "``",
     "\\",
     "*",
+    "**",
+    "~",
+    "1. ",
+    "[= 1",
+    "[reasoned]",
+    "\n```\n",
     "_",
     "|",
     ":",
@@ -134,14 +182,17 @@ describe("whatever a model or a page writes", () => {
     const marked = new Marked();
     const tokens = [];
     marked.walkTokens(marked.lexer(markdown), (token) => void tokens.push(token));
-    expect(tokens.filter(({ type }) => ["html", "image", "def", "code"].includes(type))).toEqual([]);
+    expect(tokens.filter(({ type }) => ["html", "image", "def"].includes(type))).toEqual([]);
     expect(tokens.filter(({ type, href }) => type === "link" && !LINKS.includes(href))).toEqual([]);
-    const withoutReferences = LINKS.reduce((text, link) => text.replace(link, ""), markdown);
-    expect(withoutReferences).not.toMatch(/https?:\/\/|www\.\w|<|\u202e|(?!\n)\p{Cc}/u);
+    expect(markdown).not.toMatch(/\u202e|(?!\n)\p{Cc}/u);
 
     const numbers = citedSources(report).map(({ number }) => `[${number}]`);
-    const [body, references] = markdown.split("\n## Sources\n");
-    expect(new Set(body.match(/(?<!\\)\[\d+\]/g))).toEqual(new Set(numbers));
+    const references = markdown.split("\n## Sources\n").at(-1);
+    const body = [];
+    marked.walkTokens(marked.lexer(markdown.slice(0, -references.length)), (token) => {
+      if (token.type === "text" && !token.tokens) body.push(...(token.raw.match(/\[\d+\]/g) ?? []));
+    });
+    expect(new Set(body)).toEqual(new Set(numbers));
     expect(references.match(/^\[\d+\]/gm) ?? []).toEqual(numbers);
   }
 
