@@ -75,7 +75,8 @@ export const buildBody = newRunBody.extend({
 });
 
 export const answerBody = z.strictObject({
-  answer: text.describe("An option's value, or your own words."),
+  answer: text.optional().describe("An option's value, or your own words. With `choice`, only what you add to it."),
+  choice: z.string().min(1).optional().describe("An option's value, or `own-words` for none of them."),
   question_id: z.string().optional().describe("Refuses the answer if the run has moved to another question."),
 });
 

@@ -1,20 +1,33 @@
-import type { Question, Run } from "../engine/types.ts";
-import type { BuildInput } from "./input.ts";
+import { type Answer, type AnswerRules, askPerson } from "../agents/answers.ts";
+import type { Question } from "../engine/types.ts";
 import { addToLedger } from "./ledger.ts";
+import type { TeamContext } from "./teams/types.ts";
+
+type Asker = Pick<TeamContext, "run" | "input" | "runner" | "settings">;
 
 /** Asks the user. With `--yes` it takes the recommended answer, and `assumption` is listed in the summary. */
 export async function askOrAssume(
-  { run, input }: { run: Run; input: BuildInput },
+  context: Asker,
   key: string,
   question: Question & { recommended: string },
+  rules: AnswerRules,
   assumption: string,
-): Promise<string> {
-  if (!input.yes) return (await run.ask(key, question)).trim();
+): Promise<Answer> {
+  const { run, input } = context;
+  if (!input.yes) return askPerson(run, key, question, rules, context);
   await addToLedger(run, key, "assumptions", assumption, `Assumed: ${assumption}`);
-  return question.recommended;
+  return { choice: question.recommended, words: "" };
 }
 
-/** People type "yes" or "OK." as readily as an option's value. */
-export function isApproval(answer: string): boolean {
-  return /^(approved?|accept|y|yes|ok|okay|lgtm|go ahead|looks good)[.!]?$/i.test(answer.trim());
+/** Returns what the user wants changed, or nothing when they approve. An approval with a condition is a change. */
+export async function askForChanges(
+  context: Asker,
+  key: string,
+  { label, ...question }: Pick<Question, "kind" | "text" | "data"> & { label: string },
+  assumption: string,
+  parse?: AnswerRules["parse"],
+): Promise<string> {
+  const asked = { ...question, options: [{ value: "approve", label }], recommended: "approve" };
+  const rules = { yes: "approve", ownWords: "Says what to change.", parse };
+  return (await askOrAssume(context, key, asked, rules, assumption)).words;
 }

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { type AnswerReader, askPerson } from "../agents/answers.ts";
 import { promptNamed } from "../agents/prompts.ts";
 import type { Run } from "../engine/types.ts";
 import { paragraphs } from "../text.ts";
@@ -35,46 +36,48 @@ export async function listen(run: Run, state: BuildState, { runner, roster }: Co
 }
 
 /** Asks what to do about checks that stayed inconclusive. `--yes` never answers this. */
-export async function consult(run: Run, { move }: BuildState): Promise<BuildUpdate> {
+export async function consult(run: Run, { move }: BuildState, reader: AnswerReader): Promise<BuildUpdate> {
   const checks = move.type === "consult" ? move.checks : [];
   const names = checks.map(({ name }) => name);
   const details = checks.map(({ name, detail }) => `**${name}**: ${detail}`);
-  const teams = [...new Set(checks.map(({ team }) => team))];
+  const question = {
+    kind: "inconclusive",
+    text: paragraphs(
+      section("These checks reached no verdict", details),
+      "Mend the cause and answer `retry`, answer `waive` with the names of checks to go without, or answer `stop`.",
+    ),
+    options: [
+      { value: "retry", label: "Try them again" },
+      ...names.map((name) => ({ value: `waive ${name}`, label: `Go without ${name}` })),
+      ...(names.length > 1 ? [{ value: `waive ${names.join(", ")}`, label: "Go without all of them" }] : []),
+      { value: "stop", label: "Stop here, not complete" },
+    ],
+    data: { checks },
+  };
+  const isWaiver = (text: string): boolean => checksWaivedBy(text, checks).length > 0;
+  const rules = {
+    parse: (text: string) => (isWaiver(text) ? { choice: text, words: "" } : undefined),
+    needsConfirming: isWaiver,
+  };
+  const { choice } = await askPerson(run, "answer-1", question, rules, reader);
 
-  for (let attempt = 1; ; attempt++) {
-    const answer = await run.ask(`answer-${attempt}`, {
-      kind: "inconclusive",
-      text: paragraphs(
-        attempt > 1 && "That answer was none of the choices.",
-        section("These checks reached no verdict", details),
-        "Mend the cause and answer `retry`, answer `waive` with the names of checks to go without, or answer `stop`.",
-      ),
-      options: [
-        { value: "retry", label: "Try them again" },
-        ...names.map((name) => ({ value: `waive ${name}`, label: `Go without ${name}` })),
-        ...(names.length > 1 ? [{ value: `waive ${names.join(", ")}`, label: "Go without all of them" }] : []),
-        { value: "stop", label: "Stop here, not complete" },
-      ],
-      data: { checks },
-    });
-    const [verb, ...words] = answer
-      .trim()
-      .toLowerCase()
-      .split(/[\s,]+/);
-    if (verb === "retry") return { move: assign(teams, "You asked for another try.") };
-    if (verb === "stop") {
-      return { move: { type: "stop", reason: paragraphs("You stopped the build.", section("Not checked", details)) } };
-    }
-    const waived = verb === "waive" ? checksNamed(words, checks) : [];
-    if (waived.length > 0) {
-      run.emit("waived", `You waived ${waived.join(", ")}`, { checks: waived });
-      return { waived };
-    }
+  if (choice === "retry")
+    return { move: assign([...new Set(checks.map(({ team }) => team))], "You asked for another try.") };
+  if (choice === "stop") {
+    return { move: { type: "stop", reason: paragraphs("You stopped the build.", section("Not checked", details)) } };
   }
+  const waived = checksWaivedBy(choice, checks);
+  run.emit("waived", `You waived ${waived.join(", ")}`, { checks: waived });
+  return { waived };
 }
 
 /** Nothing is waived unless every word names a check, so that "waive all but load" cannot waive load. */
-function checksNamed(words: string[], checks: OpenCheck[]): string[] {
+function checksWaivedBy(text: string, checks: OpenCheck[]): string[] {
+  const exact = checks.find(({ name }) => text === `waive ${name}`);
+  if (exact) return [exact.name];
+  if (text === `waive ${checks.map(({ name }) => name).join(", ")}`) return checks.map(({ name }) => name);
+  const [verb, ...words] = text.toLowerCase().split(/[\s,]+/);
+  if (verb !== "waive") return [];
   const matches = words
     .filter((word) => word && word !== "and")
     .map((word) => checks.filter(({ name, team }) => [word, `${team}/${word}`].includes(name)));

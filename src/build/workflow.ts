@@ -20,8 +20,8 @@ async function choose(run: Run, state: BuildState, stage: Stage): Promise<BuildU
   return announceTurns(run, state, await decide(run, state, stage));
 }
 
-async function askUser(run: Run, state: BuildState): Promise<BuildUpdate> {
-  const update = await consult(run, state);
+async function askUser(run: Run, state: BuildState, stage: Stage): Promise<BuildUpdate> {
+  const update = await consult(run, state, stage);
   return update.move ? announceTurns(run, state, update.move) : update;
 }
 

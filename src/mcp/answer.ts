@@ -30,8 +30,8 @@ export function addAnswerTool(session: Session): void {
       if (!question && text === undefined) return session.describe(run);
       if (!question) throw new ConflictError(`Run ${id} is ${run.status}, and is not waiting for an answer.`);
 
-      const give = async (answer: string) =>
-        session.keepWorking(await service.answer(id, answer, { questionId: question.id }));
+      const give = async (answer: string, choice?: string) =>
+        session.keepWorking(await service.answer(id, answer, { questionId: question.id, choice }));
       if (text !== undefined && !RELAYED_KINDS.includes(question.kind)) {
         throw new UsageError(`Only the person can answer the ${question.kind} question. Call answer without text.`);
       }
@@ -41,10 +41,12 @@ export function addAnswerTool(session: Session): void {
         key: `${id}/${question.id}`,
         message: await describeQuestion(service, id, question),
         fields: fieldsOf(question),
-        async accept({ choice, words }) {
-          const parts = [choice, words].filter((part) => typeof part === "string" && part.trim());
-          if (parts.length > 0) await give(parts.join(", "));
-          return parts.length > 0;
+        async accept(reply) {
+          const [choice, words = ""] = [reply.choice, reply.words].map((part) =>
+            typeof part === "string" ? part.trim() : "",
+          );
+          if (choice || words) await give(words, choice || undefined);
+          return Boolean(choice || words);
         },
       });
       if (typeof outcome === "object") return outcome;

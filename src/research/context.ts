@@ -11,6 +11,7 @@ import { createScout, type Scout } from "./retrieval/scout.ts";
 /** What every node works with beside the state. With one of these, any node can be called alone. */
 export interface Context {
   input: ResearchInput;
+  settings: Settings;
   effort: Effort;
   /** The day on which the run began, as `YYYY-MM-DD`. */
   today: string;
@@ -46,7 +47,7 @@ export async function withContext<T>(
   const effort = EFFORT[input.depth];
   const scout = createScout(run, input, web, effort);
   try {
-    return await work({ ...start, input, effort, models, web, scout, library: hasFiles ? library : null });
+    return await work({ ...start, input, settings, effort, models, web, scout, library: hasFiles ? library : null });
   } finally {
     await scout.stop();
     await opened?.then(

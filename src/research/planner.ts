@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { modelRunner } from "../agents/runner.ts";
 import type { Run } from "../engine/types.ts";
 import { paragraphs } from "../text.ts";
 import { unlessCapped } from "./caps.ts";
@@ -47,11 +48,21 @@ export async function planner(run: Run, _state: unknown, context: Context): Prom
       () => literalPlan(context),
     ),
   );
-  const plan = input.reviewPlan ? { ...drafted, questions: await reviewPlan(run, drafted.questions) } : drafted;
+  const plan = input.reviewPlan ? { ...drafted, questions: await reviewed(run, drafted, context) } : drafted;
   const questions = plan.questions.map(({ text }) => text);
   run.show({ research_plan: questions });
   run.emit("plan", ["Plan:", ...questions.map((text, index) => `  ${index + 1}. ${text}`)].join("\n"), { questions });
   return { plan };
+}
+
+async function reviewed(run: Run, { questions }: Plan, { models, settings }: Context): Promise<Plan["questions"]> {
+  const reader = { runner: models && modelRunner(models, settings), settings };
+  const texts = await reviewPlan(
+    run,
+    questions.map(({ text }) => text),
+    reader,
+  );
+  return texts.map((text) => questions.find((question) => question.text === text) ?? literalQuestion(text));
 }
 
 async function draftPlan(run: Run, context: Context): Promise<Plan> {

@@ -25,6 +25,8 @@ import { checkedText } from "./validation.ts";
 export interface AnswerOptions extends Placement {
   /** The question that the person saw. If the run has moved on, the answer is refused. */
   questionId?: string;
+  /** The option that the person picked, from a face that knows. The text is then only what they added. */
+  choice?: string;
 }
 
 const CAP_FIELDS: Record<Cap, keyof Budget> = { cost: "cost_usd", tokens: "tokens", time: "seconds" };
@@ -35,12 +37,18 @@ export const runFolder = (settings: Settings, id: string): string => join(settin
 export async function answer(context: Context, id: string, text: string, options: AnswerOptions): Promise<void> {
   const run = await requireRun(context, id);
   const { question } = run;
-  if (!question && !options.questionId) return tell(context, id, text);
+  if (!question && !options.questionId && !options.choice) return tell(context, id, text);
   if (!question || (options.questionId && options.questionId !== question.id)) {
     throw new ConflictError("That question is no longer open.");
   }
-  const reply = checkedText(text, "answer");
-  if (question.id === "budget") return answerBudget(context, run, reply, options);
+  const { chosenAnswer, OWN_WORDS, plainAnswer } = await import("../agents/answers.ts");
+  const { choice } = options;
+  const isOffered = question.options?.some(({ value }) => value === choice) || (choice === OWN_WORDS && text.trim());
+  if (choice && !isOffered) throw new UsageError(`"${choice}" is not one of the question's options.`);
+  const reply = checkedText(choice ? chosenAnswer(choice, text) : text, "answer");
+  // At its cap a run cannot pay for a model to read the answer.
+  if (question.id === "budget")
+    return answerBudget(context, run, plainAnswer(reply, question, { yes: "double", no: "stop" })?.choice, options);
   queued(context, id, options, await answerRun(context.store, { ...run, question }, reply, options));
 }
 
@@ -109,9 +117,14 @@ async function removeFiles(context: Context, runs: DeletedRun[]): Promise<void> 
   }
 }
 
-function answerBudget(context: Context, run: RunRecord, reply: string, placement: Placement): Promise<void> {
-  if (reply === "stop") return cancel(context, run.id);
-  if (reply !== "double") throw new UsageError('Answer "double" or "stop", or resume the run with a larger budget.');
+function answerBudget(
+  context: Context,
+  run: RunRecord,
+  choice: string | undefined,
+  placement: Placement,
+): Promise<void> {
+  if (choice === "stop") return cancel(context, run.id);
+  if (choice !== "double") throw new UsageError('Answer "double" or "stop", or resume the run with a larger budget.');
   const field = CAP_FIELDS[run.question?.data?.cap as Cap];
   return resume(context, run.id, { budget: { [field]: run.caps[field] * 2 || 1 } }, placement);
 }

@@ -25,7 +25,7 @@ describeWith(["git", "bwrap", "chromium"], "the Design team", () => {
     expect(first.question.attachments).toHaveLength(3);
     expect(first.question.data.directions[0].screenshots).toHaveLength(2);
 
-    await cli("answer", first.id, "2 columns would suit all of them");
+    await cli("answer", first.id, "1. A dark one\n2. With photos");
     expect(asked("design/designer")).toHaveLength(6);
     const { run } = await cli("answer", first.id, "2, but make it bold");
     expect(asked("design/builder")).toHaveLength(2);

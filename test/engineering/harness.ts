@@ -5,7 +5,7 @@ import engineering from "../../src/build/teams/engineering/index.ts";
 import { loadRoster, teamNamed } from "../../src/build/teams/load.ts";
 import { openModels } from "../../src/models/models.ts";
 import { openWorkspace } from "../../src/workspace/workspace.ts";
-import { agentOf, call } from "../support/agents.ts";
+import { agentOf, call, readAs } from "../support/agents.ts";
 import { openTestEngine } from "../support/engine.ts";
 import { startModelServer } from "../support/model-server.ts";
 
@@ -58,6 +58,7 @@ export async function openTeam(repo, replies = {}, { path = "light", reworks = [
   const asked = (name) => server.requests.filter((request) => agentOf(request) === `engineering/${name}`);
   const server = await startModelServer(async (request) => {
     const name = agentOf(request).split("/")[1];
+    if (name === "answer-reader") return readAs("own-words");
     if (name === "orchestrator") {
       const kickoff = { path, reason: "Its size.", briefing: "Export double." };
       return { toolCalls: [finish(request.prompt.startsWith("Choose the path") ? kickoff : HANDOVER)] };

@@ -7,6 +7,9 @@ export const calls = (...toolCalls) => ({ toolCalls });
 /** A reply that makes any `before` calls and then hands in `result`. */
 export const finish = (result, ...before) => calls(...before, call("finish", result));
 
+/** The answer reader's reply. A question that takes no words of the person's own finds `own-words` unusable. */
+export const readAs = (choice, more = {}) => ({ json: { choice, saysMore: false, list: [], ...more } });
+
 /** `team/specialist`, from the first line of the system prompt. */
 export const agentOf = (request) => /^Agent: (\S+)/.exec(request.system)?.[1];
 

@@ -1,7 +1,7 @@
 // One small build, scripted for every agent. Everything else in it is real: the engine, git, the sandbox, the tests.
 import { saveRecipe } from "../../src/workspace/recipe/saved.ts";
 import { Recipe } from "../../src/workspace/recipe/schema.ts";
-import { agentOf, call, calls, finish, scriptAgents } from "./agents.ts";
+import { agentOf, call, calls, finish, readAs, scriptAgents } from "./agents.ts";
 import { runCli } from "./cli.ts";
 import { tempFolder } from "./folders.ts";
 import { startModelServer } from "./model-server.ts";
@@ -83,6 +83,7 @@ export function buildScript({ web = false } = {}) {
       web && !prompt.includes("design, version")
         ? choose("design")
         : choose("engineering", web ? "The design is settled." : "There is no interface, so Design is skipped."),
+    "conductor/answer-reader": readAs("own-words"),
     "conductor/listener": { json: { changesRequest: true, reply: "I will revise the brief." } },
 
     "ideation/orchestrator": finish({ facts: "notes.js renders notes.", interviewer: true, sceptic: true }),

@@ -21,7 +21,7 @@ const SCREENS = [
 interface DirectionsProps {
   directions: Direction[];
   question: Question;
-  pick(answer: string): void;
+  pick(choice: string, changes: string): void;
 }
 
 export function Directions({ directions, question, pick }: DirectionsProps) {
@@ -50,7 +50,7 @@ export function Directions({ directions, question, pick }: DirectionsProps) {
                   type="button"
                   className={value === question.recommended ? "primary" : undefined}
                   aria-label={`Pick this: ${name}`}
-                  onClick={() => pick(changes.trim() ? `${value}, ${changes.trim()}` : value)}
+                  onClick={() => pick(value, changes.trim())}
                 >
                   Pick this
                 </button>

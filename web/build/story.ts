@@ -93,7 +93,9 @@ function updateTurn(latest: Map<string, Turn>, event: RunEvent): void {
 
 function inWords(answer: string, question?: DataOf<"run.waiting">["question"]): string {
   if (question?.kind === "brief" && answer.startsWith('{"title":')) return "Approve the brief, with my edits";
-  return question?.options?.find(({ value }) => value === answer)?.label ?? answer;
+  const [, choice = answer, words] = /^\[([\w-]+)\] (.*)/s.exec(answer) ?? [];
+  const label = question?.options?.find(({ value }) => value === choice)?.label;
+  return [label, words].filter(Boolean).join(": ") || answer;
 }
 
 export const turnsIn = (story: Entry[]): Turn[] => story.filter((entry) => entry.type === "turn");

@@ -30,12 +30,14 @@ function QuestionCard({ question }: { question: Question & { id: string } }) {
   const { steer } = useRun();
   const card = useRef<HTMLElement>(null);
   const [editing, setEditing] = useState(false);
-  const send = (text: string) => steer("answer", { answer: text, question_id: question.id });
-  const answer = useAction(send);
+  const send = (text: string, choice?: string) =>
+    steer("answer", { answer: text || undefined, choice, question_id: question.id });
+  const answer = useAction((choice: string, words: string = "") => send(words, choice));
   const { kind, options = [], recommended } = question;
-  const { brief, estimate, directions, checks } = (question.data ?? {}) as {
+  const { brief, estimate, directions, checks, notice } = (question.data ?? {}) as {
     brief?: Brief;
     estimate?: string;
+    notice?: string;
     directions?: Direction[];
     checks?: { name: string; detail: string }[];
   };
@@ -48,6 +50,7 @@ function QuestionCard({ question }: { question: Question & { id: string } }) {
   return (
     <section ref={card} id="question" tabIndex={-1} className="question stack" aria-labelledby="question-title">
       <h2 id="question-title">{questionTitle(question)}</h2>
+      {notice && (directions || brief || checks) && <p role="status">{notice}</p>}
       {directions && <Directions directions={directions} question={question} pick={answer.run} />}
       {brief && editing && (
         <BriefEditor brief={brief} send={send} id={question.id} onCancel={() => setEditing(false)} />
@@ -87,7 +90,11 @@ function QuestionCard({ question }: { question: Question & { id: string } }) {
       )}
       <Failure error={answer.error} />
       {!OPTIONS_ONLY.includes(kind) && !editing && (
-        <Reply {...(OWN_WORDS[kind] ?? ANY_WORDS)} button="Send" send={send} />
+        <Reply
+          {...(OWN_WORDS[kind] ?? ANY_WORDS)}
+          button="Send"
+          send={(text) => send(text, directions && "own-words")}
+        />
       )}
     </section>
   );

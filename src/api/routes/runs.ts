@@ -82,8 +82,11 @@ function addSteeringRoutes(api: OpenAPIHono): void {
       responses: runReply,
     },
     async (context) => {
-      const { answer, question_id: questionId } = context.req.valid("json");
-      return context.json(await serviceOf(context).answer(context.req.valid("param").id, answer, { questionId }), 200);
+      const { answer = "", choice, question_id: questionId } = context.req.valid("json");
+      return context.json(
+        await serviceOf(context).answer(context.req.valid("param").id, answer, { questionId, choice }),
+        200,
+      );
     },
   );
 

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { asData } from "../../../agents/guard.ts";
 import type { AgentOutcome, Tool } from "../../../agents/types.ts";
 import { paragraphs } from "../../../text.ts";
-import { askOrAssume, isApproval } from "../../approval.ts";
+import { askForChanges } from "../../approval.ts";
 import type { CheckSummary, Prose } from "../../documents.ts";
 import { renderDocument, section } from "../../render.ts";
 import { requireSpecialist, runSpecialist } from "../../specialists.ts";
@@ -36,16 +36,15 @@ async function run(context: TeamContext): Promise<Prose | CheckSummary> {
     const question = {
       kind: "approval",
       text: paragraphs(text, "Approve this, or say what to change."),
-      options: [{ value: "approve", label: "Approve" }],
-      recommended: "approve",
+      label: "Approve",
     };
-    const answer = await askOrAssume(
+    const answer = await askForChanges(
       context,
       `approval-${draft}`,
       question,
       `The ${team.gives} is approved as written.`,
     );
-    if (isApproval(answer)) return document;
+    if (!answer) return document;
     task = paragraphs(task, section(`Draft ${draft}`, text), section("The user's feedback on it", answer));
   }
 }

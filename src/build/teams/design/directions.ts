@@ -1,7 +1,8 @@
 import { z } from "zod";
+import type { Answer } from "../../../agents/answers.ts";
 import { asData } from "../../../agents/guard.ts";
 import { numbered, paragraphs } from "../../../text.ts";
-import { askOrAssume, isApproval } from "../../approval.ts";
+import { askOrAssume } from "../../approval.ts";
 import { section } from "../../render.ts";
 import { requireSpecialist } from "../../specialists.ts";
 import { readTools } from "../../tools/index.ts";
@@ -50,15 +51,14 @@ export async function chooseDirection(context: TeamContext): Promise<Direction> 
         };
       }),
     );
-    const answer = await offer(context, round, plan, drawn);
-    const { number, changes } = readPick(answer, plan);
-    const picked = drawn[number - 1];
+    const { choice, words } = await offer(context, round, plan, drawn);
+    const picked = drawn[Number(choice) - 1];
     if (picked) {
-      const asked = section("Changes that the user asked for", changes);
+      const asked = section("Changes that the user asked for", words);
       return { ...picked, background: paragraphs(background, asked), helpers: plan.helpers };
     }
     const offered = plan.directions.map(({ name, idea }, index) => `${index + 1}, ${name}: ${idea}`);
-    background = paragraphs(background, section("Directions offered", offered), section("The user's reply", answer));
+    background = paragraphs(background, section("Directions offered", offered), section("The user's reply", words));
   }
 }
 
@@ -71,7 +71,7 @@ async function scout(context: TeamContext): Promise<z.infer<typeof Study>> {
   return requireSpecialist(context, { specialist: "scout", task, tools: readTools(workspace), result: Study });
 }
 
-async function offer(context: TeamContext, round: number, plan: Plan, drawn: { html: string }[]): Promise<string> {
+async function offer(context: TeamContext, round: number, plan: Plan, drawn: { html: string }[]): Promise<Answer> {
   const pages = Object.fromEntries(drawn.map(({ html }, index) => [`round-${round}-direction-${index + 1}`, html]));
   const shown = await showMockups(context, `directions-${round}`, pages);
   const directions = plan.directions.map((direction, index) => ({
@@ -93,14 +93,16 @@ async function offer(context: TeamContext, round: number, plan: Plan, drawn: { h
     attachments: shown.map(({ mockup }) => mockup),
     data: { directions },
   };
-  return askOrAssume(context, `pick-${round}`, question, `The design follows the direction "${recommended}".`);
+  const rules = {
+    yes: question.recommended,
+    ownWords: "Picks none, and says what new directions should do.",
+    parse: pickWithChanges,
+  };
+  return askOrAssume(context, `pick-${round}`, question, rules, `The design follows the direction "${recommended}".`);
 }
 
-/** Number 0 is no pick. A number that only starts a sentence, as in "2 columns would be better", is none either. */
-function readPick(answer: string, plan: Plan): { number: number; changes?: string } {
-  if (isApproval(answer)) return { number: plan.recommended };
-  const [picked, digit] =
-    /^(?:direction |option |#)?([1-3])(?:$|[.,:;](?!\d)| (?=but|with|and make|please))/i.exec(answer) ?? [];
-  if (picked) return { number: Number(digit), changes: answer.slice(picked.length).trim() };
-  return { number: plan.directions.findIndex(({ name }) => name.toLowerCase() === answer.toLowerCase()) + 1 };
+/** The form that the question shows: "2, but without the icons". */
+function pickWithChanges(text: string): Answer | undefined {
+  const [, choice, words] = /^([1-3]),? (but .+)/is.exec(text) ?? [];
+  return choice && words ? { choice, words } : undefined;
 }

@@ -1,6 +1,7 @@
 import { z } from "zod";
+import { OWN_WORDS } from "../../../agents/answers.ts";
 import { numbered, paragraphs } from "../../../text.ts";
-import { askOrAssume, isApproval } from "../../approval.ts";
+import { askOrAssume } from "../../approval.ts";
 import { section } from "../../render.ts";
 import { requireSpecialist, runSpecialist } from "../../specialists.ts";
 import { readTools } from "../../tools/index.ts";
@@ -48,10 +49,9 @@ async function putToUser(context: TeamContext, questions: Questions, concerns: s
     data: { questions },
   };
   const assumption = questions.map(({ question, recommended }) => `${question} ${recommended}`).join(" ");
-  const answer = await askOrAssume(context, "interview", interview, assumption);
-  const answers = paragraphs(
-    !isApproval(answer) && answer,
-    "Where the user said nothing, the recommended answer stands.",
-  );
+  // The brief writer reads the words beside the questions, so even a bare "yes" reaches it as it was said.
+  const rules = { ownWords: "Answers the questions.", parse: (words: string) => ({ choice: OWN_WORDS, words }) };
+  const { words } = await askOrAssume(context, "interview", interview, rules, assumption);
+  const answers = paragraphs(words, "Where the user said nothing, the recommended answer stands.");
   return paragraphs(section("Questions put to the user", list), section("The user's answers", answers));
 }

@@ -1,5 +1,6 @@
+import { OWN_WORDS } from "../../../agents/answers.ts";
 import { paragraphs } from "../../../text.ts";
-import { askOrAssume, isApproval } from "../../approval.ts";
+import { askForChanges } from "../../approval.ts";
 import { Brief } from "../../documents.ts";
 import { estimateFor } from "../../estimate.ts";
 import { asksForRefactoring, isRefactoring } from "../../gates/refactoring.ts";
@@ -29,7 +30,7 @@ async function run(context: TeamContext): Promise<Brief> {
       check: (brief) => faultIn(brief, context),
     });
     const answer = await askForApproval(context, brief, draft);
-    if (isApproval(answer)) return brief;
+    if (!answer) return brief;
     const edited = briefFromJson(answer);
     if (edited) return edited;
     task = paragraphs(
@@ -60,9 +61,15 @@ async function askForApproval(context: TeamContext, brief: Brief, draft: number)
   const question = {
     kind: "brief",
     text: paragraphs(renderDocument(brief), section("Cost", estimate), "Approve this brief, or say what to change."),
-    options: [{ value: "approve", label: "Approve the brief" }],
-    recommended: "approve",
+    label: "Approve the brief",
     data: { brief, estimate },
   };
-  return askOrAssume(context, `approval-${draft}`, question, `The brief "${brief.title}" is approved as written.`);
+  const parse = (words: string) => briefFromJson(words) && { choice: OWN_WORDS, words };
+  return askForChanges(
+    context,
+    `approval-${draft}`,
+    question,
+    `The brief "${brief.title}" is approved as written.`,
+    parse,
+  );
 }

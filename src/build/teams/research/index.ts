@@ -1,7 +1,7 @@
 import { NothingFound } from "../../../research/errors.ts";
+import { reviewQuestions } from "../../../research/plan-review.ts";
 import { research } from "../../../research/run.ts";
 import { paragraphs } from "../../../text.ts";
-import { isApproval } from "../../approval.ts";
 import type { Prose } from "../../documents.ts";
 import { section } from "../../render.ts";
 import { type TeamCode, type TeamContext, TeamStop } from "../types.ts";
@@ -29,15 +29,16 @@ async function run(context: TeamContext): Promise<Prose | undefined> {
   }
 }
 
-async function approvedQuestions({ run, documents, input }: TeamContext): Promise<string[]> {
+async function approvedQuestions(context: TeamContext): Promise<string[]> {
+  const { run, documents, input } = context;
   const proposed = documents.brief?.openQuestions ?? [];
   // When the team runs alone on a question that the user typed, there is nothing to approve.
   if (proposed.length === 0 && input.idea) return [input.idea];
   if (proposed.length === 0) throw new TeamStop("There is no question to research.");
-  const answer = await run.ask("questions", {
+  return reviewQuestions(run, "questions", proposed, context, (questions) => ({
     kind: "research",
     text: paragraphs(
-      section("Questions for the web", proposed),
+      section("Questions for the web", questions),
       "Only these words go to the search providers. Approve them, skip them, or write your own, one a line.",
     ),
     options: [
@@ -45,12 +46,6 @@ async function approvedQuestions({ run, documents, input }: TeamContext): Promis
       { value: "skip", label: "Go on without research" },
     ],
     recommended: "approve",
-    data: { questions: proposed },
-  });
-  if (isApproval(answer)) return proposed;
-  if (/^(skip\b|(no?|none)\W*$)/i.test(answer.trim())) return [];
-  return answer
-    .split("\n")
-    .map((line) => line.trim())
-    .filter(Boolean);
+    data: { questions },
+  }));
 }

@@ -3,7 +3,7 @@ import { describeRecipe } from "../../../../workspace/recipe/describe.ts";
 import { saveRecipe } from "../../../../workspace/recipe/saved.ts";
 import type { Recipe } from "../../../../workspace/recipe/schema.ts";
 import type { TestRun } from "../../../../workspace/types.ts";
-import { askOrAssume, isApproval } from "../../../approval.ts";
+import { askForChanges } from "../../../approval.ts";
 import { attachJson } from "../../../attachments.ts";
 import type { TeamContext } from "../../types.ts";
 import { proveRecipe } from "./proof.ts";
@@ -28,15 +28,14 @@ export async function offer(context: TeamContext, recipe: Recipe, lastFailure?: 
       "Conductor will run this repository as follows, in a sandbox. Approve, or say what to change.",
       describeRecipe(recipe),
     ),
-    options: [{ value: "approve", label: "Use this recipe" }],
-    recommended: "approve",
+    label: "Use this recipe",
     data: { recipe },
   };
   const accounts = recipe.seed?.accounts.map(({ username }) => username).join(" and ");
   const signIn = accounts ? `, and signs in as ${accounts}` : "";
   const assumption = `The recipe that tests with \`${recipe.test.command}\`${signIn}`;
-  const answer = await askOrAssume(context, "approve", question, assumption);
-  return isApproval(answer) ? prove(context, recipe) : { recipe, changes: answer };
+  const changes = await askForChanges(context, "approve", question, assumption);
+  return changes ? { recipe, changes } : prove(context, recipe);
 }
 
 /** What failed, and the end of its output, which is where the cause usually is. */
