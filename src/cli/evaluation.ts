@@ -1,5 +1,5 @@
 // What the `eval` commands do.
-import { writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { extname, join } from "node:path";
 import { UsageError } from "../errors.ts";
 import { isChosen } from "../evals/arms.ts";
@@ -7,10 +7,11 @@ import { ideaOf, prepareProject } from "../evals/build/project.ts";
 import { type Case, loadDataSet } from "../evals/data.ts";
 import { chooseJudge, judgeSettings } from "../evals/judge/settings.ts";
 import { resultPage } from "../evals/output/page.ts";
+import { saveReasons, saveReports } from "../evals/output/reports.ts";
 import { comparisonTable, resultTable } from "../evals/output/table.ts";
 import { prepareEval, prepareScoring } from "../evals/requests.ts";
 import { compareResults, type Result, resultOf } from "../evals/result.ts";
-import { batchesOf, readResult } from "../evals/stored.ts";
+import { batchesOf, readResult, selectTrials } from "../evals/stored.ts";
 import { SHIPPED } from "../evals/types.ts";
 import { modelRefusal } from "../models/choice.ts";
 import { commandHint } from "../package.ts";
@@ -26,6 +27,8 @@ import { checkWritable, EXIT_CODES, printResult } from "./result.ts";
 
 export interface EvalFlags extends Pick<RunFlags, "maxCost" | "maxTokens" | "maxTime" | "json"> {
   data?: string;
+  corpus?: string;
+  reports?: string;
   model?: string | true;
   judge?: string;
   suite?: string[];
@@ -55,7 +58,7 @@ export async function runEvaluation(service: Service, given: EvalFlags): Promise
   const refusal = modelRefusal(chooseJudge(service.settings(), flags.judge), judgeSettings(service.settings()));
   if (refusal) throw new UsageError(refusal);
 
-  const set = loadDataSet(flags.data);
+  const set = loadDataSet(flags.data, flags.corpus);
   const request = { ...flags, suites: flags.suite, count: flags.cases, budget: budgetOf(flags) };
   const { run, tasks } = await withConsent(() => prepareEval(request, set, service.settings()));
   const evaluation = await service.start(run, HERE);
@@ -67,7 +70,7 @@ export async function runEvaluation(service: Service, given: EvalFlags): Promise
     if (!(await workInTerminal(service, build))) return;
     ids.push(build.id);
   }
-  await scoreRuns(service, ids, flags);
+  await scoreRuns(service, ids, { ...flags, ids: undefined });
   if (isOffline) note(`\nNo model was asked. To evaluate one: ${commandHint("eval --model NAME --judge NAME")}`, "dim");
 }
 
@@ -81,10 +84,15 @@ function startBuild(service: Service, evaluation: RunView, task: Case<"tasks">, 
 export async function scoreRuns(service: Service, ids: string[], flags: EvalFlags): Promise<void> {
   checkOutputs(flags);
   const judge = chooseJudge(service.settings(), flags.judge);
-  const set = loadDataSet(flags.data);
-  const batches = await Promise.all(ids.map((id) => batchesOf(service, id, set, flags.task)));
-  const scoring = await service.start(prepareScoring(ids, batches.flat(), judge, budgetOf(flags)), HERE);
-  if (await completes(service, scoring)) await showResults(service, [scoring.id], flags);
+  const set = loadDataSet(flags.data, flags.corpus);
+  const stored = await Promise.all(ids.map((id) => batchesOf(service, id, set, flags.task)));
+  const batches = selectTrials(stored.flat(), flags.ids);
+  const prepared = prepareScoring(ids, batches, judge, budgetOf(flags));
+  if (flags.reports) saveReports(flags.reports, batches);
+  const scoring = await service.start(prepared, HERE);
+  if (!(await completes(service, scoring))) return;
+  if (flags.reports) saveReasons(flags.reports, batches, await readResult(service, scoring.id));
+  await showResults(service, [scoring.id], flags);
 }
 
 export async function showResults(service: Service, sources: string[], flags: EvalFlags): Promise<void> {
@@ -132,7 +140,8 @@ function writerFor(file: string): (result: Result) => string {
   return writer;
 }
 
-function checkOutputs({ output = [] }: EvalFlags): void {
+function checkOutputs({ output = [], reports }: EvalFlags): void {
+  if (reports) mkdirSync(reports, { recursive: true });
   for (const file of output) {
     writerFor(file);
     checkWritable(file);

@@ -1,5 +1,5 @@
-import { existsSync, readFileSync, statSync } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
+import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { basename, dirname, join, resolve, sep } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { z } from "zod";
 import { messageOf, UsageError } from "../errors.ts";
@@ -17,14 +17,25 @@ const status = z.enum(["pass", "fail", "inconclusive"]);
 
 const LINES = {
   corpus: document,
-  questions: z.object({
-    id,
-    question: text,
-    answers: z.array(z.string()).default([]),
-    gold_ids: z.array(id).default([]),
-    answerable: z.boolean().default(true),
-  }),
-  topics: z.object({ id, topic: text, aspects: z.array(text).min(1) }),
+  questions: z
+    .object({
+      id,
+      question: text,
+      answers: z.array(z.string()).default([]),
+      gold_ids: z.array(id).default([]),
+      gold_pages: z.array(z.object({ file: text, page: z.int().min(1) })).default([]),
+      answerable: z.boolean().default(true),
+    })
+    .refine((it) => it.gold_pages.length === 0 || it.answers.length > 0, "A question with gold_pages needs answers."),
+  topics: z
+    .object({
+      id,
+      topic: text,
+      aspects: z.array(text).default([]),
+      points: z.array(z.object({ point: text, vital: z.boolean().default(false) })).default([]),
+    })
+    .transform((it) => ({ ...it, aspects: it.aspects.length > 0 ? it.aspects : it.points.map(({ point }) => point) }))
+    .refine(({ aspects }) => aspects.length > 0, "A topic needs aspects or points."),
   evidence: z
     .object({ id, topic: text, findings: z.array(document).min(2), contradictions: z.array(z.tuple([id, id])) })
     .refine(
@@ -67,13 +78,15 @@ export type Cases = { [Name in Exclude<Kind, "corpus">]: Case<Name>[] };
 export interface DataSet {
   name: string;
   corpus: Case<"corpus">[];
+  /** A folder of real files, which stands in for `corpus`. */
+  files?: string;
   cases: Cases;
 }
 
-/** With no path, the built-in set. */
-export function loadDataSet(path?: string): DataSet {
+/** With no path, the built-in set. `files` names a folder to research, in place of the set's own corpus. */
+export function loadDataSet(path?: string, files?: string): DataSet {
   const folder = path === undefined ? packagePath("evals") : resolve(path);
-  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
+  if (!isFolder(folder)) {
     throw new UsageError(`${path} is not a folder. A data set is a folder of files such as questions.jsonl.`);
   }
   const read = <Name extends Kind>(kind: Name): Case<Name>[] => {
@@ -96,7 +109,25 @@ export function loadDataSet(path?: string): DataSet {
   }
   checkGold(cases.questions, corpus);
   const named = basename(folder) === "dev" ? dirname(folder) : folder;
-  return { name: path === undefined ? "built-in" : basename(named), corpus, cases };
+  return {
+    name: path === undefined ? "built-in" : basename(named),
+    corpus,
+    files: filesOf(folder, files, corpus),
+    cases,
+  };
+}
+
+const isFolder = (path: string) => statSync(path, { throwIfNoEntry: false })?.isDirectory();
+
+function filesOf(folder: string, named: string | undefined, corpus: Case<"corpus">[]): string | undefined {
+  const own = join(folder, "docs");
+  if (named === undefined) return corpus.length === 0 && isFolder(own) ? realpathSync(own) : undefined;
+  if (!isFolder(named)) throw new UsageError(`The corpus ${named} is not a folder.`);
+  const files = realpathSync(named);
+  if (join(realpathSync(folder), sep).startsWith(join(files, sep))) {
+    throw new UsageError(`The corpus ${named} holds the data set, so the answers could be read. Keep them apart.`);
+  }
+  return files;
 }
 
 /** Public sets keep their cases in `dev/`, and their corpus beside it. */

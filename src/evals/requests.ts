@@ -3,6 +3,7 @@
 import { jsonAttachment } from "../engine/attachments.ts";
 import type { Budget } from "../engine/types.ts";
 import { UsageError } from "../errors.ts";
+import { addToGroup } from "../lists.ts";
 import { chooseModel, type ModelChoice } from "../models/choice.ts";
 import type { Depth } from "../research/input.ts";
 import { requireConsent } from "../service/consent.ts";
@@ -42,7 +43,7 @@ export function prepareEval(request: EvalRequest, set: DataSet, settings: Settin
     arms: request.arms,
     depth: request.depth ?? "standard",
     words: request.words,
-    corpus: usesCorpus ? saveCorpus(set.corpus, settings) : undefined,
+    corpus: usesCorpus ? (set.files ?? saveCorpus(set.corpus, settings)) : undefined,
   };
   // Builds are slow and costly, so they run only when they are named.
   const tasks = model && request.suites?.includes("build") ? cases.tasks : [];
@@ -62,8 +63,21 @@ export function prepareScoring(runs: string[], batches: Batch[], judge: ModelCho
     title: `Scores of ${runs.join(", ")}`,
     input: { model: judge, runs } satisfies ScoreInput,
     caps: withCaps(BUDGET, budget),
-    attachments: [jsonAttachment(MATERIAL, batches)],
+    attachments: [jsonAttachment(MATERIAL, joinBatches(batches))],
   } satisfies PreparedRun;
+}
+
+/** Arms that were run apart are scored together, so that the judge can compare them. */
+function joinBatches(batches: Batch[]): Batch[] {
+  const groups = new Map<string, Batch[]>();
+  for (const batch of batches) addToGroup(groups, `${batch.suite}/${batch.data}`, batch);
+  return [...groups.values()].map((group) => {
+    const trials = group.flatMap((batch) => batch.trials);
+    const twice = trials.find(({ arm, id }, at) => trials.findIndex((it) => it.arm === arm && it.id === id) < at);
+    if (twice) throw new UsageError(`Two runs have ${twice.arm} on ${twice.id}. Score them apart, and compare.`);
+    const models = new Set(group.flatMap(({ model }) => model ?? []));
+    return { ...(group[0] as Batch), model: [...models].join(", ") || null, trials };
+  });
 }
 
 function modelFor({ model: flag }: EvalRequest, settings: Settings): ModelChoice | null {
@@ -77,15 +91,19 @@ function modelFor({ model: flag }: EvalRequest, settings: Settings): ModelChoice
 function suitesFor({ suites: named }: EvalRequest, set: DataSet, cases: Cases): SuiteName[] {
   requireKnown("suite", named, SUITE_NAMES);
   const lacking = (suite: SuiteName): string | undefined => {
-    if (cases[SUITES[suite].cases].length === 0) return SUITES[suite].cases;
-    return SUITES[suite].needsCorpus && set.corpus.length === 0 ? "corpus" : undefined;
+    const { cases: kind, field, needsCorpus } = SUITES[suite];
+    const lines: Record<string, unknown>[] = cases[kind];
+    if (lines.length === 0) return `lines in ${kind}.jsonl`;
+    if (field && lines.every((line) => (line[field] as unknown[]).length === 0)) return `${field} in ${kind}.jsonl`;
+    return needsCorpus && !set.files && set.corpus.length === 0 ? "lines in corpus.jsonl or --corpus" : undefined;
   };
   const wanted = SUITE_NAMES.filter((suite) => named?.includes(suite) ?? !lacking(suite));
   const unfit = wanted.find(lacking);
   if (unfit) {
-    throw new UsageError(`The ${unfit} suite needs lines in ${lacking(unfit)}.jsonl, and ${set.name} has none.`);
+    throw new UsageError(`The ${unfit} suite needs ${lacking(unfit)}, and ${set.name} has none.`);
   }
-  if (wanted.length === 0) throw new UsageError(`No suite can run on ${set.name}. Questions need a corpus.jsonl.`);
+  if (wanted.length === 0)
+    throw new UsageError(`No suite can run on ${set.name}. Questions need a corpus.jsonl or --corpus.`);
   return wanted;
 }
 

@@ -19,7 +19,7 @@ export function contextFor(context: Context, topic: string, arrangement?: Arrang
 }
 
 /** Finding nothing is an outcome to score, not a failure of the evaluation. */
-function unlessNothing(error: unknown): undefined {
+export function unlessNothing(error: unknown): undefined {
   if (error instanceof NothingFound) return undefined;
   throw error;
 }

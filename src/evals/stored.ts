@@ -7,6 +7,7 @@ import { findRun } from "../engine/store/queries.ts";
 import { openStore } from "../engine/store/store.ts";
 import { UsageError } from "../errors.ts";
 import { commandHint } from "../package.ts";
+import { renderMarkdown } from "../report/markdown.ts";
 import { REPORT_ATTACHMENT, type Report } from "../report/types.ts";
 import { isBuild, type RunView } from "../service/view.ts";
 import type { Service } from "../service.ts";
@@ -14,6 +15,7 @@ import { branchTip } from "../workspace/git/repository.ts";
 import type { Built } from "./build/hidden-tests.ts";
 import { ideaOf } from "./build/project.ts";
 import { type DataSet, readText } from "./data.ts";
+import { citedFrom } from "./reports/cited.ts";
 import { Measured } from "./result.ts";
 import type { Inspected } from "./suites/build.ts";
 import { writtenFrom } from "./suites/writer.ts";
@@ -34,13 +36,35 @@ export async function batchesOf(service: Service, id: string, set: DataSet, task
   if (run.kind === "research") {
     const report = await attachedJson<Report>(service, run.id, REPORT_ATTACHMENT);
     const known = set.cases.questions.find(({ question }) => question === report.topic);
-    const item = known ?? { id: run.id, question: report.topic, answers: [], gold_ids: [], answerable: true };
+    const topic = set.cases.topics.find(({ topic, points }) => topic === report.topic && points.length > 0);
+    const keyed = topic ?? (known?.gold_pages.length ? known : undefined);
+    if (keyed) {
+      if (!set.files) throw new UsageError(`Name the folder that run ${run.id} researched, with --corpus.`);
+      const written = { markdown: renderMarkdown(report), ...citedFrom(report, set.files) };
+      return batch(topic ? "reports" : "answers", keyed.id, { item: keyed, corpus: set.files, ...written });
+    }
+    const item = known ?? {
+      id: run.id,
+      question: report.topic,
+      answers: [],
+      gold_ids: [],
+      gold_pages: [],
+      answerable: true,
+    };
     return batch("writer", item.id, writtenFrom(item, run.research_plan ?? [], report));
   }
   if (!isBuild(run)) throw new UsageError(`Run ${run.id} is a ${run.kind} run, which has no score.`);
   if (set.cases.faults.length > 0 && !task) return batch("build", run.id, await inspected(service, run, set));
   const output = await built(service, run, set, task);
   return batch("build", output.task.id, output);
+}
+
+/** Keeps the trials of the named cases. */
+export function selectTrials(batches: Batch[], ids: string[] | undefined): Batch[] {
+  if (!ids) return batches;
+  const unknown = ids.find((id) => !batches.some(({ trials }) => trials.some((trial) => trial.id === id)));
+  if (unknown) throw new UsageError(`These runs have no case named ${unknown}.`);
+  return batches.map((batch) => ({ ...batch, trials: batch.trials.filter(({ id }) => ids.includes(id)) }));
 }
 
 async function built(service: Service, run: RunView, { cases, name }: DataSet, named?: string): Promise<Built> {

@@ -2,7 +2,7 @@
 import { BudgetStop, Interruption } from "../engine/interruptions.ts";
 import type { Run, Usage } from "../engine/types.ts";
 import { addUsage, NO_USAGE } from "../engine/usage.ts";
-import type { Trial } from "./types.ts";
+import type { Mark, Samples, Trial } from "./types.ts";
 
 /** At a cap, a node would deliver less and be scored for it. None catches this, so the evaluation waits instead. */
 class CapReached extends Interruption {
@@ -79,4 +79,10 @@ export function splitCost<Output extends { id: string }>({ arm, output, usage, s
     cost_usd: usage.cost_usd && part(usage.cost_usd),
   };
   return output.map((one): Trial<Output> => ({ arm, id: one.id, output: one, usage: each, seconds: part(seconds) }));
+}
+
+export function marksOf<Name extends string>({ arm, id }: Trial, ...parts: Samples<Name>[]): Mark<Name>[] {
+  return Object.entries(Object.assign({}, ...parts) as Samples<string>).flatMap(([score, sample]) =>
+    sample ? { ...sample, score: score as Name, arm, id } : [],
+  );
 }

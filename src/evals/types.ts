@@ -1,10 +1,10 @@
 import type { Run, Usage } from "../engine/types.ts";
 import type { ModelChoice } from "../models/choice.ts";
-import type { Models } from "../models/types.ts";
 import type { Context } from "../research/context.ts";
 import type { Depth } from "../research/input.ts";
 import type { Settings } from "../settings.ts";
 import type { Cases } from "./data.ts";
+import type { Judge } from "./judge/ask.ts";
 
 export const SUITE_NAMES = [
   "planner",
@@ -12,6 +12,8 @@ export const SUITE_NAMES = [
   "researcher",
   "synthesizer",
   "writer",
+  "reports",
+  "answers",
   "verifier",
   "conductor",
   "build",
@@ -83,16 +85,21 @@ export interface Sample {
   note?: string;
 }
 
+/** One trial's samples, by score. A score that does not apply is absent or false. */
+export type Samples<Name extends string> = Partial<Record<Name, Omit<Sample, "id"> | false>>;
+
 export type Mark<Name extends string = string> = Sample & { score: Name; arm: string };
 
 interface Scoring {
-  judge: Models | null;
+  judge: Judge | null;
   settings: Settings;
 }
 
 export interface Suite<Output = unknown, Name extends string = string> {
   /** The file of a data set that holds its cases. */
   cases: keyof Cases;
+  /** A list that a line of that file must fill, to be one of its cases. */
+  field?: string;
   needsCorpus?: true;
   scores: Record<Name, Score>;
   run(run: Run, bench: Bench): Promise<Trial<Output>[]>;

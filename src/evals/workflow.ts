@@ -3,12 +3,12 @@
 import { parseAttachment } from "../engine/attachments.ts";
 import type { Run } from "../engine/types.ts";
 import type { ModelChoice } from "../models/choice.ts";
-import { openModels } from "../models/models.ts";
 import { commandHint } from "../package.ts";
 import { withContext } from "../research/context.ts";
 import type { Settings } from "../settings.ts";
+import { ONE_AGENT } from "./arms.ts";
 import type { Cases } from "./data.ts";
-import { judgeSettings } from "./judge/settings.ts";
+import { openJudge } from "./judge/ask.ts";
 import { costsOf, type Measured, seriesOf } from "./result.ts";
 import { SUITES } from "./suites/index.ts";
 import type { Batch, EvalInput } from "./types.ts";
@@ -28,8 +28,8 @@ export async function evaluate(run: Run, input: EvalInput, settings: Settings): 
   // With no provider, no node can reach the web.
   const research = { topic: "", model, depth, words, docs: corpus ? [corpus] : [], providers: [] };
   return withContext(run, research, settings, async (context) => {
-    // Indexing is no part of any case's time.
-    await context.library?.();
+    // Indexing is no part of any case's time. The one agent has no use for an index.
+    if (input.arms?.join() !== ONE_AGENT) await context.library?.();
     const batches: Batch[] = [];
     for (const suite of input.suites) {
       const work = (step: Run) => SUITES[suite].run(step, { input, cases, context, settings });
@@ -41,7 +41,7 @@ export async function evaluate(run: Run, input: EvalInput, settings: Settings): 
 
 export async function score(run: Run, { model, runs }: ScoreInput, settings: Settings): Promise<Measured> {
   const batches = parseAttachment<Batch[]>(await run.attachment(MATERIAL));
-  const judge = model && openModels(model, judgeSettings(settings));
+  const judge = model && openJudge(model, settings);
   const scores = batches.map(async (batch, index) => {
     const suite = SUITES[batch.suite];
     const marks = await suite.score(run.child(`${batch.suite}-${index + 1}`), batch.trials, { judge, settings });

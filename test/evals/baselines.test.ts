@@ -44,11 +44,11 @@ describe("the research comparison", () => {
 
   it("keeps the judge blind, and counts its taste for a position as a draw", async () => {
     const judge = (request) =>
-      request.schemaName === "preference" ? { json: { why: "First.", better: "A" } } : literalJudge(request);
+      request.schemaName === "evals_preference" ? { json: { why: "First.", better: "A" } } : literalJudge(request);
     const { evaluate, judging } = await openBench({ judge });
     const { mean } = await evaluate({ ...REQUEST, arms: ["workflow", "one-search"] });
     expect(mean("preferred", "one-search")).toBe(0.5);
-    expect(judging.requests.filter(({ schemaName }) => schemaName === "preference")).toHaveLength(4);
+    expect(judging.requests.filter(({ schemaName }) => schemaName === "evals_preference")).toHaveLength(4);
     for (const { text } of judging.requests) expect(text).not.toMatch(/workflow|one-search|baseline|scripted/i);
   });
 
@@ -85,7 +85,7 @@ describe("the research comparison", () => {
 
   it("shows a judge's words on the page as text", async () => {
     const judge = (request) =>
-      request.schemaName === "preference"
+      request.schemaName === "evals_preference"
         ? { json: { why: "<script>x</script>", better: "tie" } }
         : literalJudge(request);
     const { evaluate } = await openBench({ judge });

@@ -33,8 +33,8 @@ function audit(prompt) {
 
 /** A judge that goes by words: a text covers another when it holds all its terms. It prefers the longer report. */
 export function literalJudge({ schemaName, prompt }) {
-  if (schemaName === "audit") return { json: audit(prompt) };
-  if (schemaName === "preference") {
+  if (schemaName === "evals_audit") return { json: audit(prompt) };
+  if (schemaName === "evals_preference") {
     return {
       json: {
         why: "Fuller.",
@@ -42,7 +42,7 @@ export function literalJudge({ schemaName, prompt }) {
       },
     };
   }
-  if (schemaName === "coverage") {
+  if (schemaName === "evals_coverage") {
     const matches = linesIn(prompt, "expected").flatMap(({ n, text }) =>
       linesIn(prompt, "given").flatMap((given) => (holds(given.text, text) ? { expected: n, given: given.n } : [])),
     );
@@ -68,6 +68,7 @@ export async function openBench({
   script = researchScript(),
   judge = literalJudge,
   data = undefined,
+  corpus = undefined,
   env = {},
   workflows = [],
 } = {}) {
@@ -83,7 +84,7 @@ export async function openBench({
   const settings = loadSettings(variables);
   const service = await openService({ settings: () => settings, workflows: [...EVAL_WORKFLOWS, ...workflows] });
   onTestFinished(() => service.close());
-  const set = loadDataSet(data);
+  const set = loadDataSet(data, corpus);
 
   async function work(prepared) {
     const { id } = await service.start(prepared, { here: true });

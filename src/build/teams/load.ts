@@ -10,6 +10,8 @@ import { type Manifest, Name, readManifest } from "./manifest.ts";
 import type { Team } from "./types.ts";
 
 const MANIFEST = "team.yaml";
+/** Holds the prompts of `conductor eval`, which take no part in a build. */
+const NOT_A_TEAM = "evals";
 
 /** The conductor, and the teams that it chooses among. Plain JSON. */
 export interface Roster {
@@ -105,5 +107,7 @@ function connect(loaded: Loaded[]): void {
 
 function subfolders(folder: string): string[] {
   const paths = existsSync(folder) ? visibleEntries(folder).map((name) => join(folder, name)) : [];
-  return paths.filter((path) => statSync(path, { throwIfNoEntry: false })?.isDirectory());
+  return paths.filter(
+    (path) => basename(path) !== NOT_A_TEAM && statSync(path, { throwIfNoEntry: false })?.isDirectory(),
+  );
 }

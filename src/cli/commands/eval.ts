@@ -19,6 +19,9 @@ function withResultOptions(command: Command): Command {
 function withScoringOptions(command: Command): Command {
   command
     .addOption(dataOption())
+    .option("--corpus <folder>", "a folder of real files to research (default: the data set's own corpus)")
+    .option("--ids <list>", "only these cases", list)
+    .option("--reports <folder>", "save each report there as Markdown, beside the judge's reasons")
     .option("--judge <name>", "the judge's model (default: CONDUCTOR_JUDGE_MODEL), or none");
   return withResultOptions(withCapOptions(command));
 }
@@ -32,7 +35,6 @@ export function addEvalCommand(program: Command): void {
     .option("--suite <list>", SUITE_NAMES.join(", "), list)
     .option("--arms <list>", Object.keys(ARMS).join(", "), list)
     .option("--cases <count>", "at most this many cases in each suite, evenly spaced", wholeNumber(1, 1_000_000))
-    .option("--ids <list>", "only these cases", list)
     .option("--words <count>", "the length of each report", wholeNumber(50, 10_000))
     .addOption(new Option("--depth <depth>", "how far research goes").choices(["quick", "standard", "deep"]))
     .allowExcessArguments(false)

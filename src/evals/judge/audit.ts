@@ -2,9 +2,8 @@
 import { z } from "zod";
 import { asData } from "../../agents/guard.ts";
 import type { Run } from "../../engine/types.ts";
-import type { Models } from "../../models/types.ts";
 import { numbered, paragraphs } from "../../text.ts";
-import { askJudge } from "./ask.ts";
+import { askJudge, type Judge } from "./ask.ts";
 
 export interface Statement {
   text: string;
@@ -20,21 +19,6 @@ export interface Audited extends Statement {
   idle: number;
 }
 
-const SYSTEM = `You audit citations. Each numbered statement ends with the sources that it cites, such as [S2]. Decide whether a careful reader of those sources alone would accept all of it. Your own knowledge and the other sources do not count. Read earlier statements only to see what "it" or "this" means.
-
-Put every statement's number in exactly one list:
-- backed: its own sources state or plainly imply every part, with the same figures, scope and certainty. Paraphrase is fine.
-- unbacked: some part is missing, overstated or contradicted, or it asserts a fact and cites nothing. Say why in at most ten words.
-- noClaim: it cites nothing and asserts no fact about the world, such as a transition, or a remark that something was not found.
-idle: for backed statements only, citations that support no part of it, written as "7:S2". Usually empty.`;
-
-const REPORT_SYSTEM = `${SYSTEM}
-
-The statements, in order, are a report on the topic. The rest has no bearing on the lists above.
-- covered: the numbers of the reader's questions to which the report gives a real answer.
-- declines: true if the report says that the topic's main question could not be answered.
-- answer: against the reference answer, "right" if the report gives its main points, "partly" if it gives some, "wrong" if it gives none or contradicts it. "none" if no reference is shown.`;
-
 const lists = z.object({
   backed: z.array(z.int()),
   unbacked: z.array(z.object({ n: z.int(), why: z.string() })),
@@ -47,8 +31,8 @@ const reportVerdict = lists.extend({
   answer: z.enum(["right", "partly", "wrong", "none"]),
 });
 
-export async function auditStatements(run: Run, judge: Models, statements: Statement[]): Promise<Audited[]> {
-  const request = { name: "audit", system: SYSTEM, prompt: exhibit(statements), schema: lists };
+export async function auditStatements(run: Run, judge: Judge, statements: Statement[]): Promise<Audited[]> {
+  const request = { name: "audit", task: exhibit(statements), result: lists };
   return read(statements, await askJudge(run, judge, request));
 }
 
@@ -60,14 +44,14 @@ interface ReportAudit {
 }
 
 /** One request for all that is asked about a report. */
-export async function auditReport(run: Run, judge: Models, { topic, statements, questions, answers }: ReportAudit) {
-  const prompt = paragraphs(
+export async function auditReport(run: Run, judge: Judge, { topic, statements, questions, answers }: ReportAudit) {
+  const task = paragraphs(
     asData("topic", topic),
     exhibit(statements),
     asData("reader's questions", numbered(questions)),
     answers.length > 0 && asData("reference answer", answers.join("\nor: ")),
   );
-  const request = { name: "report_audit", system: REPORT_SYSTEM, prompt, schema: reportVerdict };
+  const request = { name: "report-audit", task, result: reportVerdict };
   const verdict = await askJudge(run, judge, request);
   return verdict && { ...verdict, statements: read(statements, verdict) };
 }

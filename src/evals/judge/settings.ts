@@ -13,7 +13,7 @@ export function judgeSettings(settings: Settings): Settings {
     CONDUCTOR_MODEL_KEY:
       key ?? (url && url === settings.CONDUCTOR_MODEL_URL ? settings.CONDUCTOR_MODEL_KEY : undefined),
     CONDUCTOR_MODEL_PRICE: settings.CONDUCTOR_JUDGE_PRICE,
-    CONDUCTOR_MODEL_CONTEXT: undefined,
+    CONDUCTOR_MODEL_CONTEXT: settings.CONDUCTOR_JUDGE_CONTEXT,
     CONDUCTOR_FAST_MODEL: undefined,
   };
 }
@@ -27,7 +27,7 @@ export function chooseJudge(settings: Settings, flag?: string): ModelChoice | nu
   } catch (error) {
     if (!(error instanceof UsageError)) throw error;
     throw new UsageError(
-      `The judge: ${error.message.replace(/CONDUCTOR_MODEL_(?=URL|KEY|PRICE)/g, "CONDUCTOR_JUDGE_")}`,
+      `The judge: ${error.message.replace(/CONDUCTOR_MODEL_(?=URL|KEY|PRICE|CONTEXT)/g, "CONDUCTOR_JUDGE_")}`,
     );
   }
 }

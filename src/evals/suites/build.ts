@@ -1,10 +1,10 @@
 // Builds are scored by tests that no agent saw, and QA and Security by the planted faults that they report.
 import type { Run } from "../../engine/types.ts";
-import type { Models } from "../../models/types.ts";
 import { isChosen, ONE_AGENT } from "../arms.ts";
 import { type Built, runHiddenTests } from "../build/hidden-tests.ts";
 import { oneAgent } from "../build/one-agent.ts";
 import type { Case } from "../data.ts";
+import type { Judge } from "../judge/ask.ts";
 import { coverage } from "../judge/coverage.ts";
 import { trial } from "../trial.ts";
 import type { Mark, Suite, Trial } from "../types.ts";
@@ -51,7 +51,7 @@ export const buildSuite: Suite<Built | Inspected, Name> = {
   },
 };
 
-async function faultsFound(run: Run, judge: Models, { arm, output }: Trial<Inspected>): Promise<Mark<Name>[]> {
+async function faultsFound(run: Run, judge: Judge, { arm, output }: Trial<Inspected>): Promise<Mark<Name>[]> {
   const expected = output.faults.map(({ answer }) => answer);
   const found = await coverage(run, judge, {
     rule: RULE,

@@ -1,8 +1,8 @@
 // Whole reports: the shipped workflow, and the simpler arrangements that it must beat.
 import type { Run } from "../../engine/types.ts";
 import { sum } from "../../lists.ts";
-import type { Models } from "../../models/types.ts";
 import { citedSources } from "../../report/citations.ts";
+import { renderMarkdown } from "../../report/markdown.ts";
 import type { Report } from "../../report/types.ts";
 import { planner } from "../../research/planner.ts";
 import { assembleReport } from "../../research/publisher.ts";
@@ -10,12 +10,13 @@ import { wordsOf } from "../../sources/terms.ts";
 import { isChosen, ONE_SEARCH, PREFERRED, RESEARCH_ARMS } from "../arms.ts";
 import { corpusId } from "../corpus.ts";
 import type { Case } from "../data.ts";
+import type { Judge } from "../judge/ask.ts";
 import { auditReport, type Statement } from "../judge/audit.ts";
 import { preference } from "../judge/preference.ts";
 import { contextFor, oneSearch, wholeWorkflow } from "../research.ts";
 import { share } from "../statistics.ts";
-import { trial } from "../trial.ts";
-import type { Bench, Mark, Sample, Score, Suite, Trial } from "../types.ts";
+import { marksOf, trial } from "../trial.ts";
+import type { Bench, Sample, Samples, Score, Suite, Trial } from "../types.ts";
 import { backedShare, titled } from "./researcher.ts";
 import { goldRecall } from "./retrieval.ts";
 
@@ -23,6 +24,8 @@ import { goldRecall } from "./retrieval.ts";
 interface Written extends Case<"questions"> {
   plan: string[];
   text: string;
+  /** The report as its reader gets it, which the judge never sees. */
+  markdown?: string;
   statements: Statement[];
   /** The corpus ids of the sources that it cites. */
   found: string[];
@@ -44,7 +47,7 @@ const SCORES = {
   words: { needs: ["model"], count: true, better: "neither" },
 } satisfies Record<string, Score>;
 type Name = keyof typeof SCORES;
-type Marks = Partial<Record<Name, Omit<Sample, "id"> | false>>;
+type Marks = Samples<Name>;
 
 const ANSWER_CREDIT = { right: 1, partly: 0.5, wrong: 0, none: null };
 
@@ -61,10 +64,7 @@ export const writerSuite: Suite<Written, Name> = {
   async score(run, trials, { judge }) {
     const marks = trials.map(async (own) => {
       const byJudge = judge ? await Promise.all([audit(run, judge, own.output), prefer(run, judge, own, trials)]) : [];
-      return Object.entries(Object.assign(byCode(own.output), ...byJudge) as Marks).flatMap(
-        ([score, sample]): Mark<Name>[] =>
-          sample ? [{ ...sample, score: score as Name, arm: own.arm, id: own.id }] : [],
-      );
+      return marksOf<Name>(own, byCode(own.output), ...byJudge);
     });
     return (await Promise.all(marks)).flat();
   },
@@ -89,8 +89,9 @@ async function writeEachWay(run: Run, item: Case<"questions">, { context, input 
 }
 
 export function writtenFrom(item: Case<"questions">, plan: string[], report: Report | undefined): Written {
+  const markdown = report && renderMarkdown(report);
   if (!report || report.extracts === "no-answer") {
-    return { ...item, plan, text: "No answer was found.", statements: [], found: [], declined: true };
+    return { ...item, plan, markdown, text: "No answer was found.", statements: [], found: [], declined: true };
   }
   const passages = new Map(report.passages.map((passage) => [passage.id, titled(passage, report)]));
   const blocks = report.sections.flatMap((section) => section.blocks);
@@ -103,7 +104,7 @@ export function writtenFrom(item: Case<"questions">, plan: string[], report: Rep
   const text = report.sections
     .flatMap((section) => [section.heading ? `## ${section.heading}` : [], section.blocks.map(proseOf)].flat())
     .join("\n\n");
-  return { ...item, plan, text, statements, found: citedSources(report).map(corpusId), declined: false };
+  return { ...item, plan, markdown, text, statements, found: citedSources(report).map(corpusId), declined: false };
 }
 
 function proseOf(block: Report["sections"][number]["blocks"][number]): string {
@@ -122,7 +123,7 @@ function byCode(written: Written): Marks {
 
 const NOTHING_WRITTEN = { statements: [], covered: [], declines: true, answer: "wrong" as const };
 
-async function audit(run: Run, judge: Models, written: Written): Promise<Marks> {
+async function audit(run: Run, judge: Judge, written: Written): Promise<Marks> {
   const { question: topic, plan, answers, answerable, text, statements } = written;
   const verdict = written.declined
     ? NOTHING_WRITTEN
@@ -147,7 +148,7 @@ async function audit(run: Run, judge: Models, written: Written): Promise<Marks> 
   };
 }
 
-async function prefer(run: Run, judge: Models, { arm, id, output }: Trial<Written>, all: Trial<Written>[]) {
+async function prefer(run: Run, judge: Judge, { arm, id, output }: Trial<Written>, all: Trial<Written>[]) {
   const { against, preference: isAsked } = RESEARCH_ARMS[arm] ?? {};
   const rival = isAsked && all.find((other) => other.id === id && other.arm === against);
   if (!rival) return {};

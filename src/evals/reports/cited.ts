@@ -1,0 +1,120 @@
+// The one form in which every arm's report is judged: Markdown with markers such as [2], and the files behind them.
+import { existsSync, realpathSync, statSync } from "node:fs";
+import { join, relative, resolve, sep } from "node:path";
+import { unescape as decodePercents } from "node:querystring";
+import { fileURLToPath } from "node:url";
+import { z } from "zod";
+import type { Block, Report, Sentence } from "../../report/types.ts";
+import { bullets, paragraphs } from "../../text.ts";
+
+export const CitedSource = z.object({
+  number: z.int().min(1),
+  file: z.string().describe("Its path from the folder."),
+  page: z.int().min(1).optional().describe("For a PDF."),
+  section: z.string().optional(),
+});
+export type CitedSource = z.infer<typeof CitedSource>;
+
+export interface CitedReport {
+  text: string;
+  sources: CitedSource[];
+}
+
+export const isPdf = (file: string): boolean => /\.pdf$/i.test(file);
+
+/** A model wrote the name, so only a file that really lies in the corpus counts. */
+export function isInCorpus(corpus: string, file: string): boolean {
+  const path = resolve(corpus, file);
+  return existsSync(path) && realpathSync(path).startsWith(realpathSync(corpus) + sep) && statSync(path).isFile();
+}
+
+export function sourceLabel({ number, file, page, section }: CitedSource): string {
+  return [`[${number}] ${file}`, page && `p. ${page}`, section].filter(Boolean).join(", ");
+}
+
+export function withSources({ text, sources }: CitedReport): string {
+  return paragraphs(text, sources.length > 0 && `## Sources\n\n${bullets(sources.map(sourceLabel))}`);
+}
+
+/** Leaves out the report's account of its own checks, which would tell the judge who wrote it and what to think. */
+export function citedFrom(report: Report, corpus: string): CitedReport {
+  const sources: CitedSource[] = [];
+  const sections = new Map<CitedSource, Set<string>>();
+
+  function numberOf(passageId: string): number[] {
+    const passage = report.passages.find(({ id }) => id === passageId);
+    const url = report.sources.find(({ id }) => id === passage?.sourceId)?.url;
+    if (!passage || !url) return [];
+    const [file, page] = [fileOf(url, corpus), passage.page];
+    const known = sources.find((source) => source.file === file && source.page === page);
+    const source = known ?? { number: sources.length + 1, file, page };
+    if (!known) sources.push(source);
+    if (passage.location && !page) sections.set(source, (sections.get(source) ?? new Set()).add(passage.location));
+    return [source.number];
+  }
+  const markersOf = ({ passageIds }: Sentence) =>
+    [...new Set(passageIds.flatMap(numberOf))].map((number) => `[${number}]`).join("");
+
+  const text = paragraphs(
+    `# ${report.title}`,
+    ...report.notices,
+    ...report.sections.flatMap(({ heading, sub, blocks }) => [
+      heading && `${sub ? "###" : "##"} ${heading}`,
+      ...blocks.map((block) => blockText(block, markersOf)),
+    ]),
+    report.gaps.length > 0 && `## ${report.labels.gaps}\n\n${bullets(report.gaps)}`,
+  );
+  return {
+    text,
+    sources: sources.map((it) => ({ ...it, section: [...(sections.get(it) ?? [])].join("; ") || undefined })),
+  };
+}
+
+/** A web page is looked for in the corpus under its address's path, as in a copy of the site. */
+function fileOf(url: string, corpus: string): string {
+  if (url.startsWith("file:")) {
+    const path = fileURLToPath(url);
+    return relative(corpus, existsSync(path) ? realpathSync(path) : path);
+  }
+  const path = decodePercents(new URL(url).pathname).replace(/^\//, "");
+  return [path, join(path, "index.html")].find((file) => isInCorpus(corpus, file)) ?? url;
+}
+
+function blockText(block: Block, markersOf: (sentence: Sentence) => string): string {
+  const cite = (sentence: Sentence, text = sentence.text) => sentenceText(sentence, text, markersOf(sentence));
+  if (block.type === "table") {
+    const rows = block.sentences.map((row) =>
+      (row.cells ?? [row.text]).map((cell, at, all) => (at === all.length - 1 ? cite(row, cell) : cell)),
+    );
+    return [block.header, block.header.map(() => "---"), ...rows]
+      .map((cells) => `| ${cells.map((cell) => cell.replaceAll("|", "\\|")).join(" | ")} |`)
+      .join("\n");
+  }
+  if (block.type === "quote") return block.sentences.map((line) => `> ${cite(line)}`).join("\n");
+
+  const items: string[] = [];
+  for (const sentence of block.sentences) {
+    const before = block.type === "paragraph" || sentence.continues ? items.pop() : undefined;
+    items.push(before === undefined ? cite(sentence) : `${before}${before.endsWith("\n") ? "" : " "}${cite(sentence)}`);
+  }
+  if (block.type === "paragraph") return items.join("").trim();
+  const signed = items.map((item, at) => {
+    const sign = block.ordered ? `${at + 1}. ` : "- ";
+    return sign + item.trim().replaceAll("\n", `\n${" ".repeat(sign.length)}`);
+  });
+  return signed.join("\n");
+}
+
+function sentenceText({ code, basis, formula, verdict }: Sentence, text: string, markers: string): string {
+  if (code) {
+    const fence = text.includes("```") ? "~~~~" : "```";
+    return `\n\n${fence}${code.language ?? ""}\n${text}\n${fence}\n${markers}\n\n`;
+  }
+  const remarks = [
+    formula && `(\`${formula}\`)`,
+    basis === "reasoned" && "(reasoning)",
+    verdict === "unchecked" && "(unchecked)",
+  ];
+  const stop = /[.:]$/.exec(text)?.[0] ?? "";
+  return [text.slice(0, text.length - stop.length), ...remarks, markers].filter(Boolean).join(" ") + stop;
+}
