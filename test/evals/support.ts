@@ -14,8 +14,8 @@ import { tempFolder } from "../support/folders.ts";
 import { startModelServer } from "../support/model-server.ts";
 import { researchScript } from "../support/research-model.ts";
 
-const dataIn = (prompt, name) => prompt.split(`<data source="${name}">\n`)[1]?.split("\n</data>")[0] ?? "";
-const linesIn = (prompt, name) =>
+export const dataIn = (prompt, name) => prompt.split(`<data source="${name}">\n`)[1]?.split("\n</data>")[0] ?? "";
+export const linesIn = (prompt, name) =>
   [...dataIn(prompt, name).matchAll(/^(\d+)\. (.*)$/gm)].map(([, n, text]) => ({ n: Number(n), text }));
 const holds = (text, part) => termsOf(part).every((term) => termsOf(text).includes(term));
 
