@@ -4,4 +4,7 @@ const digest = (...parts: string[]): string => hashOf(parts).slice(0, 12);
 
 export const sourceId = (url: string): string => `s${digest(url)}`;
 
-export const passageId = (source: string, text: string): string => `p${digest(source, text)}`;
+/** The same words under another heading, or on another page, are other evidence. */
+export function passageId(source: string, { text, location = "" }: { text: string; location?: string }): string {
+  return `p${digest(source, location, text)}`;
+}

@@ -1,11 +1,19 @@
 import { remembered } from "../remembered.ts";
 import { passageId } from "./ids.ts";
-import type { Block, Document, Passage } from "./types.ts";
+import { isTable } from "./tables.ts";
+import type { Block, Document, DocumentPassage, Source } from "./types.ts";
 
 /** A passage is about a paragraph: enough to stand alone as evidence, and short enough to quote. */
 const LONGEST = 1000;
 /** Blocks shorter than this take in the one that follows. */
 const SHORTEST = 280;
+/** An example stays whole, with the words that introduce it. */
+const LONGEST_EXAMPLE = 2500;
+const LONGEST_TABLE = 2500;
+/** A table that is kept as it was laid out has no header to repeat, so a page of it stays whole. */
+const LONGEST_LAYOUT = 8000;
+/** Headings of this level and deeper are the terms that a manual defines. */
+const TERM_LEVEL = 7;
 
 /** Places to cut, best first: a sentence's end, a line's end, a clause's end, a space. */
 const CUTS = [
@@ -15,58 +23,103 @@ const CUTS = [
   /\s/g,
 ];
 
-export type PassageText = Omit<Passage, "id" | "sourceId">;
+export type PassageText = Omit<DocumentPassage, "id" | "sourceId">;
+type Heading = Pick<Block, "text" | "anchor"> & { level: number };
 
-/** The researchers of a run share the pages that its scout read. */
+/** The researchers of a run share the pages that it has read. */
 export const splitPassages = remembered(({ source, blocks }: Document) =>
-  identifyPassages(source.id, cutBlocks(blocks)),
+  identifyPassages(source, cutBlocks(blocks, source.title)),
 );
 
-/** Gives each text its id. A text that a source repeats is kept once. */
-export function identifyPassages(sourceId: string, texts: PassageText[]): Passage[] {
-  const passages = new Map<string, Passage>();
-  for (const text of texts) {
-    const id = passageId(sourceId, text.text);
-    if (!passages.has(id)) passages.set(id, { id, sourceId, ...text });
-  }
-  return [...passages.values()];
+export function identifyPassages({ id: sourceId }: Pick<Source, "id">, texts: PassageText[]): DocumentPassage[] {
+  return texts.map((text) => ({ id: passageId(sourceId, text), sourceId, ...text }));
 }
 
-/** A passage never spans pages or headings, and a table stands apart from the prose around it. */
-export function cutBlocks(all: Block[]): PassageText[] {
-  const blocks = all.flatMap((block): Block[] =>
-    block.caption ? [{ type: "text", text: block.caption, page: block.page }, block] : [block],
-  );
+/** Cuts a document into passages, each with its place. None spans pages or headings, and a table stands apart. */
+export function cutBlocks(blocks: Block[], title: string): PassageText[] {
   const passages: PassageText[] = [];
-  let heading: string | undefined;
-  let unused: string[] = [];
-  let open: PassageText | undefined;
-  for (const [index, { type, text: block, page }] of blocks.entries()) {
-    if (type === "heading" || page !== open?.page) open = undefined;
-    const endsPage = index === blocks.length - 1 || blocks[index + 1]?.page !== page;
-    // A heading with no text under it would be lost, so it stands as text: at a page's end, or third in a row.
-    if (type === "heading" && !endsPage && unused.length < 2) {
-      heading = [...unused, block].join(" › ");
-      // The opening heading is the title, which the source already carries.
-      if (index > 0) unused.push(block);
+  let above: Heading[] = [];
+  /** Ids of the headings that no passage has followed yet. */
+  let anchors: string[] = [];
+  let open: { passage: PassageText; place?: string } | undefined;
+
+  for (const block of withEmptyHeadingsMerged(blocks)) {
+    const { type, text, level = 1, anchor, page, place, closes } = block;
+    const ends = Math.min(closes ?? Infinity, type === "heading" ? level : Infinity);
+    if (ends < Infinity) [above, open] = [above.filter((heading) => heading.level < ends), undefined];
+    anchors.push(...block.anchors);
+    if (type === "heading") {
+      above.push({ text, level, anchor });
       continue;
     }
-    unused = [];
-    const table = type === "table";
-    if (open && !table && belongTogether(open.text, block)) {
-      open.text += `\n\n${block}`;
-      continue;
+    if (open && open.passage.page === page && open.place === place && belongTogether(open.passage.text, block)) {
+      open.passage.text += `\n\n${text}`;
+      addDetails(open.passage, block, anchors);
+    } else {
+      for (const piece of piecesOf(block)) {
+        const passage = { text: piece, position: passages.length, ...placeOf(block, above, title) };
+        passages.push(passage);
+        addDetails(passage, block, anchors.splice(0));
+        open = type === "table" ? undefined : { passage, place };
+      }
     }
-    for (const text of table ? cutTable(block) : cutProse(block)) {
-      passages.push({ text, ...(page && { page }), ...(heading && { heading }) });
-    }
-    open = table ? undefined : passages.at(-1);
+    anchors = [];
   }
   return passages;
 }
 
-function belongTogether(text: string, next: string): boolean {
-  return (text.length < SHORTEST || text.endsWith(":")) && text.length + next.length < LONGEST;
+/** A heading with nothing under it would be lost. Terms that share a definition are joined, and any other becomes text. */
+function withEmptyHeadingsMerged(blocks: Block[]): (Block & { anchors: string[] })[] {
+  const merged: (Block & { anchors: string[] })[] = [];
+  for (const block of [...blocks, undefined]) {
+    const last = merged.at(-1);
+    const anchors = block?.anchor ? [block.anchor] : [];
+    const [lastLevel, level] = [last?.level ?? 1, block?.type === "heading" ? (block.level ?? 1) : Infinity];
+    if (block && last?.type === "heading" && level === lastLevel && level >= TERM_LEVEL) {
+      last.text += `, ${block.text}`;
+      last.anchors.push(...anchors);
+      continue;
+    }
+    if (last?.type === "heading" && (!block || Math.min(level, block.closes ?? Infinity) <= lastLevel)) {
+      Object.assign(last, { type: "text", closes: lastLevel });
+    }
+    if (block) merged.push({ ...block, anchors });
+  }
+  return merged;
+}
+
+function placeOf({ page, place, anchor: own }: Block, above: Heading[], title: string): Partial<PassageText> {
+  // The source already carries its title.
+  const headings = above.map(({ text }) => text).filter((text, depth) => depth > 0 || !title.includes(text));
+  const nearest = headings.at(-1);
+  const location = page ? `p. ${page}` : (place ?? (nearest && `§ ${nearest}`));
+  const anchor = own ?? (nearest && above.findLast((heading) => heading.anchor)?.anchor);
+  return {
+    ...(page && { page }),
+    ...(nearest && { heading: headings.join(" › ") }),
+    ...(location && { location }),
+    ...(anchor && { anchor }),
+  };
+}
+
+function addDetails(passage: PassageText, { links = [], ocr }: Block, anchors: string[]): void {
+  const own = links.filter(({ text }) => passage.text.includes(text));
+  if (own.length > 0) passage.links = [...(passage.links ?? []), ...own];
+  if (anchors.length > 0) passage.anchors = [...(passage.anchors ?? []), ...anchors];
+  if (ocr) passage.ocr = true;
+}
+
+function belongTogether(text: string, next: Block): boolean {
+  const length = text.length + next.text.length;
+  if (next.type === "code") return length < LONGEST_EXAMPLE;
+  return next.type !== "table" && (text.length < SHORTEST || text.endsWith(":")) && length < LONGEST;
+}
+
+function piecesOf({ type, text, caption }: Block): string[] {
+  if (type === "code") return cutLines(text.split("\n"), LONGEST_EXAMPLE);
+  if (type !== "table") return cutProse(text);
+  const pieces = isTable(text) ? cutTable(text) : cutLines(text.split("\n"), LONGEST_LAYOUT);
+  return caption ? pieces.map((piece) => `${caption}\n\n${piece}`) : pieces;
 }
 
 function cutProse(text: string): string[] {
@@ -94,17 +147,16 @@ function lastCut(text: string): number {
 function cutTable(table: string): string[] {
   const [names, rule, ...rows] = table.split("\n");
   const header = `${names}\n${rule}`;
-  const hugeRow = 8 * LONGEST;
-  if (header.length > hugeRow) return cutProse(table);
-  const room = Math.max(LONGEST - header.length, header.length);
-  const bodies: string[] = [];
-  let body = "";
-  for (const row of rows.flatMap((line) => (line.length > hugeRow ? cutProse(line) : line))) {
-    if (body && body.length + row.length >= room) {
-      bodies.push(body);
-      body = "";
-    }
-    body += `\n${row}`;
+  if (header.length > LONGEST_LAYOUT || rows.length === 0) return cutProse(table);
+  return cutLines(rows, Math.max(LONGEST_TABLE - header.length, header.length)).map((body) => `${header}\n${body}`);
+}
+
+function cutLines(lines: string[], room: number): string[] {
+  const pieces: string[] = [];
+  for (const line of lines.flatMap((whole) => (whole.length > LONGEST_LAYOUT ? cutProse(whole) : whole))) {
+    const last = pieces.at(-1);
+    if (last !== undefined && last.length + line.length < room) pieces[pieces.length - 1] = `${last}\n${line}`;
+    else pieces.push(line);
   }
-  return [...bodies, body].map((rowsText) => header + rowsText);
+  return pieces;
 }

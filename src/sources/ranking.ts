@@ -1,4 +1,4 @@
-import { addToGroup } from "../lists.ts";
+import { addToGroup, sum } from "../lists.ts";
 import { remembered } from "../remembered.ts";
 import { termsOf } from "./terms.ts";
 import type { Passage } from "./types.ts";
@@ -9,6 +9,9 @@ const LENGTH_PENALTY = 0.75;
 const TITLE_WEIGHT = 2;
 const PROXIMITY_WEIGHT = 0.25;
 const PROXIMITY_WINDOW = 3;
+const MOST_EXACT_WORDS = 8;
+
+type PassageWords = Pick<Passage, "heading" | "text">;
 
 /** Each term of a query with its weight, in the query's order. */
 export type Weights = Map<string, number>;
@@ -70,11 +73,39 @@ function meetings(first: number[], second: number[]): number {
   }).length;
 }
 
-/** The passages that share a term with the query, best first. Ties keep their order. */
-export function rankPassages<P extends Passage>(
+/** Matches the text as it is written, whatever its case and spacing. */
+export function literalPattern(text: string, { wholeWord = false } = {}): RegExp {
+  const literal = text
+    .trim()
+    .replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&")
+    .replace(/\s+/g, "\\s+");
+  return new RegExp(wholeWord ? `(?<![\\w])${literal}(?![\\w+#]|\\.\\d)` : literal, "iu");
+}
+
+/** The words of a query whose symbols matter, such as `C++`, `.NET`, `max_size`, `--force` or `3.10.2`. Terms drop those. */
+export function exactWords(query: string): { word: string; pattern: RegExp }[] {
+  const words = query.match(/(?<![\w.-])(?:\w+(?:[._:/]+\w+)+|[a-z]\w*(?:\+\+|#)|(?:\.|--)[a-z][\w-]*)/gi) ?? [];
+  return [...new Set(words)]
+    .slice(0, MOST_EXACT_WORDS)
+    .map((word) => ({ word, pattern: literalPattern(word, { wholeWord: true }) }));
+}
+
+/** What holding the query's exact words adds to a score: as much as their terms could, so that no decoy outranks them. */
+export function exactBonus(words: ReturnType<typeof exactWords>, weights: Weights, passages: PassageWords[]): number {
+  const held = words.filter(({ pattern }) => passages.some((passage) => holds(passage, pattern)));
+  const weightOf = (word: string): number => sum(termsOf(word).map((term) => weights.get(term) ?? 0));
+  return sum(held.map(({ word }) => (SATURATION + 1) * (weightOf(word) || 1)));
+}
+
+export const holds = ({ heading = "", text }: PassageWords, pattern: RegExp): boolean =>
+  pattern.test(text) || pattern.test(heading);
+
+/** The passages that share a term with the query, best first. Terms are weighed among these, unless `weights` are given. */
+export function rankPassages<P extends PassageWords>(
   query: string,
   passages: P[],
   limit: number,
+  given?: Weights,
 ): (P & { score: number })[] {
   const holders = new Map(termsOf(query).map((term) => [term, 0]));
   const texts = passages.map((passage) => {
@@ -84,17 +115,21 @@ export function rankPassages<P extends Passage>(
   for (const { places } of texts) {
     for (const term of places.keys()) holders.set(term, (holders.get(term) ?? 0) + 1);
   }
-  const weights = new Map([...holders].map(([term, count]) => [term, rarity(count, texts.length)]));
-  const averageLength = texts.reduce((sum, { text }) => sum + text.body.length, 0) / texts.length;
+  const weights = given ?? new Map([...holders].map(([term, count]) => [term, rarity(count, texts.length)]));
+  const averageLength = sum(texts.map(({ text }) => text.body.length)) / texts.length;
+  const exact = exactWords(query);
   return texts
-    .map(({ passage, text, places }) => ({ passage, score: relevance(weights, text, averageLength, places) }))
+    .map(({ passage, text, places }) => ({
+      passage,
+      score: relevance(weights, text, averageLength, places) + exactBonus(exact, weights, [passage]),
+    }))
     .filter(({ score }) => score > 0)
     .sort((a, b) => b.score - a.score)
     .slice(0, limit)
     .map(({ passage, score }) => ({ ...passage, score }));
 }
 
-/** A run puts several queries to the same passages. */
-const analyse = remembered(
-  ({ heading = "", text }: Passage): Analysed => ({ title: termsOf(heading), body: termsOf(text) }),
-);
+/** A run puts several queries to the same passages. The nearest two headings count as a passage's title. */
+const analyse = remembered(({ heading = "", text }: PassageWords): Analysed => {
+  return { title: termsOf(heading.split(" › ").slice(-2).join(" ")), body: termsOf(text) };
+});

@@ -57,7 +57,7 @@ export interface Document {
 }
 
 export interface Passage {
-  /** Derived from the source and the text. */
+  /** Derived from the source, the place and the text. */
   id: string;
   sourceId: string;
   text: string;
@@ -70,6 +70,16 @@ export interface Passage {
   anchor?: string;
   /** Some of its text was recognised in a picture. */
   ocr?: boolean;
+  /** Its order in the document. */
+  position?: number;
+}
+
+/** A passage in its document, with what it takes to move around there. */
+export interface DocumentPassage extends Passage {
+  position: number;
+  links?: Link[];
+  /** Every fragment that leads into it. */
+  anchors?: string[];
 }
 
 interface ScoredPassage extends Passage {
@@ -99,9 +109,22 @@ export interface LibrarySummary {
   skipped: number;
 }
 
+export interface SearchScope {
+  /** Only these of the library's `files`. */
+  among?: Source[];
+  /** Also brings documents that the best ones name or resemble. It is for a caller that cannot search again. */
+  widen?: boolean;
+}
+
 export interface Library {
+  /** Every document that was read and is not excluded, by path. */
+  files: Source[];
   /** Best first, one hit per document, with copies of one text counted once. */
-  search(query: string, limit: number): LibraryHit[];
+  search(query: string, limit: number, scope?: SearchScope): LibraryHit[];
+  /** The passages that hold this text, whatever its case and spacing. */
+  find(text: string, among?: Source[]): LibraryHit[];
+  /** All the passages of one of `files`, in order. */
+  passagesOf(file: Source): DocumentPassage[];
   summary: LibrarySummary;
   close(): void;
 }

@@ -11,7 +11,10 @@ import { startWebServer } from "../support/web-server.ts";
 async function open(paths, home = tempFolder(), uploads = []) {
   const library = await openLibrary({ paths, uploads }, { CONDUCTOR_HOME: home });
   onTestFinished(library.close);
-  return { ...library, names: (query) => library.search(query, 20).map((hit) => basename(hit.source.url)) };
+  return {
+    ...library,
+    names: (query) => library.search(query, 20, { widen: true }).map((hit) => basename(hit.source.url)),
+  };
 }
 const indexFile = (home) => join(home, "index", readdirSync(join(home, "index"))[0], "index.db");
 

@@ -5,10 +5,10 @@ import { splitPassages } from "../../src/sources/passages.ts";
 import { rankPassages } from "../../src/sources/ranking.ts";
 import { tableText } from "../../src/sources/tables.ts";
 
-const split = (blocks, id = "s1") => splitPassages({ source: { id, url: "upload:a", title: "A" }, blocks });
+const split = (blocks, id = "s1") => splitPassages({ source: { id, url: "upload:a", title: "Title" }, blocks });
 
 describe("passages", () => {
-  it("carry their page and heading, and ids that depend only on source and text", () => {
+  it("carry their page and heading, and ids that depend only on source, place and text", () => {
     const blocks = [
       ...["Title", "Sea", "Tides"].map((text, index) => ({ type: "heading", text, level: index + 1, page: 1 })),
       { type: "text", text: "They rise.", page: 1 },
@@ -19,8 +19,41 @@ describe("passages", () => {
       { text: "They rise.", page: 1, heading: "Sea › Tides" },
       { text: "They fall.", page: 2, heading: "Sea › Tides" },
     ]);
-    expect(split([{ text: "They fall." }])[0].id).toBe(passages[1].id);
+    expect(split([{ text: "They fall.", page: 2 }])[0].id).toBe(passages[1].id);
     expect(split(blocks, "s2")[1].id).not.toBe(passages[1].id);
+  });
+
+  it("name their section or term, and lead to its anchor", () => {
+    const heading = (text, level, anchor) => ({ type: "heading", text, level, anchor });
+    const passages = split([
+      heading("Title", 1, "top"),
+      { type: "text", text: "A tool." },
+      heading("Options", 2, "options"),
+      heading("-f", 7, "f"),
+      heading("--force", 7, "force"),
+      { type: "text", text: "Overwrites, like this:" },
+      { type: "code", text: "tool -f\n\n  --now" },
+      { type: "text", text: "Options may be joined.", closes: 7 },
+      heading("See also", 2, "also"),
+    ]);
+    expect(passages.map(({ text, location, anchor, anchors }) => ({ text, location, anchor, anchors }))).toEqual([
+      { text: "A tool.", anchors: ["top"] },
+      {
+        text: "Overwrites, like this:\n\ntool -f\n\n  --now",
+        location: "§ -f, --force",
+        anchor: "f",
+        anchors: ["options", "f", "force"],
+      },
+      { text: "Options may be joined.", location: "§ Options", anchor: "options" },
+      { text: "See also", anchor: "also", anchors: ["also"] },
+    ]);
+  });
+
+  it("keep a table's caption with every piece, and a laid-out table whole", () => {
+    const layout = Array.from({ length: 80 }, (_, n) => `Line ${n}      1,200      1,350      1,410`).join("\n");
+    expect(split([{ type: "table", text: layout, caption: "Sales, in millions", page: 7 }])).toMatchObject([
+      { text: `Sales, in millions\n\n${layout}`, location: "p. 7" },
+    ]);
   });
 
   it("end at sentences, with or without spaces", () => {
@@ -50,7 +83,7 @@ describe("passages", () => {
   it("repeat a table's header in every piece of it", () => {
     const rows = Array.from({ length: 300 }, (_, n) => [`Port ${n}`, String(n)]);
     const passages = split([{ type: "table", text: tableText([["Port", "Height"], ...rows]) }]);
-    expect(passages.length).toBeGreaterThan(3);
+    expect(passages.length).toBeGreaterThan(2);
     for (const { text } of passages) expect(text).toMatch(/^\| Port \| Height \|\n\| --- \| --- \|\n\| Port \d/);
     expect(passages.flatMap(({ text }) => text.split("\n").slice(2))).toHaveLength(300);
   });

@@ -55,7 +55,7 @@ async function search(query: string, options: Options): Promise<void> {
 async function searchDocuments(query: string, paths: string[], limit: number, settings: Settings): Promise<Result[]> {
   const { openLibrary } = await import("../../sources/local/library.ts");
   const library = await openLibrary({ paths }, settings);
-  const hits = library.search(query, limit);
+  const hits = library.search(query, limit, { widen: true });
   library.close();
 
   const { found, read, unreadable, scanned } = library.summary;

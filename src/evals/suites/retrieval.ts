@@ -14,7 +14,7 @@ export const retrievalSuite: Suite<Output, "recall@5"> = {
     const library = await context.library?.();
     const trials: Trial<Output>[] = [];
     for (const { id, question, gold_ids } of cases.questions.filter((item) => item.gold_ids.length > 0)) {
-      const search = () => (library?.search(question, 5) ?? []).map(({ source }) => corpusId(source));
+      const search = () => (library?.search(question, 5, { widen: true }) ?? []).map(({ source }) => corpusId(source));
       trials.push(await trial(run, { arm: SHIPPED, id }, () => ({ question, gold_ids, found: search() })));
     }
     return trials;

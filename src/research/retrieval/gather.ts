@@ -60,7 +60,7 @@ function withTopic(task: Task, { input }: Context): string[] {
 
 async function fromFiles(task: Task, context: Context): Promise<Found> {
   const library = await context.library?.();
-  const search = (text: string): LibraryHit[] => library?.search(text, DOCUMENTS_PER_QUERY) ?? [];
+  const search = (text: string): LibraryHit[] => library?.search(text, DOCUMENTS_PER_QUERY, { widen: true }) ?? [];
   // With no plan the topic is the question, and the files can take all of it where a web query is cut short.
   const texts = context.models || context.input.questions ? withTopic(task, context) : [context.input.topic];
   return { hitLists: orElse(texts.map(search), () => search(context.input.topic)), read: [], missed: [], failures: [] };

@@ -1,5 +1,6 @@
 import { sum } from "../../lists.ts";
 import { type Analysed, rarity, relevance, type Weights } from "../ranking.ts";
+import { termsOf } from "../terms.ts";
 import { fileOf, type IndexStore, type Section } from "./index-store.ts";
 import { analyseSection } from "./sections.ts";
 
@@ -8,14 +9,22 @@ export interface Candidate extends Section, Analysed {}
 export type Scored = [candidate: Candidate, score: number];
 
 const MOST_MATCHES = 5000;
+const MOST_HOLDERS = 300;
 const SECTIONS_PER_DOCUMENT = 6;
 /** A name that many documents go by, such as "README", points to none of them. */
 const MOST_NAMESAKES = 4;
 
 export type Corpus = ReturnType<typeof corpusOf>;
 
+/** An index, and the ids of the files in it that a search may return. With no ids, all. */
+export interface Searched {
+  store: IndexStore;
+  files?: number[];
+}
+
 /** Several stores as one collection, for the length of one search. A section is always the same object. */
-export function corpusOf(stores: IndexStore[]) {
+export function corpusOf(searched: Searched[]) {
+  const stores = searched.map(({ store }) => store);
   const sizes = stores.map((store) => store.size());
   const sections = sum(sizes.map((size) => size.sections));
   const averageLength = sum(sizes.map((size) => size.length)) / sections;
@@ -46,21 +55,33 @@ export function corpusOf(stores: IndexStore[]) {
     /** The best few sections of the `documents` documents that match best, so that one book cannot crowd out the rest. */
     matching(terms: string[], documents: number): Candidate[] {
       if (terms.length === 0) return [];
-      return stores.flatMap((store) => {
+      return searched.flatMap(({ store, files }) => {
+        const ids = store.matching(terms, MOST_MATCHES, files);
+        // Where few documents match, each may fill more of the results.
+        const each = Math.max(SECTIONS_PER_DOCUMENT, documents / new Set(ids.map(fileOf)).size);
         const taken = new Map<number, number>();
-        return store.matching(terms, MOST_MATCHES).flatMap((id) => {
+        return ids.flatMap((id) => {
           const count = taken.get(fileOf(id)) ?? 0;
-          if (count === 0 ? taken.size >= documents : count >= SECTIONS_PER_DOCUMENT) return [];
+          if (count === 0 ? taken.size >= documents : count >= each) return [];
           taken.set(fileOf(id), count + 1);
           return load(store, id);
         });
       });
     },
 
+    /** Sections that may hold the text, for the caller to check. SQLite folds the case of ASCII alone; terms do the rest. */
+    holding(text: string, { wholeWords = false } = {}): Candidate[] {
+      const terms = wholeWords || /(?![!-~])\p{Cased}/u.test(text) ? termsOf(text) : [];
+      const pieces = text.match(/(?:[!-~]|[^\s\p{Cased}])+/gu) ?? [];
+      return searched.flatMap(({ store, files }) =>
+        store.holding(pieces, terms, MOST_HOLDERS, files).flatMap((id) => load(store, id)),
+      );
+    },
+
     /** The opening section of each document that goes by one of the names. */
     named(names: string[]): { name: string; candidate: Candidate }[] {
-      return stores.flatMap((store) => {
-        const found = store.named(names);
+      return searched.flatMap(({ store, files }) => {
+        const found = store.named(names).filter(([id]) => files?.includes(fileOf(id)) ?? true);
         const namesakes = new Map<string, number>();
         for (const [, name] of found) namesakes.set(name, (namesakes.get(name) ?? 0) + 1);
         return found

@@ -7,7 +7,7 @@ import { VERSION } from "../../package.ts";
 import type { Settings } from "../../settings.ts";
 import { readFileDocument } from "../read/file.ts";
 import { isLocked } from "./database.ts";
-import { type IndexStore, openIndexStore } from "./index-store.ts";
+import { type IndexStore, openIndexStore, SCHEMA } from "./index-store.ts";
 import { refresh } from "./refresh.ts";
 
 const UNUSED_INDEX_MS = 30 * 24 * 3600 * 1000;
@@ -16,7 +16,7 @@ const ATTEMPTS = 5;
 /** Each set of paths has an index of its own, so no search can return, or be swayed by, a document outside them. */
 export function indexFolder(roots: string[], settings: Settings): string {
   const indexes = join(settings.CONDUCTOR_HOME, "index");
-  const folder = join(indexes, hashOf([VERSION, roots]));
+  const folder = join(indexes, hashOf([VERSION, SCHEMA, roots]));
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   utimesSync(folder, new Date(), new Date());
   for (const other of readdirSync(indexes).map((name) => join(indexes, name))) {

@@ -1,5 +1,5 @@
 import type { PassageText } from "../passages.ts";
-import type { Document, Source } from "../types.ts";
+import type { Document, Link, Source } from "../types.ts";
 import { openDatabase } from "./database.ts";
 import { pace } from "./pace.ts";
 import { analyseSection, nameOf, sectionsOf } from "./sections.ts";
@@ -22,14 +22,20 @@ export interface Section {
 const SECTIONS_PER_FILE = 2 ** 20;
 const OF_FILE = `BETWEEN :id * ${SECTIONS_PER_FILE} AND (:id + 1) * ${SECTIONS_PER_FILE} - 1`;
 const BY_KEYS = "files WHERE key IN (SELECT value FROM json_each(?))";
+const AMONG = `(? OR rowid / ${SECTIONS_PER_FILE} IN (SELECT value FROM json_each(?)))`;
+
+/** The values for `AMONG`. With no list, every file counts. */
+const among = (files?: number[]): unknown[] => [Number(!files), JSON.stringify(files ?? [])];
+const joined = (terms: string[], operator: "AND" | "OR"): string =>
+  terms.map((term) => `"${term}"`).join(` ${operator} `);
 
 // Terms arrive already stemmed and separated by spaces, so the plainest tokenizer will do.
-const SCHEMA = `
+export const SCHEMA = `
   CREATE TABLE IF NOT EXISTS files (
     id INTEGER PRIMARY KEY AUTOINCREMENT, key TEXT UNIQUE, stamp TEXT, error TEXT, scanned TEXT,
     source TEXT, name TEXT, sections INTEGER, length INTEGER);
   CREATE INDEX IF NOT EXISTS files_by_name ON files (name);
-  CREATE TABLE IF NOT EXISTS sections (id INTEGER PRIMARY KEY, passages TEXT);
+  CREATE TABLE IF NOT EXISTS sections (id INTEGER PRIMARY KEY, passages TEXT, links TEXT);
   CREATE VIRTUAL TABLE IF NOT EXISTS terms USING fts5(title, body, tokenize=ascii, content='', contentless_delete=1);`;
 
 export type IndexStore = ReturnType<typeof openIndexStore>;
@@ -50,7 +56,7 @@ export function openIndexStore(file: string) {
 
   async function insert({ key, stamp, error, document }: Entry): Promise<void> {
     const json = (value: unknown): string | null => (value === undefined ? null : JSON.stringify(value));
-    const sections = sectionsOf(document?.blocks ?? []);
+    const sections = document ? sectionsOf(document) : [];
     const [scanned, source] = [json(document?.scannedPages), json(document?.source)];
     const file = [key, stamp, error ?? null, scanned, source, nameOf(document?.source.title ?? ""), sections.length];
     const id = Number(prepared("INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, 0)").run(file).lastInsertRowid);
@@ -59,7 +65,13 @@ export function openIndexStore(file: string) {
     for (const [place, passages] of sections.entries()) {
       const sectionId = BigInt(id * SECTIONS_PER_FILE + place);
       const { title, body } = analyseSection(document.source, passages);
-      prepared("INSERT INTO sections VALUES (?, ?)").run([sectionId, JSON.stringify(passages)]);
+      // Links stand apart, since a search neither reads nor matches them.
+      const texts = JSON.stringify(passages.map(({ links: _, ...passage }) => passage));
+      prepared("INSERT INTO sections VALUES (?, ?, ?)").run([
+        sectionId,
+        texts,
+        json(passages.map(({ links }) => links)),
+      ]);
       prepared("INSERT INTO terms (rowid, title, body) VALUES (?, ?, ?)").run([
         sectionId,
         title.join(" "),
@@ -102,9 +114,42 @@ export function openIndexStore(file: string) {
       select<number[]>("n", "(SELECT count(*) AS n FROM terms WHERE terms MATCH ?)", `"${term}"`)[0]?.[0] ?? 0,
 
     /** Ids of the sections that hold any of the terms, roughly best first. */
-    matching(terms: string[], limit: number): number[] {
-      const best = "(SELECT rowid AS id FROM terms WHERE terms MATCH ? ORDER BY bm25(terms, 2, 1) LIMIT ?)";
-      return select<[number]>("id", best, terms.map((term) => `"${term}"`).join(" OR "), limit).flat();
+    matching(terms: string[], limit: number, files?: number[]): number[] {
+      const best = `(SELECT rowid AS id FROM terms WHERE terms MATCH ? AND ${AMONG} ORDER BY bm25(terms, 2, 1) LIMIT ?)`;
+      return select<[number]>("id", best, joined(terms, "OR"), ...among(files), limit).flat();
+    },
+
+    /** Ids of the sections whose text holds all the pieces in order, in either case. `terms` only make it quicker. */
+    holding(pieces: string[], terms: string[], limit: number, files?: number[]): number[] {
+      const stored = pieces.map((piece) =>
+        JSON.stringify(piece)
+          .slice(1, -1)
+          .replace(/[\\%_]/g, "\\$&"),
+      );
+      const narrowed = terms.length > 0 ? "id IN (SELECT rowid FROM terms WHERE terms MATCH ?)" : "? = ''";
+      const found = `(SELECT id FROM sections WHERE ${narrowed} AND ${AMONG} AND passages LIKE ? ESCAPE '\\' LIMIT ?)`;
+      return select<[number]>(
+        "id",
+        found,
+        joined(terms, "AND"),
+        ...among(files),
+        `%${stored.join("%")}%`,
+        limit,
+      ).flat();
+    },
+
+    files: () => select<[id: number, source: Source]>("id, json(source)", "files WHERE source NOT NULL"),
+
+    passagesOf(file: number): PassageText[] {
+      const range = [file * SECTIONS_PER_FILE, (file + 1) * SECTIONS_PER_FILE - 1];
+      const rows = select<[PassageText[], (Link[] | null)[]]>(
+        "json(passages), json(links)",
+        "sections WHERE id BETWEEN ? AND ?",
+        ...range,
+      );
+      return rows.flatMap(([passages, links]) =>
+        passages.map((passage, index) => ({ ...passage, links: links[index] ?? undefined })),
+      );
     },
 
     /** The first section of each document that goes by one of the names. */
@@ -114,8 +159,8 @@ export function openIndexStore(file: string) {
     },
 
     section(id: number): Section | undefined {
-      const joined = `sections JOIN files ON files.id = sections.id / ${SECTIONS_PER_FILE} WHERE sections.id = ?`;
-      const [row] = select<[Source, PassageText[]]>("json(source), json(passages)", joined, id);
+      const withFile = `sections JOIN files ON files.id = sections.id / ${SECTIONS_PER_FILE} WHERE sections.id = ?`;
+      const [row] = select<[Source, PassageText[]]>("json(source), json(passages)", withFile, id);
       return row && { source: row[0], passages: row[1] };
     },
 

@@ -1,17 +1,19 @@
-import { pathToFileURL } from "node:url";
+import { fileURLToPath, pathToFileURL } from "node:url";
 import type { Settings } from "../../settings.ts";
+import { identifyPassages } from "../passages.ts";
 import { readDocument } from "../read/document.ts";
-import type { Library, LibrarySummary, Upload } from "../types.ts";
+import type { Library, LibraryHit, LibrarySummary, Source, Upload } from "../types.ts";
+import type { Searched } from "./corpus.ts";
 import { discardIfDamaged, indexFiles, indexFolder } from "./index-file.ts";
 import { type IndexStore, openIndexStore } from "./index-store.ts";
-import { resolveDocPaths } from "./paths.ts";
+import { isExcludedFile, resolveDocPaths, shownPath } from "./paths.ts";
 import { refresh } from "./refresh.ts";
-import { searchStores } from "./search.ts";
+import { findInStores, searchStores } from "./search.ts";
 import { listDocuments } from "./walk.ts";
 
 /** Indexes what has changed under `paths`, and searches it together with the uploads. */
 export async function openLibrary(
-  { paths, uploads = [] }: { paths: string[]; uploads?: Upload[] },
+  { paths, uploads = [], exclude = [] }: { paths: string[]; uploads?: Upload[]; exclude?: string[] },
   settings: Settings,
 ): Promise<Library> {
   const roots = resolveDocPaths(paths).sort();
@@ -32,21 +34,50 @@ export async function openLibrary(
     scanned: problems.flatMap(([key, , pages]) => (pages ? { url: urlOf(key), pages } : [])),
     skipped: skipped.size,
   };
+  const all = stores.flatMap((store) =>
+    store.files().map(([id, source]) => ({ store, id, source: { ...source, path: pathOf(source.url, roots) } })),
+  );
+  const kept = all.filter(({ source }) => !isExcludedFile(source.path, exclude));
+  const byId = new Map(kept.map((file) => [file.source.id, file]));
+
+  function read<Found>(among: Source[] | undefined, look: (searched: Searched[]) => Found): Found {
+    const allowed = among?.flatMap(({ id }) => byId.get(id) ?? []) ?? (kept.length < all.length ? kept : undefined);
+    const searched = stores.map((store) => ({
+      store,
+      files: allowed?.filter((file) => file.store === store).map(({ id }) => id),
+    }));
+    try {
+      // The index on disk comes first, and it is the only one that others write to.
+      return stores[0] ? stores[0].inSnapshot(() => look(searched)) : look([]);
+    } catch (error) {
+      if (!folder || !discardIfDamaged(folder, error)) throw error;
+      throw new Error("The search index was damaged and has been removed. Try again, and it will be rebuilt.");
+    }
+  }
+  const withPaths = (hits: LibraryHit[]): LibraryHit[] =>
+    hits.map((hit) => ({ ...hit, source: { ...hit.source, path: pathOf(hit.source.url, roots) } }));
+
   return {
     summary,
-    search(query, limit) {
-      try {
-        // The index on disk comes first, and it is the only one that others write to.
-        return stores[0]?.inSnapshot(() => searchStores(stores, query, limit)) ?? [];
-      } catch (error) {
-        if (!folder || !discardIfDamaged(folder, error)) throw error;
-        throw new Error("The search index was damaged and has been removed. Try again, and it will be rebuilt.");
-      }
-    },
+    files: kept.map(({ source }) => source).sort((a, b) => (a.path < b.path ? -1 : 1)),
+    search: (query, limit, { among, widen } = {}) =>
+      withPaths(read(among, (searched) => searchStores(searched, query, limit, widen))),
+    find: (text, among) => withPaths(read(among, (searched) => findInStores(searched, text))),
+    passagesOf: (file) =>
+      identifyPassages(
+        file,
+        read([file], (searched) => searched.flatMap(({ store, files = [] }) => files.flatMap(store.passagesOf))),
+      ),
     close() {
       for (const store of stores.splice(0)) store.close();
     },
   };
+}
+
+function pathOf(url: string, roots: string[]): string {
+  if (url.startsWith("file:")) return shownPath(fileURLToPath(url), roots);
+  const [name = "", copy] = url.slice("upload:".length).split("#");
+  return `${decodeURIComponent(name)}${copy ? ` (${copy})` : ""}`;
 }
 
 /** Uploads belong to one run, so their text stays in memory and goes when the run is deleted. */

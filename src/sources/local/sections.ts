@@ -2,15 +2,15 @@ import { cutBlocks, type PassageText } from "../passages.ts";
 import type { Analysed } from "../ranking.ts";
 import { fileNameOf } from "../read/format.ts";
 import { termsOf } from "../terms.ts";
-import type { Block, Source } from "../types.ts";
+import type { Document, Source } from "../types.ts";
 
 /** The index ranks sections: a short document whole, and a long one about a page at a time. */
 const SECTION_LENGTH = 4000;
 
-export function sectionsOf(blocks: Block[]): PassageText[][] {
+export function sectionsOf({ blocks, source }: Document): PassageText[][] {
   const sections: PassageText[][] = [];
   let length = Infinity;
-  for (const passage of cutBlocks(blocks)) {
+  for (const passage of cutBlocks(blocks, source.title)) {
     if (length + passage.text.length > SECTION_LENGTH) {
       sections.push([]);
       length = 0;
@@ -26,7 +26,7 @@ export function analyseSection({ title, url }: Source, passages: PassageText[]):
     .replace(/\.\w+$/, "")
     .split(/[-_. ]/)
     .filter((word) => /^\p{L}+\d?$/u.test(word));
-  const headings = new Set(passages.map((passage) => passage.heading).filter((heading) => heading !== title));
+  const headings = new Set(passages.flatMap(({ heading }) => heading?.split(" › ") ?? []));
   return {
     title: termsOf(title),
     body: termsOf([...fileWords, ...headings, ...passages.map((passage) => passage.text)].join("\n")),
