@@ -73,6 +73,9 @@ export interface FeatureSummary {
   /** Measured by Conductor, never reported by a model. */
   tests: {
     passed: number;
+    /** Each failed at the start too. A summary stored without these two counts has only `failingAtStart`. */
+    failed?: number;
+    skipped?: number;
     /** Tests that failed before the change and pass after it. */
     added: string[];
     /** Tests that already failed when the build began. */

@@ -58,10 +58,13 @@ function renderFeature(feature: FeatureSummary): string {
   );
 }
 
-export function describeTests({ tests: { passed, added } }: FeatureSummary): string {
+export function describeTests({ tests }: FeatureSummary): string {
+  const { passed, added, failingAtStart, skipped = 0 } = tests;
+  const failed = tests.failed ?? failingAtStart.filter((id) => !added.includes(id)).length;
   const before =
     added.length > 0 ? `of which ${added.length} failed before the change` : "as they did before the change";
-  return `Conductor ran the tests: ${passed} passed, ${before}.`;
+  const others = [failed > 0 && `; ${failed} failed, as before the change`, skipped > 0 && `; ${skipped} skipped`];
+  return `Conductor ran the tests: ${passed} passed, ${before}${others.filter(Boolean).join("")}.`;
 }
 
 function renderChecks({ verdict, commit, summary, checks, findings }: CheckSummary): string {

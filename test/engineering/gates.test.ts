@@ -55,6 +55,7 @@ describe("tests must then pass", () => {
     ["it failed and now passes", "+a/old", "+a/old -a/new +a/guard", "+a/old +a/new +a/guard", ["a/new"]],
     ["its file did not import", "+a/old", "+a/old !b", "+a/old +b/new", ["b/new"]],
     ["it shares a file that did not compile with old tests", "+a/old", "!a", "+a/old +a/new", ["a/new"]],
+    ["a test only appears with the code, beside a file that did not import", "", "!b", "+b/new +c/made", ["b/new"]],
     ["an old failure remains", "-a/old", "-a/old -a/new", "-a/old +a/new", ["a/new"]],
   ])("a test is proven when %s", (_, start, red, green, proven) => {
     expect(passGate(evidence(start, red), results(green))).toEqual([]);
@@ -104,17 +105,19 @@ describe("a refactoring", () => {
 
 describe("what the test author claims", () => {
   const brief = { criteria: [{ id: "AC1" }], nonGoals: ["An export button"] };
-  const start = results("+a/exports +b/exports +a/imports");
+  const named = (text) => results(text).tests.map((test) => ({ ...test, id: test.id.replace("/", " > ") }));
+  const start = { tests: named("+a/exports +b/exports +a/imports") };
 
   test("a retirement names one test and a part of the brief", () => {
     const retirements = [
       { test: "imports", because: "AC1" },
-      { test: "b/exports", because: "An export button" },
+      { test: "b > exports", because: "An export button" },
     ];
     expect(retirementGate(retirements, start, brief)).toEqual([]);
-    expect(retiredIds(retirements, start)).toEqual(["a/imports", "b/exports"]);
+    expect(retiredIds(retirements, start)).toEqual(["a > imports", "b > exports"]);
     expect(retirementGate([{ test: "exports", because: "AC1" }], start, brief)).toHaveLength(1);
     expect(retirementGate([{ test: "imports", because: "It is flaky" }], start, brief)).toHaveLength(1);
+    expect(retirementGate([{ test: "mports", because: "AC1" }], start, brief)).toHaveLength(1);
   });
 
   test("every finding needs a test that failed", () => {
@@ -123,8 +126,24 @@ describe("what the test author claims", () => {
       { finding: "one", test: "escapes" },
       { finding: "two", test: "invented" },
     ];
-    const objections = regressionGate(findings, regressions, results("-a/escapes").tests);
+    const objections = regressionGate(findings, regressions, named("-a/escapes"));
     expect(objections.map(({ rule }) => rule.split(" ")[1])).toEqual(["two", "three"]);
+  });
+
+  const on = (id, path) => ({ id, title: id, replay: { steps: [{ do: "open", path }] } });
+  const uncovered = (findings, test) => {
+    const regressions = findings.map(({ id }) => ({ finding: id, test }));
+    return regressionGate(findings, regressions, named("-a.test.js/escapes")).map(({ rule }) => rule.split(" ")[1]);
+  };
+
+  test("a part of a test's id names no test", () => {
+    expect(uncovered([on("one", "/")], "test")).toEqual(["one"]);
+    expect(uncovered([on("one", "/")], "a.test.js > escapes")).toEqual([]);
+  });
+
+  test("one test covers several findings only on one page", () => {
+    const findings = [on("one", "/notes/1"), on("twin", "/notes/2?q=x"), on("other", "/export"), { id: "pageless" }];
+    expect(uncovered(findings, "escapes")).toEqual(["other", "pageless"]);
   });
 });
 
@@ -144,5 +163,6 @@ describe("review rounds", () => {
   test("a large diff is not a small change", () => {
     const file = (lines) => `diff --git a/x b/x\n--- a/x\n+++ b/x\n${"+line\n".repeat(lines)}`;
     expect([file(150), file(151), file(1).repeat(6)].map(fitsLightPath)).toEqual([true, false, false]);
+    expect(fitsLightPath(file(1) + "x;".repeat(20_000))).toBe(false);
   });
 });

@@ -58,6 +58,20 @@ describeWith(["git", "bwrap"], "the recipe", () => {
     expect(team.asked("orchestrator").at(-1).prompt).toContain("Ada has three notes");
   });
 
+  test("a test command that runs none of the tests is refused, and one that runs only some is warned of", async () => {
+    const { "package.json": _, ...files } = PROJECT;
+    const test = 'require("node:test")("loads", () => {});';
+    const repo = makeRepository({ ...files, "test/add.test.js": test, "test/more.test.js": test });
+    const team = await openTeam(repo, {
+      architect: [proposes("true"), proposes("node --test test/add.test.js")],
+      "test-author": [{ status: 401 }],
+    });
+    const { warnings } = await team.start();
+
+    expect(team.asked("architect")[1].prompt).toContain("ran no test, though there is test/add.test.js");
+    expect(JSON.stringify(warnings)).toContain("leaves out 1 test file, such as test/more.test.js");
+  });
+
   test("a set-up that keeps failing stops the build with its output, before any code is written", async () => {
     const repo = makeRepository({ "main.c": "" });
     const team = await openTeam(repo, {

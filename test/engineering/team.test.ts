@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { describeTests } from "../../src/build/render.ts";
 import { describeRework } from "../../src/build/teams/engineering/briefing.ts";
 import { describeWith } from "../support/programs.ts";
 import { makeRepository } from "../support/repository.ts";
@@ -37,7 +38,11 @@ describeWith(["git", "bwrap"], "the Engineering team", () => {
     );
     const { output } = await team.start();
 
-    expect(output.tests).toEqual({ passed: 3, added: [named("doubles"), named("refuses text")], failingAtStart: [] });
+    expect(output.tests).toMatchObject({
+      passed: 3,
+      added: [named("doubles"), named("refuses text")],
+      failingAtStart: [],
+    });
     expect(output.changedFiles).toEqual(["math.js", "test/double.test.js", "test/text.test.js"]);
     expect(output.openPoints).toEqual([named("Shift")]);
     expect(repo.git("log", "--format=%s", "HEAD..feature")).toBe("Add double");
@@ -106,8 +111,36 @@ describeWith(["git", "bwrap"], "the Engineering team", () => {
     expect(answers[1]).toContain("undid your change to math.js");
     expect(answers[2]).toMatch(/No new test fails.*removed or renamed.*newly skipped/s);
     expect(answers[3]).toContain("not a criterion's id");
-    expect(output.tests).toEqual({ passed: 1, added: [named("doubles")], failingAtStart: [named("was broken")] });
+    expect(output.tests).toMatchObject({ passed: 1, added: [named("doubles")], failingAtStart: [named("was broken")] });
     expect(output.decisions).toEqual([named('Retired the test "adds"')]);
+    // Dropping a test is no small change, whatever path was chosen.
+    expect(team.asked("code-reviewer")[0].prompt).toContain('Retired the test "adds"');
+  });
+
+  test("reviewers and the summary learn of failing tests, a gutted one and a diff that was cut", async () => {
+    const old = testFile({ "was broken": "assert.fail()", "is put off": "t.skip()" });
+    const team = await openTeam(makeRepository({ ...PROJECT, "test/old.test.js": old }), {
+      "test-author": [
+        [write("test/add.test.js", testFile({ adds: "" })), write("test/double.test.js", DOUBLE_TEST), finish()],
+      ],
+      engineer: [
+        [
+          write("math.js", DOUBLE.replace("a + b", "0")),
+          write("spec/openapi.yaml", "openapi: 3.1.0"),
+          write("src/ab-test.ts", "export {};"),
+          shell("seq 30000 > words.txt"),
+          finish(),
+        ],
+      ],
+    });
+    const { output } = await team.start();
+
+    const { prompt } = team.asked("fresh-eyes")[0];
+    expect(prompt).toMatch(/2 passed, 1 failed, 1 skipped.*was broken.*Loosened the test "test\/add.test.js > adds"/s);
+    expect(describeTests(output)).toContain("2 passed, of which 1 failed before the change; 1 failed, as before");
+    expect(output.decisions).toEqual([named("Loosened the test")]);
+    expect(output.openPoints).toEqual([named("may be unreviewed: words.txt.")]);
+    expect(output.changedFiles).toEqual(expect.arrayContaining(["spec/openapi.yaml", "src/ab-test.ts"]));
   });
 
   test("a test that the engineer calls wrong goes to its author, and must still fail on the old code", async () => {
@@ -186,7 +219,7 @@ describeWith(["git", "bwrap"], "the Engineering team", () => {
         "test-author": [
           [write("test/add.test.js", testFile({ adds: "assert.ok(true)" }))],
           [write("test/double.test.js", DOUBLE_TEST), finish()],
-          [shell("rm test/double.test.js"), pin, finish()],
+          [shell("rm test/double.test.js; echo >> package.json"), pin, finish()],
         ],
         engineer: [[finish()], move(ADD.replace("a + b", "Math.abs(a + b)")), move(ADD)],
       },
@@ -198,8 +231,8 @@ describeWith(["git", "bwrap"], "the Engineering team", () => {
     expect(answers("test-author").slice(1)).toEqual([named("undid your change"), named("must pass on the code as it")]);
     expect(answers("engineer").slice(1)).toEqual([named("nothing is refactored"), named("subtracts")]);
     expect(team.asked("fidelity-reviewer")[0].prompt).toContain("Block for any behaviour");
-    expect(output.tests).toEqual({ passed: 2, added: [], failingAtStart: [] });
-    expect(output.changedFiles).toEqual(["add.js", "math.js", "test/negative.test.js"]);
+    expect(output.tests).toMatchObject({ passed: 2, added: [], failingAtStart: [] });
+    expect(output.changedFiles).toEqual(["add.js", "math.js", "package.json", "test/negative.test.js"]);
   });
 
   test("a committed credential reaches the model in no briefing, diff or test failure, and stays in its file", async () => {

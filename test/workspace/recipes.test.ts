@@ -4,7 +4,8 @@ import { describeRecipe } from "../../src/workspace/recipe/describe.ts";
 import { detectRecipe } from "../../src/workspace/recipe/detect.ts";
 import { loadRecipe, saveRecipe } from "../../src/workspace/recipe/saved.ts";
 import { Recipe } from "../../src/workspace/recipe/schema.ts";
-import { changedTestConfiguration, isProjectFile, isTestFile } from "../../src/workspace/tests/configuration.ts";
+import { changedTestConfiguration, isProjectFile } from "../../src/workspace/tests/configuration.ts";
+import { testFileMatcher } from "../../src/workspace/tests/files.ts";
 import { tempFolder } from "../support/folders.ts";
 
 const detect = (files) =>
@@ -111,6 +112,27 @@ test("tells tests and project files from source", () => {
     "package.json",
     "vitest.config.ts",
   ];
-  expect(paths.filter(isTestFile)).toEqual(paths.slice(0, 3));
+  expect(paths.filter(testFileMatcher("node"))).toEqual(paths.slice(0, 3));
   expect(paths.filter((path) => isProjectFile(path, recipeFor("npm test")))).toEqual(paths.slice(4));
+});
+
+test.each([
+  ["vitest", "spec/openapi.yaml", false],
+  ["rspec", "spec/openapi.yaml", false],
+  ["rspec", "spec/models/user.rb", true],
+  ["rspec", "spec/fixtures/users.yml", true],
+  ["vitest", "src/ab-test.ts", false],
+  ["jest", "src/ab-test.js", false],
+  ["node", "src/ab-test.js", true],
+  ["vitest", "docker-compose.test.yml", false],
+  ["vitest", "tools/ab_test.py", false],
+  ["pytest", "tools/ab_test.py", true],
+  ["junit", "app/OrderTest.java", true],
+])("to %s, %s is a test: %s", (format, path, isTest) => {
+  expect(testFileMatcher(format)(path)).toBe(isTest);
+});
+
+test("a file that the runner ran as a test is one, but not a source file that holds tests", () => {
+  const reported = [{ file: "src/login-test.ts" }, { file: "src/money.ts" }];
+  expect(reported.map(({ file }) => testFileMatcher("vitest", reported)(file))).toEqual([true, false]);
 });

@@ -35,7 +35,10 @@ export function Changes() {
           </section>
           <section className="stack">
             <h2 className="label">Tests, run by Conductor</h2>
-            <p className="heading good">{plural(feature.tests.passed, "test")} passed</p>
+            <p className={feature.tests.failed ? "heading" : "heading good"}>
+              {plural(feature.tests.passed, "test")} passed
+              {feature.tests.failed ? `, ${feature.tests.failed} failed` : ""}
+            </p>
             <Listed title="Failed before the change, pass now" items={feature.tests.added} />
             <Listed title="Already failing at the start" items={feature.tests.failingAtStart} />
           </section>

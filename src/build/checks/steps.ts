@@ -1,4 +1,6 @@
 import { z } from "zod";
+import type { Finding } from "../documents.ts";
+import { shapeOf } from "./routes.ts";
 
 // One vocabulary serves a specialist who explores and Conductor when it replays. Models read the descriptions.
 
@@ -134,4 +136,14 @@ export interface Scenario {
   engine?: "firefox" | "webkit";
   /** Set by code when the fault showed on a 404 page. Otherwise, ending on one proves no fix. */
   onNotFoundPage?: boolean;
+}
+
+export function pathsIn(steps: Step[]): string[] {
+  return steps.flatMap((step) => ("path" in step && step.path ? [step.path] : []));
+}
+
+/** The last page or endpoint that a finding's steps name, with its record ids blanked. */
+export function pageOf({ replay }: Pick<Finding, "replay">): string | undefined {
+  const path = pathsIn((replay as Partial<Scenario> | undefined)?.steps ?? []).at(-1);
+  return path && shapeOf(path);
 }

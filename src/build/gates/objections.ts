@@ -18,9 +18,13 @@ export const objectIf = (broken: boolean, rule: string): Objection[] => (broken 
 /** For an agent: the rules that were broken, with what the runner said. Undefined when the gate is passed. */
 export function objectionForAgent(objections: Objection[], output: string): string | undefined {
   if (objections.length === 0) return undefined;
-  const parts = objections.map(({ rule, tests }) => paragraphs(rule, tests && asData("tests", listTests(tests))));
+  const parts = objections.map(({ rule, tests }) =>
+    paragraphs(rule, !!tests?.length && asData("tests", listTests(tests))),
+  );
   // A runner that could not load a file often gives the cause only in its output.
-  const explained = objections.every(({ tests }) => tests?.every((test) => test.message && !test.unloaded));
+  const explained = objections.every(
+    ({ tests }) => tests?.length && tests.every((test) => test.message && !test.unloaded),
+  );
   return paragraphs("Conductor ran the tests.", ...parts, !explained && asData("end of the output", endOf(output)));
 }
 

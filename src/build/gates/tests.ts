@@ -28,8 +28,7 @@ export function failFirstGate(runs: SuiteRuns): Objection[] {
 export function nothingLostGate({ start, red, retired }: SuiteRuns): Objection[] {
   // A file that does not load yet hides its tests. The next gate looks for them again.
   const hiding = newFailures(start, red).filter((test) => test.unloaded);
-  const isHidden = (test: TestCase) => hiding.some(({ file }) => !file || !test.file || test.file.startsWith(file));
-  const lost = missing(start, red, retired).filter((test) => !isHidden(test));
+  const lost = missing(start, red, retired).filter((test) => !isHiddenBy(hiding, test));
   return [
     ...objectTo(lost, "These tests were removed or renamed, and not retired."),
     ...objectTo(newSkips(start, red, retired), "These tests are newly skipped."),
@@ -57,12 +56,36 @@ export function passGate(runs: SuiteRuns, green: TestResults): Objection[] {
 /** Tests that pass now and did not on the old code: they failed, or their file did not import or compile. */
 export function provenTests({ start, red }: SuiteRuns, green: TestResults): TestCase[] {
   const [atStart, atRed] = [byId(start), byId(red)];
-  const someHidden = red.tests.some((test) => test.unloaded);
-  return green.tests.filter(({ id, status }) => {
-    const first = atRed.get(id);
-    if (status !== "passed") return false;
-    return first ? first.status === "failed" && !first.unloaded : someHidden && !atStart.has(id);
+  const hiding = red.tests.filter((test) => test.unloaded);
+  return green.tests.filter((test) => {
+    const first = atRed.get(test.id);
+    if (test.status !== "passed") return false;
+    return first ? first.status === "failed" && !first.unloaded : isHiddenBy(hiding, test) && !atStart.has(test.id);
   });
+}
+
+/**
+ * Old tests that the author changed so that they pass with the change and without it, though as they were they
+ * fail with it. `oldTests` is the run of the old test files on the new code.
+ */
+export function loosenedTests({ start, red, retired }: SuiteRuns, oldTests: TestResults): TestCase[] {
+  const atRed = byId(red);
+  return newFailures(start, oldTests).filter(({ id }) => atRed.get(id)?.status === "passed" && !retired.includes(id));
+}
+
+/** Whether a test may be inside one of the files or packages that did not load. */
+function isHiddenBy(unloaded: TestCase[], test: TestCase): boolean {
+  return unloaded.some(({ file }) => !file || !test.file || test.file.startsWith(file));
+}
+
+/** Such as "23 passed, 21 failed". */
+export function tally({ outcome, problem, tests }: TestResults): string {
+  if (outcome === "broken") return `did not run properly (${problem})`;
+  const counts = ["passed", "failed", "skipped"].flatMap((status) => {
+    const count = tests.filter((test) => test.status === status).length;
+    return count > 0 ? `${count} ${status}` : [];
+  });
+  return counts.join(", ") || "none yet";
 }
 
 export function failures({ tests }: TestResults): TestCase[] {

@@ -2,7 +2,7 @@
 // names the value by a hash, which lets an edit put the real value back.
 import { hashOf } from "../../engine/store/hash.ts";
 import { type Credential, findCredentials } from "../../workspace/scanners/credentials.ts";
-import { isTestFile } from "../../workspace/tests/configuration.ts";
+import { looksLikeTest } from "../../workspace/tests/files.ts";
 import { FileRefusal, type Files } from "../../workspace/types.ts";
 
 const MASK = /\[masked:[0-9a-f]+\]/g;
@@ -32,7 +32,7 @@ export async function maskedFile(files: Files, path: string): Promise<string | u
 
 /** Agents sign in with the made-up passwords of tests and seeds, so only an issuer's own format is masked there. */
 export function maskedText(path: string, text: string): string {
-  const isMadeUp = ({ certain }: Credential) => !certain && (isTestFile(path) || isSeedFile(path));
+  const isMadeUp = ({ certain }: Credential) => !certain && (looksLikeTest(path) || isSeedFile(path));
   const credentials = findCredentials(text).filter((credential) => !isMadeUp(credential));
   return masked(text, credentials);
 }

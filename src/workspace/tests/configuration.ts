@@ -1,20 +1,12 @@
 import { basename } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import ignore from "ignore";
+
 import { parse as parseToml } from "smol-toml";
 import { wordList } from "../../text.ts";
 import { dependencyMatcher } from "../recipe/dependencies.ts";
 import type { Recipe } from "../recipe/schema.ts";
 import type { Workspace } from "../types.ts";
-
-const matcher = (patterns: string[]) => ignore({ allowRelativePaths: true, ignorecase: false }).add(patterns);
-
-const TEST_FILES = matcher(
-  wordList(`
-  test/ tests/ spec/ __tests__/ __snapshots__/ __mocks__/ testdata/ e2e/ *.test.* *.spec.* *_test.* *-test.*
-  *_spec.rb test_*.py test-*.*js test.*js tests.py tests.rs conftest.py *Test.java *Test.kt *Test.php *Tests.cs
-  *.bats`),
-);
+import { pathMatcher } from "./files.ts";
 
 /** Files that decide, as a whole, which tests run and how. */
 const CONFIGURATION_FILES = [
@@ -54,8 +46,6 @@ const TEST_PARTS: Record<string, (text: string, command: string) => unknown[]> =
   "setup.cfg": (text) => text.split(/^(?=\[)/m).filter((section) => section.startsWith("[tool:pytest]")),
 };
 
-export const isTestFile = (path: string): boolean => TEST_FILES.ignores(path);
-
 /** Compiling the patterns costs far more than matching a path. */
 const projectFileTests = new WeakMap<Recipe, (path: string) => boolean>();
 
@@ -63,8 +53,8 @@ const projectFileTests = new WeakMap<Recipe, (path: string) => boolean>();
 export function isProjectFile(path: string, recipe: Recipe): boolean {
   let matches = projectFileTests.get(recipe);
   if (!matches) {
-    const [isDependencyFile, pinned] = [dependencyMatcher(recipe), pinnedFiles(recipe)];
-    matches = (each) => isDependencyFile(each) || pinned.ignores(each);
+    const [isDependencyFile, isPinned] = [dependencyMatcher(recipe), pinnedFiles(recipe)];
+    matches = (each) => isDependencyFile(each) || isPinned(each);
     projectFileTests.set(recipe, matches);
   }
   return matches(path);
@@ -78,7 +68,7 @@ export async function changedTestConfiguration(
   to: string,
 ): Promise<string[]> {
   const { command } = recipe.test;
-  const pinned = pinnedFiles(recipe);
+  const isPinned = pinnedFiles(recipe);
 
   const changed: string[] = [];
   for (const { path } of await workspace.changedFiles(from, to)) {
@@ -91,7 +81,7 @@ export async function changedTestConfiguration(
         return text;
       }
     };
-    const hasChanged = pick ? !isDeepStrictEqual(await partsAt(from), await partsAt(to)) : pinned.ignores(path);
+    const hasChanged = pick ? !isDeepStrictEqual(await partsAt(from), await partsAt(to)) : isPinned(path);
     if (hasChanged) changed.push(path);
   }
   return changed;
@@ -100,7 +90,7 @@ export async function changedTestConfiguration(
 function pinnedFiles(recipe: Recipe) {
   const words = wordsOf(recipe.test.command);
   const scripts = words.filter((word) => /\.(sh|bash)$|^(\.\/)?(bin|scripts?)\/./.test(word));
-  return matcher([
+  return pathMatcher([
     ...CONFIGURATION_FILES,
     ...words.flatMap((word) => (Object.hasOwn(LAUNCHER_FILES, word) ? (LAUNCHER_FILES[word] ?? []) : [])),
     ...scripts.map((path) => `/${path.replace(/^\.\//, "")}`),

@@ -90,18 +90,32 @@ export async function groundwork(job: EngineeringJob, plan: ChangePlan): Promise
   );
 }
 
-export async function changes(job: EngineeringJob, from: string | null = job.startTree): Promise<string> {
+/** As much of the diff as fits, and the changed files that it does not show whole. */
+async function fittedDiff(job: EngineeringJob, from: string | null) {
   const { workspace } = job;
   const changed = await workspace.changedFiles(from, workspace.tree);
   const readable = changed.map(({ path }) => path).filter((path) => !isGenerated(path));
   const patch = readable.length > 0 ? await workspace.diff(from, workspace.tree, readable) : "";
   const diff = await maskedDiff(workspace.files, readable, patch);
   const room = roomFor(job, DIFF_CHARACTERS);
+  const cut = diff.length > room ? diff.slice(Math.max(0, diff.lastIndexOf("\ndiff --git ", room))) : "";
+  return { changed, shown: diff.slice(0, room), cutFiles: readable.filter((path) => cut.includes(` b/${path}\n`)) };
+}
+
+export async function changes(job: EngineeringJob, from: string | null = job.startTree): Promise<string> {
+  const { changed, shown, cutFiles } = await fittedDiff(job, from);
   return paragraphs(
     section("Changed files", asData("git", changed.map(({ path, status }) => `${status} ${path}`).join("\n"))),
-    section("Diff", asData("git", diff.slice(0, room))),
-    diff.length > room && "The diff is cut here. Read the remaining changed files before you finish.",
+    section("Diff", asData("git", shown)),
+    cutFiles.length > 0 && `The diff is cut here. Before you finish, read: ${asData("git", cutFiles.join("\n"))}`,
   );
+}
+
+/** For the summary, since nothing makes a reviewer read what it was not shown. */
+export async function describeUnshown(job: EngineeringJob): Promise<string[]> {
+  const { cutFiles } = await fittedDiff(job, job.base);
+  if (cutFiles.length === 0) return [];
+  return [`The diff was too long to show the reviewers whole, so these may be unreviewed: ${cutFiles.join(", ")}.`];
 }
 
 /** The diff, and the files around it. A new file is whole in the diff already. */

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { paragraphs } from "../../../text.ts";
-import { isTestFile } from "../../../workspace/tests/configuration.ts";
+
 import { objectIf, objectionForAgent, objectionForUser } from "../../gates/objections.ts";
 import { regressionGate } from "../../gates/test-report.ts";
 import { passGate, provenTests } from "../../gates/tests.ts";
@@ -9,7 +9,7 @@ import { runSpecialist } from "../../specialists.ts";
 import { readTools, writeTools } from "../../tools/index.ts";
 import { changesInContext, describeRequest, describeSuite, groundwork } from "./briefing.ts";
 import { type EngineeringJob, phase, stopEngineering, type WorkSoFar } from "./job.ts";
-import { testLock } from "./locks.ts";
+import { engineerLock } from "./locks.ts";
 import { reviseTests } from "./test-author.ts";
 import { startFailure, testTree } from "./test-worktree.ts";
 
@@ -75,25 +75,22 @@ export function integrate(job: EngineeringJob, work: WorkSoFar): Promise<void> {
   });
 }
 
-function withTestsLocked({ workspace, recipe }: EngineeringJob) {
-  return { tools: [...readTools(workspace), ...writeTools(workspace, testLock(workspace, recipe))], canWrite: true };
+function withTestsLocked(job: EngineeringJob) {
+  const { workspace } = job;
+  return { tools: [...readTools(workspace), ...writeTools(workspace, engineerLock(job))], canWrite: true };
 }
 
 /** The gate on the workspace's tree: the suite, a regression test for each finding, and an app that starts. */
-export async function runCodeGate(job: EngineeringJob, { runs, regressions }: WorkSoFar) {
+export async function runCodeGate(job: EngineeringJob, { runs, regressions, treeBeforeCode }: WorkSoFar) {
   const green = await testTree(job, job.workspace.tree);
   const proven = provenTests(runs, green);
   const objections = passGate(runs, green);
   if (objections.length === 0) objections.push(...regressionGate(job.rework, regressions, proven));
-  if (job.refactoring)
-    objections.push(...objectIf(await onlyTestsChanged(job), "No code has changed, so nothing is refactored yet."));
+  const isUntouched = job.refactoring && job.workspace.tree === treeBeforeCode;
+  objections.push(...objectIf(isUntouched, "No code has changed, so nothing is refactored yet."));
   const failure = objections.length === 0 ? await startFailure(job) : null;
   objections.push(...objectIf(failure !== null, "The tests pass, but the app does not start with the recipe."));
   return { green, proven, objections, output: failure ?? green.output };
-}
-
-async function onlyTestsChanged({ workspace, startTree }: EngineeringJob): Promise<boolean> {
-  return (await workspace.changedFiles(startTree, workspace.tree)).every(({ path }) => isTestFile(path));
 }
 
 async function objection(job: EngineeringJob, work: WorkSoFar): Promise<string | undefined> {

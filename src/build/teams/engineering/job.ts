@@ -1,4 +1,5 @@
 import { paragraphs } from "../../../text.ts";
+import { type PathTest, testFileMatcher } from "../../../workspace/tests/files.ts";
 import type { Brief } from "../../documents.ts";
 import { isRefactoring } from "../../gates/refactoring.ts";
 import type { Regression, Retirement } from "../../gates/test-report.ts";
@@ -17,6 +18,7 @@ export interface EngineeringJob extends TeamContext, TestWorktree {
   start: TestResults;
   /** The results when the whole build began. */
   baseline: TestResults;
+  isTest: PathTest;
 }
 
 export interface ChangePlan {
@@ -30,6 +32,8 @@ export interface ChangePlan {
 export interface WorkSoFar {
   plan: ChangePlan;
   runs: SuiteRuns;
+  /** The tree that the test author first handed to the engineer. */
+  treeBeforeCode: string;
   retirements: Retirement[];
   regressions: Regression[];
   /** The last word of each. Colleagues read them; no gate does. */
@@ -46,7 +50,8 @@ export async function openJob(context: TeamContext): Promise<EngineeringJob> {
   const worktree = { workspace: context.workspace, recipe, journal: context.run };
   const start = startTree === baseline.tree ? baseline : await testTree(worktree, startTree);
   const refactoring = isRefactoring(brief) && context.rework.length === 0;
-  return { ...context, ...worktree, brief, refactoring, startTree, start, baseline };
+  const isTest = testFileMatcher(recipe.test.format, start.tests);
+  return { ...context, ...worktree, brief, refactoring, startTree, start, baseline, isTest };
 }
 
 /** A step of the flow that the user sees by name, and that may change files. */

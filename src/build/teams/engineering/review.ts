@@ -1,19 +1,22 @@
 import { z } from "zod";
+import { asData } from "../../../agents/guard.ts";
 import { bullets, paragraphs } from "../../../text.ts";
 import { fitsLightPath } from "../../gates/reviews.ts";
+import { failures, loosenedTests, tally } from "../../gates/tests.ts";
 import { section } from "../../render.ts";
 import { requireSpecialist } from "../../specialists.ts";
 import { readTools, runTool } from "../../tools/index.ts";
 import { changesInContext, describeRequest, mockup } from "./briefing.ts";
 import { type EngineeringJob, phase, type WorkSoFar } from "./job.ts";
-import { changedCode } from "./locks.ts";
+import { changedCode, changedOldTests } from "./locks.ts";
+import { testTree, testWithOldFiles } from "./test-worktree.ts";
 
 const PANEL = ["code-reviewer", "security-reviewer", "performance-reviewer", "fidelity-reviewer"];
+const MOST_FAILURES_NAMED = 30;
 
-const REVIEW_A_CHANGE =
-  "Review this change. Conductor has run the tests: all pass with it, and at least one new test failed without it.";
+const REVIEW_A_CHANGE = "Review this change. At least one new test fails without it, and passes with it.";
 const REVIEW_A_REFACTORING =
-  "Review this refactoring. Conductor has run the tests: the same ones pass with it and without it. " +
+  "Review this refactoring. The tests that passed without it still pass. " +
   "Block for any behaviour that it adds, drops or alters, even if the brief seems to ask for that.";
 
 const Review = z.object({
@@ -47,7 +50,8 @@ export async function panelReview(
   const panelBlocked = sentBack.flat().some(({ reviewer }) => PANEL.includes(reviewer));
   // No test can show that a refactoring added nothing, so it always has its readers.
   const mayBeSkipped = work.plan.light && !panelBlocked && !job.refactoring;
-  if (mayBeSkipped && fitsLightPath(await implementationDiff(job))) return [];
+  const keepsOldTests = (await describeWeakenedTests(job, work)).length === 0;
+  if (mayBeSkipped && keepsOldTests && fitsLightPath(await implementationDiff(job))) return [];
   const reviewers = PANEL.filter((reviewer) => !satisfied.has(reviewer));
   if (reviewers.length === 0) return [];
 
@@ -90,8 +94,9 @@ async function review(
     specialist: reviewer,
     task: paragraphs(
       job.refactoring ? REVIEW_A_REFACTORING : REVIEW_A_CHANGE,
+      await describeTestRun(job),
       describeRequest(job),
-      section("Tests that were retired", describeRetirements(work)),
+      section("Old tests that now guard less", await describeWeakenedTests(job, work)),
       material,
       earlier.length > 0 && section("Your earlier blocking findings", followUp),
     ),
@@ -103,8 +108,9 @@ async function review(
   return findings.map((finding): ReviewComment => ({ ...finding, reviewer }));
 }
 
-async function implementationDiff({ workspace, startTree, recipe }: EngineeringJob): Promise<string> {
-  const code = await changedCode(workspace, recipe, startTree, workspace.tree);
+async function implementationDiff(job: EngineeringJob): Promise<string> {
+  const { workspace, startTree } = job;
+  const code = await changedCode(job, startTree, workspace.tree);
   return code.length > 0 ? workspace.diff(startTree, workspace.tree, code) : "";
 }
 
@@ -116,6 +122,25 @@ export function describeComments(findings: ReviewComment[]): string {
   return bullets(findings.map(describeComment));
 }
 
-export function describeRetirements({ retirements }: WorkSoFar): string[] {
-  return [...new Set(retirements.map(({ test, because }) => `Retired the test "${test}" for the brief: ${because}`))];
+async function describeTestRun(job: EngineeringJob): Promise<string> {
+  const results = await testTree(job, job.workspace.tree);
+  const failing = failures(results).map(({ id }) => id);
+  return paragraphs(
+    `Conductor ran the tests on it: ${tally(results)}.`,
+    failing.length > 0 && "Those that fail did so before this job too, so they guard nothing here:",
+    failing.length > 0 && asData("tests", failing.slice(0, MOST_FAILURES_NAMED).join("\n")),
+  );
+}
+
+/** A line for each old test that was retired, or was loosened so that the change gets past it. */
+export async function describeWeakenedTests(job: EngineeringJob, { runs, retirements }: WorkSoFar): Promise<string[]> {
+  const retired = retirements.map(({ test, because }) => `Retired the test "${test}" for the brief: ${because}`);
+  const changed = await changedOldTests(job, job.workspace.tree);
+  const edited = changed.filter(({ status }) => status === "modified").map(({ path }) => path);
+  // With none edited this is the tree that the gate tested, so nothing runs again.
+  const oldTests = await testWithOldFiles(job, job.startTree, edited, "The tests as they were, with the change");
+  const loosened = loosenedTests(runs, oldTests).map(
+    ({ id }) => `Loosened the test "${id}": as it was, it fails with this change.`,
+  );
+  return [...new Set(retired), ...loosened];
 }

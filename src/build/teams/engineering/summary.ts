@@ -7,11 +7,11 @@ import { failures } from "../../gates/tests.ts";
 import { section } from "../../render.ts";
 import { requireSpecialist } from "../../specialists.ts";
 import { readTools } from "../../tools/index.ts";
-import { changes, describeRequest, describeSuite, seededData } from "./briefing.ts";
+import { changes, describeRequest, describeSuite, describeUnshown, seededData } from "./briefing.ts";
 import { runCodeGate } from "./implement.ts";
 import { type EngineeringJob, phase, stopEngineering, type WorkSoFar } from "./job.ts";
 import { Decisions } from "./plan.ts";
-import { describeComment, describeRetirements, type ReviewComment } from "./review.ts";
+import { describeComment, describeWeakenedTests, type ReviewComment } from "./review.ts";
 
 const Handover = z.object({
   commitSubject: z.string().min(1).describe("Imperative, at most 70 characters."),
@@ -47,14 +47,20 @@ export function commitFeature(job: EngineeringJob, work: WorkSoFar, minor: Revie
     return {
       ...handover,
       commit,
-      decisions: unique([...handover.decisions, ...describeRetirements(work)]),
+      decisions: unique([...handover.decisions, ...(await describeWeakenedTests(job, work))]),
       changedFiles: (await workspace.changedFiles(base, commit)).map(({ path }) => path),
       tests: {
         passed: passing.size,
+        failed: failures(green).length,
+        skipped: green.tests.filter(({ status }) => status === "skipped").length,
         added: unique(added),
         failingAtStart: failures(job.baseline).map(({ id }) => id),
       },
-      openPoints: unique([...(earlier?.openPoints ?? []), ...minor.map(describeComment)]),
+      openPoints: unique([
+        ...(earlier?.openPoints ?? []),
+        ...minor.map(describeComment),
+        ...(await describeUnshown(job)),
+      ]),
       commands: {
         setup: recipe.setup.join(" && ") || undefined,
         test: recipe.test.command,

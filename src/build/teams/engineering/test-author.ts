@@ -8,8 +8,8 @@ import { runSpecialist } from "../../specialists.ts";
 import { readTools, writeTools } from "../../tools/index.ts";
 import { groundwork } from "./briefing.ts";
 import { type ChangePlan, type EngineeringJob, phase, stopEngineering, type WorkSoFar } from "./job.ts";
-import { codeAndOldTestsLock, codeLock } from "./locks.ts";
-import { testWithoutChange } from "./test-worktree.ts";
+import { changedCode, testAuthorLock } from "./locks.ts";
+import { testWithOldFiles } from "./test-worktree.ts";
 
 const PIN_BEHAVIOUR =
   "This job is a refactoring, so no test may fail first. Where the existing tests would miss a change in the " +
@@ -21,7 +21,7 @@ const TestReport = z.object({
   retired: z
     .array(
       z.object({
-        test: z.string().min(1).describe("The test's name, exactly."),
+        test: z.string().min(1).describe("The test's whole name."),
         because: z.string().describe("The id of the criterion that ends it, such as AC2, or a non-goal word for word."),
       }),
     )
@@ -29,17 +29,26 @@ const TestReport = z.object({
     .describe("Existing tests that you removed because the brief ends their behaviour."),
   regressions: z
     .array(
-      z.object({ finding: z.string().describe("Its id."), test: z.string().min(3).describe("Its name, exactly.") }),
+      z.object({ finding: z.string().describe("Its id."), test: z.string().min(1).describe("The test's whole name.") }),
     )
     .default([])
-    .describe("One for each finding from QA or Security."),
+    .describe("One for each finding. Only findings on the same page or endpoint may share a test."),
 });
 
-export function writeTests(job: EngineeringJob, plan: ChangePlan): Promise<WorkSoFar> {
+export async function writeTests(job: EngineeringJob, plan: ChangePlan): Promise<WorkSoFar> {
   const runs = { start: job.start, red: job.start, retired: [], refactoring: job.refactoring };
   const task = job.refactoring ? PIN_BEHAVIOUR : "Write the tests for this job.";
-  const nothingYet = { plan, runs, retirements: [], regressions: [], authorReport: "", engineerReport: "" };
-  return phase(job, "tests", "Writing the tests", (job) => author(job, nothingYet, task));
+  const nothingYet = {
+    plan,
+    runs,
+    treeBeforeCode: job.startTree,
+    retirements: [],
+    regressions: [],
+    authorReport: "",
+    engineerReport: "",
+  };
+  const work = await phase(job, "tests", "Writing the tests", (job) => author(job, nothingYet, task));
+  return { ...work, treeBeforeCode: job.workspace.tree };
 }
 
 /** `points` come from a reviewer, or from an engineer who thinks that a test is wrong. */
@@ -53,12 +62,11 @@ export function reviseTests(job: EngineeringJob, key: string, work: WorkSoFar, p
 }
 
 async function author(job: EngineeringJob, before: WorkSoFar, task: string): Promise<WorkSoFar> {
-  const { workspace, recipe, startTree, refactoring } = job;
-  const lock = refactoring ? codeAndOldTestsLock(workspace, recipe, startTree) : codeLock(workspace, recipe);
+  const { workspace, refactoring } = job;
   const outcome = await runSpecialist(job, {
     specialist: "test-author",
     task: paragraphs(task, await groundwork(job, before.plan)),
-    tools: [...readTools(workspace), ...writeTools(workspace, lock)],
+    tools: [...readTools(workspace), ...writeTools(workspace, testAuthorLock(job))],
     canWrite: true,
     result: TestReport,
     async check(report) {
@@ -77,8 +85,10 @@ async function author(job: EngineeringJob, before: WorkSoFar, task: string): Pro
 }
 
 async function runTestAuthorGate(job: EngineeringJob, before: WorkSoFar, report: z.infer<typeof TestReport>) {
-  const { start, refactoring } = job;
-  const red = await testWithoutChange(job);
+  const { start, startTree, workspace, refactoring } = job;
+  // The code is put back first, so that a test written after it must still fail without it.
+  const code = await changedCode(job, startTree, workspace.tree);
+  const red = await testWithOldFiles(job, startTree, code, "Tests without the change");
   const retirements = refactoring ? [] : [...before.retirements, ...report.retired];
   const regressions = [...before.regressions, ...report.regressions];
   const runs = { start, red, retired: retiredIds(retirements, start), refactoring };

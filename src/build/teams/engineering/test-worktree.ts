@@ -1,9 +1,9 @@
+import { hashOf } from "../../../engine/store/hash.ts";
 import type { Run } from "../../../engine/types.ts";
 import type { Recipe } from "../../../workspace/recipe/schema.ts";
 import { AppFailure, type TestRun, type Workspace } from "../../../workspace/types.ts";
 import { endOf } from "../../gates/objections.ts";
-import type { TestResults } from "../../gates/tests.ts";
-import { changedCode } from "./locks.ts";
+import { tally } from "../../gates/tests.ts";
 
 // Gates run in a worktree that no agent can reach, so an edit to an ignored file (a patched test runner, a generated
 // module that was never committed) cannot sway them. It lasts for the build, so that set-up runs once.
@@ -38,17 +38,16 @@ export function testTree(worktree: TestWorktree, tree: string, label = "Tests"):
   );
 }
 
-/** Runs the tests as they are now against the code as it was, so that a test written late must still fail first. */
-export async function testWithoutChange(worktree: TestWorktree & { startTree: string }): Promise<TestRun> {
-  const { workspace, startTree, recipe } = worktree;
-  const tree = await worktree.journal.step(`without-change/${workspace.tree}`, async (run) => {
-    const code = await changedCode(workspace, recipe, startTree, workspace.tree);
-    if (code.length === 0) return workspace.tree;
+/** Tests the workspace's tree with `paths` put back as they are in `oldTree`. */
+export async function testWithOldFiles(worktree: TestWorktree, oldTree: string, paths: string[], label: string) {
+  const { workspace, journal } = worktree;
+  const revert = async (run: Run) => {
+    if (paths.length === 0) return workspace.tree;
     const copy = await cleanCopyAt(worktree, workspace.tree);
-    await copy.change(run, "revert", () => copy.restorePaths(startTree, code));
+    await copy.change(run, "revert", () => copy.restorePaths(oldTree, paths));
     return copy.tree;
-  });
-  return testTree(worktree, tree, "Tests without the change");
+  };
+  return testTree(worktree, await journal.step(`revert/${workspace.tree}/${hashOf(paths)}`, revert), label);
 }
 
 /** Why the app does not start from the workspace's tree. Null when it does, or when there is no app. */
@@ -66,13 +65,4 @@ export function startFailure(worktree: TestWorktree): Promise<string | null> {
       throw error;
     }
   });
-}
-
-function tally({ outcome, problem, tests }: TestResults): string {
-  if (outcome === "broken") return `did not run properly (${problem})`;
-  const counts = ["passed", "failed", "skipped"].flatMap((status) => {
-    const count = tests.filter((test) => test.status === status).length;
-    return count > 0 ? `${count} ${status}` : [];
-  });
-  return counts.join(", ") || "none yet";
 }

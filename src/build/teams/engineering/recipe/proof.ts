@@ -1,6 +1,6 @@
-import { paragraphs } from "../../../../text.ts";
+import { paragraphs, plural } from "../../../../text.ts";
 import { recipeRefusal } from "../../../../workspace/databases.ts";
-import { isTestFile } from "../../../../workspace/tests/configuration.ts";
+import { looksLikeTest, suiteFiles } from "../../../../workspace/tests/files.ts";
 import type { TestRun } from "../../../../workspace/types.ts";
 import { endOf } from "../../../gates/objections.ts";
 import { TeamStop } from "../../types.ts";
@@ -26,12 +26,26 @@ export async function proveRecipe(worktree: TestWorktree): Promise<{ baseline: T
   if (!setup.ok) return { failure: paragraphs("Set-up failed.", endOf(setup.output)) };
 
   const result = await testTree(worktree, tree, "Tests at the start");
-  if (result.outcome === "broken" && files.some(isTestFile)) {
+  if (result.outcome === "broken" && files.some(looksLikeTest)) {
     return { failure: paragraphs(`The tests did not run: ${result.problem}`, result.output) };
   }
   // Not one test loading points to a missing dependency or variable, not to old failures.
   if (result.tests.length > 0 && result.tests.every((test) => test.unloaded)) {
     return { failure: paragraphs("No test file loads.", result.output) };
+  }
+
+  const suites = suiteFiles(recipe.test.format, files);
+  if (result.tests.length === 0 && suites.length > 0) {
+    return { failure: paragraphs(`The test command ran no test, though there is ${suites[0]}.`, result.output) };
+  }
+  const ran = new Set(result.tests.map(({ file }) => file));
+  // Not every runner names files, and one that runs in a subfolder names them from there.
+  const unrun = ran.has(undefined)
+    ? []
+    : suites.filter((path) => !ran.has(path) && ![...ran].some((file) => path.endsWith(`/${file}`)));
+  if (unrun.length > 0) {
+    const count = plural(unrun.length, "test file");
+    worktree.journal.warn(`The recipe's test command leaves out ${count}, such as ${unrun[0]}. No gate runs those.`);
   }
 
   const failure = await startFailure(worktree);
