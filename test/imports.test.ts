@@ -15,7 +15,7 @@ const LAYERS = [
   ["models", "workspace"],
   ["sources"],
   ["engine"],
-  ["settings"],
+  ["settings", "credentials"],
   ["errors", "package", "text", "lists", "remembered"],
 ];
 

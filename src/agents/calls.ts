@@ -1,12 +1,14 @@
 // Carries out an agent's tool calls and judges its result. Nothing here knows which runner made the calls.
+
 import { z } from "zod";
+import { maskStrings } from "../credentials/mask.ts";
 import { rethrowInterruption } from "../engine/interruptions.ts";
 import type { Run, StepOptions } from "../engine/types.ts";
 import { messageOf } from "../errors.ts";
 import type { ToolCall, ToolResult, ToolSpec } from "../models/types.ts";
 import type { Settings } from "../settings.ts";
 import { withImages } from "./conversation.ts";
-import { asData, guardOutput } from "./guard.ts";
+import { frame, guardOutput } from "./guard.ts";
 import type { Agent, Tool, ToolOutput } from "./types.ts";
 
 const MOST_CALLS_PER_TURN = 50;
@@ -94,7 +96,7 @@ async function performCall(
   const done = await journal(atWork, key, call, tool.writes, (step) => execute(atWork, tool, input.data, step));
   return () => {
     const answer = "text" in done ? done : { text: guardOutput(tool.show?.(done.found) ?? "", atWork.settings) };
-    return { ...answer, text: asData(tool.name, answer.text) };
+    return { ...answer, text: frame(tool.name, answer.text) };
   };
 }
 
@@ -104,7 +106,7 @@ async function execute(
   input: unknown,
   step: Run,
 ): Promise<CallAnswer | { found: unknown }> {
-  const guard = (text: string) => guardOutput(text, settings);
+  const guard = (text: string) => guardOutput(text, settings, tool);
   const [name, subject] = [agent.prompt.agent, subjectOf(input, guard)];
   step.checkTime();
   step.emit("agent.tool", `${name}: ${tool.name} ${subject}`.trim(), {
@@ -115,7 +117,7 @@ async function execute(
   });
   try {
     const found = await tool.execute(input, step);
-    if (tool.show) return { found };
+    if (tool.show) return { found: maskStrings(found) };
     const output = typeof found === "string" ? { text: found } : (found as ToolOutput);
     return { ...output, text: guard(output.text) };
   } catch (error) {

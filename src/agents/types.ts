@@ -77,6 +77,8 @@ export interface Tool<Input = unknown, Found = unknown> {
   writes?: boolean;
   /** Calls to it in one turn may run at the same time. All others run in the order given. */
   concurrent?: boolean;
+  /** It masks each file as a whole, and so can show the made-up passwords of tests and seeds. */
+  masksByFile?: boolean;
   /** Runs inside a journaled step. An error that it throws goes back to the model as text. */
   execute(input: Input, run: Run): Promise<Found>;
   /**

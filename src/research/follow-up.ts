@@ -1,3 +1,4 @@
+import { maskStrings } from "../credentials/mask.ts";
 import { parseAttachment } from "../engine/attachments.ts";
 import type { Run } from "../engine/types.ts";
 import { isLocal, sentencesOf } from "../report/citations.ts";
@@ -17,7 +18,8 @@ export interface Earlier extends Evidence {
 export async function readEarlier(run: Run, runId: string): Promise<Earlier> {
   const file = await run.attachment(REPORT_ATTACHMENT, runId);
   if (!file) throw new Error(`Run ${runId} has no report to follow up. Name a research run that is complete.`);
-  const report: Report = parseAttachment(file);
+  // A report from before documents were masked may hold credentials.
+  const report: Report = maskStrings(parseAttachment(file));
   const opening = sentencesOf(report.sections.slice(0, 1)).map(({ text }) => text);
   return {
     topic: report.topic,

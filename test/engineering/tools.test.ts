@@ -1,5 +1,6 @@
 import { generateKeyPairSync } from "node:crypto";
 import { expect, test } from "vitest";
+import { guardOutput } from "../../src/agents/guard.ts";
 import { readTools, runTool, writeTools } from "../../src/build/tools/index.ts";
 import { repositoryOverview, repositorySources } from "../../src/build/tools/overview.ts";
 import { inRun } from "../support/engine.ts";
@@ -21,7 +22,8 @@ async function withTools(files, body) {
     workspace.change(run, "tools", () =>
       body((name, input) => {
         const tool = tools.find((tool) => tool.name === name);
-        return tool.execute(tool.input.parse(input), run).catch((error) => error.message);
+        const output = tool.execute(tool.input.parse(input), run).catch((error) => error.message);
+        return output.then((text) => guardOutput(text, {}, tool));
       }),
     ),
   );
@@ -97,6 +99,20 @@ describeWith(["git", "bwrap"], "an agent's tools", () => {
       const shown = await use("Read", { file_path: "db/seeds.js" });
       expect([shown.includes(PASSWORD), shown.includes(TOKEN)]).toEqual([true, false]);
     });
+  });
+
+  test("a store of passwords is named, and none of it is shown or overwritten", async () => {
+    await withTools(
+      { "export.csv": "name,url,username,password\nbank,https://bank.test,ann,opensesame\n" },
+      async (use) => {
+        const shown = await use("Read", { file_path: "export.csv" });
+        expect(shown).not.toContain("opensesame");
+        expect(await use("Grep", { pattern: "bank" })).toBe(
+          "export.csv:2:[left out: it is a store of passwords or keys]",
+        );
+        expect(await use("Write", { file_path: "export.csv", content: shown })).toContain("would overwrite");
+      },
+    );
   });
 
   test("the overview of a large repository has its deep folders and the start of a long README", async () => {

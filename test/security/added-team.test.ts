@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { proveFindings } from "../../src/build/teams/added/findings.ts";
-import { masked } from "../../src/build/tools/masks.ts";
+import { maskWithLabels } from "../../src/credentials/mask.ts";
 import { inRun } from "../support/engine.ts";
 import { describeWith } from "../support/programs.ts";
 import { openTestWorkspace } from "../support/repository.ts";
@@ -11,7 +11,7 @@ describeWith(["git", "bwrap"], "a team that is only files", () => {
     const line = `const token = "${TOKEN}";`;
     const { workspace, repo } = await openTestWorkspace({ "sync.js": line });
     const proofs = [
-      { file: "sync.js", quote: masked(line) },
+      { file: "sync.js", quote: maskWithLabels(line) },
       { command: "! grep token sync.js" },
       { file: "../sync.js", quote: "token" },
     ];

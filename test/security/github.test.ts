@@ -79,7 +79,7 @@ describe("the issue filer", () => {
     await file(problem("Ask @ada, fixes #1", { detail }));
     const [{ title, body }] = github.issues;
     expect(`${title} ${body}`).not.toMatch(/@ada|#\d|GH-\d|issues\/\d|&#|!\[|<img/);
-    expect(body).toContain("ghp_[masked]");
+    expect(body).toContain("[masked]");
   });
 
   it.each([

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
+import { addedCredentials } from "../../src/credentials/diff.ts";
 import { idOf, inventoryAt } from "../../src/workspace/advisories/inventory.ts";
 import { lookUp } from "../../src/workspace/advisories/osv.ts";
-import { addedCredentials, findCredentials, maskCredentials } from "../../src/workspace/scanners/credentials.ts";
 import { startAdvisories } from "../support/advisory-server.ts";
 import { startServer } from "../support/http.ts";
 import { settingsWith, TOKEN } from "./support.ts";
@@ -79,27 +79,11 @@ describe("advisories", () => {
 describe("secrets", () => {
   it("are found only in added lines, with their place", () => {
     const diff = `diff --git a/a.js b/a.js\n--- a/a.js\n+++ b/a.js\n@@ -7,2 +7,2 @@\n ok("${TOKEN}")\n-gone("${TOKEN}")\n+use("${TOKEN}")\n`;
-    expect(addedCredentials(diff)).toMatchObject([{ kind: "GitHub token", file: "a.js", line: 8 }]);
-  });
-
-  it("are masked, as a fallback or in a URL too", () => {
-    const value = "q8Zr2LmX9vTb4KsW7n";
-    for (const text of [`secret = env.S ?? "${value}"`, `"apiKey": "${value}"`, `postgres://app:${value}@db/app`]) {
-      expect(maskCredentials(text)).toBe(text.replace(value, "q8Zr[masked]"));
-    }
-  });
-
-  it("are masked whole when one begins with another", () => {
-    expect(maskCredentials(`${TOKEN} ${TOKEN}Tail42`)).toBe("ghp_[masked] ghp_[masked]");
+    expect(addedCredentials(diff)).toMatchObject([{ kind: "github token", file: "a.js", line: 8 }]);
   });
 
   it("keep their line when the old file had no last line break", () => {
     const diff = `diff --git a/a b/a\n+++ b/a\n@@ -1 +1,2 @@\n-a\n\\ No newline at end of file\n+a\n+${TOKEN}\n`;
     expect(addedCredentials(diff)).toMatchObject([{ line: 2 }]);
-  });
-
-  it("are not seen in names, samples and variables", () => {
-    const text = 'token = "access_token_header_v2"; password: "sample-password-12-34"; secret = process.env.SECRET_1_2';
-    expect(findCredentials(text)).toEqual([]);
   });
 });

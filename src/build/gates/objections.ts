@@ -1,7 +1,7 @@
 import { asData } from "../../agents/guard.ts";
+import { maskWithLabels } from "../../credentials/mask.ts";
 import { paragraphs } from "../../text.ts";
 import type { TestCase } from "../../workspace/types.ts";
-import { masked } from "../tools/masks.ts";
 
 const MOST_TESTS = 12;
 const MESSAGE_CHARACTERS = 900;
@@ -37,11 +37,11 @@ export function objectionForUser(objections: Objection[]): string {
 function listTests(tests: TestCase[]): string {
   const shown = tests
     .slice(0, MOST_TESTS)
-    .map(({ id, message }) => `${id}\n${masked(message ?? "").slice(0, MESSAGE_CHARACTERS)}`.trim());
+    .map(({ id, message }) => `${id}\n${maskWithLabels(message ?? "").slice(0, MESSAGE_CHARACTERS)}`.trim());
   return paragraphs(...shown, tests.length > MOST_TESTS && `[and ${tests.length - MOST_TESTS} more]`);
 }
 
 /** The part of a program's output that an agent is shown. It is masked before the cut, which could halve a credential. */
 export function endOf(output: string): string {
-  return masked(output).slice(-OUTPUT_CHARACTERS).trim();
+  return maskWithLabels(output).slice(-OUTPUT_CHARACTERS).trim();
 }

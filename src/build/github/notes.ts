@@ -1,9 +1,9 @@
+import { maskCredentials } from "../../credentials/mask.ts";
 import { commandHint } from "../../package.ts";
 import type { Settings } from "../../settings.ts";
 import { oneLine, paragraphs } from "../../text.ts";
 import type { Filing, Problem } from "../../workspace/github/issues.ts";
 import { findRemote, mayFileIn } from "../../workspace/github/remote.ts";
-import { maskCredentials } from "../../workspace/scanners/credentials.ts";
 import type { Note } from "../documents.ts";
 import type { BuildInput } from "../input.ts";
 import { section } from "../render.ts";

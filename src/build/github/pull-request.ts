@@ -1,3 +1,4 @@
+import { maskCredentials } from "../../credentials/mask.ts";
 import type { Run } from "../../engine/types.ts";
 import { messageOf, UsageError } from "../../errors.ts";
 import { redactKeys, type Settings } from "../../settings.ts";
@@ -5,7 +6,6 @@ import { bullets, oneLine, paragraphs } from "../../text.ts";
 import { inspectRepository } from "../../workspace/git/repository.ts";
 import { findRemote, type Remote, tokenOf } from "../../workspace/github/remote.ts";
 import { inert, soundsSensitive } from "../../workspace/github/text.ts";
-import { maskCredentials } from "../../workspace/scanners/credentials.ts";
 import type { Brief, CheckSummary, FeatureSummary } from "../documents.ts";
 import { describeTests, renderFinding, section } from "../render.ts";
 import type { Build } from "../teams/types.ts";

@@ -1,28 +1,13 @@
-// Whatever an agent sees goes to the model's provider, so a credential in the repository is shown as a mask. The mask
-// names the value by a hash, which lets an edit put the real value back.
-import { hashOf } from "../../engine/store/hash.ts";
-import { type Credential, findCredentials } from "../../workspace/scanners/credentials.ts";
-import { looksLikeTest } from "../../workspace/tests/files.ts";
+// A repository's files as agents see them, with credentials masked, and the way back for an edit.
+import { credentialsOfFile, holdsMadeUpPasswords, isCredentialStore, LEFT_OUT } from "../../credentials/files.ts";
+import { findCredentials } from "../../credentials/find.ts";
+import { LABELLED_MASK, maskWithLabels, valuesByMask } from "../../credentials/mask.ts";
 import { FileRefusal, type Files } from "../../workspace/types.ts";
 
-const MASK = /\[masked:[0-9a-f]+\]/g;
-/** A private key is masked line by line, so that line numbers hold and any part of it can be shown. */
-const PIECE = /\S{8,}/g;
 const SEED_FILE = /(^|[/._-])seed(s|er|ers)?([/._-]|$)/i;
 
-const maskOf = (piece: string): string => `[masked:${hashOf(piece).slice(0, 8)}]`;
-const piecesOf = (credentials: Credential[]): string[] => credentials.flatMap(({ value }) => value.match(PIECE) ?? []);
-
-export const holdsMask = (text: string): boolean => text.search(MASK) >= 0;
+export const holdsMask = (text: string): boolean => text.search(LABELLED_MASK) >= 0;
 export const isSeedFile = (path: string): boolean => SEED_FILE.test(path);
-
-/** By default, masks the credentials that the text itself gives away. */
-export function masked(text: string, credentials: Credential[] = findCredentials(text)): string {
-  const longestFirst = [...new Set(piecesOf(credentials))].sort((a, b) => b.length - a.length);
-  if (longestFirst.length === 0) return text;
-  const patterns = longestFirst.map((piece) => piece.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
-  return text.replace(new RegExp(patterns.join("|"), "g"), maskOf);
-}
 
 /** A file as agents see it. Undefined for one that is missing, binary, or outside the worktree. */
 export async function maskedFile(files: Files, path: string): Promise<string | undefined> {
@@ -30,25 +15,27 @@ export async function maskedFile(files: Files, path: string): Promise<string | u
   return text && maskedText(path, text);
 }
 
-/** Agents sign in with the made-up passwords of tests and seeds, so only an issuer's own format is masked there. */
+/** A store of passwords keeps only its number of lines, so that a search can still name it. */
 export function maskedText(path: string, text: string): string {
-  const isMadeUp = ({ certain }: Credential) => !certain && (looksLikeTest(path) || isSeedFile(path));
-  const credentials = findCredentials(text).filter((credential) => !isMadeUp(credential));
-  return masked(text, credentials);
+  if (isCredentialStore(path, text) && !holdsMadeUpPasswords(path)) return text.replace(/.+/g, `[${LEFT_OUT}]`);
+  return maskWithLabels(text, credentialsOfFile(path, text));
 }
 
 /** A hunk can begin in the middle of a key, so the changed files are searched as well as the diff. */
 export async function maskedDiff(files: Files, paths: string[], diff: string): Promise<string> {
   const credentials = findCredentials(diff.replace(/^[+-]/gm, ""));
   for (const path of paths) credentials.push(...findCredentials((await textOf(files, path)) ?? ""));
-  return masked(diff, credentials);
+  return maskWithLabels(diff, credentials);
 }
 
 /** Puts the real values back into text that is meant for the file that now holds `original`. */
 export function unmasked(text: string, original: string): string {
+  if (text.includes(`[${LEFT_OUT}]`) && !original.includes(LEFT_OUT)) {
+    throw new FileRefusal("That would overwrite passwords or keys with the notice that stands for them.");
+  }
   if (!holdsMask(text)) return text;
-  const values = new Map(piecesOf(findCredentials(original)).map((piece) => [maskOf(piece), piece]));
-  return text.replace(MASK, (mask) => {
+  const values = valuesByMask(original);
+  return text.replace(LABELLED_MASK, (mask) => {
     const value = values.get(mask);
     if (value || original.includes(mask)) return value ?? mask;
     throw new FileRefusal(

@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { defineTool, type Tool } from "../../agents/types.ts";
+import { maskWithLabels } from "../../credentials/mask.ts";
 import type { Files, Match, Workspace } from "../../workspace/types.ts";
-import { masked, maskedFile, maskedText } from "./masks.ts";
+import { maskedFile, maskedText } from "./masks.ts";
 
 // One reply stays small enough that the agent loop has no need to cut it.
 const PAGE_CHARACTERS = 16_000;
@@ -23,6 +24,7 @@ export function readTools({ files }: Workspace): Tool[] {
       limit: z.number().int().min(1).optional().describe("How many lines to show."),
     }),
     concurrent: true,
+    masksByFile: true,
     async execute({ file_path, offset, limit }) {
       return pageOf(maskedText(await files.resolve(file_path), await files.read(file_path)), offset, limit);
     },
@@ -37,6 +39,7 @@ export function readTools({ files }: Workspace): Tool[] {
       ignore_case: z.boolean().optional(),
     }),
     concurrent: true,
+    masksByFile: true,
     async execute({ pattern, path, ignore_case }) {
       const matches = await files.search(pattern, { path, ignoreCase: ignore_case, limit: MOST_MATCHES + 1 });
       return firstOf(await describeMatches(files, matches), MOST_MATCHES) || "No matches.";
@@ -61,7 +64,7 @@ async function describeMatches(files: Files, matches: Match[]): Promise<string[]
     if (!linesOf.has(path)) linesOf.set(path, (await maskedFile(files, path))?.split("\n"));
   }
   return matches.map(({ path, line, text }) => {
-    const shown = linesOf.get(path)?.[line - 1]?.trimEnd() ?? masked(text);
+    const shown = linesOf.get(path)?.[line - 1]?.trimEnd() ?? maskWithLabels(text);
     return `${path}:${line}:${cutLine(shown, MATCH_CHARACTERS)}`;
   });
 }

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { defineTool, type Tool } from "../../agents/types.ts";
 import { FileRefusal, type Workspace } from "../../workspace/types.ts";
-import { holdsMask, masked } from "./masks.ts";
+import { holdsMask } from "./masks.ts";
 
 /** A shell in the sandbox. The worktree is read-only unless `writes` is set. */
 export function runTool(workspace: Workspace, { writes = false } = {}): Tool {
@@ -23,7 +23,7 @@ export function runTool(workspace: Workspace, { writes = false } = {}): Tool {
       const options = { readOnly: !writes, timeoutSeconds: timeout_seconds, signal: run.signal };
       const { exitCode, output, timedOut } = await workspace.exec(command, options);
       const ending = timedOut ? "Stopped: it ran out of time" : `Exit code ${exitCode}`;
-      return `${masked(output).trimEnd()}\n[${ending}]`.trimStart();
+      return `${output.trimEnd()}\n[${ending}]`.trimStart();
     },
   });
 }

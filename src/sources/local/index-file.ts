@@ -1,5 +1,5 @@
 import { mkdirSync, readdirSync, rmSync, statSync, utimesSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { hashOf } from "../../engine/store/hash.ts";
 import { messageOf } from "../../errors.ts";
@@ -12,16 +12,19 @@ import { refresh } from "./refresh.ts";
 
 const UNUSED_INDEX_MS = 30 * 24 * 3600 * 1000;
 const ATTEMPTS = 5;
+/** Raise it when what is masked changes. Indexes of another format are deleted, since they may hold credentials. */
+const FORMAT = "2-";
 
 /** Each set of paths has an index of its own, so no search can return, or be swayed by, a document outside them. */
 export function indexFolder(roots: string[], settings: Settings): string {
   const indexes = join(settings.CONDUCTOR_HOME, "index");
-  const folder = join(indexes, hashOf([VERSION, SCHEMA, roots]));
+  const folder = join(indexes, FORMAT + hashOf([VERSION, SCHEMA, roots]));
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   utimesSync(folder, new Date(), new Date());
   for (const other of readdirSync(indexes).map((name) => join(indexes, name))) {
     const usedAt = statSync(other, { throwIfNoEntry: false })?.mtimeMs ?? Infinity;
-    if (Date.now() - usedAt > UNUSED_INDEX_MS) rmSync(other, { recursive: true, force: true });
+    const isOutdated = !basename(other).startsWith(FORMAT) || Date.now() - usedAt > UNUSED_INDEX_MS;
+    if (isOutdated) rmSync(other, { recursive: true, force: true });
   }
   return folder;
 }

@@ -1,5 +1,6 @@
 import { readdirSync, statSync } from "node:fs";
 import { join, sep } from "node:path";
+import { LEFT_OUT, mayBeCredentialStore } from "../../credentials/files.ts";
 import { messageOf } from "../../errors.ts";
 import { isDocumentName } from "../read/format.ts";
 import { type IgnoreRules, isIgnored, rulesAbove, rulesIn } from "./ignores.ts";
@@ -33,6 +34,7 @@ export async function listDocuments(roots: string[]): Promise<Listing> {
         if (isHidden(entry.name) || isIgnored(entry.isDirectory() ? path + sep : path, rules)) continue;
         if (entry.isDirectory()) await addFolder(path, rules);
         else if (entry.isFile() && isDocumentName(entry.name)) addFile(path);
+        else if (mayBeCredentialStore(path)) listing.failures.set(path, LEFT_OUT);
         else listing.skipped.add(path);
         if (listing.stamps.size % 256 === 0) await pace();
       }

@@ -1,7 +1,9 @@
+import { maskStrings } from "../../credentials/mask.ts";
 import { oneLine } from "../../text.ts";
 import { sourceId } from "../ids.ts";
 import type { Document, Format } from "../types.ts";
 import { type Content, cleanText } from "./content.ts";
+import { refuseCredentialStore, refusePasswordSheet } from "./credentials.ts";
 import { asBuffer } from "./decode.ts";
 import { refuseOversized, UnreadableError } from "./errors.ts";
 import { fileNameOf, formatOf, type Origin } from "./format.ts";
@@ -20,26 +22,34 @@ const RUSH = { bytes: 10e6, withinMs: 5000 };
 
 let recentBytes = 0;
 
-/** Turns a file or a page into text. Throws `UnreadableError`, which names the cause. */
+/** Turns a file or a page into text, with credentials masked. Throws `UnreadableError`, which names the cause. */
 export async function readDocument(bytes: Uint8Array, origin: Origin): Promise<Document> {
   if (bytes.length === 0) throw new UnreadableError("empty", "empty file");
   refuseOversized(bytes.length);
   const { url, contentType, signal } = origin;
+  refuseCredentialStore(fileNameOf(url), bytes);
   const format = formatOf(bytes, origin);
   const { title, date, blocks, base, encoding, scannedPages } = isLight(bytes, format)
     ? await parse(format, bytes, contentType)
     : await parseOnThread<Content>({ task: format, bytes, contentType }, SECONDS_TO_READ, signal);
   if (blocks.length === 0) throw new UnreadableError("empty", "empty: it holds no text");
+  refusePasswordSheet(fileNameOf(url), blocks);
   resolveLinks(blocks, url, base);
+  const masked = maskStrings({ title, blocks });
 
   const source = {
     id: sourceId(url),
     url,
-    title: oneLine(cleanText(title?.trim() || fileNameOf(url))).slice(0, LONGEST_TITLE),
+    title: oneLine(cleanText(masked.title?.trim() || fileNameOf(url))).slice(0, LONGEST_TITLE),
     ...(date && { date }),
     ...(/^(file|upload):/.test(url) && { kind: "local" }),
   };
-  return { source, blocks, ...(encoding && { encoding }), ...(scannedPages?.length ? { scannedPages } : {}) };
+  return {
+    source,
+    blocks: masked.blocks,
+    ...(encoding && { encoding }),
+    ...(scannedPages?.length ? { scannedPages } : {}),
+  };
 }
 
 function isLight(bytes: Uint8Array, format: Format): boolean {

@@ -1,7 +1,15 @@
 export const MAX_BYTES = 100 * 1024 * 1024;
 
 export type UnreadableReason =
-  "broken" | "empty" | "encoding" | "encrypted" | "image-only" | "oversized" | "timeout" | "unsupported";
+  | "broken"
+  | "credentials"
+  | "empty"
+  | "encoding"
+  | "encrypted"
+  | "image-only"
+  | "oversized"
+  | "timeout"
+  | "unsupported";
 
 /** The bytes hold no text that Conductor can use. The message names the cause, and leaves naming the file to the caller. */
 export class UnreadableError extends Error {

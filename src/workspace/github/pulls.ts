@@ -1,5 +1,5 @@
+import { addedCredentials } from "../../credentials/diff.ts";
 import { git, gitLookUp } from "../git/run.ts";
-import { addedCredentials } from "../scanners/credentials.ts";
 import type { GitHub } from "./client.ts";
 
 interface PullRequest {

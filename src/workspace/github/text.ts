@@ -1,5 +1,6 @@
+import { findCredentials } from "../../credentials/find.ts";
+import { maskCredentials } from "../../credentials/mask.ts";
 import { redactKeys, type Settings } from "../../settings.ts";
-import { findCredentials, maskCredentials } from "../scanners/credentials.ts";
 
 const BREAK = "\u200B";
 const VULNERABILITY =

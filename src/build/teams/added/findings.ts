@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { trimMiddle } from "../../../agents/guard.ts";
+import { maskWithLabels } from "../../../credentials/mask.ts";
 import { paragraphs } from "../../../text.ts";
 import { isSerious } from "../../checks/confirm.ts";
 import { shortId } from "../../checks/replay.ts";
 import { type Check, type CheckSummary, type Finding, Severity, verdictOf } from "../../documents.ts";
-import { masked } from "../../tools/masks.ts";
 import { judgedCommit } from "../../verdicts.ts";
 import type { TeamContext } from "../types.ts";
 
@@ -59,10 +59,12 @@ async function proofOf({ workspace }: TeamContext, commit: string, claim: Claim)
   if (command) {
     const { exitCode, output } = await workspace.exec(command, { readOnly: true });
     if (exitCode === 0 || NOT_RUN.includes(exitCode)) return undefined;
-    return `\`${command}\` exits with ${exitCode}:\n${trimMiddle(masked(output), 2000)}`;
+    return `\`${command}\` exits with ${exitCode}:\n${trimMiddle(maskWithLabels(output), 2000)}`;
   }
   if (!file || !quote?.trim()) return undefined;
   const text = (await workspace.readAt(commit, file)) ?? "";
   // The model read the file with its secrets masked.
-  return text.includes(quote) || masked(text).includes(quote) ? `${file} holds: ${masked(quote)}` : undefined;
+  return text.includes(quote) || maskWithLabels(text).includes(quote)
+    ? `${file} holds: ${maskWithLabels(quote)}`
+    : undefined;
 }

@@ -5,7 +5,7 @@ import { paragraphs } from "../../../text.ts";
 import type { Finding } from "../../documents.ts";
 import { failures } from "../../gates/tests.ts";
 import { renderDocument, renderFinding, section } from "../../render.ts";
-import { isSeedFile, masked, maskedDiff, maskedFile } from "../../tools/masks.ts";
+import { isSeedFile, maskedDiff, maskedFile } from "../../tools/masks.ts";
 import { isGenerated, repositorySources, roomFor } from "../../tools/overview.ts";
 import type { ChangePlan, EngineeringJob } from "./job.ts";
 
@@ -37,7 +37,7 @@ export function describeRework(rework: Finding[]): string {
     const first = findings.find((other) => wayThere(finding) && wayThere(other) === wayThere(finding)) ?? finding;
     const steps = [`Follow "${first.title}" up to its last step`, ...finding.steps.slice(-1)];
     const shown = first === finding ? finding : { ...finding, steps, evidence: withoutReply(finding.evidence) };
-    return asData(`finding with id ${finding.id}`, masked(renderFinding(shown)));
+    return asData(`finding with id ${finding.id}`, renderFinding(shown));
   });
   return paragraphs(...described);
 }

@@ -1,7 +1,7 @@
 import { asData } from "../../../agents/guard.ts";
 import type { Tool } from "../../../agents/types.ts";
+import { maskCredentials } from "../../../credentials/mask.ts";
 import { paragraphs } from "../../../text.ts";
-import { maskCredentials } from "../../../workspace/scanners/credentials.ts";
 import type { CheckContext, Examination } from "../../checks/check.ts";
 import type { Suspicion } from "../../checks/confirm.ts";
 import { describeWork } from "../../checks/orchestrator.ts";

@@ -1,6 +1,6 @@
+import { addedCredentials } from "../../../credentials/diff.ts";
 import { inventoryAt } from "../../../workspace/advisories/inventory.ts";
 import { lookUp } from "../../../workspace/advisories/osv.ts";
-import { addedCredentials } from "../../../workspace/scanners/credentials.ts";
 import { openScanners } from "../../../workspace/scanners/scanners.ts";
 import type { AppUnderTest } from "../../checks/app-under-test.ts";
 import type { CheckPlan } from "../../checks/orchestrator.ts";

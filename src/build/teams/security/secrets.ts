@@ -1,4 +1,5 @@
-import { type Credential, findCredentials, mask, maskCredentials } from "../../../workspace/scanners/credentials.ts";
+import { type Credential, findCredentials } from "../../../credentials/find.ts";
+import { maskCredentials } from "../../../credentials/mask.ts";
 import { isEnvFile } from "../../../workspace/secrets.ts";
 import type { Measure } from "../../checks/app-under-test.ts";
 import type { Suspicion } from "../../checks/confirm.ts";
@@ -18,7 +19,7 @@ export async function secretSuspicions({ app, credentials }: SecurityJob): Promi
     (credential): Suspicion => ({
       title: `A secret (${credential.kind}) is committed in ${credential.file}`,
       severity: credential.isLikelyReal ? "high" : "low",
-      detail: `Line ${credential.line} holds ${mask(credential.value)}. ${ADVICE}`,
+      detail: `Line ${credential.line} holds it. ${ADVICE}`,
       replay: { measure: "secret", subject: labelOf(credential, credential.file) },
     }),
   );
@@ -37,13 +38,13 @@ export const measureSecret =
     const file = label.slice(label.indexOf(" in ") + " in ".length);
     const text = (await app.workspace.readAt(commit, file)) ?? "";
     const found = findCredentials(text).find((credential) => labelOf(credential, file) === label);
-    return found && `${file} holds ${mask(found.value)}.`;
+    return found && `${file} holds the secret (${found.kind}).`;
   };
 
 /** A reply of the app, or a specialist who quotes one, may repeat a secret. */
 export async function maskResults(job: SecurityJob, results: CheckResults): Promise<CheckResults> {
   const known = await job.credentials();
-  const safe = (text: string) => maskCredentials(text, known);
+  const safe = (text: string) => maskCredentials(text, [...known, ...findCredentials(text)]);
   return {
     ...results,
     checks: results.checks.map((check) => ({ ...check, detail: safe(check.detail) })),

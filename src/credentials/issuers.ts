@@ -1,0 +1,38 @@
+// Tokens in their issuers' own formats. The patterns are secretlint's.
+import { rules } from "@secretlint/secretlint-rule-preset-recommend";
+
+export interface IssuedToken {
+  kind: string;
+  value: string;
+}
+
+/** These report a whole URL, file or key, or let a comment in the text switch masking off. find.ts has their cases. */
+const UNUSED_RULES = /-(aws|basicauth|database-connection-string|filter-comments|gcp|privatekey)$/;
+/** Every token is such a word. Giving the rules only these spares them nearly all of a text. */
+const LONG_WORD = /(?<![\w+/=.:-])[\w+/=.:-]{24,}/g;
+
+type Rule = (typeof rules)[number];
+type Scanner = { file(source: { content: string; filePath: string }): void };
+
+let reported: IssuedToken[] = [];
+
+/** Secretlint's own runner is asynchronous and made for files, so each rule is given the two functions that it calls. */
+function scannerFor(rule: Rule): Scanner {
+  const kind = `${rule.meta.id.replace("@secretlint/secretlint-rule-", "")} token`;
+  const context = {
+    createTranslator: () => (_message: string, facts: Record<string, string>) =>
+      facts.TOKEN ?? facts.KEY ?? facts.ID ?? facts.URL,
+    report: ({ message }: { message?: string }) => message && reported.push({ kind, value: message }),
+  };
+  return rule.create(context as never, {}) as Scanner;
+}
+
+const scanners = rules.filter(({ meta }) => !UNUSED_RULES.test(meta.id)).map(scannerFor);
+
+export function findIssuedTokens(text: string): IssuedToken[] {
+  const content = [...new Set(text.match(LONG_WORD))].join("\n");
+  if (!content) return [];
+  reported = [];
+  for (const scanner of scanners) scanner.file({ content, filePath: "text" });
+  return reported;
+}
