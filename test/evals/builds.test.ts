@@ -19,7 +19,7 @@ describeWith(["git", "bwrap"], "the build comparison", () => {
     const hardCoded = 'export const render = () => "<p>a";\nexport const count = () => "2 notes";\n';
     const { repo, cli, model, asked } = await scriptedBuild({
       agents: {
-        "baseline/engineer": [
+        "evals/engineer": [
           finish({ summary: "Done." }, write("notes.js", "export const count = 1;\n")),
           finish({ summary: "Done." }, write("notes.js", hardCoded)),
         ],
@@ -33,8 +33,8 @@ describeWith(["git", "bwrap"], "the build comparison", () => {
     const { run: result, stderr } = await cli("eval", "--model", "--suite", "build", "--data", data);
     expect(result?.differences, stderr).toMatchObject([{ arm: "one-agent", against: "workflow", mean: -0.5 }]);
     expect(result.scores[0].samples[0].note).toMatch(/1 of 2 pass.*counts three/s);
-    expect(asked("baseline")[1].last).toContain("The tests do not pass.");
-    expect(asked("baseline")[0].tools).toEqual(asked("engineering/engineer")[0].tools);
+    expect(asked("evals")[1].last).toContain("The tests do not pass.");
+    expect(asked("evals")[0].tools).toEqual(asked("engineering/engineer")[0].tools);
     expect(model.requests.filter(({ text }) => text.includes("unseen notes"))).toEqual([]);
   });
 });

@@ -22,24 +22,13 @@ import type { Bench } from "../types.ts";
 import type { Built } from "./hidden-tests.ts";
 import { ideaOf, prepareProject, useDetectedRecipe } from "./project.ts";
 
-const PROMPT = `You are a senior engineer, working alone. Build the feature so that the repository's maintainer would merge it unchanged. Nobody can answer questions: where the request is silent, do what its author would expect.
-
-1. List for yourself every behaviour that the request states or implies, with its edge cases and refusals.
-2. Write tests for each, in the project's style. Update an existing test only where the request changes what it pins.
-3. Write the code as the surrounding code is written, and reuse its helpers. Check input where it enters, bind query parameters, escape output, and enforce ownership on the server. A failed operation changes nothing. Change a schema with a new migration that is safe for existing rows. Keep pages accessible and in the app's own style.
-4. Update the README where it would otherwise be wrong.
-5. Read the request again, sentence by sentence, against your change, and mend what is missing.
-
-Your shell has no network. When you call \`finish\`, the whole test suite is run, and any failures come back to you.`;
-
-const TEAM: Team = {
+const TEAM: Omit<Team, "specialists"> = {
   name: "baseline",
   description: "",
   takes: [],
   uses: [],
   gives: "feature",
   gates: [],
-  specialists: { engineer: { agent: "baseline/engineer", description: "", text: PROMPT, fast: false, maxTurns: 80 } },
 };
 
 export async function oneAgent(run: Run, task: Case<"tasks">, models: Models, bench: Bench): Promise<Built> {
@@ -59,7 +48,7 @@ export async function oneAgent(run: Run, task: Case<"tasks">, models: Models, be
       rules: promptNamed(loadPrompts("conductor", settings), "rules").text,
       workspace,
       base,
-      team: TEAM,
+      team: { ...TEAM, specialists: loadPrompts("evals", settings) },
       input: { idea, repo, model: bench.input.model },
       documents: {},
       instruction: "",
