@@ -77,7 +77,7 @@ const CONDUCTOR: Record<string, Reply> = {
     };
   },
 
-  checks: (prompt) => ({
+  research_verifier: (prompt) => ({
     checks: claimsIn(prompt).map(({ number, text, lines }) => {
       const proof = lines.slice(0, 1 + (number % 2)).map((line) => line.number);
       if (draw(text) >= FAILED_CLAIMS) return { claim: number, lines: proof, ok: true };

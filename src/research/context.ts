@@ -1,3 +1,6 @@
+import { loadPrompts, type Prompts } from "../agents/prompts.ts";
+import { modelRunner } from "../agents/runner.ts";
+import type { Runner } from "../agents/types.ts";
 import type { Run } from "../engine/types.ts";
 import type { Models } from "../models/types.ts";
 import type { Settings } from "../settings.ts";
@@ -16,6 +19,8 @@ export interface Context {
   /** The day on which the run began, as `YYYY-MM-DD`. */
   today: string;
   models: Models | null;
+  runner: Runner | null;
+  prompts: Prompts;
   /** Null when no web request may be made. */
   web: Web | null;
   scout: Scout;
@@ -46,8 +51,19 @@ export async function withContext<T>(
   const hasFiles = input.docs.length > 0 || Boolean(input.uploads?.length);
   const effort = EFFORT[input.depth];
   const scout = createScout(run, input, web, effort);
+  const agents = { runner: models && modelRunner(models, settings), prompts: loadPrompts("research", settings) };
   try {
-    return await work({ ...start, input, settings, effort, models, web, scout, library: hasFiles ? library : null });
+    return await work({
+      ...start,
+      ...agents,
+      input,
+      settings,
+      effort,
+      models,
+      web,
+      scout,
+      library: hasFiles ? library : null,
+    });
   } finally {
     await scout.stop();
     await opened?.then(

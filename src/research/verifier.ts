@@ -1,10 +1,10 @@
+import type { Runner } from "../agents/types.ts";
 import type { Run } from "../engine/types.ts";
-import type { Models } from "../models/types.ts";
 import type { Section } from "../report/types.ts";
 import { unlessCapped } from "./caps.ts";
 import type { Context } from "./context.ts";
 import type { Part, Writing } from "./state.ts";
-import { verifySection } from "./verify/section.ts";
+import { verifySections } from "./verify/section.ts";
 
 /** Checks a draft against the passages that it cites, as soon as its writer is done. */
 export async function verifier(
@@ -14,21 +14,27 @@ export async function verifier(
 ): Promise<{ parts: Part[] }> {
   if (context.input.arrangement?.verifier === false) return { parts: [draft] };
 
-  async function check(section: Section, key: string, models: Models | null): Promise<Part> {
-    const verified = await run.step(
+  async function check(section: Section, key: string, runner: Runner | null): Promise<Part> {
+    return run.step(
       key,
-      (step) => verifySection(step, { section, ...assignment.evidence, topic: context.input.topic, models }),
+      (step) =>
+        verifySections(step, {
+          sections: [section],
+          ...assignment.evidence,
+          topic: context.input.topic,
+          runner,
+          prompts: context.prompts,
+        }),
       {
         input: [section, assignment.evidence],
       },
     );
-    return { sections: [verified.section], removed: verified.removed, stopped: verified.stopped };
   }
 
   const checked = await Promise.all(
     draft.sections.map((section, index) =>
       unlessCapped(
-        () => check(section, `check-${index + 1}`, context.models),
+        () => check(section, `check-${index + 1}`, context.runner),
         () => check(section, `check-${index + 1}-in-code`, null),
       ),
     ),

@@ -17,7 +17,7 @@ export function agentOf({ schemaName, system }) {
     finding: "researcher",
     outline: "synthesizer",
     labels: "translator",
-    checks: "verifier",
+    research_verifier: "verifier",
   };
   return byName[schemaName] ?? (system.startsWith("You write research reports") ? "writer" : "other");
 }
@@ -38,12 +38,14 @@ export function findingOf(keep, { finding = "", answered = true, next = [] } = {
 
 /** The claims that a verifier's prompt shows, each with the lines of its sources: [{number, text, lines: [{number, text}]}]. */
 export function claimsIn(prompt) {
-  const [sources, claims] = prompt.split("\n</sources>\n");
+  const [sources, claims] = ["sources", "claims"].map(
+    (name) => prompt.split(`<data source="${name}">`)[1].split("</data>")[0],
+  );
   const numbered = (text) =>
     [...text.matchAll(/^(\d+) (.*)$/gm)].map(([, number, words]) => ({ number: Number(number), text: words }));
   const linesOf = (label) => numbered(sources.split(/^# /m).find((source) => source.startsWith(`${label} `)) ?? "");
   return numbered(claims).map(({ number, text }) => {
-    const [, labels, words] = /^\((.*?)\) (.*)$/.exec(text);
+    const [, labels, words] = /^\((.*?)\) ?(.*)$/.exec(text);
     return { number, text: words, lines: labels.split(" ").flatMap(linesOf) };
   });
 }

@@ -18,7 +18,7 @@ function setUp(files, env = {}) {
 test("with no model it decides what code can, names dead links, and exits 1 on an unsupported claim", async () => {
   const web = await startWebServer({ "/a": { title: "MeyGen", text: `${FACT}. It lies off Caithness.` } });
   const report = [
-    `${FACT} [1]. The array sent 60 GWh [1]. The grid got power from the array [1].`,
+    `${FACT} [1]. The array sent 60 GWh to the grid in 2023 [1]. The grid got power from the array [1].`,
     `Seals swim [2]. The array sent 70 GWh [1][2].\n\n[1] ${web.url}/a\n[2] ${web.url}/gone`,
   ].join(" ");
   const result = await setUp({ "r.md": report }, web.settings).conductor("verify", "r.md", "--json");

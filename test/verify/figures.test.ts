@@ -6,7 +6,7 @@ import { inspect } from "../../src/research/verify/inspect.ts";
 const findings = (text, source, extra = {}) =>
   inspect({ text, cited: true, exhibits: [exhibitOf("p", [], source)], ...extra }).findings;
 const faults = (...args) => findings(...args).filter(({ weight }) => weight === "fault");
-const fails = (claimed, given) => faults(`The total was ${claimed}.`, `The total was ${given}.`).length > 0;
+const fails = (claimed, given) => findings(`The total was ${claimed}.`, `The total was ${given}.`).length > 0;
 const holds = (property) => fc.assert(property, { seed: 5, numRuns: 200 });
 
 describe("figures", () => {
@@ -44,7 +44,6 @@ describe("figures", () => {
     ["50%", "54%"],
     ["5.23 million", "5.2 million"],
     ["more than 300", "290"],
-    ["1.234", "1,234"],
     ["15", "1.5"],
     ["forty", "fourteen"],
     ["in 2020", "in 2021"],
@@ -59,8 +58,8 @@ describe("figures", () => {
       fc.property(cents, locale, fc.integer({ min: 1, max: 9 }), (number, tag, shift) => {
         const source = `Summe: ${(number / 100).toLocaleString(tag)}`;
         const claim = (value) => `The total is ${(value / 100).toLocaleString("en-US", { minimumFractionDigits: 2 })}.`;
-        expect(faults(claim(number), source)).toEqual([]);
-        expect(faults(claim(number + shift), source)).toHaveLength(1);
+        expect(findings(claim(number), source)).toEqual([]);
+        expect(findings(claim(number + shift), source)).toHaveLength(1);
       }),
     );
   });
@@ -70,35 +69,46 @@ describe("figures", () => {
     holds(
       fc.property(fc.integer({ min: 1e6, max: 9e10 }), fc.constantFrom("en", "de", "zh"), (number, tag) => {
         const claim = (value) => `Summe für März: ≈${short(value, tag)}`;
-        expect(faults(claim(number), `The total was ${number}.`)).toEqual([]);
-        expect(faults(claim(number * 10), `The total was ${number}.`)).toHaveLength(1);
+        expect(findings(claim(number), `The total was ${number}.`)).toEqual([]);
+        expect(findings(claim(number * 10), `The total was ${number}.`)).toHaveLength(1);
       }),
     );
   });
 
   test("a table's cell may leave its scale to the header, on either side", () => {
-    expect(faults("Sales were $5.2 billion.", "| Year | Sales ($m) |\n| --- | --- |\n| 2020 | 5,200 |")).toEqual([]);
-    expect(faults("Acme | 5.2", "Acme sold $5.2 million.", { header: "Firm | Sales ($m)" })).toEqual([]);
+    expect(findings("Sales were $5.2 billion.", "| Year | Sales ($m) |\n| --- | --- |\n| 2020 | 5,200 |")).toEqual([]);
+    expect(findings("Acme | 5.2", "Acme sold $5.2 million.", { header: "Firm | Sales ($m)" })).toEqual([]);
   });
 
-  test("a figure from another year or about something else is put in doubt", () => {
-    const source = "Sales were 40 million in 2020. Sales were 55 million in 2021. The bridge is 900 long.";
-    expect(findings("Sales were 40 million in 2021.", source)).toEqual([
-      { weight: "likely", reason: "The source gives 40 million for 2020." },
+  test("a figure that code cannot match is only a doubt", () => {
+    expect(faults("The firm has 300 plants.", "Die Firma betreibt dreihundert Werke.")).toEqual([]);
+    expect(faults("Die Firma betreibt 300 Werke.", "Die Firma betreibt dreihundert Werke.")).toEqual([]);
+    expect(faults("2023年に開業した。", "令和5年に開業した。")).toEqual([]);
+    expect(faults("Output was 90 GWh.", "Output was 40 GWh, in the north. Output was 50 GWh, in the south.")).toEqual(
+      [],
+    );
+    expect(faults("It has more than 200 staff.", "It has more than 900 staff.")).toEqual([]);
+  });
+
+  test("the source's own sentence with another figure is a fault, or a conflict if the source has that figure too", () => {
+    const source = "Sales were 55 million in 2021, against 40 million in 2020.";
+    expect(findings("Sales were 65 million in 2021.", source)).toEqual([
+      { weight: "fault", reason: "The source gives 55 million, not 65 million." },
     ]);
-    expect(findings("Sales were 900 in 2021.", source)).toMatchObject([{ weight: "doubt" }]);
+    expect(findings("Sales were 40 million in 2021.", source)).toMatchObject([{ weight: "conflict" }]);
   });
 
-  test("a count, a digit in a name and a number spelled in another language are only doubts", () => {
-    expect(faults("The three sites had COVID-19 cases.", "Leeds, York and Hull had cases of the virus.")).toEqual([]);
-    expect(faults("这需要一二十年。", "It will take a decade or two.")).toEqual([]);
-    expect(faults("The firm has 12 plants.", "Die Firma betreibt zwölf Werke in der Region.")).toEqual([]);
+  test("the user's own figures, and a scale that a table's heading holds, raise no doubt", () => {
+    const topic = "Can we go from 13 to 15 in Q2 of FY2024?";
+    expect(findings("From 13 to 15 in Q2 FY2024, you need a dump.", "A dump is needed.", { topic })).toEqual([]);
+    const table = "($ in millions)        2024      2023\nNet sales           $ 1,874   $ 1,650";
+    expect(findings("Net sales were $1,874 million.", table)).toEqual([]);
   });
 });
 
 describe("quotations", () => {
   const words = fc.array(fc.stringMatching(/^[b-d][aeiou][k-n]{2,5}$/), { minLength: 8, maxLength: 20 });
-  const quoting = (quotation, said) => faults(`She said that “${quotation}”.`, `She said that ${said.join(" ")}.`);
+  const quoting = (quotation, said) => findings(`She said that “${quotation}”.`, `She said that ${said.join(" ")}.`);
 
   test("survive other case, spacing, punctuation and an ellipsis", () => {
     holds(
@@ -109,7 +119,7 @@ describe("quotations", () => {
     );
   });
 
-  test("fail when a word is changed or added", () => {
+  test("are doubted when a word is changed or added", () => {
     holds(
       fc.property(words, fc.nat(7), fc.nat(1), (said, at, replaced) => {
         expect(quoting(said.toSpliced(at, replaced, "never").join(" "), said)).toHaveLength(1);

@@ -1,7 +1,7 @@
+import { promptNamed } from "../../agents/prompts.ts";
 import type { Verdict } from "../../report/types.ts";
 import { checkClaims } from "../../research/verify/check.ts";
 import { exhibitOf } from "../../research/verify/exhibits.ts";
-import { ROOM } from "../../research/verify/file/workflow.ts";
 import type { Case } from "../data.ts";
 import { balancingWeights } from "../statistics.ts";
 import { splitCost, trial } from "../trial.ts";
@@ -23,14 +23,15 @@ export const verifierSuite: Suite<Output, Name> = {
   scores: SCORES,
 
   /** The claims are checked together, as `conductor verify` checks those of one report. */
-  async run(run, { cases, context: { models } }) {
+  async run(run, { cases, context: { runner, prompts } }) {
     const together = await trial(run, { arm: SHIPPED, id: "claims" }, async (run) => {
       const claims = cases.claims.map(({ id, claim, source }) => ({
         text: claim,
         cited: true,
         exhibits: [exhibitOf(id, [], source)],
       }));
-      const outcomes = await checkClaims(run, "check", claims, { models, flagLikely: true, room: ROOM });
+      const judging = runner && { runner, prompt: promptNamed(prompts, "verifier") };
+      const outcomes = await checkClaims(run, "check", claims, { judging, against: "documents" });
       return cases.claims.map(({ id, claim, label }, index): Output => {
         return { id, claim, label, verdict: outcomes[index]?.verdict ?? "unchecked", reason: outcomes[index]?.reason };
       });

@@ -1,67 +1,62 @@
-// The check of a claim: code first, then a model for whatever code cannot settle.
+// The check of a claim: code looks first, and a model judges with code's notes before it.
 import { setImmediate as letOthersRun } from "node:timers/promises";
 import type { Run } from "../../engine/types.ts";
-import type { Models } from "../../models/types.ts";
-import { excerptFor } from "./excerpt.ts";
-import { type Finding, hasFigures, type Inspection, inspect } from "./inspect.ts";
-import { judge } from "./judge.ts";
+import { excerptFor, passagesFor } from "./excerpt.ts";
+import { hasFigures, type Inspection, inspect } from "./inspect.ts";
+import { type Judging, judge } from "./judge.ts";
 import type { Case } from "./prompt.ts";
-import type { Claim, Outcome } from "./types.ts";
-import { refersBack } from "./wording.ts";
+import { repeatedLines } from "./repeats.ts";
+import type { Claim, Finding, Outcome } from "./types.ts";
 
 export interface CheckOptions {
-  models: Models | null;
-  /** Asks the model to rewrite each claim that fails. */
-  repair?: boolean;
-  /** With no model, calls a claim unsupported on a `likely` fault. Only for a caller that removes nothing. */
-  flagLikely?: boolean;
-  /** The characters of source text that the model reads for one claim. */
-  room: number;
+  /** Null leaves the checks to code. */
+  judging: Judging | null;
+  /**
+   * The model reads `passages` whole, and of `documents` an excerpt. A claim about documents is never removed, so with
+   * no model a `conflict` is enough to flag it.
+   */
+  against: "passages" | "documents";
 }
 
 /** One outcome for each claim, in order. A cap on the budget leaves claims `unchecked`, and is named on them. */
 export async function checkClaims(run: Run, key: string, claims: Claim[], options: CheckOptions): Promise<Outcome[]> {
-  const { models, repair = false, room } = options;
-  const outcomes = new Map<Claim, Outcome>();
+  const { judging, against } = options;
   const cases: Case[] = [];
   for (const claim of claims) {
     const inspection = inspect(claim);
-    const outcome = byCode(claim, inspection, options);
-    outcomes.set(claim, outcome);
-    if (models && needsModel(outcome, repair)) {
-      cases.push({ claim, inspection, excerpt: excerptFor(claim, inspection, claim.cited ? room : room / 2) });
-    }
+    const excerpt = !judging ? [] : (against === "passages" ? passagesFor : excerptFor)(claim, inspection);
+    cases.push({ claim, inspection, excerpt });
     // A long report must not keep the worker from renewing its lease.
     await letOthersRun();
   }
-  const judged = models ? await judge(run, key, cases, { models, repair }) : [];
-  for (const [index, { claim }] of cases.entries()) {
-    outcomes.set(claim, combined(outcomes.get(claim) as Outcome, judged[index] as Outcome));
-  }
-  return [...outcomes.values()];
+  const judged = judging ? await judge(run, key, cases, judging) : [];
+  return cases.map(({ claim, inspection }, index) => {
+    const model = judged[index];
+    const fault = reasonsOf(inspection, "fault");
+    // A pass with lines has been through code again, against the sources that the model pointed to.
+    if (fault && !model?.lines.length) {
+      return { verdict: "unsupported", lines: [], reason: fault, fix: model?.fix, stopped: model?.stopped };
+    }
+    if (!model) return byCode(claim, inspection, options);
+    return model.verdict === "unchecked" && claimsNothingKnown(claim) ? { ...model, verdict: undefined } : model;
+  });
 }
 
-function byCode(claim: Claim, { findings, repeated }: Inspection, { models, flagLikely }: CheckOptions): Outcome {
-  const reasons = (weight: Finding["weight"]): string =>
-    findings.flatMap((finding) => (finding.weight === weight ? finding.reason : [])).join(" ");
-  const fault = reasons("fault") || (flagLikely && !models ? reasons("likely") : "");
-  if (fault) return { verdict: "unsupported", lines: [], reason: fault };
-  // The same words can mean something else after another sentence, under another header or in a longer sentence.
-  const standsAlone = !refersBack(claim.text) && !claim.header;
-  const lines = standsAlone ? [...repeated.whole, ...(models ? [] : repeated.part)] : [];
-  const firstOfEach = lines.filter((line, index) => lines.findIndex((l) => l.exhibit === line.exhibit) === index);
-  if (lines.length > 0) return { verdict: "supported", lines: firstOfEach };
-  if (!claim.cited && !hasFigures(claim.text)) return { lines: [] };
-  const reason = reasons("likely") || reasons("doubt") || "Only a model can judge whether the source says this.";
+function byCode(claim: Claim, inspection: Inspection, { against }: CheckOptions): Outcome {
+  const conflict = reasonsOf(inspection, "conflict");
+  if (conflict && against === "documents") return { verdict: "unsupported", lines: [], reason: conflict };
+  const lines = claim.basis === "reasoned" ? [] : repeatedLines(claim, inspection.ranked);
+  if (lines.length > 0) return { verdict: "supported", lines };
+  if (claimsNothingKnown(claim)) return { lines: [] };
+  const reason = conflict || reasonsOf(inspection, "doubt") || "Only a model can judge whether the source says this.";
   return { verdict: "unchecked", lines: [], reason };
 }
 
-function needsModel({ verdict }: Outcome, repair: boolean): boolean {
-  return verdict === "unsupported" ? repair : verdict !== "supported";
+/** Without a model, nothing tells such a sentence from one that only links others. */
+function claimsNothingKnown({ cited, basis, code, text }: Claim): boolean {
+  return !cited && !basis && !code && !hasFigures(text);
 }
 
-/** No model can overrule a fault that code found. A sentence that may claim nothing is not marked `unchecked`. */
-function combined(code: Outcome, model: Outcome): Outcome {
-  const stands = code.verdict === "unsupported" || (!code.verdict && model.verdict === "unchecked");
-  return stands ? { ...code, fix: model.fix, stopped: model.stopped } : model;
+function reasonsOf({ findings }: Inspection, weight: Finding["weight"]): string {
+  return findings.flatMap((finding) => (finding.weight === weight ? finding.reason : [])).join(" ");
 }

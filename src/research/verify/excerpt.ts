@@ -1,12 +1,31 @@
 import { termsOf } from "../../sources/terms.ts";
-import { type Line, rankLines } from "./exhibits.ts";
+import { type Exhibit, rankLines } from "./exhibits.ts";
 import type { Inspection } from "./inspect.ts";
+import type { Line } from "./lines.ts";
 import type { Claim } from "./types.ts";
 
 const BEST_LINES = 6;
+/** The characters that a model reads for one claim about a whole document, which may draw on several parts of it. */
+const ROOM = { cited: 6000, uncited: 3000 };
 
-/** The lines that a model reads for one claim: all of a short source, and of a long one what `room` characters hold. */
-export function excerptFor(claim: Claim, { ranked, holders }: Inspection, room: number): Line[] {
+/** Whole passages: those that a claim cites and, if it cites none or code has a doubt, the likeliest other one. */
+export function passagesFor(claim: Claim, { findings }: Inspection): Line[] {
+  const cited = claim.cited ? claim.exhibits : [];
+  const needsOther = claim.basis !== "reasoned" && (!claim.cited || findings.length > 0);
+  const other = needsOther ? likeliestExhibit(claim) : undefined;
+  return [...cited, ...(other ? [other] : [])].flatMap(({ lines }) => lines);
+}
+
+/** The one that has most of the claim's terms, if it has half. A cited one wins a tie. */
+function likeliestExhibit({ text, exhibits, others = [] }: Claim): Exhibit | undefined {
+  const terms = [...new Set(termsOf(text))];
+  const shared = ({ index }: Exhibit): number => terms.filter((term) => index.has(term)).length;
+  const [best] = [...exhibits, ...others].sort((a, b) => shared(b) - shared(a));
+  return best && shared(best) * 2 >= terms.length ? best : undefined;
+}
+
+/** The lines that a model reads of whole documents: all of a short one, and of a long one the likeliest. */
+export function excerptFor(claim: Claim, { ranked, holders }: Inspection): Line[] {
   const best = [...coveringLines(claim, ranked), ...holders.flatMap((lines) => lines.slice(0, 2))];
   const near = (lines: Line[]): Line[] =>
     lines.flatMap(({ exhibit, position }) => exhibit.lines.slice(Math.max(0, position - 1), position + 2));
@@ -22,8 +41,8 @@ export function excerptFor(claim: Claim, { ranked, holders }: Inspection, room: 
     ...opening(200),
   ];
   const chosen = new Set<Line>();
-  let left = room;
-  for (const line of wanted.flatMap((next) => (next.header ? [next.header, next] : next))) {
+  let left = claim.cited ? ROOM.cited : ROOM.uncited;
+  for (const line of wanted.flatMap((next) => [...next.header, next])) {
     if (chosen.has(line) || line.text.length > left) continue;
     chosen.add(line);
     left -= line.text.length;

@@ -1,22 +1,27 @@
 // Puts claims to a model, in parallel batches.
+import type { Prompt } from "../../agents/prompts.ts";
+import type { Runner } from "../../agents/types.ts";
 import { BudgetStop } from "../../engine/interruptions.ts";
 import type { Run } from "../../engine/types.ts";
 import { inBatches, sum } from "../../lists.ts";
-import type { Models } from "../../models/types.ts";
-import { plainText, shorten } from "../../report/plain.ts";
-import type { Line } from "./exhibits.ts";
-import { hasFigures } from "./inspect.ts";
-import { type Case, type Check, promptFor, replySchema, systemPrompt } from "./prompt.ts";
+import { shorten } from "../../report/plain.ts";
+import { oneLine } from "../../text.ts";
+import { inspect } from "./inspect.ts";
+import type { Line } from "./lines.ts";
+import { type Case, type Check, replySchema, taskFor } from "./prompt.ts";
 import type { Outcome } from "./types.ts";
 
-interface Judging {
-  models: Models;
+export interface Judging {
+  runner: Runner;
+  prompt: Prompt;
   /** Asks for a rewrite of each claim that fails, and lets a claim rest on any source that was shown. */
-  repair: boolean;
+  repair?: boolean;
+  /** Supported statements, from which a reasoned claim may follow. */
+  established?: string[];
 }
 
-const BATCH = { claims: 12, characters: 22_000 };
-const REPLY_TOKENS = { base: 100, verdict: 50, fix: 60 };
+const BATCH = { claims: 50, characters: 64_000 };
+const REPLY_TOKENS = { base: 300, verdict: 60, fix: 50 };
 
 export async function judge(run: Run, key: string, cases: Case[], judging: Judging): Promise<Outcome[]> {
   const asked = inBatches(cases, fitsOneCall).map((batch, index) => ask(run, `${key}-${index + 1}`, batch, judging));
@@ -29,17 +34,12 @@ function fitsOneCall(cases: Case[]): boolean {
 }
 
 async function ask(run: Run, key: string, cases: Case[], judging: Judging): Promise<Outcome[]> {
-  const { models, repair } = judging;
-  const { prompt, lines } = promptFor(cases);
+  const { runner, prompt, repair = false, established = [] } = judging;
+  const isReasoning = cases.some(({ claim }) => claim.basis === "reasoned");
+  const { task, lines } = taskFor(cases, isReasoning ? established : []);
   const maxOutputTokens = REPLY_TOKENS.base + cases.length * (REPLY_TOKENS.verdict + (repair ? REPLY_TOKENS.fix : 0));
-  const request = {
-    name: "checks",
-    schema: replySchema(repair),
-    system: systemPrompt(repair),
-    prompt,
-    maxOutputTokens,
-  };
-  const reply = await models.object(run, key, request).catch((error: unknown) => {
+  const agent = { key, prompt, task, result: replySchema(repair), maxOutputTokens };
+  const reply = await runner.run(run, agent).catch((error: unknown) => {
     if (error instanceof BudgetStop) return error;
     throw error;
   });
@@ -52,9 +52,9 @@ async function ask(run: Run, key: string, cases: Case[], judging: Judging): Prom
     });
   }
   // A smaller batch may fit, and leaves behind whichever text the provider refused.
-  if (cases.length === 1 || reply.reason === "invalid" || reply.reason === "empty") {
-    run.warn(`Some claims were left unchecked. ${reply.detail}`);
-    return cases.map(() => unchecked(reply.detail));
+  if (cases.length === 1 || reply.cause === "invalid" || reply.cause === "empty") {
+    run.warn(`Some claims were left unchecked. ${reply.reason}`);
+    return cases.map(() => unchecked(reply.reason));
   }
   const middle = Math.ceil(cases.length / 2);
   const halves = [cases.slice(0, middle), cases.slice(middle)];
@@ -62,24 +62,30 @@ async function ask(run: Run, key: string, cases: Case[], judging: Judging): Prom
 }
 
 /** A verdict of "ok" counts only with lines that exist, in sources that the claim may rest on. */
-function outcomeOf({ claim, inspection }: Case, check: Check, shown: Line[], repair: boolean): Outcome {
+function outcomeOf({ claim }: Case, check: Check, shown: Line[], repair: boolean): Outcome {
   const fix = check.fix || undefined;
   if (!check.ok) {
-    const reason = shorten(plainText(check.why ?? ""), 200) || "Its sources do not bear it out.";
+    const reason = shorten(oneLine(check.why ?? ""), 200) || "Its sources do not bear it out.";
     return { verdict: "unsupported", lines: [], reason, fix };
   }
-  const pointed = check.lines.flatMap((number) => shown[number - 1] ?? []);
-  if (check.lines.length === 0 && !claim.cited && !hasFigures(claim.text)) return { lines: [], fix };
-  const isCited = (line: Line): boolean => repair || claim.exhibits.includes(line.exhibit);
-  if (pointed.length === 0 || !pointed.every(isCited)) {
+  if (check.lines.length === 0 && claim.basis === "reasoned") return { verdict: "supported", lines: [], fix };
+  if (check.lines.length === 0 && !claim.cited && !claim.code && !claim.formula) return { lines: [] };
+  const pointed = check.lines
+    .flatMap((number) => shown[number - 1] ?? [])
+    .filter(({ exhibit }) => repair || claim.exhibits.includes(exhibit));
+  if (pointed.length === 0)
     return { ...unchecked("The model pointed to no words of its sources that support it."), fix };
-  }
-  // The quotes must show each figure, and the header that gives a row its meaning.
-  const figures = inspection.holders.flatMap((lines) =>
-    lines.some((l) => pointed.includes(l)) ? [] : (lines[0] ?? []),
-  );
-  const lines = [...pointed, ...figures].flatMap((line) => (line.header ? [line.header, line] : line));
-  return { verdict: "supported", lines: [...new Set(lines)], fix };
+
+  // The model may have worked a figure out itself, or have given the claim other sources, so code looks again.
+  const formula = claim.formula ?? (check.formula || undefined);
+  const exhibits = [...new Set([...pointed.map(({ exhibit }) => exhibit), ...(claim.cited ? claim.exhibits : [])])];
+  const { findings, holders } = inspect({ ...claim, exhibits, formula });
+  const fault = findings.find(({ weight }) => weight === "fault");
+  if (fault) return { verdict: "unsupported", lines: [], reason: fault.reason, fix };
+  // The quotes must show each figure, and the headings that give a row its meaning.
+  const figures = holders.flatMap((lines) => (lines.some((line) => pointed.includes(line)) ? [] : (lines[0] ?? [])));
+  const lines = [...pointed, ...figures].flatMap((line) => [...line.header, line]);
+  return { verdict: "supported", lines: [...new Set(lines)], formula };
 }
 
 function unchecked(reason: string): Outcome {

@@ -1,126 +1,206 @@
-// The verifier of a research report: check each sentence, repair what fails, check that, and remove the rest.
-import type { Run } from "../../engine/types.ts";
+// The verifier of a research report: check each statement, repair what fails, check that, and remove the rest.
+import { type Prompts, promptNamed } from "../../agents/prompts.ts";
+import type { Runner } from "../../agents/types.ts";
+import type { Cap, Run } from "../../engine/types.ts";
 import { readSentence, withoutEmptyBlocks } from "../../report/draft.ts";
-import type { Block, Sentence } from "../../report/types.ts";
+import type { Block, RemovedSentence, Section, Sentence } from "../../report/types.ts";
+import type { Passage, Source } from "../../sources/types.ts";
+import { hasWords, paragraphs } from "../../text.ts";
 import { checkClaims } from "./check.ts";
 import { type Exhibit, exhibitOf } from "./exhibits.ts";
-import type { Claim, Outcome, Verified, VerifyRequest } from "./types.ts";
-import { refersBack, withoutConnective, wordingOf } from "./wording.ts";
+import { quotationsOf } from "./lines.ts";
+import type { Claim, Outcome } from "./types.ts";
 
-/** A sentence in its place, as far as it has come. */
-interface Slot {
-  block: Block;
-  previous?: Slot;
-  original: string;
-  sentence: Sentence;
-  outcome?: Outcome;
+export interface VerifyRequest {
+  /** As the writer left them. */
+  sections: Section[];
+  /** Every passage that they cite, and any other that a statement may be given. */
+  passages: Passage[];
+  sources: Source[];
+  /** The user's question. */
+  topic: string;
+  /** Null leaves the checks to code. */
+  runner: Runner | null;
+  /** Those of `teams/research`. */
+  prompts: Prompts;
+  /** Supported statements of other sections, from which reasoning here may follow. */
+  established?: Sentence[];
 }
 
-/** Enough for the two or three passages that a sentence cites. */
-const ROOM = 3000;
-const ORPHANED = "It refers to a sentence that was removed, and must name its own subject.";
+export interface Verified {
+  /** One for each that was given, with no `unsupported` statement and no empty block. */
+  sections: Section[];
+  removed: RemovedSentence[];
+  /** The cap that left some of it unchecked or unrepaired. */
+  stopped?: Cap;
+}
 
-/** `run` is the section's own step, so any key is free. */
-export async function verifySection(run: Run, request: VerifyRequest): Promise<Verified> {
-  const { section, models } = request;
+/** A statement in its place, as far as it has come. */
+interface Slot {
+  section: Section;
+  block: Block;
+  original: Sentence;
+  sentence: Sentence;
+  outcome?: Outcome;
+  repairs: number;
+  /** The removed sentence that it followed. */
+  lost?: string;
+}
+
+const MOST_REPAIRS = 2;
+const MOST_ROUNDS = 4;
+
+/** `run` is a step of the caller's own, so any key is free. */
+export async function verifySections(run: Run, request: VerifyRequest): Promise<Verified> {
   const exhibits = exhibitsOf(request);
-  const slots = section.blocks.flatMap(slotsOf);
-  let stopped: Verified["stopped"];
-
-  async function check(key: string, some: Slot[], { repair = false, fault }: { repair?: boolean; fault?: string }) {
-    const claims = some.map((slot) => ({ ...claimOf(slot, exhibits), topic: request.topic, fault }));
-    if (claims[0] && !section.heading) claims[0].previous ??= request.topic;
-    const outcomes = await checkClaims(run, key, claims, { models, repair, room: ROOM });
+  const slots = request.sections.flatMap(slotsOf);
+  let pending = slots.filter(({ sentence }) => !sentence.gap);
+  let stopped: Cap | undefined;
+  for (let round = 1; pending.length > 0 && round <= MOST_ROUNDS; round++) {
+    const claims = pending.map((slot) => claimOf(slot, { slots, pending, exhibits, topic: request.topic }));
+    const judging = judgingOf(request, pending, slots);
+    const outcomes = await checkClaims(run, `check-${round}`, claims, { judging, against: "passages" });
     stopped ??= outcomes.find((outcome) => outcome.stopped)?.stopped;
-    return outcomes;
+    for (const [index, slot] of pending.entries()) record(slot, outcomes[index] as Outcome);
+    if (!judging) break;
+    const repaired = pending.filter((slot) => repair(slot, slots));
+    const orphans = pending
+      .filter((slot) => hasFailed(slot) && !repaired.includes(slot))
+      .flatMap((slot) => orphanOf(slot, slots));
+    pending = slots.filter((slot) => repaired.includes(slot) || orphans.includes(slot));
   }
 
-  async function checkAndRepair(key: string, some: Slot[], fault?: string): Promise<void> {
-    const outcomes = await check(key, some, { repair: true, fault });
-    for (const [index, slot] of some.entries()) slot.outcome = outcomes[index];
-    const repairs = some.filter(hasFailed).flatMap((slot) => repairOf(slot, slots) ?? []);
-    const drafts = repairs.map(({ slot, sentence }) => ({ ...slot, sentence }));
-    const again = await check(`${key}-again`, drafts, {});
-    for (const [index, { slot, sentence }] of repairs.entries()) {
-      const outcome = again[index];
-      // With no verdict, the rewrite claims nothing.
-      if (outcome && (outcome.verdict ?? "supported") === "supported") Object.assign(slot, { sentence, outcome });
-    }
-  }
-
-  await checkAndRepair("check", slots);
-  await checkAndRepair("mend", slots.filter(isOrphan), ORPHANED);
-  for (const slot of slots) {
-    if (isOrphan(slot)) slot.outcome = { verdict: "unsupported", lines: [], reason: ORPHANED };
-  }
-
-  const kept = (block: Block): Sentence[] => slots.filter((s) => s.block === block && !hasFailed(s)).map(finished);
-  const blocks = section.blocks.map((block) => ({ ...block, sentences: kept(block) }));
+  const sections = request.sections.map((section) => {
+    const blocks = section.blocks.map((block) => ({ ...block, sentences: keptOf(block, slots) }));
+    return withoutEmptyBlocks({ ...section, blocks });
+  });
   const removed = slots
     .filter(hasFailed)
-    .map(({ original, outcome }) => ({ text: original, reason: outcome?.reason ?? "" }));
-  return { section: withoutEmptyBlocks({ ...section, blocks }), removed, ...(stopped && { stopped }) };
+    .map(({ original, outcome }) => ({ text: original.text, reason: outcome?.reason ?? "" }));
+  return { sections, removed, ...(stopped && { stopped }) };
 }
 
 function exhibitsOf({ passages, sources }: VerifyRequest): Exhibit[] {
-  return passages.map(({ id, sourceId, heading, text }) => {
+  return passages.map(({ id, sourceId, heading, location, text }) => {
     const source = sources.find((candidate) => candidate.id === sourceId);
-    return exhibitOf(id, [source?.title, source?.date, heading === source?.title ? undefined : heading], text);
+    const address = source?.path ?? source?.url.replace(/^https?:\/\/|^file:.*\//, "");
+    const part = { text, location, heading: heading === source?.title ? undefined : heading };
+    return exhibitOf(id, [source?.title, address, source?.date], [part]);
   });
 }
 
-function slotsOf(block: Block): Slot[] {
-  const slots: Slot[] = [];
-  for (const sentence of block.sentences) {
-    slots.push({
-      block,
-      previous: block.type === "table" ? undefined : slots.at(-1),
-      original: sentence.text,
-      sentence,
-    });
-  }
-  return slots;
+function slotsOf(section: Section): Slot[] {
+  return section.blocks.flatMap((block) =>
+    block.sentences.map((sentence) => ({ section, block, original: sentence, sentence, repairs: 0 })),
+  );
 }
 
-/** An uncited sentence may rest on any passage that the writer saw. */
-function claimOf({ sentence: { text, passageIds }, block, previous }: Slot, exhibits: Exhibit[]): Claim {
-  const cited = passageIds.length > 0;
+const hasFailed = (slot: Slot | undefined): boolean => slot?.outcome?.verdict === "unsupported";
+
+/** An uncited statement may rest on any passage. */
+function claimOf(slot: Slot, around: { slots: Slot[]; pending: Slot[]; exhibits: Exhibit[]; topic: string }): Claim {
+  const { slots, pending, exhibits, topic } = around;
+  const { section, block, sentence, lost } = slot;
+  const { text, passageIds, basis, formula, code } = sentence;
+  const cited = exhibits.filter(({ id }) => passageIds.includes(id));
+  const before = slots.slice(0, slots.indexOf(slot)).findLast((other) => !hasFailed(other) || pending.includes(other));
   return {
     text,
-    cited,
-    exhibits: cited ? exhibits.filter(({ id }) => passageIds.includes(id)) : exhibits,
-    previous: previous?.sentence.text,
+    cited: cited.length > 0,
+    exhibits: cited.length > 0 ? cited : exhibits,
+    others: exhibits,
+    basis,
+    formula,
+    code: Boolean(code),
+    quoted: block.type === "quote",
+    heading: section.heading,
+    previous: before?.section === section && block.type !== "table" ? before.sentence.text : undefined,
     header: block.type === "table" ? block.header.join(" | ") : undefined,
+    topic,
+    note: lost && `The sentence before it was removed: “${lost}” It fails if it leans on that one.`,
   };
 }
 
-function hasFailed(slot: Slot | undefined): boolean {
-  return slot?.outcome?.verdict === "unsupported";
+/** Reasoning is shown the supported statements that share its evidence, and all of them if it names none. */
+function judgingOf({ runner, prompts, established = [] }: VerifyRequest, pending: Slot[], slots: Slot[]) {
+  if (!runner) return null;
+  const base = promptNamed(prompts, "verifier");
+  const prompt = { ...base, text: paragraphs(base.text, promptNamed(prompts, "verifier-repair").text) };
+  const reasoned = pending.map(({ sentence }) => sentence).filter(({ basis }) => basis === "reasoned");
+  const supported = slots.filter((slot) => slot.outcome?.verdict === "supported" && !pending.includes(slot));
+  const premises = [...established, ...supported.map(({ sentence }) => sentence)].filter(
+    (premise) =>
+      !premise.code &&
+      reasoned.some(
+        ({ passageIds }) => passageIds.length === 0 || passageIds.some((id) => premise.passageIds.includes(id)),
+      ),
+  );
+  return { runner, prompt, repair: true, established: premises.map(({ text }) => text) };
 }
 
-/** With the sentence before it gone, "It" would point at the wrong thing. */
-function isOrphan(slot: Slot): boolean {
-  return !hasFailed(slot) && hasFailed(slot.previous) && refersBack(slot.sentence.text);
+/** A second look that decides nothing leaves the first verdict standing, so a rewrite is kept only once it has passed. */
+function record(slot: Slot, outcome: Outcome): void {
+  const isUndecided = outcome.verdict !== "unsupported" && outcome.reason !== undefined;
+  slot.outcome = slot.outcome && isUndecided ? { ...slot.outcome, fix: undefined } : outcome;
 }
 
-/** The model's rewrite as plain text, unless it repeats a sentence or breaks its table. */
-function repairOf(slot: Slot, all: Slot[]): { slot: Slot; sentence: Sentence } | undefined {
-  const fix = slot.outcome?.fix;
-  if (!fix) return undefined;
-  const { cells, passageIds } = slot.sentence;
-  const { sentence } = readSentence(fix, () => undefined, cells && fix.split("|"));
-  const wording = wordingOf(sentence.text);
-  const isNew = wording.trim() !== "" && all.every((other) => wordingOf(other.sentence.text) !== wording);
-  return isNew && sentence.cells?.length === cells?.length
-    ? { slot, sentence: { ...sentence, passageIds } }
-    : undefined;
+/** Takes the model's rewrite, unless it repeats a statement or breaks its table. It cannot turn a claim into reasoning. */
+function repair(slot: Slot, slots: Slot[]): boolean {
+  const { sentence: old, outcome } = slot;
+  if (!hasFailed(slot) || !outcome?.fix || old.code || slot.repairs === MOST_REPAIRS) return false;
+  const fix = outcome.fix.replace(/\s*\[S\d+(?:, ?S\d+)*\]/g, "");
+  const rawCells = old.cells && fix.replace(/^\s*\||\|\s*$/g, "").split(/(?<!\\)\|(?=(?:[^`]*`[^`]*`)*[^`]*$)/);
+  const { text, cells, formula: newFormula } = readSentence(fix, () => undefined, rawCells).sentence;
+  const formula = newFormula ?? (/\d/.test(text) ? old.formula : undefined);
+  const isRepeat = slots.some(({ sentence }) => sentence.text === text && sentence.formula === formula);
+  if (!hasWords(text) || isRepeat || cells?.length !== old.cells?.length) return false;
+  const basis = old.basis === "reasoned" ? old.basis : formula ? "computed" : undefined;
+  slot.sentence = { ...old, text, cells, formula, basis };
+  slot.repairs++;
+  return true;
 }
 
-/** A supported sentence cites exactly the passages that its quotes come from. */
-function finished({ sentence, outcome, previous }: Slot): Sentence {
-  const text = hasFailed(previous) ? withoutConnective(sentence.text) : sentence.text;
-  if (outcome?.verdict !== "supported") return { ...sentence, text, verdict: outcome?.verdict };
-  const evidence = outcome.lines.map((line) => ({ passageId: line.exhibit.id, quote: line.text }));
-  const passageIds = [...new Set(evidence.map(({ passageId }) => passageId))];
-  return { ...sentence, text, verdict: "supported", passageIds, evidence };
+/** The sentence after a removed one may open with "It" or "However", so the model reads it again. */
+function orphanOf(gone: Slot, slots: Slot[]): Slot[] {
+  const next = slots[slots.indexOf(gone) + 1];
+  const runsOn = next?.block === gone.block && (next.block.type === "paragraph" || next.sentence.continues);
+  if (!runsOn || hasFailed(next) || next.sentence.gap || next.sentence.code) return [];
+  next.lost = gone.sentence.text;
+  return [next];
+}
+
+function keptOf(block: Block, slots: Slot[]): Sentence[] {
+  const kept: Sentence[] = [];
+  let itemIsOpen = false;
+  for (const slot of slots.filter((other) => other.block === block)) {
+    if (!slot.sentence.continues) itemIsOpen = false;
+    const introducesNothing =
+      /[:：]$/.test(slot.sentence.text) && !slot.sentence.code && hasLostWhatFollows(slot, slots);
+    if (hasFailed(slot) || (introducesNothing && !slot.outcome?.verdict)) continue;
+    const { continues, ...sentence } = finished(slot);
+    const text = introducesNothing ? sentence.text.replace(/:$/, ".").replace(/：$/, "。") : sentence.text;
+    kept.push({ ...sentence, text, ...(continues && itemIsOpen && { continues }) });
+    itemIsOpen = true;
+  }
+  return kept;
+}
+
+/** What a colon introduces is the code after it, or else the whole of the next block. */
+function hasLostWhatFollows(slot: Slot, slots: Slot[]): boolean {
+  const next = slots[slots.indexOf(slot) + 1];
+  if (!next || next.sentence.code) return hasFailed(next);
+  return next.block !== slot.block && slots.filter(({ block }) => block === next.block).every(hasFailed);
+}
+
+/** A supported statement cites exactly the passages that its quotes come from. Reasoning keeps those that it named. */
+function finished({ sentence, outcome }: Slot): Sentence {
+  if (!outcome) return sentence;
+  if (outcome.verdict !== "supported") return { ...sentence, verdict: outcome.verdict };
+  const evidence = quotationsOf(outcome.lines).map(({ exhibit, ...quoted }) => ({ passageId: exhibit.id, ...quoted }));
+  const isReasoned = sentence.basis === "reasoned";
+  const passageIds = [
+    ...new Set([...(isReasoned ? sentence.passageIds : []), ...evidence.map(({ passageId }) => passageId)]),
+  ];
+  const working = outcome.formula && { formula: outcome.formula, basis: sentence.basis ?? ("computed" as const) };
+  return { ...sentence, ...working, verdict: "supported", passageIds, evidence };
 }

@@ -1,44 +1,31 @@
 import type { Cap } from "../../engine/types.ts";
-import type { Models } from "../../models/types.ts";
-import type { RemovedSentence, Section, Verdict } from "../../report/types.ts";
-import type { Passage, Source } from "../../sources/types.ts";
-import type { Exhibit, Line } from "./exhibits.ts";
+import type { Basis, Verdict } from "../../report/types.ts";
+import type { Exhibit } from "./exhibits.ts";
+import type { Line } from "./lines.ts";
 
-export interface VerifyRequest {
-  /** As the writer left it: a cited sentence is `unchecked`, and an uncited one has no verdict. */
-  section: Section;
-  /** All that the writer was shown, which includes every passage that the section cites. */
-  passages: Passage[];
-  /** Their sources. The writer saw each one's title and date. */
-  sources: Source[];
-  /** What the report answers. Its first sentence may lean on this, as in "No, both are films". */
-  topic?: string;
-  /** Null leaves the checks to code. */
-  models: Models | null;
-}
-
-export interface Verified {
-  /** Holds no `unsupported` sentence and no empty block. */
-  section: Section;
-  removed: RemovedSentence[];
-  /** The cap that left some of it unchecked or unrepaired. */
-  stopped?: Cap;
-}
-
-/** A sentence, or a table's row, with the texts to hold it against. */
+/** A sentence, a table's row or a block of code, with the texts to hold it against. */
 export interface Claim {
   text: string;
   /** What it cites. For an uncited claim, whatever it may rest on. */
   exhibits: Exhibit[];
   cited: boolean;
+  /** Texts that it does not cite, and may be given in place of those that it does. */
+  others?: Exhibit[];
+  basis?: Basis;
+  formula?: string;
+  code?: boolean;
+  /** It is set off as its source's own words, so it claims only that the source has them. */
+  quoted?: boolean;
+  /** The heading that it stands under. */
+  heading?: string;
   /** The sentence before it, which says what "it" or "that year" means. */
   previous?: string;
-  /** The user's question. An uncited sentence may repeat its figures, to say that nothing was found on them. */
-  topic?: string;
   /** The header of its table. */
   header?: string;
-  /** A reason to fail it that the caller already knows. */
-  fault?: string;
+  /** The user's question. A claim may repeat its names and figures. */
+  topic?: string;
+  /** Something for the model to look at, which the caller knows. */
+  note?: string;
 }
 
 export interface Outcome {
@@ -46,9 +33,20 @@ export interface Outcome {
   verdict?: Verdict;
   /** The words that support it. */
   lines: Line[];
+  /** The arithmetic that bears it out, which code has worked through. */
+  formula?: string;
   /** Why it is not supported. */
   reason?: string;
   /** The model's rewrite of an unsupported claim. It has not been checked. */
   fix?: string;
   stopped?: Cap;
+}
+
+export interface Finding {
+  /**
+   * A `fault` fails the claim, whatever a model says. The others are notes for the model. With no model to ask, a
+   * `conflict` is enough to flag a claim in someone's report, but never to remove one.
+   */
+  weight: "fault" | "conflict" | "doubt";
+  reason: string;
 }

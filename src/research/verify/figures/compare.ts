@@ -33,7 +33,7 @@ function isYearOfDecade(value: number, { text, readings }: Figure): boolean {
   return text.endsWith("0s") && readings[0]?.value === value - (value % 10);
 }
 
-function roundsTo(value: number, claimed: Reading, hedge: Figure["hedge"]): boolean {
+export function roundsTo(value: number, claimed: Reading, hedge: Figure["hedge"]): boolean {
   const gap = value - claimed.value;
   if (Math.abs(gap) > claimed.value * BOUND) return false;
   const zeros = /0*$/.exec(String(Math.round(claimed.value / claimed.step)))?.[0].length ?? 0;

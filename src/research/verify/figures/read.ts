@@ -35,20 +35,25 @@ const HEDGES: [Figure["hedge"], RegExp][] = [
 /** How far around a number its hedge, scale and unit are looked for. */
 const REACH = 36;
 
-/** With `pointDecimals`, 1,234 is over a thousand. In a language that is not known it may also be just over one. */
-export function figuresIn(sentence: string, pointDecimals: boolean): Figure[] {
+export const figuresIn = (sentence: string): Figure[] => splitAtFigures(sentence).figures;
+
+/** A sentence's figures, and the words before, between and after them. */
+export function splitAtFigures(sentence: string): { figures: Figure[]; words: string[] } {
   const text = withPlainDigits(sentence);
   const figures: Figure[] = [];
+  const words: string[] = [];
   let end = 0;
   for (const match of text.matchAll(NUMBER)) {
     if (match.index < end) continue;
-    const found = readFigure(text, match, pointDecimals);
+    const found = readFigure(text, match);
     const previous = figures.at(-1);
-    if (previous && RANGE.test(text.slice(end, match.index))) shareAcrossRange(previous, found.figure, found.scale);
+    const between = text.slice(end, match.index);
+    if (previous && RANGE.test(between)) shareAcrossRange(previous, found.figure, found.scale);
     figures.push(found.figure);
+    words.push(between);
     end = found.end;
   }
-  return figures;
+  return { figures, words: [...words, text.slice(end)] };
 }
 
 /** What a source's sentence gives beside its figures: words such as "half", and the parts of "5 300" or "1.2.2020". */
@@ -71,11 +76,11 @@ function withPlainDigits(text: string): string {
     .replaceAll("٪", "%");
 }
 
-function readFigure(text: string, match: RegExpExecArray, pointDecimals: boolean) {
+function readFigure(text: string, match: RegExpExecArray) {
   const [written, digits, chinese] = match;
   const before = text.slice(Math.max(0, match.index - REACH), match.index);
   const after = text.slice(match.index + written.length, match.index + written.length + REACH);
-  const numbers = digits ? digitValues(digits, pointDecimals) : [(chinese ? chineseValue : englishValue)(written)];
+  const numbers = digits ? digitValues(digits) : [(chinese ? chineseValue : englishValue)(written)];
   const currency = CURRENCY.exec(before)?.[1];
   const word = scaleAt(after);
   const suffix = unitsAt(after.slice(word.length));
@@ -120,13 +125,13 @@ function scaled({ value, step }: Reading, scale: number): Reading {
   return { value: value * scale, step: step * scale };
 }
 
-function digitValues(digits: string, pointDecimals: boolean): Reading[] {
+/** 1,234 is over a thousand in one language and just over one in another, so it has both readings. */
+function digitValues(digits: string): Reading[] {
   const text = digits.replace(/[ '’]/g, "");
   const withPoint = /^(?:\d*|[1-9]\d{0,2}(?:,\d{2,3})*,\d{3})(?:\.\d+)?$/.test(text) && text.replaceAll(",", "");
   const withComma =
     /^(?:\d+|[1-9]\d{0,2}(?:\.\d{3})+)(?:,\d+)?$/.test(text) && text.replaceAll(".", "").replace(",", ".");
-  const forms = pointDecimals ? [withPoint || withComma] : [withPoint, withComma];
-  const valid = [...new Set(forms.filter((form) => form !== false))];
+  const valid = [...new Set([withPoint, withComma].filter((form) => form !== false))];
   // What is neither, such as the version 3.10.2, still has to be the same on both sides.
   if (valid.length === 0) valid.push(text.replace(/\D/g, ""));
   return valid.map((form) => ({ value: Number(form), step: 10 ** -(form.split(".")[1]?.length ?? 0) }));

@@ -1,6 +1,8 @@
 // `conductor verify`: open what a report cites, check each claim, and say what was found.
 import { existsSync } from "node:fs";
 import pLimit from "p-limit";
+import { loadPrompts, promptNamed } from "../../../agents/prompts.ts";
+import { modelRunner } from "../../../agents/runner.ts";
 import { parseAttachment } from "../../../engine/attachments.ts";
 import { BudgetStop } from "../../../engine/interruptions.ts";
 import type { Run, Workflow } from "../../../engine/types.ts";
@@ -15,8 +17,6 @@ import { type Cited, openCited } from "./sources.ts";
 import type { Statement } from "./statements.ts";
 
 const SOURCES_AT_ONCE = 16;
-/** A claim about a whole page may draw on several parts of it. */
-export const ROOM = 6000;
 
 export const verifyWorkflow: Workflow<VerifyInput, void> = {
   kind: "verify",
@@ -30,11 +30,13 @@ export const verifyWorkflow: Workflow<VerifyInput, void> = {
     const statements: Statement[] = parseAttachment(await run.attachment(STATEMENTS_ATTACHMENT));
     const sources = await openSources(run, statements, input, settings);
     const models = model && (await import("../../../models/models.ts")).openModels(model, settings);
+    const prompt = promptNamed(loadPrompts("research", settings), "verifier");
+    const judging = models && { runner: modelRunner(models, settings), prompt };
 
     async function verify(step: Run): Promise<void> {
       const claims = await claimsOf(statements, sources);
       const checkable = claims.filter(({ exhibits }) => exhibits.length > 0);
-      const outcomes = await checkClaims(step, "check", checkable, { models, flagLikely: true, room: ROOM });
+      const outcomes = await checkClaims(step, "check", checkable, { judging, against: "documents" });
       const outcomeOf = new Map(checkable.map((claim, index) => [claim, outcomes[index]]));
       const checked = claims.map((claim) => ({ claim, outcome: outcomeOf.get(claim) }));
       step.show(resultOf(checked, sources));

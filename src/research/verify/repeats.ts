@@ -1,0 +1,69 @@
+// The two things that code can settle without knowing what words mean: a claim is its source's own sentence, or is
+// that sentence with another figure.
+import { remembered } from "../../remembered.ts";
+import { wordingIn } from "./exhibits.ts";
+import { bearsOut } from "./figures/compare.ts";
+import { type Figure, splitAtFigures } from "./figures/read.ts";
+import type { Line } from "./lines.ts";
+import type { Claim, Finding } from "./types.ts";
+import { wordingOf } from "./wording.ts";
+
+const LINES_COMPARED = 30;
+const NEARBY = { before: 4, after: 2 };
+/** Near one of these, a source may be reporting a sentence and not asserting it. They only ever withhold a verdict. */
+const DISOWNING =
+  /\b(?:myths?|misconce\w+|false\w*|untrue|true|wrong\w*|incorrect|mistak\w+|rumou?rs?|hoax\w*|debunk\w+|fiction\w*|facts?|claims?|belie\w+|supersed\w+|obsolete|outdated|retract\w+|correction|suppose|imagine|example)\b|[?:]$/im;
+
+const wordingOfLine = remembered(({ text }: Line) => wordingOf(text));
+
+/** The lines that a claim repeats, where that alone bears it out. */
+export function repeatedLines(claim: Claim, ranked: Line[]): Line[] {
+  const wording = wordingOf(claim.text);
+  const near = ranked.slice(0, LINES_COMPARED);
+  if (claim.quoted) {
+    const holders = claim.exhibits.filter((exhibit) => wordingIn(exhibit).includes(wording));
+    const overlaps = (line: Line) => wording.includes(wordingOfLine(line)) || wordingOfLine(line).includes(wording);
+    return near.filter((line) => holders.includes(line.exhibit) && overlaps(line));
+  }
+  const same = claim.header || claim.code ? [] : near.filter((line) => wordingOfLine(line) === wording);
+  return same.every(isAsserted) ? same.slice(0, 1) : [];
+}
+
+function isAsserted({ kind, exhibit, part, position, text }: Line): boolean {
+  const nearby = exhibit.lines.slice(Math.max(0, position - NEARBY.before), position + NEARBY.after + 1);
+  const context = [exhibit.about, part.heading, ...nearby.map((line) => line.text)].join("\n");
+  return kind === "prose" && /^[^"“‘«].*[.。]$/s.test(text) && !DISOWNING.test(context);
+}
+
+/** One sentence of the source, and no other, opens with the claim's very words and has another amount among them. */
+export function changedFigure(claim: Claim, ranked: Line[], missing: Figure[]): Finding[] {
+  const claimed = splitAtFigures(claim.text);
+  if (claim.header || claimed.figures.length === 0) return [];
+  const frameOf = (words: string[]): string => words.map(wordingOf).join("#");
+  const frame = frameOf(claimed.words);
+  const twins = ranked
+    .slice(0, LINES_COMPARED)
+    .filter(({ kind }) => kind !== "laid-out")
+    .flatMap(({ text }) => openingClauses(text).map(splitAtFigures))
+    .filter(({ words }) => words.length === claimed.words.length && frameOf(words) === frame);
+  const given = twins.length === 1 ? (twins[0]?.figures ?? []) : [];
+  const [change, ...others] = given
+    .map((source, index) => ({ source, figure: claimed.figures[index] as Figure }))
+    .filter(({ source, figure }) => !source.readings.some((reading) => bearsOut(reading, figure)));
+  if (!change || others.length > 0 || !areComparable(change.figure, change.source)) return [];
+  // If the source has the figure somewhere else, another sentence may yet bear the claim out.
+  const weight = missing.some(({ text }) => text === change.figure.text) ? "fault" : "conflict";
+  return [{ weight, reason: `The source gives ${change.source.text}, not ${change.figure.text}.` }];
+}
+
+function openingClauses(sentence: string): string[] {
+  return [...sentence.matchAll(/[,;] |$/g)].map(({ index }) => sentence.slice(0, index));
+}
+
+/** A bound leaves room, and two units or calendars may give one quantity two numbers. */
+function areComparable(first: Figure, second: Figure): boolean {
+  const [a, b] = [first.readings[0], second.readings[0]];
+  if (!a || !b || first.hedge || first.kind !== second.kind) return false;
+  if (first.kind === "year") return Math.abs(a.value - b.value) < 100;
+  return first.kind === "amount" && a.unit?.dimension === b.unit?.dimension;
+}
