@@ -7,7 +7,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { chromium, type Page } from "playwright-core";
 import { listen } from "../src/api/server.ts";
 import { BUILD_BUDGET } from "../src/build/input.ts";
-import { loadRoster } from "../src/build/teams/load.ts";
+import { readRoster } from "../src/build/teams/load.ts";
 import type { Run, Workflow } from "../src/engine/types.ts";
 import { openService } from "../src/service.ts";
 import { loadSettings } from "../src/settings.ts";
@@ -32,7 +32,7 @@ const longBuild: Workflow = {
   kind: "build",
   version: 1,
   async run(run) {
-    await run.step("start", () => ({ roster: loadRoster(settings) }));
+    await run.step("start", () => ({ roster: readRoster(settings) }));
     for (let turn = 0; turn < TURNS; turn++) {
       const team = TEAMS[turn % TEAMS.length] ?? "";
       await run.step(`${team}-${turn}`, (step) => takeTurn(step, team), { kind: "node", label: team });

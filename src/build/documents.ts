@@ -20,94 +20,102 @@ export const Brief = z.object({
 });
 export type Brief = z.infer<typeof Brief>;
 
-export interface Design {
+const texts = z.array(z.string());
+
+export const Design = z.object({
   /** The name of the direction that was chosen. */
-  direction: string;
+  direction: z.string(),
   /** Markdown for the engineers: layout, states, behaviour and copy. */
-  summary: string;
+  summary: z.string(),
   /** The finished mockup, one self-contained page. */
-  html: string;
+  html: z.string(),
   /** Attachment names: the mockup, and its screenshots. */
-  mockup: string;
-  screenshots: string[];
+  mockup: z.string(),
+  screenshots: texts,
   /** What the reviewers raised and the builder did not settle. */
-  openPoints: string[];
-}
+  openPoints: texts,
+});
+export type Design = z.infer<typeof Design>;
 
 export const Severity = z.enum(["critical", "high", "medium", "low"]);
 export type Severity = z.infer<typeof Severity>;
 
-export interface Finding {
+const Finding = z.object({
   /** The same problem has the same id in every round. That is how a returning finding is noticed. */
-  id: string;
+  id: z.string(),
   /** The check that found it, such as `functional` or `pentest`. */
-  check: string;
-  title: string;
-  severity: Severity;
-  steps: string[];
+  check: z.string(),
+  title: z.string(),
+  severity: Severity,
+  steps: texts,
   /** What was expected and what was seen: a request and its reply, for instance. */
-  evidence: string;
+  evidence: z.string(),
   /** Attachment names. */
-  screenshots: string[];
+  screenshots: texts,
   /** True only when it is serious and Conductor reproduced it. Only these go back to Engineering. */
-  blocking: boolean;
+  blocking: z.boolean(),
   /** What the team that found it needs in order to replay it after a fix. */
-  replay?: unknown;
+  replay: z.unknown().optional(),
   /** It blocked an earlier commit, and could not be replayed on this one. It is tried again in the next turn. */
-  unverified?: boolean;
-}
+  unverified: z.boolean().optional(),
+});
+export type Finding = z.infer<typeof Finding>;
 
-export interface FeatureSummary {
+export const FeatureSummary = z.object({
   /** The commit that holds the finished change. */
-  commit: string;
+  commit: z.string(),
   /** Markdown: what was built, and how. */
-  summary: string;
-  decisions: string[];
-  changedFiles: string[];
+  summary: z.string(),
+  decisions: texts,
+  changedFiles: texts,
   /** How the feature is used, which decides how QA and Security exercise it. */
-  surface: "web" | "api" | "cli" | "library";
+  surface: z.enum(["web", "api", "cli", "library"]),
   /** URL paths that the change added or altered. */
-  routes: string[];
+  routes: texts,
   /** How a person tries it: where to click, or what to call. */
-  howToTry: string;
+  howToTry: z.string(),
   /** Measured by Conductor, never reported by a model. */
-  tests: {
-    passed: number;
+  tests: z.object({
+    passed: z.number(),
     /** Each failed at the start too. A summary stored without these two counts has only `failingAtStart`. */
-    failed?: number;
-    skipped?: number;
+    failed: z.number().optional(),
+    skipped: z.number().optional(),
     /** Tests that failed before the change and pass after it. */
-    added: string[];
+    added: texts,
     /** Tests that already failed when the build began. */
-    failingAtStart: string[];
-  };
+    failingAtStart: texts,
+  }),
   /** Review findings that did not block. */
-  openPoints: string[];
+  openPoints: texts,
   /** The approved recipe's commands, for the summary. */
-  commands: { setup?: string; test?: string; start?: string };
-}
+  commands: z.object({ setup: z.string(), test: z.string(), start: z.string() }).partial(),
+});
+export type FeatureSummary = z.infer<typeof FeatureSummary>;
 
-export type Verdict = "pass" | "fail" | "inconclusive";
+const Verdict = z.enum(["pass", "fail", "inconclusive"]);
+export type Verdict = z.infer<typeof Verdict>;
 
-export interface Check {
+const Check = z.object({
   /** What the user names in order to waive it. */
-  name: string;
-  status: Verdict | "not_applicable";
+  name: z.string(),
+  status: z.enum([...Verdict.options, "not_applicable"]),
   /** What ran, or why it could not. */
-  detail: string;
-}
+  detail: z.string(),
+});
+export type Check = z.infer<typeof Check>;
 
 /** The document of a team that judges a commit: the QA summary and the security summary. */
-export interface CheckSummary {
-  commit: string;
-  verdict: Verdict;
+export const CheckSummary = z.object({
+  commit: z.string(),
+  verdict: Verdict,
   /** Markdown. */
-  summary: string;
-  checks: Check[];
-  findings: Finding[];
+  summary: z.string(),
+  checks: z.array(Check),
+  findings: z.array(Finding),
   /** The pages as they were judged. `name` is an attachment's. */
-  pictures?: { label: string; name: string }[];
-}
+  pictures: z.array(z.object({ label: z.string(), name: z.string() })).optional(),
+});
+export type CheckSummary = z.infer<typeof CheckSummary>;
 
 /** Code decides a verdict from the checks. A team that checked nothing has not passed. */
 export function verdictOf({ checks, findings }: Pick<CheckSummary, "checks" | "findings">): Verdict {
@@ -116,15 +124,15 @@ export function verdictOf({ checks, findings }: Pick<CheckSummary, "checks" | "f
 }
 
 /** A document that is only prose: a research report, or the work of a team that a user added. */
-export interface Prose {
-  text: string;
-}
+export const Prose = z.object({ text: z.string().min(1).describe("Markdown.") });
+export type Prose = z.infer<typeof Prose>;
 
 /** What the user asked for. A message that changes the request makes a new version. */
 export interface Idea extends Prose {
   changes: string[];
 }
 
+/** The kinds that some team's code reads field by field. Any other is read as Markdown, and need not be listed. */
 export interface Bodies {
   idea: Idea;
   report: Prose;
@@ -135,7 +143,8 @@ export interface Bodies {
   security: CheckSummary;
 }
 
-export type Body = Bodies[keyof Bodies];
+/** The kind of a document says which type its body has. */
+export type Body = object;
 
 /** Documents are never changed. A team that works again makes the next version. */
 export interface Document {

@@ -1,6 +1,15 @@
 import { bullets, numbered, paragraphs } from "../text.ts";
-import type { Body, Brief, CheckSummary, Design, FeatureSummary, Finding } from "./documents.ts";
+import {
+  type Brief,
+  type CheckSummary,
+  type Design,
+  type FeatureSummary,
+  type Finding,
+  type Idea,
+  Prose,
+} from "./documents.ts";
 import { isRefactoring } from "./gates/refactoring.ts";
+import type { DocumentType } from "./teams/types.ts";
 
 const REFACTORING =
   "**This is a refactoring: behaviour must not change.** No new test has to fail first. " +
@@ -17,16 +26,18 @@ export const shortCommit = (commit: string): string => commit.slice(0, 10);
 /** A finding in a list. */
 export const nameFinding = ({ title, severity, check }: Finding): string => `${title} (${severity}, ${check})`;
 
-/** Any document as Markdown, for people and for models alike. */
-export function renderDocument(body: Body): string {
-  if ("criteria" in body) return renderBrief(body);
-  if ("html" in body) return renderDesign(body);
-  if ("verdict" in body) return renderChecks(body);
-  if ("tests" in body) return renderFeature(body);
-  return paragraphs(body.text, "changes" in body && section("Changes that the user asked for since", body.changes));
+/** A document that is only Markdown, and is shown whole in the build's summary. */
+export const PROSE: DocumentType<Prose> = {
+  schema: Prose,
+  render: ({ text }) => text,
+  inSummary: ({ text }) => ({ section: text }),
+};
+
+export function renderIdea({ text, changes }: Idea): string {
+  return paragraphs(text, section("Changes that the user asked for since", changes));
 }
 
-function renderBrief(brief: Brief): string {
+export function renderBrief(brief: Brief): string {
   const criteria = brief.criteria.map(({ id, text }) => `**${id}** ${text}`);
   return paragraphs(
     `# ${brief.title}`,
@@ -40,11 +51,11 @@ function renderBrief(brief: Brief): string {
   );
 }
 
-function renderDesign(design: Design): string {
+export function renderDesign(design: Design): string {
   return paragraphs(`# Design: ${design.direction}`, design.summary, section("Open points", design.openPoints));
 }
 
-function renderFeature(feature: FeatureSummary): string {
+export function renderFeature(feature: FeatureSummary): string {
   return paragraphs(
     `# Feature at commit ${shortCommit(feature.commit)}`,
     feature.summary,
@@ -67,7 +78,7 @@ export function describeTests({ tests }: FeatureSummary): string {
   return `Conductor ran the tests: ${passed} passed, ${before}${others.filter(Boolean).join("")}.`;
 }
 
-function renderChecks({ verdict, commit, summary, checks, findings }: CheckSummary): string {
+export function renderChecks({ verdict, commit, summary, checks, findings }: CheckSummary): string {
   const rows = checks.map(({ name, status, detail }) => `**${name}**: ${status.replace("_", " ")}. ${detail}`);
   // A team that checks a live site gives its origin in place of a commit.
   const subject = URL.canParse(commit) ? commit : `commit ${shortCommit(commit)}`;

@@ -12,7 +12,7 @@ import { assertAuthorised } from "../workspace/targets.ts";
 import { remoteForPullRequest } from "./github/pull-request.ts";
 import { type BuildInput, needsModel, type TeamInput } from "./input.ts";
 import { loadRoster, teamNamed } from "./teams/load.ts";
-import { judges } from "./verdicts.ts";
+import { givesVerdict } from "./teams/types.ts";
 
 const MOST_IDEA_CHARACTERS = 20_000;
 const MOST_BRIEF_CHARACTERS = 100_000;
@@ -83,16 +83,16 @@ export async function teamInputFor(
 ): Promise<TeamInput> {
   const team = teamNamed(loadRoster(settings), request.team);
   if (request.target !== undefined) {
-    if (!judges(team)) {
+    if (!givesVerdict(team)) {
       throw new UsageError(`Only a team that gives a verdict takes a target, and ${team.name} does not.`);
     }
     assertAuthorised(request.target, settings);
     if (request.from) throw new UsageError("Check either a target or an earlier run's commit, not both.");
   }
-  if (!judges(team) && !request.idea && !request.brief && !request.from) {
+  if (!givesVerdict(team) && !request.idea && !request.brief && !request.from) {
     throw new UsageError(`${team.name} needs its input: give it as text, as a brief, or as an earlier run.`);
   }
-  const needsNoRepository = request.target !== undefined || team.gives === "report";
+  const needsNoRepository = request.target !== undefined || team.code.needsNoRepository;
   const repo = request.repo ?? (needsNoRepository ? emptyFolder(settings) : process.cwd());
   return { ...request, ...(await buildInputFor({ ...request, repo }, settings, flags)) };
 }

@@ -5,28 +5,30 @@ import { paragraphs } from "../text.ts";
 import { branchTip, inspectRepository } from "../workspace/git/repository.ts";
 import { git, splitOnNul } from "../workspace/git/run.ts";
 import { isEnvFile } from "../workspace/secrets.ts";
+import { bodyOf, firstVersion, publish, publishedBy, verdictIn } from "./document-versions.ts";
 import type { Document } from "./documents.ts";
 import { estimateFor } from "./estimate.ts";
 import type { BuildInput } from "./input.ts";
 import { readLedger } from "./ledger.ts";
 import { renderFinding, section } from "./render.ts";
-import { bodyOf, firstVersion, publish, publishedBy } from "./shelf.ts";
 import { briefFromText } from "./supplied-brief.ts";
-import { loadRoster, type Roster } from "./teams/load.ts";
+import { type RosterFiles, readRoster, withCode } from "./teams/load.ts";
+import { type Team, teamGiving } from "./teams/types.ts";
 
 const MOST_FILES_NAMED = 10;
 
 /** What a run begins with. It is journaled, so that editing a team or moving HEAD does not change a run under way. */
 export interface Start {
-  roster: Roster;
+  roster: RosterFiles;
   base: string | null;
   documents: Document[];
 }
 
 export async function openBuild(run: Run, input: BuildInput, settings: Settings): Promise<Start> {
-  const roster = loadRoster(settings);
-  const earlier = await earlierDocuments(run, input, roster);
-  const unfixed = earlier.flatMap(({ body }) => ("findings" in body ? body.findings : [])).filter((it) => it.blocking);
+  const roster = readRoster(settings);
+  const { teams } = withCode(roster);
+  const earlier = await earlierDocuments(run, input, teams);
+  const unfixed = earlier.flatMap((it) => verdictIn(it, teams)?.findings ?? []).filter((it) => it.blocking);
   const left = unfixed.length > 0 ? asData("findings", paragraphs(...unfixed.map(renderFinding))) : "";
   const documents = userDocuments(input, section("Left unfixed by the earlier build", left));
 
@@ -36,11 +38,15 @@ export async function openBuild(run: Run, input: BuildInput, settings: Settings)
   // Made from no idea of this build, the earlier brief is stale: Ideation starts from it.
   const earlierBrief = bodyOf(earlier, "brief");
   if (earlierBrief && !input.brief) documents.push(firstVersion("brief", earlierBrief));
-  // So does Design, from a mockup that the user chose and that was never built.
-  const unbuilt = !bodyOf(earlier, "feature") && bodyOf(earlier, "design");
-  if (unbuilt) documents.push(firstVersion("design", unbuilt));
+  // So do the teams whose work was never built, such as Design from the mockup that the user chose.
+  const unbuilt = bodyOf(earlier, "feature") ? [] : (teamGiving(teams, "feature")?.uses ?? []);
+  for (const { kind, body } of earlier) if (unbuilt.includes(kind)) documents.push(firstVersion(kind, body));
   run.show({ branch: null, turns: [] });
-  return { roster, base: await findBase(run, input, earlier), documents: documents.map((it) => publish(run, it)) };
+  return {
+    roster,
+    base: await findBase(run, input, earlier),
+    documents: documents.map((it) => publish(run, it, teams)),
+  };
 }
 
 /** The idea, and the brief if the user supplied one. */
@@ -54,7 +60,7 @@ export function userDocuments(
 }
 
 /** The last version of each document of the run that `--from` names. */
-export async function earlierDocuments(run: Run, { from }: BuildInput, { teams }: Roster): Promise<Document[]> {
+export async function earlierDocuments(run: Run, { from }: BuildInput, teams: Team[]): Promise<Document[]> {
   if (!from) return [];
   const kinds = ["idea", ...teams.map(({ gives }) => gives)];
   const documents = (await Promise.all(kinds.map((kind) => publishedBy(run, from, kind)))).flatMap((it) => it ?? []);

@@ -1,54 +1,61 @@
 import type { Run } from "../engine/types.ts";
 import { commandHint } from "../package.ts";
 import { bullets, numbered, oneLine, paragraphs } from "../text.ts";
-import type { CheckSummary, Document, FeatureSummary } from "./documents.ts";
+import type { BuildContext } from "./context.ts";
+import { bodyOf, fresh, latest, verdictIn } from "./document-versions.ts";
+import type { CheckSummary, FeatureSummary } from "./documents.ts";
 import { describeSpending } from "./estimate.ts";
 import { describeNotes, fileNotes } from "./github/notes.ts";
 import { proposeWork } from "./github/pull-request.ts";
 import { readLedger } from "./ledger.ts";
 import { describeTests, nameFinding, section, shortCommit } from "./render.ts";
-import { bodyOf, fresh } from "./shelf.ts";
-import type { Stage } from "./stage.ts";
 import type { BuildState, BuildUpdate } from "./state.ts";
-import { isBuiltIn } from "./teams/code.ts";
+import { amendsFeature } from "./teams/types.ts";
 
 const MOST_TESTS_NAMED = 20;
 
 /** The build's last step. Code writes the summary from the documents, so it costs nothing and claims nothing new. */
-export async function sumUp(run: Run, state: BuildState, stage: Stage): Promise<BuildUpdate> {
+export async function sumUp(run: Run, state: BuildState, build: BuildContext): Promise<BuildUpdate> {
   const { documents, move, branch, turns } = state;
-  const { teams } = stage.roster;
+  const { teams } = build.roster;
   const brief = bodyOf(documents, "brief");
   const feature = bodyOf(documents, "feature");
-  const current = teams.flatMap(({ gives }) => fresh(documents, teams, gives) ?? []);
-  const design = bodyOf(current, "design");
-  const verdicts = current.flatMap(({ team, body }) => ("verdict" in body ? [{ team, ...body }] : []));
+  const current = teams.flatMap((team) => {
+    // A later amendment makes an earlier one's document stale, but its work is still in the commit.
+    const document = amendsFeature(team) ? latest(documents, team.gives) : fresh(documents, teams, team.gives);
+    return document ? { document, type: team.code.document } : [];
+  });
+  const verdicts = current.flatMap(({ document, type: { confidential } }) => {
+    const verdict = verdictIn(document, teams);
+    return verdict ? { team: document.team, confidential, ...verdict } : [];
+  });
+  const added = current.map(({ document, type }) => ({ ...document, ...type.inSummary?.(document.body) }));
   const stopReason = move.type === "stop" ? move.reason : "";
   const unfixed = verdicts.flatMap(({ findings }) => findings).filter(({ title }) => !stopReason.includes(title));
   const goOn = `Continue with \`${commandHint(`build "WHAT TO DO NEXT" --from ${run.id}`)}\`.`;
-  const wantsPullRequest = stage.input.pr && move.type === "finish" && feature && branch;
+  const wantsPullRequest = build.input.pr && move.type === "finish" && feature && branch;
 
   const summary = paragraphs(
     `# ${brief?.title ?? "Build"}`,
     move.type === "stop" && paragraphs(`**This build is not complete.** ${move.reason}`, goOn),
-    wantsPullRequest && (await proposeWork(run, stage, { branch, brief, feature, verdicts })),
+    wantsPullRequest && (await proposeWork(run, build, { branch, brief, feature, verdicts })),
     feature && describeFeature(feature, branch),
     section(
       "Checks",
       verdicts.map((verdict) => describeVerdict(verdict, state.waived)),
     ),
-    section("Decided", [...(design ? [`Design: ${design.direction}.`] : []), ...(feature?.decisions ?? [])]),
+    section("Decided", [...added.flatMap(({ decided = [] }) => decided), ...(feature?.decisions ?? [])]),
     section("Assumed", [...(await readLedger(run, "assumptions")), ...(brief?.assumptions ?? [])]),
     section("Left open", [
       ...unfixed.map(nameFinding),
       ...(feature?.openPoints ?? []),
       ...(brief?.openQuestions ?? []),
     ]),
-    ...current.map(describeAddedDocument),
-    await closingSections(run, stage),
+    ...added.map((it) => section(`From ${it.team}: ${it.kind}`, it.section)),
+    await closingSections(run, build),
     section("Turns", numbered(turns.map(({ team, reason }) => `**${team}**: ${reason}`))),
-    feature && branch && howToTry(stage.input.repo, branch, feature),
-    branch && move.type === "finish" && howToMerge(branch, stage.base),
+    feature && branch && howToTry(build.input.repo, branch, feature),
+    branch && move.type === "finish" && howToMerge(branch, build.base),
   );
   showSummary(run, summary);
   return { summary };
@@ -57,7 +64,7 @@ export async function sumUp(run: Run, state: BuildState, stage: Stage): Promise<
 /** How the summary of any run of teams ends: what they noticed, filed where that is allowed, and what they spent. */
 export async function closingSections(
   run: Run,
-  { input, settings }: Pick<Stage, "input" | "settings">,
+  { input, settings }: Pick<BuildContext, "input" | "settings">,
 ): Promise<string> {
   const notes = await fileNotes(await readLedger(run, "notes"), input, settings, run.signal);
   const { caps, left, usage } = run.budget();
@@ -89,10 +96,6 @@ function describeVerdict({ team, verdict, commit, checks }: CheckSummary & { tea
     return `\n  - ${name}: ${status.replace("_", " ")}${waiver}. ${oneLine(detail)}`;
   });
   return `**${team}**: ${verdict} on ${shortCommit(commit)}${lines.join("")}`;
-}
-
-function describeAddedDocument({ team, kind, body }: Document): string {
-  return team !== "user" && !isBuiltIn(team) && "text" in body ? section(`From ${team}: ${kind}`, body.text) : "";
 }
 
 function howToTry(repo: string, branch: string, feature: FeatureSummary): string {

@@ -1,13 +1,17 @@
-import type { Workflow } from "../engine/types.ts";
+import type { Run, Workflow } from "../engine/types.ts";
+import type { Settings } from "../settings.ts";
 import { paragraphs } from "../text.ts";
+import { buildRefusal, cleanUp, preflight, withBuildContext } from "./context.ts";
+import { latest, publish, renderDocument, verdictIn } from "./document-versions.ts";
 import type { Document } from "./documents.ts";
 import type { TeamInput } from "./input.ts";
-import { renderDocument } from "./render.ts";
-import { buildRefusal, cleanUp, onStage, preflight } from "./stage.ts";
+import { earlierDocuments, findBase, type Start, userDocuments } from "./start.ts";
 import { closingSections, showSummary } from "./summary.ts";
-import { ASKED_FOR, openTeam } from "./team-start.ts";
-import { teamNamed } from "./teams/load.ts";
+import { readRoster, teamNamed, withCode } from "./teams/load.ts";
+import { givesVerdict, teamGiving } from "./teams/types.ts";
 import { takeTurn } from "./turn.ts";
+
+const ASKED_FOR = "You asked for this team.";
 
 /** One team alone, with the same gates as in a build. A verdict other than a pass fails the run. */
 export const teamWorkflow: Workflow<TeamInput, { document?: Document }> = {
@@ -17,24 +21,57 @@ export const teamWorkflow: Workflow<TeamInput, { document?: Document }> = {
   cleanUp,
   async run(run, input, settings) {
     const start = await run.step("start", (step) => openTeam(step, input, settings));
-    const team = teamNamed(start.roster, input.team);
+    const { teams } = withCode(start.roster);
+    const team = teamNamed({ teams }, input.team);
     const instruction = input.from ? input.idea : "";
     const assignment = { team: team.name, reason: ASKED_FOR, instruction, rework: [] };
 
-    const turn = await onStage(run, input, settings, start, async (stage) => {
-      await preflight(run, [team], start.documents, stage);
-      return run.step(team.name, (step) => takeTurn(step, start.documents, assignment, stage), { kind: "node" });
+    const turn = await withBuildContext(run, input, settings, start, async (build) => {
+      await preflight(run, [team], start.documents, build);
+      return run.step(team.name, (step) => takeTurn(step, start.documents, assignment, build), { kind: "node" });
     });
-    const { documents: [document] = [], failures = [], branch } = turn;
+    const { documents = [], failures = [], branch } = turn;
+    const document = latest(documents, team.gives);
     await run.step("sum_up", async (step) => {
       const where = branch && `The work is on the branch \`${branch}\`. No other team has checked it.`;
       const closing = await closingSections(step, { input, settings });
-      showSummary(step, paragraphs(document && renderDocument(document.body), where, ...failures, closing));
+      showSummary(step, paragraphs(document && renderDocument(document, teams), where, ...failures, closing));
     });
 
     if (failures.length > 0) throw new Error(failures.join("\n\n"));
-    const verdict = document && "verdict" in document.body ? document.body.verdict : "pass";
+    const verdict = (document && verdictIn(document, teams)?.verdict) ?? "pass";
     if (verdict !== "pass") throw new Error(`The verdict of ${team.name} is ${verdict}.`);
     return { document };
   },
 };
+
+/** Gathers the documents that the team starts from. */
+async function openTeam(run: Run, input: TeamInput, settings: Settings): Promise<Start> {
+  const roster = readRoster(settings);
+  const { teams } = withCode(roster);
+  const team = teamNamed({ teams }, input.team);
+  const earlier = await earlierDocuments(run, input, teams);
+  // Alone, a team that takes a brief reads its input as one.
+  const asBrief = team.takes.includes("brief") && !latest(earlier, "brief") ? input.idea : undefined;
+  const own = userDocuments({ idea: input.idea, brief: input.brief ?? asBrief });
+  const taken = earlier.filter(({ kind }) => kind !== team.gives && (kind === "idea" || !latest(own, kind)));
+
+  // The user vouches for these documents by naming them, so each starts fresh, as version 1.
+  const given = [...taken, ...own.filter(({ kind }) => !latest(taken, kind))];
+  const madeFrom = Object.fromEntries(given.map(({ kind }) => [kind, 1]));
+  const documents = given.map((document) => ({ ...document, version: 1, madeFrom }));
+
+  const missing = team.takes.find((kind) => !latest(documents, kind));
+  if (missing && !givesVerdict(team)) {
+    throw new Error(`${team.name} takes a ${missing}. Name a run that has one with --from.`);
+  }
+  for (const { kind, body } of taken) {
+    for (const name of teamGiving(teams, kind)?.code.document.files?.(body) ?? []) {
+      const file = await run.attachment(name, input.from);
+      if (file) run.attach(file);
+    }
+  }
+  for (const document of documents) publish(run, document, teams);
+  run.show({ branch: null, turns: [{ team: team.name, reason: ASKED_FOR }] });
+  return { roster, base: await findBase(run, input, earlier), documents };
+}

@@ -1,21 +1,15 @@
 import { asData } from "../agents/guard.ts";
-import { rethrowInterruption } from "../engine/interruptions.ts";
-import { CallFailure } from "../engine/retry.ts";
 import type { Run } from "../engine/types.ts";
-import { messageOf } from "../errors.ts";
-import { redactKeys } from "../settings.ts";
 import { paragraphs } from "../text.ts";
-import { type Body, type CheckSummary, type Document, verdictOf } from "./documents.ts";
+import type { BuildContext } from "./context.ts";
+import { bodyOf, fresh, inputsOf, latest, nextVersion, publish, renderDocument } from "./document-versions.ts";
+import type { Body, Document } from "./documents.ts";
 import { addToLedger } from "./ledger.ts";
-import { renderDocument } from "./render.ts";
-import { bodyOf, fresh, inputsOf, latest, nextVersion, publish } from "./shelf.ts";
-import type { Stage } from "./stage.ts";
 import type { Assignment, BuildUpdate, Move, Situation } from "./state.ts";
-import { codeOf, isBuiltIn } from "./teams/code.ts";
+import { testResults, workThroughGates } from "./team-gates.ts";
 import { restoreRecipe } from "./teams/engineering/recipe.ts";
 import { teamNamed } from "./teams/load.ts";
-import { type Team, type TeamContext, TeamStop } from "./teams/types.ts";
-import { judgedCommit, judges } from "./verdicts.ts";
+import { amendsFeature, type Team, type TeamContext, TeamStop } from "./teams/types.ts";
 
 /** Stores and shows who was chosen and why, before any of them starts. */
 export function announceTurns(run: Run, { documents, turns }: Situation, move: Move): BuildUpdate {
@@ -37,76 +31,77 @@ export async function takeTurn(
   run: Run,
   documents: Document[],
   assignment: Assignment,
-  stage: Stage,
+  build: BuildContext,
 ): Promise<BuildUpdate> {
-  const team = teamNamed(stage.roster, assignment.team);
-  const context = contextFor(run, team, documents, stage, assignment);
+  const { teams } = build.roster;
+  const team = teamNamed(build.roster, assignment.team);
+  const context = contextFor(run, team, documents, build, assignment);
   // A replay skips finished turns, so the worktree is put where they left it.
   const commit = bodyOf(documents, "feature")?.commit;
-  if (commit) await stage.workspace.moveTo(commit);
-  await restoreRecipe(run, stage.workspace);
+  if (commit) await build.workspace.moveTo(commit);
+  await restoreRecipe(run, build.workspace);
 
   let body: Body | undefined;
   try {
-    body = judges(team) ? await judge(context) : await (await codeOf(team)).run(context);
+    body = await workThroughGates(team, context);
   } catch (error) {
     if (error instanceof TeamStop) return { failures: [error.message] };
     throw error;
   }
-  if (!body) return {};
+  if (!body) return team.gates.includes("tests") ? { failures: [`${team.name} gave no ${team.gives}.`] } : {};
 
-  const madeFrom = inputsOf(documents, stage.roster.teams, team);
-  const document = publish(run, { kind: team.gives, version: context.version, team: team.name, madeFrom, body });
-  if (!("tests" in body)) return { documents: [document] };
-  return { documents: [document], branch: await deliver(run, body.commit, documents, stage) };
+  const amended = amendsFeature(team) ? await amendFeature(context, documents) : [];
+  const madeFrom = inputsOf([...documents, ...amended], teams, team);
+  const own = { kind: team.gives, version: context.version, team: team.name, madeFrom, body };
+  const published = [...amended, own].map((document) => publish(run, document, teams));
+  const feature = bodyOf(published, "feature");
+  return { documents: published, ...(feature && { branch: await deliver(run, feature.commit, documents, build) }) };
 }
 
 export function contextFor(
   run: Run,
   team: Team,
   documents: Document[],
-  { roster, ...build }: Stage,
+  { roster, ...build }: BuildContext,
   { instruction, rework }: Pick<Assignment, "instruction" | "rework"> = { instruction: "", rework: [] },
 ): TeamContext {
   const kinds = new Set(documents.map(({ kind }) => kind));
   const held = [...kinds].flatMap(
     (kind) => (kind === team.gives ? latest(documents, kind) : fresh(documents, roster.teams, kind)) ?? [],
   );
-  // A built-in team's code knows nothing of documents that added teams give, so it gets them with its instruction.
-  const advice = held
-    .filter((document) => isBuiltIn(team.name) && team.uses.includes(document.kind) && !isBuiltIn(document.team))
-    .filter((document) => document.team !== "user")
-    .map(({ kind, body }) => asData(kind, renderDocument(body)));
+  const rendered = Object.fromEntries(held.map((document) => [document.kind, renderDocument(document, roster.teams)]));
+  // A team's code cannot know who will inform it, so those documents come with its instruction.
+  const advice = (team.informedBy ?? []).map((kind) => rendered[kind] && asData(kind, rendered[kind]));
   return {
     ...build,
     run,
     team,
     documents: Object.fromEntries(held.map(({ kind, body }) => [kind, body])),
+    rendered,
     instruction: paragraphs(instruction, ...advice),
     rework,
     version: nextVersion(documents, team.gives),
   };
 }
 
-/** The verdict gate. A team that crashes, or looks at another commit, is inconclusive, and code counts the checks. */
-async function judge(context: TeamContext): Promise<CheckSummary> {
-  const commit = judgedCommit(context);
-  try {
-    const body = await (await codeOf(context.team)).run(context);
-    if (!body || !("verdict" in body) || body.commit !== commit) throw new TeamStop("It did not judge this commit.");
-    return { ...body, verdict: verdictOf(body) };
-  } catch (error) {
-    rethrowInterruption(error);
-    context.run.signal.throwIfAborted();
-    // A bad key or a spent quota is no fact about the app. The run fails, and can be resumed.
-    if (error instanceof CallFailure) throw error;
-    const detail = redactKeys(messageOf(error), context.settings);
-    const checks = [{ name: "all", status: "inconclusive" as const, detail }];
-    return { commit, verdict: "inconclusive", summary: "The team could not finish.", checks, findings: [] };
-  }
+/** Commits what a team changed on top of the feature. The feature's next version names that commit, so it is judged. */
+async function amendFeature(context: TeamContext, documents: Document[]): Promise<Document[]> {
+  const { run, workspace, team, base } = context;
+  const [previous, feature] = [latest(documents, "feature"), bodyOf(documents, "feature")];
+  if (!previous || !feature || (await workspace.changedFiles(feature.commit, workspace.tree)).length === 0) return [];
+  const { tests } = await testResults(context, workspace.tree);
+  const count = (wanted: string): number => tests.filter(({ status }) => status === wanted).length;
+  const commit = await run.step("commit", () => workspace.commit(`Add the ${team.gives}`, feature.commit));
+  const body = {
+    ...feature,
+    commit,
+    changedFiles: (await workspace.changedFiles(base, commit)).map(({ path }) => path),
+    tests: { ...feature.tests, passed: count("passed"), failed: count("failed"), skipped: count("skipped") },
+  };
+  return [{ ...previous, version: previous.version + 1, team: team.name, body }];
 }
 
-async function deliver(run: Run, commit: string, documents: Document[], { workspace }: Stage): Promise<string> {
+async function deliver(run: Run, commit: string, documents: Document[], { workspace }: BuildContext): Promise<string> {
   const name = branchName(bodyOf(documents, "brief")?.title ?? "");
   const branch = await run.step("deliver", () => workspace.deliver(commit, name));
   await addToLedger(run, "branch", "branches", branch, `The work so far is on the branch ${branch}`);

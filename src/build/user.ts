@@ -3,16 +3,20 @@ import { type AnswerReader, askPerson } from "../agents/answers.ts";
 import { promptNamed } from "../agents/prompts.ts";
 import type { Run } from "../engine/types.ts";
 import { paragraphs } from "../text.ts";
-import { type Conductor, view } from "./decide.ts";
+import { describeSituation, type RoutingContext } from "./decide.ts";
+import { bodyOf, firstVersion, nextVersion, publish } from "./document-versions.ts";
 import { section } from "./render.ts";
-import { bodyOf, firstVersion, nextVersion, publish } from "./shelf.ts";
 import type { BuildState, BuildUpdate, OpenCheck } from "./state.ts";
 import { assign } from "./verdicts.ts";
 
 const Reading = z.object({ changesRequest: z.boolean(), reply: z.string() });
 
 /** Reads what the user sent while teams worked. A change makes a new version of the idea, so the brief goes stale. */
-export async function listen(run: Run, state: BuildState, { runner, roster }: Conductor): Promise<BuildUpdate> {
+export async function readMessages(
+  run: Run,
+  state: BuildState,
+  { runner, roster }: RoutingContext,
+): Promise<BuildUpdate> {
   const lap = state.lap + 1;
   const messages = await run.messages("messages", state.heard);
   const heard = messages.at(-1)?.number;
@@ -22,7 +26,7 @@ export async function listen(run: Run, state: BuildState, { runner, roster }: Co
   const reading = await runner.run(run, {
     key: "reading",
     prompt: promptNamed(roster.conductor.specialists, "listener"),
-    task: paragraphs(view(state, roster.teams), section("The user's messages", texts)),
+    task: paragraphs(describeSituation(state, roster.teams), section("The user's messages", texts)),
     result: Reading,
   });
   // A message that could not be read is safer taken as a change than dropped.
@@ -32,11 +36,15 @@ export async function listen(run: Run, state: BuildState, { runner, roster }: Co
   if (!changesRequest || !idea) return { lap, heard };
 
   const changed = firstVersion("idea", { ...idea, changes: [...idea.changes, ...texts] });
-  return { lap, heard, documents: [publish(run, { ...changed, version: nextVersion(state.documents, "idea") })] };
+  return {
+    lap,
+    heard,
+    documents: [publish(run, { ...changed, version: nextVersion(state.documents, "idea") }, roster.teams)],
+  };
 }
 
 /** Asks what to do about checks that stayed inconclusive. `--yes` never answers this. */
-export async function consult(run: Run, { move }: BuildState, reader: AnswerReader): Promise<BuildUpdate> {
+export async function askAboutInconclusive(run: Run, { move }: BuildState, reader: AnswerReader): Promise<BuildUpdate> {
   const checks = move.type === "consult" ? move.checks : [];
   const names = checks.map(({ name }) => name);
   const details = checks.map(({ name, detail }) => `**${name}**: ${detail}`);

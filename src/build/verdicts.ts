@@ -1,15 +1,19 @@
 import { paragraphs, plural } from "../text.ts";
+import { bodyOf, fresh, latest, verdictIn } from "./document-versions.ts";
 import type { CheckSummary, Document, Finding } from "./documents.ts";
 import { nameFinding, section, shortCommit } from "./render.ts";
-import { bodyOf, fresh, latest } from "./shelf.ts";
 import type { Assignment, Move, OpenCheck, Situation } from "./state.ts";
-import type { Team, TeamContext } from "./teams/types.ts";
+import { givesVerdict, type Team, type TeamContext, teamGiving } from "./teams/types.ts";
 
 const MOST_REWORK_ROUNDS = 3;
 /** A finding that is still there after this many fixes will not yield to another. */
 const MOST_FIXES_OF_ONE_FINDING = 2;
 
-export const judges = (team: Team): boolean => team.gates.includes("verdict");
+export function featureTeam(teams: Team[]): string {
+  const team = teamGiving(teams, "feature");
+  if (!team) throw new Error("No team gives the feature. Install Conductor again.");
+  return team.name;
+}
 
 /** The feature's commit. Alone, a team judges its target or the commit that the run started from. */
 export function judgedCommit({ input, documents, base }: TeamContext): string {
@@ -27,7 +31,7 @@ export function verdictMove(situation: Situation, teams: Team[]): Move | undefin
   const commit = bodyOf(documents, "feature")?.commit ?? "";
   const verdicts: Document[] = [];
   const due: string[] = [];
-  for (const team of teams.filter(judges)) {
+  for (const team of teams.filter(givesVerdict)) {
     const verdict = fresh(documents, teams, team.gives);
     if (verdict && summaryIn(verdict).commit === commit) verdicts.push(verdict);
     else due.push(team.name);
@@ -35,7 +39,7 @@ export function verdictMove(situation: Situation, teams: Team[]): Move | undefin
   if (due.length > 0) return assign(due, `Commit ${shortCommit(commit)} has not been checked yet.`);
 
   const failed = verdicts.filter((verdict) => summaryIn(verdict).verdict === "fail");
-  if (failed.length > 0) return reworkMove(situation, failed);
+  if (failed.length > 0) return reworkMove(situation, failed, teams);
 
   const open = verdicts.flatMap(openChecks).filter(({ name }) => !waived.includes(name));
   if (open.length === 0) return undefined;
@@ -58,7 +62,7 @@ export function assign(teams: string[], reason: string, details: Partial<Assignm
   };
 }
 
-function reworkMove({ documents, turns }: Situation, failed: Document[]): Move {
+function reworkMove({ documents, turns }: Situation, failed: Document[], teams: Team[]): Move {
   const brief = latest(documents, "brief")?.version;
   const findings = failed.flatMap(blockingFindings);
   const left = section("What is left", findings.map(nameFinding));
@@ -66,8 +70,9 @@ function reworkMove({ documents, turns }: Situation, failed: Document[]): Move {
 
   // A revised brief is a new job, so both counts start again with it.
   const features = documents.filter(({ kind, madeFrom }) => kind === "feature" && madeFrom.brief === brief);
+  const verdicts = documents.filter((document) => verdictIn(document, teams));
   const failedOn = ({ version }: Document, id: string) =>
-    documents.some((other) => other.madeFrom.feature === version && blockingFindings(other).some((it) => it.id === id));
+    verdicts.some((other) => other.madeFrom.feature === version && blockingFindings(other).some((it) => it.id === id));
   const returning = findings.find(
     ({ id }) => features.filter((feature) => failedOn(feature, id)).length > MOST_FIXES_OF_ONE_FINDING,
   );
@@ -76,17 +81,22 @@ function reworkMove({ documents, turns }: Situation, failed: Document[]): Move {
   const round = turns.filter((turn) => turn.rework && turn.brief === brief).length + 1;
   if (round > MOST_REWORK_ROUNDS) return stop(`Checks still fail after ${MOST_REWORK_ROUNDS} rounds of rework.`);
 
-  const teams = failed.map(({ team }) => team).join(" and ");
+  const finders = failed.map(({ team }) => team).join(" and ");
   const count = plural(findings.length, "blocking finding");
-  return assign(["engineering"], `Rework, round ${round} of at most ${MOST_REWORK_ROUNDS}: ${count} from ${teams}.`, {
-    instruction: "Fix each finding, and add a regression test for it.",
-    rework: findings,
-  });
+  return assign(
+    [featureTeam(teams)],
+    `Rework, round ${round} of at most ${MOST_REWORK_ROUNDS}: ${count} from ${finders}.`,
+    {
+      instruction: "Fix each finding, and add a regression test for it.",
+      rework: findings,
+    },
+  );
 }
 
 /** A check can fail without a finding to show for it. Engineering then gets the check's own words. */
-function blockingFindings({ body, team }: Document): Finding[] {
-  if (!("verdict" in body)) return [];
+function blockingFindings(verdict: Document): Finding[] {
+  const { team } = verdict;
+  const body = summaryIn(verdict);
   const findings = body.findings.filter(({ blocking }) => blocking);
   if (findings.length > 0) return findings;
   return body.checks

@@ -1,33 +1,34 @@
 import { END, type LangGraphRunnableConfig, Send, START, StateGraph } from "@langchain/langgraph/web";
 import { node, runGraph } from "../engine/graph.ts";
 import type { Run, Workflow } from "../engine/types.ts";
+import { type BuildContext, buildRefusal, cleanUp, preflight, withBuildContext } from "./context.ts";
 import { decide } from "./decide.ts";
 import type { BuildInput } from "./input.ts";
-import { buildRefusal, cleanUp, onStage, preflight, type Stage } from "./stage.ts";
 import { openBuild } from "./start.ts";
 import { type Assignment, BuildState, type BuildUpdate } from "./state.ts";
 import { sumUp } from "./summary.ts";
 import { announceTurns, takeTurn } from "./turn.ts";
-import { consult, listen } from "./user.ts";
+import { askAboutInconclusive, readMessages } from "./user.ts";
 
 type Task = Pick<BuildState, "lap" | "documents"> & { assignment: Assignment };
 
 const eachLap = { key: ({ lap }: Pick<BuildState, "lap">) => lap };
 
 /** A team that could not get through its gates ends the build. Otherwise the next move is decided afresh. */
-async function choose(run: Run, state: BuildState, stage: Stage): Promise<BuildUpdate> {
+async function choose(run: Run, state: BuildState, build: BuildContext): Promise<BuildUpdate> {
   if (state.failures.length > 0) return { move: { type: "stop", reason: state.failures.join("\n\n") } };
-  return announceTurns(run, state, await decide(run, state, stage));
+  return announceTurns(run, state, await decide(run, state, build));
 }
 
-async function askUser(run: Run, state: BuildState, stage: Stage): Promise<BuildUpdate> {
-  const update = await consult(run, state, stage);
+async function askUser(run: Run, state: BuildState, build: BuildContext): Promise<BuildUpdate> {
+  const update = await askAboutInconclusive(run, state, build);
   return update.move ? announceTurns(run, state, update.move) : update;
 }
 
 /** One node serves every team, since users add their own. Its step takes the team's name. */
 function work(task: Task, config: LangGraphRunnableConfig): Promise<BuildUpdate> {
-  const turn = (run: Run, { documents, assignment }: Task, stage: Stage) => takeTurn(run, documents, assignment, stage);
+  const turn = (run: Run, { documents, assignment }: Task, build: BuildContext) =>
+    takeTurn(run, documents, assignment, build);
   return node(task.assignment.team, turn, eachLap)(task, config);
 }
 
@@ -40,7 +41,7 @@ function follow({ move, lap, documents }: BuildState) {
 }
 
 export const buildGraph = new StateGraph(BuildState)
-  .addNode("listen", node("listen", listen, eachLap))
+  .addNode("listen", node("listen", readMessages, eachLap))
   .addNode("choose", node("choose", choose, eachLap))
   .addNode("work", work)
   .addNode("consult", node("consult", askUser, eachLap))
@@ -65,9 +66,9 @@ export const buildWorkflow: Workflow<BuildInput, { branch?: string; summary: str
   cleanUp,
   async run(run, input, settings) {
     const start = await run.step("start", (step) => openBuild(step, input, settings));
-    return onStage(run, input, settings, start, async (stage) => {
-      await preflight(run, stage.roster.teams, start.documents, stage);
-      const { move, branch, summary } = await runGraph(buildGraph, { documents: start.documents }, run, stage);
+    return withBuildContext(run, input, settings, start, async (build) => {
+      await preflight(run, build.roster.teams, start.documents, build);
+      const { move, branch, summary } = await runGraph(buildGraph, { documents: start.documents }, run, build);
       if (move.type === "stop") throw new Error(`The build is not complete. ${move.reason.split("\n")[0]}`);
       return { branch, summary };
     });

@@ -1,6 +1,6 @@
 // Reads stored runs as trials, and stored or saved results.
 import { existsSync } from "node:fs";
-import type { Document } from "../build/documents.ts";
+import type { CheckSummary, Document } from "../build/documents.ts";
 import type { BuildInput } from "../build/input.ts";
 import { parseAttachment } from "../engine/attachments.ts";
 import { findRun } from "../engine/store/queries.ts";
@@ -88,7 +88,7 @@ async function inspected(service: Service, run: RunView, { cases }: DataSet): Pr
   const documents = await Promise.all(files.map(({ name }) => attachedJson<Document>(service, run.id, name)));
   const faults = cases.faults.filter((fault) => documents.some(({ team }) => team === fault.team));
   if (faults.length === 0) throw new UsageError(`No team that the faults name has reported in run ${run.id}.`);
-  const findings = documents.flatMap(({ body }) => ("findings" in body ? body.findings : []));
+  const findings = documents.flatMap(({ body }) => (body as Partial<CheckSummary>).findings ?? []);
   return {
     faults,
     findings: [...new Set(findings.map(({ title, evidence }) => `${title}: ${evidence.slice(0, 400)}`))],

@@ -3,4 +3,4 @@ description: >-
   from, and finishes one as a reviewed HTML mockup. Not for a change with no interface.
 takes: [brief]
 gives: design
-gates: [approval, render]
+gates: [render]

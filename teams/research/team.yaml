@@ -3,4 +3,3 @@ description: >-
   sent to the web.
 takes: [brief]
 gives: report
-gates: [approval]

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
 import { expect, it, onTestFinished } from "vitest";
-import { confine } from "../../src/build/teams/design/mockups.ts";
+import { confine } from "../../src/build/rendered-pages.ts";
 import { finish } from "../support/agents.ts";
 import { tempFolder } from "../support/folders.ts";
 import { startServer } from "../support/http.ts";

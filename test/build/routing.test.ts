@@ -1,9 +1,9 @@
 import { describe, expect, it } from "vitest";
 import { modelRunner } from "../../src/agents/runner.ts";
 import { decide } from "../../src/build/decide.ts";
+import { inputsOf, nextVersion } from "../../src/build/document-versions.ts";
 import { verdictOf } from "../../src/build/documents.ts";
-import { renderDocument } from "../../src/build/render.ts";
-import { inputsOf, nextVersion } from "../../src/build/shelf.ts";
+import { renderChecks } from "../../src/build/render.ts";
 import { briefFromText } from "../../src/build/supplied-brief.ts";
 import { loadRoster } from "../../src/build/teams/load.ts";
 import { verdictMove } from "../../src/build/verdicts.ts";
@@ -12,15 +12,7 @@ import { inRun } from "../support/engine.ts";
 import { startModelServer } from "../support/model-server.ts";
 
 const shipped = loadRoster({ CONDUCTOR_HOME: "/nonexistent" });
-const security = {
-  name: "security",
-  description: "",
-  takes: ["feature"],
-  uses: [],
-  gives: "security",
-  gates: ["verdict"],
-};
-const teams = [...shipped.teams.filter(({ name }) => name !== "security"), security];
+const { teams } = shipped;
 
 const idea = ["idea", { text: "Export notes", changes: [] }];
 const brief = (more = {}) => ["brief", { ...briefFromText("# Export\n\nA button.", ""), ...more }];
@@ -59,7 +51,7 @@ async function choose(entries, picks, input = {}) {
   const move = await inRun((run, settings) =>
     decide(run, after(entries), {
       runner: modelRunner(openModels(server.choice, settings), settings),
-      roster: { ...shipped, teams },
+      roster: shipped,
       input,
     }),
   );
@@ -177,7 +169,7 @@ describe("a supplied brief", () => {
 
 describe("a verdict", () => {
   it("names a live site in full, and a commit in short", () => {
-    const heading = (subject) => renderDocument(verdict("qa", subject, "pass")[1]).split("\n")[0];
+    const heading = (subject) => renderChecks(verdict("qa", subject, "pass")[1]).split("\n")[0];
     expect(heading("https://staging.example.com")).toBe("# Verdict on https://staging.example.com: pass");
     expect(heading("ab".repeat(20))).toBe("# Verdict on commit ababababab: pass");
   });

@@ -73,6 +73,9 @@ describe("teams as folders", () => {
     [legal("takes: [breif]\ngives: advice"), /team\.yaml:2: No team gives breif/],
     [legal("takes: [brief]\ngives: feature"), /team\.yaml:3: There is already/],
     [legal("takes: [brief]\ngives: advice\ngates: [verdict]"), /team\.yaml:2: .*must take feature/],
+    [legal("takes: [brief]\ngives: advice\ngates: [tests]"), /team\.yaml:2: .*must take feature/],
+    [legal("takes: [feature]\ngives: advice\ngates: [tests, verdict]"), /team\.yaml:4: .*cannot both/],
+    [legal("takes: [brief]\ngives: advice\ngates: [render]"), /team\.yaml:4: .*has none/],
     [legal("takes: [feature]\ngives: advice\ninforms: [engineering]"), /legal.team\.yaml:3: .*made from itself/],
   ])("names the broken file and its line, case %#", (files, message) => {
     expect(() => load(files)).toThrow(message);

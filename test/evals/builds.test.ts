@@ -1,7 +1,8 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { firstVersion, publish } from "../../src/build/shelf.ts";
+import { firstVersion, publish } from "../../src/build/document-versions.ts";
+import { loadRoster } from "../../src/build/teams/load.ts";
 import { finish } from "../support/agents.ts";
 import { describeWith } from "../support/programs.ts";
 import { IDEA, scriptedBuild, write } from "../support/scripted-build.ts";
@@ -48,7 +49,9 @@ it("counts the planted faults that a team reports, of those that were its to fin
   function report(run, { titles }) {
     const findings = titles.map((title) => ({ title, evidence: "Seen.", steps: [] }));
     const body = { commit: "abc", verdict: "fail", summary: "", checks: [], findings };
-    return run.step("report", (step) => publish(step, { ...firstVersion("qa", body), team: "qa" }));
+    return run.step("report", (step) =>
+      publish(step, { ...firstVersion("qa", body), team: "qa" }, loadRoster({ CONDUCTOR_HOME: "/nonexistent" }).teams),
+    );
   }
   const workflows = [{ kind: "team", version: 1, run: report }];
   const { work, score } = await openBench({ data: writeDataSet({ faults }), workflows });

@@ -50,7 +50,7 @@ export function DocumentSheet({ listing }: { listing: Listing }) {
         </div>
         {listing.verdict && <Badge state={listing.verdict} />}
       </div>
-      {document ? <BodyText body={document.body} /> : <Pending error={error} />}
+      {document ? <BodyText listing={listing} body={document.body} /> : <Pending error={error} />}
     </article>
   );
 }

@@ -1,20 +1,28 @@
 // How each kind of document reads.
-import type { Body, Brief, Design, FeatureSummary } from "../../src/build/documents.ts";
+
+import type { Body, Brief, CheckSummary, Design, FeatureSummary } from "../../src/build/documents.ts";
+import { filePath } from "../api/client.ts";
+import { useFile } from "../api/hooks.ts";
+import { useRun } from "../run/context.ts";
 import { Mockup } from "../run/files.tsx";
+import { Pending } from "../ui/states.tsx";
 import { Bullets, Markdown, Words } from "../ui/text.tsx";
 import { Judgement } from "./Judgement.tsx";
+import type { Listing } from "./names.ts";
 
-export function BodyText({ body }: { body: Body }) {
-  if ("criteria" in body) return <BriefText brief={body} />;
-  if ("verdict" in body) return <Judgement summary={body} />;
-  if ("tests" in body) return <FeatureText feature={body} />;
-  if ("mockup" in body) return <DesignText design={body} />;
-  return (
-    <>
-      <Markdown text={body.text} />
-      {"changes" in body && <Listed title="Changes that you asked for" items={body.changes} />}
-    </>
-  );
+export function BodyText({ listing, body }: { listing: Listing; body: Body }) {
+  if (listing.verdict) return <Judgement summary={body as CheckSummary} />;
+  if (listing.kind === "brief") return <BriefText brief={body as Brief} />;
+  if (listing.kind === "feature") return <FeatureText feature={body as FeatureSummary} />;
+  if (listing.kind === "design") return <DesignText design={body as Design} />;
+  return <RenderedText listing={listing} />;
+}
+
+/** Any other kind, as its own team rendered it. */
+function RenderedText({ listing }: { listing: Listing }) {
+  const path = filePath(useRun().run.id, listing.attachment.replace(/json$/, "md"));
+  const { data: text, error } = useFile(path, (response) => response.text());
+  return text === undefined ? <Pending error={error} /> : <Markdown text={text} />;
 }
 
 export function Listed({ title, items }: { title: string; items: string[] }) {

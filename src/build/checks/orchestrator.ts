@@ -3,7 +3,7 @@ import { z } from "zod";
 import { asData } from "../../agents/guard.ts";
 import { BudgetStop } from "../../engine/interruptions.ts";
 import { paragraphs } from "../../text.ts";
-import { renderDocument, section } from "../render.ts";
+import { renderBrief, renderChecks, section } from "../render.ts";
 import { runSpecialist } from "../specialists.ts";
 import type { TeamContext } from "../teams/types.ts";
 import type { CheckResults } from "./results.ts";
@@ -25,7 +25,7 @@ interface CheckPlanRequest<Name extends string> {
 
 export function describeWork({ documents: { brief, feature } }: TeamContext): string {
   return paragraphs(
-    brief ? renderDocument(brief) : "There is no brief. Test the app as a whole.",
+    brief ? renderBrief(brief) : "There is no brief. Test the app as a whole.",
     brief && `The change is ${brief.size}.`,
     feature && asData("feature summary", paragraphs(feature.summary, section("How to try it", feature.howToTry))),
     section("Changed routes", feature?.routes),
@@ -68,7 +68,7 @@ export async function writeSummary(context: TeamContext, results: CheckResults):
     key: "summary",
     task: paragraphs(
       "Write the summary of these results.",
-      asData("results", renderDocument({ ...results, summary: "" })),
+      asData("results", renderChecks({ ...results, summary: "" })),
     ),
     result: z.object({ summary: z.string().min(1).max(2000) }),
   }).catch((error) => (error instanceof BudgetStop ? undefined : Promise.reject(error)));

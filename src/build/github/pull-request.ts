@@ -17,7 +17,7 @@ interface FinishedWork {
   branch: string;
   brief?: Brief;
   feature: FeatureSummary;
-  verdicts: (CheckSummary & { team: string })[];
+  verdicts: (CheckSummary & { team: string; confidential?: boolean })[];
 }
 
 /** Asked before a build starts, so that it does not fail to deliver at its end. */
@@ -70,10 +70,10 @@ async function showScreenshots(run: Run, { input, settings }: Pick<Build, "input
   return section("Screenshots", paragraphs(...shown));
 }
 
-/** In public, Security shows only its statuses, and no other text that may describe a weakness is repeated. */
+/** In public, a confidential verdict shows only its statuses, and no other text that may describe a weakness is repeated. */
 function describeWork({ brief, feature, verdicts }: FinishedWork, isPublic: boolean): string {
   const fit = (texts: string[]) => texts.filter((text) => !isPublic || !soundsSensitive(text));
-  const isOpen = ({ team }: { team: string }) => !isPublic || team !== "security";
+  const isOpen = ({ confidential }: { confidential?: boolean }) => !isPublic || !confidential;
   const checks = verdicts.flatMap((verdict) =>
     verdict.checks.map(({ name, status, detail }) => {
       // In a complete build, an inconclusive check is one that the user waived.

@@ -1,18 +1,29 @@
 import { asData } from "../../agents/guard.ts";
 import { paragraphs } from "../../text.ts";
-import { renderDocument, section } from "../render.ts";
+import type { Body } from "../documents.ts";
+import { section } from "../render.ts";
 import { repositoryOverview } from "../tools/index.ts";
-import type { TeamContext } from "./types.ts";
+import type { Draft, TeamContext } from "./types.ts";
 
 /** The documents that the team's manifest names, and the conductor's instruction: how most tasks begin. */
-export function briefing({ team, documents, instruction }: TeamContext): string {
+export function briefing({ team, rendered, instruction }: TeamContext): string {
   const inputs = [...team.takes, ...team.uses].map((kind) => {
-    const body = documents[kind];
+    if (team.informedBy?.includes(kind)) return "";
     // The idea and the brief are the user's word. The rest may quote pages and files.
-    const text = body && renderDocument(body);
+    const text = rendered[kind];
     return text && section(`The ${kind}`, kind === "idea" || kind === "brief" ? text : asData(kind, text));
   });
   return paragraphs(...inputs, section("From the conductor", instruction));
+}
+
+/** The drafts that gates sent back, each with why. */
+export function describeDrafts<TeamBody extends Body>(
+  drafts: Draft<TeamBody>[],
+  render: (body: TeamBody) => string,
+): string {
+  return paragraphs(
+    ...drafts.flatMap(({ body, feedback }, index) => [section(`Draft ${index + 1}`, render(body)), feedback]),
+  );
 }
 
 /** A step, because its length depends on the model's window, which a resume can change. */

@@ -1,28 +1,65 @@
 import { existsSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
+import { z } from "zod";
 import { loadPrompts, readPrompts } from "../../agents/prompts.ts";
-import { type Located, userTeamsFolder, visibleEntries } from "../../agents/team-files.ts";
+import {
+  type Located,
+  parseYaml,
+  readText,
+  userTeamsFolder,
+  visibleEntries,
+  yamlList,
+} from "../../agents/team-files.ts";
 import { UsageError } from "../../errors.ts";
 import { packagePath } from "../../package.ts";
 import type { Settings } from "../../settings.ts";
-import { dependsOn } from "../shelf.ts";
-import { type Manifest, Name, readManifest } from "./manifest.ts";
-import type { Team } from "./types.ts";
+import { dependsOn } from "../document-versions.ts";
+import { addedTeamCode } from "./added/index.ts";
+import { BUILT_IN_TEAMS } from "./built-in.ts";
+import { amendsFeature, GATES, givesVerdict, type Team, type TeamFiles } from "./types.ts";
 
 const MANIFEST = "team.yaml";
 /** Holds the prompts of `conductor eval`, which take no part in a build. */
 const NOT_A_TEAM = "evals";
 
-/** The conductor, and the teams that it chooses among. Plain JSON. */
+const Name = z.string().regex(/^[a-z][a-z0-9-]{0,39}$/, "Use lower-case letters, digits and hyphens");
+const Manifest = z.strictObject({
+  description: z.string().trim().min(1),
+  takes: yamlList(Name),
+  uses: yamlList(Name),
+  gives: Name,
+  gates: yamlList(z.enum(GATES)),
+  informs: yamlList(Name),
+});
+type Manifest = z.infer<typeof Manifest>;
+
+/** The conductor's own prompts, and the teams that it chooses among. */
 export interface Roster {
-  conductor: Team;
+  conductor: TeamFiles;
   teams: Team[];
 }
 
-type Loaded = { team: Team; manifest: Located<Manifest> };
+/** A roster as a run keeps it. Plain JSON. */
+export interface RosterFiles {
+  conductor: TeamFiles;
+  teams: TeamFiles[];
+}
+
+type Loaded = { team: TeamFiles; manifest: Located<Manifest> };
+
+export const loadRoster = (settings: Settings): Roster => withCode(readRoster(settings));
+
+export function withCode({ conductor, teams }: RosterFiles): Roster {
+  return { conductor, teams: teams.map(teamWithCode) };
+}
+
+function teamWithCode(team: TeamFiles): Team {
+  const own = Object.hasOwn(BUILT_IN_TEAMS, team.name) ? BUILT_IN_TEAMS[team.name] : undefined;
+  return { ...team, code: own ?? addedTeamCode(team) };
+}
 
 /** The teams that ship with Conductor, with the user's files laid over them. A broken file throws `UsageError`. */
-export function loadRoster(settings: Settings): Roster {
+export function readRoster(settings: Settings): RosterFiles {
   const loaded = new Map(subfolders(packagePath("teams")).map((folder) => [basename(folder), readTeam(folder)]));
   for (const folder of subfolders(userTeamsFolder(settings))) {
     const builtIn = loaded.get(basename(folder));
@@ -31,15 +68,18 @@ export function loadRoster(settings: Settings): Roster {
   const conductor = loaded.get("conductor")?.team;
   if (!conductor) throw new Error("Conductor's own teams folder is incomplete. Install it again.");
   loaded.delete("conductor");
+  for (const team of loaded.values()) checkGates(team);
   connect([...loaded.values()]);
   return { conductor, teams: [...loaded.values()].map(({ team }) => team) };
 }
 
-export function teamNamed({ teams }: Roster, name: string): Team {
+export function teamNamed({ teams }: Pick<Roster, "teams">, name: string): Team {
   const team = teams.find((candidate) => candidate.name === name);
   if (team) return team;
   throw new UsageError(`There is no team "${name}". Choose from ${teams.map((known) => known.name).join(", ")}.`);
 }
+
+const readManifest = (file: string): Located<Manifest> => parseYaml(file, readText(file), Manifest);
 
 function readTeam(folder: string): Loaded {
   const manifest = readManifest(join(folder, MANIFEST));
@@ -54,31 +94,45 @@ function readAddedTeam(folder: string): Loaded {
   for (const file of [MANIFEST, "orchestrator.md"]) {
     if (!existsSync(join(folder, file))) throw new UsageError(`${join(folder, file)} is missing. A new team needs it.`);
   }
-  const { team, manifest } = readTeam(folder);
-  if (team.gates.some((gate) => gate !== "approval" && gate !== "verdict")) {
-    throw manifest.fault("gates", "A new team can have the gates approval and verdict.");
-  }
-  if (team.gates.includes("verdict") && !team.takes.includes("feature")) {
-    throw manifest.fault("takes", "A team with the verdict gate judges a commit, so it must take feature.");
-  }
-  const unsure = team.takes.find((kind) => !["idea", "brief", "feature"].includes(kind));
-  if (team.gates.includes("verdict") && unsure) {
-    throw manifest.fault("takes", `This team checks every build, and some have no ${unsure}. Put that under uses.`);
-  }
-  if (team.takes.length === 0) throw manifest.fault("takes", "Name at least one document, such as brief.");
-  return { team, manifest };
+  return readTeam(folder);
 }
 
-/** A user can replace prompts. What a built-in team takes, gives and must pass belongs to its code. */
+/** A user can replace prompts and add approval. What a built-in team takes, gives and must pass belongs to its code. */
 function override({ team, manifest }: Loaded, folder: string, settings: Settings): Loaded {
   const own = existsSync(join(folder, MANIFEST)) ? readManifest(join(folder, MANIFEST)) : manifest;
-  for (const key of ["takes", "uses", "gives", "gates", "informs"] as const) {
+  for (const key of ["takes", "uses", "gives", "informs"] as const) {
     if (String(own.value[key]) !== String(manifest.value[key])) {
       throw own.fault(key, `${key} is fixed for a built-in team. Only its description and prompts can be replaced.`);
     }
   }
-  const description = own.value.description;
-  return { manifest, team: { ...team, description, specialists: loadPrompts(team.name, settings) } };
+  const { description, gates } = own.value;
+  if (
+    team.gates.some((gate) => !gates.includes(gate)) ||
+    gates.some((gate) => gate !== "approval" && !team.gates.includes(gate))
+  ) {
+    throw own.fault("gates", "gates is fixed for a built-in team, except that approval can be added.");
+  }
+  return { manifest, team: { ...team, description, gates, specialists: loadPrompts(team.name, settings) } };
+}
+
+/** Checks that a team can meet the gates that it names. */
+function checkGates({ team, manifest }: Loaded): void {
+  if (team.takes.length === 0) throw manifest.fault("takes", "Name at least one document, such as brief.");
+  if (team.gates.includes("render") && !teamWithCode(team).code.document.page) {
+    throw manifest.fault("gates", "The render gate checks a page, and this team's document has none.");
+  }
+  if (givesVerdict(team) && team.gates.includes("tests")) {
+    throw manifest.fault("gates", "A team cannot both change a commit (tests) and judge it (verdict).");
+  }
+  if (!givesVerdict(team) && !amendsFeature(team)) return;
+  const gate = givesVerdict(team) ? "verdict gate judges" : "tests gate changes";
+  if (!team.takes.includes("feature")) {
+    throw manifest.fault("takes", `A team with the ${gate} a commit, so it must take feature.`);
+  }
+  const unsure = team.takes.find((kind) => !["idea", "brief", "feature"].includes(kind));
+  if (unsure) {
+    throw manifest.fault("takes", `This team works in every build, and some have no ${unsure}. Put that under uses.`);
+  }
 }
 
 /** Checks that the manifests fit together, and turns each `informs` into the other team's `uses`. */
@@ -98,9 +152,10 @@ function connect(loaded: Loaded[]): void {
       const reader = loaded.find((other) => other.team.name === name)?.team;
       if (!reader) throw manifest.fault("informs", `There is no team ${name}.`);
       reader.uses = [...reader.uses, team.gives];
+      reader.informedBy = [...(reader.informedBy ?? []), team.gives];
     }
   }
-  const teams = loaded.map(({ team }) => team);
+  const teams = loaded.map(({ team }) => teamWithCode(team));
   const circular = loaded.findLast(({ team }) => dependsOn(teams, team.gives, team.gives));
   if (circular) throw circular.manifest.fault("gives", `${circular.team.gives} would be made from itself.`);
 }

@@ -1,25 +1,35 @@
+// The contract that every team meets, built in or added: its files say what it takes, gives and must pass, and its
+// code says how it works and how its document reads.
+import type { z } from "zod";
 import type { Prompts } from "../../agents/prompts.ts";
 import type { Runner } from "../../agents/types.ts";
-import type { Run } from "../../engine/types.ts";
+import type { Question, Run } from "../../engine/types.ts";
 import type { Settings } from "../../settings.ts";
 import type { Workspace } from "../../workspace/types.ts";
-import type { Bodies, Body, Finding } from "../documents.ts";
+import type { Bodies, Body, Document, Finding } from "../documents.ts";
 import type { BuildInput } from "../input.ts";
+import type { Situation } from "../state.ts";
+
+export interface Team extends TeamFiles {
+  code: TeamCode;
+}
 
 /**
- * A folder under `teams/`: `team.yaml`, `orchestrator.md`, and a Markdown file for each specialist.
+ * A folder under `teams/`: `team.yaml`, `orchestrator.md`, and a Markdown file for each specialist. Plain JSON.
  *
  *     description: Builds the change test-first.    # the conductor chooses by it
  *     takes: [brief]                                # documents that must exist and be fresh
  *     uses: [design]                                # documents that it reads when they exist
  *     gives: feature
- *     gates: [tests]                                # approval, tests, render, verdict
+ *     gates: [tests]                                # see team-gates.ts
  */
-export interface Team {
+export interface TeamFiles {
   name: string;
   description: string;
   takes: string[];
   uses: string[];
+  /** Those of `uses` that are there because another team's manifest names this one under `informs`. */
+  informedBy?: string[];
   gives: string;
   gates: Gate[];
   /** By file name without `.md`, the orchestrator included. */
@@ -27,7 +37,62 @@ export interface Team {
 }
 
 export const GATES = ["approval", "render", "tests", "verdict"] as const;
-type Gate = (typeof GATES)[number];
+export type Gate = (typeof GATES)[number];
+
+/** The default export of `src/build/teams/NAME/index.ts`. Teams that are only files share the code in `added/`. */
+export interface TeamCode<TeamBody extends Body = Body> {
+  document: DocumentType<TeamBody>;
+  /** Undefined when there turns out to be nothing to give. Throws `TeamStop` when the team cannot do its work. */
+  run(context: TeamContext): Promise<TeamBody | undefined>;
+  /** Mends the last of the drafts that gates sent back. Default: `run` afresh, with the feedback as its instruction. */
+  revise?(context: TeamContext, drafts: Draft<TeamBody>[]): Promise<TeamBody>;
+  /** Words the `approval` gate's question. Default: the rendered document. */
+  approvalQuestion?(context: TeamContext, body: TeamBody, draft: number): Promise<ApprovalQuestion<TeamBody>>;
+
+  /** Why the team cannot work now although its inputs are fresh. Default: its own document is fresh too. */
+  obstacle?(situation: Situation, input: Pick<BuildInput, "search" | "yes">): string | undefined;
+  /** Why the feature should wait for this team. It settles the order when no model does. */
+  neededBecause?(documents: Document[]): string | undefined;
+
+  /** It reads no files, so it can run alone outside a repository. */
+  needsNoRepository?: boolean;
+  /** Programs that the team lacks on this machine, each with how to install it. Asked before the first paid call. */
+  missingTools?(build: Build): Promise<string[]>;
+  /** Work that needs no model and should come before the first paid call, such as approving a detected recipe. */
+  prepare?(context: TeamContext): Promise<void>;
+}
+
+export interface DocumentType<TeamBody extends Body = Body> {
+  schema: z.ZodType<TeamBody>;
+  /** Markdown, for people and for models alike. */
+  render(body: TeamBody): string;
+  /** The HTML that the `render` gate checks. */
+  page?(body: TeamBody): string;
+  /** The attachments that it names, which go with it into a later run. */
+  files?(body: TeamBody): string[];
+  /** What it adds to the build's summary: lines under "Decided", or a section of its own. */
+  inSummary?(body: TeamBody): { decided?: string[]; section?: string };
+  /** It stays fresh when its inputs change, as facts do. */
+  neverStale?: boolean;
+  /** Its details stay out of a public pull request. */
+  confidential?: boolean;
+}
+
+/** A document that a gate sent back. */
+export interface Draft<TeamBody extends Body = Body> {
+  body: TeamBody;
+  /** Markdown under a heading, for the task of whoever revises it. */
+  feedback: string;
+}
+
+export interface ApprovalQuestion<TeamBody extends Body = Body> extends Pick<Question, "kind" | "text" | "data"> {
+  /** Of the option `approve`. */
+  label: string;
+  /** For the summary, when `--yes` approves. */
+  assumption: string;
+  /** The document, if the answer is an edited copy of it. */
+  edited?(answer: string): TeamBody | undefined;
+}
 
 /** What every part of one build shares. It is opened anew each time a worker takes the run. */
 export interface Build {
@@ -45,10 +110,12 @@ export interface Build {
 export interface TeamContext extends Build {
   /** Its keys nest under this turn. `run.root` reaches steps that last for the whole build, such as the recipe's. */
   run: Run;
-  team: Team;
+  team: TeamFiles;
   /** Every fresh document by kind, and the team's own earlier one. */
   documents: Partial<Bodies & Record<string, Body>>;
-  /** What the conductor wants from this turn. */
+  /** The same documents as Markdown. */
+  rendered: Partial<Record<string, string>>;
+  /** What the conductor wants from this turn, and the documents of teams that inform this one. */
   instruction: string;
   /** Blocking findings to fix, from the teams that judged the last commit. */
   rework: Finding[];
@@ -56,15 +123,14 @@ export interface TeamContext extends Build {
   version: number;
 }
 
-/** The code behind a built-in team: the default export of `src/build/teams/NAME/index.ts`. */
-export interface TeamCode<Result extends Body | undefined = Body | undefined> {
-  /** Programs that the team lacks on this machine, each with how to install it. Asked before the first paid call. */
-  missingTools?(build: Build): Promise<string[]>;
-  /** Work that needs no model and should come before the first paid call, such as approving a detected recipe. */
-  prepare?(context: TeamContext): Promise<void>;
-  /** Throws `TeamStop` when the team cannot give its document. */
-  run(context: TeamContext): Promise<Result>;
-}
-
 /** A team could not get through its gates. The run ends, not complete, with this message for the user. */
 export class TeamStop extends Error {}
+
+export const givesVerdict = ({ gates }: TeamFiles): boolean => gates.includes("verdict");
+
+/** Whether it changes the files of a feature that another team built. */
+export const amendsFeature = ({ gates, gives }: TeamFiles): boolean => gates.includes("tests") && gives !== "feature";
+
+export function teamGiving(teams: Team[], kind: string): Team | undefined {
+  return teams.find(({ gives }) => gives === kind);
+}

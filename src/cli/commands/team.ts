@@ -24,9 +24,9 @@ export function addTeamCommand(program: Command): void {
 
 async function listTeams({ json }: TeamFlags): Promise<void> {
   const { userTeamsFolder } = await import("../../agents/team-files.ts");
-  const { loadRoster } = await import("../../build/teams/load.ts");
+  const { readRoster } = await import("../../build/teams/load.ts");
   const settings = loadSettings();
-  const teams = loadRoster(settings).teams.map((team) => ({ ...team, specialists: Object.keys(team.specialists) }));
+  const teams = readRoster(settings).teams.map((team) => ({ ...team, specialists: Object.keys(team.specialists) }));
   if (json) return printJson(teams);
   const entries = teams.map(({ name, takes, gives, description, specialists }) =>
     [`${name}: ${takes.join(", ")} -> ${gives}`, description, specialists.join(", ")].filter(Boolean).join("\n  "),

@@ -8,7 +8,7 @@ import { loadPrompts, promptNamed } from "../../agents/prompts.ts";
 import { modelRunner } from "../../agents/runner.ts";
 import { section } from "../../build/render.ts";
 import { runSpecialist } from "../../build/specialists.ts";
-import type { Team, TeamContext } from "../../build/teams/types.ts";
+import type { TeamContext, TeamFiles } from "../../build/teams/types.ts";
 import { readTools, writeTools } from "../../build/tools/index.ts";
 import { repositorySources } from "../../build/tools/overview.ts";
 import type { Run } from "../../engine/types.ts";
@@ -22,7 +22,7 @@ import type { Bench } from "../types.ts";
 import type { Built } from "./hidden-tests.ts";
 import { ideaOf, prepareProject, useDetectedRecipe } from "./project.ts";
 
-const TEAM: Omit<Team, "specialists"> = {
+const TEAM: Omit<TeamFiles, "specialists"> = {
   name: "baseline",
   description: "",
   takes: [],
@@ -51,6 +51,7 @@ export async function oneAgent(run: Run, task: Case<"tasks">, models: Models, be
       team: { ...TEAM, specialists: loadPrompts("evals", settings) },
       input: { idea, repo, model: bench.input.model },
       documents: {},
+      rendered: {},
       instruction: "",
       rework: [],
       version: 1,

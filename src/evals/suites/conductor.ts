@@ -1,8 +1,8 @@
 import { modelRunner } from "../../agents/runner.ts";
 import type { Runner } from "../../agents/types.ts";
 import { decide } from "../../build/decide.ts";
+import { bodyOf, inputsOf, latest, nextVersion } from "../../build/document-versions.ts";
 import { type Body, type Document, type Finding, verdictOf } from "../../build/documents.ts";
-import { bodyOf, inputsOf, latest, nextVersion } from "../../build/shelf.ts";
 import type { Move, Situation } from "../../build/state.ts";
 import { briefFromText } from "../../build/supplied-brief.ts";
 import { loadRoster } from "../../build/teams/load.ts";

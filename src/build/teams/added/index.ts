@@ -2,51 +2,39 @@ import { z } from "zod";
 import { asData } from "../../../agents/guard.ts";
 import type { AgentOutcome, Tool } from "../../../agents/types.ts";
 import { paragraphs } from "../../../text.ts";
-import { askForChanges } from "../../approval.ts";
-import type { CheckSummary, Prose } from "../../documents.ts";
-import { renderDocument, section } from "../../render.ts";
+import { CheckSummary, Prose } from "../../documents.ts";
+import { PROSE, renderChecks, section } from "../../render.ts";
 import { requireSpecialist, runSpecialist } from "../../specialists.ts";
-import { readTools, runTool } from "../../tools/index.ts";
-import { briefing, overview } from "../briefing.ts";
-import type { TeamCode, TeamContext } from "../types.ts";
+import { readTools, runTool, writeTools } from "../../tools/index.ts";
+import { briefing, describeDrafts, overview } from "../briefing.ts";
+import { type Draft, givesVerdict, type TeamCode, type TeamContext, type TeamFiles } from "../types.ts";
 import { Judgement, proveFindings } from "./findings.ts";
 
-export default { run } satisfies TeamCode<Prose | CheckSummary>;
-
-const Text = z.object({ text: z.string().min(1).describe("Markdown.") });
+/** The code of every team that is only files. Its document is a verdict if it has that gate, and otherwise prose. */
+export function addedTeamCode(team: TeamFiles): TeamCode {
+  const document = givesVerdict(team) ? { schema: CheckSummary, render: renderChecks } : PROSE;
+  return { document, run, revise: run };
+}
 
 type Report = { specialist: string; outcome: AgentOutcome<Prose> };
 
 /** Runs a team that is only files: its orchestrator briefs the specialists it needs, then writes the document. */
-async function run(context: TeamContext): Promise<Prose | CheckSummary> {
-  const { team, documents } = context;
-  const earlier = documents[team.gives];
+async function run(context: TeamContext, drafts: Draft[] = []): Promise<Prose | CheckSummary> {
+  const { team, rendered } = context;
+  const earlier = rendered[team.gives];
   const given = paragraphs(
     briefing(context),
-    earlier && section("Your team's earlier version", asData(team.gives, renderDocument(earlier))),
+    earlier && section("Your team's earlier version", asData(team.gives, earlier)),
     await overview(context),
   );
   const reports = await consultSpecialists(context, given);
-  let task = paragraphs(given, ...reports.map(renderReport), `Now write your team's document, the ${team.gives}.`);
-
-  for (let draft = 1; ; draft++) {
-    const document = await write(context, `document-${draft}`, task, reports);
-    if (!team.gates.includes("approval")) return document;
-    const text = renderDocument(document);
-    const question = {
-      kind: "approval",
-      text: paragraphs(text, "Approve this, or say what to change."),
-      label: "Approve",
-    };
-    const answer = await askForChanges(
-      context,
-      `approval-${draft}`,
-      question,
-      `The ${team.gives} is approved as written.`,
-    );
-    if (!answer) return document;
-    task = paragraphs(task, section(`Draft ${draft}`, text), section("The user's feedback on it", answer));
-  }
+  const task = paragraphs(
+    given,
+    ...reports.map(renderReport),
+    `Now write your team's document, the ${team.gives}.`,
+    describeDrafts(drafts, addedTeamCode(team).document.render),
+  );
+  return write(context, `document-${drafts.length + 1}`, task, reports);
 }
 
 async function consultSpecialists(context: TeamContext, given: string): Promise<Report[]> {
@@ -63,7 +51,7 @@ async function consultSpecialists(context: TeamContext, given: string): Promise<
   });
   return Promise.all(
     briefs.map(async ({ specialist, task }, index) => {
-      const request = { specialist, key: `${specialist}-${index + 1}`, tools: toolsOf(context), result: Text };
+      const request = { specialist, key: `${specialist}-${index + 1}`, tools: toolsOf(context), result: Prose };
       return {
         specialist,
         outcome: await runSpecialist(context, { ...request, task: paragraphs(given, section("Your task", task)) }),
@@ -79,7 +67,11 @@ async function write(
   reports: Report[],
 ): Promise<Prose | CheckSummary> {
   const request = { specialist: "orchestrator", key, task, tools: toolsOf(context) };
-  if (!context.team.gates.includes("verdict")) return requireSpecialist(context, { ...request, result: Text });
+  if (context.team.gates.includes("tests")) {
+    const tools = [...readTools(context.workspace), ...writeTools(context.workspace)];
+    return requireSpecialist(context, { ...request, tools, canWrite: true, result: Prose });
+  }
+  if (!givesVerdict(context.team)) return requireSpecialist(context, { ...request, result: Prose });
   const judgement = await requireSpecialist(context, { ...request, result: Judgement });
   const unfinished = reports.flatMap(({ specialist, outcome }) =>
     outcome.ok ? [] : [{ name: specialist, status: "inconclusive" as const, detail: outcome.reason }],

@@ -4,12 +4,12 @@ import { asData } from "../../../agents/guard.ts";
 import { numbered, paragraphs } from "../../../text.ts";
 import { askOrAssume } from "../../approval.ts";
 import { section } from "../../render.ts";
+import { Html, renderPages } from "../../rendered-pages.ts";
 import { requireSpecialist } from "../../specialists.ts";
 import { readTools } from "../../tools/index.ts";
 import { repositorySources } from "../../tools/overview.ts";
 import { briefing } from "../briefing.ts";
 import type { TeamContext } from "../types.ts";
-import { Html, showMockups } from "./mockups.ts";
 
 const DESIGNERS = ["designer-one", "designer-two", "designer-three"];
 const LOOK = /\.(css|scss|html|erb|ejs|hbs|njk|jinja2?)$|(^|\/)(layout|app|theme|tailwind\.config)\.[jt]sx?$/i;
@@ -73,7 +73,7 @@ async function scout(context: TeamContext): Promise<z.infer<typeof Study>> {
 
 async function offer(context: TeamContext, round: number, plan: Plan, drawn: { html: string }[]): Promise<Answer> {
   const pages = Object.fromEntries(drawn.map(({ html }, index) => [`round-${round}-direction-${index + 1}`, html]));
-  const shown = await showMockups(context, `directions-${round}`, pages);
+  const shown = await renderPages(context, pages);
   const directions = plan.directions.map((direction, index) => ({
     value: String(index + 1),
     ...direction,

@@ -3,10 +3,10 @@ import { asData } from "../../../agents/guard.ts";
 import { paragraphs } from "../../../text.ts";
 import type { Design } from "../../documents.ts";
 import { section } from "../../render.ts";
+import { Html, imagesOf, type RenderedPage, renderPages } from "../../rendered-pages.ts";
 import { requireSpecialist, runSpecialist } from "../../specialists.ts";
-import type { TeamContext } from "../types.ts";
+import type { Draft, TeamContext } from "../types.ts";
 import type { Direction } from "./directions.ts";
-import { Html, imagesOf, type ShownMockup, showMockups } from "./mockups.ts";
 
 const MOST_PASSES = 3;
 
@@ -15,7 +15,7 @@ const Built = z.object({ html: Html, summary: z.string().min(1).describe("Markdo
 const Review = z.object({ problems: z.array(z.object({ problem: z.string(), blocking: z.boolean() })) });
 type Problem = z.infer<typeof Review>["problems"][number] & { reviewer: string };
 
-/** The builder finishes the direction, and mends it while Chromium or a reviewer finds something that blocks. */
+/** The builder finishes the direction, and mends it while a reviewer finds something that blocks. */
 export async function finishMockup(context: TeamContext, direction: Direction): Promise<Design> {
   const background = paragraphs(direction.background, await writeCopy(context, direction));
   let reviewers = ["accessibility-reviewer", ...direction.helpers.filter((helper) => helper !== "copywriter")];
@@ -23,24 +23,14 @@ export async function finishMockup(context: TeamContext, direction: Direction): 
   let remarks: Problem[] = [];
 
   for (let pass = 1; ; pass++) {
-    const task = paragraphs(background, work);
-    const built = await requireSpecialist(context, {
-      specialist: "builder",
-      key: `builder-${pass}`,
-      task,
-      result: Built,
-    });
-    const [shown] = await showMockups(context, `render-${pass}`, { [`finished-${pass}`]: built.html });
-    if (!shown) throw new Error("The mockup was not kept.");
-    work = paragraphs(section("The mockup", asData("mockup", built.html)), section("Its summary", built.summary));
+    const { design, shown } = await build(context, String(pass), direction.name, paragraphs(background, work));
+    work = describeMockup(design);
 
     const problems = await review(context, reviewers, pass, paragraphs(background, work), shown);
     remarks = [...remarks.filter(({ reviewer }) => !reviewers.includes(reviewer)), ...problems];
     const blocking = problems.filter((problem) => problem.blocking);
-    if ((blocking.length === 0 && !shown.faults?.length) || pass === MOST_PASSES) {
-      const measured = shown.faults ?? ["The mockup was not rendered: there is no Chromium."];
-      const openPoints = [...measured, ...remarks.map(({ problem }) => problem)];
-      return { direction: direction.name, ...built, mockup: shown.mockup, screenshots: shown.screenshots, openPoints };
+    if (blocking.length === 0 || pass === MOST_PASSES) {
+      return { ...design, openPoints: [...design.openPoints, ...remarks.map(({ problem }) => problem)] };
     }
     work = paragraphs(
       work,
@@ -49,6 +39,42 @@ export async function finishMockup(context: TeamContext, direction: Direction): 
     // Only those who objected need to look again.
     reviewers = [...new Set(blocking.map(({ reviewer }) => reviewer))];
   }
+}
+
+/** One more pass of the builder, on what a gate sent back. The reviewers' remarks stand. */
+export async function reviseMockup(
+  context: TeamContext,
+  direction: Direction,
+  drafts: Draft<Design>[],
+): Promise<Design> {
+  const last = drafts.at(-1)?.body;
+  if (!last) return finishMockup(context, direction);
+  const task = paragraphs(direction.background, describeMockup(last), drafts.at(-1)?.feedback);
+  const [before] = await renderPages(context, { before: last.html });
+  const remarks = last.openPoints.filter((point) => !measuredFaults(before).includes(point));
+  const { design } = await build(context, `draft-${drafts.length + 1}`, direction.name, task);
+  return { ...design, openPoints: [...design.openPoints, ...remarks] };
+}
+
+async function build(context: TeamContext, pass: string, direction: string, task: string) {
+  const built = await requireSpecialist(context, {
+    specialist: "builder",
+    key: `builder-${pass}`,
+    task,
+    result: Built,
+  });
+  const [shown] = await renderPages(context, { [`finished-${pass}`]: built.html });
+  if (!shown) throw new Error("The mockup was not kept.");
+  const { mockup, screenshots } = shown;
+  return { shown, design: { direction, ...built, mockup, screenshots, openPoints: measuredFaults(shown) } };
+}
+
+function measuredFaults(page: RenderedPage | undefined): string[] {
+  return page?.faults ?? ["The mockup was not rendered: there is no Chromium."];
+}
+
+function describeMockup({ html, summary }: Design): string {
+  return paragraphs(section("The mockup", asData("mockup", html)), section("Its summary", summary));
 }
 
 async function writeCopy(context: TeamContext, { helpers, background, html }: Direction): Promise<string> {
@@ -63,7 +89,7 @@ async function review(
   reviewers: string[],
   pass: number,
   material: string,
-  shown: ShownMockup,
+  shown: RenderedPage,
 ): Promise<Problem[]> {
   const images = await imagesOf(context.run, shown);
   const task = paragraphs(

@@ -1,26 +1,39 @@
 import { asData } from "../../../agents/guard.ts";
 import { paragraphs } from "../../../text.ts";
 import { browserRefusal } from "../../../workspace/browser/engines.ts";
-import type { Design } from "../../documents.ts";
-import { section } from "../../render.ts";
+import { bodyOf, latest } from "../../document-versions.ts";
+import { Design } from "../../documents.ts";
+import { renderDesign, section } from "../../render.ts";
 import { briefing } from "../briefing.ts";
 import type { TeamCode, TeamContext } from "../types.ts";
-import { chooseDirection } from "./directions.ts";
-import { finishMockup } from "./finishing.ts";
+import { chooseDirection, type Direction } from "./directions.ts";
+import { finishMockup, reviseMockup } from "./finishing.ts";
 
 export default {
+  document: {
+    schema: Design,
+    render: renderDesign,
+    page: ({ html }) => html,
+    files: ({ mockup, screenshots }) => [mockup, ...screenshots],
+    inSummary: ({ direction }) => ({ decided: [`Design: ${direction}.`] }),
+  },
+  run: async (context) => finishMockup(context, await directionToFinish(context)),
+  revise: async (context, drafts) => reviseMockup(context, await directionToFinish(context), drafts),
+  neededBecause(documents) {
+    if (!bodyOf(documents, "brief")?.hasInterface) return undefined;
+    return latest(documents, "design") ? "The brief changed under the design." : "The change has an interface.";
+  },
   async missingTools({ settings }) {
     const refusal = await browserRefusal(settings);
     return refusal ? [refusal] : [];
   },
-  run,
 } satisfies TeamCode<Design>;
 
-/** Three directions, the user's pick, and a finished mockup. After a change to the brief, the pick still stands. */
-async function run(context: TeamContext): Promise<Design> {
+/** The user's pick of three. After a change to the brief, the pick still stands. */
+async function directionToFinish(context: TeamContext): Promise<Direction> {
   const earlier = context.documents.design;
-  if (!earlier) return finishMockup(context, await chooseDirection(context));
-  return finishMockup(context, {
+  if (!earlier) return chooseDirection(context);
+  return {
     name: earlier.direction,
     html: earlier.html,
     background: paragraphs(
@@ -28,5 +41,5 @@ async function run(context: TeamContext): Promise<Design> {
       section("The summary of this design, from before the brief changed", asData("design", earlier.summary)),
     ),
     helpers: ["brief-reviewer"],
-  });
+  };
 }

@@ -4,7 +4,7 @@ import { uniqueBy } from "../../../lists.ts";
 import { paragraphs } from "../../../text.ts";
 import type { Finding } from "../../documents.ts";
 import { failures } from "../../gates/tests.ts";
-import { renderDocument, renderFinding, section } from "../../render.ts";
+import { renderBrief, renderDesign, renderFinding, renderIdea, section } from "../../render.ts";
 import { isSeedFile, maskedDiff, maskedFile } from "../../tools/masks.ts";
 import { isGenerated, repositorySources, roomFor } from "../../tools/overview.ts";
 import type { ChangePlan, EngineeringJob } from "./job.ts";
@@ -20,9 +20,9 @@ const MOST_SEED_FILES = 3;
 export function describeRequest(job: EngineeringJob): string {
   const { idea, design, feature } = job.documents;
   return paragraphs(
-    renderDocument(job.brief),
-    idea && section("The user's own words (the brief outranks them)", renderDocument(idea)),
-    design && renderDocument(design),
+    renderBrief(job.brief),
+    idea && section("The user's own words (the brief outranks them)", renderIdea(idea)),
+    design && renderDesign(design),
     section("From the conductor", job.instruction),
     feature && section("Already built and committed", feature.summary),
     section("This job: fix these findings from QA and Security, and nothing else", describeRework(job.rework)),

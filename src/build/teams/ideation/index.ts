@@ -1,44 +1,37 @@
-import { OWN_WORDS } from "../../../agents/answers.ts";
 import { paragraphs } from "../../../text.ts";
-import { askForChanges } from "../../approval.ts";
+import { latest } from "../../document-versions.ts";
 import { Brief } from "../../documents.ts";
 import { estimateFor } from "../../estimate.ts";
 import { asksForRefactoring, isRefactoring } from "../../gates/refactoring.ts";
-import { renderDocument, section } from "../../render.ts";
+import { renderBrief, section } from "../../render.ts";
 import { requireSpecialist } from "../../specialists.ts";
 import { briefFromJson } from "../../supplied-brief.ts";
-import { briefing } from "../briefing.ts";
-import type { TeamCode, TeamContext } from "../types.ts";
+import { briefing, describeDrafts } from "../briefing.ts";
+import type { ApprovalQuestion, Draft, TeamCode, TeamContext } from "../types.ts";
 import { discover } from "./discovery.ts";
 
-export default { run } satisfies TeamCode<Brief>;
+export default {
+  document: { schema: Brief, render: renderBrief },
+  run: (context) => writeBrief(context, []),
+  revise: writeBrief,
+  approvalQuestion,
+  neededBecause: (documents) =>
+    latest(documents, "brief") ? "The brief no longer covers all that is known." : "The idea has no brief yet.",
+} satisfies TeamCode<Brief>;
 
-/** Discovery, then drafts until the user approves one. Revising an approved brief needs only the writer. */
-async function run(context: TeamContext): Promise<Brief> {
+/** Discovery, then a draft. Later drafts replay discovery from the journal, and an approved brief needs none. */
+async function writeBrief(context: TeamContext, drafts: Draft<Brief>[]): Promise<Brief> {
   const { idea, report, brief: earlier } = context.documents;
   const revising = earlier !== undefined && (report !== undefined || (idea?.changes.length ?? 0) > 0);
   const title = revising ? "The approved brief, to revise" : "The brief of the earlier build, which this one continues";
-  const given = paragraphs(briefing(context), earlier && section(title, renderDocument(earlier)));
-  let task = revising ? given : paragraphs(given, await discover(context, given));
-
-  for (let draft = 1; ; draft++) {
-    const brief = await requireSpecialist(context, {
-      specialist: "brief-writer",
-      key: `brief-writer-${draft}`,
-      task,
-      result: Brief,
-      check: (brief) => faultIn(brief, context),
-    });
-    const answer = await askForApproval(context, brief, draft);
-    if (!answer) return brief;
-    const edited = briefFromJson(answer);
-    if (edited) return edited;
-    task = paragraphs(
-      task,
-      section(`Draft ${draft}`, JSON.stringify(brief)),
-      section("The user's feedback on it", answer),
-    );
-  }
+  const given = paragraphs(briefing(context), earlier && section(title, renderBrief(earlier)));
+  return requireSpecialist(context, {
+    specialist: "brief-writer",
+    key: `brief-writer-${drafts.length + 1}`,
+    task: paragraphs(given, !revising && (await discover(context, given)), describeDrafts(drafts, JSON.stringify)),
+    result: Brief,
+    check: (brief) => faultIn(brief, context),
+  });
 }
 
 function faultIn(brief: Brief, { input, documents: { idea } }: TeamContext): string | undefined {
@@ -51,25 +44,19 @@ function faultIn(brief: Brief, { input, documents: { idea } }: TeamContext): str
   return undefined;
 }
 
-async function askForApproval(context: TeamContext, brief: Brief, draft: number): Promise<string> {
+async function approvalQuestion(context: TeamContext, brief: Brief, draft: number): Promise<ApprovalQuestion<Brief>> {
   const estimate = await context.run.step(`estimate-${draft}`, (step) => {
     const text = estimateFor(step, brief, context);
     // Unattended, nobody sees the question that carries it.
     if (context.input.yes) step.emit("estimate", text);
     return text;
   });
-  const question = {
+  return {
     kind: "brief",
-    text: paragraphs(renderDocument(brief), section("Cost", estimate), "Approve this brief, or say what to change."),
+    text: paragraphs(renderBrief(brief), section("Cost", estimate), "Approve this brief, or say what to change."),
     label: "Approve the brief",
     data: { brief, estimate },
+    assumption: `The brief "${brief.title}" is approved as written.`,
+    edited: briefFromJson,
   };
-  const parse = (words: string) => briefFromJson(words) && { choice: OWN_WORDS, words };
-  return askForChanges(
-    context,
-    `approval-${draft}`,
-    question,
-    `The brief "${brief.title}" is approved as written.`,
-    parse,
-  );
 }

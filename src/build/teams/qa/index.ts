@@ -6,7 +6,8 @@ import { runCheck } from "../../checks/check.ts";
 import { planChecks, writeSummary } from "../../checks/orchestrator.ts";
 import { gather, notRun } from "../../checks/results.ts";
 import { isServed, prepareSubject, subjectOf } from "../../checks/subject.ts";
-import type { CheckSummary } from "../../documents.ts";
+import { CheckSummary } from "../../documents.ts";
+import { renderChecks } from "../../render.ts";
 import type { TeamCode, TeamContext } from "../types.ts";
 import { changedPagesFirst } from "./briefing.ts";
 import { CHECK_NAMES, CHECKS, MEASURABLE, WHY_NOT } from "./checks.ts";
@@ -15,6 +16,8 @@ import type { FirstLook } from "./job.ts";
 import { surveyApp } from "./survey.ts";
 
 export default {
+  document: { schema: CheckSummary, render: renderChecks },
+
   async missingTools({ settings }) {
     const refusal = await browserRefusal(settings);
     return refusal ? [refusal] : [];

@@ -2,11 +2,27 @@ import { NothingFound } from "../../../research/errors.ts";
 import { reviewQuestions } from "../../../research/plan-review.ts";
 import { research } from "../../../research/run.ts";
 import { paragraphs } from "../../../text.ts";
+import { bodyOf, latest } from "../../document-versions.ts";
 import type { Prose } from "../../documents.ts";
-import { section } from "../../render.ts";
+import { PROSE, section } from "../../render.ts";
 import { type TeamCode, type TeamContext, TeamStop } from "../types.ts";
 
-export default { run } satisfies TeamCode<Prose | undefined>;
+const MOST_TURNS = 2;
+
+export default {
+  // Facts do not change with the brief that asked for them.
+  document: { schema: PROSE.schema, render: PROSE.render, neverStale: true },
+  needsNoRepository: true,
+  run,
+  obstacle({ documents, turns }, input) {
+    if (!bodyOf(documents, "brief")?.openQuestions.length) return "the brief has no open question of fact";
+    if (!input.search?.length) return "this build has no search provider";
+    if (input.yes) return "only the user can approve questions for the web, and this build runs unattended";
+    const earlier = turns.filter(({ team }) => team === "research");
+    const asked = earlier.some(({ brief }) => brief === latest(documents, "brief")?.version);
+    return asked || earlier.length >= MOST_TURNS ? "its questions have already been put" : undefined;
+  },
+} satisfies TeamCode<Prose>;
 
 /** A child run that is given the approved questions and nothing else, so no repository text can reach the web. */
 async function run(context: TeamContext): Promise<Prose | undefined> {

@@ -6,8 +6,8 @@ import { runCheck } from "../../checks/check.ts";
 import { planChecks, writeSummary } from "../../checks/orchestrator.ts";
 import { gather, notRun } from "../../checks/results.ts";
 import { isServed, prepareSubject, type Subject, subjectOf } from "../../checks/subject.ts";
-import type { CheckSummary } from "../../documents.ts";
-import { section } from "../../render.ts";
+import { CheckSummary } from "../../documents.ts";
+import { renderChecks, section } from "../../render.ts";
 import type { TeamCode } from "../types.ts";
 import { examineConfiguration, measureProtection } from "./configuration.ts";
 import { examineDependencies, measureAdvisories } from "./dependencies.ts";
@@ -19,6 +19,8 @@ import { maskResults, measureSecret } from "./secrets.ts";
 const EXAMINE = { pentest: examinePentest, configuration: examineConfiguration, dependencies: examineDependencies };
 
 export default {
+  document: { schema: CheckSummary, render: renderChecks, confidential: true },
+
   async missingTools({ settings }) {
     const [scanners, browser] = await Promise.all([missingScanners(settings), browserRefusal(settings)]);
     return [...(scanners.length > 0 ? [howToInstall(scanners)] : []), ...(browser ? [browser] : [])];

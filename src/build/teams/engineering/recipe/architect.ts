@@ -1,13 +1,13 @@
 import { isDeepStrictEqual } from "node:util";
 import { asData } from "../../../../agents/guard.ts";
+import { loadPrompts } from "../../../../agents/prompts.ts";
 import { paragraphs } from "../../../../text.ts";
 import { Recipe } from "../../../../workspace/recipe/schema.ts";
-import { renderDocument, section } from "../../../render.ts";
+import { renderBrief, section } from "../../../render.ts";
 import { requireSpecialist } from "../../../specialists.ts";
 import { readTools } from "../../../tools/index.ts";
 import { holdsMask } from "../../../tools/masks.ts";
 import { repositorySources } from "../../../tools/overview.ts";
-import { loadRoster, teamNamed } from "../../load.ts";
 import { type TeamContext, TeamStop } from "../../types.ts";
 import { offer, type Proved, type Rejected } from "./approval.ts";
 
@@ -55,14 +55,16 @@ async function askArchitect(context: TeamContext, last: Proved | Rejected | null
     "Fill this in if the repository allows it today, and keep the rest. If not, return the recipe as it is.";
   // QA or Security, run alone, may be the one that needs a recipe.
   const isOwnTeam = context.team.name === "engineering";
-  const team = isOwnTeam ? context.team : teamNamed(loadRoster(context.settings), "engineering");
+  const team = isOwnTeam
+    ? context.team
+    : { ...context.team, name: "engineering", specialists: loadPrompts("engineering", context.settings) };
   return requireSpecialist(
     { ...context, team },
     {
       specialist: "architect",
       task: paragraphs(
         "Propose a recipe: how to set up, test and start this repository. Do not plan the change yet.",
-        brief && renderDocument(brief),
+        brief && renderBrief(brief),
         last && section("The last recipe", asData("recipe", JSON.stringify(last.recipe))),
         gap && section("What it lacks", `${gap} ${advice}`),
         last && "changes" in last && section("The user asks for these changes", last.changes),

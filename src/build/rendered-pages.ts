@@ -1,16 +1,16 @@
 import { z } from "zod";
-import type { Image } from "../../../agents/types.ts";
-import type { Run } from "../../../engine/types.ts";
-import { openBrowser } from "../../../workspace/browser/browser.ts";
-import { browserRefusal } from "../../../workspace/browser/engines.ts";
-import { type RenderedMockup, renderMockupIn } from "../../../workspace/browser/mockup.ts";
-import type { TeamContext } from "../types.ts";
+import type { Image } from "../agents/types.ts";
+import type { Run } from "../engine/types.ts";
+import { openBrowser } from "../workspace/browser/browser.ts";
+import { browserRefusal } from "../workspace/browser/engines.ts";
+import { type RenderedMockup, renderMockupIn } from "../workspace/browser/mockup.ts";
+import type { TeamContext } from "./teams/types.ts";
 
 export const Html = z.string().min(1).describe("One whole page, with inline CSS and no scripts.");
 
 const POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; font-src data:; form-action 'none'";
 
-export interface ShownMockup {
+export interface RenderedPage {
   /** Attachment names. */
   mockup: string;
   screenshots: string[];
@@ -25,21 +25,24 @@ export function confine(html: string): string {
   return `<!doctype html><meta charset="utf-8"><meta http-equiv="Content-Security-Policy" content="${POLICY}">${inert}`;
 }
 
-/** Renders pages in Chromium, and keeps each with its screenshots under `mockups/`. */
-export function showMockups(context: TeamContext, key: string, pages: Record<string, string>): Promise<ShownMockup[]> {
+/**
+ * Renders pages in Chromium, and keeps each by its name, with its screenshots, under `mockups/`. Pages that this turn
+ * has rendered already are not rendered again, and keep their first names.
+ */
+export function renderPages(context: TeamContext, pages: Record<string, string>): Promise<RenderedPage[]> {
   const { run, settings, version } = context;
-  const work = async (step: Run): Promise<ShownMockup[]> => {
+  const work = async (step: Run): Promise<RenderedPage[]> => {
     const browser = (await browserRefusal(settings)) ? undefined : await openBrowser(settings);
-    const show = async ([name, html]: [string, string]): Promise<ShownMockup> => {
+    const show = async ([name, html]: [string, string]): Promise<RenderedPage> => {
       const page = confine(html);
       return keep(step, `mockups/${version}/${name}`, page, browser && (await renderMockupIn(browser, page)));
     };
     return Promise.all(Object.entries(pages).map(show)).finally(browser?.close);
   };
-  return run.step(key, work, { kind: "tool", input: pages });
+  return run.step("render", work, { kind: "tool", input: Object.values(pages) });
 }
 
-function keep(run: Run, path: string, page: string, rendered?: RenderedMockup): ShownMockup {
+function keep(run: Run, path: string, page: string, rendered?: RenderedMockup): RenderedPage {
   const mockup = `${path}.html`;
   run.attach({ name: mockup, mediaType: "text/html", content: Buffer.from(page) });
   const screenshots = (rendered?.screenshots ?? []).map(({ viewport, png }) => {
@@ -61,7 +64,7 @@ function faultsIn({ axe, screenshots }: RenderedMockup): string[] {
   ];
 }
 
-export async function imagesOf(run: Run, { screenshots }: ShownMockup): Promise<Image[]> {
+export async function imagesOf(run: Run, { screenshots }: RenderedPage): Promise<Image[]> {
   const files = await Promise.all(screenshots.map((name) => run.attachment(name)));
   return files.flatMap((file) =>
     file ? [{ mediaType: file.mediaType, base64: Buffer.from(file.content).toString("base64") }] : [],

@@ -11,13 +11,12 @@ import { openWorkspace, removeWorkspaces } from "../workspace/workspace.ts";
 import type { Document } from "./documents.ts";
 import { type BuildInput, needsModel } from "./input.ts";
 import type { Start } from "./start.ts";
-import { codeOf } from "./teams/code.ts";
-import type { Roster } from "./teams/load.ts";
+import { type Roster, withCode } from "./teams/load.ts";
 import type { Build, Team } from "./teams/types.ts";
 import { contextFor } from "./turn.ts";
 
 /** A build with its teams, as the conductor's own steps get it. */
-export interface Stage extends Build {
+export interface BuildContext extends Build {
   roster: Roster;
 }
 
@@ -32,29 +31,30 @@ export async function buildRefusal(input: BuildInput, settings: Settings): Promi
 }
 
 /** Opens the models and a private worktree for as long as this worker holds the run. */
-export async function onStage<T>(
+export async function withBuildContext<T>(
   run: Run,
   input: BuildInput,
   settings: Settings,
   { roster, base }: Start,
-  play: (stage: Stage) => Promise<T>,
+  work: (build: BuildContext) => Promise<T>,
 ): Promise<T> {
   if (!input.model) throw new Error(needsModel());
   const runner = modelRunner(openModels(input.model, settings), settings);
   const rules = promptNamed(roster.conductor.specialists, "rules").text;
   const workspace = await openWorkspace({ runId: run.id, repo: input.repo, base, settings, signal: run.signal });
-  return play({ input, settings, runner, rules, workspace, base, roster }).finally(() => workspace.close());
+  return work({ input, settings, runner, rules, workspace, base, roster: withCode(roster) }).finally(() =>
+    workspace.close(),
+  );
 }
 
 /** All that can be learnt or settled for free, before the first paid call. */
-export async function preflight(run: Run, teams: Team[], documents: Document[], stage: Stage): Promise<void> {
-  const code = await Promise.all(teams.map(codeOf));
+export async function preflight(run: Run, teams: Team[], documents: Document[], build: BuildContext): Promise<void> {
   await run.step("missing-tools", async (step) => {
-    const missing = await Promise.all(code.map((team) => team.missingTools?.(stage) ?? []));
+    const missing = await Promise.all(teams.map(({ code }) => code.missingTools?.(build) ?? []));
     for (const warning of missing.flat()) step.warn(warning);
   });
-  for (const [index, team] of teams.entries()) {
-    await code[index]?.prepare?.(contextFor(run.child(`prepare-${team.name}`), team, documents, stage));
+  for (const team of teams) {
+    await team.code.prepare?.(contextFor(run.child(`prepare-${team.name}`), team, documents, build));
   }
 }
 

@@ -1,8 +1,9 @@
+// Which version of each document counts, and how documents are kept with a run.
 import type { Run } from "../engine/types.ts";
 import { attachJson, readSeries } from "./attachments.ts";
-import type { Bodies, Body, Document } from "./documents.ts";
-import { renderDocument } from "./render.ts";
-import type { Team } from "./teams/types.ts";
+import type { Bodies, Body, CheckSummary, Document, Idea } from "./documents.ts";
+import { renderIdea } from "./render.ts";
+import { givesVerdict, type Team, teamGiving } from "./teams/types.ts";
 
 export function latest(documents: Document[], kind: string): Document | undefined {
   return documents.findLast((document) => document.kind === kind);
@@ -19,9 +20,8 @@ export function nextVersion(documents: Document[], kind: string): number {
 /** The latest document of a kind, unless something that it was made from, or should have been, has changed since. */
 export function fresh(documents: Document[], teams: Team[], kind: string): Document | undefined {
   const document = latest(documents, kind);
-  const team = teams.find(({ gives }) => gives === kind);
-  // Facts do not change with the brief that asked for them.
-  if (!document || !team || kind === "report") return document;
+  const team = teamGiving(teams, kind);
+  if (!document || !team || team.code.document.neverStale) return document;
   const now = inputsOf(documents, teams, team);
   const unchanged = [...team.takes, ...team.uses].every((input) => now[input] === document.madeFrom[input]);
   return unchanged ? document : undefined;
@@ -35,11 +35,22 @@ export function inputsOf(documents: Document[], teams: Team[], { takes, uses }: 
 
 /** Whether one kind of document is made from another, at any remove. */
 export function dependsOn(teams: Team[], kind: string, other: string, seen = new Set<string>()): boolean {
-  const team = teams.find(({ gives }) => gives === kind);
-  // A report never goes stale, so nothing reaches through it.
-  if (!team || kind === "report" || seen.has(kind)) return false;
+  const team = teamGiving(teams, kind);
+  // No change reaches through a document that never goes stale.
+  if (!team || team.code.document.neverStale || seen.has(kind)) return false;
   seen.add(kind);
   return [...team.takes, ...team.uses].some((input) => input === other || dependsOn(teams, input, other, seen));
+}
+
+/** The idea is the one kind that no team gives. */
+export function renderDocument({ kind, body }: Document, teams: Team[]): string {
+  return teamGiving(teams, kind)?.code.document.render(body) ?? renderIdea(body as Idea);
+}
+
+/** The body of a document that went through the `verdict` gate. */
+export function verdictIn({ kind, body }: Document, teams: Team[]): CheckSummary | undefined {
+  const team = teamGiving(teams, kind);
+  return team && givesVerdict(team) ? (body as CheckSummary) : undefined;
 }
 
 export function firstVersion(kind: string, body: Body, madeFrom: Document["madeFrom"] = {}): Document {
@@ -49,12 +60,12 @@ export function firstVersion(kind: string, body: Body, madeFrom: Document["madeF
 const fileOf = (kind: string, version: number): string => `documents/${kind}-${version}`;
 
 /** Keeps a document with the run, as JSON and as Markdown, and announces it. Call it inside a step. */
-export function publish(run: Run, document: Document): Document {
-  const { body, ...about } = document;
+export function publish(run: Run, document: Document, teams: Team[]): Document {
+  const { body: _, ...about } = document;
   const file = fileOf(about.kind, about.version);
   attachJson(run, `${file}.json`, document);
-  run.attach({ name: `${file}.md`, mediaType: "text/markdown", content: Buffer.from(renderDocument(body)) });
-  const verdict = "verdict" in body ? body.verdict : undefined;
+  run.attach({ name: `${file}.md`, mediaType: "text/markdown", content: Buffer.from(renderDocument(document, teams)) });
+  const verdict = verdictIn(document, teams)?.verdict;
   const message = `Stored the ${about.kind} document, version ${about.version}${verdict ? `: ${verdict}` : ""}`;
   run.emit("document", message, { ...about, verdict, attachment: `${file}.json` });
   return document;
