@@ -26,7 +26,7 @@ export function cleanBlocks(blocks: Block[]): Block[] {
   const cleaned: Block[] = [];
   for (const block of blocks) {
     const raw = cleanText(block.text);
-    const text = block.type === "code" ? raw.trimEnd().replace(/^\s*\n/, "") : raw.trim();
+    const text = block.type === "code" || block.type === "table" ? raw.trimEnd().replace(/^\s*\n/, "") : raw.trim();
     if (text) cleaned.push({ ...block, text, ...(block.caption && { caption: cleanText(block.caption) }) });
   }
   return cleaned;

@@ -15,7 +15,7 @@ export async function parse(format: Format, bytes: Uint8Array, contentType?: str
 async function read(format: Format, bytes: Uint8Array, contentType?: string): Promise<Content> {
   switch (format) {
     case "pdf":
-      return (await import("./pdf.ts")).readPdf(bytes);
+      return (await import("./pdf/pdf.ts")).readPdf(bytes);
     case "docx":
       return (await import("./docx.ts")).readDocx(bytes);
     case "html":
