@@ -21,7 +21,7 @@ interface Slot {
 export function gridText(lines: Line[]): string {
   const columns = columnsOf(lines);
   const alignments = columns.map(({ cells }) =>
-    cells.filter(({ text }) => isFigure(text)).length > cells.length / 2 ? 1 : 0,
+    cells.filter(({ text }) => isFigure(text)).length >= cells.length / 2 ? 1 : 0,
   );
   const rows = lines.map((line) =>
     line.cells

@@ -59,19 +59,24 @@ function levelsBeside(outlined: Paragraph[]): (heading: Paragraph) => number {
   };
 }
 
-/** Numbered headings nest in the order in which their kinds first appear. The rest go below them, larger type first. */
+/** Numbered headings nest as their kinds first appear, Roman ones first. The rest go below them, larger type first. */
 function levelsByType(headings: Paragraph[]): (heading: Paragraph) => number {
   const kindOf = (heading: Paragraph): string | undefined =>
     textOf(heading).match(NAMED_NUMBER)?.[1]?.toLowerCase() ??
     textOf(heading).match(DOTTED_NUMBER)?.[1]?.replace(/\d+/g, "");
-  const all = headings.map(kindOf).filter((kind) => kind !== undefined);
+  const isRoman = (heading: Paragraph): boolean => /^\p{L}+ [IVX]+\b/u.test(textOf(heading));
+  const all = [...headings.filter(isRoman), ...headings.filter((one) => !isRoman(one))]
+    .map(kindOf)
+    .filter((kind) => kind !== undefined);
   const kinds = [...new Set(all)].filter((kind) => all.indexOf(kind) !== all.lastIndexOf(kind)).slice(0, 3);
   const numbered = headings.filter((heading) => kinds.includes(kindOf(heading) ?? "none"));
   const largestNumbered = numbered.length > 0 ? Math.max(...numbered.map(styleKey)) : Infinity;
   const rest = headings.filter((heading) => !numbered.includes(heading) && styleKey(heading) <= largestNumbered + 1);
-  const styles = [...new Set(rest.map(styleKey))].sort((a, b) => b - a);
+  const keys = rest.map(styleKey);
+  // The many sizes of a cover page would use up the levels.
+  const usual = [...new Set(keys)].filter((key) => keys.filter((other) => other === key).length > keys.length / 20);
   return (heading) => {
     if (numbered.includes(heading)) return kinds.indexOf(kindOf(heading) ?? "") + 1;
-    return styles.includes(styleKey(heading)) ? kinds.length + styles.indexOf(styleKey(heading)) + 1 : 1;
+    return rest.includes(heading) ? kinds.length + usual.filter((key) => key > styleKey(heading)).length + 1 : 1;
   };
 }

@@ -115,7 +115,8 @@ function cellsOf(words: Word[], size: number): Cell[] {
     const [before, text, gap] = [words[index - 1]?.text ?? "", words[index]?.text ?? "", gaps[index] ?? 0];
     if (index === 0) return true;
     if (index === 1 && LIST_MARKER.test(before) && /\p{L}/u.test(text) && gap < 5) return false;
-    if (opensAmount(index - 1) || (/^[%)]+$/.test(text) && isFigure(before) && gap < GAP.column)) return false;
+    const closesAmount = /^[%)]+$/.test(text) && isFigure(before) && !/^\p{L}/u.test(words[index + 1]?.text ?? "");
+    if (opensAmount(index - 1) || closesAmount) return false;
     if (opensAmount(index) && isFigure(before)) return true;
     if (gap > GAP.column || (gap > 0.5 && isFigure(before) && isFigure(text))) return true;
     return gap > GAP.space && gap > 2.2 * space;

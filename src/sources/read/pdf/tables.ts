@@ -34,6 +34,7 @@ function endOfTable(rows: Line[], first: number): number {
   for (let next = first + 1; next < rows.length; next++) {
     if (!isSplit(rows[next] as Line)) continue;
     if (!belongTogether(rows[last] as Line, rows.slice(last + 1, next), rows[next] as Line)) break;
+    if (opensAnother(rows.slice(first, last + 1), rows.slice(next, next + MOST_LINES.between))) break;
     last = next;
   }
   const row = rows[last] as Line;
@@ -44,7 +45,17 @@ function endOfTable(rows: Line[], first: number): number {
   return end;
 }
 
-/** Parting a table loses its column headings, and joining two loses nothing, so only plain prose parts rows. */
+/** New column headings, over figures that do not stand in the columns above. */
+function opensAnother(table: Line[], next: Line[]): boolean {
+  if (!hasFigures(table.at(-1) as Line) || hasFigures(next[0] as Line)) return false;
+  const figuresOf = (lines: Line[]) => lines.filter(hasFigures).flatMap(({ cells }) => cells.slice(1));
+  const [above, below] = [figuresOf(table), figuresOf(next).slice(0, 12)];
+  const isAligned = (cell: Cell): boolean =>
+    above.some((other) => Math.min(Math.abs(other.right - cell.right), Math.abs(other.left - cell.left)) < 4);
+  return below.filter(isAligned).length < 0.7 * below.length;
+}
+
+/** Parting a table loses its column headings, and joining two loses little, so only plain prose parts rows. */
 function belongTogether(above: Line, between: Line[], below: Line): boolean {
   const lines = [above, ...between, below];
   if (lines.some((line, index) => index > 0 && stepTo(line, lines[index - 1] as Line) > STEP.row)) return false;

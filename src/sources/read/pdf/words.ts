@@ -42,7 +42,10 @@ export function wordsOf(page: number): Word[] {
     if (x < pageLeft - size || x > pageRight || y < pageBottom - size || y > pageTop) continue;
     const letter = { text: character, left, right, baseline, size, bold, angle };
     if (word && adjoins(word, letter)) append(word, letter);
-    else words.push((word = letter));
+    else {
+      word = letter;
+      words.push(word);
+    }
   }
   direct.FPDFText_ClosePage(text);
   return withoutOverprint(words).map((each) => (SYMBOL_BULLET.test(each.text) ? { ...each, text: "•" } : each));
