@@ -45,10 +45,11 @@ const newRunBody = limitsBody.extend({
 });
 
 const search = z.string().max(200).optional().describe("Comma-separated search providers, or web.");
-const { reviewPlan, followUp, dateRange, ...sameInBothSpellings } = researchRequest.shape;
+const { depth, reviewPlan, followUp, dateRange, ...sameInBothSpellings } = researchRequest.shape;
 
 export const researchBody = newRunBody.extend({
   ...sameInBothSpellings,
+  depth: depth.unwrap().optional().describe("Default: standard, or that of the run that is followed up."),
   review_plan: reviewPlan,
   follow_up: followUp,
   date_range: dateRange,
@@ -59,6 +60,10 @@ export const researchBody = newRunBody.extend({
     .max(200)
     .optional()
     .describe("Documents for this run. The web is not used without search, or the server's --search."),
+  keep_uploads: z
+    .array(z.string().max(200))
+    .optional()
+    .describe("With follow_up: the names of that run's uploads to read again. Default: all."),
 });
 
 export const buildBody = newRunBody.extend({
@@ -124,10 +129,23 @@ export const runSchema = z
       z.object({
         text: z.string(),
         verdict: z.enum(["supported", "unsupported", "unchecked"]),
-        evidence: z.array(z.object({ source_id: sourceId, quote: z.string() })),
+        basis: z.enum(["source", "computed", "reasoned"]).optional(),
+        formula: z.string().optional().describe("The arithmetic behind a computed claim."),
+        evidence: z.array(
+          z.object({
+            source_id: sourceId,
+            quote: z.string(),
+            location: z.string().optional().describe("Such as p. 57, § Restrictions, slide 4 or Revenue!B7."),
+          }),
+        ),
       }),
     ),
     metadata: freeForm,
+    follow_up: z.string().nullable().optional().describe("The research run that this one follows up."),
+    inputs: z
+      .object({ depth: depth.unwrap(), docs: z.array(z.string()), uploads: z.array(z.string()), web: z.boolean() })
+      .optional()
+      .describe("What a research run was given, and its follow-up inherits."),
     branch: z.string().nullable().optional(),
     pull_request: z.string().optional().describe("Its address, for a build that opened one."),
     turns: z.array(z.object({ team: z.string(), reason: z.string() })).optional(),

@@ -3,6 +3,7 @@ import { resolve } from "node:path";
 import { UsageError } from "../errors.ts";
 import { chooseModel } from "../models/choice.ts";
 import { requireConsent } from "../service/consent.ts";
+import type { RunInputs } from "../service/view.ts";
 import type { Settings } from "../settings.ts";
 import { isVisibleIn, resolveDocPaths } from "../sources/local/paths.ts";
 import { resolveProviders } from "../sources/web/choice.ts";
@@ -36,16 +37,26 @@ export function openScope(flags: ScopeFlags, settings: Settings): Scope {
   return { docs, repos, search: flags.search, worker: flags.worker, maxQueue: flags.maxQueue };
 }
 
-/** A request may narrow the server's sources, and may not open a documents-only server to the web. */
+/**
+ * A request may narrow the server's sources, and may not open a documents-only server to the web. A follow-up starts
+ * from the sources of its `earlier` run, as far as this server offers them.
+ */
 export async function sourcesWithin(
   scope: Scope,
   request: { docs?: string[]; search?: string },
+  earlier?: RunInputs,
 ): Promise<{ docs: string[]; search?: string }> {
-  if (request.search !== undefined && scope.docs.length > 0 && scope.search === undefined) {
+  const isDocsOnly = scope.docs.length > 0 && scope.search === undefined;
+  if (isDocsOnly && request.search !== undefined && request.search !== "none") {
     throw new UsageError("This server searches its documents only. Start it with --search to allow the web.");
   }
   const docs = await Promise.all((request.docs ?? []).map((path) => pathWithin(scope.docs, path)));
-  return { docs: docs.length > 0 ? docs : scope.docs, search: request.search ?? scope.search };
+  if (!earlier) return { docs: docs.length > 0 ? docs : scope.docs, search: request.search ?? scope.search };
+  const inherited = earlier.docs.filter((path) => scope.docs.some((root) => isVisibleIn(root, path)));
+  const search = earlier.web && !isDocsOnly ? scope.search : "none";
+  // To a server with a search of its own, "the web" means that search.
+  const asked = request.search === "web" ? (scope.search ?? "web") : request.search;
+  return { docs: docs.length > 0 ? docs : inherited, search: asked ?? search };
 }
 
 export async function repoWithin({ repos }: Scope, path = repos.length === 1 ? repos[0] : undefined): Promise<string> {

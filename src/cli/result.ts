@@ -48,6 +48,7 @@ export async function printResult(service: Service, run: RunView, flags: RunFlag
     `\nRun ${run.id} is ${run.status}. ${run.model ? `${run.model}: ${describeUsage(run.usage)}.` : "No model was used."}`,
     "dim",
   );
+  if (run.follow_up) note(`It follows up run ${run.follow_up}.`, "dim");
   if (run.error_message) note(`Error: ${run.error_message}`);
   const next = nextStep(run);
   if (next) note(next);

@@ -40,7 +40,7 @@ export function openSession(server: McpServer, service: Service): Session {
       options: describeOptions(run.question),
     };
     const facts = { kind, status, current_step, question, branch, error_message, stopped_by, warnings, usage, budget };
-    return asJson({ run_id: id, ...facts, next: nextStep(run), ...more });
+    return asJson({ run_id: id, ...facts, follow_up: run.follow_up ?? undefined, next: nextStep(run), ...more });
   }
 
   return { server, service, askPerson: personAsker(server), keepWorking, describe };

@@ -15,7 +15,7 @@ const maxCost = z.number().min(0).optional().describe("US dollars. It can only l
 
 const researchInput = z.strictObject({
   topic,
-  depth,
+  depth: depth.unwrap().optional().describe("Default: standard, or that of the run that is followed up."),
   words,
   language,
   audience,
@@ -47,12 +47,14 @@ export function addStartTools(session: Session): void {
       description: "Starts research that ends in a report with checked citations. It takes minutes, and costs money.",
       inputSchema: researchInput,
     },
-    ({ also_web, review_plan: reviewPlan, follow_up: followUp, max_cost, ...request }, context) => {
+    async ({ also_web, review_plan: reviewPlan, follow_up: followUp, max_cost, ...request }, context) => {
       const search = also_web ? (service.settings().CONDUCTOR_SEARCH ?? "web") : undefined;
-      const budget = lowered(DEFAULT_BUDGETS[request.depth], max_cost);
+      const earlier = followUp ? (await service.get(followUp)).inputs : undefined;
+      // A follow-up inherits its run's caps, but a cost that the person raised was for that run alone.
+      const ceiling = lowered(DEFAULT_BUDGETS[request.depth ?? earlier?.depth ?? "standard"], max_cost);
       const docs = request.docs?.length ? request.docs : undefined;
       return start(session, context, () =>
-        service.research({ ...request, docs, search, reviewPlan, followUp, budget }),
+        service.research({ ...request, docs, search, reviewPlan, followUp, ceiling }),
       );
     },
   );

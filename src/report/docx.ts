@@ -1,15 +1,19 @@
 import * as word from "docx";
-import { citedSources, isLocal, markerFinder, referenceDetails } from "./citations.ts";
-import { hasSingleSource, renderRow, SINGLE_SOURCE_SIGN, showsGaps, spaceAfter, splitAtStop } from "./layout.ts";
+import { labelsOf } from "./labels.ts";
+import * as layout from "./layout.ts";
 import { methodNotes } from "./notes.ts";
-import { splitCodeSpans } from "./plain.ts";
-import type { Block, Report, ReportSource, Section, Sentence } from "./types.ts";
+import { spansOf, withoutInvisible } from "./plain.ts";
+import { citationFinder, type Reference, referencesOf } from "./references.ts";
+import type { Block, Report, Section, Sentence } from "./types.ts";
 
 type Cite = (sentence: Sentence, text?: string) => word.ParagraphChild[];
 type Part = word.Paragraph | word.Table;
 
 const FONT = "Calibri";
+const CODE_FONT = "Consolas";
 const ACCENT = "0B5D6B";
+const SOFT = "59636E";
+const ITEM_INDENT = 720;
 /** A4 less its margins, in twentieths of a point. */
 const TEXT_WIDTH = 9026;
 
@@ -25,34 +29,37 @@ const STYLES: word.IStylesOptions = {
       run: { font: FONT, size: 28, bold: true, color: ACCENT },
       paragraph: { keepNext: true, spacing: { before: 360, after: 120 } },
     },
+    heading2: {
+      run: { font: FONT, size: 24, bold: true, color: "1F2328" },
+      paragraph: { keepNext: true, spacing: { before: 240, after: 80 } },
+    },
   },
   paragraphStyles: [
-    { id: "Note", name: "Note", run: { size: 18, color: "59636E" }, paragraph: { spacing: { after: 80 } } },
+    { id: "Code", name: "Code", paragraph: { keepLines: true, spacing: { line: 240, lineRule: "auto" } } },
+    { id: "Note", name: "Note", run: { size: 18, color: SOFT }, paragraph: { spacing: { after: 80 } } },
     { id: "Quote", name: "Quote", paragraph: { indent: { left: 480, right: 480 } } },
     { id: "Cell", name: "Cell", run: { size: 20 }, paragraph: { spacing: { before: 60, after: 60 } } },
   ],
 };
 
-const STEP_LEVEL: word.ILevelsOptions = {
-  level: 0,
-  format: word.LevelFormat.DECIMAL,
-  text: "%1.",
-  style: { paragraph: { indent: { left: 720, hanging: 360 } } },
-};
-
-export function renderDocx(report: Report): Promise<Uint8Array> {
+export function renderDocx(stored: Report): Promise<Uint8Array> {
+  const report = fitForXml(stored);
   const { labels } = report;
   const cite = citer(report);
-  const gaps = report.gaps.length > 0 ? report.gaps.map((gap) => bullet(words(gap))) : [paragraph(labels.noGaps)];
+  const gaps = layout.gapsToList(report);
+  const { summary, unread } = methodNotes(report);
+  // Each list of steps has a numbering of its own, or Word would count on from the last.
+  const steps = report.sections.flatMap(({ blocks }) => blocks.filter((block) => "ordered" in block && block.ordered));
   const children: Part[] = [
     new word.Paragraph({ heading: word.HeadingLevel.TITLE, children: words(report.title) }),
     ...report.notices.map((notice) => paragraph(notice, "Note")),
-    ...report.sections.flatMap((section) => renderSection(section, cite, report)),
-    ...(showsGaps(report) ? [heading(labels.gaps), ...gaps] : []),
+    ...report.sections.flatMap((section) => renderSection(section, cite, steps, report)),
+    ...(gaps.length > 0 ? [heading(labels.gaps)] : []),
+    ...gaps.map((gap) => new word.Paragraph({ bullet: { level: 0 }, children: words(gap) })),
     heading(labels.sources),
-    ...citedSources(report).map((source) => reference(source, report)),
+    ...referencesOf(report).map(reference),
     heading(labels.method),
-    ...methodNotes(report).map((note) => paragraph(note, "Note")),
+    ...[summary, ...unread].map((note) => paragraph(note, "Note")),
   ];
   const pageNumber = new word.TextRun({ children: [word.PageNumber.CURRENT] });
   const footer = new word.Footer({
@@ -63,49 +70,93 @@ export function renderDocx(report: Report): Promise<Uint8Array> {
       title: report.title,
       creator: "Conductor",
       styles: STYLES,
-      numbering: { config: [{ reference: "steps", levels: [STEP_LEVEL] }] },
+      numbering: { config: steps.map(numberingOf) },
       sections: [{ children, footers: { default: footer } }],
     }),
   );
 }
 
+/** One character that XML forbids, such as U+FFFF, makes Word refuse the whole file. */
+function fitForXml(report: Report): Report {
+  return JSON.parse(JSON.stringify(report), (_, value) =>
+    typeof value === "string" ? withoutInvisible(value).replace(/[\v\f]/g, " ") : value,
+  );
+}
+
+function numberingOf(block: Block, index: number) {
+  const level: word.ILevelsOptions = {
+    level: 0,
+    format: word.LevelFormat.DECIMAL,
+    text: "%1.",
+    start: "start" in block ? block.start : 1,
+    style: { paragraph: { indent: { left: ITEM_INDENT, hanging: 360 } } },
+  };
+  return { reference: `steps-${index}`, levels: [level] };
+}
+
 function citer(report: Report): Cite {
-  const markersOf = markerFinder(report);
+  const labels = labelsOf(report);
+  const citationsOf = citationFinder(report);
   return (sentence, text = sentence.text) => {
-    const { words: body, stop } = splitAtStop(text, report);
-    const markers = markersOf(sentence).map((number) => {
-      const marker = new word.TextRun({ text: `[${number}]`, superScript: true, color: ACCENT });
-      return new word.InternalHyperlink({ anchor: `source_${number}`, children: [marker] });
+    const working = layout.workingOf(sentence, labels);
+    const markers = citationsOf(sentence).flatMap(({ number, letters, places }) => {
+      const marker = new word.TextRun({ text: `[${number}]${letters}`, superScript: true, color: ACCENT });
+      return [
+        new word.InternalHyperlink({ anchor: `source_${number}`, children: [marker] }),
+        ...places.flatMap(({ name, link }) => linked(`\u00a0${name}`, link, { superScript: true, color: SOFT })),
+      ];
     });
-    const doubt = new word.TextRun({ text: ` (${report.labels.unchecked})`, italics: true });
-    return [
-      ...words(body),
+    const marks = [
+      ...(working ? [new word.TextRun({ text: ` (${working})`, size: 18, color: SOFT })] : []),
       ...markers,
-      ...words(sentence.singleSource ? SINGLE_SOURCE_SIGN : ""),
-      ...(sentence.verdict === "unchecked" ? [doubt] : []),
-      ...words(stop + spaceAfter(text)),
+      ...words(layout.signsOf(sentence), { superScript: true, color: SOFT }),
+      ...words(sentence.verdict === "unchecked" ? ` (${labels.unchecked})` : "", { italics: true }),
     ];
+    if (sentence.code) return marks.length > 0 ? [...words(`${labels.codeSource} `), ...marks] : [];
+    const { words: body, stop } = layout.splitAtStop(text, report);
+    return [...words(body), ...marks, ...words(stop + layout.spaceAfter(text))];
   };
 }
 
-function renderSection(section: Section, cite: Cite, report: Report): Part[] {
-  // Each numbered list is an instance of its own, or Word would count on from the last.
-  const firstInstance = report.sections.indexOf(section) * 1000;
+function renderSection(section: Section, cite: Cite, steps: Block[], report: Report): Part[] {
+  const notes = layout.signNotes(section, report.sections, labelsOf(report));
   return [
-    ...(section.heading ? [heading(section.heading)] : []),
-    ...section.blocks.flatMap((block, index) => renderBlock(block, cite, firstInstance + index)),
-    ...(hasSingleSource(section) ? [paragraph(`${SINGLE_SOURCE_SIGN} ${report.labels.singleSource}`, "Note")] : []),
+    ...(section.heading ? [heading(section.heading, section.sub)] : []),
+    ...section.blocks.flatMap((block) => renderBlock(block, cite, steps)),
+    ...notes.map(({ sign, meaning }) => paragraph(`${sign} ${meaning}`, "Note")),
   ];
 }
 
-function renderBlock(block: Block, cite: Cite, instance: number): Part[] {
+function renderBlock(block: Block, cite: Cite, steps: Block[]): Part[] {
   if (block.type === "table") return [table(block.header, block.sentences, cite), paragraph("", "Note")];
-  const sentences = block.sentences.map((sentence) => cite(sentence));
-  const numbering = { reference: "steps", level: 0, instance };
-  if (block.ordered) return sentences.map((children) => new word.Paragraph({ numbering, children }));
-  if (block.type === "list") return sentences.map(bullet);
-  if (block.type === "quote") return sentences.map((children) => new word.Paragraph({ style: "Quote", children }));
-  return [new word.Paragraph({ children: sentences.flat() })];
+  if (block.type === "paragraph") return flow(block.sentences, cite);
+  if (block.type === "quote") {
+    return block.sentences.map((line) => new word.Paragraph({ style: "Quote", children: cite(line) }));
+  }
+  const numbering = { reference: `steps-${steps.indexOf(block)}`, level: 0 };
+  const opening = block.ordered ? { numbering } : { bullet: { level: 0 } };
+  return layout.itemsOf(block.sentences).flatMap((item) => flow(item, cite, opening));
+}
+
+/** A paragraph, or with `opening` an item, whose first stretch carries the number or bullet. */
+function flow(sentences: Sentence[], cite: Cite, opening?: word.IParagraphOptions): word.Paragraph[] {
+  const inside = opening && { indent: { left: ITEM_INDENT } };
+  return layout.stretchesOf(sentences).flatMap((stretch, index) => {
+    const position = index === 0 ? opening : inside;
+    const children = stretch.flatMap((sentence) => cite(sentence));
+    if (!stretch[0]?.code) return new word.Paragraph({ ...position, children });
+    const code = codeLines(stretch[0].text);
+    return [
+      new word.Paragraph({ ...position, style: "Code", shading: { fill: "F3F2EE" }, keepNext: true, children: code }),
+      ...(children.length > 0 ? [new word.Paragraph({ ...inside, style: "Note", children })] : []),
+    ];
+  });
+}
+
+function codeLines(code: string): word.TextRun[] {
+  return code.split("\n").map((line, index) => {
+    return new word.TextRun({ text: line, font: CODE_FONT, size: 18, break: index > 0 ? 1 : 0 });
+  });
 }
 
 function table(header: string[], rows: Sentence[], cite: Cite): word.Table {
@@ -115,7 +166,7 @@ function table(header: string[], rows: Sentence[], cite: Cite): word.Table {
       children: [new word.Paragraph({ style: "Cell", children })],
     });
   const body = rows.map((row) => {
-    const contents = renderRow(row, words, cite);
+    const contents = layout.renderRow(row, (text) => words(text), cite);
     return new word.TableRow({ cantSplit: true, children: contents.map((children) => cell(children)) });
   });
   return new word.Table({
@@ -129,36 +180,46 @@ function table(header: string[], rows: Sentence[], cite: Cite): word.Table {
   });
 }
 
-function reference(source: ReportSource, { labels }: Report): word.Paragraph {
-  const linked = new word.TextRun({ text: source.title, style: "Hyperlink" });
-  const title = isLocal(source.url)
-    ? words(source.title)
-    : [new word.ExternalHyperlink({ link: source.url, children: [linked] })];
+function reference({ source, link, details, places }: Reference): word.Paragraph {
   // `word.Bookmark` gives every bookmark the same id, and the format requires each to have its own.
   const { number = 0 } = source;
-  const anchor = [
+  const children = [
     new word.BookmarkStart(`source_${number}`, number),
     ...words(`[${number}] `),
     new word.BookmarkEnd(number),
+    ...linked(source.title, link),
+    ...details.flatMap((detail) => words(`, ${detail}`)),
+    ...places.flatMap((place) => [
+      ...words(", "),
+      ...words(place.letter ?? "", { superScript: true }),
+      ...linked(place.name, place.link),
+    ]),
   ];
-  const details = referenceDetails(source, labels).flatMap((detail) => words(`, ${detail}`));
-  return new word.Paragraph({ spacing: { after: 80 }, children: [...anchor, ...title, ...details] });
+  return new word.Paragraph({ spacing: { after: 80 }, children });
 }
 
-function heading(text: string): word.Paragraph {
-  return new word.Paragraph({ heading: word.HeadingLevel.HEADING_1, children: words(text) });
+function linked(text: string, link?: string, look?: word.IRunOptions): word.ParagraphChild[] {
+  if (!link) return words(text, look);
+  return [new word.ExternalHyperlink({ link, children: words(text, look ?? { style: "Hyperlink" }) })];
+}
+
+function heading(text: string, sub = false): word.Paragraph {
+  const level = sub ? word.HeadingLevel.HEADING_2 : word.HeadingLevel.HEADING_1;
+  return new word.Paragraph({ heading: level, children: words(text) });
 }
 
 function paragraph(text: string, style?: string): word.Paragraph {
   return new word.Paragraph({ style, children: words(text) });
 }
 
-function bullet(children: word.ParagraphChild[]): word.Paragraph {
-  return new word.Paragraph({ bullet: { level: 0 }, children });
-}
-
-function words(text: string): word.TextRun[] {
-  return splitCodeSpans(text).map((piece, position) =>
-    position % 2 ? new word.TextRun({ text: piece.slice(1, -1), font: "Consolas" }) : new word.TextRun(piece),
+function words(text: string, look?: word.IRunOptions): word.ParagraphChild[] {
+  return spansOf(text).map(
+    (span) =>
+      new word.TextRun({
+        ...look,
+        text: span.text,
+        ...(span.code && { font: CODE_FONT }),
+        ...(span.bold && { bold: true }),
+      }),
   );
 }

@@ -5,11 +5,16 @@ export const REPORT_STYLE = `
 }
 body { margin: 0; background: var(--paper); color: var(--ink); font: 1.1rem/1.65 Charter, "Iowan Old Style", Cambria, Georgia, serif; overflow-wrap: break-word }
 main { max-width: 42rem; margin: 0 auto; padding: 3.5rem 1.25rem }
-h1, h2, table, .note, .marker, .sources, [popover] { font-family: system-ui, "Segoe UI", sans-serif }
+h1, h2, h3, table, .note, .marker, .place, .sources, [popover] { font-family: system-ui, "Segoe UI", sans-serif }
 h1 { font-size: 2rem; line-height: 1.2; letter-spacing: -.015em; margin: 0 0 1.5rem; padding-bottom: 1.25rem; border-bottom: 2px solid var(--accent) }
 h2 { font-size: 1.2rem; line-height: 1.3; margin: 2.25rem 0 .5rem; break-after: avoid }
+h3 { font-size: 1rem; line-height: 1.3; margin: 1.5rem 0 .4rem; break-after: avoid }
 a { color: var(--accent) }
-code { font-size: .85em }
+code { font-family: ui-monospace, Menlo, Consolas, monospace; font-size: .82em }
+pre { margin: 0; white-space: pre-wrap; overflow-wrap: anywhere; line-height: 1.4; direction: ltr }
+li > p { margin: .35em 0 }
+.code { display: flex; gap: .5rem; justify-content: space-between; align-items: end; margin: .6em 0; padding: .6rem .8rem; border-radius: .4rem; background: color-mix(in srgb, var(--line) 30%, transparent); break-inside: avoid }
+.cited { flex: none; max-width: 30%; line-height: 1.2 }
 blockquote { margin: 1rem 0; padding-inline-start: 1rem; border-inline-start: 3px solid var(--line) }
 .table { overflow-x: auto }
 table { width: 100%; border-collapse: collapse; font-size: .85em; line-height: 1.45 }
@@ -18,6 +23,9 @@ th { border-bottom-color: var(--ink) }
 tr, .sources li { break-inside: avoid }
 .note { color: var(--soft); font-size: .8em }
 .marker { margin-inline-start: .15em; padding: 0; border: 0; background: none; color: var(--accent); font-size: .72em; font-weight: 600; vertical-align: .3em; line-height: 1; text-decoration: none; cursor: pointer }
+.place, .sign { margin-inline-start: .2em; color: var(--soft); font-size: .68em; vertical-align: .33em; line-height: 1 }
+.place { display: inline-block }
+.place a { color: inherit }
 .claim:has(.marker:hover, .marker:focus-visible) { background: var(--mark) }
 .sources { font-size: .85em }
 .sources li { margin-bottom: .5rem }

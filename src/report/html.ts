@@ -1,15 +1,18 @@
 import { html, raw } from "hono/html";
-import { citedSources, isLocal, markerFinder, referenceDetails, sentencesOf, sourceFinder } from "./citations.ts";
+import { sentencesOf, sourceFinder } from "./citations.ts";
 import { highlight } from "./highlight.ts";
 import { REPORT_STYLE } from "./html-style.ts";
-import { hasSingleSource, renderRow, SINGLE_SOURCE_SIGN, showsGaps, spaceAfter, splitAtStop } from "./layout.ts";
+import { labelsOf } from "./labels.ts";
+import * as layout from "./layout.ts";
 import { methodNotes } from "./notes.ts";
-import { splitCodeSpans } from "./plain.ts";
-import type { Block, Report, ReportSource, Section, Sentence } from "./types.ts";
+import { spansOf } from "./plain.ts";
+import { citationFinder, type Reference, referencesOf, referenceTo } from "./references.ts";
+import type { Block, Report, Section, Sentence } from "./types.ts";
 
 /** The `html` tag escapes every value that is not itself markup. */
 type Markup = ReturnType<typeof html>;
 type Cite = (sentence: Sentence, text?: string) => Markup;
+type Link = (text: string, link?: string) => Markup;
 
 /**
  * One file with no script and no outside asset. A marker opens the passages that its sentence cites, with the
@@ -18,8 +21,12 @@ type Cite = (sentence: Sentence, text?: string) => Markup;
 export function renderHtml(report: Report, { forPrint = false } = {}): string {
   const { labels } = report;
   const cited = sentencesOf(report.sections).filter(({ passageIds }) => passageIds.length > 0);
-  const cite = citer(report, forPrint ? [] : cited);
-  const gaps = report.gaps.length > 0 ? bullets(report.gaps) : html`<p>${labels.noGaps}</p>`;
+  // A printed file has no folder for a path to start from.
+  const link: Link = (text, to) =>
+    to && (!forPrint || URL.canParse(to)) ? html`<a href="${to}">${words(text)}</a>` : html`${words(text)}`;
+  const cite = citer(report, forPrint ? [] : cited, link);
+  const gaps = layout.gapsToList(report);
+  const { summary, unread } = methodNotes(report);
   return String(html`<!doctype html>
 <html lang="${report.language}">
 <head>
@@ -35,86 +42,114 @@ export function renderHtml(report: Report, { forPrint = false } = {}): string {
 <h1>${words(report.title)}</h1>
 ${report.notices.map((notice) => html`<p class="note">${words(notice)}</p>`)}
 ${report.sections.map((section) => renderSection(section, cite, report))}
-${showsGaps(report) && html`<h2>${labels.gaps}</h2>${gaps}`}
+${gaps.length > 0 && html`<h2>${labels.gaps}</h2>${bullets(gaps)}`}
 <h2>${labels.sources}</h2>
 <ol class="sources">
-${citedSources(report).map((source) => html`<li id="source-${source.number}">${reference(source, report)}</li>\n`)}
+${referencesOf(report).map((one) => html`<li id="source-${one.source.number}">${reference(one, link)}</li>\n`)}
 </ol>
 <h2>${labels.method}</h2>
-<div class="note">${bullets(methodNotes(report))}</div>
-${!forPrint && evidencePanels(cited, report)}
+<div class="note"><p>${words(summary)}</p>${unread.length > 0 && bullets(unread)}</div>
+${!forPrint && evidencePanels(cited, report, link)}
 </main>
 </body>
 </html>
 `);
 }
 
-function citer(report: Report, withPanel: Sentence[]): Cite {
-  const markersOf = markerFinder(report);
+function citer(report: Report, withPanel: Sentence[], link: Link): Cite {
+  const labels = labelsOf(report);
+  const citationsOf = citationFinder(report);
   const panels = new Map(withPanel.map((sentence, index) => [sentence, index]));
   return (sentence, text = sentence.text) => {
-    const { words: body, stop } = splitAtStop(text, report);
-    const markers = markersOf(sentence).map((number) =>
-      panels.has(sentence)
-        ? html`<button class="marker" popovertarget="evidence-${panels.get(sentence)}">[${number}]</button>`
-        : html`<a class="marker" href="#source-${number}">[${number}]</a>`,
-    );
-    const sign = sentence.singleSource && SINGLE_SOURCE_SIGN;
-    const doubt = sentence.verdict === "unchecked" && html` <em class="note">(${report.labels.unchecked})</em>`;
-    return html`<span class="claim">${words(body)}${markers}${sign}${doubt}${stop}</span>`;
+    const markers = citationsOf(sentence).map(({ number, letters, places }) => {
+      const marker = panels.has(sentence)
+        ? html`<button class="marker" popovertarget="evidence-${panels.get(sentence)}">[${number}]${letters}</button>`
+        : html`<a class="marker" href="#source-${number}">[${number}]${letters}</a>`;
+      return html`${marker}${places.map((place) => html`<span class="place">${link(place.name, place.link)}</span>`)}`;
+    });
+    const working = layout.workingOf(sentence, labels);
+    const signs = layout.signsOf(sentence);
+    const marks = html`${working && html` <span class="note">(${working})</span>`}${markers}${
+      signs && html`<span class="sign">${signs}</span>`
+    }${sentence.verdict === "unchecked" && html` <em class="note">(${labels.unchecked})</em>`}`;
+    if (sentence.code) return html`<div class="code">${codeBlock(text)}<div class="cited">${marks}</div></div>`;
+    const { words: body, stop } = layout.splitAtStop(text, report);
+    return html`<span class="claim">${words(body)}${marks}${stop}</span>`;
   };
 }
 
-function renderSection(section: Section, cite: Cite, { labels }: Report): Markup {
+function renderSection(section: Section, cite: Cite, report: Report): Markup {
+  const heading = section.heading && words(section.heading);
+  const notes = layout.signNotes(section, report.sections, labelsOf(report));
   return html`<section>
-${section.heading && html`<h2>${words(section.heading)}</h2>`}
+${heading && (section.sub ? html`<h3>${heading}</h3>` : html`<h2>${heading}</h2>`)}
 ${section.blocks.map((block) => renderBlock(block, cite))}
-${hasSingleSource(section) && html`<p class="note">${SINGLE_SOURCE_SIGN} ${labels.singleSource}</p>`}
+${notes.map(({ sign, meaning }) => html`<p class="note">${sign} ${meaning}</p>`)}
 </section>\n`;
 }
 
 function renderBlock(block: Block, cite: Cite): Markup {
   if (block.type === "table") {
     const rows = block.sentences.map((row) => {
-      const cells = renderRow(row, (cell) => html`${words(cell)}`, cite);
+      const cells = layout.renderRow(row, (cell) => html`${words(cell)}`, cite);
       return html`<tr>${cells.map((cell) => html`<td>${cell}</td>`)}</tr>`;
     });
     const header = block.header.map((cell) => html`<th>${words(cell)}</th>`);
     return html`<div class="table"><table><thead><tr>${header}</tr></thead><tbody>${rows}</tbody></table></div>\n`;
   }
   if (block.type === "list") {
-    const items = block.sentences.map((sentence) => html`<li>${cite(sentence)}</li>`);
-    return block.ordered ? html`<ol>${items}</ol>\n` : html`<ul>${items}</ul>\n`;
+    const items = layout.itemsOf(block.sentences).map((item) => html`<li>${flow(item, cite)}</li>`);
+    return block.ordered ? html`<ol start="${block.start ?? 1}">${items}</ol>\n` : html`<ul>${items}</ul>\n`;
   }
   if (block.type === "quote") {
     return html`<blockquote>${block.sentences.map((line) => html`<div>${cite(line)}</div>`)}</blockquote>\n`;
   }
-  const prose = block.sentences.map((sentence) => html`${cite(sentence)}${spaceAfter(sentence.text)}`);
-  return html`<p>${prose}</p>\n`;
+  return html`${flow(block.sentences, cite)}`;
 }
 
-function evidencePanels(sentences: Sentence[], report: Report): Markup[] {
-  const sourceOf = sourceFinder(report);
-  const passages = new Map(report.passages.map(({ id, text }) => [id, text]));
-  return sentences.map(({ text, passageIds, evidence, verdict }, index) => {
-    const shown = passageIds.map((id) => {
-      const source = sourceOf(id);
-      const quotes = evidence.filter(({ passageId }) => passageId === id).map(({ quote }) => quote);
-      const pieces = highlight(passages.get(id) ?? "", quotes);
-      const passage = pieces.map((piece) => (piece.quoted ? html`<mark>${piece.text}</mark>` : piece.text));
-      return source && html`<p>[${source.number}] ${reference(source, report)}</p><blockquote>${passage}</blockquote>`;
-    });
-    return html`<div id="evidence-${index}" popover>
-<button popovertarget="evidence-${index}" popovertargetaction="hide" aria-label="Close">×</button>
-<p><strong>${words(text)}</strong>${verdict === "unchecked" && html` <em>(${report.labels.unchecked})</em>`}</p>${shown}</div>\n`;
+function flow(sentences: Sentence[], cite: Cite): Markup[] {
+  return layout.stretchesOf(sentences).map((stretch) => {
+    if (stretch[0]?.code) return cite(stretch[0]);
+    return html`<p>${stretch.map((sentence) => html`${cite(sentence)}${layout.spaceAfter(sentence.text)}`)}</p>\n`;
   });
 }
 
-/** A file's path means nothing on a client's machine, and would tell them about this one. */
-function reference(source: ReportSource, { labels }: Report): Markup {
-  const title = isLocal(source.url) ? source.title : html`<a href="${source.url}">${source.title}</a>`;
-  const details = referenceDetails(source, labels).map((detail) => `, ${detail}`);
-  return html`${title}${details}`;
+function evidencePanels(sentences: Sentence[], report: Report, link: Link): Markup[] {
+  const labels = labelsOf(report);
+  const sourceOf = sourceFinder(report);
+  const passages = new Map(report.passages.map((passage) => [passage.id, passage]));
+  return sentences.map((sentence, index) => {
+    const { text, code, passageIds, evidence, verdict, basis } = sentence;
+    const shown = passageIds.map((id) => {
+      const [source, passage] = [sourceOf(id), passages.get(id)];
+      if (!source || !passage) return "";
+      const quotes = evidence.filter(({ passageId }) => passageId === id).map(({ quote }) => quote);
+      const pieces = highlight(passage.text, quotes);
+      const marked = pieces.map((piece) => (piece.quoted ? html`<mark>${piece.text}</mark>` : piece.text));
+      const origin = reference(referenceTo(source, [passage], labels), link);
+      return html`<p>[${source.number}] ${origin}</p><blockquote>${marked}</blockquote>`;
+    });
+    const notes = [
+      layout.workingOf(sentence, labels),
+      basis === "reasoned" && labels.reasoned,
+      verdict === "unchecked" && `(${labels.unchecked})`,
+    ];
+    return html`<div id="evidence-${index}" popover>
+<button popovertarget="evidence-${index}" popovertargetaction="hide" aria-label="Close">×</button>
+${code ? codeBlock(text) : html`<p><strong>${words(text)}</strong></p>`}
+${notes.map((note) => note && html`<p class="note">${note}</p>`)}${shown}</div>\n`;
+  });
+}
+
+function reference({ source, link: address, details, places }: Reference, link: Link): Markup {
+  const named = places.map(
+    ({ letter, name, link: to }) => html`, ${letter && html`<sup>${letter}</sup>`}${link(name, to)}`,
+  );
+  return html`${link(source.title, address)}${details.map((detail) => `, ${detail}`)}${named}`;
+}
+
+function codeBlock(code: string): Markup {
+  return html`<pre><code>${code}</code></pre>`;
 }
 
 function bullets(items: string[]): Markup {
@@ -122,7 +157,8 @@ function bullets(items: string[]): Markup {
 }
 
 function words(text: string): (string | Markup)[] {
-  return splitCodeSpans(text).map((piece, position) =>
-    position % 2 ? html`<code>${piece.slice(1, -1)}</code>` : piece,
-  );
+  return spansOf(text).map((span) => {
+    const piece = span.code ? html`<code>${span.text}</code>` : span.text;
+    return span.bold ? html`<strong>${piece}</strong>` : piece;
+  });
 }

@@ -13,7 +13,6 @@ export const ENGLISH_LABELS = {
   codeSource: "Source:",
   ocr: "OCR marks text that was recognised in a picture, and may be misread.",
   oneSource: "Everything here rests on a single source.",
-  noGaps: "The sources had something to say on every question that was asked.",
   extracts: "These are the passages that match best, word for word. No model wrote or summarised them.",
   "no-model": "For a written report, add a model: {command}",
   unusable: "The model gave nothing usable.",
@@ -27,6 +26,7 @@ export const ENGLISH_LABELS = {
   skipped: "Files left out because of their format: {count}.",
   unreadable: "Could not read {name}: {reason}",
   scanned: "Scanned pages that could not be read in {name}: {pages}",
+  more: "And {count} more.",
   pages: "Web pages: {read} read, {cited} cited, {missed} could not be opened.",
 };
 
@@ -50,7 +50,6 @@ const CHINESE_LABELS: Labels = {
   codeSource: "来源：",
   ocr: "OCR 表示从图片中识别出的文字，可能有误。",
   oneSource: "本报告的全部内容仅依据一个来源。",
-  noGaps: "所研究的每个问题都找到了相关资料。",
   extracts: "以下是最匹配的原文段落，逐字摘录，未经模型撰写或概括。",
   "no-model": "如需成文的报告，请添加模型：{command}",
   unusable: "模型没有给出可用的内容。",
@@ -63,6 +62,7 @@ const CHINESE_LABELS: Labels = {
   skipped: "因格式不支持而略过的文件：{count} 个。",
   unreadable: "无法读取 {name}：{reason}",
   scanned: "{name} 中无法读取的扫描页：{pages}",
+  more: "另有 {count} 个。",
   pages: "网页：读取 {read} 个，引用 {cited} 个，{missed} 个无法打开。",
 };
 

@@ -2,12 +2,8 @@
 import { fill, type Labels } from "./labels.ts";
 import type { Report, Section, Sentence } from "./types.ts";
 
-export const SINGLE_SOURCE_SIGN = "†";
+const SINGLE_SOURCE_SIGN = "†";
 const REASONED_SIGN = "‡";
-
-export function hasSingleSource({ blocks }: Section): boolean {
-  return blocks.some(({ sentences }) => sentences.some(({ singleSource }) => singleSource));
-}
 
 /** The signs that follow a statement's markers. */
 export function signsOf({ singleSource, basis }: Sentence): string {
@@ -70,7 +66,10 @@ export function spaceAfter(text: string): string {
   return /[。！？]$/.test(text) ? "" : " ";
 }
 
-/** Extracts were chosen by their words alone, so nothing is known about what they leave out. */
-export function showsGaps({ gaps, extracts }: Report): boolean {
-  return gaps.length > 0 || !extracts;
+/** The gaps to list after the text: those that it does not already state. */
+export function gapsToList({ gaps, sections }: Pick<Report, "gaps" | "sections">): string[] {
+  const wording = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
+  const sentences = sections.flatMap(({ blocks }) => blocks.flatMap((block) => block.sentences));
+  const stated = sentences.filter(({ gap }) => gap).map(({ text }) => wording(text));
+  return gaps.filter((gap) => !stated.some((sentence) => sentence.includes(wording(gap))));
 }

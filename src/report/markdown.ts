@@ -1,40 +1,42 @@
 import { bullets, paragraphs } from "../text.ts";
-import { citedSources, markerFinder, referenceDetails } from "./citations.ts";
 import { labelsOf } from "./labels.ts";
-import { showsGaps, signNotes, signsOf, splitAtStop, workingOf } from "./layout.ts";
+import { gapsToList, signNotes, signsOf, splitAtStop, workingOf } from "./layout.ts";
 import { type BlockStyle, blockMarkdown, fenced } from "./markdown-blocks.ts";
 import { methodNotes } from "./notes.ts";
 import { ADDRESS, type Span, spansOf, splitBold } from "./plain.ts";
-import type { Report, ReportSource, Section, Sentence } from "./types.ts";
+import { type Citation, citationFinder, type Reference, raised, referencesOf } from "./references.ts";
+import type { Report, Section, Sentence } from "./types.ts";
 
 /** The only links and markers in the result are those built here, from the sources that were read. */
 export function renderMarkdown(report: Report): string {
   const { labels } = report;
   const style = styleOf(report);
-  const parts = [
+  const gaps = gapsToList(report);
+  const { summary, unread } = methodNotes(report);
+  const text = paragraphs(
     `# ${escapeText(report.title)}`,
     ...report.notices.map((notice) => `*${escapeText(notice)}*`),
     ...report.sections.flatMap((section) => renderSection(section, style, report)),
-    ...renderGaps(report),
+    gaps.length > 0 && `## ${escapeText(labels.gaps)}`,
+    bullets(gaps.map(escapeText)),
     `## ${escapeText(labels.sources)}`,
-    ...citedSources(report).map((source) => renderReference(source, report)),
+    ...referencesOf(report).map(renderReference),
     `## ${escapeText(labels.method)}`,
-    bullets(methodNotes(report).map(escapeText)),
-  ];
-  return `${parts.join("\n\n")}\n`;
+    escapeText(summary),
+    bullets(unread.map(escapeText)),
+  );
+  return `${text}\n`;
 }
 
 function styleOf(report: Report): BlockStyle {
   const labels = labelsOf(report);
-  const markersOf = markerFinder(report);
+  const citationsOf = citationFinder(report);
 
   function citation(sentence: Sentence): string {
     const working = workingOf(sentence, labels);
-    const markers = markersOf(sentence).map((number) => `[${number}]`);
+    const markers = citationsOf(sentence).map(renderMarker).join("").trimEnd();
     const doubt = sentence.verdict === "unchecked" && `*(${escapeText(labels.unchecked)})*`;
-    return [working && `(${escapeText(working)})`, markers.join("") + signsOf(sentence), doubt]
-      .filter(Boolean)
-      .join(" ");
+    return [working && `(${escapeText(working)})`, markers + signsOf(sentence), doubt].filter(Boolean).join(" ");
   }
 
   return {
@@ -65,17 +67,24 @@ function renderSection(section: Section, style: BlockStyle, report: Report): str
   ];
 }
 
-function renderGaps(report: Report): string[] {
-  const { gaps, labels } = report;
-  if (!showsGaps(report)) return [];
-  return [`## ${escapeText(labels.gaps)}`, gaps.length > 0 ? bullets(gaps.map(escapeText)) : escapeText(labels.noGaps)];
+function renderMarker({ number, letters, places }: Citation): string {
+  const names = places.map(({ name }) => escapeText(name)).join(", ");
+  return `[${number}]${raised(letters)}${names && ` (${names}) `}`;
 }
 
-function renderReference(source: ReportSource, { labels }: Report): string {
-  const title = escapeText(source.title);
-  const address = source.url.replace(/[\s()<>[\]\\`"]/g, percentEncoded);
-  const link = source.url.startsWith("upload:") ? title : `[${withEscapedBrackets(title)}](${address})`;
-  return [`[${source.number}] ${link}`, ...referenceDetails(source, labels).map(escapeText)].join(", ");
+function renderReference({ source, link, details, places }: Reference): string {
+  // A file's path would stand here a third time.
+  const isLinkedBelow = source.path && places.some((place) => place.link);
+  return [
+    `[${source.number}] ${linked(source.title, isLinkedBelow ? undefined : link)}`,
+    ...details.map(escapeText),
+    ...places.map((place) => raised(place.letter ?? "") + linked(place.name, place.link)),
+  ].join(", ");
+}
+
+function linked(text: string, link?: string): string {
+  const address = link?.replace(/[\s()<>[\]\\`"]/g, percentEncoded);
+  return address ? `[${withEscapedBrackets(escapeText(text))}](${address})` : escapeText(text);
 }
 
 /** In a link's words, a bracket that is neither escaped nor code would end them. */

@@ -117,7 +117,7 @@ export interface Report {
   /** Every question that was researched, in any round. */
   questions: { text: string; answered: boolean }[];
   disagreements: Disagreement[];
-  /** What was looked for and not found. */
+  /** What was looked for and not found. Those that a `gap` sentence already states are not shown again. */
   gaps: string[];
   removed: RemovedSentence[];
   /** Text from files shaped this report, or one that it follows up, so none of it may go into a web query. */
@@ -127,3 +127,6 @@ export interface Report {
   /** Present when the web was searched. */
   web?: { read: number; cited: number; missed: MissedPage[] };
 }
+
+/** Enough of a report to show its cited text, which a run has before it ends. */
+export type ReportText = Pick<Report, "sections" | "passages" | "sources" | "labels" | "language" | "extracts">;

@@ -4,13 +4,15 @@ import { BUILD_BUDGET, type BuildInput } from "../build/input.ts";
 import type { teamRequest } from "../build/request.ts";
 import type { RunRecord } from "../engine/store/queries.ts";
 import type { Attachment, Budget } from "../engine/types.ts";
-import { ConflictError, UsageError } from "../errors.ts";
+import { UsageError } from "../errors.ts";
 import { chooseModel } from "../models/choice.ts";
 import { DEFAULT_BUDGETS, type ResearchInput, researchRequest, UPLOADS_PREFIX } from "../research/input.ts";
 import type { Settings } from "../settings.ts";
 import { resolveDocPaths } from "../sources/local/paths.ts";
 import { resolveProviders } from "../sources/web/choice.ts";
+import { inheritedCaps, lowerCaps } from "./caps.ts";
 import { requireConsent } from "./consent.ts";
+import { followedInput, inheritedUploads, type ReadAttachment, withInheritedOptions } from "./follow-up.ts";
 import { parse } from "./validation.ts";
 
 export interface Limits {
@@ -23,8 +25,12 @@ export interface ResearchRequest extends z.input<typeof researchRequest>, Limits
   /** Files and folders. Without `search`, these and `uploads` are the only sources. */
   docs?: string[];
   uploads?: { name: string; content: Uint8Array }[];
-  /** Comma-separated providers, or `web`. */
+  /** In a follow-up, the names of its run's uploads to read again. Default: all. */
+  keepUploads?: string[];
+  /** Comma-separated providers, or `web`. In a follow-up, `none` turns the web off. */
   search?: string;
+  /** Lowers the caps, wherever they came from, and never raises one. */
+  ceiling?: Partial<Budget>;
 }
 
 export interface BuildRequest extends Partial<z.input<typeof teamRequest>>, Limits {
@@ -55,11 +61,17 @@ export async function prepareResearch(
   request: ResearchRequest,
   settings: Settings,
   find: FindRun,
+  read: ReadAttachment,
 ): Promise<PreparedRun> {
-  const asked = parse(researchRequest, request);
-  const earlier = asked.followUp ? finishedResearch(await find(asked.followUp)) : undefined;
+  const own = parse(researchRequest, request);
+  const followed = own.followUp ? await find(own.followUp) : undefined;
+  const earlier = followed && followedInput(followed);
+  const asked = earlier ? parse(researchRequest, withInheritedOptions(request, earlier)) : own;
   const docs = resolveDocPaths(request.docs ?? earlier?.docs ?? []);
-  const uploads = checkedUploads(request.uploads ?? []);
+  const kept = followed ? await inheritedUploads(followed, request, read) : [];
+  const uploads = checkedUploads([...kept, ...(request.uploads ?? [])]);
+  const defaults = DEFAULT_BUDGETS[asked.depth];
+  const caps = earlier ? inheritedCaps(followed.caps, DEFAULT_BUDGETS[earlier.depth], defaults) : defaults;
   const hasFiles = docs.length > 0 || uploads.length > 0;
   const model = chooseModel(settings, request.model);
   // An earlier run's evidence may hold local text, at any remove.
@@ -68,6 +80,7 @@ export async function prepareResearch(
   const arrangement = { synthesizer: writersChoice(settings) };
   const input: ResearchInput = {
     ...asked,
+    followUp: followed?.id,
     model,
     docs,
     providers,
@@ -78,7 +91,7 @@ export async function prepareResearch(
     kind: "research",
     title: asked.topic,
     input,
-    caps: withCaps(DEFAULT_BUDGETS[asked.depth], request.budget),
+    caps: lowerCaps(withCaps(caps, request.budget), request.ceiling),
     attachments: uploads.map(({ name, content }) => ({
       name: UPLOADS_PREFIX + name,
       mediaType: "application/octet-stream",
@@ -115,6 +128,7 @@ export function withCaps(defaults: Budget, budget: Partial<Budget> = {}): Budget
 
 /** Documents without `search` mean documents only, whatever the settings say. A follow-up keeps its run's choice. */
 function providersFor(request: ResearchRequest, earlier: ResearchInput | undefined, settings: Settings): string[] {
+  if (earlier && request.search === "none") return [];
   if (request.search !== undefined) return resolveProviders(settings, request.search);
   if (request.docs?.length || request.uploads?.length) return [];
   return earlier?.providers ?? resolveProviders(settings);
@@ -124,13 +138,6 @@ function providersFor(request: ResearchRequest, earlier: ResearchInput | undefin
 function writersChoice({ CONDUCTOR_WRITERS: choice = "auto" }: Settings): boolean | undefined {
   if (!["auto", "one", "team"].includes(choice)) throw new UsageError("CONDUCTOR_WRITERS must be auto, one or team.");
   return choice === "auto" ? undefined : choice === "team";
-}
-
-function finishedResearch(run: RunRecord): ResearchInput {
-  if (run.kind !== "research" || run.status !== "complete") {
-    throw new ConflictError(`A follow-up needs a complete research run. ${run.id} is a ${run.status} ${run.kind} run.`);
-  }
-  return run.input as ResearchInput;
 }
 
 function checkedUploads<Upload extends { name: string }>(uploads: Upload[]): Upload[] {

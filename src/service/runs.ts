@@ -74,7 +74,7 @@ export function runService(context: Context) {
     settings,
     start: (run: PreparedRun, options?: StartOptions) => start(() => run, options),
     research: (request: ResearchRequest, options?: StartOptions) =>
-      start(() => prepareResearch(request, settings(), find), options),
+      start(() => prepareResearch(request, settings(), find, attachment), options),
     build,
     verify: (request: VerifyFileRequest, options?: StartOptions) =>
       start(() => prepareVerify(request, settings()), options),

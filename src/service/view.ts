@@ -1,7 +1,16 @@
 import type { RunRecord } from "../engine/store/queries.ts";
 import type { Budget, Cap, Question, RunStatus, Usage } from "../engine/types.ts";
 import type { ModelChoice } from "../models/choice.ts";
-import type { Verdict } from "../report/types.ts";
+import type { Basis, Verdict } from "../report/types.ts";
+import type { Depth, ResearchInput } from "../research/input.ts";
+
+/** What a research run was given, and so what its follow-up inherits. */
+export interface RunInputs {
+  depth: Depth;
+  docs: string[];
+  uploads: string[];
+  web: boolean;
+}
 
 /** A run as every face shows it. */
 export interface RunView {
@@ -25,8 +34,17 @@ export interface RunView {
   /** What counts against the budget: `usage`, plus calls in flight or lost in a crash, and working time. */
   spent: Budget;
   sources: { id: string | number; title: string; url: string }[];
-  claims: { text: string; verdict: Verdict; evidence: { source_id: string | number; quote: string }[] }[];
+  claims: {
+    text: string;
+    verdict: Verdict;
+    basis?: Basis;
+    formula?: string;
+    evidence: { source_id: string | number; quote: string; location?: string }[];
+  }[];
   metadata: Record<string, unknown>;
+  /** The run that it follows up. */
+  follow_up?: string | null;
+  inputs?: RunInputs;
   branch?: string | null;
   pull_request?: string;
   turns?: { team: string; reason: string }[];
@@ -63,7 +81,12 @@ export function viewOf(run: RunRecord): RunView {
     sources: [],
     claims: [],
     metadata: run.metadata,
+    ...(run.kind === "research" && researchFields(run.input as ResearchInput)),
     ...(isBuild(run) && { branch: null, turns: [] }),
     ...run.fields,
   };
+}
+
+function researchFields({ followUp, depth, docs = [], uploads = [], providers = [] }: ResearchInput) {
+  return { follow_up: followUp ?? null, inputs: { depth, docs, uploads, web: providers.length > 0 } };
 }

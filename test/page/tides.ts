@@ -83,10 +83,10 @@ export function tidesScript(overrides = {}) {
 }
 
 /** A server for these files. With no script, it has no model. */
-export async function serve(script, files = PAPERS) {
+export async function serve(script, files = PAPERS, flags = []) {
   const model = script && (await startModelServer(script));
   const env = { CONDUCTOR_HOME: tempFolder(), CONDUCTOR_MODEL_PRICE: "3,15", CONDUCTOR_WRITERS: "team", ...model?.env };
-  const args = ["--docs", tempFolder(files)];
+  const args = ["--docs", tempFolder(files), ...flags];
   return { model, env, args, server: await startServe(args, env) };
 }
 

@@ -11,9 +11,9 @@ import { plainText } from "../../src/report/plain.ts";
 
 const SOURCES = [
   { id: "a", url: "https://real.test/a_(b)", title: "Alpha", date: "2024-05", reason: "" },
-  { id: "b", url: "file:///papers/beta%20two.pdf", title: "Beta", retracted: true, reason: "" },
+  { id: "b", url: "file:///papers/beta%20two.pdf", title: "Beta", path: "beta two.pdf", retracted: true, reason: "" },
 ];
-const LINKS = ["https://real.test/a_%28b%29", "file:///papers/beta%20two.pdf"];
+const LINKS = ["https://real.test/a_%28b%29", "beta%20two.pdf#page=3", "beta%20two.pdf#page=7"];
 const PASSAGES = [
   { id: "P1", sourceId: "a", text: "One." },
   { id: "P2", sourceId: "b", text: "Two.", page: 7 },
@@ -31,9 +31,32 @@ const rendered = (text) => renderMarkdown(reportOf(draftOf(text).sections)).repl
 describe("citations", () => {
   test("are numbered by first use, and references give the place, pages and date", () => {
     const markdown = rendered("First [P2]. Second. [P1, P3] Third [p2][P3].");
-    expect(markdown).toContain("First [1]. Second [1][2]. Third [1].");
-    expect(markdown).toContain(`[1] [Beta](${LINKS[1]}), beta two.pdf, p. 3, 7, Retracted`);
+    expect(markdown).toContain("First [1] (p. 7). Second [1] (p. 3) [2]. Third [1] (p. 3, p. 7).");
+    expect(markdown).toContain(`[1] Beta, beta two.pdf, Retracted, [p. 3](${LINKS[1]}), [p. 7](${LINKS[2]})`);
+    expect(markdown).not.toContain("/papers");
     expect(markdown).toContain(`[2] [Alpha](${LINKS[0]}), real.test, 2024-05`);
+  });
+
+  test("tell apart the sections of one source, and two files of one name", () => {
+    const lease = (year) => ({
+      id: year,
+      url: `file:///srv/${year}/lease.md`,
+      path: `${year}/lease.md`,
+      title: "Lease",
+    });
+    const sources = [lease("2023"), lease("2024")];
+    const passages = [
+      { id: "P1", sourceId: "2023", text: "", location: "§ Rent", anchor: "rent" },
+      { id: "P2", sourceId: "2023", text: "", location: "§ Term" },
+      { id: "P3", sourceId: "2024", text: "", location: "§ Rent" },
+    ];
+    const markdown = renderMarkdown(
+      reportOf(draftOf("Rent rose [P1][P3]. It ends [P2].").sections, { passages, sources }),
+    );
+    expect(markdown).toMatch(/Rent rose \[1\]ᵃ\[2\].* It ends \[1\]ᵇ/);
+    expect(markdown).toContain(
+      "[1] Lease, 2023/lease.md, ᵃ[§ Rent](2023/lease.md#rent), ᵇ§ Term\n\n[2] [Lease](2024/lease.md), 2024/lease.md, § Rent",
+    );
   });
 
   test("stay on the rows of a table and the items of a list", () => {
@@ -41,16 +64,16 @@ describe("citations", () => {
       "| Site | MW | Source |\n|-|-|-|\n| **Nova** | 0.3 | [P1] |\n\n1. Dive [P2].\n2. Drill [P1].",
     );
     expect(markdown).toContain("| Site | MW |\n| --- | --- |\n| **Nova** | 0.3 [1] |");
-    expect(markdown).toContain("1. Dive [2].\n2. Drill [1].");
+    expect(markdown).toContain("1. Dive [2] (p. 7).\n2. Drill [1].");
   });
 
   test("in round brackets count only where there are no others", () => {
-    expect(rendered("Tides turn (P1, P2).")).toContain("Tides turn [1][2].");
-    expect(rendered("The first stage (P1) is slow [P2].")).toContain("The first stage (P1) is slow [1].");
+    expect(rendered("Tides turn (P1, P2).")).toContain("Tides turn [1][2] (p. 7).");
+    expect(rendered("The first stage (P1) is slow [P2].")).toContain("The first stage (P1) is slow [1] (p. 7).");
   });
 
   test("sit before the full stop in Chinese, with no spaces", () => {
-    expect(rendered("潮汐可以预测[P1]。成本仍然很高。【P2】")).toContain("潮汐可以预测[1]。成本仍然很高[2]。");
+    expect(rendered("潮汐可以预测[P1]。成本仍然很高。【P2】")).toContain("潮汐可以预测[1]。成本仍然很高[2] (p. 7)。");
   });
 });
 
@@ -98,6 +121,21 @@ test("steps keep their code, and reasoning and arithmetic are shown as such", ()
       "1. **Dive.** Run this [1]:\n\n   ```sh\n   dive <depth>\n   ```\n\n" +
       "2. Drill‡.\n\n   ```sh\n   drill\n   ```\n\n   Source: [1]\n\n## ",
   );
+});
+
+test("gaps are listed only where the text does not state them", () => {
+  const { sections } = draftOf("Tides turn [P1]. No price is given [not found].");
+  const withGaps = (...gaps) => renderMarkdown(reportOf(sections, { gaps }));
+  expect(withGaps()).not.toContain(ENGLISH_LABELS.gaps);
+  expect(withGaps("No price is given.")).not.toContain(ENGLISH_LABELS.gaps);
+  expect(withGaps("No price is given.", "Who runs it?")).toContain(`${ENGLISH_LABELS.gaps}\n\n- Who runs it?\n\n`);
+});
+
+test("files that could not be read are named from the given folder", () => {
+  const unreadable = [{ url: "file:///papers/old/a%20b.pdf", reason: "EACCES, open '/papers/old/a b.pdf'" }];
+  const files = { found: 2, read: 1, cited: 1, skipped: 0, scanned: [], unreadable };
+  const markdown = renderMarkdown(reportOf(draftOf("Tides turn [P2].").sections, { files }));
+  expect(markdown).toContain("- Could not read old/a b.pdf: EACCES, open 'a b.pdf'");
 });
 
 test("a draft that was cut off ends at its last full sentence", () => {
@@ -209,7 +247,7 @@ describe("whatever a model or a page writes", () => {
   test("nor do extracts and the titles of sources", () => {
     fc.assert(
       fc.property(hostile, hostile, (text, title) => {
-        const passages = [{ id: "P1", sourceId: "a", text }];
+        const passages = [{ id: "P1", sourceId: "a", text, heading: title, location: title }];
         const sources = [{ ...SOURCES[0], title }];
         expectInert(reportOf(extractSections(passages, sources, "tide"), { passages, sources, extracts: "no-model" }));
       }),

@@ -13,7 +13,8 @@ describe("with no model", () => {
     expect(run.markdown).toContain(`## Rotors\n\n${ROTORS}`);
     expect(run.markdown).toContain("word for word");
     expect(run.markdown).toContain("add a model: `conductor setup`");
-    expect(run.markdown).toContain(`[1] [Rotors](file://${folder}/rotors.md), rotors.md`);
+    expect(run.markdown).toContain("[1] [Rotors](rotors.md), rotors.md");
+    expect(run.markdown).not.toContain(folder);
     expect(run.markdown).toContain(`Files: 4 found, 3 read, ${run.fields.sources.length} cited.`);
     expect(run.markdown).toContain("Could not read broken.pdf: ");
     expect([...web.queries, ...web.fetched]).toEqual([]);

@@ -69,7 +69,6 @@ describe("a written report", () => {
       "# A scripted report",
       "## First theme",
       "## Second theme",
-      "## What was not found",
       "## Sources",
       "## About this report",
     ]);

@@ -79,3 +79,9 @@ test("Chinese sentences and markers", async () => {
     ["鱼能通过。", B],
   ]);
 });
+
+test("the places and signs after Conductor's own markers are no part of a claim", async () => {
+  const markdown = `Seals swim [1]ᵃ†. Fish pass [1]ᵃᵇ[2] (p. 3 OCR, p. 57)‡.\n\n## Sources\n
+[1] [A](${A}), ᵃ[§ One](${A}#one), ᵇ§ Two\n\n[2] B, [p. 57](${B}#page=57)\n\n## About this report\n\nResearched.`;
+  expect(await claims(markdown)).toEqual(BOTH);
+});

@@ -1,7 +1,9 @@
 import { EventSourceParserStream } from "eventsource-parser/stream";
 import { useEffect, useRef, useState, useSyncExternalStore } from "react";
 import type { RunEvent } from "../../src/engine/types.ts";
+import type { RankedSource, Section } from "../../src/report/types.ts";
 import type { RunView } from "../../src/service/view.ts";
+import type { Passage } from "../../src/sources/types.ts";
 import { request } from "./client.ts";
 
 const RECONNECT_MS = 1000;
@@ -77,10 +79,12 @@ interface EventData {
   message: { text: string };
   plan: { questions: string[] };
   round: { round: number; questions: string[] };
-  source: { id: string; title: string; url: string; reason: string; question: string };
+  source: { id: string; title: string; url: string; path?: string; reason: string; question: string };
   missed: { url: string; reason: string };
   finding: { question: string; outcome: "answered" | "partly" | "ranked" | "nothing" };
   outline: { headings: string[] };
+  section: { position: number; title?: string; section: Section; passages: Passage[]; sources: RankedSource[] };
+  "agent.tool": { agent: string; tool: string; subject: string; question?: string };
   turn: { team: string; reason: string; rework: boolean };
   document: {
     kind: string;

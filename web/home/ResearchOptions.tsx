@@ -55,25 +55,29 @@ export function Uploads({ choices: { files }, change }: OptionsProps) {
   );
 }
 
-export function ResearchOptions({ offer, choices, change }: OptionsProps) {
-  const { docs, files, reviewPlan } = choices;
+export function FolderChoices({ folders, choices: { docs }, change }: OptionsProps & { folders: string[] }) {
   const toggle = (path: string) => (docs.includes(path) ? docs.filter((other) => other !== path) : [...docs, path]);
+  return folders.map((path) => (
+    <label className="check" key={path} title={path}>
+      <input
+        type="checkbox"
+        checked={docs.includes(path)}
+        // To the API, no folder at all means the default ones.
+        disabled={docs.length === 1 && docs.includes(path)}
+        onChange={() => change({ docs: toggle(path) })}
+      />
+      {baseName(path)}
+    </label>
+  ));
+}
+
+export function ResearchOptions({ offer, choices, change }: OptionsProps) {
+  const { files, reviewPlan } = choices;
   return (
     <>
       <fieldset>
         <legend>Search in</legend>
-        {offer.docs.map((path) => (
-          <label className="check" key={path} title={path}>
-            <input
-              type="checkbox"
-              checked={docs.includes(path)}
-              // To the API, no folder at all means every folder.
-              disabled={docs.length === 1 && docs.includes(path)}
-              onChange={() => change({ docs: toggle(path) })}
-            />
-            {baseName(path)}
-          </label>
-        ))}
+        <FolderChoices offer={offer} choices={choices} change={change} folders={offer.docs} />
         <label className="check">
           <input
             type="checkbox"

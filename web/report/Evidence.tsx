@@ -1,11 +1,11 @@
 import { useEffect, useRef } from "react";
-import { referenceDetails, sourceFinder } from "../../src/report/citations.ts";
+import { sourceFinder } from "../../src/report/citations.ts";
 import { highlight } from "../../src/report/highlight.ts";
-import type { Labels } from "../../src/report/labels.ts";
-import type { Report, ReportSource } from "../../src/report/types.ts";
+import { workingOf } from "../../src/report/layout.ts";
+import { type Reference, referenceTo } from "../../src/report/references.ts";
 import { Badge } from "../ui/Badge.tsx";
 import { each, Outside, Words } from "../ui/text.tsx";
-import type { Claim } from "./claims.ts";
+import type { Claim, Reading } from "./reading.ts";
 
 const MEANINGS = {
   supported: "The highlighted words bear it out.",
@@ -13,18 +13,18 @@ const MEANINGS = {
   unsupported: "The passage does not bear it out.",
 };
 
-interface EvidenceProps {
-  report: Report;
-  claim: Claim;
-  total: number;
-  /** Without a number, closes the panel. */
-  show(number?: number): void;
-}
+const SUPPORTED_BY_BASIS = {
+  source: MEANINGS.supported,
+  computed: "It was worked out again from the highlighted figures.",
+  reasoned: "This is reasoning. It was judged to follow from the cited facts, and no source says it.",
+};
 
 /** The passages behind one claim, beside the text so that the two can be compared. */
-export function Evidence({ report, claim, total, show }: EvidenceProps) {
+export function Evidence({ claim, reading }: { claim: Claim; reading: Reading }) {
+  const { report, labels, show } = reading;
+  const total = reading.claims.size;
   const panel = useRef<HTMLElement>(null);
-  const { number, verdict = "unchecked" } = claim;
+  const { number, verdict = "unchecked", basis = "source" } = claim;
   const sourceOf = sourceFinder(report);
 
   useEffect(() => {
@@ -77,12 +77,15 @@ export function Evidence({ report, claim, total, show }: EvidenceProps) {
           Close
         </button>
       </div>
-      <p className="said" dir="auto" lang={report.language}>
-        <Words text={claim.text} />
-      </p>
-      <p className="facts">
-        {claim.verdict ? MEANINGS[verdict] : "This sums up the passages, and was not checked against them."}
-      </p>
+      {claim.code ? (
+        <pre className="said">{claim.text}</pre>
+      ) : (
+        <p className="said" dir="auto" lang={report.language}>
+          <Words text={claim.text} />
+        </p>
+      )}
+      {claim.formula && <p className="working">{workingOf(claim, labels)}</p>}
+      <p className="facts">{verdict === "supported" ? SUPPORTED_BY_BASIS[basis] : MEANINGS[verdict]}</p>
       {claim.passageIds.map((id) => {
         const source = sourceOf(id);
         const passage = report.passages.find((candidate) => candidate.id === id);
@@ -92,8 +95,9 @@ export function Evidence({ report, claim, total, show }: EvidenceProps) {
           <figure key={id}>
             <figcaption>
               <span className="number">{source.number}</span>
-              <Reference source={{ ...source, pages: passage.page ? [passage.page] : [] }} labels={report.labels} />
+              <SourceLine reference={referenceTo(source, [passage], labels)} />
             </figcaption>
+            {passage.ocr && <p className="doubt">{labels.ocr}</p>}
             <blockquote dir="auto">
               {each(highlight(passage.text, quotes), ({ text, quoted }) => (quoted ? <mark>{text}</mark> : text))}
             </blockquote>
@@ -104,12 +108,19 @@ export function Evidence({ report, claim, total, show }: EvidenceProps) {
   );
 }
 
-export function Reference({ source, labels }: { source: ReportSource; labels: Labels }) {
+export function SourceLine({ reference: { source, link, details, places } }: { reference: Reference }) {
   return (
     <span>
-      <Outside url={source.url}>{source.title}</Outside>{" "}
+      <Outside url={link}>{source.title}</Outside>{" "}
       <span className={source.retracted ? "facts bad" : "facts"} title={source.reason}>
-        {referenceDetails(source, labels).join(" · ")}
+        {details.join(" · ")}
+        {each(places, (place, index) => (
+          <>
+            {(index > 0 || details.length > 0) && " · "}
+            {place.letter && <sup>{place.letter}</sup>}
+            <Outside url={place.link}>{place.name}</Outside>
+          </>
+        ))}
       </span>
     </span>
   );

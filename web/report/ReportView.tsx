@@ -1,25 +1,24 @@
-import { useMemo } from "react";
 import { Link } from "wouter";
 import { citedSources, countVerdicts } from "../../src/report/citations.ts";
+import { gapsToList } from "../../src/report/layout.ts";
 import { REPORT_ATTACHMENT, type Report } from "../../src/report/types.ts";
 import { filePath } from "../api/client.ts";
 import { FIXED, useApi } from "../api/hooks.ts";
 import { useRun } from "../run/context.ts";
 import { Exports } from "../run/files.tsx";
-import { NextRun } from "../run/Reply.tsx";
 import { Warnings } from "../run/RunHeader.tsx";
-import { useParam } from "../ui/hooks.ts";
 import { Empty, Pending } from "../ui/states.tsx";
 import { Article } from "./Article.tsx";
-import { numberClaims } from "./claims.ts";
 import { Evidence } from "./Evidence.tsx";
+import { FollowUp } from "./FollowUp.tsx";
+import { useReading } from "./reading.ts";
 
 export function ReportView() {
   const { run } = useRun();
   // A larger budget writes the report again, so the time is part of what is asked for.
   const path = `${filePath(run.id, REPORT_ATTACHMENT)}?completed=${run.completed_at}`;
-  const { data: report, error } = useApi<Report>(run.status === "complete" ? path : null, FIXED);
-  if (run.status !== "complete") {
+  const { data: report, error } = useApi<Report>(run.final_report ? path : null, FIXED);
+  if (!run.final_report) {
     return (
       <Empty title="There is no report yet">
         <Link href={`/runs/${run.id}/progress`}>See how far the research has come</Link>
@@ -31,24 +30,21 @@ export function ReportView() {
 
 function Reader({ report }: { report: Report }) {
   const { run } = useRun();
-  const claims = useMemo(() => numberClaims(report), [report]);
-  const [chosen, choose] = useParam("claim");
-  const open = [...claims.values()][Number(chosen) - 1];
-  const show = (number?: number) => choose(number ? `${number}` : "");
+  const reading = useReading(report, report.disagreements);
   return (
     <div className="columns reader">
       <div className="stack roomy">
-        <Article report={report} claims={claims} open={open} show={show} />
+        {run.status !== "complete" && (
+          <p className="notice">
+            This report was written before the run was resumed. It stays until a new one is ready.
+          </p>
+        )}
+        <Article report={report} reading={reading} />
         <Warnings />
-        <NextRun
-          label="Ask a follow-up"
-          hint="It starts from this report’s evidence"
-          button="Research it"
-          request={(topic) => ({ topic, follow_up: run.id })}
-        />
+        {run.inputs && <FollowUp inputs={run.inputs} />}
       </div>
       <div className="side">
-        {open && <Evidence claim={open} total={claims.size} report={report} show={show} />}
+        {reading.open && <Evidence claim={reading.open} reading={reading} />}
         <div className="stack roomy glance">
           <Glance report={report} />
           <Exports formats={["pdf", "docx", "html", "md", "json"]} />
@@ -69,7 +65,7 @@ function Glance({ report }: { report: Report }) {
     { name: "Claims unchecked", count: countVerdicts(report, "unchecked"), at: "method", tone: "warn" },
     { name: "Claims removed", count: report.removed.length, at: "method" },
     { name: "Disagreements", count: report.disagreements.length, at: "disagreements", tone: "warn" },
-    { name: "Gaps", count: report.gaps.length, at: "gaps", tone: "warn" },
+    { name: "Gaps", count: gapsToList(report).length, at: "gaps", tone: "warn" },
     { name: "Sources cited", count: citedSources(report).length, at: "sources" },
   ];
   return (

@@ -1,14 +1,20 @@
+import { useMemo } from "react";
 import { Link } from "wouter";
-import { placeOf } from "../../src/report/citations.ts";
+import { originOf } from "../../src/report/citations.ts";
 import { plural } from "../../src/text.ts";
 import { type DataOf, dataOf } from "../api/events.ts";
+import { Evidence } from "../report/Evidence.tsx";
+import { useReading } from "../report/reading.ts";
+import { SectionView } from "../report/SectionView.tsx";
 import { useRun } from "../run/context.ts";
 import { OpenQuestion } from "../run/OpenQuestion.tsx";
 import { Warnings } from "../run/RunHeader.tsx";
 import { Spend } from "../run/Spend.tsx";
 import { Badge } from "../ui/Badge.tsx";
 import { Empty } from "../ui/states.tsx";
-import { Bullets, Outside } from "../ui/text.tsx";
+import { Bullets, each, Outside, Words } from "../ui/text.tsx";
+import { Activity } from "./Activity.tsx";
+import { checkedSections } from "./checked-sections.ts";
 import { Graph } from "./Graph.tsx";
 
 /** With files and the web, two researchers take each question. The better outcome is the question's. */
@@ -21,6 +27,10 @@ export function Progress() {
   const findings = dataOf(events, "finding");
   const missed = dataOf(events, "missed");
   const outline = dataOf(events, "outline").at(-1);
+  const calls = dataOf(events, "agent.tool");
+  const checked = useMemo(() => checkedSections(events), [events]);
+  const reading = useReading(checked);
+  const isWriting = run.status !== "complete" && checked.sections.length > 0;
   const outcomeOf = (question: string) =>
     OUTCOMES.find((outcome) => findings.some((it) => it.question === question && it.outcome === outcome)) ??
     (run.status === "running" ? "searching" : "open");
@@ -31,8 +41,24 @@ export function Progress() {
         <OpenQuestion />
         {run.final_report && (
           <p className="notice good">
-            The report is ready. <Link href={`/runs/${run.id}/report`}>Read it</Link>
+            {run.status === "complete" ? "The report is ready." : "The earlier report is kept."}{" "}
+            <Link href={`/runs/${run.id}/report`}>Read it</Link>
           </p>
+        )}
+        {isWriting && (
+          <article className="report" aria-labelledby="checked" dir="auto">
+            <h2 className="label" id="checked">
+              Checked so far
+            </h2>
+            {checked.title && (
+              <p className="title">
+                <Words text={checked.title} />
+              </p>
+            )}
+            {each(checked.sections, (section) => (
+              <SectionView section={section} reading={reading} />
+            ))}
+          </article>
         )}
         {!run.research_plan && !run.question && (
           <Empty title="No questions yet">The planner first turns your topic into questions. They appear here.</Empty>
@@ -49,6 +75,10 @@ export function Progress() {
                       <h3 dir="auto">{question}</h3>
                       <Badge state={outcomeOf(question)} />
                     </div>
+                    <Activity
+                      calls={calls.filter((call) => call.question === question)}
+                      working={outcomeOf(question) === "searching"}
+                    />
                     <Sources sources={sources.filter((source) => source.question === question)} />
                   </li>
                 ))}
@@ -70,6 +100,7 @@ export function Progress() {
         <Warnings />
       </div>
       <div className="side stack roomy">
+        {isWriting && reading.open && <Evidence claim={reading.open} reading={reading} />}
         <section>
           <h2 className="label">The workflow</h2>
           <Graph />
@@ -85,11 +116,11 @@ function Sources({ sources }: { sources: DataOf<"source">[] }) {
   if (distinct.size === 0) return null;
   return (
     <ul className="found">
-      {[...distinct.values()].map(({ id, title, url, reason }) => (
+      {[...distinct.values()].map(({ id, title, url, path, reason }) => (
         <li key={id}>
           <Outside url={url}>{title}</Outside>{" "}
           <span className="facts" title={reason}>
-            {placeOf(url)}
+            {originOf({ url, path })}
           </span>
         </li>
       ))}

@@ -33,7 +33,10 @@ export function Reply({ label, hint, button, send }: ReplyProps) {
 }
 
 /** Starts a run that builds on this one, and goes to it. */
-export function NextRun({ request, ...words }: Omit<ReplyProps, "send"> & { request(text: string): object }) {
+export function NextRun({
+  request,
+  ...words
+}: Omit<ReplyProps, "send"> & { request(text: string): object | Promise<object> }) {
   const [, navigate] = useLocation();
-  return <Reply {...words} send={async (text) => navigate(await startRun(request(text)))} />;
+  return <Reply {...words} send={async (text) => navigate(await startRun(await request(text)))} />;
 }

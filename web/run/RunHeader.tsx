@@ -23,6 +23,7 @@ export function RunHeader() {
           {titled(run.kind)} · {ago(run.created_at)}
           <span className="model"> · {run.model ?? "no model"}</span>
         </span>
+        {run.follow_up && <Link href={`/runs/${run.follow_up}`}>Follows up an earlier report</Link>}
       </p>
       <h1 dir="auto" title={run.topic} className={title.length > LONG_TOPIC ? "long" : undefined}>
         <Words text={title} />

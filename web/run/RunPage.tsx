@@ -16,7 +16,7 @@ import { Timeline } from "../timeline/Timeline.tsx";
 import { titled } from "../ui/format.ts";
 import { useTitle } from "../ui/hooks.ts";
 import { Empty, Pending } from "../ui/states.tsx";
-import { RunContext } from "./context.ts";
+import { isLive, RunContext } from "./context.ts";
 import { PlainResult } from "./PlainResult.tsx";
 import { RunHeader, RunNotices } from "./RunHeader.tsx";
 
@@ -36,7 +36,7 @@ function viewsOf({ kind }: RunView): Record<string, ComponentType> {
 }
 
 function firstView(run: RunView): string {
-  if (run.kind === "research" && run.status !== "complete") return "progress";
+  if (run.kind === "research" && (isLive(run) || !run.final_report)) return "progress";
   if (viewsOf(run).summary && run.final_report && run.completed_at) return "summary";
   return Object.keys(viewsOf(run))[0] ?? "";
 }

@@ -1,16 +1,19 @@
 // Text from models and pages. It only ever becomes React text nodes, never markup.
 import { Lexer, type MarkedToken, type Token } from "marked";
 import { Children, memo, type ReactNode } from "react";
-import { splitCodeSpans } from "../../src/report/plain.ts";
+import { spansOf } from "../../src/report/plain.ts";
 
 /** For a list whose items have no identity and never move, where the position is the right key. */
 export function each<Item>(items: readonly Item[], render: (item: Item, index: number) => ReactNode): ReactNode {
   return Children.toArray(items.map(render));
 }
 
-/** Plain text in which only backticks are markup. */
+/** Plain text in which only code spans and bold are markup. */
 export function Words({ text }: { text: string }) {
-  return each(splitCodeSpans(text), (piece, position) => (position % 2 ? <code>{piece.slice(1, -1)}</code> : piece));
+  return each(spansOf(text), (span) => {
+    const piece = span.code ? <code>{span.text}</code> : span.text;
+    return span.bold ? <strong>{piece}</strong> : piece;
+  });
 }
 
 export function Bullets({ items, ordered = false }: { items: string[]; ordered?: boolean }) {
@@ -27,7 +30,7 @@ export function Bullets({ items, ordered = false }: { items: string[]; ordered?:
 }
 
 /** A link only if the address is on the web. */
-export function Outside({ url, children }: { url: string; children: ReactNode }) {
+export function Outside({ url = "", children }: { url?: string; children: ReactNode }) {
   if (!/^https?:\/\//i.test(url)) return children;
   return (
     <a href={url} target="_blank" rel="noreferrer" title={url}>

@@ -1,12 +1,13 @@
 // A request in OpenAI's shape, as a request for research.
 import { z } from "zod";
 import { UsageError } from "../../errors.ts";
-import { DEFAULT_BUDGETS, type Depth } from "../../research/input.ts";
+import type { Depth } from "../../research/input.ts";
 import { budgetSchema, type ResearchRequest } from "../../service/requests.ts";
+import type { RunService } from "../../service/runs.ts";
 import { describeIssues } from "../../service/validation.ts";
 import type { Settings } from "../../settings.ts";
 import { base64File } from "../schemas.ts";
-import type { Scope } from "../scope.ts";
+import { type Scope, sourcesWithin } from "../scope.ts";
 import { runIdOf } from "./response.ts";
 
 const DEPTHS = { conductor: "standard", "conductor-quick": "quick", "conductor-deep": "deep" } satisfies Record<
@@ -89,26 +90,29 @@ export function parseBody(json: unknown): CreateBody {
   throw new BadParameter(describeIssues(error), error.issues[0]?.path.join(".") || null);
 }
 
-export function researchRequestOf(body: CreateBody, scope: Scope, settings: Settings): ResearchRequest {
+export async function researchRequestOf(body: CreateBody, scope: Scope, service: RunService): Promise<ResearchRequest> {
   const uploads = body.input
     .flatMap(({ content }) => content.filter((part) => part.type === "input_file"))
     .map(({ filename, file_data }) => ({ name: filename, content: Buffer.from(file_data, "base64") }));
   if (uploads.length > MOST_FILES) throw new BadParameter(`Send at most ${MOST_FILES} files.`, "input");
+  const followUp = body.previous_response_id ? runIdOf(body.previous_response_id) : undefined;
+  const earlier = followUp ? (await service.get(followUp)).inputs : undefined;
+  const search = searchOf(body, scope, service.settings(), uploads.length > 0);
+  // A follow-up keeps its run's choice about the web, unless it names tools or brings files.
+  const chooses = Boolean(body.tools?.length) || uploads.length > 0;
+  const sources = earlier
+    ? await sourcesWithin(scope, { search: chooses ? (search ?? "none") : undefined }, earlier)
+    : { docs: scope.docs, search };
   return {
     topic: topicOf(body),
     depth: DEPTHS[body.model],
-    followUp: body.previous_response_id ? runIdOf(body.previous_response_id) : undefined,
-    docs: scope.docs,
+    followUp,
+    ...sources,
     uploads,
-    search: searchOf(body, scope, settings, uploads.length > 0),
-    budget: budgetOf(body),
+    budget: body.budget,
+    // A run's cap counts the tokens that it reads too, so its output stays within the limit.
+    ceiling: { tokens: body.max_output_tokens || undefined },
   };
-}
-
-/** A run's cap counts the tokens that it reads too, so its output stays within the limit. The limit never raises a cap. */
-function budgetOf({ model, budget, max_output_tokens: limit }: CreateBody): ResearchRequest["budget"] {
-  if (!limit) return budget;
-  return { ...budget, tokens: Math.min(limit, budget?.tokens ?? DEFAULT_BUDGETS[DEPTHS[model]].tokens) };
 }
 
 /** The conversation comes first, since it holds the question, and then the instructions. */

@@ -105,15 +105,18 @@ export function reportItem({ id, status, final_report: text, sources }: RunView)
   return { id: `msg_${id}`, type: "message", role: "assistant", status: "completed", content: [part] };
 }
 
-/** Brackets in a report's own words are escaped. These are its markers, less the list of sources and its links. */
-const MARKER = /(?<!^)\[(\d+)\](?!\()/gm;
+/**
+ * A report's markers, less the list of sources and its links. Brackets in its own words are escaped or in code, which
+ * is matched only to be passed over.
+ */
+const MARKER = /\\.|(`+)(?!`)[\s\S]*?(?<!`)\1(?!`)|(?<!^)\[(\d+)\](?!\()/gm;
 
 /** Offsets count code points, as OpenAI's do, so an emoji is one and not JavaScript's two. */
 function citationsIn(text: string, sources: RunView["sources"]): Citation[] {
   const citations: Citation[] = [];
   let counted = 0;
   let start_index = 0;
-  for (const { 0: marker, 1: number, index } of text.matchAll(MARKER)) {
+  for (const { 0: marker, 2: number, index } of text.matchAll(MARKER)) {
     start_index += [...text.slice(counted, index)].length;
     counted = index;
     const source = sources[Number(number) - 1];

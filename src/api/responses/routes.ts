@@ -44,7 +44,7 @@ async function create(context: Context, scope: Scope, log: Log): Promise<Respons
   const { model, previous_response_id = null } = body;
   const echo: Echo = { model, previous_response_id, background: body.background ?? false };
   const key = context.req.header("idempotency-key");
-  const run = await service.research(researchRequestOf(body, scope, service.settings()), {
+  const run = await service.research(await researchRequestOf(body, scope, service), {
     elsewhere: !scope.worker,
     metadata: { ...body.metadata, [ECHO_KEY]: echo },
     idempotency: key ? { key, request: json } : undefined,

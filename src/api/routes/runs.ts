@@ -144,8 +144,8 @@ async function start(
     const earlier = request.from ? ((await service.input(request.from)) as { repo?: string }) : undefined;
     return service.build({ ...request, repo: await repoWithin(scope, request.repo ?? earlier?.repo) }, options);
   }
-  const { review_plan: reviewPlan, follow_up: followUp, date_range: dateRange } = request;
+  const { review_plan: reviewPlan, follow_up: followUp, keep_uploads: keepUploads, date_range: dateRange } = request;
   const uploads = request.uploads?.map(({ name, content }) => ({ name, content: Buffer.from(content, "base64") }));
-  const sources = await sourcesWithin(scope, request);
-  return service.research({ ...request, ...sources, reviewPlan, followUp, dateRange, uploads }, options);
+  const sources = await sourcesWithin(scope, request, followUp ? (await service.get(followUp)).inputs : undefined);
+  return service.research({ ...request, ...sources, reviewPlan, followUp, dateRange, uploads, keepUploads }, options);
 }

@@ -6,7 +6,7 @@ import { withRun } from "../session.ts";
 interface ResearchFlags extends RunFlags {
   docs?: string[];
   search?: string;
-  depth: Depth;
+  depth?: Depth;
   words?: number;
   language?: string;
   audience?: string;
@@ -26,14 +26,14 @@ export function addResearchCommand(program: Command): void {
     .option("--docs <path>", "a file or folder to read; repeatable. Without --search, nothing else is used", collect)
     .option("--search <list>", "web, or any of searxng, tavily, brave, duckduckgo, wikipedia, arxiv, openalex")
     .addOption(
-      new Option("--depth <depth>", "how far to go").choices(["quick", "standard", "deep"]).default("standard"),
+      new Option("--depth <depth>", "how far to go (default: standard)").choices(["quick", "standard", "deep"]),
     )
     .option("-o, --output <file>", "write the report as .md, .json, .html, .docx or .pdf")
     .option("--words <count>", "the length to aim for", wholeNumber(50, 10_000))
     .option("--language <name>", "the report's language (default: the topic's)")
     .option("--audience <text>", "who will read it")
     .option("--review-plan", "approve or edit the questions before any search")
-    .option("--follow-up <id>", "build on the evidence of a finished run")
+    .option("--follow-up <id>", "ask more, or revise a finished run's report, with its sources, depth and budget")
     .option("--since <date>", "only web sources from this day on, as YYYY-MM-DD")
     .option("--until <date>", "only web sources up to this day")
     .option("--prefer <domain>", "rank this site higher; repeatable", collect)

@@ -33,7 +33,7 @@ export function separateReferences({ blocks: whole, links }: Outline, isOwn: boo
     if (block.type === "heading" || HEADING.test(text)) inList = HEADING.test(text);
     const marker = LEADING_MARKER.exec(text) ?? (inList ? LEADING_NUMBER.exec(text) : null);
     const entry = text.slice(marker?.[0].length);
-    const addresses = (isOwn && ownFileIn(entry)) || addressesIn(entry, links);
+    const addresses = (isOwn && ownSourceIn(entry, links)) || addressesIn(entry, links);
     const ids = block.type === "heading" ? [] : block.ids.filter((id) => targets.has(id));
     const isNote = ids.length > 0 && (block.type === "item" || addresses.length > 0);
     const number = marker?.[1] ?? (inList || isNote || closingList.has(block) ? block.number : undefined);
@@ -69,8 +69,11 @@ function closingListOf(blocks: TextBlock[], links: string[]): Set<TextBlock> {
   return new Set(hasMarkers && list.some(({ text }) => addressesIn(text, links).length > 0) ? list : []);
 }
 
-function ownFileIn(entry: string): string[] | undefined {
-  const name = entry.includes(LINK_START) ? undefined : entry.split(", ").findLast((field) => ENDS_AS_FILE.test(field));
+/** All the links of one reference lead into one source. */
+function ownSourceIn(entry: string, links: string[]): string[] | undefined {
+  const name = entry.includes(LINK_START)
+    ? addressesIn(entry, links)[0]?.replace(/#.*/, "")
+    : entry.split(", ").findLast((field) => ENDS_AS_FILE.test(field));
   return name ? [name] : undefined;
 }
 

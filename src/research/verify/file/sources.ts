@@ -1,6 +1,6 @@
 // Opens what a report cites. The report is not trusted, so it cannot name just any file on this machine.
-import { existsSync, realpathSync } from "node:fs";
-import { basename, resolve } from "node:path";
+import { existsSync, readdirSync, realpathSync } from "node:fs";
+import { basename, dirname, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Run } from "../../../engine/types.ts";
 import { messageOf } from "../../../errors.ts";
@@ -33,6 +33,13 @@ async function openFile(source: string, input: VerifyInput): Promise<Cited> {
     if (existing.length === 0) {
       existing.push(...(await documentsUnder(input)).filter((path) => names.includes(basename(path))));
       if (existing.length > 1) return { ok: false, reason: "several files under --docs have that name" };
+    }
+    if (existing.length === 0) {
+      // A report is often saved beside the folder that its paths start from.
+      const folders = readdirSync(dirname(report)).map((name) => resolve(dirname(report), name));
+      const beside = new Set(folders.flatMap((folder) => names.map((name) => resolve(folder, name))));
+      existing.push(...[...beside].filter((path) => isAllowed(path, roots) && existsSync(path)));
+      if (existing.length > 1) return { ok: false, reason: "several folders beside the report have that file" };
     }
     const allowed = existing.map((path) => realpathSync.native(path)).find((path) => isAllowed(path, roots));
     if (allowed === report) return { ok: false, reason: "it is the report itself" };

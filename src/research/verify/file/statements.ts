@@ -18,6 +18,8 @@ const OWN_LABELS = [ENGLISH_LABELS, builtInLabels("zh") ?? ENGLISH_LABELS];
 /** In Conductor's own reports, these sections describe the run and not the topic. */
 const ABOUT_THE_RUN = new Set(OWN_LABELS.flatMap(({ gaps, method }) => [gaps, method]));
 const OWN_MARKS = new RegExp(`(?<=\\])†| ?\\((?:${OWN_LABELS.map(({ unchecked }) => unchecked).join("|")})\\)`, "g");
+/** What Conductor puts after a marker: its sections' letters, its pages, and its signs. */
+const OWN_PLACES = /(?<=\[\d+\])\p{Lm}*(?: \((?:p\.|第|§|slide|OCR|[^()!]{1,40}!)[^()]{0,200}\)(?: (?=\[\d))?)?†?|‡/gu;
 
 const MARKER =
   / ?[[【](@\d+|\^[^\s\]^]{1,40}|(?:\^\^)?\d{1,3}(?: ?[,;，、–-] ?\d{1,3}){0,20})(?:, pp?\. ?[\d–-]{1,12})?[\]】]/g;
@@ -38,7 +40,7 @@ export function statementsOf(outline: Outline): Statement[] {
   const statements: Statement[] = [];
   let heading = "";
   for (const { type, header, appendix, ...block } of prose) {
-    const text = withMarkers(block.text, links, references);
+    const text = withMarkers(isOwn ? block.text.replace(OWN_PLACES, "") : block.text, links, references);
     if (type === "heading") heading = text;
     const sentences = (type === "row" ? [text] : splitSentences(text)).map((raw) => ({
       text: wordsOf(raw),

@@ -1,0 +1,117 @@
+import type { ReactNode } from "react";
+import * as layout from "../../src/report/layout.ts";
+import { raised } from "../../src/report/references.ts";
+import type { Block, Section, Sentence } from "../../src/report/types.ts";
+import { each, Table, Words } from "../ui/text.tsx";
+import { asSentence, type Reading, type Side } from "./reading.ts";
+
+interface SectionProps {
+  id?: string;
+  section: Section;
+  reading: Reading;
+  /** Stands between the heading and the text. */
+  children?: ReactNode;
+}
+
+export function SectionView({ id, section, reading, children }: SectionProps) {
+  const Heading = section.sub ? "h4" : "h3";
+  return (
+    <section id={id} className={section.heading ? undefined : "opening"}>
+      {section.heading && (
+        <Heading>
+          <Words text={section.heading} />
+        </Heading>
+      )}
+      {children}
+      {each(section.blocks, (block) => renderBlock(block, reading))}
+      {each(layout.signNotes(section, reading.report.sections, reading.labels), ({ sign, meaning }) => (
+        <p className="facts">{`${sign} ${meaning}`}</p>
+      ))}
+    </section>
+  );
+}
+
+function renderBlock(block: Block, reading: Reading): ReactNode {
+  if (block.type === "table") {
+    const plain = (cell: string) => <Words text={cell} />;
+    const cite = (row: Sentence, cell?: string) => <Statement of={row} text={cell} reading={reading} />;
+    const rows = block.sentences.map((row) => layout.renderRow(row, plain, cite));
+    return <Table header={block.header.map(plain)} rows={rows} />;
+  }
+  if (block.type === "list") {
+    const items = each(layout.itemsOf(block.sentences), (item) => <li>{flow(item, reading)}</li>);
+    return block.ordered ? <ol start={block.start}>{items}</ol> : <ul>{items}</ul>;
+  }
+  if (block.type === "paragraph") return flow(block.sentences, reading);
+  return (
+    <blockquote>
+      {each(block.sentences, (line) => (
+        <div>
+          <Statement of={line} reading={reading} />
+        </div>
+      ))}
+    </blockquote>
+  );
+}
+
+function flow(sentences: Sentence[], reading: Reading): ReactNode {
+  return each(layout.stretchesOf(sentences), (stretch) => {
+    if (stretch[0]?.code) return <Statement of={stretch[0]} reading={reading} />;
+    const prose = each(stretch, (sentence) => (
+      <>
+        <Statement of={sentence} reading={reading} />
+        {layout.spaceAfter(sentence.text)}
+      </>
+    ));
+    return <p>{prose}</p>;
+  });
+}
+
+/** A statement with its citation, working and signs. For a table's row, `text` is the last cell. */
+export function Statement({ of: item, text, reading }: { of: Sentence | Side; text?: string; reading: Reading }) {
+  const { labels, open, show } = reading;
+  const sentence = asSentence(item);
+  const claim = reading.claims.get(item);
+  const { words, stop } = layout.splitAtStop(text ?? sentence.text, reading.report);
+  const markers = reading
+    .citationsOf(sentence)
+    .map(({ number, letters, places }) => [number + raised(letters), ...places.map(({ name }) => name)].join(" · "))
+    .join(", ");
+  const marks = (
+    <>
+      {sentence.formula && <span className="working"> ({layout.workingOf(sentence, labels)})</span>}
+      <span className="markers">
+        {!sentence.code && stop}
+        {claim && (
+          <button
+            type="button"
+            id={`claim-${claim.number}`}
+            aria-label={`Evidence from source ${markers}`}
+            aria-expanded={claim === open}
+            onClick={() => show(claim.number)}
+          >
+            {markers}
+          </button>
+        )}
+        <span className="sign" title={sentence.basis === "reasoned" ? labels.reasoned : undefined}>
+          {layout.signsOf(sentence)}
+        </span>
+      </span>
+      {sentence.verdict === "unchecked" && <span className="doubt"> ({labels.unchecked})</span>}
+    </>
+  );
+  if (sentence.code) {
+    return (
+      <div className="listing">
+        <pre dir="ltr">{sentence.text}</pre>
+        <div>{marks}</div>
+      </div>
+    );
+  }
+  return (
+    <span className={claim && (claim === open ? "claim open" : "claim")}>
+      <Words text={words} />
+      {marks}
+    </span>
+  );
+}
