@@ -13,7 +13,7 @@ a { color: var(--accent) }
 code { font-family: ui-monospace, Menlo, Consolas, monospace; font-size: .82em }
 pre { margin: 0; white-space: pre-wrap; overflow-wrap: anywhere; line-height: 1.4; direction: ltr }
 li > p { margin: .35em 0 }
-.code { display: flex; gap: .5rem; justify-content: space-between; align-items: end; margin: .6em 0; padding: .6rem .8rem; border-radius: .4rem; background: color-mix(in srgb, var(--line) 30%, transparent); break-inside: avoid }
+.code { display: flex; gap: .5rem; justify-content: space-between; align-items: end; margin: .6em 0; padding: .6rem .8rem; border-radius: .4rem; background: color-mix(in srgb, var(--line) 30%, transparent); print-color-adjust: exact; break-inside: avoid }
 .cited { flex: none; max-width: 30%; line-height: 1.2 }
 blockquote { margin: 1rem 0; padding-inline-start: 1rem; border-inline-start: 3px solid var(--line) }
 .table { overflow-x: auto }
@@ -25,6 +25,7 @@ tr, .sources li { break-inside: avoid }
 .marker { margin-inline-start: .15em; padding: 0; border: 0; background: none; color: var(--accent); font-size: .72em; font-weight: 600; vertical-align: .3em; line-height: 1; text-decoration: none; cursor: pointer }
 .place, .sign { margin-inline-start: .2em; color: var(--soft); font-size: .68em; vertical-align: .33em; line-height: 1 }
 .place { display: inline-block }
+.place:has(+ .place)::after { content: "," }
 .place a { color: inherit }
 .claim:has(.marker:hover, .marker:focus-visible) { background: var(--mark) }
 .sources { font-size: .85em }
