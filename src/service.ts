@@ -7,7 +7,7 @@ import type { Workflow } from "./engine/types.ts";
 import { type Attempt, createWorker } from "./engine/worker.ts";
 import { messageOf } from "./errors.ts";
 import type { Cluster } from "./service/cluster.ts";
-import type { Caller, Context } from "./service/context.ts";
+import type { Caller, ServiceContext } from "./service/context.ts";
 import { prune } from "./service/control.ts";
 import { openKeys } from "./service/keys.ts";
 import { createLog, logStatusChanges } from "./service/log.ts";
@@ -36,7 +36,7 @@ export async function openService({ settings = () => loadSettings(), workflows =
   const dispatcher = cluster?.dispatcher ?? pollingDispatcher(store);
   const workflowFor = workflowFinder(workflows);
   const worker = createWorker({ store, workflowFor, settings });
-  const context: Context = { caller: {}, store, dispatcher, worker, workflowFor, settings, log, clustered };
+  const context: ServiceContext = { caller: {}, store, dispatcher, worker, workflowFor, settings, log, clustered };
   logStatusChanges(store, log);
 
   /** Works on one run in this process, until it ends or waits. */

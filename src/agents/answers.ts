@@ -16,7 +16,7 @@ const UNCLEAR = "unclear";
 const YES = /^(y|yes|yes,? please|ok|okay|approved?|accept|lgtm|go ahead|looks good)$/;
 const NO = /^(n|no|none|no,? thanks|no,? thank you)$/;
 
-export interface Answer {
+export interface UserAnswer {
   /** An option's value, or `OWN_WORDS`. */
   choice: string;
   /** The person's own text, when it says more than the choice. */
@@ -32,7 +32,7 @@ export interface AnswerRules {
   /** What words that choose no option are taken for. Without it, the answer must be an option. */
   ownWords?: string;
   /** Reads a form that the question itself offers, such as `waive qa/load`. */
-  parse?(text: string): Answer | undefined;
+  parse?(text: string): UserAnswer | undefined;
   /** Options that are never taken on a model's reading alone. */
   needsConfirming?(choice: string): boolean;
 }
@@ -50,7 +50,7 @@ export async function askPerson(
   question: Question,
   rules: AnswerRules,
   reader: AnswerReader,
-): Promise<Answer> {
+): Promise<UserAnswer> {
   let asked = question;
   let unclearText = "";
   for (let attempt = 1; ; attempt++) {
@@ -74,7 +74,7 @@ export function chosenAnswer(choice: string, words = ""): string {
 }
 
 /** The answer, if the text can mean only one thing. */
-export function plainAnswer(text: string, { options = [] }: Question, rules: AnswerRules = {}): Answer | undefined {
+export function plainAnswer(text: string, { options = [] }: Question, rules: AnswerRules = {}): UserAnswer | undefined {
   const said = normalised(text);
   const named =
     options.find(({ value }) => normalised(value) === said) ?? options.find(({ label }) => normalised(label) === said);
@@ -101,7 +101,7 @@ async function readByModel(
   { text: asked, options = [] }: Question,
   rules: AnswerRules,
   { runner, settings }: AnswerReader,
-): Promise<Answer | null> {
+): Promise<UserAnswer | null> {
   if (!runner) return null;
   const meanings = [
     ...options.map(({ value, label }) => `${value}: ${label}`),

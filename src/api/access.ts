@@ -8,7 +8,7 @@ import type { RunService } from "../service/runs.ts";
 import type { Service } from "../service.ts";
 import { processPacer } from "../sources/web/pacing.ts";
 import { problem } from "./problems.ts";
-import type { Scope } from "./scope.ts";
+import type { ServerScope } from "./scope.ts";
 
 declare module "hono" {
   interface ContextVariableMap {
@@ -24,7 +24,7 @@ const LOOPBACK_HOST = /^(localhost|127\.\d+\.\d+\.\d+|\[::1\])(:\d+)?$/i;
 /** The caller's view of the service. */
 export const serviceOf = (context: Context): RunService => context.get("service");
 
-async function needsKeys(service: Service, scope: Scope): Promise<boolean> {
+async function needsKeys(service: Service, scope: ServerScope): Promise<boolean> {
   return Boolean(scope.exposed) || service.keys.inUse();
 }
 
@@ -32,29 +32,29 @@ async function needsKeys(service: Service, scope: Scope): Promise<boolean> {
  * Any web page can send requests to loopback. Checking Host defeats a page that rebinds its own name to this
  * machine, and checking Origin defeats one that posts here directly. A page cannot do either with a key.
  */
-export function sameOriginUnlessKeyed(service: Service, scope: Scope): MiddlewareHandler {
+export function sameOriginUnlessKeyed(service: Service, scope: ServerScope): MiddlewareHandler {
   return async (context, next) => {
-    const refusal = foreignness(context.req.header("host") ?? "", context.req.header("origin"));
+    const refusal = crossSiteReason(context.req.header("host") ?? "", context.req.header("origin"));
     return refusal && !(await needsKeys(service, scope)) ? problem(403, refusal) : next();
   };
 }
 
-function foreignness(host: string, origin: string | undefined): string | undefined {
+function crossSiteReason(host: string, origin: string | undefined): string | undefined {
   if (!LOOPBACK_HOST.test(host)) return "The Host header must be localhost or a loopback address.";
   return origin === undefined || origin === `http://${host}` ? undefined : "Requests from other sites are refused.";
 }
 
-export function authenticate(service: Service, scope: Scope): MiddlewareHandler {
+export function authenticate(service: Service, scope: ServerScope): MiddlewareHandler {
   return async (context, next) => {
     let key: ApiKey | undefined;
     if (await needsKeys(service, scope)) {
-      // A browser can only offer the key as a password. It then sends it unasked, so only the dashboard takes that.
+      // A browser can only offer the key as a password. It resends that by itself, so only the dashboard accepts it.
       const inBrowser = context.req.path.startsWith(DASHBOARD_PATH);
       const bearer = /^Bearer +(\S+)$/i.exec(context.req.header("authorization") ?? "")?.[1];
       const secret = bearer ?? (inBrowser ? basicCredentials(context.req.raw)?.password : undefined);
       key = secret ? await service.keys.find(secret) : undefined;
       if (!key) return unauthorized(Boolean(secret), inBrowser ? "Basic" : "Bearer");
-      await takeTurn(key);
+      await limitRequests(key);
     }
     context.set("key", key);
     context.set("service", service.as({ key, maxQueue: scope.maxQueue }));
@@ -69,7 +69,7 @@ function unauthorized(offered: boolean, scheme: string): Response {
   return problem(401, detail, { "www-authenticate": `${scheme} realm="Conductor"` });
 }
 
-async function takeTurn({ id, requests_per_minute: requests }: ApiKey): Promise<void> {
+async function limitRequests({ id, requests_per_minute: requests }: ApiKey): Promise<void> {
   const waitMs = await processPacer.takeTurn(`key ${id}`, { requests, perMs: 60_000 });
   if (waitMs > 0) throw new BusyError(`This key allows ${requests} requests a minute.`, Math.ceil(waitMs / 1000));
 }

@@ -16,9 +16,9 @@ import { pageRoutes } from "./routes/page.ts";
 import { addRecordRoutes } from "./routes/records.ts";
 import { addRunRoutes } from "./routes/runs.ts";
 import { addStructureRoutes } from "./routes/structure.ts";
-import type { Scope } from "./scope.ts";
+import type { ServerScope } from "./scope.ts";
 
-export function createApp(service: Service, scope: Scope): OpenAPIHono {
+export function createApp(service: Service, scope: ServerScope): OpenAPIHono {
   const app = new OpenAPIHono();
   const metrics = createMetrics(service);
   app.use(metrics.observe);

@@ -146,6 +146,9 @@ export const runSchema = z
       .object({ depth: depth.unwrap(), docs: z.array(z.string()), uploads: z.array(z.string()), web: z.boolean() })
       .optional()
       .describe("What a research run was given, and its follow-up inherits."),
+    view: z
+      .object({ result: z.enum(["report", "summary", "plain"]), has_conductor: z.boolean() })
+      .describe("How to show the run, whatever its kind. With a conductor, it takes messages while it works."),
     branch: z.string().nullable().optional(),
     pull_request: z.string().optional().describe("Its address, for a build that opened one."),
     turns: z.array(z.object({ team: z.string(), reason: z.string() })).optional(),

@@ -9,7 +9,7 @@ import { isVisibleIn, resolveDocPaths } from "../sources/local/paths.ts";
 import { resolveProviders } from "../sources/web/choice.ts";
 
 /** What the server was started with. No request reaches beyond it. */
-export interface Scope {
+export interface ServerScope {
   docs: string[];
   repos: string[];
   search?: string;
@@ -28,7 +28,7 @@ interface ScopeFlags {
   maxQueue?: number;
 }
 
-export function openScope(flags: ScopeFlags, settings: Settings): Scope {
+export function openScope(flags: ScopeFlags, settings: Settings): ServerScope {
   const docs = resolveDocPaths(flags.docs ?? []);
   const repos = resolveDocPaths(flags.repo ?? []);
   if (flags.search !== undefined) resolveProviders(settings, flags.search);
@@ -42,7 +42,7 @@ export function openScope(flags: ScopeFlags, settings: Settings): Scope {
  * from the sources of its `earlier` run, as far as this server offers them.
  */
 export async function sourcesWithin(
-  scope: Scope,
+  scope: ServerScope,
   request: { docs?: string[]; search?: string },
   earlier?: RunInputs,
 ): Promise<{ docs: string[]; search?: string }> {
@@ -59,7 +59,10 @@ export async function sourcesWithin(
   return { docs: docs.length > 0 ? docs : inherited, search: asked ?? search };
 }
 
-export async function repoWithin({ repos }: Scope, path = repos.length === 1 ? repos[0] : undefined): Promise<string> {
+export async function repoWithin(
+  { repos }: ServerScope,
+  path = repos.length === 1 ? repos[0] : undefined,
+): Promise<string> {
   const real = path && (await realpath(path).catch(() => undefined));
   if (real && repos.includes(real)) return real;
   throw new UsageError("repo must name a repository that the server was started with (--repo).");

@@ -7,7 +7,7 @@ import { UsageError } from "../errors.ts";
 import type { Service } from "../service.ts";
 import { createApp } from "./app.ts";
 import { healthRoutes } from "./routes/health.ts";
-import type { Scope } from "./scope.ts";
+import type { ServerScope } from "./scope.ts";
 
 interface Listening {
   url: string;
@@ -20,7 +20,7 @@ interface Listening {
 const KEEP_ALIVE_MS = 65_000;
 const LOOPBACK = "127.0.0.1";
 
-export function listen(service: Service, scope: Scope, port: number, host = LOOPBACK): Promise<Listening> {
+export function listen(service: Service, scope: ServerScope, port: number, host = LOOPBACK): Promise<Listening> {
   return bind(port, host, (exposed) => createApp(service, { ...scope, exposed }));
 }
 

@@ -1,4 +1,4 @@
-import { type Answer, type AnswerRules, askPerson } from "../agents/answers.ts";
+import { type AnswerRules, askPerson, type UserAnswer } from "../agents/answers.ts";
 import type { Question } from "../engine/types.ts";
 import { addToLedger } from "./ledger.ts";
 import type { TeamContext } from "./teams/types.ts";
@@ -12,7 +12,7 @@ export async function askOrAssume(
   question: Question & { recommended: string },
   rules: AnswerRules,
   assumption: string,
-): Promise<Answer> {
+): Promise<UserAnswer> {
   const { run, input } = context;
   if (!input.yes) return askPerson(run, key, question, rules, context);
   await addToLedger(run, key, "assumptions", assumption, `Assumed: ${assumption}`);

@@ -10,10 +10,10 @@ import { sandboxRefusal } from "../workspace/sandbox/sandbox.ts";
 import { openWorkspace, removeWorkspaces } from "../workspace/workspace.ts";
 import type { Document } from "./documents.ts";
 import { type BuildInput, needsModel } from "./input.ts";
-import type { Start } from "./start.ts";
+import type { BuildStart } from "./start.ts";
 import { type Roster, withCode } from "./teams/load.ts";
 import type { Build, Team } from "./teams/types.ts";
-import { contextFor } from "./turn.ts";
+import { teamContextFor } from "./turn.ts";
 
 /** A build with its teams, as the conductor's own steps get it. */
 export interface BuildContext extends Build {
@@ -35,7 +35,7 @@ export async function withBuildContext<T>(
   run: Run,
   input: BuildInput,
   settings: Settings,
-  { roster, base }: Start,
+  { roster, base }: BuildStart,
   work: (build: BuildContext) => Promise<T>,
 ): Promise<T> {
   if (!input.model) throw new Error(needsModel());
@@ -54,7 +54,7 @@ export async function preflight(run: Run, teams: Team[], documents: Document[], 
     for (const warning of missing.flat()) step.warn(warning);
   });
   for (const team of teams) {
-    await team.code.prepare?.(contextFor(run.child(`prepare-${team.name}`), team, documents, build));
+    await team.code.prepare?.(teamContextFor(run.child(`prepare-${team.name}`), team, documents, build));
   }
 }
 

@@ -14,7 +14,10 @@ interface Ledgers {
 }
 
 /** For each run that this process holds: a queue, so that parallel agents never take the same number, and counts. */
-const desks = new WeakMap<AbortSignal, { queue: LimitFunction; counts: Partial<Record<keyof Ledgers, number>> }>();
+const ledgerQueues = new WeakMap<
+  AbortSignal,
+  { queue: LimitFunction; counts: Partial<Record<keyof Ledgers, number>> }
+>();
 
 const fileOf = (ledger: keyof Ledgers, number: number): string => `${ledger}/${number}.json`;
 
@@ -25,8 +28,8 @@ export function addToLedger<Name extends keyof Ledgers>(
   entry: Ledgers[Name],
   message: string,
 ): Promise<void> {
-  const { queue, counts } = desks.get(run.signal) ?? { queue: pLimit(1), counts: {} };
-  desks.set(run.signal, { queue, counts });
+  const { queue, counts } = ledgerQueues.get(run.signal) ?? { queue: pLimit(1), counts: {} };
+  ledgerQueues.set(run.signal, { queue, counts });
   const add = async (step: Run): Promise<void> => {
     let number = (counts[ledger] ?? 0) + 1;
     while (await step.attachment(fileOf(ledger, number))) counts[ledger] = number++;

@@ -19,7 +19,7 @@ export interface RenderedPage {
 }
 
 /** The policy travels in the file, so a mockup that is saved and opened by itself still loads and runs nothing. */
-export function confine(html: string): string {
+export function withoutNetwork(html: string): string {
   // A policy does not cover refreshes or connection hints.
   const inert = html.replace(/http-equiv/gi, "data-equiv").replace(/<(link|base|iframe)\b/gi, "<meta data-$1");
   return `<!doctype html><meta charset="utf-8"><meta http-equiv="Content-Security-Policy" content="${POLICY}">${inert}`;
@@ -34,7 +34,7 @@ export function renderPages(context: TeamContext, pages: Record<string, string>)
   const work = async (step: Run): Promise<RenderedPage[]> => {
     const browser = (await browserRefusal(settings)) ? undefined : await openBrowser(settings);
     const show = async ([name, html]: [string, string]): Promise<RenderedPage> => {
-      const page = confine(html);
+      const page = withoutNetwork(html);
       return keep(step, `mockups/${version}/${name}`, page, browser && (await renderMockupIn(browser, page)));
     };
     return Promise.all(Object.entries(pages).map(show)).finally(browser?.close);

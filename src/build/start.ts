@@ -18,13 +18,13 @@ import { type Team, teamGiving } from "./teams/types.ts";
 const MOST_FILES_NAMED = 10;
 
 /** What a run begins with. It is journaled, so that editing a team or moving HEAD does not change a run under way. */
-export interface Start {
+export interface BuildStart {
   roster: RosterFiles;
   base: string | null;
   documents: Document[];
 }
 
-export async function openBuild(run: Run, input: BuildInput, settings: Settings): Promise<Start> {
+export async function openBuild(run: Run, input: BuildInput, settings: Settings): Promise<BuildStart> {
   const roster = readRoster(settings);
   const { teams } = withCode(roster);
   const earlier = await earlierDocuments(run, input, teams);
@@ -35,10 +35,10 @@ export async function openBuild(run: Run, input: BuildInput, settings: Settings)
   const supplied = bodyOf(documents, "brief");
   if (supplied) run.emit("estimate", estimateFor(run, supplied, { input, settings }));
 
-  // Made from no idea of this build, the earlier brief is stale: Ideation starts from it.
+  // The earlier brief was not made from this build's idea, so it is stale, and its team revises it.
   const earlierBrief = bodyOf(earlier, "brief");
   if (earlierBrief && !input.brief) documents.push(firstVersion("brief", earlierBrief));
-  // So do the teams whose work was never built, such as Design from the mockup that the user chose.
+  // The same holds for work that was never built, such as a mockup that the user chose.
   const unbuilt = bodyOf(earlier, "feature") ? [] : (teamGiving(teams, "feature")?.uses ?? []);
   for (const { kind, body } of earlier) if (unbuilt.includes(kind)) documents.push(firstVersion(kind, body));
   run.show({ branch: null, turns: [] });

@@ -2,7 +2,7 @@ import { Annotation } from "@langchain/langgraph/web";
 import type { Document, Finding } from "./documents.ts";
 
 /** A team's turn, as the conductor hands it out. */
-export interface Assignment {
+export interface TeamAssignment {
   team: string;
   reason: string;
   instruction: string;
@@ -10,7 +10,7 @@ export interface Assignment {
   rework: Finding[];
 }
 
-export interface Turn {
+export interface TeamTurn {
   team: string;
   reason: string;
   /** The version of the brief that it worked under; 0 before there is one. */
@@ -26,7 +26,7 @@ export interface OpenCheck {
 }
 
 export type Move =
-  | { type: "work"; assignments: Assignment[] }
+  | { type: "work"; assignments: TeamAssignment[] }
   | { type: "consult"; checks: OpenCheck[] }
   | { type: "finish" }
   | { type: "stop"; reason: string };
@@ -34,7 +34,7 @@ export type Move =
 /** All that routing looks at. The conductor has no memory besides this. */
 export interface Situation {
   documents: Document[];
-  turns: Turn[];
+  turns: TeamTurn[];
   /** Checks that the user waived by name. */
   waived: string[];
 }
@@ -44,11 +44,11 @@ const list = <T>() => Annotation<T[]>({ reducer: (all, added) => [...all, ...add
 
 export const BuildState = Annotation.Root({
   documents: list<Document>(),
-  turns: list<Turn>(),
+  turns: list<TeamTurn>(),
   waived: list<string>(),
   /** Why teams could not give their documents. */
   failures: list<string>(),
-  /** Counts the passes through the loop, and so names their steps. */
+  /** Counts the passes through the loop. Step keys include it. */
   lap: last(0),
   /** The number of the last message that was read. */
   heard: last(0),

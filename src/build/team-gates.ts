@@ -22,7 +22,14 @@ import { section } from "./render.ts";
 import { renderPages } from "./rendered-pages.ts";
 import { approvedRecipe } from "./teams/engineering/recipe.ts";
 import { testTree } from "./teams/engineering/test-worktree.ts";
-import { amendsFeature, type Draft, givesVerdict, type Team, type TeamContext, TeamStop } from "./teams/types.ts";
+import {
+  amendsFeature,
+  givesVerdict,
+  type ReturnedDraft,
+  type Team,
+  type TeamContext,
+  TeamStop,
+} from "./teams/types.ts";
 import { judgedCommit } from "./verdicts.ts";
 
 /** For each of the gates `tests` and `render`. The user can send a document back as often as they like. */
@@ -31,7 +38,7 @@ const MOST_RETURNS = 2;
 /** Has the team work, and revise, until its document is through every gate of its manifest. */
 export async function workThroughGates(team: Team, context: TeamContext): Promise<Body | undefined> {
   const startTree = context.workspace.tree;
-  const drafts: Draft[] = [];
+  const drafts: ReturnedDraft[] = [];
   const returns = { tests: 0, render: 0 };
   for (;;) {
     const work = () => nextDraft(team, context, drafts);
@@ -57,9 +64,13 @@ export async function workThroughGates(team: Team, context: TeamContext): Promis
   }
 }
 
-async function nextDraft({ name, code }: Team, context: TeamContext, drafts: Draft[]): Promise<Body | undefined> {
+async function nextDraft(
+  { name, code }: Team,
+  context: TeamContext,
+  drafts: ReturnedDraft[],
+): Promise<Body | undefined> {
   const last = drafts.at(-1);
-  const afresh = ({ body }: Draft): TeamContext => ({
+  const afresh = ({ body }: ReturnedDraft): TeamContext => ({
     ...context,
     run: context.run.child(`draft-${drafts.length + 1}`),
     instruction: paragraphs(

@@ -5,7 +5,7 @@ import { buildRefusal, cleanUp, preflight, withBuildContext } from "./context.ts
 import { latest, publish, renderDocument, verdictIn } from "./document-versions.ts";
 import type { Document } from "./documents.ts";
 import type { TeamInput } from "./input.ts";
-import { earlierDocuments, findBase, type Start, userDocuments } from "./start.ts";
+import { type BuildStart, earlierDocuments, findBase, userDocuments } from "./start.ts";
 import { closingSections, showSummary } from "./summary.ts";
 import { readRoster, teamNamed, withCode } from "./teams/load.ts";
 import { givesVerdict, teamGiving } from "./teams/types.ts";
@@ -46,7 +46,7 @@ export const teamWorkflow: Workflow<TeamInput, { document?: Document }> = {
 };
 
 /** Gathers the documents that the team starts from. */
-async function openTeam(run: Run, input: TeamInput, settings: Settings): Promise<Start> {
+async function openTeam(run: Run, input: TeamInput, settings: Settings): Promise<BuildStart> {
   const roster = readRoster(settings);
   const { teams } = withCode(roster);
   const team = teamNamed({ teams }, input.team);

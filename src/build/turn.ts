@@ -5,7 +5,7 @@ import type { BuildContext } from "./context.ts";
 import { bodyOf, fresh, inputsOf, latest, nextVersion, publish, renderDocument } from "./document-versions.ts";
 import type { Body, Document } from "./documents.ts";
 import { addToLedger } from "./ledger.ts";
-import type { Assignment, BuildUpdate, Move, Situation } from "./state.ts";
+import type { BuildUpdate, Move, Situation, TeamAssignment } from "./state.ts";
 import { testResults, workThroughGates } from "./team-gates.ts";
 import { restoreRecipe } from "./teams/engineering/recipe.ts";
 import { teamNamed } from "./teams/load.ts";
@@ -30,12 +30,12 @@ export function announceTurns(run: Run, { documents, turns }: Situation, move: M
 export async function takeTurn(
   run: Run,
   documents: Document[],
-  assignment: Assignment,
+  assignment: TeamAssignment,
   build: BuildContext,
 ): Promise<BuildUpdate> {
   const { teams } = build.roster;
   const team = teamNamed(build.roster, assignment.team);
-  const context = contextFor(run, team, documents, build, assignment);
+  const context = teamContextFor(run, team, documents, build, assignment);
   // A replay skips finished turns, so the worktree is put where they left it.
   const commit = bodyOf(documents, "feature")?.commit;
   if (commit) await build.workspace.moveTo(commit);
@@ -58,12 +58,12 @@ export async function takeTurn(
   return { documents: published, ...(feature && { branch: await deliver(run, feature.commit, documents, build) }) };
 }
 
-export function contextFor(
+export function teamContextFor(
   run: Run,
   team: Team,
   documents: Document[],
   { roster, ...build }: BuildContext,
-  { instruction, rework }: Pick<Assignment, "instruction" | "rework"> = { instruction: "", rework: [] },
+  { instruction, rework }: Pick<TeamAssignment, "instruction" | "rework"> = { instruction: "", rework: [] },
 ): TeamContext {
   const kinds = new Set(documents.map(({ kind }) => kind));
   const held = [...kinds].flatMap(

@@ -2,7 +2,7 @@ import { paragraphs, plural } from "../text.ts";
 import { bodyOf, fresh, latest, verdictIn } from "./document-versions.ts";
 import type { CheckSummary, Document, Finding } from "./documents.ts";
 import { nameFinding, section, shortCommit } from "./render.ts";
-import type { Assignment, Move, OpenCheck, Situation } from "./state.ts";
+import type { Move, OpenCheck, Situation, TeamAssignment } from "./state.ts";
 import { givesVerdict, type Team, type TeamContext, teamGiving } from "./teams/types.ts";
 
 const MOST_REWORK_ROUNDS = 3;
@@ -55,7 +55,7 @@ function isFirstTry({ kind, madeFrom }: Document, documents: Document[]): boolea
   return documents.filter((other) => other.kind === kind && other.madeFrom.feature === madeFrom.feature).length === 1;
 }
 
-export function assign(teams: string[], reason: string, details: Partial<Assignment> = {}): Move {
+export function assign(teams: string[], reason: string, details: Partial<TeamAssignment> = {}): Move {
   return {
     type: "work",
     assignments: teams.map((team) => ({ team, reason, instruction: "", rework: [], ...details })),

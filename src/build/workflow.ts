@@ -5,12 +5,12 @@ import { type BuildContext, buildRefusal, cleanUp, preflight, withBuildContext }
 import { decide } from "./decide.ts";
 import type { BuildInput } from "./input.ts";
 import { openBuild } from "./start.ts";
-import { type Assignment, BuildState, type BuildUpdate } from "./state.ts";
+import { BuildState, type BuildUpdate, type TeamAssignment } from "./state.ts";
 import { sumUp } from "./summary.ts";
 import { announceTurns, takeTurn } from "./turn.ts";
 import { askAboutInconclusive, readMessages } from "./user.ts";
 
-type Task = Pick<BuildState, "lap" | "documents"> & { assignment: Assignment };
+type Task = Pick<BuildState, "lap" | "documents"> & { assignment: TeamAssignment };
 
 const eachLap = { key: ({ lap }: Pick<BuildState, "lap">) => lap };
 

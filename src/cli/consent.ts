@@ -3,7 +3,7 @@ import { ConsentNeeded, saveConsent } from "../service/consent.ts";
 import { loadSettings } from "../settings.ts";
 import { hasTerminal } from "./output.ts";
 
-/** Runs `action`. If it needs leave to send local text to a guessed model, asks once, saves it and tries again. */
+/** Runs `action`. If it needs permission to send local text to a guessed model, asks once, saves it and tries again. */
 export async function withConsent<T>(action: () => Promise<T> | T): Promise<T> {
   try {
     return await action();

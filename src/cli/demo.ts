@@ -15,7 +15,7 @@ const LABEL =
   "This is a demo. The model's replies are recorded: they were written in advance, and no model is called.\n" +
   "The engine, git, the sandbox, the tests and the checks are real.";
 
-/** With every agent's comings and goings, the story would scroll away. */
+/** Printing each agent's start and end would scroll the important lines away. */
 const QUIET_EVENTS = ["agent.finished", "estimate"];
 
 export async function showDemo({ dir, json }: DemoFlags): Promise<void> {

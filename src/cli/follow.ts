@@ -35,7 +35,7 @@ export async function runInTerminal(
 export async function workInTerminal(service: Service, { id, model }: RunView): Promise<boolean> {
   const stopped = stopSignal();
   note(`Run ${id}, with ${model ?? "no model"}`, "bold");
-  const signal = await Promise.race([converse(service, id), stopped]);
+  const signal = await Promise.race([workAndAsk(service, id), stopped]);
   // Ctrl-C means stop. Other signals mean that this process must go, and the run goes back to the queue.
   if (signal === "SIGINT") await service.cancel(id).catch((error) => note(messageOf(error)));
   if (signal) {
@@ -74,7 +74,7 @@ async function finish(service: Service, id: string, flags: RunFlags): Promise<vo
 }
 
 /** Alternates between the run's work and the person's answers, until it ends or nobody is there to answer. */
-async function converse(service: Service, id: string): Promise<undefined> {
+async function workAndAsk(service: Service, id: string): Promise<undefined> {
   for (;;) {
     const [before, after] = [await service.get(id), await service.lastEvent(id)];
     await Promise.all([showProgress(service, before, after), workUntilSettled(service, id)]);
@@ -89,7 +89,7 @@ async function converse(service: Service, id: string): Promise<undefined> {
 
 async function showProgress(service: Service, run: RunView, after: number): Promise<void> {
   const tell = (text: string) => service.tell(run.id, text).catch((error) => show(() => note(messageOf(error))));
-  const typed = run.kind === "build" && hasTerminal() ? openMessageLine(tell) : undefined;
+  const typed = run.view.has_conductor && hasTerminal() ? openMessageLine(tell) : undefined;
   const show = (print: () => void): void => (typed ? typed.above(print) : print());
   // A status line would overwrite what the person is typing to the conductor.
   const progress = startProgress(run, !typed && Boolean(process.stderr.isTTY));

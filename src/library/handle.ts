@@ -11,7 +11,7 @@ export type Answerer = (question: Question) => string | Promise<string>;
 export interface RunHandle<Output = unknown> {
   readonly id: string;
   get(): Promise<RunView>;
-  /** The events after that number, past and then live, until the run ends. Waiting for an answer is no end. */
+  /** The events after that number, past and then live, until the run ends. They go on across a wait for an answer. */
   events(after?: number): AsyncGenerator<RunEvent>;
   /** The run, once it has ended or waits for an answer. */
   settled(): Promise<RunView>;

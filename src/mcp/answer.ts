@@ -3,18 +3,18 @@ import type { Question } from "../engine/types.ts";
 import { ConflictError, UsageError } from "../errors.ts";
 import { commandHint } from "../package.ts";
 import { describeQuestion } from "../service/question.ts";
-import type { Form, Outcome } from "./person.ts";
-import { runId, type Session } from "./session.ts";
+import type { Form, FormOutcome } from "./person.ts";
+import { type McpSession, runId } from "./session.ts";
 
 /** The calling model may pass on answers to these. They approve nothing: the brief that they lead to is still shown. */
 const RELAYED_KINDS = ["interview"];
 
-const WHAT_NEXT: Partial<Record<Outcome, string>> = {
+const WHAT_NEXT: Partial<Record<FormOutcome, string>> = {
   declined: "The person gave no answer, so the run still waits. Ask what they want before you call answer again.",
   open: "The form is still open. Call answer again to wait for it.",
 };
 
-export function addAnswerTool(session: Session): void {
+export function addAnswerTool(session: McpSession): void {
   const { server, service } = session;
   server.registerTool(
     "answer",

@@ -4,7 +4,7 @@ import { z } from "zod";
 import type { Attachment } from "../engine/types.ts";
 import { UsageError } from "../errors.ts";
 import { exportRun } from "../service/export.ts";
-import { asJson, runId, type Session } from "./session.ts";
+import { asJson, type McpSession, runId } from "./session.ts";
 
 /** Clients give up on a call after a minute. */
 const MOST_WAIT_SECONDS = 45;
@@ -26,7 +26,7 @@ const resultInput = oneRun.extend({
   offset: z.int().min(0).default(0).describe("Where to go on in a long text."),
 });
 
-export function addFollowTools(session: Session): void {
+export function addFollowTools(session: McpSession): void {
   const { server, service } = session;
 
   server.registerTool(
@@ -91,7 +91,7 @@ export function addFollowTools(session: Session): void {
   );
 }
 
-async function status(session: Session, input: z.infer<typeof statusInput>, cancelled: AbortSignal) {
+async function status(session: McpSession, input: z.infer<typeof statusInput>, cancelled: AbortSignal) {
   const { service } = session;
   const { run_id: id, after, wait_seconds } = input;
   await session.keepWorking(await service.get(id));

@@ -19,20 +19,20 @@ export interface Form {
   accept(reply: Record<string, unknown>): Promise<boolean> | boolean;
 }
 
-export type Outcome = "answered" | "declined" | "open" | "no forms";
+export type FormOutcome = "answered" | "declined" | "open" | "no forms";
 
 /** An `InputRequiredResult` is for the tool to return. The client then repeats the call, with the reply. */
-export type AskPerson = (context: ServerContext, form: Form) => Promise<Outcome | InputRequiredResult>;
+export type AskPerson = (context: ServerContext, form: Form) => Promise<FormOutcome | InputRequiredResult>;
 
 /** Clients give up on a call after a minute. */
 const CALL_PATIENCE_MS = 25_000;
 const FORM_PATIENCE_MS = 24 * 3_600_000;
 
 export function personAsker({ server }: McpServer): AskPerson {
-  const open = new Map<string, Promise<Outcome>>();
+  const open = new Map<string, Promise<FormOutcome>>();
 
   /** Before protocol 2026-07-28 a form is a request of the server's. It stays open after the call returns. */
-  function push(form: Form): Promise<Outcome> {
+  function push(form: Form): Promise<FormOutcome> {
     const replied =
       open.get(form.key) ??
       server
@@ -60,6 +60,9 @@ function paramsOf({ message, fields }: Form): ElicitRequestFormParams {
   return { message, requestedSchema: { type: "object", properties: fields } };
 }
 
-async function outcomeOf(form: Form, reply: { action: string; content?: Record<string, unknown> }): Promise<Outcome> {
+async function outcomeOf(
+  form: Form,
+  reply: { action: string; content?: Record<string, unknown> },
+): Promise<FormOutcome> {
   return reply.action === "accept" && (await form.accept(reply.content ?? {})) ? "answered" : "declined";
 }

@@ -8,7 +8,7 @@ import type { Service } from "../service.ts";
 import { type AskPerson, personAsker } from "./person.ts";
 
 /** What the tools of one connection share. */
-export interface Session {
+export interface McpSession {
   server: McpServer;
   service: Service;
   askPerson: AskPerson;
@@ -23,7 +23,7 @@ export const runId = z.string().describe("From research, build, verify or runs."
 /** A new worker takes a moment to show that it is alive. */
 const WORKER_START_MS = 5_000;
 
-export function openSession(server: McpServer, service: Service): Session {
+export function openSession(server: McpServer, service: Service): McpSession {
   let workerDueAt = 0;
 
   async function keepWorking({ status }: RunView): Promise<void> {

@@ -7,7 +7,7 @@ import { UsageError } from "../errors.ts";
 import { DEFAULT_BUDGETS, researchRequest } from "../research/input.ts";
 import { ConsentNeeded, saveConsent } from "../service/consent.ts";
 import type { RunView } from "../service/view.ts";
-import type { Session } from "./session.ts";
+import type { McpSession } from "./session.ts";
 
 const { topic, depth, words, language, audience, reviewPlan, followUp } = researchRequest.shape;
 const docs = z.array(z.string().min(1)).optional().describe("Absolute paths of files and folders.");
@@ -38,7 +38,7 @@ const verifyInput = z.strictObject({
   docs,
 });
 
-export function addStartTools(session: Session): void {
+export function addStartTools(session: McpSession): void {
   const { server, service } = session;
 
   server.registerTool(
@@ -83,7 +83,7 @@ function lowered({ cost_usd: most }: Budget, cost_usd = most): Partial<Budget> {
   return { cost_usd };
 }
 
-async function start(session: Session, context: ServerContext, queue: () => Promise<RunView>) {
+async function start(session: McpSession, context: ServerContext, queue: () => Promise<RunView>) {
   let run: RunView;
   try {
     run = await queue();
@@ -102,7 +102,7 @@ async function start(session: Session, context: ServerContext, queue: () => Prom
   return session.describe(run);
 }
 
-function askConsent({ askPerson, service }: Session, context: ServerContext, { choice, question }: ConsentNeeded) {
+function askConsent({ askPerson, service }: McpSession, context: ServerContext, { choice, question }: ConsentNeeded) {
   return askPerson(context, {
     key: `consent/${choice.model}`,
     message: question,

@@ -1,4 +1,4 @@
-import { type Answer, type AnswerReader, askPerson, OWN_WORDS } from "../agents/answers.ts";
+import { type AnswerReader, askPerson, OWN_WORDS, type UserAnswer } from "../agents/answers.ts";
 import type { Question, Run } from "../engine/types.ts";
 import { escapeText } from "../report/markdown.ts";
 import { numbered } from "../text.ts";
@@ -54,7 +54,7 @@ export async function reviewQuestions(
 }
 
 /** Numbers and questions, as in `1; 3; What does it cost?`. */
-function plainList(text: string, shown: string[], { runner }: AnswerReader): Answer | undefined {
+function plainList(text: string, shown: string[], { runner }: AnswerReader): UserAnswer | undefined {
   const items = itemsOf(text);
   const isItem = (item: string): boolean =>
     NUMBERS.test(item) ? numbersIn(item).every((number) => shown[number - 1]) : /[?？؟]$/.test(item);

@@ -5,27 +5,27 @@ import { spendingOf } from "../engine/store/spending.ts";
 import type { Tables } from "../engine/store/tables.ts";
 import { BusyError, ForbiddenError, OverCapError } from "../errors.ts";
 import { chooseModel, type ModelChoice } from "../models/choice.ts";
-import type { Context } from "./context.ts";
+import type { ServiceContext } from "./context.ts";
 import type { ApiKey, Permission } from "./keys.ts";
 
 const RETRY_AFTER_SECONDS = 10;
 /** Sums of prices differ in their last bits. */
 const ROUNDING = 1e-9;
 
-export function requirePermission(key: ApiKey | undefined, permission: Permission): void {
-  if (key && !key.permissions.includes(permission)) {
+export function requirePermission(key: ApiKey | undefined, permission: Permission | undefined): void {
+  if (key && permission && !key.permissions.includes(permission)) {
     throw new ForbiddenError(`This key lacks the ${permission} permission.`);
   }
 }
 
-export async function requireRoomInQueue({ store, caller: { maxQueue } }: Context): Promise<void> {
+export async function requireRoomInQueue({ store, caller: { maxQueue } }: ServiceContext): Promise<void> {
   if (maxQueue !== undefined && (await countRuns(store, ["pending"], maxQueue)) >= maxQueue) {
     throw new BusyError(`The queue is full, with ${maxQueue} runs. Try again shortly.`, RETRY_AFTER_SECONDS);
   }
 }
 
 /** A model with no known price would spend outside the cap, so only the operator may choose one. */
-export async function requirePricedModel({ caller, settings }: Context, input: unknown): Promise<void> {
+export async function requirePricedModel({ caller, settings }: ServiceContext, input: unknown): Promise<void> {
   const choice = (input as { model?: ModelChoice | null } | null)?.model;
   if (!caller.key || !choice || choice.model === chooseModel(settings())?.model) return;
   const { findPrice } = await import("../models/prices.ts");

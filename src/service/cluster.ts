@@ -32,7 +32,7 @@ export async function joinCluster(store: Store, url: string) {
   usePacer(sharedPacer(redis));
   return {
     dispatcher,
-    isReachable: async () => (await ask(redis, () => redis.ping())) === "PONG",
+    isReachable: async () => (await askRedis(redis, () => redis.ping())) === "PONG",
     close: () => redis.disconnect(),
   };
 }
@@ -62,18 +62,18 @@ function sharedPacer(redis: Redis): Pacer {
       own.takeTurn(name, rate),
     async coolDown(name, ms, reason) {
       await own.coolDown(name, ms, reason);
-      await ask(redis, () => redis.set(keyOf("rest", name), reason, "PX", Math.ceil(ms)));
+      await askRedis(redis, () => redis.set(keyOf("rest", name), reason, "PX", Math.ceil(ms)));
     },
-    coolingDown: async (name) => (await ask(redis, () => redis.get(keyOf("rest", name)))) ?? own.coolingDown(name),
+    coolingDown: async (name) => (await askRedis(redis, () => redis.get(keyOf("rest", name)))) ?? own.coolingDown(name),
   };
 }
 
 const keyOf = (kind: string, name: string): string => `${PREFIX}:${kind}:${hashOf(name)}`;
 
-async function ask<T>(redis: Redis, command: () => Promise<T>): Promise<T | undefined> {
+async function askRedis<T>(redis: Redis, command: () => Promise<T>): Promise<T | undefined> {
   return redis.status === "ready" ? promptly(command()) : undefined;
 }
 
 function runScript(redis: Redis, script: string, key: string, ...numbers: number[]): Promise<number | undefined> {
-  return ask(redis, () => redis.eval(script, 1, key, ...numbers.map(Math.ceil)) as Promise<number>);
+  return askRedis(redis, () => redis.eval(script, 1, key, ...numbers.map(Math.ceil)) as Promise<number>);
 }

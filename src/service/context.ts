@@ -17,7 +17,7 @@ export interface Caller {
 }
 
 /** What the service's operations share. */
-export interface Context {
+export interface ServiceContext {
   caller: Caller;
   store: Store;
   dispatcher: Dispatcher;
@@ -29,14 +29,14 @@ export interface Context {
   clustered: boolean;
 }
 
-/** Tells the workers of a pending run. One that is worked on here they only watch over, in case this process dies. */
-export function dispatch({ dispatcher }: Context, id: string, { here }: Placement): void {
+/** Tells the workers of a pending run. If this process works on it, they only stand by to take over should it die. */
+export function dispatch({ dispatcher }: ServiceContext, id: string, { here }: Placement): void {
   if (here) dispatcher.wake();
   else dispatcher.notify(id);
 }
 
-/** Every operation on a run starts here, so to a key another's run does not exist. */
-export async function requireRun({ store, caller: { key } }: Context, id: string): Promise<RunRecord> {
+/** Every operation on a run starts here. A run that belongs to another key is reported as not found. */
+export async function requireRun({ store, caller: { key } }: ServiceContext, id: string): Promise<RunRecord> {
   const run = /^[0-9a-f]{16}$/.test(id) ? await findRun(store, id) : undefined;
   if (!run || (key && run.keyId !== key.id)) {
     throw new NotFoundError(`There is no run ${JSON.stringify(id.slice(0, 80))}.`);

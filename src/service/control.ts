@@ -1,4 +1,5 @@
 // What a person can do to an existing run, and when.
+
 import { existsSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
@@ -18,9 +19,10 @@ import { ConflictError, UsageError } from "../errors.ts";
 import { chooseModel, modelRefusal } from "../models/choice.ts";
 import type { Settings } from "../settings.ts";
 import { holdWithinCap, requirePricedModel } from "./admission.ts";
-import { type Context, dispatch, requireRun } from "./context.ts";
+import { dispatch, requireRun, type ServiceContext } from "./context.ts";
 import { type Limits, withCaps } from "./requests.ts";
 import { checkedText } from "./validation.ts";
+import { viewFor } from "./workflows.ts";
 
 export interface AnswerOptions extends Placement {
   /** The question that the person saw. If the run has moved on, the answer is refused. */
@@ -34,7 +36,7 @@ const CAP_FIELDS: Record<Cap, keyof Budget> = { cost: "cost_usd", tokens: "token
 /** Where a run's files are written for a person to open. */
 export const runFolder = (settings: Settings, id: string): string => join(settings.CONDUCTOR_HOME, "files", id);
 
-export async function answer(context: Context, id: string, text: string, options: AnswerOptions): Promise<void> {
+export async function answer(context: ServiceContext, id: string, text: string, options: AnswerOptions): Promise<void> {
   const run = await requireRun(context, id);
   const { question } = run;
   if (!question && !options.questionId && !options.choice) return tell(context, id, text);
@@ -53,13 +55,13 @@ export async function answer(context: Context, id: string, text: string, options
 }
 
 /** Sends a message that the conductor reads at its next turn. */
-export async function tell(context: Context, id: string, text: string): Promise<void> {
+export async function tell(context: ServiceContext, id: string, text: string): Promise<void> {
   const run = await requireRun(context, id);
-  const sent = run.kind === "build" && (await sendMessage(context.store, id, checkedText(text, "message")));
+  const sent = viewFor(run.kind).has_conductor && (await sendMessage(context.store, id, checkedText(text, "message")));
   if (!sent) throw new ConflictError(`Run ${id} is ${run.status}, and is not waiting for an answer.`);
 }
 
-export async function cancel(context: Context, id: string): Promise<void> {
+export async function cancel(context: ServiceContext, id: string): Promise<void> {
   await cancelRun(context.store, (await requireRun(context, id)).id);
   const { status } = await requireRun(context, id);
   if (status !== "cancelled") throw new ConflictError(`Run ${id} has already ended: it is ${status}.`);
@@ -67,7 +69,7 @@ export async function cancel(context: Context, id: string): Promise<void> {
   await context.worker.drop(id);
 }
 
-export async function resume(context: Context, id: string, limits: Limits, placement: Placement): Promise<void> {
+export async function resume(context: ServiceContext, id: string, limits: Limits, placement: Placement): Promise<void> {
   const run = await requireRun(context, id);
   const caps = withCaps(run.caps, limits.budget);
   const changed = limits.model !== undefined || JSON.stringify(caps) !== JSON.stringify(run.caps);
@@ -89,7 +91,7 @@ export async function resume(context: Context, id: string, limits: Limits, place
   queued(context, id, placement, resumed);
 }
 
-export async function remove(context: Context, id: string): Promise<void> {
+export async function remove(context: ServiceContext, id: string): Promise<void> {
   const run = await requireRun(context, id);
   await deleteRun(context.store, id);
   await context.worker.drop(id);
@@ -97,7 +99,7 @@ export async function remove(context: Context, id: string): Promise<void> {
 }
 
 /** Deletes the runs that ended before that time, and returns how many there were. */
-export async function prune(context: Context, endedBefore: number, dryRun = false): Promise<number> {
+export async function prune(context: ServiceContext, endedBefore: number, dryRun = false): Promise<number> {
   if (dryRun) return countEndedRuns(context.store, endedBefore);
   for (let count = 0; ; ) {
     const deleted = await deleteEndedRuns(context.store, endedBefore);
@@ -107,7 +109,7 @@ export async function prune(context: Context, endedBefore: number, dryRun = fals
   }
 }
 
-async function removeFiles(context: Context, runs: DeletedRun[]): Promise<void> {
+async function removeFiles(context: ServiceContext, runs: DeletedRun[]): Promise<void> {
   const settings = context.settings();
   for (const { id, kind, input } of runs) {
     const folder = runFolder(settings, id);
@@ -118,7 +120,7 @@ async function removeFiles(context: Context, runs: DeletedRun[]): Promise<void> 
 }
 
 function answerBudget(
-  context: Context,
+  context: ServiceContext,
   run: RunRecord,
   choice: string | undefined,
   placement: Placement,
@@ -129,7 +131,7 @@ function answerBudget(
   return resume(context, run.id, { budget: { [field]: run.caps[field] * 2 || 1 } }, placement);
 }
 
-function withModel(context: Context, run: RunRecord, name: string): object {
+function withModel(context: ServiceContext, run: RunRecord, name: string): object {
   // The input of a user's own workflow is theirs, and may be any JSON.
   if (typeof (run.input as { model?: unknown } | null)?.model !== "object") {
     throw new UsageError(`Run ${run.id} does not store its model, so it cannot be given another.`);
@@ -141,7 +143,7 @@ function withModel(context: Context, run: RunRecord, name: string): object {
   return { ...(run.input as object), model };
 }
 
-function queued(context: Context, id: string, placement: Placement, changed: boolean): void {
+function queued(context: ServiceContext, id: string, placement: Placement, changed: boolean): void {
   if (!changed) throw new ConflictError(`Run ${id} changed just now. Look at it again.`);
   dispatch(context, id, placement);
 }

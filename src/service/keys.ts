@@ -67,7 +67,7 @@ export function openKeys({ db }: Store) {
     return row?.revoked_at === null ? toKey(row) : undefined;
   }
 
-  /** Revoked keys count, so revoking the last one opens nothing. */
+  /** Revoked keys count too, or revoking the last key would leave the server open to all. */
   async function inUse(): Promise<boolean> {
     everCreated ||= (await db.selectFrom("api_keys").select("id").limit(1).execute()).length > 0;
     return everCreated;

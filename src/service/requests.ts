@@ -13,7 +13,7 @@ import { resolveProviders } from "../sources/web/choice.ts";
 import { inheritedCaps, lowerCaps } from "./caps.ts";
 import { requireConsent } from "./consent.ts";
 import { followedInput, inheritedUploads, type ReadAttachment, withInheritedOptions } from "./follow-up.ts";
-import { parse } from "./validation.ts";
+import { parseRequest } from "./validation.ts";
 
 export interface Limits {
   /** `provider:id`, or `none`. Default: from the settings. */
@@ -55,7 +55,7 @@ export const budgetSchema = z.strictObject({
   seconds: z.number().positive().max(1e7).optional(),
 });
 
-type FindRun = (id: string) => Promise<RunRecord>;
+export type FindRun = (id: string) => Promise<RunRecord>;
 
 export async function prepareResearch(
   request: ResearchRequest,
@@ -63,10 +63,10 @@ export async function prepareResearch(
   find: FindRun,
   read: ReadAttachment,
 ): Promise<PreparedRun> {
-  const own = parse(researchRequest, request);
+  const own = parseRequest(researchRequest, request);
   const followed = own.followUp ? await find(own.followUp) : undefined;
   const earlier = followed && followedInput(followed);
-  const asked = earlier ? parse(researchRequest, withInheritedOptions(request, earlier)) : own;
+  const asked = earlier ? parseRequest(researchRequest, withInheritedOptions(request, earlier)) : own;
   const docs = resolveDocPaths(request.docs ?? earlier?.docs ?? []);
   const kept = followed ? await inheritedUploads(followed, request, read) : [];
   const uploads = checkedUploads([...kept, ...(request.uploads ?? [])]);
@@ -106,8 +106,8 @@ export async function prepareBuild(request: BuildRequest, settings: Settings, fi
   if (earlier?.kind === "research") throw new UsageError(`Run ${earlier.id} is research, not a build.`);
   const repo = request.repo ?? (earlier?.input as BuildInput | undefined)?.repo;
   const input = request.team
-    ? await teamInputFor(parse(teamRequest, { ...request, repo }), settings, request)
-    : await buildInputFor(parse(buildRequest, { ...request, repo: repo ?? "." }), settings, request);
+    ? await teamInputFor(parseRequest(teamRequest, { ...request, repo }), settings, request)
+    : await buildInputFor(parseRequest(buildRequest, { ...request, repo: repo ?? "." }), settings, request);
   requireConsent(input.model, settings);
   return {
     kind: request.team ? "team" : "build",
@@ -122,7 +122,7 @@ export function withCaps(defaults: Budget, budget: Partial<Budget> = {}): Budget
     cost_usd = defaults.cost_usd,
     tokens = defaults.tokens,
     seconds = defaults.seconds,
-  } = parse(budgetSchema, budget);
+  } = parseRequest(budgetSchema, budget);
   return { cost_usd, tokens, seconds };
 }
 

@@ -7,22 +7,21 @@ import * as queries from "../engine/store/queries.ts";
 import type { Attachment, RunEvent } from "../engine/types.ts";
 import { NotFoundError, UsageError } from "../errors.ts";
 import { requirePermission } from "./admission.ts";
-import { type Context, requireRun } from "./context.ts";
+import { requireRun, type ServiceContext } from "./context.ts";
 import { type AnswerOptions, answer, cancel, remove, resume, tell } from "./control.ts";
 import { isRevoked } from "./keys.ts";
-import type { BuildRequest, Limits, PreparedRun, ResearchRequest } from "./requests.ts";
-import { prepareBuild, prepareResearch } from "./requests.ts";
+import type { Limits, PreparedRun } from "./requests.ts";
 import { type StartOptions, startRun } from "./start.ts";
-import { prepareVerify, type VerifyFileRequest } from "./verify.ts";
 import { isBuild, type RunView, viewOf } from "./view.ts";
 import { type WatchOptions, watchRun } from "./watch.ts";
+import { WORKFLOWS, type WorkflowDeclaration } from "./workflows.ts";
 
 const RECHECK_KEY_MS = 1_000;
 
 /** The service as one caller sees it. */
 export type RunService = ReturnType<typeof runService>;
 
-export function runService(context: Context) {
+export function runService(context: ServiceContext) {
   const { store, settings, caller } = context;
   const find = (id: string) => requireRun(context, id);
   const get = async (id: string): Promise<RunView> => viewOf(await find(id));
@@ -64,20 +63,20 @@ export function runService(context: Context) {
     }
   }
 
-  async function build(request: BuildRequest, options?: StartOptions): Promise<RunView> {
-    // Before the request is looked at, which reads the repository.
-    requirePermission(caller.key, "build");
-    return start(() => prepareBuild(request, settings(), find), options);
+  function starter<Request>({ prepare, permission }: WorkflowDeclaration<Request>) {
+    return async (request: Request, options?: StartOptions): Promise<RunView> => {
+      // Checked first, because preparing a request can read a repository.
+      requirePermission(caller.key, permission);
+      return start(() => prepare(request, settings(), find, attachment), options);
+    };
   }
 
   return {
     settings,
     start: (run: PreparedRun, options?: StartOptions) => start(() => run, options),
-    research: (request: ResearchRequest, options?: StartOptions) =>
-      start(() => prepareResearch(request, settings(), find, attachment), options),
-    build,
-    verify: (request: VerifyFileRequest, options?: StartOptions) =>
-      start(() => prepareVerify(request, settings()), options),
+    research: starter(WORKFLOWS.research),
+    build: starter(WORKFLOWS.build),
+    verify: starter(WORKFLOWS.verify),
 
     get,
     list: async (filter: RunFilter) => (await listRuns(store, filter, caller.key?.id)).map(viewOf),

@@ -2,9 +2,9 @@ import { createRun, type NewRun, type Placement } from "../engine/lifecycle.ts";
 import { hashOf } from "../engine/store/hash.ts";
 import { messageOf, UsageError } from "../errors.ts";
 import { holdWithinCap, requirePermission, requirePricedModel, requireRoomInQueue } from "./admission.ts";
-import { type Context, dispatch } from "./context.ts";
+import { dispatch, type ServiceContext } from "./context.ts";
 import type { PreparedRun } from "./requests.ts";
-import { isBuild } from "./view.ts";
+import { declarationOf } from "./workflows.ts";
 
 export interface StartOptions extends Placement {
   /** Another machine will do the work, so this one's keys and programs say nothing about whether it can. */
@@ -21,7 +21,7 @@ const MAX_METADATA_BYTES = 16_384;
 
 /** Stores the run and queues it, unless an earlier request with the same idempotency key has. Returns its id. */
 export async function startRun(
-  context: Context,
+  context: ServiceContext,
   prepare: () => Promise<PreparedRun> | PreparedRun,
   options: StartOptions,
 ): Promise<string> {
@@ -34,14 +34,14 @@ export async function startRun(
   try {
     return await queueRun(context, await prepare(), options, idempotency);
   } catch (error) {
-    // A twin request may have won the race just now.
+    // A request with the same key may have stored its run since the first look.
     return (await earlierRun(context, idempotency)) ?? Promise.reject(error);
   }
 }
 
 /** A run that this machine could never do is refused now, not left pending. */
 async function queueRun(
-  context: Context,
+  context: ServiceContext,
   prepared: PreparedRun,
   options: StartOptions,
   idempotency: NewRun["idempotency"],
@@ -50,7 +50,7 @@ async function queueRun(
   const { here, metadata, webhookUrl } = options;
   const workflow = await context.workflowFor(prepared.kind);
   if (!workflow) throw new UsageError(`There is no workflow named ${prepared.kind}.`);
-  if (isBuild(prepared)) requirePermission(key, "build");
+  requirePermission(key, declarationOf(prepared.kind)?.permission);
   if (prepared.title.includes("\0")) throw new UsageError("The text contains a NUL character.");
   if (Buffer.byteLength(JSON.stringify(metadata ?? {})) > MAX_METADATA_BYTES) {
     throw new UsageError(`metadata is larger than ${MAX_METADATA_BYTES} bytes as JSON.`);
@@ -74,7 +74,7 @@ async function queueRun(
   return id;
 }
 
-async function earlierRun({ store }: Context, idempotency: NewRun["idempotency"]): Promise<string | undefined> {
+async function earlierRun({ store }: ServiceContext, idempotency: NewRun["idempotency"]): Promise<string | undefined> {
   if (!idempotency) return undefined;
   const run = await store.db
     .selectFrom("runs")
@@ -87,7 +87,7 @@ async function earlierRun({ store }: Context, idempotency: NewRun["idempotency"]
   return run?.id;
 }
 
-async function checkedWebhook({ caller, settings }: Context, address: string): Promise<string> {
+async function checkedWebhook({ caller, settings }: ServiceContext, address: string): Promise<string> {
   if (!caller.key && !/^whsec_[A-Za-z0-9+/]{32,}={0,2}$/.test(settings().CONDUCTOR_WEBHOOK_SECRET ?? "")) {
     throw new UsageError(
       "Webhooks are signed, so they need an API key, or CONDUCTOR_WEBHOOK_SECRET on the server: whsec_, then 24 or more bytes in base64.",

@@ -17,7 +17,7 @@ export function describeIssues({ issues }: { issues: z.core.$ZodIssue[] }): stri
 }
 
 function describeIssue(issue: z.core.$ZodIssue): string {
-  // Of a union's forms, the one that was meant knows most of the keys, and then has the fewest complaints.
+  // Guesses which of a union's forms was meant: the one with the fewest unknown keys, then the fewest errors.
   const closest =
     issue.code === "invalid_union" &&
     issue.errors.toSorted((a, b) => unknownKeys(a) - unknownKeys(b) || a.length - b.length)[0];
@@ -29,7 +29,7 @@ function unknownKeys(issues: z.core.$ZodIssue[]): number {
   return issues.flatMap((issue) => (issue.code === "unrecognized_keys" ? issue.keys : [])).length;
 }
 
-export function parse<T>(schema: z.ZodType<T>, value: unknown): T {
+export function parseRequest<T>(schema: z.ZodType<T>, value: unknown): T {
   const result = schema.safeParse(value);
   if (!result.success) throw new UsageError(describeIssues(result.error));
   return result.data;

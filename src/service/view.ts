@@ -3,6 +3,7 @@ import type { Budget, Cap, Question, RunStatus, Usage } from "../engine/types.ts
 import type { ModelChoice } from "../models/choice.ts";
 import type { Basis, Verdict } from "../report/types.ts";
 import type { Depth, ResearchInput } from "../research/input.ts";
+import { viewFor, type WorkflowView } from "./workflows.ts";
 
 /** What a research run was given, and so what its follow-up inherits. */
 export interface RunInputs {
@@ -16,6 +17,7 @@ export interface RunInputs {
 export interface RunView {
   id: string;
   kind: string;
+  view: WorkflowView;
   topic: string;
   status: RunStatus;
   current_step: string | null;
@@ -55,13 +57,14 @@ const isoTime = (time: number | null): string | null => (time === null ? null : 
 const rounded = (amount: number): number => Math.max(0, Number(amount.toFixed(8)));
 
 /** A whole build, or one of its teams run alone. */
-export const isBuild = ({ kind }: { kind: string }): boolean => kind === "build" || kind === "team";
+export const isBuild = ({ kind }: { kind: string }): boolean => viewFor(kind).result === "summary";
 
 export function viewOf(run: RunRecord): RunView {
   const { usage, charged } = run;
   return {
     id: run.id,
     kind: run.kind,
+    view: viewFor(run.kind),
     topic: run.title,
     status: run.status,
     current_step: run.currentStep,

@@ -23,7 +23,7 @@ export async function* watchRun(store: Store, id: string, options: WatchOptions 
   options.signal?.addEventListener("abort", onChange);
   try {
     while (!options.signal?.aborted) {
-      // Listen before reading, so that a commit between the two is not slept through.
+      // Listen before reading, so that an event committed between the two is not missed.
       const changed = new Promise<void>((resolve) => {
         wake = resolve;
       });

@@ -5,7 +5,7 @@ import type { Store } from "../engine/store/store.ts";
 import type { DeliveriesTable } from "../engine/store/tables.ts";
 import { messageOf } from "../errors.ts";
 import type { Settings } from "../settings.ts";
-import type { Context } from "./context.ts";
+import type { ServiceContext } from "./context.ts";
 
 type Delivery = Selectable<DeliveriesTable>;
 type Failure = { reason: string; final?: boolean };
@@ -17,7 +17,7 @@ const CLAIM_MS = TIMEOUT_MS + 5_000;
 const AT_ONCE = 50;
 
 /** Returns a chore that starts the deliveries that are due, and says how many milliseconds remain until the next. */
-export function webhookSender(context: Context): () => Promise<number> {
+export function webhookSender(context: ServiceContext): () => Promise<number> {
   const { store, log } = context;
   let sending = 0;
 
@@ -40,7 +40,7 @@ export function webhookSender(context: Context): () => Promise<number> {
   };
 }
 
-async function attempt({ store, settings, log }: Context, delivery: Delivery): Promise<void> {
+async function attempt({ store, settings, log }: ServiceContext, delivery: Delivery): Promise<void> {
   const { run_id, event_number, attempts } = delivery;
   const put = (ms: number) =>
     store.db

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
 import { expect, it, onTestFinished } from "vitest";
-import { confine } from "../../src/build/rendered-pages.ts";
+import { withoutNetwork } from "../../src/build/rendered-pages.ts";
 import { finish } from "../support/agents.ts";
 import { tempFolder } from "../support/folders.ts";
 import { startServer } from "../support/http.ts";
@@ -40,7 +40,7 @@ describeWith(["git", "bwrap", "chromium"], "the Design team", () => {
     const html = `<html><head><meta HTTP-EQUIV="refresh" content="0;url=${url}/refresh"><link rel="stylesheet" href="${url}/css">
       </head><body><h1>Notes</h1><img src="${url}/image"><script>location = "${url}/script"</script></body></html>`;
     const file = join(tempFolder(), "mockup.html");
-    writeFileSync(file, confine(html));
+    writeFileSync(file, withoutNetwork(html));
 
     const args = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"];
     const browser = await chromium.launch({ executablePath: findProgram("chromium"), args });

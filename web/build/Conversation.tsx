@@ -15,7 +15,7 @@ import { TeamMap } from "./TeamMap.tsx";
 
 export function useStory(): Entry[] {
   const { run, events } = useRun();
-  const solo = run.kind === "team" ? run.turns?.[0] : undefined;
+  const solo = run.view.has_conductor ? undefined : run.turns?.[0];
   return useMemo(() => storyOf(events, solo && { ...solo, rework: false }), [events, solo]);
 }
 
@@ -53,7 +53,7 @@ export function Conversation() {
             </ol>
           </section>
           {!wide && <OpenQuestion />}
-          {run.kind === "build" && isLive(run) && !run.question && (
+          {run.view.has_conductor && isLive(run) && !run.question && (
             <Reply
               label="Tell the conductor"
               hint="It reads this before its next turn"

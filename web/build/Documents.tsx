@@ -22,7 +22,7 @@ export function Documents() {
   const shown = listings.find((listing) => idOf(listing) === chosen) ?? listings.at(-1);
   if (!shown) return <Empty title="No documents yet">Each team leaves one. The brief comes first.</Empty>;
   return (
-    <div className="shelf">
+    <div className="document-list">
       <nav aria-label="Documents">
         {listings.map((listing) => (
           <Link key={idOf(listing)} href={`?show=${idOf(listing)}`} aria-current={listing === shown}>

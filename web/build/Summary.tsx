@@ -25,7 +25,7 @@ export function Summary() {
         </article>
         <Warnings />
         <Exports formats={["md", "json"]} />
-        {run.kind === "build" && (
+        {run.view.has_conductor && (
           <NextRun
             label="Build on this"
             hint="The next change starts from this branch"

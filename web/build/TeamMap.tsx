@@ -24,7 +24,7 @@ export function TeamMap({ turns }: { turns: Turn[] }) {
   if (!graph) return <Pending error={error} />;
   if (graph.teams.length === 0) return <p className="muted">The teams appear when the build begins.</p>;
 
-  const involved = graph.teams.filter(({ name }) => run.kind === "build" || name === turns[0]?.team);
+  const involved = graph.teams.filter(({ name }) => run.view.has_conductor || name === turns[0]?.team);
   const teams = involved.toSorted((a, b) => Number(b.takes.includes("idea")) - Number(a.takes.includes("idea")));
   const needs = teams.flatMap((team) => linksInto(team, teams));
   const skeleton = withoutShortcuts(needs);

@@ -30,13 +30,12 @@ const BUILD_VIEWS = {
   timeline: Timeline,
 };
 
-function viewsOf({ kind }: RunView): Record<string, ComponentType> {
-  if (kind === "research") return RESEARCH_VIEWS;
-  return kind === "build" || kind === "team" ? BUILD_VIEWS : { result: PlainResult, timeline: Timeline };
-}
+const VIEWS = { report: RESEARCH_VIEWS, summary: BUILD_VIEWS, plain: { result: PlainResult, timeline: Timeline } };
+
+const viewsOf = ({ view }: RunView): Record<string, ComponentType> => VIEWS[view.result];
 
 function firstView(run: RunView): string {
-  if (run.kind === "research" && (isLive(run) || !run.final_report)) return "progress";
+  if (viewsOf(run).progress && (isLive(run) || !run.final_report)) return "progress";
   if (viewsOf(run).summary && run.final_report && run.completed_at) return "summary";
   return Object.keys(viewsOf(run))[0] ?? "";
 }

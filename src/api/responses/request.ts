@@ -7,7 +7,7 @@ import type { RunService } from "../../service/runs.ts";
 import { describeIssues } from "../../service/validation.ts";
 import type { Settings } from "../../settings.ts";
 import { base64File } from "../schemas.ts";
-import { type Scope, sourcesWithin } from "../scope.ts";
+import { type ServerScope, sourcesWithin } from "../scope.ts";
 import { runIdOf } from "./response.ts";
 
 const DEPTHS = { conductor: "standard", "conductor-quick": "quick", "conductor-deep": "deep" } satisfies Record<
@@ -90,7 +90,7 @@ export function parseBody(json: unknown): CreateBody {
   throw new BadParameter(describeIssues(error), error.issues[0]?.path.join(".") || null);
 }
 
-export async function researchRequestOf(body: CreateBody, scope: Scope, service: RunService): Promise<ResearchRequest> {
+export async function researchRequestOf(body: CreateBody, scope: ServerScope, service: RunService): Promise<ResearchRequest> {
   const uploads = body.input
     .flatMap(({ content }) => content.filter((part) => part.type === "input_file"))
     .map(({ filename, file_data }) => ({ name: filename, content: Buffer.from(file_data, "base64") }));
@@ -128,7 +128,12 @@ function topicOf({ input, instructions }: CreateBody): string {
 }
 
 /** Undefined leaves it to the service, which keeps a run with documents off the web. */
-function searchOf({ tools }: CreateBody, scope: Scope, settings: Settings, hasUploads: boolean): string | undefined {
+function searchOf(
+  { tools }: CreateBody,
+  scope: ServerScope,
+  settings: Settings,
+  hasUploads: boolean,
+): string | undefined {
   const names = (prefix: string) => tools?.some(({ type }) => type.startsWith(prefix));
   const hasDocs = scope.docs.length > 0;
   if (names("file_search") && !hasDocs) {

@@ -56,7 +56,7 @@ export function responseOf(run: RunView, output: Item[]) {
     metadata,
     output,
     error: status === "failed" ? { code: "server_error", message: run.error_message } : null,
-    // Of the reasons that clients know, this is the one for a cap.
+    // OpenAI's clients have no reason for a spent budget, and this is the nearest.
     incomplete_details: status === "incomplete" ? { reason: "max_output_tokens" } : null,
     usage: status === "queued" || status === "in_progress" ? null : usageOf(run),
     // Clients require these, and none applies.

@@ -5,13 +5,13 @@ import type { Log } from "../../service/log.ts";
 import type { RunView } from "../../service/view.ts";
 import { serviceOf } from "../access.ts";
 import { problemFor } from "../problems.ts";
-import type { Scope } from "../scope.ts";
+import type { ServerScope } from "../scope.ts";
 import { streamEvents } from "../stream.ts";
 import { currentResponse, responseEvents } from "./events.ts";
 import { BadParameter, parseBody, researchRequestOf } from "./request.ts";
 import { ECHO_KEY, type Echo, responseIdOf, runIdOf } from "./response.ts";
 
-export function responseRoutes(scope: Scope, log: Log): Hono {
+export function responseRoutes(scope: ServerScope, log: Log): Hono {
   const routes = new Hono();
   routes.post("/", (context) => create(context, scope, log));
 
@@ -37,7 +37,7 @@ export function responseRoutes(scope: Scope, log: Log): Hono {
   return routes;
 }
 
-async function create(context: Context, scope: Scope, log: Log): Promise<Response> {
+async function create(context: Context, scope: ServerScope, log: Log): Promise<Response> {
   const service = serviceOf(context);
   const json = await context.req.json().catch(() => Promise.reject(new BadParameter("The body is not JSON.", null)));
   const body = parseBody(json);
@@ -65,7 +65,7 @@ async function create(context: Context, scope: Scope, log: Log): Promise<Respons
 
 async function findRun(context: Context): Promise<RunView> {
   const run = await serviceOf(context).get(runIdOf(context.req.param("id") ?? ""));
-  if (run.kind !== "research") throw new NotFoundError(`Run ${run.id} is not research, so it has no response.`);
+  if (run.view.result !== "report") throw new NotFoundError(`Run ${run.id} is not research, so it has no response.`);
   return run;
 }
 

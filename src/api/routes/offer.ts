@@ -8,7 +8,7 @@ import { DEFAULT_BUDGETS } from "../../research/input.ts";
 import type { Settings } from "../../settings.ts";
 import { serviceOf } from "../access.ts";
 import { json, problems, runSchema } from "../schemas.ts";
-import type { Scope } from "../scope.ts";
+import type { ServerScope } from "../scope.ts";
 
 const { budget } = runSchema.shape;
 const offerSchema = z.object({
@@ -24,7 +24,7 @@ const offerSchema = z.object({
 });
 export type Offer = z.infer<typeof offerSchema>;
 
-export function addOfferRoute(api: OpenAPIHono, scope: Scope): void {
+export function addOfferRoute(api: OpenAPIHono, scope: ServerScope): void {
   api.openapi(
     {
       method: "get",
@@ -50,7 +50,7 @@ export function addOfferRoute(api: OpenAPIHono, scope: Scope): void {
   );
 }
 
-function modelOf(settings: Settings, { worker }: Scope): Pick<Offer, "model" | "model_problem"> {
+function modelOf(settings: Settings, { worker }: ServerScope): Pick<Offer, "model" | "model_problem"> {
   try {
     const choice = chooseModel(settings);
     // Where others do the work, this process needs no provider's key.
@@ -61,7 +61,7 @@ function modelOf(settings: Settings, { worker }: Scope): Pick<Offer, "model" | "
   }
 }
 
-function webUse({ docs, search }: Scope): Offer["web"] {
+function webUse({ docs, search }: ServerScope): Offer["web"] {
   if (search !== undefined) return "always";
   return docs.length > 0 ? "never" : "optional";
 }

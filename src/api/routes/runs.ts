@@ -8,7 +8,7 @@ import { serviceOf } from "../access.ts";
 import { filterOf, listQuery } from "../filters.ts";
 import * as schemas from "../schemas.ts";
 import { body, json, problems, runParams } from "../schemas.ts";
-import { repoWithin, type Scope, sourcesWithin } from "../scope.ts";
+import { repoWithin, type ServerScope, sourcesWithin } from "../scope.ts";
 
 const startBody = z.union([schemas.researchBody, schemas.buildBody]);
 const runReply = { 200: json(schemas.runSchema, "The run"), ...problems };
@@ -17,7 +17,7 @@ const startHeaders = z.object({
   "idempotency-key": z.string().min(1).max(255).optional().describe("A repeat gives the first request's run."),
 });
 
-export function addRunRoutes(api: OpenAPIHono, scope: Scope): void {
+export function addRunRoutes(api: OpenAPIHono, scope: ServerScope): void {
   api.openapi(
     {
       method: "post",
@@ -128,7 +128,7 @@ function addSteeringRoutes(api: OpenAPIHono): void {
 
 async function start(
   context: Context,
-  scope: Scope,
+  scope: ServerScope,
   request: z.infer<typeof startBody>,
   key?: string,
 ): Promise<RunView> {

@@ -1,11 +1,13 @@
 // The shape of a run's work, and of a build's change.
+
 import { type OpenAPIHono, z } from "@hono/zod-openapi";
 import type { Document, FeatureSummary } from "../../build/documents.ts";
 import type { BuildInput } from "../../build/input.ts";
-import type { Start } from "../../build/start.ts";
+import type { BuildStart } from "../../build/start.ts";
 import { parseAttachment } from "../../engine/attachments.ts";
 import { ConflictError } from "../../errors.ts";
 import type { RunService } from "../../service/runs.ts";
+import { declarationOf } from "../../service/workflows.ts";
 import { serviceOf } from "../access.ts";
 import { json, problems, runParams } from "../schemas.ts";
 
@@ -63,15 +65,19 @@ export function addStructureRoutes(api: OpenAPIHono): void {
 }
 
 async function graphOf(service: RunService, id: string): Promise<RunGraph> {
-  const { kind } = await service.get(id);
+  const { kind, view } = await service.get(id);
+  const graph = await declarationOf(kind)?.graph?.();
   const { describeGraph } = await import("../../engine/graph.ts");
-  if (kind === "research") {
-    return { ...(await describeGraph((await import("../../research/workflow.ts")).researchGraph)), teams: [] };
-  }
-  const roster = (await startOf(service, id))?.roster?.teams ?? [];
-  const teams = roster.map(({ gates: _, ...team }) => ({ ...team, specialists: Object.keys(team.specialists) }));
-  if (kind !== "build") return { nodes: [], edges: [], teams };
-  return { ...(await describeGraph((await import("../../build/workflow.ts")).buildGraph)), teams };
+  const roster = view.result === "summary" ? (await startOf(service, id))?.roster?.teams : undefined;
+  const teams = (roster ?? []).map(({ name, description, takes, uses, gives, specialists }) => ({
+    name,
+    description,
+    takes,
+    uses,
+    gives,
+    specialists: Object.keys(specialists),
+  }));
+  return { ...(graph ? await describeGraph(graph) : { nodes: [], edges: [] }), teams };
 }
 
 async function diffOf(service: RunService, id: string): Promise<BuildDiff> {
@@ -88,9 +94,9 @@ async function diffOf(service: RunService, id: string): Promise<BuildDiff> {
   return { base: start.base, commit: feature.commit, patch: patch.slice(0, MAX_PATCH_LENGTH), truncated };
 }
 
-async function startOf(service: RunService, id: string): Promise<Start | undefined> {
+async function startOf(service: RunService, id: string): Promise<BuildStart | undefined> {
   const step = (await service.steps(id)).find(({ key }) => key === "start");
-  return step && ((await service.step(id, step.id)).result as Start);
+  return step && ((await service.step(id, step.id)).result as BuildStart);
 }
 
 async function latestFeature(service: RunService, id: string): Promise<FeatureSummary | undefined> {

@@ -3,7 +3,7 @@ import { paragraphs } from "../../text.ts";
 import type { Body } from "../documents.ts";
 import { section } from "../render.ts";
 import { repositoryOverview } from "../tools/index.ts";
-import type { Draft, TeamContext } from "./types.ts";
+import type { ReturnedDraft, TeamContext } from "./types.ts";
 
 /** The documents that the team's manifest names, and the conductor's instruction: how most tasks begin. */
 export function briefing({ team, rendered, instruction }: TeamContext): string {
@@ -18,7 +18,7 @@ export function briefing({ team, rendered, instruction }: TeamContext): string {
 
 /** The drafts that gates sent back, each with why. */
 export function describeDrafts<TeamBody extends Body>(
-  drafts: Draft<TeamBody>[],
+  drafts: ReturnedDraft<TeamBody>[],
   render: (body: TeamBody) => string,
 ): string {
   return paragraphs(

@@ -45,7 +45,7 @@ export interface TeamCode<TeamBody extends Body = Body> {
   /** Undefined when there turns out to be nothing to give. Throws `TeamStop` when the team cannot do its work. */
   run(context: TeamContext): Promise<TeamBody | undefined>;
   /** Mends the last of the drafts that gates sent back. Default: `run` afresh, with the feedback as its instruction. */
-  revise?(context: TeamContext, drafts: Draft<TeamBody>[]): Promise<TeamBody>;
+  revise?(context: TeamContext, drafts: ReturnedDraft<TeamBody>[]): Promise<TeamBody>;
   /** Words the `approval` gate's question. Default: the rendered document. */
   approvalQuestion?(context: TeamContext, body: TeamBody, draft: number): Promise<ApprovalQuestion<TeamBody>>;
 
@@ -79,7 +79,7 @@ export interface DocumentType<TeamBody extends Body = Body> {
 }
 
 /** A document that a gate sent back. */
-export interface Draft<TeamBody extends Body = Body> {
+export interface ReturnedDraft<TeamBody extends Body = Body> {
   body: TeamBody;
   /** Markdown under a heading, for the task of whoever revises it. */
   feedback: string;

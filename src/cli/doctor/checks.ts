@@ -13,7 +13,7 @@ import { browserRefusal, installedEngines } from "../../workspace/browser/engine
 import { sandboxRefusal } from "../../workspace/sandbox/sandbox.ts";
 
 /** `missing` limits what Conductor can do. `broken` stops what is set up from working, and fails the command. */
-interface Finding {
+interface CheckResult {
   status: "ok" | "missing" | "broken";
   /** Unless all is well, it says what to do. */
   detail: string;
@@ -24,11 +24,11 @@ interface CheckOptions {
 }
 
 /** A check that throws is `broken`, with the error's message. */
-type Check = (settings: Settings, options: CheckOptions) => Finding | Promise<Finding>;
+type Check = (settings: Settings, options: CheckOptions) => CheckResult | Promise<CheckResult>;
 
-const ok = (detail: string): Finding => ({ status: "ok", detail });
-const missing = (detail: string): Finding => ({ status: "missing", detail });
-const broken = (detail: string): Finding => ({ status: "broken", detail });
+const ok = (detail: string): CheckResult => ({ status: "ok", detail });
+const missing = (detail: string): CheckResult => ({ status: "missing", detail });
+const broken = (detail: string): CheckResult => ({ status: "broken", detail });
 
 const CHECKS: Record<string, Check> = {
   Node: checkNode,
@@ -42,17 +42,17 @@ const CHECKS: Record<string, Check> = {
   Scanners: checkScanners,
 };
 
-export function runChecks(options: CheckOptions): Promise<({ name: string } & Finding)[]> {
+export function runChecks(options: CheckOptions): Promise<({ name: string } & CheckResult)[]> {
   const settings = loadSettings();
   return Promise.all(
     Object.entries(CHECKS).map(async ([name, check]) => {
-      const { status, detail } = await findingOf(check, settings, options);
+      const { status, detail } = await resultOfCheck(check, settings, options);
       return { name, status, detail: redactKeys(detail, settings) };
     }),
   );
 }
 
-async function findingOf(check: Check, settings: Settings, options: CheckOptions): Promise<Finding> {
+async function resultOfCheck(check: Check, settings: Settings, options: CheckOptions): Promise<CheckResult> {
   try {
     return await check(settings, options);
   } catch (error) {
@@ -60,13 +60,13 @@ async function findingOf(check: Check, settings: Settings, options: CheckOptions
   }
 }
 
-function checkNode(): Finding {
+function checkNode(): CheckResult {
   const { node } = process.versions;
   const isRecent = node.localeCompare("20.19.0", "en", { numeric: true }) >= 0;
   return isRecent ? ok(node) : broken(`${node} is too old. Install Node 20.19 or later.`);
 }
 
-async function checkDataFolder({ CONDUCTOR_HOME: home }: Settings): Promise<Finding> {
+async function checkDataFolder({ CONDUCTOR_HOME: home }: Settings): Promise<CheckResult> {
   try {
     await mkdir(home, { recursive: true, mode: 0o700 });
     await rm(await mkdtemp(join(home, "check-")), { recursive: true });
@@ -78,7 +78,7 @@ async function checkDataFolder({ CONDUCTOR_HOME: home }: Settings): Promise<Find
   return freeMb < 100 ? broken(`${home} has only ${freeMb} MB free. Make room on that disk.`) : ok(home);
 }
 
-async function checkStore(settings: Settings): Promise<Finding> {
+async function checkStore(settings: Settings): Promise<CheckResult> {
   const service = await (await import("../../service.ts")).openService();
   const workers = await service.countWorkers().finally(service.close);
   if (!isClustered(settings)) return ok("SQLite, in the data folder.");
@@ -88,7 +88,7 @@ async function checkStore(settings: Settings): Promise<Finding> {
   return ok(`Postgres and Redis answer, with ${plural(workers, "worker")}.`);
 }
 
-async function checkModel(settings: Settings, { offline }: CheckOptions): Promise<Finding> {
+async function checkModel(settings: Settings, { offline }: CheckOptions): Promise<CheckResult> {
   const choice = chooseModel(settings);
   if (!choice) {
     return missing(`Reports quote their sources, and builds cannot run. To add one: ${commandHint("setup")}`);
@@ -111,27 +111,27 @@ async function checkModel(settings: Settings, { offline }: CheckOptions): Promis
   return ok(notes.join(" "));
 }
 
-function checkSearch(settings: Settings): Finding {
+function checkSearch(settings: Settings): CheckResult {
   const providers = resolveProviders(settings).map((entry) => entry.replaceAll(">", ", then "));
   return ok(`${providers.join("; ")} (settings only: no search was sent)`);
 }
 
-async function checkGit(): Promise<Finding> {
+async function checkGit(): Promise<CheckResult> {
   if (!(await which("git", { nothrow: true }))) return missing("Builds need git. Install it from git-scm.com.");
   return ok((await promisify(execFile)("git", ["--version"])).stdout.trim());
 }
 
-async function checkSandbox(): Promise<Finding> {
+async function checkSandbox(): Promise<CheckResult> {
   const refusal = await sandboxRefusal();
   return refusal ? missing(`Builds need one. ${refusal}`) : ok("It ran a test command.");
 }
 
-async function checkBrowser(settings: Settings): Promise<Finding> {
+async function checkBrowser(settings: Settings): Promise<CheckResult> {
   const refusal = await browserRefusal(settings);
   return refusal ? missing(`Design and QA need one. ${refusal}`) : ok((await installedEngines(settings)).join(", "));
 }
 
-function checkScanners(): Finding {
+function checkScanners(): CheckResult {
   const scanners = ["nmap", "sqlmap", "wapiti", "ffuf"];
   const absent = scanners.filter((name) => !which.sync(name, { nothrow: true }));
   if (absent.length === 0) return ok(scanners.join(", "));

@@ -7,7 +7,7 @@ import { PROSE, renderChecks, section } from "../../render.ts";
 import { requireSpecialist, runSpecialist } from "../../specialists.ts";
 import { readTools, runTool, writeTools } from "../../tools/index.ts";
 import { briefing, describeDrafts, overview } from "../briefing.ts";
-import { type Draft, givesVerdict, type TeamCode, type TeamContext, type TeamFiles } from "../types.ts";
+import { givesVerdict, type ReturnedDraft, type TeamCode, type TeamContext, type TeamFiles } from "../types.ts";
 import { Judgement, proveFindings } from "./findings.ts";
 
 /** The code of every team that is only files. Its document is a verdict if it has that gate, and otherwise prose. */
@@ -19,7 +19,7 @@ export function addedTeamCode(team: TeamFiles): TeamCode {
 type Report = { specialist: string; outcome: AgentOutcome<Prose> };
 
 /** Runs a team that is only files: its orchestrator briefs the specialists it needs, then writes the document. */
-async function run(context: TeamContext, drafts: Draft[] = []): Promise<Prose | CheckSummary> {
+async function run(context: TeamContext, drafts: ReturnedDraft[] = []): Promise<Prose | CheckSummary> {
   const { team, rendered } = context;
   const earlier = rendered[team.gives];
   const given = paragraphs(

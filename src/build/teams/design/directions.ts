@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Answer } from "../../../agents/answers.ts";
+import type { UserAnswer } from "../../../agents/answers.ts";
 import { asData } from "../../../agents/guard.ts";
 import { numbered, paragraphs } from "../../../text.ts";
 import { askOrAssume } from "../../approval.ts";
@@ -15,20 +15,20 @@ const DESIGNERS = ["designer-one", "designer-two", "designer-three"];
 const LOOK = /\.(css|scss|html|erb|ejs|hbs|njk|jinja2?)$|(^|\/)(layout|app|theme|tailwind\.config)\.[jt]sx?$/i;
 
 const Study = z.object({ look: z.string(), starter: z.string().describe("HTML. Empty if there is no interface.") });
-const Plan = z.object({
+const DirectionsPlan = z.object({
   directions: z.array(z.object({ name: z.string().min(1), idea: z.string() })).length(DESIGNERS.length),
   recommended: z.int().min(1).max(DESIGNERS.length),
   why: z.string(),
   helpers: z.array(z.enum(["copywriter", "visual-reviewer", "brief-reviewer"])),
 });
-type Plan = z.infer<typeof Plan>;
+type DirectionsPlan = z.infer<typeof DirectionsPlan>;
 
 export interface Direction {
   name: string;
   html: string;
   /** The brief, the app's look, and any changes that the user asked for. */
   background: string;
-  helpers: Plan["helpers"];
+  helpers: DirectionsPlan["helpers"];
 }
 
 /** Offers three directions, and three more for as long as the user asks for changes without picking one. */
@@ -39,7 +39,12 @@ export async function chooseDirection(context: TeamContext): Promise<Direction> 
 
   for (let round = 1; ; round++) {
     const key = `orchestrator-${round}`;
-    const plan = await requireSpecialist(context, { specialist: "orchestrator", key, task: background, result: Plan });
+    const plan = await requireSpecialist(context, {
+      specialist: "orchestrator",
+      key,
+      task: background,
+      result: DirectionsPlan,
+    });
     const drawn = await Promise.all(
       plan.directions.map(async ({ name, idea }, index) => {
         const specialist = DESIGNERS[index] ?? "";
@@ -71,7 +76,12 @@ async function scout(context: TeamContext): Promise<z.infer<typeof Study>> {
   return requireSpecialist(context, { specialist: "scout", task, tools: readTools(workspace), result: Study });
 }
 
-async function offer(context: TeamContext, round: number, plan: Plan, drawn: { html: string }[]): Promise<Answer> {
+async function offer(
+  context: TeamContext,
+  round: number,
+  plan: DirectionsPlan,
+  drawn: { html: string }[],
+): Promise<UserAnswer> {
   const pages = Object.fromEntries(drawn.map(({ html }, index) => [`round-${round}-direction-${index + 1}`, html]));
   const shown = await renderPages(context, pages);
   const directions = plan.directions.map((direction, index) => ({
@@ -102,7 +112,7 @@ async function offer(context: TeamContext, round: number, plan: Plan, drawn: { h
 }
 
 /** The form that the question shows: "2, but without the icons". */
-function pickWithChanges(text: string): Answer | undefined {
+function pickWithChanges(text: string): UserAnswer | undefined {
   const [, choice, words] = /^([1-3]),? (but .+)/is.exec(text) ?? [];
   return choice && words ? { choice, words } : undefined;
 }

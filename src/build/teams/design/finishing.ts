@@ -5,7 +5,7 @@ import type { Design } from "../../documents.ts";
 import { section } from "../../render.ts";
 import { Html, imagesOf, type RenderedPage, renderPages } from "../../rendered-pages.ts";
 import { requireSpecialist, runSpecialist } from "../../specialists.ts";
-import type { Draft, TeamContext } from "../types.ts";
+import type { ReturnedDraft, TeamContext } from "../types.ts";
 import type { Direction } from "./directions.ts";
 
 const MOST_PASSES = 3;
@@ -45,7 +45,7 @@ export async function finishMockup(context: TeamContext, direction: Direction): 
 export async function reviseMockup(
   context: TeamContext,
   direction: Direction,
-  drafts: Draft<Design>[],
+  drafts: ReturnedDraft<Design>[],
 ): Promise<Design> {
   const last = drafts.at(-1)?.body;
   if (!last) return finishMockup(context, direction);

@@ -10,7 +10,7 @@ import type { TeamContext } from "../types.ts";
 
 const MOST_QUESTIONS = 3;
 
-const Plan = z.object({
+const DiscoveryPlan = z.object({
   facts: z.string().describe("What the product is and already does near this idea, with file names."),
   interviewer: z.boolean(),
   sceptic: z.boolean(),
@@ -25,7 +25,7 @@ export async function discover(context: TeamContext, given: string): Promise<str
     specialist: "orchestrator",
     task: paragraphs(given, await overview(context)),
     tools: readTools(context.workspace),
-    result: Plan,
+    result: DiscoveryPlan,
   });
   const facts = section("Facts about the product", plan.facts);
   const task = paragraphs(given, facts);

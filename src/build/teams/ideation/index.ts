@@ -7,7 +7,7 @@ import { renderBrief, section } from "../../render.ts";
 import { requireSpecialist } from "../../specialists.ts";
 import { briefFromJson } from "../../supplied-brief.ts";
 import { briefing, describeDrafts } from "../briefing.ts";
-import type { ApprovalQuestion, Draft, TeamCode, TeamContext } from "../types.ts";
+import type { ApprovalQuestion, ReturnedDraft, TeamCode, TeamContext } from "../types.ts";
 import { discover } from "./discovery.ts";
 
 export default {
@@ -20,7 +20,7 @@ export default {
 } satisfies TeamCode<Brief>;
 
 /** Discovery, then a draft. Later drafts replay discovery from the journal, and an approved brief needs none. */
-async function writeBrief(context: TeamContext, drafts: Draft<Brief>[]): Promise<Brief> {
+async function writeBrief(context: TeamContext, drafts: ReturnedDraft<Brief>[]): Promise<Brief> {
   const { idea, report, brief: earlier } = context.documents;
   const revising = earlier !== undefined && (report !== undefined || (idea?.changes.length ?? 0) > 0);
   const title = revising ? "The approved brief, to revise" : "The brief of the earlier build, which this one continues";
