@@ -103,7 +103,9 @@ function citer(report: Report): Cite {
       const marker = new word.TextRun({ text: `[${number}]${letters}`, superScript: true, color: ACCENT });
       return [
         new word.InternalHyperlink({ anchor: `source_${number}`, children: [marker] }),
-        ...places.flatMap(({ name, link }, index) => linked(`${index > 0 ? "," : ""}\u00a0${name}`, link, { superScript: true, color: SOFT })),
+        ...places.flatMap(({ name, link }, index) =>
+          linked(`${index > 0 ? "," : ""}\u00a0${name}`, link, { superScript: true, color: SOFT }),
+        ),
       ];
     });
     const marks = [

@@ -205,7 +205,7 @@ describeWith(["git", "bwrap"], "a build", () => {
         "ideation/brief-writer": finish(open),
       },
       intercept(request) {
-        if (agentOf(request)) return undefined;
+        if (agentOf(request) && !agentOf(request).startsWith("research/")) return undefined;
         const isKilled = researcherOf(request) === "writer" && victim.child.kill("SIGKILL");
         return isKilled ? { hang: true } : research(request);
       },

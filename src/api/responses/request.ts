@@ -90,7 +90,11 @@ export function parseBody(json: unknown): CreateBody {
   throw new BadParameter(describeIssues(error), error.issues[0]?.path.join(".") || null);
 }
 
-export async function researchRequestOf(body: CreateBody, scope: ServerScope, service: RunService): Promise<ResearchRequest> {
+export async function researchRequestOf(
+  body: CreateBody,
+  scope: ServerScope,
+  service: RunService,
+): Promise<ResearchRequest> {
   const uploads = body.input
     .flatMap(({ content }) => content.filter((part) => part.type === "input_file"))
     .map(({ filename, file_data }) => ({ name: filename, content: Buffer.from(file_data, "base64") }));
