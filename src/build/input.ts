@@ -1,6 +1,7 @@
 import type { Budget } from "../engine/types.ts";
 import type { ModelChoice } from "../models/choice.ts";
 import { commandHint } from "../package.ts";
+import type { Carried } from "./carry-on.ts";
 
 /** What a build is started with. It is stored with the run, so it holds no key. */
 export interface BuildInput {
@@ -25,6 +26,8 @@ export interface BuildInput {
   target?: string;
   /** HTML that QA, run alone, compares the app with. */
   mockup?: string;
+  /** Set when an earlier version of Conductor began the run. */
+  carried?: Carried;
 }
 
 /** One team alone. `idea` holds its input as text, and `from` names a run whose documents it takes. */

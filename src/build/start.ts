@@ -22,6 +22,8 @@ export interface BuildStart {
   roster: RosterFiles;
   base: string | null;
   documents: Document[];
+  /** Of a run that was carried on: the document that the user's last answer approved. */
+  approved?: Document;
 }
 
 export async function openBuild(run: Run, input: BuildInput, settings: Settings): Promise<BuildStart> {

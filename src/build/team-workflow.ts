@@ -1,11 +1,13 @@
 import type { Run, Workflow } from "../engine/types.ts";
 import type { Settings } from "../settings.ts";
 import { paragraphs } from "../text.ts";
+import { carryOnBuild, reopenBuild } from "./carry-on.ts";
 import { buildRefusal, cleanUp, preflight, withBuildContext } from "./context.ts";
 import { latest, publish, renderDocument, verdictIn } from "./document-versions.ts";
 import type { Document } from "./documents.ts";
 import type { TeamInput } from "./input.ts";
 import { type BuildStart, earlierDocuments, findBase, userDocuments } from "./start.ts";
+import type { BuildUpdate } from "./state.ts";
 import { closingSections, showSummary } from "./summary.ts";
 import { readRoster, teamNamed, withCode } from "./teams/load.ts";
 import { givesVerdict, teamGiving } from "./teams/types.ts";
@@ -16,17 +18,22 @@ const ASKED_FOR = "You asked for this team.";
 /** One team alone, with the same gates as in a build. A verdict other than a pass fails the run. */
 export const teamWorkflow: Workflow<TeamInput, { document?: Document }> = {
   kind: "team",
-  version: 1,
+  version: 2,
+  carryOn: carryOnBuild,
   refusal: buildRefusal,
   cleanUp,
   async run(run, input, settings) {
-    const start = await run.step("start", (step) => openTeam(step, input, settings));
+    const { carried } = input;
+    const start = await run.step("start", (step) =>
+      carried ? reopenBuild(step, carried, settings) : openTeam(step, input, settings),
+    );
     const { teams } = withCode(start.roster);
     const team = teamNamed({ teams }, input.team);
     const instruction = input.from ? input.idea : "";
     const assignment = { team: team.name, reason: ASKED_FOR, instruction, rework: [] };
 
-    const turn = await withBuildContext(run, input, settings, start, async (build) => {
+    const turn = await withBuildContext(run, input, settings, start, async (build): Promise<BuildUpdate> => {
+      if (start.approved?.team === team.name) return { documents: [start.approved] };
       await preflight(run, [team], start.documents, build);
       return run.step(team.name, (step) => takeTurn(step, start.documents, assignment, build), { kind: "node" });
     });

@@ -1,6 +1,7 @@
 import { asData } from "../agents/guard.ts";
 import type { Run } from "../engine/types.ts";
 import { paragraphs } from "../text.ts";
+import { earlierAnswers } from "./carry-on.ts";
 import type { BuildContext } from "./context.ts";
 import { bodyOf, fresh, inputsOf, latest, nextVersion, publish, renderDocument } from "./document-versions.ts";
 import type { Body, Document } from "./documents.ts";
@@ -78,7 +79,7 @@ export function teamContextFor(
     team,
     documents: Object.fromEntries(held.map(({ kind, body }) => [kind, body])),
     rendered,
-    instruction: paragraphs(instruction, ...advice),
+    instruction: paragraphs(instruction, earlierAnswers(build.input), ...advice),
     rework,
     version: nextVersion(documents, team.gives),
   };

@@ -1,6 +1,7 @@
 import { END, type LangGraphRunnableConfig, Send, START, StateGraph } from "@langchain/langgraph/web";
 import { node, runGraph } from "../engine/graph.ts";
 import type { Run, Workflow } from "../engine/types.ts";
+import { carryOnBuild, reopenBuild } from "./carry-on.ts";
 import { type BuildContext, buildRefusal, cleanUp, preflight, withBuildContext } from "./context.ts";
 import { decide } from "./decide.ts";
 import type { BuildInput } from "./input.ts";
@@ -61,14 +62,19 @@ export const buildGraph = new StateGraph(BuildState)
 
 export const buildWorkflow: Workflow<BuildInput, { branch?: string; summary: string }> = {
   kind: "build",
-  version: 1,
+  version: 2,
+  carryOn: carryOnBuild,
   refusal: buildRefusal,
   cleanUp,
   async run(run, input, settings) {
-    const start = await run.step("start", (step) => openBuild(step, input, settings));
+    const { carried } = input;
+    const start = await run.step("start", (step) =>
+      carried ? reopenBuild(step, carried, settings) : openBuild(step, input, settings),
+    );
     return withBuildContext(run, input, settings, start, async (build) => {
       await preflight(run, build.roster.teams, start.documents, build);
-      const { move, branch, summary } = await runGraph(buildGraph, { documents: start.documents }, run, build);
+      const state = { ...carried?.state, documents: start.documents };
+      const { move, branch, summary } = await runGraph(buildGraph, state, run, build);
       if (move.type === "stop") throw new Error(`The build is not complete. ${move.reason.split("\n")[0]}`);
       return { branch, summary };
     });

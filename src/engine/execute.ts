@@ -2,6 +2,7 @@ import { setMaxListeners } from "node:events";
 import { messageOf } from "../errors.ts";
 import { redactKeys, type Settings } from "../settings.ts";
 import { createPurse } from "./budget.ts";
+import { carryOn } from "./carry-on.ts";
 import { BudgetStop, DeadEnd, Released, StoreFailure, Suspended } from "./interruptions.ts";
 import type { Session } from "./journal.ts";
 import { stillOwned } from "./ownership.ts";
@@ -37,7 +38,7 @@ export async function execute(
   try {
     const ending = await runWorkflow(session, workflow, settings);
     signal.throwIfAborted();
-    await recorder.finish({ ...ending, set: { ...ending.set, worker: null, elapsed_ms: purse.elapsedMs() } });
+    await recorder.commitWith({ ...ending, set: { ...ending.set, worker: null, elapsed_ms: purse.elapsedMs() } });
   } catch (error) {
     if (error instanceof Released) return;
     // A full disk will not mend itself. A failure takes little room to record, and tells the user why.
@@ -53,7 +54,8 @@ export async function execute(
 async function runWorkflow(session: Session, workflow: Workflow, settings: Settings): Promise<Ending> {
   const { record } = session;
   try {
-    assertReplayable(record, workflow);
+    assertHarmless(record);
+    if (record.version < workflow.version) await carryOn(session, workflow);
     const output = await workflow.run(createRunHandle(session), record.input, settings);
     if (session.closing) throw session.closing;
     return complete(output);
@@ -71,10 +73,7 @@ async function runWorkflow(session: Session, workflow: Workflow, settings: Setti
   }
 }
 
-function assertReplayable(record: RunRecord, workflow: Workflow): void {
-  if (record.version !== workflow.version) {
-    throw new Error("This run was started by an older Conductor and cannot be continued. Its data is kept.");
-  }
+function assertHarmless(record: RunRecord): void {
   if (record.crashes >= MOST_CRASHES) {
     const where = record.currentStep ? ` in ${record.currentStep}` : "";
     throw new Error(`${record.crashes} workers in a row died while holding this run${where}, so it was stopped.`);

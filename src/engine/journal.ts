@@ -1,4 +1,5 @@
 import type { Purse } from "./budget.ts";
+import { hasKeptAnswer, reuseAnswer } from "./carry-on.ts";
 import { BudgetStop, Suspended } from "./interruptions.ts";
 import { asStoreFailure, type Recorder } from "./recorder.ts";
 import type { NewEvent } from "./store/changes.ts";
@@ -80,6 +81,7 @@ export async function step<T>(
 export async function ask(session: Session, key: string, question: Question): Promise<string> {
   assertOpen(session);
   const id = stepId(key, question);
+  if (!session.committed.has(id) && hasKeptAnswer(session, question)) await reuseAnswer(session, id, question);
   if (session.committed.has(id)) return decodeResult(await savedResult(session, id));
   session.question = { ...question, id, key };
   session.closing = new Suspended("The run is waiting for an answer.");

@@ -27,8 +27,8 @@ export interface Recorder {
   commitSoon(): void;
   /** Resolves once every step so far can be read from the store. */
   stepsStored(): Promise<void>;
-  /** Commits what is left together with the run's next status. */
-  finish(change: Omit<Change, "when">): Promise<void>;
+  /** Commits what is left together with a change, such as the run's next status. */
+  commitWith(change: Omit<Change, "when">): Promise<void>;
 }
 
 const SOON_MS = 50;
@@ -90,7 +90,7 @@ export function createRecorder(store: Store, run: RunRecord, stop: AbortControll
       soon ??= setTimeout(() => stop.signal.aborted || commit(), SOON_MS);
     },
     stepsStored: () => (batch.steps.length > 0 ? commit() : lastWrite),
-    finish: (change) => enqueue(() => write(change)),
+    commitWith: (change) => enqueue(() => write(change)),
   };
 }
 

@@ -5,12 +5,34 @@ export interface Workflow<Input = unknown, Output = unknown> {
   kind: string;
   /** Raise it when stored runs can no longer be replayed. */
   version: number;
+  /**
+   * Lets an unfinished run of an earlier version go on. It gives the input with which `run` starts afresh, keeping the
+   * run's attachments, events and spend. Without it such a run fails, since its effects would happen twice.
+   */
+  carryOn?(input: Input, earlier: EarlierRun): Promise<Input> | Input;
   /** Why this worker cannot honour the run (a missing key, folder or repository). The run is left for another. */
   refusal?(input: Input, settings: Settings): Promise<string | undefined>;
   /** A `BudgetStop` that escapes from here leaves the run waiting for a larger budget. */
   run(run: Run, input: Input, settings: Settings): Promise<Output>;
   /** Removes what the run keeps outside the store, when the run is deleted. */
   cleanUp?(runId: string, input: Input, settings: Settings): Promise<void>;
+}
+
+/** What a run did under earlier versions of its workflow. */
+export interface EarlierRun {
+  fields: Record<string, unknown>;
+  events: RunEvent[];
+  /** Oldest first. If the run asks the last question again, the engine answers it with the last answer. */
+  answers: Exchange[];
+  /** The result of the latest step with this key, in the shape that it had then. */
+  result(key: string): Promise<unknown>;
+}
+
+export interface Exchange {
+  question: Question;
+  answer: string;
+  /** The number of the answer's event. */
+  event: number;
 }
 
 /** What a workflow holds while it works. A step hands its body a `Run` whose keys nest under the step's own. */

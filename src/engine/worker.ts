@@ -59,7 +59,8 @@ export function createWorker({ store, workflowFor, settings }: WorkerOptions): W
     const current = settings();
     const workflow = await workflowFor(found.kind);
     if (!workflow || found.version > workflow.version) return refuse(found, "It needs another version of Conductor.");
-    const reason = found.version === workflow.version && (await workflow.refusal?.(found.input, current));
+    const canRun = found.version === workflow.version || workflow.carryOn !== undefined;
+    const reason = canRun && (await workflow.refusal?.(found.input, current));
     if (reason) return refuse(found, reason);
     if (found.crashes >= SUSPECT_CRASHES) {
       if (suspect) return { outcome: "postponed" };

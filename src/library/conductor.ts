@@ -11,7 +11,7 @@ export interface ConductorOptions {
   /** Laid over the environment, under the same names: `CONDUCTOR_HOME`, `CONDUCTOR_MODEL` and so on. */
   settings?: Record<string, string | undefined>;
   /** Your own workflows. Give them again after a restart, so that their runs can go on. */
-  workflows?: Workflow<never>[];
+  workflows?: Workflow[];
 }
 
 /** Runs started here are worked on in this process. Other runs in the same store are left alone. */
@@ -61,7 +61,7 @@ export async function openConductor({ settings, workflows = [] }: ConductorOptio
   };
 }
 
-async function checkWorkflows(workflows: Workflow<never>[]): Promise<void> {
+async function checkWorkflows(workflows: Workflow[]): Promise<void> {
   for (const [index, { kind, version, run }] of workflows.entries()) {
     if (!kind || !Number.isInteger(version) || typeof run !== "function") {
       throw new UsageError("A workflow needs a kind, a whole number as its version, and a run function.");

@@ -6,6 +6,7 @@ import { renderMarkdown } from "../report/markdown.ts";
 import type { Report } from "../report/types.ts";
 import type { Settings } from "../settings.ts";
 import { providerRefusal } from "../sources/web/choice.ts";
+import { carryOnResearch } from "./carry-on.ts";
 import { type Context, withContext } from "./context.ts";
 import type { ResearchInput } from "./input.ts";
 import { assembleReport } from "./publisher.ts";
@@ -13,7 +14,8 @@ import type { State } from "./state.ts";
 
 export const researchWorkflow: Workflow<ResearchInput, void> = {
   kind: "research",
-  version: 1,
+  version: 2,
+  carryOn: carryOnResearch,
   async refusal({ model, providers, docs }, settings) {
     const missing = docs.find((path) => !existsSync(path));
     if (missing) return `The run's documents are not on this machine: ${missing}`;

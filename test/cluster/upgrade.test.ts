@@ -2,31 +2,15 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
-import { Kysely, sql } from "kysely";
-import Database from "libsql";
 import { expect, onTestFinished, test } from "vitest";
 import { MIGRATIONS } from "../../src/engine/store/migrations.ts";
-import { postgresDialect } from "../../src/engine/store/postgres.ts";
 import { packagePath } from "../../src/package.ts";
 import { openService } from "../../src/service.ts";
 import { loadSettings } from "../../src/settings.ts";
+import { copyToPostgres } from "../support/stores.ts";
 import { describeInBothModes } from "./modes.ts";
 
 const fixture = (name) => readFileSync(packagePath(`test/fixtures/stores/${name}`));
-
-/** Gives Postgres that version's schema, and the rows of the SQLite file. */
-async function copyToPostgres(file, url, version) {
-  const [from, to] = [new Database(file), new Kysely({ dialect: postgresDialect(url, 1) })];
-  await sql`create table migrations (version integer)`.execute(to);
-  for (const migration of MIGRATIONS.slice(0, version)) await migration(to, "postgres");
-  for (const { name } of from.prepare("select name from sqlite_master where type = 'table' order by rowid").all()) {
-    const rows = from.prepare(`select * from ${name}`).all();
-    for (const row of rows) if (row.content) row.content = Buffer.from(row.content);
-    if (rows.length > 0) await to.insertInto(name).values(rows).execute();
-  }
-  from.close();
-  await to.destroy();
-}
 
 describeInBothModes("a store from an earlier release", (freshEnv) => {
   test.each(MIGRATIONS.map((_, index) => index + 1))("version %i opens whole, and its runs go on", async (version) => {

@@ -265,7 +265,7 @@ describeOnBothStores("the engine", (freshStore) => {
   });
 
   test.each([
-    [{ version: 0 }, "failed", /older Conductor/],
+    [{ version: 0 }, "failed", /older version/],
     [{ version: 2 }, "pending", /another version/],
     [{ status: "running", crashes: 7 }, "failed", /workers in a row died/],
     [{ input: '"unfit"' }, "pending", /No key/],
@@ -274,6 +274,53 @@ describeOnBothStores("the engine", (freshStore) => {
     const id = await engine.create();
     await setColumns(engine, columns);
     expect(await engine.work(id)).toMatchObject({ status, errorMessage: expect.stringMatching(reason) });
+  });
+
+  test("a run of an earlier version goes on once, with its spend, and its last answer meets only its own question", async () => {
+    const about = (thing, text) => ({ kind: "approval", text, data: { thing } });
+    const workflows = [
+      {
+        kind: "test",
+        version: 1,
+        async run(run) {
+          await run.step("work", (step) =>
+            step.charge({ most: tokens(7) }, async () => ({ value: "old", usage: used(7) })),
+          );
+          await run.ask("first", about("plan", "Use this plan?"));
+        },
+      },
+    ];
+    const engine = await openTestEngine(workflows, { settings: await freshStore() });
+    const { id } = await engine.start({ request: "it" });
+    workflows[0] = {
+      kind: "test",
+      version: 3,
+      carryOn: async (input, earlier) => ({ ...input, kept: await earlier.result("work") }),
+      run: async (run, input) => ({
+        input,
+        work: await run.step("work", () => "new"),
+        other: await run.ask("first", about("bill", "Use this plan?")),
+        same: await run.ask("second", about("plan", "Is the plan good?")),
+        again: await run.ask("third", about("plan", "Is the plan good?")),
+      }),
+    };
+
+    expect((await engine.answer(id, "to the old question")).question.key).toBe("first");
+    expect((await engine.answer(id, "to the bill")).question.key).toBe("third");
+    const run = await engine.answer(id, "to the repeat");
+    expect(run.output).toEqual({
+      input: { request: "it", kept: "old" },
+      work: "new",
+      other: "to the bill",
+      same: "to the old question",
+      again: "to the repeat",
+    });
+    expect(run).toMatchObject({
+      version: 3,
+      charged: { tokens: 7 },
+      warnings: [{ text: expect.stringContaining("earlier version") }],
+    });
+    expect((await engine.steps(id)).filter(({ key }) => key === "work")).toHaveLength(2);
   });
 
   test("attachments keep their bytes, and deleting a run removes all its data", async () => {

@@ -20,7 +20,8 @@ const SOURCES_AT_ONCE = 16;
 
 export const verifyWorkflow: Workflow<VerifyInput, void> = {
   kind: "verify",
-  version: 1,
+  version: 2,
+  carryOn: (input) => input,
   async refusal({ model, roots }, settings) {
     const missing = roots.find((path) => !existsSync(path));
     return missing ? `The report's files are not on this machine: ${missing}` : modelRefusal(model, settings);
