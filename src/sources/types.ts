@@ -1,4 +1,4 @@
-export type Format = "markdown" | "text" | "html" | "pdf" | "docx" | "csv";
+export type Format = "markdown" | "text" | "code" | "html" | "csv" | "notebook" | "email" | "office" | "pdf";
 
 /** Where a text came from. Everything here was read from the file or the page, never supplied by a model. */
 export interface Source {

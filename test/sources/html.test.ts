@@ -10,7 +10,7 @@ const prose = (subject) =>
 const paragraphs = (...subjects) => subjects.map((subject) => `<p>${prose(subject)}</p>`).join("");
 const menu = `<ul>${Array.from({ length: 12 }, (_, index) => `<li><a href="/${index}">Section ${index}</a>`).join("")}</ul>`;
 const site = (body, head = "") =>
-  `<html><head><title>Tides explained | Sea News</title>${head}</head><body>${menu}${body}</body>`;
+  `<html><head><title>Tides explained | Sea News</title><meta property="og:type" content="article">${head}</head><body>${menu}${body}</body>`;
 
 it("keeps the article, and drops menus, promotions, hidden text and a longer discussion", async () => {
   const document = await read(
@@ -99,6 +99,56 @@ it("gives a manual's headings, terms, code, captions and links, each with the id
       text: "| Port | High |\n| --- | --- |\n| Hull | 7.5 |",
       caption: "Heights (m)",
       anchor: "heights",
+    },
+  ]);
+});
+
+it("keeps a sentence whole around tags that it does not know, and leaves out struck text", async () => {
+  const html = `<p>There was <ix:nonFraction>no</ix:nonFraction> loss in <s>60</s><del>45</del><span style="text-decoration: line-through">40</span> 30 days.`;
+  expect(await text(html)).toBe("There was no loss in 30 days.");
+});
+
+it("keeps the value of powers, fractions and roots", async () => {
+  const math =
+    "<mn>2</mn><mfrac><mn>3</mn><mrow><mi>a</mi><mo>+</mo><mn>8</mn></mrow></mfrac><mo>=</mo><msup><mn>2</mn><mn>15</mn></msup><msqrt><mn>50</mn></msqrt>";
+  expect(await text(`<p>2<sup>n</sup> on the 1<sup>st</sup>: <math>${math}</math>`)).toBe(
+    "2^n on the 1st: 2 3/(a+8)=2^15√50",
+  );
+});
+
+it("keeps tabs that are not chosen, folded answers and ticks, and no other hidden text", async () => {
+  const html = `<button role=tab>Windows</button><div role=tabpanel hidden>Use winget.</div><div hidden>Expired.</div>
+    <h3><button aria-expanded=false>Why?</button></h3><div class=accordion-body style="display:none">Silt.</div>
+    <p><input type=checkbox disabled checked>Dredged<button>Copy</button>`;
+  expect(await text(html)).toBe("Windows\n\nUse winget.\n\nWhy?\n\nSilt.\n\n☒ Dredged");
+});
+
+it("keeps a thread's replies with their authors, and a dated manual's code and links", async () => {
+  const reply = `<div class=comment><div class=meta><a href="/u/1">pilot</a></div><p>Wait for slack water.</p></div>`;
+  const thread = `<main itemtype="https://schema.org/DiscussionForumPosting">${paragraphs("Ebb", "Flow")}${reply}</main>`;
+  expect(await text(site(thread))).toBe(`${prose("Ebb")}\n\n${prose("Flow")}\n\npilot\n\nWait for slack water.`);
+  const manual = `<main>${paragraphs("Ebb")}<div class=code-toolbar><pre>depth: 2</pre></div><p><a href="/more">Options</a></main>`;
+  expect(await text(site(manual))).toBe(`${prose("Ebb")}\n\ndepth: 2\n\nOptions`);
+});
+
+it("keeps the links of a page of contents, and not those of its menu", async () => {
+  const entries = ["ebb", "flow", "slack"].map(
+    (name) => `<dt><a href="${name}.html">${name}</a> — what the water does then`,
+  );
+  const { blocks } = await read(`<nav>${menu}</nav><h1>Commands</h1><div class=toc><dl>${entries.join("")}</dl></div>`);
+  expect(blocks.flatMap(({ links = [] }) => links.map(({ url }) => url))).toEqual(
+    ["ebb", "flow", "slack"].map((name) => `https://example.org/${name}.html`),
+  );
+});
+
+it("joins a financial table's signs to their figures, and its years to their group", async () => {
+  const html = `<table><tr><td>(in millions)<td><td><td><td><td><td><tr><td><td colspan=6>Year ended May<tr><td><td colspan=2>2024<td><td colspan=2>2023<td>
+    <tr><td>Sales<td>$<td>1,200<td><td>$<td>900<td><tr><td>Loss<td><td>(40<td>)<td><td>7<td></table>`;
+  expect((await read(html)).blocks).toEqual([
+    {
+      type: "table",
+      caption: "(in millions)",
+      text: "|  | Year ended May 2024 | Year ended May 2023 |\n| --- | --- | --- |\n| Sales | $1,200 | $900 |\n| Loss | (40) | 7 |",
     },
   ]);
 });

@@ -68,13 +68,14 @@ describe("the library", () => {
       ".gitignore": "data/\nsecret.md",
       "data/a.md": "walrus",
       "data/secret.md": "walrus tusk",
+      ".git/HEAD": "",
     });
     expect((await open([join(folder, "data")])).names("walrus")).toEqual(["a.md"]);
   });
 
   it("sums up what it found, read and could not read, from the saved index too", async () => {
     const pdf = makePdf([[["A walrus hauls out on the ice."]], "scan"]);
-    const [folder, home] = [tempFolder({ "a.pdf": pdf, "b.pdf": "junk", "c.xlsx": "PK", "d.png": "" }), tempFolder()];
+    const [folder, home] = [tempFolder({ "a.pdf": pdf, "b.pdf": "junk", "c.pages": "PK", "d.png": "" }), tempFolder()];
     for (const library of [await open([folder], home), await open([folder], home)]) {
       expect(library.summary).toEqual({
         found: 3,
@@ -83,7 +84,7 @@ describe("the library", () => {
         scanned: [{ url: `file://${folder}/a.pdf`, pages: [2] }],
         unreadable: [
           { url: `file://${folder}/b.pdf`, reason: expect.stringContaining("broken") },
-          { url: `file://${folder}/c.xlsx`, reason: expect.stringContaining("unsupported") },
+          { url: `file://${folder}/c.pages`, reason: expect.stringContaining("unsupported") },
         ],
       });
       expect(library.search("walrus", 1)[0].passages[0].page).toBe(1);

@@ -17,10 +17,14 @@ export function rulesIn(folder: string): IgnoreRules[] {
     .map((file) => ({ folder: join(folder, sep), patterns: ignore().add(decodeText(readFileSync(file))) }));
 }
 
-/** The rules above a folder, up to its repository's root. Naming an ignored folder overrides the rules that hide it. */
+/**
+ * The rules above a folder, up to its repository's root. A folder in no repository has none, as in git. Naming an ignored
+ * folder overrides the rules that hide it.
+ */
 export function rulesAbove(root: string): IgnoreRules[] {
   const rules: IgnoreRules[] = [];
-  for (let folder = root; !existsSync(join(folder, ".git")) && dirname(folder) !== folder; ) {
+  for (let folder = root; !existsSync(join(folder, ".git")); ) {
+    if (dirname(folder) === folder) return [];
     folder = dirname(folder);
     rules.push(...rulesIn(folder));
   }

@@ -2,9 +2,13 @@ import { readdirSync, statSync } from "node:fs";
 import { join, sep } from "node:path";
 import { LEFT_OUT, mayBeCredentialStore } from "../../credentials/files.ts";
 import { messageOf } from "../../errors.ts";
-import { isDocumentName } from "../read/format.ts";
+import { formatOfName, isDocumentName } from "../read/format.ts";
 import { type IgnoreRules, isIgnored, rulesAbove, rulesIn } from "./ignores.ts";
 import { pace } from "./pace.ts";
+
+const INSTALLED = ["node_modules", "bower_components", "site-packages", "__pycache__", "__MACOSX"];
+const GENERATED_NAME = /[-.]lock\.(json|ya?ml)$|^npm-shrinkwrap\.json$|[-.](min|bundle|chunk)\.(js|css)$/i;
+const LARGEST_CODE_BYTES = 1024 * 1024;
 
 export interface Listing {
   /** Each document's path, with a stamp that changes whenever the file does. */
@@ -33,7 +37,7 @@ export async function listDocuments(roots: string[]): Promise<Listing> {
         const path = prefix + entry.name;
         if (isHidden(entry.name) || isIgnored(entry.isDirectory() ? path + sep : path, rules)) continue;
         if (entry.isDirectory()) await addFolder(path, rules);
-        else if (entry.isFile() && isDocumentName(entry.name)) addFile(path);
+        else if (entry.isFile() && isDocumentName(entry.name) && !isGenerated(path, entry.name)) addFile(path);
         else if (mayBeCredentialStore(path)) listing.failures.set(path, LEFT_OUT);
         else listing.skipped.add(path);
         if (listing.stamps.size % 256 === 0) await pace();
@@ -51,4 +55,10 @@ export async function listDocuments(roots: string[]): Promise<Listing> {
 }
 
 /** `~$` starts the lock file that Word keeps beside an open document. */
-const isHidden = (name: string): boolean => name.startsWith(".") || name.startsWith("~$") || name === "node_modules";
+const isHidden = (name: string): boolean => name.startsWith(".") || name.startsWith("~$") || INSTALLED.includes(name);
+
+/** Lock files, bundles, logs and dumps of data would drown what people wrote. */
+function isGenerated(path: string, name: string): boolean {
+  if (formatOfName(name) !== "code") return false;
+  return GENERATED_NAME.test(name) || (statSync(path, { throwIfNoEntry: false })?.size ?? 0) > LARGEST_CODE_BYTES;
+}

@@ -13,7 +13,7 @@ export interface Content {
 }
 
 /** Control characters could drive a terminal, the invisible ones break word matching, and XML forbids the last two. */
-const UNWANTED = /[^\P{Cc}\n\t]|[\u00ad\u200b\ufeff\u202a-\u202e\u2066-\u2069\ufffe\uffff]/gu;
+const UNWANTED = /[^\P{Cc}\n\t]|[\u00ad\u200b\ufeff\u202a-\u202e\u2060-\u2064\u2066-\u2069\ufffe\uffff]/gu;
 const BEYOND_PLAIN_ASCII = /[^\n\t -~]/;
 
 export function cleanText(text: string): string {
@@ -27,7 +27,9 @@ export function cleanBlocks(blocks: Block[]): Block[] {
   for (const block of blocks) {
     const raw = cleanText(block.text);
     const text = block.type === "code" || block.type === "table" ? raw.trimEnd().replace(/^\s*\n/, "") : raw.trim();
-    if (text) cleaned.push({ ...block, text, ...(block.caption && { caption: cleanText(block.caption) }) });
+    if (!text) continue;
+    const { caption, ...rest } = block;
+    cleaned.push(caption ? { ...rest, text, caption: cleanText(caption) } : { ...rest, text });
   }
   return cleaned;
 }

@@ -14,7 +14,7 @@ import { parseOnThread } from "./pool.ts";
 const SECONDS_TO_READ = 60;
 const LONGEST_TITLE = 300;
 /** Below these sizes, parsing takes less time than handing the file to a thread. */
-const LIGHT_BYTES: Record<Format, number> = { markdown: 1e6, text: 1e6, csv: 2e5, html: 1e6, pdf: 0, docx: 0 };
+const LIGHT_BYTES: Partial<Record<Format, number>> = { markdown: 1e6, text: 1e6, code: 1e6, csv: 2e5, html: 1e6 };
 /** A page's cost lies in its tags, and can grow with their square. Most of a large page is scripts, which cost little. */
 const LIGHT_TAGS = 15_000;
 const TAG_START = "<".charCodeAt(0);
@@ -53,7 +53,7 @@ export async function readDocument(bytes: Uint8Array, origin: Origin): Promise<D
 }
 
 function isLight(bytes: Uint8Array, format: Format): boolean {
-  if (bytes.length > LIGHT_BYTES[format]) return false;
+  if (bytes.length > (LIGHT_BYTES[format] ?? 0)) return false;
   if (format !== "html") return true;
   if (isInRush(bytes.length)) return false;
   const buffer = asBuffer(bytes);

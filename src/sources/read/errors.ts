@@ -21,6 +21,9 @@ export class UnreadableError extends Error {
   }
 }
 
+export const unsupported = (what: string): UnreadableError =>
+  new UnreadableError("unsupported", `unsupported format (${what})`);
+
 export function refuseOversized(size: number): void {
   if (size <= MAX_BYTES) return;
   const megabytes = (bytes: number): number => Math.ceil(bytes / 1024 / 1024);

@@ -6,7 +6,7 @@ import type { Job, Reply } from "./pool.ts";
 
 async function work({ task, bytes, contentType }: Job): Promise<Reply> {
   try {
-    if (task === "docx-html") return { value: await (await import("./docx.ts")).convertDocx(bytes) };
+    if (task === "docx-html") return { value: await (await import("./office/docx-html.ts")).convertDocx(bytes) };
     return { value: await parse(task, bytes, contentType) };
   } catch (error) {
     if (error instanceof UnreadableError) return { reason: error.reason, message: error.message };

@@ -38,7 +38,7 @@ export async function readOutline(bytes: Uint8Array, path: string): Promise<Outl
   if (format === "pdf" || format === "csv") {
     throw new UnreadableError("unsupported", "a report must be Markdown, HTML or DOCX");
   }
-  if (format === "docx") return outlineOf(await docxToHtml(bytes));
+  if (format === "office") return outlineOf(await docxToHtml(bytes));
   return outlineOf(format === "html" ? htmlText(bytes) : markdownToHtml(fileText(bytes)));
 }
 

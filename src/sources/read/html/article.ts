@@ -1,9 +1,11 @@
 import { wordSet } from "../../../text.ts";
-import { blocksOf, type HtmlBlock, isInline, isLinks } from "./blocks.ts";
-import { type LabelOf, labeller } from "./furniture.ts";
+import { blocksOf, type HtmlBlock, isLinks } from "./blocks.ts";
+import { isMark, type LabelOf, labeller } from "./furniture.ts";
 import { descriptionFinder, type Metadata } from "./metadata.ts";
 import { type Element, isWithin, lineageOf, type Tree, totalsOf } from "./tree.ts";
 import { standfirstOf, trimArticle } from "./trim.ts";
+import { isInline } from "./visible.ts";
+import { wholePage } from "./whole.ts";
 
 /** How much of a block's worth counts for the element around it, the next one out, and so on. */
 const REACH = [1, 0.6, 0.3, 0.15];
@@ -11,7 +13,10 @@ const DISCOUNTS = { content: 1, furniture: 0.35, discussion: 0.05 };
 /** These are parts of a text, and never the element that holds it. */
 const TEXT_TAGS = wordSet("p li ul ol dl dd dt pre blockquote table");
 
+/** A page with fewer links is a document, not part of a site. */
 const FEWEST_SITE_LINKS = 8;
+/** So many headings that can be linked to make a reference page. */
+const FEWEST_SECTIONS = 4;
 /** Text from further out must outweigh its clutter, and add this share to what is already there. */
 const WORTHWHILE_GAIN = 0.2;
 
@@ -23,23 +28,25 @@ function worthOf(block: HtmlBlock): number {
 }
 
 /**
- * The page's own text, without what the site puts around it. Finds the element where prose is densest, widens it while
- * that brings in more prose than clutter, and drops the clutter that is left inside.
+ * The page's own text, without what the site puts around it. Only a dated article is cut down to its prose: this finds
+ * the element where prose is densest, widens it while that brings in more prose than clutter, and drops the clutter
+ * that is left inside. Any other page is kept whole.
  */
 export function articleOf(tree: Tree, metadata: Metadata): HtmlBlock[] {
-  const all = blocksOf(tree.root);
+  const all = blocksOf(tree.root, isMark);
   const labelOf = labeller(tree, all);
-  const core = densestElement(all, labelOf, metadata);
-  if (!core) return all;
+  const isOnSite = all.filter(isLinks).length >= FEWEST_SITE_LINKS;
+  const core = metadata.isArticle && isOnSite && densestElement(all, labelOf, metadata);
+  if (!core) return wholePage(tree, all, labelOf);
 
   const worth = totalsOf(tree, all, worthOf);
   const holdsMostOfCore = (element: Element): boolean => worth(element) > 0.6 * worth(core) && isWithin(element, core);
   const isClutter = (element: Element): boolean =>
-    labelOf(element) !== "content" && !isWithin(core, element) && !holdsMostOfCore(element);
+    isMark(element) || (labelOf(element) !== "content" && !isWithin(core, element) && !holdsMostOfCore(element));
 
-  if (all.filter(isLinks).length < FEWEST_SITE_LINKS) return plainPage(core, isClutter);
   const uncluttered = blocksOf(tree.root, isClutter);
   const body = widen(core, tree, uncluttered);
+  if (isReference(all.filter(({ element }) => isWithin(element, body)))) return wholePage(tree, all, labelOf);
   // Text that stands directly in an inline element was counted to the block around it.
   const blocks = isInline(body)
     ? blocksOf(body, isClutter)
@@ -48,11 +55,9 @@ export function articleOf(tree: Tree, metadata: Metadata): HtmlBlock[] {
   return [...standfirstOf(all, article, metadata), ...article];
 }
 
-/** A page with no menus is a document, not part of a site: every part of it is there to be read. */
-function plainPage(core: Element, isClutter: (element: Element) => boolean): HtmlBlock[] {
-  const lineage = lineageOf(core);
-  const body = lineage.find(({ tag }) => tag === "main") ?? lineage.at(-1) ?? core;
-  return blocksOf(body, (element) => isClutter(element) && !/^(figcaption|address)$/.test(element.tag));
+function isReference(blocks: HtmlBlock[]): boolean {
+  const sections = blocks.filter(({ type, anchor }) => type === "heading" && anchor);
+  return sections.length >= FEWEST_SECTIONS || blocks.some(({ type }) => type === "code");
 }
 
 function densestElement(blocks: HtmlBlock[], labelOf: LabelOf, metadata: Metadata): Element | undefined {

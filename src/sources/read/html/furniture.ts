@@ -8,8 +8,8 @@ const ROLES = wordSet("navigation banner complementary contentinfo dialog alertd
 
 /** Words in a class or an id that mark what surrounds an article. */
 const NAMES = wordSet(`
-  nav navbar navigation navbox menu breadcrumb breadcrumbs pagination pager toolbar masthead footer sidebar rail aside
-  toc skip editsection headerlink noprint
+  nav navbar navigation navheader navfooter sphinxsidebar navbox menu breadcrumb breadcrumbs pagination pager toolbar masthead footer sidebar rail aside
+  toc skip noprint
   ad ads adv advert advertisement advertising adsense dfp sponsor sponsored promo promotion banner outbrain taboola cta
   share shares sharing sharedaddy addthis social follow like likes rating print
   related relatedposts recommended recommendations recirc recirculation trending popular teaser readmore prev next
@@ -20,7 +20,7 @@ const NAMES = wordSet(`
 const DISCUSSION = wordSet("comment comments commentlist disqus respond replies kommentare comentarios commentaires");
 
 /** A quoted post is part of the article, whatever the wrapper is called. */
-const QUOTED = wordSet("embed tweet footnote");
+const QUOTED = wordSet("embed tweet");
 const NEVER_LABELLED = wordSet("html body main td th tr code pre");
 /** Their ids are made from their own words. */
 const ANCHORS = wordSet("h1 h2 h3 h4 h5 h6 section dt a span");
@@ -29,6 +29,26 @@ const ANCHORS = wordSet("h1 h2 h3 h4 h5 h6 section dt a span");
 const DESCRIPTIVE = /(?<!\S)(?:(?:tag|category|format|has|is|no|with|not)[-_]|[^\s[:]*[[:])\S*/g;
 const WORDS = /[A-Z]+[a-z]*|[a-z]+/g;
 const FOR_SCREEN_READERS = /\b(sr-only|visually-?hidden|screen-reader)/i;
+
+/** Marks beside the text that are no part of it. A page's own citation markers would be taken for a report's. */
+const MARKS = /\b(headerlink|hash-link|editsection|linenos|katex-html|MathJax_Preview)\b/;
+
+export function isMark({ tag, attributes: { class: classes } }: Element): boolean {
+  if (!classes) return false;
+  return MARKS.test(classes) || (tag === "sup" && /\breference\b/.test(classes));
+}
+
+const NAVIGATION = wordSet("navigation banner contentinfo search menubar dialog alertdialog");
+const NAVIGATION_NAMES = /\b(navheader|navfooter|cookies?|consent)\b/i;
+
+/** What says outright that it leads around the site, or belongs to every page of it. */
+export function isNavigation({ tag, attributes, parent }: Element): boolean {
+  if (tag === "nav" || (tag === "footer" && parent?.tag === "body") || NAVIGATION.has(attributes.role ?? ""))
+    return true;
+  return tag === "div" && NAVIGATION_NAMES.test(attributes.class ?? "");
+}
+
+export const isContents = (element: Element): boolean => namesOf(element).some((name) => /^(toc|contents)/.test(name));
 
 type Label = "discussion" | "furniture" | "content";
 export type LabelOf = (element: Element) => Label;
@@ -53,10 +73,9 @@ function labelOf(element: Element): Label {
   if (NEVER_LABELLED.has(tag)) return "content";
   const names = namesOf(element);
   if (tag !== "span" && names.some((name) => DISCUSSION.has(name))) return "discussion";
+  if (names.includes("footnote")) return "content";
   if (TAGS.has(tag) || ROLES.has(attributes.role ?? "")) return "furniture";
   if (FOR_SCREEN_READERS.test(attributes.class ?? "")) return "furniture";
-  // A page's own citation markers would be taken for a report's.
-  if (tag === "sup" && names.includes("reference")) return "furniture";
   return names.some((name) => NAMES.has(name)) && !names.some((name) => QUOTED.has(name)) ? "furniture" : "content";
 }
 

@@ -16,6 +16,9 @@ const DATE_FIELDS = [
 ];
 const NOT_LETTERS = /[^\p{L}\p{N}]+/gu;
 const TELLING_TAGS = wordSet("title h1 h2 script time");
+const THREAD = /DiscussionForumPosting|QAPage/;
+const MANUAL_OR_FORUM =
+  /docusaurus|mkdocs|sphinx|docutils|docbook|asciidoc|vitepress|starlight|gitbook|mediawiki|discourse/i;
 
 export interface Metadata {
   title?: string;
@@ -23,6 +26,8 @@ export interface Metadata {
   description?: string;
   /** The heading on the page that shows the title. */
   headline?: Element;
+  /** It is published as news or a post, and is no thread or page of a manual. */
+  isArticle: boolean;
 }
 
 export function metadataOf(elements: Element[]): Metadata {
@@ -49,12 +54,18 @@ export function metadataOf(elements: Element[]): Metadata {
   });
   const headline = shown ?? tagged("h1").find(textIn);
 
-  const structured = tagged("script")
+  const linkedData = tagged("script")
     .filter((script) => script.attributes.type === "application/ld+json")
-    .map((script) => script.children.join("").match(/"datePublished"\s*:\s*"([^"]{4,40})"/)?.[1]);
+    .map((script) => script.children.join(""));
+  const structured = linkedData.map((json) => json.match(/"datePublished"\s*:\s*"([^"]{4,40})"/)?.[1]);
   const times = tagged("time").map((time) => time.attributes.datetime);
   const dates = [...DATE_FIELDS.map(field), ...structured, times.length <= 2 ? times[0] : ""];
+  const types = [...linkedData, ...elements.flatMap(({ attributes }) => attributes.itemtype ?? [])];
+  const isPublished =
+    dates.some(Boolean) || field("og:type") === "article" || types.some((type) => /Article|BlogPosting/.test(type));
   return {
+    isArticle:
+      isPublished && !types.some((type) => THREAD.test(type)) && !MANUAL_OR_FORUM.test(field("generator") ?? ""),
     title: shown ? textIn(shown).replace(/ ?[¶#]$/, "") : (titles[0] ?? (headline && textIn(headline))),
     date: dates.map(dateOf).find(Boolean),
     description: field("og:description") ?? field("description"),

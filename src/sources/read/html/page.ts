@@ -8,7 +8,7 @@ import { parseTree } from "./tree.ts";
 /** What the reader looks at. Most of a page's markup is other attributes, and drawings. */
 const WANTED = {
   attributes: wordSet(`class id role itemprop href hidden style alttext colspan rowspan
-    property name content datetime type start value`),
+    property name content datetime type start value itemtype checked disabled aria-expanded`),
   emptied: wordSet("svg style select"),
 };
 

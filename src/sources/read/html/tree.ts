@@ -18,6 +18,8 @@ export interface Tree {
 
 interface TreeOptions {
   xmlMode?: boolean;
+  /** As in XHTML, where `<title/>` is closed. */
+  recognizeSelfClosing?: boolean;
   /** The attributes to keep. By default, all. */
   attributes?: Set<string>;
   /** Elements whose contents are left out. */
@@ -27,7 +29,7 @@ interface TreeOptions {
 /** Deeper elements are laid side by side, as browsers do, so that walking the tree cannot overflow the stack. */
 const DEEPEST = 400;
 
-export function parseTree(html: string, { xmlMode, attributes, emptied }: TreeOptions = {}): Tree {
+export function parseTree(html: string, { attributes, emptied, ...syntax }: TreeOptions = {}): Tree {
   const root: Element = { tag: "root", attributes: {}, children: [], parent: undefined, index: 0 };
   const elements = [root];
   const open = [root];
@@ -61,8 +63,12 @@ export function parseTree(html: string, { xmlMode, attributes, emptied }: TreeOp
     if (emptiedDepth === 0) open.pop();
   }
 
-  new Parser({ onopentagname, onattribute, ontext, onclosetag }, { xmlMode }).end(html);
+  new Parser({ onopentagname, onattribute, ontext, onclosetag }, syntax).end(html);
   return { root, elements };
+}
+
+export function childrenOf(element: Element, ...tags: string[]): Element[] {
+  return element.children.filter((child): child is Element => typeof child !== "string" && tags.includes(child.tag));
 }
 
 export function textIn(element: Element): string {
