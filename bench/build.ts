@@ -22,9 +22,9 @@ console.table({ library: await measure(false), "web app": await measure(true) })
 
 async function measure(web: boolean) {
   const script = scriptAgents(buildScript({ web }));
-  const model = await serveScriptedModel((request: object) => {
-    const reply = script(request);
-    return { ...reply, delayMs: modelMs(tokensIn(JSON.stringify(reply))) };
+  const model = await serveScriptedModel(async (request) => {
+    const reply = await script(request);
+    return { ...(reply as object), delayMs: modelMs(tokensIn(JSON.stringify(reply))) };
   });
   const env = { ...model.env, CONDUCTOR_HOME: scratchFolder(), CONDUCTOR_MODEL_PRICE: "1,5" };
   const repo = scratchFolder(web ? WEB_APP : LIBRARY);

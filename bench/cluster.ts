@@ -6,9 +6,9 @@ import { hashOf } from "../src/engine/store/hash.ts";
 import { openStore } from "../src/engine/store/store.ts";
 import { loadSettings } from "../src/settings.ts";
 import { researchScript } from "../test/support/research-model.ts";
-import { openRig, type Rig, researchRequest, until } from "./cluster/rig.ts";
+import { type LocalCluster, openCluster, researchRequest, until } from "./cluster/local-cluster.ts";
 
-type Api = Awaited<ReturnType<Rig["startApi"]>>;
+type Api = Awaited<ReturnType<LocalCluster["startApi"]>>;
 
 const measures = { takeover, memory, latency, listing, throughput, idle };
 const name = process.argv[2] as keyof typeof measures;
@@ -21,11 +21,11 @@ const script = researchScript({
 });
 const settings =
   name === "memory" ? { CONDUCTOR_MODEL_CONCURRENCY: "5000", CONDUCTOR_MODEL_TIMEOUT: "3600" } : undefined;
-const rig = await openRig(script, settings, { embedded: process.argv.includes("--embedded") });
+const cluster = await openCluster(script, settings, { embedded: process.argv.includes("--embedded") });
 try {
-  console.log(JSON.stringify(await measures[name](await rig.startApi()), null, 2));
+  console.log(JSON.stringify(await measures[name](await cluster.startApi()), null, 2));
 } finally {
-  await rig.close();
+  await cluster.close();
 }
 
 async function submit({ call }: Api, count: number): Promise<void> {
@@ -47,22 +47,22 @@ async function timed(request: () => Promise<Response>, since = performance.now()
 
 /** From the signal until another worker, idle until then, holds all 50 runs. */
 async function takeover(api: Api) {
-  let holder = await rig.startWorker();
+  let holder = await cluster.startWorker();
   await submit(api, 50);
   await until(() => writing.size > 0);
   const seconds: string[] = [];
   for (const signal of ["SIGKILL", "SIGKILL", "SIGKILL", "SIGTERM", "SIGTERM"] as const) {
     const heldBy = async (pid?: number) =>
-      (await rig.sql("select 1 from runs where worker like $1", [`%/${pid}/%`])).length;
+      (await cluster.sql("select 1 from runs where worker like $1", [`%/${pid}/%`])).length;
     await until(async () => (await heldBy(holder.pid)) === 50);
-    const next = await rig.startWorker();
+    const next = await cluster.startWorker();
     await sleep(2_000);
     const signalledAt = performance.now();
     holder.kill(signal);
     await until(async () => (await heldBy(next.pid)) === 50, 50);
     seconds.push(`${signal} ${((performance.now() - signalledAt) / 1000).toFixed(1)}`);
     // As a committed step would: these runs hang, and would otherwise look like the cause of the deaths.
-    await rig.sql("update runs set crashes = 0");
+    await cluster.sql("update runs set crashes = 0");
     holder = next;
   }
   return { seconds };
@@ -70,14 +70,16 @@ async function takeover(api: Api) {
 
 /** One worker holds 1,000 runs, each with its evidence gathered and its writer's calls in flight. */
 async function memory(api: Api) {
-  const worker = await rig.startWorker("--concurrency", "1000");
+  const worker = await cluster.startWorker("--concurrency", "1000");
   let peakMb = 0;
   await submit(api, 1000);
   await until(() => {
     peakMb = Math.max(peakMb, Number(execFileSync("ps", ["-o", "rss=", "-p", String(worker.pid)])) / 1024);
     return writing.size >= 1000;
   }, 250);
-  const [held] = await rig.sql("select count(*) as held, max(owner) as attempts from runs where status = 'running'");
+  const [held] = await cluster.sql(
+    "select count(*) as held, max(owner) as attempts from runs where status = 'running'",
+  );
   return { ...held, peakMb: Math.round(peakMb) };
 }
 
@@ -107,11 +109,11 @@ async function latency({ call }: Api) {
 
 /** 100,000 copies of one finished run, listed over HTTP. */
 async function listing(api: Api) {
-  const worker = await rig.startWorker();
+  const worker = await cluster.startWorker();
   await submit(api, 1);
   await until(async () => (await timed(() => api.call("/runs?status=complete"))).body.length);
   worker.kill();
-  const { db, close } = await openStore(loadSettings(rig.env));
+  const { db, close } = await openStore(loadSettings(cluster.env));
   const run = await db.selectFrom("runs").selectAll().executeTakeFirstOrThrow();
   for (let batch = 0; batch < 200; batch++) {
     const numbers = Array.from({ length: 500 }, (_, index) => batch * 500 + index);
@@ -156,15 +158,18 @@ async function listing(api: Api) {
 /** 500 runs on one worker, with a model that answers at once. */
 async function throughput(api: Api) {
   await submit(api, 500);
-  const worker = await rig.startWorker();
+  const worker = await cluster.startWorker();
   const start = performance.now();
-  await until(async () => (await rig.sql("select 1 from runs where status <> 'complete' limit 1")).length === 0, 250);
+  await until(
+    async () => (await cluster.sql("select 1 from runs where status <> 'complete' limit 1")).length === 0,
+    250,
+  );
   const seconds = (performance.now() - start) / 1000;
   const cpuSeconds = Number(execFileSync("ps", ["-o", "cputimes=", "-p", String(worker.pid)]));
-  const [stored] = await rig.sql(`select (select count(*) from steps) / 500 as steps_per_run,
+  const [stored] = await cluster.sql(`select (select count(*) from steps) / 500 as steps_per_run,
     (select sum(pg_total_relation_size(relid)) from pg_stat_user_tables)::bigint / 500000 as kb_per_run`);
   const perRun = {
-    modelCalls: rig.model.requests.length / 500,
+    modelCalls: cluster.model.requests.length / 500,
     workerCpuMs: cpuSeconds * 2,
     redisCommands: redisCommands() / 500,
   };
@@ -173,12 +178,12 @@ async function throughput(api: Api) {
 
 /** Ten minutes of an idle API and worker. */
 async function idle() {
-  await rig.startWorker();
+  await cluster.startWorker();
   await sleep(20_000);
   const use = "select sessions from pg_stat_database where datname = current_database()";
-  const sessions = async () => Number((await rig.sql(use))[0]?.sessions);
+  const sessions = async () => Number((await cluster.sql(use))[0]?.sessions);
   const before = await sessions();
-  rig.redis.command("config resetstat");
+  cluster.redis.command("config resetstat");
   await sleep(600_000);
   const [commands, after] = [redisCommands(), await sessions()];
   // Less the first measuring session.
@@ -191,6 +196,6 @@ async function idle() {
 
 /** Commands inside scripts are counted too. */
 function redisCommands(): number {
-  const calls = [...rig.redis.command("info commandstats").matchAll(/^cmdstat_(?!config).*?:calls=(\d+)/gm)];
+  const calls = [...cluster.redis.command("info commandstats").matchAll(/^cmdstat_(?!config).*?:calls=(\d+)/gm)];
   return calls.reduce((sum, [, count]) => sum + Number(count), 0);
 }

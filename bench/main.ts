@@ -38,7 +38,8 @@ const BENCHES: Record<string, Bench> = {
 };
 
 const [name, ...args] = process.argv.slice(2);
-if (Object.hasOwn(BENCHES, name)) process.exit(run(BENCHES[name]));
+const chosen = Object.entries(BENCHES).find(([key]) => key === name)?.[1];
+if (chosen) process.exit(run(chosen));
 
 const isUnknown = name !== undefined && name !== "--help";
 const list = Object.entries(BENCHES).map(([name, { usage, about }]) => `  ${name} ${usage}\n      ${about}`);
@@ -54,7 +55,7 @@ function run({ peers = [] }: Bench): number {
   }
   for (const peer of peers) install(peer);
   const script = [process.execPath, ...process.execArgv, packagePath(`bench/${name}.ts`), ...args];
-  const [program, ...rest] = peers.length > 0 ? [...loopbackOnly(), ...script] : script;
+  const [program = "", ...rest] = peers.length > 0 ? [...loopbackOnly(), ...script] : script;
   // npm runs scripts in the package's folder; the user's paths are relative to where they typed the command.
   return spawnSync(program, rest, { stdio: "inherit", cwd: process.env.INIT_CWD }).status ?? 1;
 }

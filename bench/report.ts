@@ -84,8 +84,8 @@ async function fromCommand(topic: string): Promise<string> {
 
 /** The words of the paragraphs above the list of sources, without citations, and the sources in that list. */
 function sizeOf(report: string): { words: number; sources: number } {
-  const [body, list = ""] = report.split(/^## (?:Sources|References)$/m);
+  const [body = "", list = ""] = report.split(/^## (?:Sources|References)$/m);
   const paragraphs = body.replace(/^[#-].*$/gm, "").replace(/\(Source \w, n\.d\.\)/g, "");
-  const sources = list.split(/^#/m)[0].match(/^.+$/gm)?.length ?? 0;
+  const sources = list.split(/^#/m)[0]?.match(/^.+$/gm)?.length ?? 0;
   return { words: paragraphs.match(/\p{L}+/gu)?.length ?? 0, sources };
 }

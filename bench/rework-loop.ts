@@ -43,7 +43,7 @@ const firstPass = scriptAgents({
 });
 
 let checksBegan = (): void => {};
-const script = await serveScriptedModel((request: object) => {
+const script = await serveScriptedModel((request) => {
   if (!/^(qa|security)\//.test(agentOf(request) ?? "")) return firstPass(request);
   checksBegan();
   return { hang: true };

@@ -35,7 +35,14 @@ export async function timeCommand(args: string[], settings: Variables) {
 
 export function median(values: number[]): number {
   const sorted = values.toSorted((a, b) => a - b);
-  return sorted[Math.floor(sorted.length / 2)];
+  return sorted[Math.floor(sorted.length / 2)] ?? Number.NaN;
+}
+
+/** An item that must be there. */
+export function nth<T>(items: readonly T[], index: number): T {
+  const item = items.at(index);
+  if (item === undefined) throw new Error(`A list of ${items.length} has no item ${index}.`);
+  return item;
 }
 
 /** Progress goes to standard error, which leaves standard output to the results. */

@@ -1,4 +1,5 @@
 // Research runs on a cluster under seeded faults, then an audit of the store against what the model really received.
+
 import type { ChildProcess } from "node:child_process";
 import { json } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -6,8 +7,9 @@ import type { Selectable } from "kysely";
 import { hashOf } from "../../src/engine/store/hash.ts";
 import type { RunsTable } from "../../src/engine/store/tables.ts";
 import { researchScript } from "../../test/support/research-model.ts";
+import { nth } from "../shared.ts";
 import { listen } from "../world/web.ts";
-import { openRig, type Rig, researchRequest, until } from "./rig.ts";
+import { type LocalCluster, openCluster, researchRequest, until } from "./local-cluster.ts";
 
 export interface FaultPlan {
   runs: number;
@@ -35,14 +37,14 @@ const runNumber = (text: string) => /T(\d+)X/.exec(text)?.[1];
 export async function runUnderFaults(plan: FaultPlan) {
   const model = faultyModel(plan.seed);
   const hooks = await webhookReceiver();
-  const rig = await openRig(model.script, { CONDUCTOR_ALLOW_HOSTS: hooks.host });
+  const cluster = await openCluster(model.script, { CONDUCTOR_ALLOW_HOSTS: hooks.host });
   try {
-    const api = await rig.startApi();
-    const workers = await Promise.all(Array.from({ length: plan.workers }, () => rig.startWorker()));
+    const api = await cluster.startApi();
+    const workers = await Promise.all(Array.from({ length: plan.workers }, () => cluster.startWorker()));
     const startedAt = Date.now();
     const accepted: string[] = [];
     const unfinished = "select 1 from runs where status in ('pending', 'running') union select 1 from deliveries";
-    const settled = async () => accepted.length === plan.runs && (await rig.sql(unfinished)).length === 0;
+    const settled = async () => accepted.length === plan.runs && (await cluster.sql(unfinished)).length === 0;
 
     async function submitAll(): Promise<void> {
       while (accepted.length < plan.runs) {
@@ -57,27 +59,37 @@ export async function runUnderFaults(plan: FaultPlan) {
       }
     }
 
-    const [faults] = await Promise.all([injectFaults(rig, workers, plan, settled), submitAll()]);
+    const [faults] = await Promise.all([injectFaults(cluster, workers, plan, settled), submitAll()]);
     const deadline = Date.now() + plan.patienceMs;
     await until(async () => Date.now() > deadline || (await settled()));
     const seconds = Math.round((Date.now() - startedAt) / 1000);
-    return { seconds, faults, modelFaults: model.faults, ...(await audit(rig, accepted, model.lastAsked, hooks.told)) };
+    return {
+      seconds,
+      faults,
+      modelFaults: model.faults,
+      ...(await audit(cluster, accepted, model.lastAsked, hooks.told)),
+    };
   } finally {
     hooks.close();
-    await rig.close();
+    await cluster.close();
   }
 }
 
-async function injectFaults(rig: Rig, workers: ChildProcess[], plan: FaultPlan, settled: () => Promise<boolean>) {
+async function injectFaults(
+  cluster: LocalCluster,
+  workers: ChildProcess[],
+  plan: FaultPlan,
+  settled: () => Promise<boolean>,
+) {
   const counts: Partial<Record<Fault, number>> = {};
   const { seed, faultCount = 600 } = plan;
-  await killFirstCaller(rig, workers);
+  await killFirstCaller(cluster, workers);
   for (let number = 0; number < faultCount && !(await settled()); number++) {
     // Each round has every kind of fault, in an order of its own.
     const round = Math.floor(number / FAULTS.length);
     const order = FAULTS.toSorted((a, b) => draw(seed, round, a) - draw(seed, round, b));
     const fault = order[number % FAULTS.length] as Fault;
-    await inject(fault, rig, workers, Math.floor(draw(seed, "victim", number) * workers.length));
+    await inject(fault, cluster, workers, Math.floor(draw(seed, "victim", number) * workers.length));
     counts[fault] = (counts[fault] ?? 0) + 1;
     await sleep(plan.pauseMs);
   }
@@ -85,21 +97,23 @@ async function injectFaults(rig: Rig, workers: ChildProcess[], plan: FaultPlan, 
 }
 
 /** The model never answers its first call, so this kill is sure to cause a takeover. A seeded one may hit an idle worker. */
-async function killFirstCaller(rig: Rig, workers: ChildProcess[]): Promise<void> {
-  await until(() => rig.model.requests.length > 0);
-  const running = await rig.sql<RunRow>("select title, worker from runs where status = 'running'");
-  const holder = running.find(({ title }) => runNumber(title) === runNumber(rig.model.requests[0].text))?.worker;
+async function killFirstCaller(cluster: LocalCluster, workers: ChildProcess[]): Promise<void> {
+  await until(() => cluster.model.requests.length > 0);
+  const running = await cluster.sql<RunRow>("select title, worker from runs where status = 'running'");
+  const holder = running.find(
+    ({ title }) => runNumber(title) === runNumber(nth(cluster.model.requests, 0).text),
+  )?.worker;
   const victim = workers.findIndex(({ pid }) => holder?.includes(`/${pid}/`));
-  await inject("kill", rig, workers, victim);
+  await inject("kill", cluster, workers, victim);
 }
 
-async function inject(fault: Fault, rig: Rig, workers: ChildProcess[], victim: number): Promise<void> {
+async function inject(fault: Fault, cluster: LocalCluster, workers: ChildProcess[], victim: number): Promise<void> {
   const worker = workers[victim];
   if (!worker) throw new Error(`There is no worker to ${fault}.`);
   if (fault === "flush Redis") {
-    rig.redis.command("flushall");
+    cluster.redis.command("flushall");
   } else if (fault === "restart Redis" || fault === "restart Postgres") {
-    const server = fault === "restart Redis" ? rig.redis : rig.postgres;
+    const server = fault === "restart Redis" ? cluster.redis : cluster.postgres;
     await server.halt();
     await server.launch();
   } else if (fault === "freeze") {
@@ -107,7 +121,7 @@ async function inject(fault: Fault, rig: Rig, workers: ChildProcess[], victim: n
     setTimeout(() => worker.kill("SIGCONT"), FREEZE_MS).unref();
   } else {
     worker.kill(fault === "kill" ? "SIGKILL" : "SIGTERM");
-    workers[victim] = await rig.startWorker();
+    workers[victim] = await cluster.startWorker();
   }
 }
 
@@ -143,19 +157,19 @@ async function webhookReceiver() {
   return { told, host: new URL(origin).host, close };
 }
 
-async function audit(rig: Rig, accepted: string[], lastAsked: Map<string, number>, told: Set<string>) {
-  const runs = await rig.sql<RunRow>("select * from runs");
-  const calls = await rig.sql<{ ended_at: number; prompt: string }>(
+async function audit(cluster: LocalCluster, accepted: string[], lastAsked: Map<string, number>, told: Set<string>) {
+  const runs = await cluster.sql<RunRow>("select * from runs");
+  const calls = await cluster.sql<{ ended_at: number; prompt: string }>(
     "select ended_at, details::json->>'prompt' as prompt from steps where kind = 'model'",
   );
-  const endedTwice = await rig.sql(
+  const endedTwice = await cluster.sql(
     "select 1 from events where type in ('run.complete', 'run.failed') group by run_id having count(*) > 1",
   );
-  const takeovers = await rig.sql(`select 1 from events where body like '%"takeover":true%'`);
-  const [spending] = await rig.sql("select sum(cost) as booked from spending");
+  const takeovers = await cluster.sql(`select 1 from events where body like '%"takeover":true%'`);
+  const [spending] = await cluster.sql("select sum(cost) as booked from spending");
 
   const served = new Map<string | undefined, number>();
-  for (const { request, usage } of rig.model.completed) {
+  for (const { request, usage } of cluster.model.completed) {
     served.set(runNumber(request.text), (served.get(runNumber(request.text)) ?? 0) + usage.total_tokens);
   }
   const stored = new Set(runs.map((run) => run.id));

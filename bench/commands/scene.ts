@@ -6,7 +6,7 @@ import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { packagePath } from "../../src/package.ts";
 import { researchScript } from "../../test/support/research-model.ts";
 import { IDEA } from "../../test/support/scripted-build.ts";
-import { openRig, researchRequest } from "../cluster/rig.ts";
+import { openCluster, researchRequest } from "../cluster/local-cluster.ts";
 import { conductorSettings } from "../peers/systems.ts";
 import type { Variables } from "../shared.ts";
 import type { World } from "../world/world.ts";
@@ -77,8 +77,8 @@ export async function openScene(world: World, scale: number) {
 
   /** Only a cluster has the queue's dashboard. */
   async function serveCluster() {
-    const rig = closing(await openRig(researchScript()));
-    const server = await serve(rig.env, "--no-worker");
+    const cluster = closing(await openCluster(researchScript()));
+    const server = await serve(cluster.env, "--no-worker");
     const request = { method: "POST", headers: { "content-type": "application/json" } };
     for (const number of upTo(sizes.queuedRuns * 10)) {
       await fetch(`${server.origin}/api/v1/runs`, { ...request, body: JSON.stringify(researchRequest(number)) });

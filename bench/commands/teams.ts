@@ -26,7 +26,7 @@ export function newRepository({ repositoryFiles }: Sizes): string {
 /** Plays a build of a library, in which one problem is noted. It also answers the test message of `setup`. */
 export function serveTeams({ changedFiles }: Sizes) {
   const script = buildScript();
-  const { toolCalls } = script["engineering/engineer"];
+  const { toolCalls } = script["engineering/engineer"] as ReturnType<typeof finish>;
   const writes = upTo(changedFiles).map((n) => write(`lib/new/module${n}.js`, moduleText(n)));
   const debt = call("note", { title: "Notes are joined twice", detail: "See render.", kind: "debt" });
   return serveScriptedModel(

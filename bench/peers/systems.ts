@@ -47,7 +47,7 @@ export const conductor =
     const { database, redis } = await startServers();
     const shared = { ...settings, CONDUCTOR_DATABASE_URL: database, CONDUCTOR_REDIS_URL: redis };
     start(process.execPath, [...serve, "--no-worker", "--max-queue", "100000"], shared);
-    const worker = [serve[0], "worker", "--concurrency", String(cluster.runs)];
+    const worker = [...serve.slice(0, 1), "worker", "--concurrency", String(cluster.runs)];
     return start(process.execPath, worker, {
       ...shared,
       CONDUCTOR_MODEL_CONCURRENCY: "100000",

@@ -1,7 +1,9 @@
 // The pages of the simulated web: saved news articles, or generated pages of the same sizes.
+
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
+import { nth } from "../shared.ts";
 import { draw, shuffled, wordsIn } from "./prose.ts";
 
 export interface Page {
@@ -26,11 +28,14 @@ function savedPages(folder: string): Page[] {
   const vocabularies = english.map(({ text }) => wordsIn(text.toLowerCase()).filter((word) => word.length > 4));
   const taken = new Set<string>();
   return english.map(({ url, file, text }, index) => {
-    const own = vocabularies[index];
+    const own = nth(vocabularies, index);
     const weight = (word: string) =>
       own.filter((other) => other === word).length / vocabularies.filter((words) => words.includes(word)).length;
     const candidates = [...new Set(own)].filter((word) => !taken.has(word)).map((word) => ({ word, by: weight(word) }));
-    const keyword = candidates.sort((a, b) => b.by - a.by)[0].word;
+    const keyword = nth(
+      candidates.sort((a, b) => b.by - a.by),
+      0,
+    ).word;
     taken.add(keyword);
     return { path: new URL(url).pathname, html: gunzipSync(readFileSync(join(folder, file))), text, keyword };
   });
@@ -52,8 +57,8 @@ const ENDINGS = "wick stad mont dorf holm".split(" ");
 function generatedPages(): Page[] {
   const keywords = SYLLABLES.flatMap((start) => ENDINGS.map((end) => `${start}a${end}`));
   return shuffled(keywords, "pages").map((keyword, index) => {
-    const paragraphs = generatedArticle(keyword, ARTICLE_LENGTHS[(index * 7) % ARTICLE_LENGTHS.length]);
-    const html = generatedMarkup(keyword, paragraphs, PAGE_BYTES[index % PAGE_BYTES.length]);
+    const paragraphs = generatedArticle(keyword, nth(ARTICLE_LENGTHS, (index * 7) % ARTICLE_LENGTHS.length));
+    const html = generatedMarkup(keyword, paragraphs, nth(PAGE_BYTES, index % PAGE_BYTES.length));
     const path = `/news/2019/11/19/what-happened-in-${keyword}-and-why-it-matters`;
     return { path, html: Buffer.from(html), text: paragraphs.join("\n\n"), keyword };
   });
@@ -66,7 +71,7 @@ export function generatedArticle(place: string, length: number): string[] {
   const more = () => `${any(LINKS)} the ${any(NOUNS)}`;
   const sentence = () => `The ${any(NOUNS)} ${any(VERBS)} the ${any(NOUNS)} ${more()} that was ${any(VERBS)} ${more()}`;
   const paragraphs: string[] = [];
-  for (let written = 0; written < length; written += paragraphs[paragraphs.length - 1].length) {
+  for (let written = 0; written < length; written += nth(paragraphs, -1).length) {
     paragraphs.push(`${sentence()} in ${place}. ${sentence()}. ${sentence()}.`);
   }
   return paragraphs;

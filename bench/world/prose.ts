@@ -1,5 +1,7 @@
 // Text of a given length, made the same way for every system.
+
 import { createHash } from "node:crypto";
+import { nth } from "../shared.ts";
 
 /** A number from 0 to 1 that depends only on its arguments. */
 export function draw(...seeds: (string | number)[]): number {
@@ -41,7 +43,7 @@ export function prose(materials: Material[], words: number, { perParagraph = fal
   const paragraphs: string[][] = [];
   for (let number = 0; number < count; number++) {
     const paragraph = Math.floor(number / PARAGRAPH_SENTENCES);
-    const from = stocks[(perParagraph ? paragraph : number) % stocks.length];
+    const from = nth(stocks, (perParagraph ? paragraph : number) % stocks.length);
     const taken = Array.from({ length: borrowed }, () => from.stock[from.used++ % from.stock.length]);
     const isLast = (number + 1) % PARAGRAPH_SENTENCES === 0 || number === count - 1;
     paragraphs[paragraph] ??= [];

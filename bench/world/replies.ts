@@ -55,7 +55,7 @@ const CONDUCTOR: Record<string, Reply> = {
     const kept = new Set([...firsts, ...passages.filter((passage) => sources.includes(sourceOf(passage)))]);
     const isOpen = secondRound && prompt.includes(`Your question: ${topicOf(web)}`);
     return {
-      keep: [...kept].slice(0, numberAfter("Keep at most", prompt)).map(({ label }) => label),
+      keep: [...kept].slice(0, numberAfter("Keep at most", prompt)).map((passage) => passage?.label),
       finding: padded("They establish it", LENGTH.finding),
       answered: !isOpen,
       next: isOpen ? [proposal(web, QUESTIONS)] : [],
@@ -79,7 +79,7 @@ const CONDUCTOR: Record<string, Reply> = {
 
   research_verifier: (prompt) => ({
     checks: claimsIn(prompt).map(({ number, text, lines }) => {
-      const proof = lines.slice(0, 1 + (number % 2)).map((line) => line.number);
+      const proof = lines.slice(0, 1 + (number % 2)).map((line: { number: number }) => line.number);
       if (draw(text) >= FAILED_CLAIMS) return { claim: number, lines: proof, ok: true };
       const fix = text.replace(" say ", " suggest ");
       return { claim: number, lines: [], ok: false, why: "The source is less certain than the claim makes it.", fix };

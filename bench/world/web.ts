@@ -1,7 +1,9 @@
 // The simulated web: a site for each page, and a search engine over them.
+
 import { once } from "node:events";
 import { createServer, type RequestListener } from "node:http";
 import type { AddressInfo } from "node:net";
+import { nth } from "../shared.ts";
 import type { Page } from "./pages.ts";
 import { padded, shuffled } from "./prose.ts";
 
@@ -39,7 +41,7 @@ export async function openWeb(pages: Page[], wait: (ms: number) => Promise<unkno
     pages.map((page, index) =>
       listen(async ({ url }, response) => {
         const isPage = url !== "/robots.txt";
-        await wait(isPage ? sites[index].delayMs : PAGE_MS.least);
+        await wait(isPage ? nth(sites, index).delayMs : PAGE_MS.least);
         response.writeHead(200, { "content-type": `text/${isPage ? "html" : "plain"}; charset=utf-8` });
         response.end(isPage ? page.html : "User-agent: *\nAllow: /\n");
       }),
@@ -47,7 +49,7 @@ export async function openWeb(pages: Page[], wait: (ms: number) => Promise<unkno
   );
   const sites = pages.map((page, index): Site => {
     const title = padded(`News of ${page.keyword}`, 60);
-    return { ...page, title, url: servers[index].origin + page.path, delayMs: 0 };
+    return { ...page, title, url: nth(servers, index).origin + page.path, delayMs: 0 };
   });
   let order = sites;
 
@@ -65,7 +67,10 @@ export async function openWeb(pages: Page[], wait: (ms: number) => Promise<unkno
       const step = (PAGE_MS.most - PAGE_MS.least) / (HANGING_ONE_IN - 2);
       const spread = [Infinity, ...Array.from({ length: HANGING_ONE_IN - 1 }, (_, at) => PAGE_MS.least + at * step)];
       for (const [index, site] of order.entries()) {
-        site.delayMs = shuffled(spread, "delays", seed, Math.floor(index / HANGING_ONE_IN))[index % HANGING_ONE_IN];
+        site.delayMs = nth(
+          shuffled(spread, "delays", seed, Math.floor(index / HANGING_ONE_IN)),
+          index % HANGING_ONE_IN,
+        );
       }
     },
 

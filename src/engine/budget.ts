@@ -8,7 +8,7 @@ import type { Amount, Budget, Cap, Charged, ChargeRequest, Grant, Usage } from "
 import { addUsage, NO_USAGE } from "./usage.ts";
 
 /** Keeps one run within its caps. `keep` is the share of each cap that the caller must leave untouched. */
-export interface Purse {
+export interface BudgetTracker {
   charge<T>(request: ChargeRequest, keep: number, call: (grant: Grant) => Promise<Charged<T>>): Promise<Receipt<T>>;
   left(keep: number): Budget;
   usage(): Usage;
@@ -25,7 +25,7 @@ interface Reservation {
 }
 
 /** Only a run's owner can charge it, and every commit names the owner, so the sums kept here are the store's. */
-export function createPurse(run: RunRecord, recorder: Recorder, signal: AbortSignal): Purse {
+export function createBudgetTracker(run: RunRecord, recorder: Recorder, signal: AbortSignal): BudgetTracker {
   const heldSince = performance.now();
   const charged = { ...run.charged };
   const inFlight = new Set<Promise<void>>();

@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { messageOf } from "../errors.ts";
 import { redactKeys, type Settings } from "../settings.ts";
-import { createPurse } from "./budget.ts";
+import { createBudgetTracker } from "./budget.ts";
 import { carryOn } from "./carry-on.ts";
 import { BudgetStop, DeadEnd, Released, StoreFailure, Suspended } from "./interruptions.ts";
 import type { Session } from "./journal.ts";
@@ -32,13 +32,13 @@ export async function execute(
   const { signal } = stop;
   setMaxListeners(0, signal);
   const recorder = createRecorder(store, record, stop);
-  const purse = createPurse(record, recorder, signal);
+  const budget = createBudgetTracker(record, recorder, signal);
   const committed = await committedSteps(store, record.id);
-  const session: Session = { store, record, recorder, purse, signal, committed, inFlight: new Map() };
+  const session: Session = { store, record, recorder, budget, signal, committed, inFlight: new Map() };
   try {
     const ending = await runWorkflow(session, workflow, settings);
     signal.throwIfAborted();
-    await recorder.commitWith({ ...ending, set: { ...ending.set, worker: null, elapsed_ms: purse.elapsedMs() } });
+    await recorder.commitWith({ ...ending, set: { ...ending.set, worker: null, elapsed_ms: budget.elapsedMs() } });
   } catch (error) {
     if (error instanceof Released) return;
     // A full disk will not mend itself. A failure takes little room to record, and tells the user why.

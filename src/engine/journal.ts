@@ -1,4 +1,4 @@
-import type { Purse } from "./budget.ts";
+import type { BudgetTracker } from "./budget.ts";
 import { hasKeptAnswer, reuseAnswer } from "./carry-on.ts";
 import { BudgetStop, Suspended } from "./interruptions.ts";
 import { asStoreFailure, type Recorder } from "./recorder.ts";
@@ -20,7 +20,7 @@ export interface Session {
   store: Store;
   record: RunRecord;
   recorder: Recorder;
-  purse: Purse;
+  budget: BudgetTracker;
   signal: AbortSignal;
   /** The id of each committed step, and whether it is provisional. */
   committed: Map<string, boolean>;
@@ -38,8 +38,8 @@ export interface OpenStep {
   provisional: boolean;
 }
 
-/** `rides` lets an unpaid step return before it is durable. Commits keep their order, so a crash loses only the latest steps. */
-type Options = StepOptions & { rides?: boolean };
+/** `deferCommit` lets an unpaid step return before it is stored. Commits keep their order, so a crash loses only the latest. */
+type JournalOptions = StepOptions & { deferCommit?: boolean };
 
 export interface Effect {
   fields?: Record<string, unknown>;
@@ -58,7 +58,7 @@ export async function step<T>(
   session: Session,
   parent: OpenStep | undefined,
   key: string,
-  options: Options,
+  options: JournalOptions,
   work: (open: OpenStep) => Promise<T> | T,
 ): Promise<T> {
   assertOpen(session);
@@ -120,10 +120,10 @@ async function perform<T>(
   open: OpenStep,
   id: string,
   key: string,
-  { kind, label = key, prompt, rides }: Options,
+  { kind, label = key, prompt, deferCommit }: JournalOptions,
   work: (open: OpenStep) => Promise<T> | T,
 ): Promise<string> {
-  const { recorder, record, purse } = session;
+  const { recorder, record, budget } = session;
   const startedAt = Date.now();
   if (kind === "node") {
     recorder.batch.set.current_step = label;
@@ -136,7 +136,7 @@ async function perform<T>(
   const { batch } = recorder;
   const details: StepDetails = { key, attempt: record.owner, prompt, usage: open.usage };
   for (const effect of open.effects) applyEffect(session, effect);
-  if (open.usage) batch.events.push({ type: "usage", message: "", data: { key, usage: purse.usage() } });
+  if (open.usage) batch.events.push({ type: "usage", message: "", data: { key, usage: budget.usage() } });
   if (kind === "node") batch.events.push({ type: "node.finished", message: "", data: { key, node: label } });
   batch.steps.push({
     id,
@@ -147,7 +147,7 @@ async function perform<T>(
     details: JSON.stringify(details),
     result,
   });
-  if (rides && !open.usage) recorder.commitSoon();
+  if (deferCommit && !open.usage) recorder.commitSoon();
   else await recorder.commit();
   session.committed.set(id, open.provisional);
   return result;

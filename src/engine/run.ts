@@ -16,7 +16,7 @@ import type { Run } from "./types.ts";
 import { addUsage, NO_USAGE } from "./usage.ts";
 
 /** Where in the workflow a `Run` stands. */
-interface Scope {
+interface Position {
   prefix: string;
   inChild?: boolean;
   onlyReads?: boolean;
@@ -25,10 +25,10 @@ interface Scope {
 }
 
 /** The handle that a workflow uses. */
-export function createRunHandle(session: Session, scope: Scope = { prefix: "", keep: 0 }): Run {
-  const { store, record, purse, recorder } = session;
-  const { prefix, keep, open } = scope;
-  const within = (changes: Partial<Scope>): Run => createRunHandle(session, { ...scope, ...changes });
+export function createRunHandle(session: Session, position: Position = { prefix: "", keep: 0 }): Run {
+  const { store, record, budget, recorder } = session;
+  const { prefix, keep, open } = position;
+  const within = (changes: Partial<Position>): Run => createRunHandle(session, { ...position, ...changes });
 
   function addEffect(effect: Effect): void {
     if (open) open.effects.push(effect);
@@ -47,7 +47,7 @@ export function createRunHandle(session: Session, scope: Scope = { prefix: "", k
 
     step(key, work, options = {}) {
       const isCall = options.kind !== undefined && options.kind !== "node";
-      return step(session, open, prefix + key, { ...options, rides: scope.onlyReads && !isCall }, (inner) =>
+      return step(session, open, prefix + key, { ...options, deferCommit: position.onlyReads && !isCall }, (inner) =>
         work(within({ prefix: `${prefix}${key}/`, open: inner })),
       );
     },
@@ -65,7 +65,7 @@ export function createRunHandle(session: Session, scope: Scope = { prefix: "", k
     async charge(request, call) {
       assertOpen(session);
       try {
-        const { value, usage, cutShortBy } = await purse.charge(request, keep, call);
+        const { value, usage, cutShortBy } = await budget.charge(request, keep, call);
         if (open) open.usage = addUsage(open.usage ?? NO_USAGE, usage);
         if (cutShortBy) recordStop(session, open, cutShortBy);
         return value;
@@ -74,14 +74,14 @@ export function createRunHandle(session: Session, scope: Scope = { prefix: "", k
         throw error;
       }
     },
-    budget: () => ({ caps: record.caps, left: purse.left(keep), usage: purse.usage() }),
+    budget: () => ({ caps: record.caps, left: budget.left(keep), usage: budget.usage() }),
     checkTime() {
-      if (purse.left(keep).seconds > 0) return;
+      if (budget.left(keep).seconds > 0) return;
       recordStop(session, open, "time");
       throw new BudgetStop("time");
     },
 
-    show: (fields) => addEffect(scope.inChild ? {} : { fields }),
+    show: (fields) => addEffect(position.inChild ? {} : { fields }),
     warn: (text) => addEffect({ warning: text }),
     emit: (type, message, data) => addEffect({ event: { type, message, data } }),
     attach: (attachment) => addEffect({ attachment }),

@@ -39,7 +39,7 @@ export interface EvalInput {
 }
 
 /** What a suite runs its cases with. */
-export interface Bench {
+export interface SuiteSetup {
   input: EvalInput;
   cases: Cases;
   context: Context;
@@ -102,6 +102,6 @@ export interface Suite<Output = unknown, Name extends string = string> {
   field?: string;
   needsCorpus?: true;
   scores: Record<Name, Score>;
-  run(run: Run, bench: Bench): Promise<Trial<Output>[]>;
+  run(run: Run, setup: SuiteSetup): Promise<Trial<Output>[]>;
   score(run: Run, trials: Trial<Output>[], scoring: Scoring): Promise<Mark<Name>[]> | Mark<Name>[];
 }

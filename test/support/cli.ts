@@ -3,8 +3,13 @@ import { once } from "node:events";
 import { onTestFinished } from "vitest";
 import { packagePath } from "../../src/package.ts";
 
+interface CliOptions {
+  cwd?: string;
+  input?: string;
+}
+
 /** Starts the real command. It inherits no keys or settings: `env` gives them, with at least CONDUCTOR_HOME. */
-export function startCli(args, env, { cwd = undefined, input = "" } = {}) {
+export function startCli(args: string[], env: NodeJS.ProcessEnv, { cwd, input = "" }: CliOptions = {}) {
   const child = spawn(process.execPath, [packagePath("bin/conductor.js"), ...args], {
     cwd,
     // No test may talk to the machine's container engine.
@@ -13,7 +18,7 @@ export function startCli(args, env, { cwd = undefined, input = "" } = {}) {
   onTestFinished(() => void child.kill("SIGKILL"));
   child.stdin.on("error", () => {}).end(input);
   const output = { stdout: "", stderr: "" };
-  for (const name of ["stdout", "stderr"]) {
+  for (const name of ["stdout", "stderr"] as const) {
     child[name].setEncoding("utf8").on("data", (text) => {
       output[name] += text;
     });
@@ -23,6 +28,6 @@ export function startCli(args, env, { cwd = undefined, input = "" } = {}) {
 }
 
 /** Runs the real command to its end: {code, stdout, stderr, json()}. */
-export function runCli(args, env, options = {}) {
+export function runCli(args: string[], env: NodeJS.ProcessEnv, options: CliOptions = {}) {
   return startCli(args, env, options).finished;
 }

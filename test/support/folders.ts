@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { onTestFinished } from "vitest";
 
 /** A folder holding `files` ({path: content}), removed when the test ends. */
-export function tempFolder(files = {}) {
+export function tempFolder(files: Record<string, string | Uint8Array> = {}) {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), "conductor-test-")));
   onTestFinished(() => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
   for (const [path, content] of Object.entries(files)) {

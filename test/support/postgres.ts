@@ -5,17 +5,17 @@ import { promisify } from "node:util";
 import pg from "pg";
 import { daemonFolder, daemonUser, startDaemon } from "./daemon.ts";
 import { freePort } from "./loopback.ts";
-import { findProgram } from "./programs.ts";
+import { requireProgram } from "./programs.ts";
 
 /** A real Postgres on loopback. `createDatabase()` gives the URL of an empty database, and `halt()` crashes it. */
 export async function startPostgres({ durable = false } = {}) {
   const folder = daemonFolder("postgres");
   const initArgs = ["-D", folder, "-U", "conductor", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync"];
-  await promisify(execFile)(findProgram("initdb"), initArgs, { ...daemonUser, cwd: folder });
+  await promisify(execFile)(requireProgram("initdb"), initArgs, { ...daemonUser, cwd: folder });
   const port = await freePort();
   const args = ["-D", folder, "-h", "127.0.0.1", "-p", String(port), "-k", "", ...(durable ? [] : ["-F"])];
   const server = await startDaemon("postgres", args, folder, "ready to accept connections", "SIGQUIT");
-  const urlOf = (database) => `postgres://conductor@127.0.0.1:${port}/${database}`;
+  const urlOf = (database: string) => `postgres://conductor@127.0.0.1:${port}/${database}`;
 
   let count = 0;
   async function createDatabase() {
@@ -26,14 +26,14 @@ export async function startPostgres({ durable = false } = {}) {
   return { ...server, port, createDatabase };
 }
 
-export async function query(url, text, values = []) {
+export async function query(url: string, text: string, values: unknown[] = []) {
   const client = new pg.Client(url).on("error", () => {});
   await client.connect();
   return (await client.query(text, values).finally(() => client.end())).rows;
 }
 
 /** PgBouncer in transaction mode, in front of the database at `url`. It drops a client after one idle second. */
-export async function startPgBouncer(url) {
+export async function startPgBouncer(url: string) {
   const folder = daemonFolder("pgbouncer");
   const pooled = Object.assign(new URL(url), { port: String(await freePort()) });
   const config = [

@@ -9,12 +9,18 @@ const extraFolders = existsSync(debianPostgres)
   ? readdirSync(debianPostgres).map((version) => join(debianPostgres, version, "bin"))
   : [];
 
-export function findProgram(name) {
+export function findProgram(name: string) {
   return which.sync(name, { nothrow: true, path: [process.env.PATH, ...extraFolders, "/usr/sbin"].join(delimiter) });
 }
 
+export function requireProgram(name: string): string {
+  const path = findProgram(name);
+  if (!path) throw new Error(`${name} is not installed.`);
+  return path;
+}
+
 /** A `describe` that skips, naming what is missing, unless every program is installed. CI allows no skip. */
-export function describeWith(programs, title, body) {
+export function describeWith(programs: string[], title: string, body: () => void) {
   const missing = programs.filter((name) => !findProgram(name));
   if (missing.length === 0) return describe(title, body);
   console.warn(`Skipped "${title}": needs ${missing.join(", ")}`);

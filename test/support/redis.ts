@@ -2,13 +2,13 @@ import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { daemonFolder, daemonUser, startDaemon } from "./daemon.ts";
 import { freePort } from "./loopback.ts";
-import { findProgram } from "./programs.ts";
+import { requireProgram } from "./programs.ts";
 
 /** A real Redis on loopback that saves nothing. With `tls` it also needs a password, and `env` trusts its certificate. */
 export async function startRedis({ tls = false } = {}) {
   const folder = daemonFolder("redis");
   const port = String(await freePort());
-  const options = { ...daemonUser, cwd: folder, encoding: "utf8", stdio: "pipe" };
+  const options = { ...daemonUser, cwd: folder, encoding: "utf8", stdio: "pipe" } as const;
   if (tls) {
     const request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key.pem -out cert.pem";
     execFileSync("openssl", `${request} -subj /CN=localhost -addext subjectAltName=DNS:localhost`.split(" "), options);
@@ -22,6 +22,6 @@ export async function startRedis({ tls = false } = {}) {
   return {
     ...server,
     env: { CONDUCTOR_REDIS_URL: url, ...(tls && { NODE_EXTRA_CA_CERTS: join(folder, "cert.pem") }) },
-    command: (text) => execFileSync(findProgram("redis-cli"), [...client, ...text.split(" ")], options),
+    command: (text: string) => execFileSync(requireProgram("redis-cli"), [...client, ...text.split(" ")], options),
   };
 }

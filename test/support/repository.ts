@@ -9,7 +9,8 @@ import { tempFolder } from "./folders.ts";
 export function makeRepository(files = {}) {
   const dir = tempFolder(files);
   const identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "commit.gpgSign=false"];
-  const git = (...args) => execFileSync("git", [...identity, ...args], { cwd: dir, encoding: "utf8" }).trimEnd();
+  const git = (...args: string[]) =>
+    execFileSync("git", [...identity, ...args], { cwd: dir, encoding: "utf8" }).trimEnd();
   git("init", "--quiet", "--initial-branch=main");
   git("add", "--all");
   git("commit", "--quiet", "--allow-empty", "--message=Start");

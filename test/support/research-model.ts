@@ -1,3 +1,4 @@
+// @ts-nocheck
 /** The passages that a research prompt shows: [{label, origin, text}]. */
 export function passagesIn(prompt) {
   const evidence = /<evidence>\n(.*)\n<\/evidence>/s.exec(prompt)?.[1] ?? "";

@@ -1,19 +1,20 @@
 // One small build, scripted for every agent. Everything else in it is real: the engine, git, the sandbox, the tests.
 import { saveRecipe } from "../../src/workspace/recipe/saved.ts";
 import { Recipe } from "../../src/workspace/recipe/schema.ts";
-import { agentOf, call, calls, finish, readAs, scriptAgents } from "./agents.ts";
+import { type AgentScripts, agentOf, call, calls, finish, readAs, scriptAgents } from "./agents.ts";
 import { runCli } from "./cli.ts";
 import { tempFolder } from "./folders.ts";
 import { startModelServer } from "./model-server.ts";
 import { makeRepository } from "./repository.ts";
+import type { ModelRequest, ScriptedReply } from "./scripted-model.ts";
 
 export const IDEA = "Show how many notes there are";
 export const BRANCH = "conductor/count-the-notes";
 
-const page = (body) =>
+const page = (body: string) =>
   '<!doctype html><html lang="en"><head><meta name="viewport" content="width=device-width"><title>Notes</title>' +
   `</head><body><main><h1>Notes</h1>${body}</main></body></html>`;
-const testFile = (name, body) =>
+const testFile = (name: string, body: string) =>
   'import assert from "node:assert";\nimport { test } from "node:test";\nimport * as notes from "../notes.js";\n' +
   `test("${name}", () => ${body});\n`;
 
@@ -44,7 +45,7 @@ export const WEB_APP = {
   "server.js": SERVER,
 };
 
-export const briefFor = (web) => ({
+export const briefFor = (web: boolean) => ({
   title: "Count the notes",
   problem: "People cannot tell how many notes they have.",
   scenarios: ["With two notes, it says 2 notes."],
@@ -56,13 +57,16 @@ export const briefFor = (web) => ({
   openQuestions: [],
 });
 
-export const write = (file_path, content) => call("Write", { file_path, content });
-export const edit = (file_path, old_string, new_string) => call("Edit", { file_path, old_string, new_string });
-export const writeTest = (name, body) => write(`test/${name}.test.js`, testFile(name, body));
-export const choose = (team, reason = `It is time for ${team}.`) => ({ json: { team, reason, instruction: "" } });
+export const write = (file_path: string, content: string) => call("Write", { file_path, content });
+export const edit = (file_path: string, old_string: string, new_string: string) =>
+  call("Edit", { file_path, old_string, new_string });
+export const writeTest = (name: string, body: string) => write(`test/${name}.test.js`, testFile(name, body));
+export const choose = (team: string, reason = `It is time for ${team}.`) => ({
+  json: { team, reason, instruction: "" },
+});
 
 /** The script's entries, for a web app or for a library. */
-export function buildScript({ web = false } = {}) {
+export function buildScript({ web = false } = {}): AgentScripts {
   const report = { report: "Done." };
   const clean = { summary: "Tried it.", findings: [] };
   const command = `node -e 'import("./notes.js").then(({ count }) => console.log(count([1, 2])))'`;
@@ -101,7 +105,7 @@ export function buildScript({ web = false } = {}) {
     "design/copywriter": finish({ copy: "- Count: 2 notes" }),
     "design/builder": finish({ html: page("<p>2 notes</p>"), summary: "The count is under the heading." }),
     "design/*": (request) =>
-      finish(agentOf(request).includes("designer") ? { html: page(`<p>${agentOf(request)}</p>`) } : { problems: [] }),
+      finish(agentOf(request)?.includes("designer") ? { html: page(`<p>${agentOf(request)}</p>`) } : { problems: [] }),
 
     "engineering/orchestrator": finish({
       path: "light",
@@ -127,8 +131,19 @@ export function buildScript({ web = false } = {}) {
   };
 }
 
+interface BuildOptions {
+  web?: boolean;
+  /** Entries that replace the script's. */
+  agents?: AgentScripts;
+  /** Files for the data folder. */
+  home?: Record<string, string>;
+  env?: Record<string, string>;
+  /** May answer any request first. */
+  intercept?(request: ModelRequest): ScriptedReply | Promise<ScriptedReply>;
+}
+
 /** `scriptedBuild` with its recipe approved already. That one leaves out npm, whose start costs more than the tests. */
-export async function approvedBuild(options = {}) {
+export async function approvedBuild(options: BuildOptions = {}) {
   const build = await scriptedBuild(options);
   const start = options.web ? { command: "node server.js" } : undefined;
   const recipe = Recipe.parse({ test: { command: "node --test", format: "node" }, start });
@@ -136,20 +151,16 @@ export async function approvedBuild(options = {}) {
   return build;
 }
 
-/**
- * A repository, a data folder and a scripted model for the build. `agents` replaces entries of the script, and
- * `intercept(request)` may answer any request first. `cli(...args)` runs the real command with `--json`, and gives
- * {code, stderr, run}.
- */
-export async function scriptedBuild({ web = false, agents = {}, home = {}, env = {}, intercept = undefined } = {}) {
+/** A repository, a data folder and a scripted model for the build. `cli` runs the real command with `--json`. */
+export async function scriptedBuild({ web = false, agents = {}, home = {}, env = {}, intercept }: BuildOptions = {}) {
   const repo = makeRepository(web ? WEB_APP : LIBRARY);
   const script = scriptAgents({ ...buildScript({ web }), ...agents });
   const model = await startModelServer(async (request) => (await intercept?.(request)) ?? script(request));
   const settings = { CONDUCTOR_HOME: tempFolder(home), CONDUCTOR_MODEL_PRICE: "1,5", ...model.env, ...env };
-  async function cli(...args) {
+  async function cli(...args: string[]) {
     const { code, stdout, stderr } = await runCli([...args, "--json"], settings, { cwd: repo.dir });
     return { code, stderr, run: stdout ? JSON.parse(stdout) : undefined };
   }
-  const asked = (prefix) => model.requests.filter((request) => agentOf(request)?.startsWith(prefix));
+  const asked = (prefix: string) => model.requests.filter((request) => agentOf(request)?.startsWith(prefix));
   return { repo, model, settings, cli, asked };
 }

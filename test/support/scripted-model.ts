@@ -1,38 +1,75 @@
+import type { IncomingHttpHeaders, IncomingMessage, OutgoingHttpHeaders, ServerResponse } from "node:http";
 import { json } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { listen } from "./loopback.ts";
 
-const fourCharactersEach = (text) => Math.ceil(text.length / 4);
+const fourCharactersEach = (text: string) => Math.ceil(text.length / 4);
 
-/**
- * A scripted OpenAI-compatible server on loopback. It needs no test runner; tests use `startModelServer`.
- *
- * `script(request)`, which may be async, gets
- *   {number, model, system, prompt, last, text, schemaName, schema, tools, toolResults, turn, images, maxTokens,
- *    messages, body, headers}
- * where `prompt` is the first user message, `last` the last message, `text` all messages, `tools` their names,
- * `toolResults` the texts of all tool messages, and `turn` the number of earlier assistant messages. It returns
- *   "text" | {text} | {json} | {toolCalls: [{name, input}], text?}    with optional finish, usage: {input, output}
- *   {status, error?, body?, headers?}                                 an HTTP error; `error` is its message
- *   {hang: true}                                                      no answer
- * and any object may add `delayMs`, or `cutOff: true` to drop the connection halfway through the reply.
- * A list in place of the function is played in order, and its last entry repeats.
- */
-export async function serveScriptedModel(script, { countTokens = fourCharactersEach } = {}) {
-  const requests = [];
-  /** The replies sent in full: {request, reply, usage}. */
-  const completed = [];
+/** What a script is asked. `prompt` is the first user message, and `turn` the number of earlier assistant messages. */
+export type ModelRequest = ReturnType<typeof describe>;
+
+export interface ToolCall {
+  name: string;
+  /** A string is sent as it is, valid JSON or not. */
+  input?: unknown;
+}
+
+interface ReplyFields {
+  text?: string;
+  json?: unknown;
+  toolCalls?: ToolCall[];
+  finish?: string;
+  usage?: { input?: number; output?: number };
+  /** An HTTP error, with `error` as its message or with a `body` of its own. */
+  status?: number;
+  error?: string;
+  body?: unknown;
+  headers?: OutgoingHttpHeaders;
+  delayMs?: number;
+  /** No answer comes. */
+  hang?: boolean;
+  /** The connection drops halfway through the reply. */
+  cutOff?: boolean;
+}
+
+export type ScriptedReply = string | ReplyFields | undefined;
+
+/** A list is played in order, and its last entry repeats. */
+export type Script = ScriptedReply[] | ((request: ModelRequest) => ScriptedReply | Promise<ScriptedReply>);
+
+interface Message {
+  role: string;
+  content: string | null | { text?: string; image_url?: { url: string } }[];
+  tool_calls?: unknown;
+}
+
+interface ChatBody {
+  model: string;
+  messages: Message[];
+  response_format?: { json_schema?: { name: string; schema: unknown } };
+  tools?: { function: { name: string } }[];
+  max_tokens?: number;
+  max_completion_tokens?: number;
+}
+
+/** A scripted OpenAI-compatible server on loopback. It needs no test runner; tests use `startModelServer`. */
+export async function serveScriptedModel(script: Script, { countTokens = fourCharactersEach } = {}) {
+  const requests: ModelRequest[] = [];
+  /** The replies sent in full. */
+  const completed: { request: ModelRequest; reply: ReplyFields; usage: ReturnType<typeof completion>["usage"] }[] = [];
   /** What the script threw. The client got a 400. */
-  const errors = [];
-  const replyTo = Array.isArray(script) ? ({ number }) => script[Math.min(number, script.length) - 1] : script;
+  const errors: Error[] = [];
+  const replyTo = Array.isArray(script)
+    ? ({ number }: ModelRequest) => script[Math.min(number, script.length) - 1]
+    : script;
 
-  async function answer(incoming, response) {
+  async function answer(incoming: IncomingMessage, response: ServerResponse) {
     if (incoming.method === "GET") return send(response, 200, { object: "list", data: [{ id: "scripted" }] });
-    const request = describe(await json(incoming), incoming.headers, requests.length + 1);
+    const request = describe((await json(incoming)) as ChatBody, incoming.headers, requests.length + 1);
     requests.push(request);
     const scripted = await replyTo(request);
     if (scripted === undefined) throw new Error(`The script has no reply to: ${request.last.slice(0, 200)}`);
-    const reply = typeof scripted === "string" ? { text: scripted } : scripted;
+    const reply: ReplyFields = typeof scripted === "string" ? { text: scripted } : scripted;
     if (reply.delayMs) await sleep(reply.delayMs);
     if (reply.hang || response.destroyed) return;
     if (reply.status) {
@@ -67,31 +104,31 @@ export async function serveScriptedModel(script, { countTokens = fourCharactersE
   };
 }
 
-function send(response, status, body, headers = {}) {
+function send(response: ServerResponse, status: number, body: unknown, headers: OutgoingHttpHeaders = {}) {
   response.writeHead(status, { "content-type": "application/json", ...headers });
   response.end(typeof body === "string" ? body : JSON.stringify(body));
 }
 
-function sendHalf(response, text) {
+function sendHalf(response: ServerResponse, text: string) {
   response.writeHead(200, { "content-type": "application/json" });
   response.write(text.slice(0, text.length / 2), () => response.destroy());
 }
 
-const partsOf = ({ content }) => (Array.isArray(content) ? content : [{ text: content ?? "" }]);
-const textOf = (message) =>
+const partsOf = ({ content }: Message) => (Array.isArray(content) ? content : [{ text: content ?? "" }]);
+const textOf = (message: Message) =>
   partsOf(message)
     .flatMap((part) => part.text ?? [])
     .join("\n");
 
-function describe(body, headers, number) {
+function describe(body: ChatBody, headers: IncomingHttpHeaders, number: number) {
   const { messages } = body;
-  const textsOf = (role) => messages.filter((message) => message.role === role).map(textOf);
+  const textsOf = (role: string) => messages.filter((message) => message.role === role).map(textOf);
   return {
     number,
     model: body.model,
     system: textsOf("system").join("\n"),
     prompt: textsOf("user")[0] ?? "",
-    last: textOf(messages.at(-1)),
+    last: messages.map(textOf).at(-1) ?? "",
     text: messages.map(textOf).join("\n"),
     schemaName: body.response_format?.json_schema?.name,
     schema: body.response_format?.json_schema?.schema,
@@ -106,7 +143,7 @@ function describe(body, headers, number) {
   };
 }
 
-function completion(request, reply, countTokens) {
+function completion(request: ModelRequest, reply: ReplyFields, countTokens: (text: string) => number) {
   let content = reply.json === undefined ? (reply.text ?? "") : JSON.stringify(reply.json);
   let calls = reply.toolCalls?.map(({ name, input = {} }, index) => ({
     id: `call_${request.turn}_${index}`,
@@ -115,7 +152,7 @@ function completion(request, reply, countTokens) {
   }));
   let finish = reply.finish ?? (calls ? "tool_calls" : "stop");
   let output = countTokens(content + (calls ? JSON.stringify(calls) : ""));
-  if (output > request.maxTokens) {
+  if (request.maxTokens !== undefined && output > request.maxTokens) {
     content = content.slice(0, Math.floor((content.length * request.maxTokens) / output));
     [calls, finish, output] = [undefined, "length", request.maxTokens];
   }

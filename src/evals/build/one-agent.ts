@@ -18,7 +18,7 @@ import { paragraphs } from "../../text.ts";
 import type { Workspace } from "../../workspace/types.ts";
 import { openWorkspace } from "../../workspace/workspace.ts";
 import type { Case } from "../data.ts";
-import type { Bench } from "../types.ts";
+import type { SuiteSetup } from "../types.ts";
 import type { Built } from "./hidden-tests.ts";
 import { ideaOf, prepareProject, useDetectedRecipe } from "./project.ts";
 
@@ -31,8 +31,8 @@ const TEAM: Omit<TeamFiles, "specialists"> = {
   gates: [],
 };
 
-export async function oneAgent(run: Run, task: Case<"tasks">, models: Models, bench: Bench): Promise<Built> {
-  const { settings } = bench;
+export async function oneAgent(run: Run, task: Case<"tasks">, models: Models, setup: SuiteSetup): Promise<Built> {
+  const { settings } = setup;
   const repo = join(runFolder(settings, run.id), task.id);
   const { base, idea } = await run.step("project", () => {
     rmSync(repo, { recursive: true, force: true });
@@ -49,7 +49,7 @@ export async function oneAgent(run: Run, task: Case<"tasks">, models: Models, be
       workspace,
       base,
       team: { ...TEAM, specialists: loadPrompts("evals", settings) },
-      input: { idea, repo, model: bench.input.model },
+      input: { idea, repo, model: setup.input.model },
       documents: {},
       rendered: {},
       instruction: "",

@@ -7,7 +7,7 @@ import { sandboxRefusal } from "../../workspace/sandbox/sandbox.ts";
 import { isChosen, ONE_AGENT } from "../arms.ts";
 import { unlessNothing } from "../research.ts";
 import { trial } from "../trial.ts";
-import { type Bench, type Score, SHIPPED, type Trial } from "../types.ts";
+import { type Score, SHIPPED, type SuiteSetup, type Trial } from "../types.ts";
 import { type CitedReport, citedFrom, withSources } from "./cited.ts";
 import { oneAgent } from "./one-agent.ts";
 import { countWords } from "./statements.ts";
@@ -26,7 +26,7 @@ export async function writeBothWays<Item extends { id: string }>(
   run: Run,
   items: Item[],
   topicOf: (item: Item) => string,
-  { input, context: { models }, settings }: Bench,
+  { input, context: { models }, settings }: SuiteSetup,
 ): Promise<Trial<Written<Item>>[]> {
   const { model, corpus, depth, words } = input;
   if (!models || !corpus) return [];

@@ -27,9 +27,9 @@ export const answersSuite: Suite<Output, Name> = {
   needsCorpus: true,
   scores: SCORES,
 
-  run(run, bench) {
-    const questions = bench.cases.questions.filter(({ gold_pages }) => gold_pages.length > 0);
-    return writeBothWays(run, questions, ({ question }) => question, bench);
+  run(run, setup) {
+    const questions = setup.cases.questions.filter(({ gold_pages }) => gold_pages.length > 0);
+    return writeBothWays(run, questions, ({ question }) => question, setup);
   },
 
   async score(run, trials, { judge }) {

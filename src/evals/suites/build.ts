@@ -25,12 +25,12 @@ export const buildSuite: Suite<Built | Inspected, Name> = {
   scores: { "hidden tests passed": { needs: ["model"] }, "planted faults found": { needs: ["model", "judge"] } },
 
   /** The shipped arm is an ordinary build, with a run of its own that may ask its user. It is scored once stored. */
-  run(run, bench) {
-    const { models } = bench.context;
-    if (!models || !isChosen(ONE_AGENT, bench.input.arms)) return Promise.resolve([]);
+  run(run, setup) {
+    const { models } = setup.context;
+    if (!models || !isChosen(ONE_AGENT, setup.input.arms)) return Promise.resolve([]);
     return Promise.all(
-      bench.cases.tasks.map((task) =>
-        trial(run, { arm: ONE_AGENT, id: task.id }, (run) => oneAgent(run, task, models, bench)),
+      setup.cases.tasks.map((task) =>
+        trial(run, { arm: ONE_AGENT, id: task.id }, (run) => oneAgent(run, task, models, setup)),
       ),
     );
   },

@@ -39,9 +39,9 @@ export const reportsSuite: Suite<Output, Name> = {
   needsCorpus: true,
   scores: SCORES,
 
-  run(run, bench) {
-    const topics = bench.cases.topics.filter(({ points }) => points.length > 0);
-    return writeBothWays(run, topics, ({ topic }) => topic, bench);
+  run(run, setup) {
+    const topics = setup.cases.topics.filter(({ points }) => points.length > 0);
+    return writeBothWays(run, topics, ({ topic }) => topic, setup);
   },
 
   async score(run, trials, { judge }) {

@@ -16,7 +16,7 @@ import { preference } from "../judge/preference.ts";
 import { contextFor, oneSearch, wholeWorkflow } from "../research.ts";
 import { share } from "../statistics.ts";
 import { marksOf, trial } from "../trial.ts";
-import type { Bench, Sample, Samples, Score, Suite, Trial } from "../types.ts";
+import type { Sample, Samples, Score, Suite, SuiteSetup, Trial } from "../types.ts";
 import { backedShare, titled } from "./researcher.ts";
 import { goldRecall } from "./retrieval.ts";
 
@@ -56,9 +56,9 @@ export const writerSuite: Suite<Written, Name> = {
   needsCorpus: true,
   scores: SCORES,
 
-  async run(run, bench) {
-    const questions = bench.context.models ? bench.cases.questions : [];
-    return (await Promise.all(questions.map((item) => writeEachWay(run, item, bench)))).flat();
+  async run(run, setup) {
+    const questions = setup.context.models ? setup.cases.questions : [];
+    return (await Promise.all(questions.map((item) => writeEachWay(run, item, setup)))).flat();
   },
 
   async score(run, trials, { judge }) {
@@ -71,7 +71,11 @@ export const writerSuite: Suite<Written, Name> = {
 };
 
 /** The arms start together, so each waits for the calls that it shares and its time is its own. */
-async function writeEachWay(run: Run, item: Case<"questions">, { context, input }: Bench): Promise<Trial<Written>[]> {
+async function writeEachWay(
+  run: Run,
+  item: Case<"questions">,
+  { context, input }: SuiteSetup,
+): Promise<Trial<Written>[]> {
   const { id, question } = item;
   // The plan sets the length and the questions that every arm is held to. Only arms that use it are billed for it.
   const planned = trial(run, { arm: "plan", id }, (run) => planner(run, {}, contextFor(context, question)));

@@ -2,7 +2,7 @@ import type { Page } from "playwright-core";
 import { messageOf, UsageError } from "../../errors.ts";
 import type { Settings } from "../../settings.ts";
 import { browserRefusal, type Engine, findBrowser } from "./engines.ts";
-import { type Scope, startBrowserProxy } from "./proxy.ts";
+import { startBrowserProxy, type TabScope } from "./proxy.ts";
 import { type Traffic, watchTraffic } from "./traffic.ts";
 
 export const VIEWPORTS = {
@@ -16,7 +16,7 @@ export interface Browser {
   /** Such as `chromium 140.0.7339.16`. */
   name: string;
   /** A page with cookies and storage of its own. By default it can reach nothing. */
-  newTab(scope?: Scope): Promise<Tab>;
+  newTab(scope?: TabScope): Promise<Tab>;
   close(): Promise<void>;
 }
 

@@ -9,7 +9,7 @@ import { closerOf, listenOnFreePort, splice } from "../sandbox/ports.ts";
 import { throwawayCertificate } from "./certificate.ts";
 
 /** What one browser context may reach. */
-export interface Scope {
+export interface TabScope {
   /** Without one, nothing. */
   origin?: string;
   /** For a target whose data is real: whatever could change it is withheld. */
@@ -32,7 +32,7 @@ const TUNNEL_OPEN = "HTTP/1.1 200 Connection Established\r\n\r\n";
  * A proxy that keeps a browser within its scope. Intercepting requests in the page is not enough: redirects and
  * workers' WebSockets get past it.
  */
-export async function startBrowserProxy({ origin, readOnly }: Scope = {}): Promise<BrowserProxy> {
+export async function startBrowserProxy({ origin, readOnly }: TabScope = {}): Promise<BrowserProxy> {
   const allowed = origin ? new URL(origin) : undefined;
   const isHttps = allowed?.protocol === "https:";
   const port = Number(allowed?.port || (isHttps ? 443 : 80));

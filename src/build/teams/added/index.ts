@@ -16,7 +16,7 @@ export function addedTeamCode(team: TeamFiles): TeamCode {
   return { document, run, revise: run };
 }
 
-type Report = { specialist: string; outcome: AgentOutcome<Prose> };
+type SpecialistReport = { specialist: string; outcome: AgentOutcome<Prose> };
 
 /** Runs a team that is only files: its orchestrator briefs the specialists it needs, then writes the document. */
 async function run(context: TeamContext, drafts: ReturnedDraft[] = []): Promise<Prose | CheckSummary> {
@@ -27,7 +27,7 @@ async function run(context: TeamContext, drafts: ReturnedDraft[] = []): Promise<
     earlier && section("Your team's earlier version", asData(team.gives, earlier)),
     await overview(context),
   );
-  const reports = await consultSpecialists(context, given);
+  const reports = await gatherReports(context, given);
   const task = paragraphs(
     given,
     ...reports.map(renderReport),
@@ -37,7 +37,7 @@ async function run(context: TeamContext, drafts: ReturnedDraft[] = []): Promise<
   return write(context, `document-${drafts.length + 1}`, task, reports);
 }
 
-async function consultSpecialists(context: TeamContext, given: string): Promise<Report[]> {
+async function gatherReports(context: TeamContext, given: string): Promise<SpecialistReport[]> {
   const { orchestrator: _, ...specialists } = context.team.specialists;
   const names = Object.keys(specialists);
   if (names.length === 0) return [];
@@ -64,7 +64,7 @@ async function write(
   context: TeamContext,
   key: string,
   task: string,
-  reports: Report[],
+  reports: SpecialistReport[],
 ): Promise<Prose | CheckSummary> {
   const request = { specialist: "orchestrator", key, task, tools: toolsOf(context) };
   if (context.team.gates.includes("tests")) {
@@ -84,7 +84,7 @@ function toolsOf({ workspace, documents }: TeamContext): Tool[] {
   return [...readTools(workspace), ...(documents.feature ? [runTool(workspace)] : [])];
 }
 
-function renderReport({ specialist, outcome }: Report): string {
+function renderReport({ specialist, outcome }: SpecialistReport): string {
   return section(
     `From ${specialist}`,
     outcome.ok ? asData(specialist, outcome.value.text) : `No report. ${outcome.reason}`,

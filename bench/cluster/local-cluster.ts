@@ -8,12 +8,11 @@ import { promisify } from "node:util";
 import { packagePath } from "../../src/package.ts";
 import { query, startPostgres } from "../../test/support/postgres.ts";
 import { startRedis } from "../../test/support/redis.ts";
-import { serveScriptedModel } from "../../test/support/scripted-model.ts";
+import { type Script, serveScriptedModel } from "../../test/support/scripted-model.ts";
 
-export type Rig = Awaited<ReturnType<typeof openRig>>;
-type Script = Parameters<typeof serveScriptedModel>[0];
+export type LocalCluster = Awaited<ReturnType<typeof openCluster>>;
 
-export async function openRig(script: Script, settings: Record<string, string> = {}, { embedded = false } = {}) {
+export async function openCluster(script: Script, settings: Record<string, string> = {}, { embedded = false } = {}) {
   const home = mkdtempSync(join(tmpdir(), "conductor-bench-"));
   const [postgres, redis, model] = await Promise.all([
     startPostgres({ durable: true }),
