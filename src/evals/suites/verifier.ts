@@ -1,4 +1,3 @@
-import { promptNamed } from "../../agents/prompts.ts";
 import type { Verdict } from "../../report/types.ts";
 import { checkClaims } from "../../research/verify/check.ts";
 import { exhibitOf } from "../../research/verify/exhibits.ts";
@@ -30,8 +29,7 @@ export const verifierSuite: Suite<Output, Name> = {
         cited: true,
         exhibits: [exhibitOf(id, [], source)],
       }));
-      const judging = runner && { runner, prompt: promptNamed(prompts, "verifier") };
-      const outcomes = await checkClaims(run, "check", claims, { judging, against: "documents" });
+      const outcomes = await checkClaims(run, "check", claims, { runner, prompts, against: "documents" });
       return cases.claims.map(({ id, claim, label }, index): Output => {
         return { id, claim, label, verdict: outcomes[index]?.verdict ?? "unchecked", reason: outcomes[index]?.reason };
       });

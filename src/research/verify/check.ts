@@ -1,35 +1,31 @@
 // The check of a claim: code looks first, and a model judges with code's notes before it.
 import { setImmediate as letOthersRun } from "node:timers/promises";
+import type { Runner } from "../../agents/types.ts";
 import type { Run } from "../../engine/types.ts";
-import { excerptFor, passagesFor } from "./excerpt.ts";
+import { excerptFor, passagesFor, widened } from "./excerpt.ts";
 import { hasFigures, type Inspection, inspect } from "./inspect.ts";
 import { type Judging, judge } from "./judge.ts";
 import type { Case } from "./prompt.ts";
 import { repeatedLines } from "./repeats.ts";
 import type { Claim, Finding, Outcome } from "./types.ts";
 
-export interface CheckOptions {
+export interface CheckOptions extends Omit<Judging, "runner"> {
   /** Null leaves the checks to code. */
-  judging: Judging | null;
-  /**
-   * The model reads `passages` whole, and of `documents` an excerpt. A claim about documents is never removed, so with
-   * no model a `conflict` is enough to flag it.
-   */
-  against: "passages" | "documents";
+  runner: Runner | null;
 }
 
 /** One outcome for each claim, in order. A cap on the budget leaves claims `unchecked`, and is named on them. */
 export async function checkClaims(run: Run, key: string, claims: Claim[], options: CheckOptions): Promise<Outcome[]> {
-  const { judging, against } = options;
+  const { runner, against } = options;
   const cases: Case[] = [];
   for (const claim of claims) {
     const inspection = inspect(claim);
-    const excerpt = !judging ? [] : (against === "passages" ? passagesFor : excerptFor)(claim, inspection);
+    const excerpt = !runner ? [] : (against === "passages" ? passagesFor : excerptFor)(claim, inspection);
     cases.push({ claim, inspection, excerpt });
     // A long report must not keep the worker from renewing its lease.
     await letOthersRun();
   }
-  const judged = judging ? await judge(run, key, cases, judging) : [];
+  const judged = runner ? await judgeAndLookAgain(run, key, cases, { ...options, runner }) : [];
   return cases.map(({ claim, inspection }, index) => {
     const model = judged[index];
     const fault = reasonsOf(inspection, "fault");
@@ -38,16 +34,31 @@ export async function checkClaims(run: Run, key: string, claims: Claim[], option
       return { verdict: "unsupported", lines: [], reason: fault, fix: model?.fix, stopped: model?.stopped };
     }
     if (!model) return byCode(claim, inspection, options);
-    return model.verdict === "unchecked" && claimsNothingKnown(claim) ? { ...model, verdict: undefined } : model;
+    const mayBeLink = against === "passages" && model.verdict === "unchecked" && claimsNothingKnown(claim);
+    return mayBeLink ? { ...model, verdict: undefined } : model;
   });
 }
 
+/** An excerpt is chosen by the claim's words. Where the source has other words for it, the model can name them, once. */
+async function judgeAndLookAgain(run: Run, key: string, cases: Case[], judging: Judging): Promise<Outcome[]> {
+  const first = await judge(run, key, cases, judging);
+  const wider = cases.flatMap((one, index) => {
+    const search = first[index]?.search;
+    const excerpt = search ? widened(one.excerpt, one.claim, search) : [];
+    return excerpt.length > one.excerpt.length ? { ...one, excerpt, index } : [];
+  });
+  const second = await judge(run, `${key}-again`, wider, judging);
+  const revised = new Map(wider.map(({ index }, position) => [index, second[position]]));
+  return first.map((outcome, index) => revised.get(index) ?? outcome);
+}
+
+/** A claim about documents is only flagged, never removed, so a `conflict` is enough to fail it. */
 function byCode(claim: Claim, inspection: Inspection, { against }: CheckOptions): Outcome {
   const conflict = reasonsOf(inspection, "conflict");
   if (conflict && against === "documents") return { verdict: "unsupported", lines: [], reason: conflict };
   const lines = claim.basis === "reasoned" ? [] : repeatedLines(claim, inspection.ranked);
   if (lines.length > 0) return { verdict: "supported", lines };
-  if (claimsNothingKnown(claim)) return { lines: [] };
+  if (against === "passages" && claimsNothingKnown(claim)) return { lines: [] };
   const reason = conflict || reasonsOf(inspection, "doubt") || "Only a model can judge whether the source says this.";
   return { verdict: "unchecked", lines: [], reason };
 }

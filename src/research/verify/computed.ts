@@ -59,7 +59,7 @@ export function checkWorking(claim: Claim, formulas: string, figures: Figure[]):
 const written = (value: number): number => Number(value.toFixed(Math.abs(value) < 1 ? 8 : 4));
 
 /** Whether a figure is the value, at the precision that it shows. A sign is put in words, so the model checks it. */
-function shows({ readings, hedge }: Figure, value: number): boolean {
+export function shows({ readings, hedge }: Figure, value: number): boolean {
   return readings.some((reading) => {
     const dimension = reading.unit?.dimension;
     const isShare = dimension === "share" || dimension === "points";

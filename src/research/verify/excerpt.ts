@@ -6,7 +6,7 @@ import type { Claim } from "./types.ts";
 
 const BEST_LINES = 6;
 /** The characters that a model reads for one claim about a whole document, which may draw on several parts of it. */
-const ROOM = { cited: 6000, uncited: 3000 };
+const ROOM = { cited: 8000, uncited: 3000 };
 
 /** Whole passages: those that a claim cites and, if it cites none or code has a doubt, the likeliest other one. */
 export function passagesFor(claim: Claim, { findings }: Inspection): Line[] {
@@ -26,7 +26,13 @@ function likeliestExhibit({ text, exhibits, others = [] }: Claim): Exhibit | und
 
 /** The lines that a model reads of whole documents: all of a short one, and of a long one the likeliest. */
 export function excerptFor(claim: Claim, { ranked, holders }: Inspection): Line[] {
-  const best = [...coveringLines(claim, ranked), ...holders.flatMap((lines) => lines.slice(0, 2))];
+  const focus = new Set(claim.focus);
+  const isNamed = ({ part }: Line): boolean => focus.has(part);
+  const best = [
+    ...ranked.filter(isNamed).slice(0, BEST_LINES),
+    ...coveringLines(claim, ranked),
+    ...holders.flatMap((lines) => lines.slice(0, 2)),
+  ];
   const near = (lines: Line[]): Line[] =>
     lines.flatMap(({ exhibit, position }) => exhibit.lines.slice(Math.max(0, position - 1), position + 2));
   // A page's opening says who and when it is about. An uncited claim gets only what shares its words.
@@ -37,6 +43,7 @@ export function excerptFor(claim: Claim, { ranked, holders }: Inspection): Line[
     ...ranked.slice(0, BEST_LINES),
     ...opening(4),
     ...near(best),
+    ...(focus.size > 0 ? claim.exhibits.flatMap(({ lines }) => lines.filter(isNamed)) : []),
     ...near(ranked.slice(0, 100)),
     ...opening(200),
   ];
@@ -48,6 +55,14 @@ export function excerptFor(claim: Claim, { ranked, holders }: Inspection): Line[
     left -= line.text.length;
   }
   return [...chosen];
+}
+
+/** For a second look: what the model's own search words find, beside what it saw the first time. */
+export function widened(excerpt: Line[], claim: Claim, search: string): Line[] {
+  const asked = { ...claim, text: search, focus: undefined };
+  const ranked = rankLines(termsOf(search), claim.exhibits);
+  const found = ranked.length > 0 ? excerptFor(asked, { ranked, holders: [], findings: [] }) : [];
+  return [...new Set([...excerpt, ...found])];
 }
 
 /** A claim has several parts, often far apart in its source. Each line is the best for the terms that remain. */

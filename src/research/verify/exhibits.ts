@@ -73,9 +73,11 @@ export const numbersByValue = remembered((exhibit: Exhibit) => {
 export const wordingIn = remembered((exhibit: Exhibit) => wordingOf(wholeText(exhibit)));
 
 export const wholeText = remembered((exhibit: Exhibit) =>
-  [labelsOf(exhibit), ...exhibit.lines.map(({ text }) => text)].join("\n"),
+  [labelsOf(exhibit), ...partsOf(exhibit).map(({ text }) => text)].join("\n"),
 );
 
-function labelsOf({ about, lines }: Exhibit): string {
-  return [about, ...new Set(lines.map(({ part }) => part.heading ?? ""))].join("\n");
+export const partsOf = remembered(({ lines }: Exhibit) => [...new Set(lines.map(({ part }) => part))]);
+
+function labelsOf(exhibit: Exhibit): string {
+  return [exhibit.about, ...new Set(partsOf(exhibit).map(({ heading }) => heading ?? ""))].join("\n");
 }

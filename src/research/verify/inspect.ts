@@ -1,6 +1,7 @@
 // All that code can say about a claim, with no model.
 import { splitCodeSpans } from "../../report/plain.ts";
 import { termsOf } from "../../sources/terms.ts";
+import { isAbsent } from "./absent.ts";
 import { checkWorking } from "./computed.ts";
 import { type Given, numbersByValue, numbersOf, rankLines, wholeText, wordingIn } from "./exhibits.ts";
 import { bearsOut } from "./figures/compare.ts";
@@ -44,7 +45,7 @@ export function inspect(claim: Claim): Inspection {
   return {
     findings: [
       ...(working?.findings ?? []),
-      ...(changed.length > 0 ? changed : missingFigures(missing, claim)),
+      ...(changed.length > 0 ? changed : missingFigures(missing, claim, ranked)),
       ...missingQuotations(prose, claim),
       ...missingNames(code, claim),
     ],
@@ -72,10 +73,13 @@ function isFromTopic({ readings }: Figure, { topic = "" }: Claim): boolean {
   return readings.some(({ value }) => given.some((other) => other.value === value));
 }
 
-/** Only a doubt: the source may spell it in a language, a calendar or a unit that code does not know. */
-function missingFigures(missing: Figure[], claim: Claim): Finding[] {
-  const texts = new Set(missing.filter((figure) => !isFromTopic(figure, claim)).map(({ text }) => text));
-  return texts.size > 0 ? [{ weight: "doubt", reason: `Not found in the source: ${[...texts].join(", ")}.` }] : [];
+/** Never a fault: the source may spell a figure in a language, a calendar or a unit that code does not know. */
+function missingFigures(missing: Figure[], claim: Claim, ranked: Line[]): Finding[] {
+  const own = missing.filter((figure) => !isFromTopic(figure, claim));
+  const absent = own.find((figure) => isAbsent(figure, claim, ranked));
+  if (absent) return [{ weight: "conflict", reason: `The source does not give the figure ${absent.text}.` }];
+  const texts = [...new Set(own.map(({ text }) => text))];
+  return texts.length > 0 ? [{ weight: "doubt", reason: `Not found in the source: ${texts.join(", ")}.` }] : [];
 }
 
 /** Only a doubt: quotation marks also go around titles, terms and translations. */

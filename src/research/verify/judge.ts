@@ -1,5 +1,5 @@
 // Puts claims to a model, in parallel batches.
-import type { Prompt } from "../../agents/prompts.ts";
+import type { Prompts } from "../../agents/prompts.ts";
 import type { Runner } from "../../agents/types.ts";
 import { BudgetStop } from "../../engine/interruptions.ts";
 import type { Run } from "../../engine/types.ts";
@@ -8,14 +8,13 @@ import { shorten } from "../../report/plain.ts";
 import { oneLine } from "../../text.ts";
 import { inspect } from "./inspect.ts";
 import type { Line } from "./lines.ts";
-import { type Case, type Check, replySchema, taskFor } from "./prompt.ts";
-import type { Outcome } from "./types.ts";
+import { type Case, type Check, REPLIES, taskFor, verifierPrompt } from "./prompt.ts";
+import type { Against, Outcome } from "./types.ts";
 
 export interface Judging {
   runner: Runner;
-  prompt: Prompt;
-  /** Asks for a rewrite of each claim that fails, and lets a claim rest on any source that was shown. */
-  repair?: boolean;
+  prompts: Prompts;
+  against: Against;
   /** Supported statements, from which a reasoned claim may follow. */
   established?: string[];
 }
@@ -34,11 +33,12 @@ function fitsOneCall(cases: Case[]): boolean {
 }
 
 async function ask(run: Run, key: string, cases: Case[], judging: Judging): Promise<Outcome[]> {
-  const { runner, prompt, repair = false, established = [] } = judging;
+  const { runner, prompts, against, established = [] } = judging;
+  const repair = against === "passages";
   const isReasoning = cases.some(({ claim }) => claim.basis === "reasoned");
   const { task, lines } = taskFor(cases, isReasoning ? established : []);
   const maxOutputTokens = REPLY_TOKENS.base + cases.length * (REPLY_TOKENS.verdict + (repair ? REPLY_TOKENS.fix : 0));
-  const agent = { key, prompt, task, result: replySchema(repair), maxOutputTokens };
+  const agent = { key, prompt: verifierPrompt(prompts, against), task, result: REPLIES[against], maxOutputTokens };
   const reply = await runner.run(run, agent).catch((error: unknown) => {
     if (error instanceof BudgetStop) return error;
     throw error;
@@ -66,7 +66,7 @@ function outcomeOf({ claim }: Case, check: Check, shown: Line[], repair: boolean
   const fix = check.fix || undefined;
   if (!check.ok) {
     const reason = shorten(oneLine(check.why ?? ""), 200) || "Its sources do not bear it out.";
-    return { verdict: "unsupported", lines: [], reason, fix };
+    return { verdict: "unsupported", lines: [], reason, fix, search: check.search || undefined };
   }
   if (check.lines.length === 0 && claim.basis === "reasoned") return { verdict: "supported", lines: [], fix };
   if (check.lines.length === 0 && !claim.cited && !claim.code && !claim.formula) return { lines: [] };

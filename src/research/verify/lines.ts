@@ -1,15 +1,11 @@
 // Cuts a source's text into the lines that code searches, a model points at and a report quotes.
 import { splitSentences } from "../../report/sentences.ts";
+import type { Passage } from "../../sources/types.ts";
 import { hasWords } from "../../text.ts";
 import type { Exhibit } from "./exhibits.ts";
 
 /** A run of a source's text that has one place. */
-export interface Part {
-  text: string;
-  /** The headings above it. */
-  heading?: string;
-  location?: string;
-}
+export type Part = Pick<Passage, "text"> & Partial<Passage>;
 
 /** A sentence, a table's row or a line of code. */
 export interface Line {

@@ -1,12 +1,13 @@
 // What the judging model is shown, and the form of its reply.
 import { z } from "zod";
 import { asData } from "../../agents/guard.ts";
+import { type Prompt, type Prompts, promptNamed } from "../../agents/prompts.ts";
 import { shorten } from "../../report/plain.ts";
 import { bullets, oneLine, paragraphs } from "../../text.ts";
 import type { Exhibit } from "./exhibits.ts";
 import type { Inspection } from "./inspect.ts";
 import type { Line } from "./lines.ts";
-import type { Claim } from "./types.ts";
+import type { Against, Claim } from "./types.ts";
 
 /** A claim as it goes to the model. */
 export interface Case {
@@ -22,14 +23,21 @@ const Check = z.object({
   formula: z.string().nullish(),
   why: z.string().nullish(),
   fix: z.string().nullish(),
+  search: z.string().nullish(),
 });
 
 export type Check = z.infer<typeof Check>;
 
-const Checks = z.object({ checks: z.array(Check.omit({ fix: true })) });
-const ChecksWithFixes = z.object({ checks: z.array(Check) });
+export const REPLIES: Record<Against, z.ZodType<{ checks: Check[] }>> = {
+  passages: z.object({ checks: z.array(Check.omit({ search: true })) }),
+  documents: z.object({ checks: z.array(Check.omit({ fix: true })) }),
+};
 
-export const replySchema = (repair: boolean): z.ZodType<{ checks: Check[] }> => (repair ? ChecksWithFixes : Checks);
+export function verifierPrompt(prompts: Prompts, against: Against): Prompt {
+  const base = promptNamed(prompts, "verifier");
+  const added = promptNamed(prompts, against === "passages" ? "verifier-repair" : "verifier-search");
+  return { ...base, text: paragraphs(base.text, added.text) };
+}
 
 /** The task for a batch, and its lines: number `n` is `lines[n - 1]`. Text that claims share is shown once. */
 export function taskFor(cases: Case[], established: string[]): { task: string; lines: Line[] } {

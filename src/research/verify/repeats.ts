@@ -12,7 +12,7 @@ const LINES_COMPARED = 30;
 const NEARBY = { before: 4, after: 2 };
 /** Near one of these, a source may be reporting a sentence and not asserting it. They only ever withhold a verdict. */
 const DISOWNING =
-  /\b(?:myths?|misconce\w+|false\w*|untrue|true|wrong\w*|incorrect|mistak\w+|rumou?rs?|hoax\w*|debunk\w+|fiction\w*|facts?|claims?|belie\w+|supersed\w+|obsolete|outdated|retract\w+|correction|suppose|imagine|example)\b|[?:]$/im;
+  /\b(?:myths?|misconce\w+|false\w*|untrue|true|wrong\w*|incorrect|mistak\w+|rumou?rs?|hoax\w*|debunk\w+|fiction\w*|facts?|claims?|belie\w+|supersed\w+|obsolete|outdated|retract\w+|correction|suppose|imagine|example)\b|[?:]$|~~/im;
 
 const wordingOfLine = remembered(({ text }: Line) => wordingOf(text));
 
@@ -22,8 +22,12 @@ export function repeatedLines(claim: Claim, ranked: Line[]): Line[] {
   const near = ranked.slice(0, LINES_COMPARED);
   if (claim.quoted) {
     const holders = claim.exhibits.filter((exhibit) => wordingIn(exhibit).includes(wording));
-    const overlaps = (line: Line) => wording.includes(wordingOfLine(line)) || wordingOfLine(line).includes(wording);
-    return near.filter((line) => holders.includes(line.exhibit) && overlaps(line));
+    const lines = near.filter((line) => holders.includes(line.exhibit) && wording.includes(wordingOfLine(line)));
+    // Half a sentence may say the opposite of the whole.
+    const wordings = lines.map(wordingOfLine);
+    return wordings.some((one) => wording.startsWith(one)) && wordings.some((one) => wording.endsWith(one))
+      ? lines
+      : [];
   }
   const same = claim.header || claim.code ? [] : near.filter((line) => wordingOfLine(line) === wording);
   return same.every(isAsserted) ? same.slice(0, 1) : [];

@@ -1,11 +1,11 @@
 // The verifier of a research report: check each statement, repair what fails, check that, and remove the rest.
-import { type Prompts, promptNamed } from "../../agents/prompts.ts";
+import type { Prompts } from "../../agents/prompts.ts";
 import type { Runner } from "../../agents/types.ts";
 import type { Cap, Run } from "../../engine/types.ts";
 import { readSentence, withoutEmptyBlocks } from "../../report/draft.ts";
 import type { Block, RemovedSentence, Section, Sentence } from "../../report/types.ts";
 import type { Passage, Source } from "../../sources/types.ts";
-import { hasWords, paragraphs } from "../../text.ts";
+import { hasWords } from "../../text.ts";
 import { checkClaims } from "./check.ts";
 import { type Exhibit, exhibitOf } from "./exhibits.ts";
 import { quotationsOf } from "./lines.ts";
@@ -52,17 +52,23 @@ const MOST_ROUNDS = 4;
 
 /** `run` is a step of the caller's own, so any key is free. */
 export async function verifySections(run: Run, request: VerifyRequest): Promise<Verified> {
+  const { runner, prompts } = request;
   const exhibits = exhibitsOf(request);
   const slots = request.sections.flatMap(slotsOf);
   let pending = slots.filter(({ sentence }) => !sentence.gap);
   let stopped: Cap | undefined;
   for (let round = 1; pending.length > 0 && round <= MOST_ROUNDS; round++) {
     const claims = pending.map((slot) => claimOf(slot, { slots, pending, exhibits, topic: request.topic }));
-    const judging = judgingOf(request, pending, slots);
-    const outcomes = await checkClaims(run, `check-${round}`, claims, { judging, against: "passages" });
+    const established = premisesOf(pending, slots, request.established);
+    const outcomes = await checkClaims(run, `check-${round}`, claims, {
+      runner,
+      prompts,
+      against: "passages",
+      established,
+    });
     stopped ??= outcomes.find((outcome) => outcome.stopped)?.stopped;
     for (const [index, slot] of pending.entries()) record(slot, outcomes[index] as Outcome);
-    if (!judging) break;
+    if (!runner) break;
     const repaired = pending.filter((slot) => repair(slot, slots));
     const orphans = pending
       .filter((slot) => hasFailed(slot) && !repaired.includes(slot))
@@ -122,10 +128,7 @@ function claimOf(slot: Slot, around: { slots: Slot[]; pending: Slot[]; exhibits:
 }
 
 /** Reasoning is shown the supported statements that share its evidence, and all of them if it names none. */
-function judgingOf({ runner, prompts, established = [] }: VerifyRequest, pending: Slot[], slots: Slot[]) {
-  if (!runner) return null;
-  const base = promptNamed(prompts, "verifier");
-  const prompt = { ...base, text: paragraphs(base.text, promptNamed(prompts, "verifier-repair").text) };
+function premisesOf(pending: Slot[], slots: Slot[], established: Sentence[] = []): string[] {
   const reasoned = pending.map(({ sentence }) => sentence).filter(({ basis }) => basis === "reasoned");
   const supported = slots.filter((slot) => slot.outcome?.verdict === "supported" && !pending.includes(slot));
   const premises = [...established, ...supported.map(({ sentence }) => sentence)].filter(
@@ -135,7 +138,7 @@ function judgingOf({ runner, prompts, established = [] }: VerifyRequest, pending
         ({ passageIds }) => passageIds.length === 0 || passageIds.some((id) => premise.passageIds.includes(id)),
       ),
   );
-  return { runner, prompt, repair: true, established: premises.map(({ text }) => text) };
+  return premises.map(({ text }) => text);
 }
 
 /** A second look that decides nothing leaves the first verdict standing, so a rewrite is kept only once it has passed. */

@@ -1,7 +1,7 @@
 import type { Cap } from "../../engine/types.ts";
 import type { Basis, Verdict } from "../../report/types.ts";
 import type { Exhibit } from "./exhibits.ts";
-import type { Line } from "./lines.ts";
+import type { Line, Part } from "./lines.ts";
 
 /** A sentence, a table's row or a block of code, with the texts to hold it against. */
 export interface Claim {
@@ -11,6 +11,8 @@ export interface Claim {
   cited: boolean;
   /** Texts that it does not cite, and may be given in place of those that it does. */
   others?: Exhibit[];
+  /** The pages or sections of a long document that it names. */
+  focus?: Part[];
   basis?: Basis;
   formula?: string;
   code?: boolean;
@@ -28,6 +30,12 @@ export interface Claim {
   note?: string;
 }
 
+/**
+ * `passages` are a research run's evidence: the model reads them whole, may give a claim any of them, and repairs what
+ * fails. `documents` are what someone's report cites: it reads an excerpt, and may ask for more.
+ */
+export type Against = "passages" | "documents";
+
 export interface Outcome {
   /** Absent when an uncited sentence turns out to claim nothing. */
   verdict?: Verdict;
@@ -39,6 +47,8 @@ export interface Outcome {
   reason?: string;
   /** The model's rewrite of an unsupported claim. It has not been checked. */
   fix?: string;
+  /** Words by which the model would look for support in the text that it was not shown. */
+  search?: string;
   stopped?: Cap;
 }
 
