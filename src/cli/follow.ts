@@ -13,7 +13,7 @@ import type { RunFlags } from "./options.ts";
 import { hasTerminal, note, print, printJson } from "./output.ts";
 import { startProgress } from "./progress.ts";
 import { promptFor } from "./question.ts";
-import { checkOutputFile, EXIT_CODES, printResult } from "./result.ts";
+import { checkOutputFile, exitCodeOf, printResult } from "./result.ts";
 import { stopSignal } from "./session.ts";
 
 /** `queue` starts, answers or resumes a run. It is then worked on here, or with `--detach` in the background. */
@@ -69,8 +69,7 @@ async function detach(service: Service, id: string, flags: RunFlags): Promise<vo
 async function finish(service: Service, id: string, flags: RunFlags): Promise<void> {
   const run = await service.get(id);
   await printResult(service, run, flags);
-  const failedCheck = run.claims.some(({ verdict }) => verdict === "unsupported");
-  process.exitCode = failedCheck ? 1 : EXIT_CODES[run.status];
+  process.exitCode = exitCodeOf(run);
 }
 
 /** Alternates between the run's work and the person's answers, until it ends or nobody is there to answer. */

@@ -21,6 +21,14 @@ export const EXIT_CODES: Record<RunStatus, number> = {
   waiting: 3,
 };
 
+const NOTHING_CHECKED = 4;
+
+export function exitCodeOf({ kind, status, claims }: RunView): number {
+  if (claims.some(({ verdict }) => verdict === "unsupported")) return 1;
+  const checkedNothing = kind === "verify" && claims.every(({ verdict }) => verdict === "unchecked");
+  return status === "complete" && checkedNothing ? NOTHING_CHECKED : EXIT_CODES[status];
+}
+
 /** Called before a run starts, so that no money is spent on a report that cannot be saved. */
 export async function checkOutputFile(service: Service, file: string): Promise<void> {
   await assertExportable(formatOfFile(file), service.settings());

@@ -7,7 +7,7 @@ import { requireConsent } from "./consent.ts";
 import { type Limits, type PreparedRun, withCaps } from "./requests.ts";
 
 export interface VerifyFileRequest extends Limits {
-  /** A report in Markdown, HTML or DOCX. */
+  /** A report in Markdown, HTML, DOCX or PDF. */
   file: string;
   /** Files and folders, beside the report's own folder, that its references may lead to. */
   docs?: string[];

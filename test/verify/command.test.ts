@@ -18,7 +18,7 @@ function setUp(files, env = {}) {
 test("with no model it decides what code can, names dead links, and exits 1 on an unsupported claim", async () => {
   const web = await startWebServer({ "/a": { title: "MeyGen", text: `${FACT}. It lies off Caithness.` } });
   const report = [
-    `${FACT} [1]. The array sent 60 GWh to the grid in 2023 [1]. The grid got power from the array [1].`,
+    `${FACT} [1]. The array sent 60 GWh [1]. The grid got power from the array [1].`,
     `Seals swim [2]. The array sent 70 GWh [1][2].\n\n[1] ${web.url}/a\n[2] ${web.url}/gone`,
   ].join(" ");
   const result = await setUp({ "r.md": report }, web.settings).conductor("verify", "r.md", "--json");
@@ -68,6 +68,87 @@ test("a report is no source for itself", async () => {
   expect(verdictsOf(result)).toEqual(["unchecked", "unchecked"]);
 });
 
+test("a model that misses its evidence in a long source is shown what its own words find", async () => {
+  const model = await startModelServer(({ prompt }) => {
+    const row = claimsIn(prompt)[0].lines.find(({ text }) => text.includes("Net income"));
+    const check = row ? { ok: true, lines: [row.number] } : { ok: false, lines: [], search: "net income loss" };
+    return { json: { checks: [{ claim: 1, ...check }] } };
+  });
+  const filler = Array.from({ length: 400 }, (_, n) => `Customer ${n} returned to profit from our help.`).join("\n\n");
+  const table =
+    "| $000 | 2021 | 2020 |\n|---|---|---|\n| Sales | 90 | 70 |\n| Costs | 70 | 80 |\n| Net income (loss) | 20 | (10) |";
+  const files = {
+    "r.md": "The firm returned to profit [source](a.md).",
+    "a.md": `${filler}\n\n## Accounts\n\n${table}`,
+  };
+  const { claims } = (await setUp(files, model.env).conductor("verify", "r.md", "--json")).json();
+  expect(model.requests).toHaveLength(2);
+  expect(claims[0].evidence).toMatchObject([
+    { quote: "| $000 | 2021 | 2020 |", location: "§ Accounts" },
+    { quote: "| Net income (loss) | 20 | (10) |" },
+  ]);
+});
+
+const RESULTS = `# Results
+
+Turnover was $250 million in 2024, up from $200 million in 2023. Profit was $30 million in 2024. The firm had 640 staff.`;
+
+test("with no model, right sums are left unchecked, and invented or misplaced figures are flagged", async () => {
+  const verdicts = {
+    "Turnover grew 25% in 2024": "unchecked",
+    "Turnover rose by $50 million": "unchecked",
+    "The margin was 12% in 2024": "unchecked",
+    "The firm runs 300 plants in Germany": "unchecked",
+    "Turnover grew 37% in 2024": "unsupported",
+    "Turnover was $200 million in 2024": "unsupported",
+    "Its plant cost $9 million": "unsupported",
+  };
+  const cite = (text) => `${text} [source](${text.includes("Germany") ? "de.md" : "a.md"}).`;
+  const files = {
+    "r.md": Object.keys(verdicts).map(cite).join(" "),
+    "a.md": RESULTS,
+    "de.md": "Die Firma betreibt dreihundert Werke.",
+  };
+  expect(verdictsOf(await setUp(files).conductor("verify", "r.md", "--json"))).toEqual(Object.values(verdicts));
+});
+
+test("a sentence copied from a myth or from struck text is not supported, and checking nothing exits 4", async () => {
+  const files = {
+    "r.md":
+      "Tides stop at night [source](list.html). Seals eat the cables [source](prose.md). The fee is waived [source](struck.md).",
+    "list.html": "<h1>Tides</h1><p>People tell us that</p><ul><li>Tides stop at night.</li></ul>",
+    "prose.md": "# Tides\n\n## Myths\n\nSeals eat the cables.",
+    "struck.md": "# Terms\n\n~~The fee is waived.~~\n\nThe fee is due.",
+  };
+  const result = await setUp(files).conductor("verify", "r.md");
+  expect(result.stdout).toContain(
+    "Nothing could be checked. Each claim says why.\n\nClaims: 0 supported, 0 unsupported, 3 unchecked.",
+  );
+  expect(result.code).toBe(4);
+});
+
+test("a model sees the headings above a line, its sums are worked out again, and remarks are not listed", async () => {
+  const replies = {
+    "Turnover grew 25%.": { formula: "(250 - 200) / 200 * 100" },
+    "Turnover rose by $60 million.": { formula: "250 - 200" },
+    "Seals eat the cables.": { ok: false, why: "It is listed as a myth." },
+    "Here is a summary.": { lines: [] },
+  };
+  const model = await startModelServer(({ prompt }) => ({
+    json: { checks: claimsIn(prompt).map((claim) => ({ ...lenientCheck(claim), ...replies[claim.text] })) },
+  }));
+  const report =
+    "Here is a summary. Turnover grew 25% [1]. Turnover rose by $60 million [1]. Seals eat the cables [1].\n\n[1] a.md";
+  const files = { "r.md": report, "a.md": `${RESULTS}\n\n## Myths\n\nSeals eat the cables.` };
+  const { claims } = (await setUp(files, model.env).conductor("verify", "r.md", "--json")).json();
+  expect(model.requests[0].prompt).toMatch(/§ Myths\n\d+ Seals eat the cables/);
+  expect(claims).toMatchObject([
+    { verdict: "supported", basis: "computed", formula: "(250 - 200) / 200 * 100" },
+    { verdict: "unsupported", reason: "250 - 200 is 50." },
+    { verdict: "unsupported", reason: "It is listed as a myth." },
+  ]);
+});
+
 test("a model reads the right part of a long source, and a larger budget finishes a capped run", async () => {
   const model = await startModelServer(({ prompt }) => {
     const onlyTheFact = (claim) => ({ ...claim, lines: claim.lines.filter(({ text }) => text.includes("GWh")) });
@@ -80,7 +161,7 @@ test("a model reads the right part of a long source, and a larger budget finishe
   expect(capped.json()).toMatchObject({ stopped_by: "tokens", claims: [{ verdict: "unchecked" }] });
   const resumed = await conductor("resume", capped.json().id, "--json", "--max-tokens", "50k");
   expect(resumed.json().claims).toMatchObject([{ verdict: "supported", evidence: [{ quote: `${FACT}.` }] }]);
-  expect(model.requests[0].prompt.length).toBeLessThan(8000);
+  expect(model.requests[0].prompt.length).toBeLessThan(10_000);
 });
 
 test("Conductor's own report passes", async () => {

@@ -5,8 +5,11 @@ import { withRun } from "../session.ts";
 export function addVerifyCommand(program: Command): void {
   const command = program
     .command("verify")
-    .description("check each claim of a report against the sources it cites; exit 1 if one is unsupported")
-    .argument("<file>", "a report in Markdown, HTML or DOCX")
+    .description(
+      "check each claim of a report against the sources it cites; exit 1 if one fails, 4 if none was checked",
+    )
+    .argument("<file>", "a report in Markdown, HTML, DOCX or PDF")
+    .option("-o, --output <file>", "write the result as .md or .json, or the marked report as .html, .docx or .pdf")
     .option("--docs <path>", "a file or folder, beside the report's own, that it may cite; repeatable", collect);
 
   withRunOptions(command).action((file: string, flags: RunFlags & { docs?: string[] }) => {

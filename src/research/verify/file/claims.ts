@@ -1,26 +1,26 @@
 import { setImmediate as letOthersRun } from "node:timers/promises";
-import { textOf } from "../../../sources/read/document.ts";
-import { type Exhibit, exhibitOf } from "../exhibits.ts";
+import { splitPassages } from "../../../sources/passages.ts";
+import { type Exhibit, exhibitOf, partsOf } from "../exhibits.ts";
+import type { Part } from "../lines.ts";
 import type { Claim } from "../types.ts";
 import type { Cited } from "./sources.ts";
 import type { Statement } from "./statements.ts";
 
 export interface FileClaim extends Claim {
-  /** What it cites, as the report spells it. */
-  sources: string[];
+  statement: Statement;
   /** The sources that it may rest on and that could not be read, each with the reason. */
   unread: string[];
 }
 
-/** An uncited figure is looked for in the sources of this many claims on either side. */
+/** An uncited claim is looked for in the sources of this many claims on either side. */
 const NEIGHBOURS = 15;
 
 export async function claimsOf(statements: Statement[], opened: Map<string, Cited>): Promise<FileClaim[]> {
   const exhibits = new Map<string, Exhibit>();
   for (const cited of opened.values()) {
     if (!cited.ok || exhibits.has(cited.document.source.id)) continue;
-    const { id, title, date } = cited.document.source;
-    exhibits.set(id, exhibitOf(id, [title, date], textOf(cited.document)));
+    const { id, title, path, date } = cited.document.source;
+    exhibits.set(id, exhibitOf(id, [title, path, date], splitPassages(cited.document)));
     await letOthersRun();
   }
   const citing = statements.filter(({ sources }) => sources.length > 0);
@@ -36,6 +36,13 @@ export async function claimsOf(statements: Statement[], opened: Map<string, Cite
       if (result?.ok) found.add(exhibits.get(result.document.source.id));
       else unread.push(`${source}: ${result?.reason}.`);
     }
-    return { ...statement, cited, unread, exhibits: [...found].filter((exhibit) => exhibit !== undefined) };
+    const own = [...found].filter((exhibit) => exhibit !== undefined);
+    return { ...statement, statement, cited, unread, exhibits: own, focus: partsNamed(statement, own) };
   });
+}
+
+function partsNamed({ fragments = [] }: Statement, exhibits: Exhibit[]): Part[] {
+  const isNamed = ({ page, anchor }: Part): boolean =>
+    fragments.some((fragment) => fragment === `page=${page}` || (anchor && fragment === encodeURIComponent(anchor)));
+  return fragments.length > 0 ? exhibits.flatMap((exhibit) => partsOf(exhibit).filter(isNamed)) : [];
 }

@@ -5,7 +5,7 @@ import type { Attachment, Budget } from "../../../engine/types.ts";
 import { messageOf, UsageError } from "../../../errors.ts";
 import type { ModelChoice } from "../../../models/choice.ts";
 import { readOutline } from "./blocks.ts";
-import { statementsOf } from "./statements.ts";
+import { readBlocks } from "./statements.ts";
 
 /** Plain JSON, stored with the run. */
 export interface VerifyInput {
@@ -31,7 +31,8 @@ export async function readReport(file: string): Promise<{ report: string; folder
     if (!stats?.isFile()) throw new Error(stats ? "it is not a file" : "no such file");
     if (stats.size === 0) throw new Error("empty file");
     if (stats.size > MOST_MEGABYTES * 1024 * 1024) throw new Error(`it is larger than ${MOST_MEGABYTES} MB`);
-    const statements = statementsOf(await readOutline(readFileSync(file), resolve(file)));
+    const blocks = readBlocks(await readOutline(readFileSync(file), resolve(file)));
+    const statements = blocks.flatMap((block) => block.statements).filter(({ isClaim }) => isClaim);
     if (statements.length > MOST_CLAIMS) {
       throw new Error(`it has ${statements.length} claims, and the limit is ${MOST_CLAIMS}; split it`);
     }
@@ -40,7 +41,7 @@ export async function readReport(file: string): Promise<{ report: string; folder
     return {
       report: realpathSync.native(file),
       folder: realpathSync.native(dirname(resolve(file))),
-      statements: jsonAttachment(STATEMENTS_ATTACHMENT, statements),
+      statements: jsonAttachment(STATEMENTS_ATTACHMENT, blocks),
     };
   } catch (error) {
     throw new UsageError(`Cannot read ${file}: ${messageOf(error)}`);

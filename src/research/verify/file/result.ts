@@ -1,42 +1,70 @@
 // What a run of `conductor verify` shows.
+
+import { uniqueBy } from "../../../lists.ts";
 import type { Claim as ShownClaim } from "../../../report/citations.ts";
 import { escapeText } from "../../../report/markdown.ts";
 import type { Verdict } from "../../../report/types.ts";
+import type { Source } from "../../../sources/types.ts";
+import { oneLine } from "../../../text.ts";
+import { quotationsOf } from "../lines.ts";
 import type { Outcome } from "../types.ts";
 import type { FileClaim } from "./claims.ts";
 import type { Cited } from "./sources.ts";
+
+/** A claim with its last word. */
+export interface Checked extends Outcome {
+  claim: FileClaim;
+  verdict: Verdict;
+}
 
 interface CheckedClaim extends ShownClaim {
   sources: string[];
   reason?: string;
 }
 
-/** A claim has no outcome when none of its sources could be read. */
-export function resultOf(checked: { claim: FileClaim; outcome?: Outcome }[], opened: Map<string, Cited>) {
-  const claims = checked.map(({ claim, outcome }) => shown(claim, outcome));
-  const read = [...opened.values()].flatMap((cited) => (cited.ok ? cited.document.source : []));
-  const sources = [...new Map(read.map(({ id, title, url }) => [id, { id, title, url }])).values()];
+/** A claim has no outcome when none of its sources could be read. It has no verdict when it turns out to state no fact. */
+export function verdictOn(claim: FileClaim, outcome?: Outcome): Checked | undefined {
+  if (outcome && !outcome.verdict) return undefined;
+  if (outcome?.verdict === "supported") return { ...outcome, claim, verdict: "supported" };
+  // What the readable sources lack may be in the one that could not be read.
+  const verdict = (claim.unread.length === 0 && outcome?.verdict) || "unchecked";
+  const reasons = claim.cited ? [...claim.unread, outcome?.reason] : ["It cites nothing.", outcome?.reason];
+  return { claim, verdict, lines: [], reason: reasons.filter(Boolean).join(" ") };
+}
+
+export function resultOf(checked: Checked[], opened: Map<string, Cited>) {
+  const claims = checked.map(shown);
+  const sources = sourcesRead(opened).map(({ id, title, url }) => ({ id, title, url }));
   const unread = [...opened].flatMap(([source, cited]) => (cited.ok ? [] : { source, reason: cited.reason }));
   return { claims, sources, unread, final_report: summaryOf(claims, unread) };
 }
 
-function shown({ text, sources, unread, cited }: FileClaim, outcome?: Outcome): CheckedClaim {
-  if (outcome?.verdict === "supported") {
-    const evidence = outcome.lines.map((line) => ({ source_id: line.exhibit.id, quote: line.text }));
-    return { text, sources, verdict: "supported", evidence };
-  }
-  // What the readable sources lack may be in the one that could not be read.
-  const verdict = (unread.length === 0 && outcome?.verdict) || "unchecked";
-  const reasons = cited ? [...unread, outcome?.reason] : ["It cites nothing.", outcome?.reason];
-  return { text, sources, verdict, reason: reasons.filter(Boolean).join(" "), evidence: [] };
+export function sourcesRead(opened: Map<string, Cited>): Source[] {
+  const read = [...opened.values()].flatMap((cited) => (cited.ok ? cited.document.source : []));
+  return uniqueBy(read, ({ id }) => id);
+}
+
+function shown({ claim, verdict, reason, lines, formula = claim.formula }: Checked): CheckedClaim {
+  const evidence = quotationsOf(lines).map(({ exhibit, ...quoted }) => ({ source_id: exhibit.id, ...quoted }));
+  const basis = claim.basis ?? (formula ? "computed" : "source");
+  return { text: claim.text, sources: claim.statement.sources, verdict, basis, formula, reason, evidence };
+}
+
+/** The count of each verdict, after a warning if there is none to speak of. */
+export function tallyOf(claims: { verdict: Verdict }[]): string[] {
+  if (claims.length === 0) return ["Nothing could be checked: no statement of fact was found in the report."];
+  const count = (verdict: Verdict): number => claims.filter((claim) => claim.verdict === verdict).length;
+  const verdicts: Verdict[] = ["supported", "unsupported", "unchecked"];
+  return [
+    ...(count("unchecked") === claims.length ? ["Nothing could be checked. Each claim says why."] : []),
+    `Claims: ${verdicts.map((verdict) => `${count(verdict)} ${verdict}`).join(", ")}.`,
+  ];
 }
 
 function summaryOf(claims: CheckedClaim[], unread: { source: string; reason: string }[]): string {
-  if (claims.length === 0) return "No claims to check: the report has no citations and no figures.\n";
   const having = (verdict: Verdict): CheckedClaim[] => claims.filter((claim) => claim.verdict === verdict);
   const list = (heading: string, items: string[]): string[] =>
     items.length > 0 ? [`## ${heading}`, items.join("\n")] : [];
-  const verdicts: Verdict[] = ["supported", "unsupported", "unchecked"];
   const parts = [
     ...list("Supported", having("supported").map(describe)),
     ...list("Unchecked", having("unchecked").map(describe)),
@@ -45,15 +73,17 @@ function summaryOf(claims: CheckedClaim[], unread: { source: string; reason: str
       "Sources that could not be read",
       unread.map(({ source, reason }) => `- ${escapeText(`${source}: ${reason}`)}`),
     ),
-    `Claims: ${verdicts.map((verdict) => `${having(verdict).length} ${verdict}`).join(", ")}.`,
+    ...tallyOf(claims),
   ];
   return `${parts.join("\n\n")}\n`;
 }
 
-function describe({ text, sources, reason, evidence }: CheckedClaim): string {
+function describe({ text, sources, formula, reason, evidence }: CheckedClaim): string {
+  const quotes = evidence.map(({ quote, location }) => `“${quote}”${location ? ` (${location})` : ""}`);
   const details = [
     ...(sources.length > 0 ? [`Cites ${sources.join(", ")}`] : []),
-    ...(reason ? [reason] : evidence.map(({ quote }) => `“${quote.replace(/\s+/g, " ")}”`)),
+    ...(formula ? [`Worked out as ${formula}`] : []),
+    ...(reason ? [reason] : quotes),
   ];
-  return [`- ${escapeText(text)}`, ...details.map((detail) => `  - ${escapeText(detail)}`)].join("\n");
+  return [text, ...details].map((line, index) => `${index > 0 ? "  " : ""}- ${escapeText(oneLine(line))}`).join("\n");
 }

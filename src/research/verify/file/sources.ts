@@ -1,6 +1,6 @@
 // Opens what a report cites. The report is not trusted, so it cannot name just any file on this machine.
 import { existsSync, readdirSync, realpathSync } from "node:fs";
-import { basename, dirname, resolve } from "node:path";
+import { basename, dirname, normalize, relative, resolve, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Run } from "../../../engine/types.ts";
 import { messageOf } from "../../../errors.ts";
@@ -19,6 +19,8 @@ const NOT_OPENED = "not opened: it is hidden, or outside the report's folder and
 
 export async function openCited(run: Run, source: string, input: VerifyInput, web: Web): Promise<Cited> {
   if (/^\[[^\]]*\]$/.test(source)) return { ok: false, reason: "the report has no such reference" };
+  const [, registry = "", id] = /^(doi|arxiv): ?(.*)/i.exec(source) ?? [];
+  if (id) return web.open(run, `${/doi/i.test(registry) ? "https://doi.org" : "https://arxiv.org/abs"}/${id}`);
   if (/^(?:\/\/|www\.)/.test(source)) return web.open(run, `https://${source.replace(/^\/\//, "")}`);
   if (/^(?!file:)[a-z][a-z\d+.-]+:\/\//i.test(source)) return web.open(run, source);
   return run.step(`file:${source}`, () => openFile(source, input), { kind: "fetch", prompt: source });
@@ -31,7 +33,8 @@ async function openFile(source: string, input: VerifyInput): Promise<Cited> {
     const paths = roots.flatMap((root) => names.map((name) => (basename(root) === name ? root : resolve(root, name))));
     const existing = paths.filter((path) => existsSync(path));
     if (existing.length === 0) {
-      existing.push(...(await documentsUnder(input)).filter((path) => names.includes(basename(path))));
+      const isNamed = (path: string): boolean => names.some((name) => path.endsWith(sep + normalize(name)));
+      existing.push(...(await documentsUnder(input)).filter(isNamed));
       if (existing.length > 1) return { ok: false, reason: "several files under --docs have that name" };
     }
     if (existing.length === 0) {
@@ -43,7 +46,12 @@ async function openFile(source: string, input: VerifyInput): Promise<Cited> {
     }
     const allowed = existing.map((path) => realpathSync.native(path)).find((path) => isAllowed(path, roots));
     if (allowed === report) return { ok: false, reason: "it is the report itself" };
-    if (allowed) return { ok: true, document: await readFileDocument(allowed) };
+    if (allowed) {
+      const document = await readFileDocument(allowed);
+      const root = roots.findLast((one) => isVisibleIn(one, allowed)) ?? allowed;
+      const path = relative(root, allowed).replaceAll(sep, "/") || basename(allowed);
+      return { ok: true, document: { ...document, source: { ...document.source, path } } };
+    }
     // A path that is out of bounds gets the same answer whether or not it exists.
     if (existing.length > 0 || !paths.some((path) => isAllowed(path, roots))) return { ok: false, reason: NOT_OPENED };
     const isPath = !/\s/.test(source) || names.some(isDocumentName);
@@ -53,7 +61,7 @@ async function openFile(source: string, input: VerifyInput): Promise<Cited> {
   }
 }
 
-/** The files under `--docs`, listed once a run. A reference often gives a file's name without its folder. */
+/** The files under `--docs`, listed once a run. A reference often gives only the end of a file's path. */
 const documentsUnder = remembered(async ({ roots }: VerifyInput) => [
   ...(await listDocuments(roots.slice(1))).stamps.keys(),
 ]);

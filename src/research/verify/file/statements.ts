@@ -1,102 +1,136 @@
-// The sentences of a report that can be checked, each with what it cites.
-import { builtInLabels, ENGLISH_LABELS } from "../../../report/labels.ts";
+// A report's text as statements, each with what it cites.
+import { builtInLabels, ENGLISH_LABELS, type Labels } from "../../../report/labels.ts";
 import { isCompleteSentence, splitSentences } from "../../../report/sentences.ts";
-import { hasWords } from "../../../text.ts";
+import { hasWords, oneLine } from "../../../text.ts";
 import { hasFigures } from "../inspect.ts";
-import { CODE_BRACKET, LINK_END, LINK_START, type Outline } from "./blocks.ts";
-import { BARE_ADDRESS, type Bibliography, isSource, LINK, separateReferences } from "./references.ts";
+import type { Claim } from "../types.ts";
+import { CELL, CODE_BRACKET, type Outline, type TextBlock } from "./blocks.ts";
+import { type Citing, citedBy, MARKER, ONLY_A_CITATION, withMarkers } from "./markers.ts";
+import { separateReferences } from "./references.ts";
 
-export interface Statement {
-  text: string;
-  /** As the report spells them. A marker that has no reference stands for itself. Empty for an uncited figure. */
+export interface Statement extends Omit<Claim, "exhibits" | "cited" | "others" | "focus"> {
+  /** As the report spells them. A marker that has no reference stands for itself. */
   sources: string[];
-  previous?: string;
-  header?: string;
+  /** The places that it names in them, such as `page=7`. */
+  fragments?: string[];
+  cells?: string[];
+  /** It cites something, or may state a fact. The others are kept to show the report whole. */
+  isClaim: boolean;
+}
+
+export interface ReadBlock extends Pick<TextBlock, "type" | "level" | "number"> {
+  /** Of a row: its table's column headings. */
+  columns?: string[];
+  statements: Statement[];
 }
 
 const OWN_LABELS = [ENGLISH_LABELS, builtInLabels("zh") ?? ENGLISH_LABELS];
-/** In Conductor's own reports, these sections describe the run and not the topic. */
-const ABOUT_THE_RUN = new Set(OWN_LABELS.flatMap(({ gaps, method }) => [gaps, method]));
-const OWN_MARKS = new RegExp(`(?<=\\])†| ?\\((?:${OWN_LABELS.map(({ unchecked }) => unchecked).join("|")})\\)`, "g");
-/** What Conductor puts after a marker: its sections' letters, its pages, and its signs. */
-const OWN_PLACES = /(?<=\[\d+\])\p{Lm}*(?: \((?:p\.|第|§|slide|OCR|[^()!]{1,40}!)[^()]{0,200}\)(?: (?=\[\d))?)?†?|‡/gu;
-
-const MARKER =
-  / ?[[【](@\d+|\^[^\s\]^]{1,40}|(?:\^\^)?\d{1,3}(?: ?[,;，、–-] ?\d{1,3}){0,20})(?:, pp?\. ?[\d–-]{1,12})?[\]】]/g;
-const LEAD_IN = "(?:[Ss]ources?|[Ss]ee|来源)[:：]? ?";
-const SENTENCE_OVER = "(?=$| (?:The|This|That|These|It|They|He|She|We|In|On|By|But|An?|However),? )";
-const LINKS = `(?:${LINK.source}(?:[,;] ?| and | )?){1,20}`;
-/** Links in brackets of their own, or after the full stop, are citations whose words are no part of the sentence. */
-const ASIDE = new RegExp(
-  ` ?[(（[](?:${LEAD_IN})?${LINKS}[)）\\]]|(?<=[.!?。]["”]?) ?(?:${LEAD_IN}${LINKS}(?:\\.|$)|${LINKS}${SENTENCE_OVER})`,
+const ownLabels = (...names: (keyof Labels)[]): string[] =>
+  OWN_LABELS.flatMap((labels) => names.map((name) => labels[name].replace(/\{.*/, "").trim()));
+/** In Conductor's own reports, these sections and notices describe the run and not the topic. */
+const ABOUT_THE_RUN = ownLabels("gaps", "method");
+const NOTICES = [
+  "†",
+  "‡",
+  ...ownLabels("oneSource", "extracts", "no-model", "unusable", "budget", "no-answer", "cutShort"),
+];
+const UNCHECKED = new RegExp(` ?\\((?:${ownLabels("unchecked").join("|")})\\)`, "g");
+/** A working may hold full stops and brackets, so it is set aside as `[=n]` while the text is split. */
+const WORKING = new RegExp(
+  ` ?\\((?:${ownLabels("computed").join("|")}) ?([^[\\]]{1,1000}?)\\)(?= ?(?:[[\\ue000†‡]|$))`,
   "g",
 );
-const MARKER_WORDS = /^(?:\W{0,2}\d{1,3}\W?|\W*|source ?\d*|link|ref|here|(?:https?|file):\/\/\S+|www\.\S+)$/i;
+const FEWEST_WORDS = 3;
 
-export function statementsOf(outline: Outline): Statement[] {
-  const isOwn = outline.blocks.some(({ text }) => OWN_LABELS.some(({ method }) => method === text));
-  const { references, prose } = separateReferences(outline, isOwn);
-  const links = [...outline.links];
-  const statements: Statement[] = [];
-  let heading = "";
-  for (const { type, header, appendix, ...block } of prose) {
-    const text = withMarkers(isOwn ? block.text.replace(OWN_PLACES, "") : block.text, links, references);
-    if (type === "heading") heading = text;
-    const sentences = (type === "row" ? [text] : splitSentences(text)).map((raw) => ({
-      text: wordsOf(raw),
-      sources: [...new Set([...raw.matchAll(MARKER)].flatMap(([, marker = ""]) => resolve(marker, links, references)))],
-    }));
-    for (const [index, sentence] of sentences.entries()) {
-      const isBody = type !== "heading" && !appendix && !ABOUT_THE_RUN.has(heading);
-      const statesFigure =
-        isBody && (type !== "paragraph" || isCompleteSentence(sentence.text)) && hasFigures(sentence.text);
-      if (!hasWords(sentence.text) || (sentence.sources.length === 0 && !statesFigure)) continue;
-      statements.push({ ...sentence, previous: sentences[index - 1]?.text, header: header && wordsOf(header) });
+export function readBlocks(outline: Outline): ReadBlock[] {
+  const isOwn = outline.blocks.some(({ text }) => ownLabels("method").includes(text.trim()));
+  const isExtracts = outline.blocks.some(({ text }) => ownLabels("extracts").some((label) => text.includes(label)));
+  const { prose, ...bibliography } = separateReferences(outline, isOwn);
+  const hasFlatNumbers = !prose.some(({ text }) => /[[【]\^*\d/.test(text)) && !isOwn;
+  const citing = { ...bibliography, links: [...outline.links], hasFlatNumbers };
+  const blocks: ReadBlock[] = [];
+  let heading: string | undefined;
+  for (const block of prose) {
+    const { type, level, number, header } = block;
+    const statements = statementsIn(block, citing);
+    if (type === "heading") heading = statements[0]?.text;
+    if (
+      isOwn &&
+      (ABOUT_THE_RUN.includes(heading ?? "") || NOTICES.some((notice) => block.text.trim().startsWith(notice)))
+    )
+      continue;
+    if (statements.length > 0 && statements.every(({ text }) => ONLY_A_CITATION.test(text))) {
+      lendCitations(statements, blocks);
+      continue;
     }
+    const columns = header?.split(CELL).map((cell) => wordsOf(withMarkers(cell, citing)));
+    const own = statements.filter(({ text }) => hasWords(text));
+    for (const [index, statement] of own.entries()) {
+      const before = own[index - 1] ?? (type === "row" || type === "heading" ? undefined : leadInOf(blocks));
+      const quoted = type === "quote" || isExtracts;
+      Object.assign(statement, { heading, previous: before?.text, header: columns?.join(" | "), quoted });
+      statement.isClaim ||= !block.appendix && mayStateFact(statement.text, type);
+    }
+    if (own.length > 0) blocks.push({ type, level, number, columns, statements: own });
+    if (type === "quote") lendCitations(own.slice(-1), blocks);
   }
-  return statements;
+  return blocks;
 }
 
-/** Turns every way of citing into a bracketed marker, which stays with its sentence when the text is split. */
-function withMarkers(text: string, links: string[], references: Bibliography["references"]): string {
-  const asMarkers = (run: string): string => [...run.matchAll(LINK)].map((match) => `[@${match[2]}]`).join("");
-  const asLink = (address: string): string => `${LINK_START}${LINK_END}[@${links.push(address) - 1}]`;
-  return text
-    .replace(OWN_MARKS, "")
-    .replace(LINK, (link, words: string, index) =>
-      MARKER_WORDS.test(words) ? `${LINK_START}${LINK_END}[@${index}]` : link,
-    )
-    .replace(BARE_ADDRESS, asLink)
-    .replace(ASIDE, asMarkers)
-    .replace(LINK, "$1[@$2]")
-    .replace(/(?<=\]),\s?(?=\[[@^\d])/g, "")
-    .replace(/(\d|\b[kc]?m)?\[\^\^(\d+)\]/g, (raised, base = "", number: string) =>
-      // A raised number is a power unless it has a reference.
-      base || !references.has(number) ? `${base}${/m$/.test(base) ? "" : "^"}${number}` : raised,
+function statementsIn({ type, text }: TextBlock, citing: Citing): Statement[] {
+  if (type === "code") return [{ text: text.trimEnd(), code: true, sources: [], isClaim: false }];
+  const formulas: string[] = [];
+  const prepared = text
+    .replace(UNCHECKED, "")
+    .replace(WORKING, (_, formula: string) => `[=${formulas.push(formula) - 1}]`);
+  const marked = (words: string): string =>
+    withMarkers(words, citing, { isRow: type === "row" }).replace(/(?<=\]) ?(†?‡|†)/g, (_, sign) =>
+      sign === "†" ? "" : "[‡]",
     );
+  const lines =
+    type === "quote" ? prepared.split("\n").map((line) => line.replace(/^\s*\d{1,3}[.)] /, "")) : [prepared];
+  const sentences = lines
+    .map(marked)
+    .flatMap((line) => (type === "row" || type === "heading" ? line : splitSentences(line)));
+  return sentences.map((raw) => {
+    const cited = citedBy(raw, citing);
+    const formula = formulas[Number(/\[=(\d+)\]/.exec(raw)?.[1])];
+    const basis = /‡\]?[.。:]?$/.test(raw) ? "reasoned" : formula ? "computed" : undefined;
+    const cells = type === "row" ? raw.split(CELL).map(wordsOf) : undefined;
+    const words = cells?.join(" | ").replace(/[ |]{1,20}$/, "") ?? wordsOf(raw);
+    return { text: words, cells, ...cited, formula, basis, isClaim: cited.sources.length > 0 };
+  });
+}
+
+/** "Source: [1]" under a table, quotation or piece of code cites all of it, and so does a quotation's last marker. */
+function lendCitations(lenders: Statement[], blocks: ReadBlock[]): void {
+  const sources = lenders.flatMap((lender) => lender.sources);
+  const fragments = lenders.flatMap((lender) => lender.fragments ?? []);
+  const isTable = blocks.at(-1)?.type === "row";
+  const above = blocks.slice(isTable ? blocks.findLastIndex(({ type }) => type !== "row") + 1 : -1);
+  for (const statement of above.flatMap(({ type, statements }) => (type === "heading" ? [] : statements))) {
+    if (sources.length > 0 && statement.sources.length === 0)
+      Object.assign(statement, { sources, fragments, isClaim: true });
+  }
+}
+
+/** The sentence that introduces a list or a piece of code. */
+function leadInOf(blocks: ReadBlock[]): Statement | undefined {
+  const last = blocks.findLast(({ type }) => type !== "item")?.statements.at(-1);
+  return last && !last.code && /[:：]$/.test(last.text) ? last : undefined;
+}
+
+/** Only a model can tell a fact from a remark, so all that has the form of a statement counts. */
+function mayStateFact(text: string, type: TextBlock["type"]): boolean {
+  if (type === "heading" || type === "code" || /[?？]$/.test(text)) return false;
+  if (type === "paragraph" && !isCompleteSentence(text)) return false;
+  return hasFigures(text) || (text.match(/\p{sc=Han}|[\p{L}\d]+/gu)?.length ?? 0) >= FEWEST_WORDS || type === "row";
 }
 
 function wordsOf(raw: string): string {
-  return raw
+  const text = raw
     .replace(MARKER, "")
-    .replace(/[\ue000\ue001]/g, "")
-    .replaceAll(CODE_BRACKET, "[")
-    .replace(/\s+/g, " ")
-    .replace(/ (?=[.,;。](?: |$))|[ |]{1,20}$/g, "")
-    .trim();
-}
-
-function resolve(marker: string, links: string[], references: Bibliography["references"]): string[] {
-  if (marker.startsWith("@")) {
-    const link = links[Number(marker.slice(1))] ?? "";
-    return isSource(link) ? [link] : (references.get(link) ?? []);
-  }
-  const keys = /^\^[^^]/.test(marker) ? [marker] : numbersIn(marker);
-  return keys.flatMap((key) => references.get(key) ?? references.get(key.replace("^", "")) ?? `[${key}]`);
-}
-
-function numbersIn(marker: string): string[] {
-  return [...marker.matchAll(/(\d+)(?: ?[–-] ?(\d+))?/g)].flatMap(([, first, last = first]) =>
-    Array.from({ length: Math.max(1, Number(last) - Number(first) + 1) }, (_, index) => String(Number(first) + index)),
-  );
+    .replace(/ ?\[(?:=\d+|‡)\]|‡(?=[.。:]?$)|[\ue000\ue001]/g, "")
+    .replaceAll(CODE_BRACKET, "[");
+  return oneLine(text).replace(/ (?=[.,;。](?: |$))/g, "");
 }

@@ -1,20 +1,25 @@
 // `conductor verify`: open what a report cites, check each claim, and say what was found.
 import { existsSync } from "node:fs";
+import { basename } from "node:path";
 import pLimit from "p-limit";
-import { loadPrompts, promptNamed } from "../../../agents/prompts.ts";
+import { loadPrompts } from "../../../agents/prompts.ts";
 import { modelRunner } from "../../../agents/runner.ts";
-import { parseAttachment } from "../../../engine/attachments.ts";
+import { jsonAttachment, parseAttachment } from "../../../engine/attachments.ts";
 import { BudgetStop } from "../../../engine/interruptions.ts";
 import type { Run, Workflow } from "../../../engine/types.ts";
+import { uniqueBy } from "../../../lists.ts";
 import { modelRefusal } from "../../../models/choice.ts";
+import { REPORT_ATTACHMENT } from "../../../report/types.ts";
 import type { Settings } from "../../../settings.ts";
 import { openWeb } from "../../../sources/web/web.ts";
 import { checkClaims } from "../check.ts";
 import { claimsOf } from "./claims.ts";
 import { STATEMENTS_ATTACHMENT, type VerifyInput } from "./input.ts";
-import { resultOf } from "./result.ts";
+import { markedReport } from "./marked-report.ts";
+import { withoutFragment } from "./references.ts";
+import { resultOf, verdictOn } from "./result.ts";
 import { type Cited, openCited } from "./sources.ts";
-import type { Statement } from "./statements.ts";
+import type { ReadBlock, Statement } from "./statements.ts";
 
 const SOURCES_AT_ONCE = 16;
 
@@ -28,19 +33,21 @@ export const verifyWorkflow: Workflow<VerifyInput, void> = {
   },
   async run(run, input, settings) {
     const { model } = input;
-    const statements: Statement[] = parseAttachment(await run.attachment(STATEMENTS_ATTACHMENT));
+    const blocks: ReadBlock[] = parseAttachment(await run.attachment(STATEMENTS_ATTACHMENT));
+    const statements = blocks.flatMap((block) => block.statements).filter(({ isClaim }) => isClaim);
     const sources = await openSources(run, statements, input, settings);
     const models = model && (await import("../../../models/models.ts")).openModels(model, settings);
-    const prompt = promptNamed(loadPrompts("research", settings), "verifier");
-    const judging = models && { runner: modelRunner(models, settings), prompt };
+    const runner = models && modelRunner(models, settings);
+    const prompts = loadPrompts("research", settings);
 
     async function verify(step: Run): Promise<void> {
       const claims = await claimsOf(statements, sources);
       const checkable = claims.filter(({ exhibits }) => exhibits.length > 0);
-      const outcomes = await checkClaims(step, "check", checkable, { judging, against: "documents" });
+      const outcomes = await checkClaims(step, "check", checkable, { runner, prompts, against: "documents" });
       const outcomeOf = new Map(checkable.map((claim, index) => [claim, outcomes[index]]));
-      const checked = claims.map((claim) => ({ claim, outcome: outcomeOf.get(claim) }));
+      const checked = claims.flatMap((claim) => verdictOn(claim, outcomeOf.get(claim)) ?? []);
       step.show(resultOf(checked, sources));
+      step.attach(jsonAttachment(REPORT_ATTACHMENT, markedReport(basename(input.report), blocks, checked, sources)));
     }
     const opened = [...sources.values()].map(({ ok }) => ok);
     await run.step("verifier", verify, { kind: "node", input: opened });
@@ -51,13 +58,14 @@ async function openSources(run: Run, statements: Statement[], input: VerifyInput
   const web = openWeb({ providers: [] }, settings);
   const cited = [...new Set(statements.flatMap(({ sources }) => sources))];
   run.progress("sources", `Claims to check: ${statements.length}. Sources to open: ${cited.length}.`);
-  const opened = await pLimit(SOURCES_AT_ONCE).map(cited, async (source): Promise<[string, Cited]> => {
-    try {
-      return [source, await openCited(run, source, input, web)];
-    } catch (error) {
-      if (error instanceof BudgetStop) return [source, { ok: false, reason: "not opened before the time cap" }];
+  const limit = pLimit(SOURCES_AT_ONCE);
+  const open = (source: string): Promise<Cited> =>
+    limit(() => openCited(run, source, input, web)).catch((error: unknown) => {
+      if (error instanceof BudgetStop) return { ok: false, reason: "not opened before the time cap" };
       throw error;
-    }
-  });
-  return new Map(opened);
+    });
+  // Links to several places in one document open it once.
+  const documents = new Map(uniqueBy(cited, withoutFragment).map((source) => [withoutFragment(source), open(source)]));
+  const opened = await Promise.all(cited.map((source) => documents.get(withoutFragment(source))));
+  return new Map(cited.map((source, index) => [source, opened[index] as Cited]));
 }
