@@ -131,6 +131,8 @@ export const runSchema = z
         verdict: z.enum(["supported", "unsupported", "unchecked"]),
         basis: z.enum(["source", "computed", "reasoned"]).optional(),
         formula: z.string().optional().describe("The arithmetic behind a computed claim."),
+        sources: z.array(z.string()).optional().describe("In a verify run: what it cites, as the report spells it."),
+        reason: z.string().optional().describe("In a verify run: why it is not supported."),
         evidence: z.array(
           z.object({
             source_id: sourceId,
@@ -147,7 +149,7 @@ export const runSchema = z
       .optional()
       .describe("What a research run was given, and its follow-up inherits."),
     view: z
-      .object({ result: z.enum(["report", "summary", "plain"]), has_conductor: z.boolean() })
+      .object({ result: z.enum(["report", "check", "summary", "plain"]), has_conductor: z.boolean() })
       .describe("How to show the run, whatever its kind. With a conductor, it takes messages while it works."),
     branch: z.string().nullable().optional(),
     pull_request: z.string().optional().describe("Its address, for a build that opened one."),

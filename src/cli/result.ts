@@ -23,9 +23,9 @@ export const EXIT_CODES: Record<RunStatus, number> = {
 
 const NOTHING_CHECKED = 4;
 
-export function exitCodeOf({ kind, status, claims }: RunView): number {
+export function exitCodeOf({ view, status, claims }: RunView): number {
   if (claims.some(({ verdict }) => verdict === "unsupported")) return 1;
-  const checkedNothing = kind === "verify" && claims.every(({ verdict }) => verdict === "unchecked");
+  const checkedNothing = view.result === "check" && claims.every(({ verdict }) => verdict === "unchecked");
   return status === "complete" && checkedNothing ? NOTHING_CHECKED : EXIT_CODES[status];
 }
 

@@ -34,7 +34,7 @@ const buildInput = z.strictObject({
 });
 
 const verifyInput = z.strictObject({
-  file: z.string().min(1).describe("The absolute path of a report in Markdown, HTML or DOCX."),
+  file: z.string().min(1).describe("The absolute path of a report in Markdown, HTML, DOCX or PDF."),
   docs,
 });
 

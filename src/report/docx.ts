@@ -13,6 +13,7 @@ const FONT = "Calibri";
 const CODE_FONT = "Consolas";
 const ACCENT = "0B5D6B";
 const SOFT = "59636E";
+const FAILED = "FBDCD4";
 const ITEM_INDENT = 720;
 /** A4 less its margins, in twentieths of a point. */
 const TEXT_WIDTH = 9026;
@@ -108,15 +109,17 @@ function citer(report: Report): Cite {
         ),
       ];
     });
+    const doubt = layout.doubtOf(sentence, labels);
+    const look = sentence.verdict === "unsupported" ? { shading: { fill: FAILED } } : undefined;
     const marks = [
       ...(working ? [new word.TextRun({ text: ` (${working})`, size: 18, color: SOFT })] : []),
       ...markers,
       ...words(layout.signsOf(sentence), { superScript: true, color: SOFT }),
-      ...words(sentence.verdict === "unchecked" ? ` (${labels.unchecked})` : "", { italics: true }),
+      ...words(doubt && ` ${doubt}`, { ...look, italics: true }),
     ];
     if (sentence.code) return marks.length > 0 ? [...words(`${labels.codeSource} `), ...marks] : [];
     const { words: body, stop } = layout.splitAtStop(text, report);
-    return [...words(body), ...marks, ...words(stop + layout.spaceAfter(text))];
+    return [...words(body, look), ...marks, ...words(stop + layout.spaceAfter(text))];
   };
 }
 
@@ -169,7 +172,8 @@ function table(header: string[], rows: Sentence[], cite: Cite): word.Table {
     });
   const body = rows.map((row) => {
     const contents = layout.renderRow(row, (text) => words(text), cite);
-    return new word.TableRow({ cantSplit: true, children: contents.map((children) => cell(children)) });
+    const fill = row.verdict === "unsupported" ? FAILED : undefined;
+    return new word.TableRow({ cantSplit: true, children: contents.map((children) => cell(children, fill)) });
   });
   return new word.Table({
     width: { size: TEXT_WIDTH, type: word.WidthType.DXA },

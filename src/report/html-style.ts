@@ -1,7 +1,7 @@
 export const REPORT_STYLE = `
-:root { color-scheme: light dark; --ink: #1f2328; --soft: #59636e; --line: #d9d6cf; --paper: #fdfcf9; --accent: #0b5d6b; --mark: #fdeea8 }
+:root { color-scheme: light dark; --ink: #1f2328; --soft: #59636e; --line: #d9d6cf; --paper: #fdfcf9; --accent: #0b5d6b; --mark: #fdeea8; --failed: #fbdcd4 }
 @media screen and (prefers-color-scheme: dark) {
-  :root { --ink: #e7e5df; --soft: #a3a9b0; --line: #3a3f45; --paper: #17191c; --accent: #7ccad6; --mark: #5c4e12 }
+  :root { --ink: #e7e5df; --soft: #a3a9b0; --line: #3a3f45; --paper: #17191c; --accent: #7ccad6; --mark: #5c4e12; --failed: #4a2520 }
 }
 body { margin: 0; background: var(--paper); color: var(--ink); font: 1.1rem/1.65 Charter, "Iowan Old Style", Cambria, Georgia, serif; overflow-wrap: break-word }
 main { max-width: 42rem; margin: 0 auto; padding: 3.5rem 1.25rem }
@@ -27,6 +27,8 @@ tr, .sources li { break-inside: avoid }
 .place { display: inline-block }
 .place:has(+ .place)::after { content: "," }
 .place a { color: inherit }
+.failed { background: var(--failed); print-color-adjust: exact }
+.failed .note { color: inherit }
 .claim:has(.marker:hover, .marker:focus-visible) { background: var(--mark) }
 .sources { font-size: .85em }
 .sources li { margin-bottom: .5rem }

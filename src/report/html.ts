@@ -69,12 +69,15 @@ function citer(report: Report, withPanel: Sentence[], link: Link): Cite {
     });
     const working = layout.workingOf(sentence, labels);
     const signs = layout.signsOf(sentence);
+    const doubt = layout.doubtOf(sentence, labels);
+    const failed = sentence.verdict === "unsupported" ? " failed" : "";
     const marks = html`${working && html` <span class="note">(${working})</span>`}${markers}${
       signs && html`<span class="sign">${signs}</span>`
-    }${sentence.verdict === "unchecked" && html` <em class="note">(${labels.unchecked})</em>`}`;
-    if (sentence.code) return html`<div class="code">${codeBlock(text)}<div class="cited">${marks}</div></div>`;
+    }${doubt && html` <em class="note">${words(doubt)}</em>`}`;
+    if (sentence.code)
+      return html`<div class="code${failed}">${codeBlock(text)}<div class="cited">${marks}</div></div>`;
     const { words: body, stop } = layout.splitAtStop(text, report);
-    return html`<span class="claim">${words(body)}${marks}${stop}</span>`;
+    return html`<span class="claim${failed}">${words(body)}${marks}${stop}</span>`;
   };
 }
 
@@ -92,7 +95,7 @@ function renderBlock(block: Block, cite: Cite): Markup {
   if (block.type === "table") {
     const rows = block.sentences.map((row) => {
       const cells = layout.renderRow(row, (cell) => html`${words(cell)}`, cite);
-      return html`<tr>${cells.map((cell) => html`<td>${cell}</td>`)}</tr>`;
+      return html`<tr${row.verdict === "unsupported" && raw(' class="failed"')}>${cells.map((cell) => html`<td>${cell}</td>`)}</tr>`;
     });
     const header = block.header.map((cell) => html`<th>${words(cell)}</th>`);
     return html`<div class="table"><table><thead><tr>${header}</tr></thead><tbody>${rows}</tbody></table></div>\n`;
@@ -119,7 +122,7 @@ function evidencePanels(sentences: Sentence[], report: Report, link: Link): Mark
   const sourceOf = sourceFinder(report);
   const passages = new Map(report.passages.map((passage) => [passage.id, passage]));
   return sentences.map((sentence, index) => {
-    const { text, code, passageIds, evidence, verdict, basis } = sentence;
+    const { text, code, passageIds, evidence, verdict, reason, basis } = sentence;
     const shown = passageIds.map((id) => {
       const [source, passage] = [sourceOf(id), passages.get(id)];
       if (!source || !passage) return "";
@@ -132,7 +135,8 @@ function evidencePanels(sentences: Sentence[], report: Report, link: Link): Mark
     const notes = [
       layout.workingOf(sentence, labels),
       basis === "reasoned" && labels.reasoned,
-      verdict === "unchecked" && `(${labels.unchecked})`,
+      verdict && verdict !== "supported" && `(${labels[verdict]})`,
+      reason,
     ];
     return html`<div id="evidence-${index}" popover>
 <button popovertarget="evidence-${index}" popovertargetaction="hide" aria-label="Close">×</button>

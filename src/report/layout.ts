@@ -25,6 +25,13 @@ export function workingOf({ formula }: Sentence, labels: Labels): string {
   return formula ? fill(labels.computed, { formula: formula.replace(/\s*(?<!\*)\*(?!\*)\s*/g, " × ") }) : "";
 }
 
+/** What follows a statement that is not supported. Why one is unchecked is left to its evidence, if it has any. */
+export function doubtOf({ verdict, reason, passageIds }: Sentence, labels: Labels): string {
+  if (!verdict || verdict === "supported") return "";
+  const isExplainedHere = reason && (verdict === "unsupported" || passageIds.length === 0);
+  return isExplainedHere ? `(${labels[verdict]}: ${reason.replace(/\.$/, "")})` : `(${labels[verdict]})`;
+}
+
 /** Markers go before closing punctuation. An extract keeps its own, so that it stays word for word. */
 export function splitAtStop(text: string, { extracts }: Pick<Report, "extracts"> = {}) {
   const stop = !extracts && /[^.]\.$|[。:：;]$/.test(text) ? text.slice(-1) : "";

@@ -38,8 +38,10 @@ export interface Sentence {
   gap?: boolean;
   /** The passages that it cites. Empty for a sentence that only links others. */
   passageIds: string[];
-  /** Absent on a sentence that makes no claim. A finished report holds no `unsupported` sentence. */
+  /** Absent on a sentence that makes no claim. A research report holds no `unsupported` sentence. */
   verdict?: Verdict;
+  /** In a report that `conductor verify` has marked: why it is not supported. */
+  reason?: string;
   evidence: Evidence[];
   /** Set on a key claim that only one source backs. */
   singleSource?: boolean;

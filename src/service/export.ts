@@ -43,7 +43,8 @@ async function render(service: RunService, id: string, format: ExportFormat): Pr
   if (run.final_report === null) throw new ConflictError(`Run ${id} has no report yet: it is ${run.status}.`);
   if (format === "md") return run.final_report;
   if (format === "json") return `${JSON.stringify(run, null, 2)}\n`;
-  if (run.view.result !== "report") throw new ConflictError(`The summary of a ${run.kind} run comes as md or json.`);
+  const hasReport = (await service.attachments(id)).some(({ name }) => name === REPORT_ATTACHMENT);
+  if (!hasReport) throw new ConflictError(`The summary of this ${run.kind} run comes as md or json.`);
 
   await assertExportable(format, service.settings());
   const report: Report = parseAttachment(await service.attachment(id, REPORT_ATTACHMENT));

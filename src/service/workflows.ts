@@ -9,8 +9,11 @@ import { prepareVerify } from "./verify.ts";
 
 /** How the faces show a run. */
 export interface WorkflowView {
-  /** `report`: cited, and exported in every format. `summary`: the work of teams, with their documents. */
-  result: "report" | "summary" | "plain";
+  /**
+   * `report`: cited, and exported in every format. `check`: someone's report with a verdict on each claim, exported in
+   * the same way. `summary`: the work of teams, with their documents.
+   */
+  result: "report" | "check" | "summary" | "plain";
   /** A conductor chooses the teams, and reads what the user writes meanwhile. */
   has_conductor: boolean;
 }
@@ -48,7 +51,7 @@ export const WORKFLOWS = {
   },
   verify: {
     prepare: prepareVerify,
-    view: { result: "plain", has_conductor: false },
+    view: { result: "check", has_conductor: false },
     load: async () => (await import("../research/verify/file/workflow.ts")).verifyWorkflow,
   },
 } satisfies Record<string, WorkflowDeclaration>;

@@ -85,7 +85,9 @@ export function Evidence({ claim, reading }: { claim: Claim; reading: Reading })
         </p>
       )}
       {claim.formula && <p className="working">{workingOf(claim, labels)}</p>}
-      <p className="facts">{verdict === "supported" ? SUPPORTED_BY_BASIS[basis] : MEANINGS[verdict]}</p>
+      <p className="facts">
+        {claim.reason ?? (verdict === "supported" ? SUPPORTED_BY_BASIS[basis] : MEANINGS[verdict])}
+      </p>
       {claim.passageIds.map((id) => {
         const source = sourceOf(id);
         const passage = report.passages.find((candidate) => candidate.id === id);

@@ -8,16 +8,22 @@ import { useRun } from "../run/context.ts";
 import { Exports } from "../run/files.tsx";
 import { Warnings } from "../run/RunHeader.tsx";
 import { Empty, Pending } from "../ui/states.tsx";
+import { Words } from "../ui/text.tsx";
 import { Article } from "./Article.tsx";
 import { Evidence } from "./Evidence.tsx";
 import { FollowUp } from "./FollowUp.tsx";
-import { useReading } from "./reading.ts";
+import { type Reading, useReading } from "./reading.ts";
 
-export function ReportView() {
+export function useReport() {
   const { run } = useRun();
   // A larger budget writes the report again, so the time is part of what is asked for.
   const path = `${filePath(run.id, REPORT_ATTACHMENT)}?completed=${run.completed_at}`;
-  const { data: report, error } = useApi<Report>(run.final_report ? path : null, FIXED);
+  return useApi<Report>(run.final_report ? path : null, FIXED);
+}
+
+export function ReportView() {
+  const { run } = useRun();
+  const { data: report, error } = useReport();
   if (!run.final_report) {
     return (
       <Empty title="There is no report yet">
@@ -28,7 +34,7 @@ export function ReportView() {
   return report ? <Reader report={report} /> : <Pending error={error} />;
 }
 
-function Reader({ report }: { report: Report }) {
+export function Reader({ report }: { report: Report }) {
   const { run } = useRun();
   const reading = useReading(report, report.disagreements);
   return (
@@ -47,10 +53,33 @@ function Reader({ report }: { report: Report }) {
         {reading.open && <Evidence claim={reading.open} reading={reading} />}
         <div className="stack roomy glance">
           <Glance report={report} />
+          <Failures reading={reading} />
           <Exports formats={["pdf", "docx", "html", "md", "json"]} />
         </div>
       </div>
     </div>
+  );
+}
+
+/** Only a report that was checked by `conductor verify` keeps its failed claims. */
+function Failures({ reading: { claims, show } }: { reading: Reading }) {
+  const failed = [...claims.values()].filter(({ verdict }) => verdict === "unsupported");
+  if (failed.length === 0) return null;
+  return (
+    <nav aria-labelledby="failures">
+      <h2 className="label" id="failures">
+        Unsupported
+      </h2>
+      <ul className="failures">
+        {failed.map(({ number, text }) => (
+          <li key={number}>
+            <button type="button" dir="auto" onClick={() => show(number)}>
+              <Words text={text} />
+            </button>
+          </li>
+        ))}
+      </ul>
+    </nav>
   );
 }
 
@@ -62,6 +91,7 @@ function Glance({ report }: { report: Report }) {
       at: "method",
       tone: "good",
     },
+    { name: "Claims unsupported", count: countVerdicts(report, "unsupported"), at: "failures", tone: "bad" },
     { name: "Claims unchecked", count: countVerdicts(report, "unchecked"), at: "method", tone: "warn" },
     { name: "Claims removed", count: report.removed.length, at: "method" },
     { name: "Disagreements", count: report.disagreements.length, at: "disagreements", tone: "warn" },

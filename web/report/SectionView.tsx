@@ -77,6 +77,8 @@ export function Statement({ of: item, text, reading }: { of: Sentence | Side; te
     .citationsOf(sentence)
     .map(({ number, letters, places }) => [number + raised(letters), ...places.map(({ name }) => name)].join(" · "))
     .join(", ");
+  const doubt = layout.doubtOf(sentence, labels);
+  const failed = sentence.verdict === "unsupported" ? " failed" : "";
   const marks = (
     <>
       {sentence.formula && <span className="working"> ({layout.workingOf(sentence, labels)})</span>}
@@ -86,30 +88,30 @@ export function Statement({ of: item, text, reading }: { of: Sentence | Side; te
           <button
             type="button"
             id={`claim-${claim.number}`}
-            aria-label={`Evidence from source ${markers}`}
+            aria-label={markers ? `Evidence from source ${markers}` : "Why it is not supported"}
             aria-expanded={claim === open}
             onClick={() => show(claim.number)}
           >
-            {markers}
+            {markers || "?"}
           </button>
         )}
         <span className="sign" title={sentence.basis === "reasoned" ? labels.reasoned : undefined}>
           {layout.signsOf(sentence)}
         </span>
       </span>
-      {sentence.verdict === "unchecked" && <span className="doubt"> ({labels.unchecked})</span>}
+      {doubt && <span className="doubt"> {doubt}</span>}
     </>
   );
   if (sentence.code) {
     return (
-      <div className="listing">
+      <div className={`listing${failed}`}>
         <pre dir="ltr">{sentence.text}</pre>
         <div>{marks}</div>
       </div>
     );
   }
   return (
-    <span className={claim && (claim === open ? "claim open" : "claim")}>
+    <span className={claim && (claim === open ? "claim open" : "claim") + failed}>
       <Words text={words} />
       {marks}
     </span>

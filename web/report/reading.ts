@@ -7,7 +7,7 @@ import { useParam } from "../ui/hooks.ts";
 
 export type Side = Disagreement["sides"][number];
 
-/** Anything in a report that cites passages: a sentence, or one side of a disagreement. */
+/** Anything in a report that cites passages or has a reason to show: a sentence, or one side of a disagreement. */
 export interface Claim extends Sentence {
   /** Counts from 1, and names it in the page's address. */
   number: number;
@@ -33,7 +33,9 @@ export function useReading(report: ReportText, disagreements?: Disagreement[]) {
 
 function numberClaims({ sections }: ReportText, disagreements: Disagreement[] = []): Map<Sentence | Side, Claim> {
   const sides = disagreements.flatMap((disagreement) => disagreement.sides);
-  const cited = [...sentencesOf(sections), ...sides].filter(({ passageIds }) => passageIds.length > 0);
+  const cited = [...sentencesOf(sections), ...sides].filter(
+    (item) => item.passageIds.length > 0 || asSentence(item).reason,
+  );
   return new Map(cited.map((item, index) => [item, { ...asSentence(item), number: index + 1 }]));
 }
 

@@ -10,6 +10,7 @@ import { Checks } from "../build/Checks.tsx";
 import { Conversation } from "../build/Conversation.tsx";
 import { Documents } from "../build/Documents.tsx";
 import { Summary } from "../build/Summary.tsx";
+import { CheckView } from "../report/CheckView.tsx";
 import { ReportView } from "../report/ReportView.tsx";
 import { Progress } from "../research/Progress.tsx";
 import { Timeline } from "../timeline/Timeline.tsx";
@@ -30,7 +31,12 @@ const BUILD_VIEWS = {
   timeline: Timeline,
 };
 
-const VIEWS = { report: RESEARCH_VIEWS, summary: BUILD_VIEWS, plain: { result: PlainResult, timeline: Timeline } };
+const VIEWS = {
+  report: RESEARCH_VIEWS,
+  check: { result: CheckView, timeline: Timeline },
+  summary: BUILD_VIEWS,
+  plain: { result: PlainResult, timeline: Timeline },
+};
 
 const viewsOf = ({ view }: RunView): Record<string, ComponentType> => VIEWS[view.result];
 

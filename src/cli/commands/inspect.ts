@@ -68,7 +68,7 @@ async function showRun(service: Service, id: string, flags: RunFlags): Promise<v
   }
   await printResult(service, run, flags);
   for (const warning of run.warnings) note(`Warning: ${warning}`, "yellow");
-  const files = run.view.result === "report" ? [] : await service.attachments(id);
+  const files = ["report", "check"].includes(run.view.result) ? [] : await service.attachments(id);
   if (files.length > 0) {
     note(`Files, for ${commandHint(`show ${id} FILE`)}:\n${files.map(({ name }) => `  ${name}`).join("\n")}`);
   }

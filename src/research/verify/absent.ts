@@ -2,7 +2,7 @@
 import { sum } from "../../lists.ts";
 import { remembered } from "../../remembered.ts";
 import { shows } from "./computed.ts";
-import { type Exhibit, partsOf, wholeText } from "./exhibits.ts";
+import { type Exhibit, isEnglish, partsOf } from "./exhibits.ts";
 import { type Figure, figuresIn, type Reading } from "./figures/read.ts";
 import type { Line } from "./lines.ts";
 import type { Claim } from "./types.ts";
@@ -26,10 +26,8 @@ export function isAbsent(figure: Figure, claim: Claim, ranked: Line[]): boolean 
 
 /** Code knows the number words of English, and a table has none. Recognised text may hold a misread digit. */
 const hasKnownNumbers = remembered((exhibit: Exhibit): boolean => {
-  const text = wholeText(exhibit);
-  const isEnglish = (text.match(/\b(?:the|and|of|with|were|is|has)\b/gi)?.length ?? 0) >= text.length / 300;
   const isTable = exhibit.lines.every(({ kind }) => kind === "laid-out");
-  return (isEnglish || isTable) && !partsOf(exhibit).some(({ ocr }) => ocr);
+  return (isEnglish(exhibit) || isTable) && !partsOf(exhibit).some(({ ocr }) => ocr);
 });
 
 /** A conversion is rounded more freely than a figure: 18 inches become 460 mm. */

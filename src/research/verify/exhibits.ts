@@ -76,6 +76,12 @@ export const wholeText = remembered((exhibit: Exhibit) =>
   [labelsOf(exhibit), ...partsOf(exhibit).map(({ text }) => text)].join("\n"),
 );
 
+/** The words for numbers and denials that code knows are English, so their absence means nothing in another language. */
+export const isEnglish = remembered((exhibit: Exhibit) => {
+  const text = wholeText(exhibit);
+  return (text.match(/\b(?:the|and|of|with|were|it|from|has)\b/gi)?.length ?? 0) >= text.length / 300;
+});
+
 export const partsOf = remembered(({ lines }: Exhibit) => [...new Set(lines.map(({ part }) => part))]);
 
 function labelsOf(exhibit: Exhibit): string {

@@ -77,7 +77,8 @@ function isFromTopic({ readings }: Figure, { topic = "" }: Claim): boolean {
 function missingFigures(missing: Figure[], claim: Claim, ranked: Line[]): Finding[] {
   const own = missing.filter((figure) => !isFromTopic(figure, claim));
   const absent = own.find((figure) => isAbsent(figure, claim, ranked));
-  if (absent) return [{ weight: "conflict", reason: `The source does not give the figure ${absent.text}.` }];
+  if (absent)
+    return [{ weight: "conflict", reason: `The source does not give the figure ${absent.text}.`, isAbsence: true }];
   const texts = [...new Set(own.map(({ text }) => text))];
   return texts.length > 0 ? [{ weight: "doubt", reason: `Not found in the source: ${texts.join(", ")}.` }] : [];
 }

@@ -82,6 +82,9 @@ function outcomeOf({ claim }: Case, check: Check, shown: Line[], repair: boolean
   const { findings, holders } = inspect({ ...claim, exhibits, formula });
   const fault = findings.find(({ weight }) => weight === "fault");
   if (fault) return { verdict: "unsupported", lines: [], reason: fault.reason, fix };
+  // A figure that neither the source nor a formula gives leaves the model's word unconfirmed.
+  const absent = findings.find(({ isAbsence }) => isAbsence);
+  if (absent) return { ...unchecked(`${absent.reason} The model passed it, but showed no working.`), fix };
   // The quotes must show each figure, and the headings that give a row its meaning.
   const figures = holders.flatMap((lines) => (lines.some((line) => pointed.includes(line)) ? [] : (lines[0] ?? [])));
   const lines = [...pointed, ...figures].flatMap((line) => [...line.header, line]);

@@ -1,7 +1,7 @@
 // The two things that code can settle without knowing what words mean: a claim is its source's own sentence, or is
 // that sentence with another figure.
 import { remembered } from "../../remembered.ts";
-import { wordingIn } from "./exhibits.ts";
+import { type Exhibit, isEnglish, partsOf, wordingIn } from "./exhibits.ts";
 import { bearsOut } from "./figures/compare.ts";
 import { type Figure, splitAtFigures } from "./figures/read.ts";
 import type { Line } from "./lines.ts";
@@ -9,10 +9,9 @@ import type { Claim, Finding } from "./types.ts";
 import { wordingOf } from "./wording.ts";
 
 const LINES_COMPARED = 30;
-const NEARBY = { before: 4, after: 2 };
-/** Near one of these, a source may be reporting a sentence and not asserting it. They only ever withhold a verdict. */
+/** A section with one of these may report a sentence without asserting it. They only ever withhold a verdict. */
 const DISOWNING =
-  /\b(?:myths?|misconce\w+|false\w*|untrue|true|wrong\w*|incorrect|mistak\w+|rumou?rs?|hoax\w*|debunk\w+|fiction\w*|facts?|claims?|belie\w+|supersed\w+|obsolete|outdated|retract\w+|correction|suppose|imagine|example)\b|[?:]$|~~/im;
+  /\b(?:myths?|misconce\w+|false\w*|untrue|true|wrong\w*|incorrect|mistak\w+|rumou?rs?|hoax\w*|debunk\w+|fiction\w*|facts?|reality|claims?|belie\w+|supersed\w+|obsolete|outdated|retract\w+|correction|suppose|imagine)\b|[?:]$|~~/im;
 
 const wordingOfLine = remembered(({ text }: Line) => wordingOf(text));
 
@@ -33,11 +32,17 @@ export function repeatedLines(claim: Claim, ranked: Line[]): Line[] {
   return same.every(isAsserted) ? same.slice(0, 1) : [];
 }
 
-function isAsserted({ kind, exhibit, part, position, text }: Line): boolean {
-  const nearby = exhibit.lines.slice(Math.max(0, position - NEARBY.before), position + NEARBY.after + 1);
-  const context = [exhibit.about, part.heading, ...nearby.map((line) => line.text)].join("\n");
-  return kind === "prose" && /^[^"“‘«].*[.。]$/s.test(text) && !DISOWNING.test(context);
+function isAsserted({ kind, exhibit, part, text }: Line): boolean {
+  const isPlainSentence = kind === "prose" && /^[^"“‘«].*\.$/s.test(text);
+  return isPlainSentence && isEnglish(exhibit) && !disowningSections(exhibit).has(part.heading);
 }
+
+const disowningSections = remembered((exhibit: Exhibit) => {
+  const parts = partsOf(exhibit).filter(({ heading = "", text }) =>
+    DISOWNING.test(`${exhibit.about}\n${heading}\n${text}`),
+  );
+  return new Set(parts.map(({ heading }) => heading));
+});
 
 /** One sentence of the source, and no other, opens with the claim's very words and has another amount among them. */
 export function changedFigure(claim: Claim, ranked: Line[], missing: Figure[]): Finding[] {
@@ -55,9 +60,15 @@ export function changedFigure(claim: Claim, ranked: Line[], missing: Figure[]): 
     .map((source, index) => ({ source, figure: claimed.figures[index] as Figure }))
     .filter(({ source, figure }) => !source.readings.some((reading) => bearsOut(reading, figure)));
   if (!change || others.length > 0 || !areComparable(change.figure, change.source)) return [];
-  // If the source has the figure somewhere else, another sentence may yet bear the claim out.
-  const weight = missing.some(({ text }) => text === change.figure.text) ? "fault" : "conflict";
-  return [{ weight, reason: `The source gives ${change.source.text}, not ${change.figure.text}.` }];
+  const reason = `The source gives ${change.source.text}, not ${change.figure.text}.`;
+  const isAmount = change.figure.kind === "amount";
+  if (missing.some(({ text }) => text === change.figure.text)) {
+    // What happened in one year may have happened again "two years later".
+    return [{ weight: isAmount ? "fault" : "conflict", reason }];
+  }
+  // The source has the figure somewhere else, and may mean it for another time, unless both sentences name the same one.
+  const isDated = claimed.figures.some(({ kind }) => kind === "year");
+  return [{ weight: isAmount && isDated ? "conflict" : "doubt", reason }];
 }
 
 function openingClauses(sentence: string): string[] {

@@ -59,4 +59,6 @@ export interface Finding {
    */
   weight: "fault" | "conflict" | "doubt";
   reason: string;
+  /** The source lacks one of the claim's figures, so no quotation can bear it out. */
+  isAbsence?: boolean;
 }

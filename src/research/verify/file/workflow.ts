@@ -33,7 +33,7 @@ export const verifyWorkflow: Workflow<VerifyInput, void> = {
   },
   async run(run, input, settings) {
     const { model } = input;
-    const blocks: ReadBlock[] = parseAttachment(await run.attachment(STATEMENTS_ATTACHMENT));
+    const blocks = await storedBlocks(run);
     const statements = blocks.flatMap((block) => block.statements).filter(({ isClaim }) => isClaim);
     const sources = await openSources(run, statements, input, settings);
     const models = model && (await import("../../../models/models.ts")).openModels(model, settings);
@@ -53,6 +53,12 @@ export const verifyWorkflow: Workflow<VerifyInput, void> = {
     await run.step("verifier", verify, { kind: "node", input: opened });
   },
 };
+
+/** A run of version 1 kept only its claims. */
+async function storedBlocks(run: Run): Promise<ReadBlock[]> {
+  const stored: (ReadBlock | Statement)[] = parseAttachment(await run.attachment(STATEMENTS_ATTACHMENT));
+  return stored.map((one) => ("statements" in one ? one : { type: "item", statements: [{ ...one, isClaim: true }] }));
+}
 
 async function openSources(run: Run, statements: Statement[], input: VerifyInput, settings: Settings) {
   const web = openWeb({ providers: [] }, settings);
