@@ -115,10 +115,10 @@ test("with no model, right sums are left unchecked, and invented or misplaced fi
 test("a sentence copied from a myth or from struck text is not supported, and checking nothing exits 4", async () => {
   const files = {
     "r.md":
-      "Tides stop at night [source](list.html). Seals eat the cables [source](prose.md). The fee is waived [source](struck.md).",
+      "Tides stop at night [source](list.html). Seals eat the cables [source](prose.md). The fee is waived [source](struck.html).",
     "list.html": "<h1>Tides</h1><p>People tell us that</p><ul><li>Tides stop at night.</li></ul>",
     "prose.md": "# Tides\n\n## Myths\n\nSeals eat the cables.",
-    "struck.md": "# Terms\n\n~~The fee is waived.~~\n\nThe fee is due.",
+    "struck.html": "<h1>Terms</h1><p><del>The fee is waived.</del></p><p>The fee is due.</p>",
   };
   const result = await setUp(files).conductor("verify", "r.md");
   expect(result.stdout).toContain(

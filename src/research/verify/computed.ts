@@ -41,7 +41,8 @@ export function checkWorking(claim: Claim, formulas: string, figures: Figure[]):
       if (holders.length > 0) working.holders.push(holders.flatMap(({ line }) => line ?? []));
       else working.findings.push({ weight: "doubt", reason: `The formula's ${operand} was not found in the source.` });
     }
-    const results = figures.filter((figure) => shows(figure, Math.abs(worked.value)));
+    const result = Math.abs(worked.value);
+    const results = figures.filter((figure) => shows(figure, result) || showsRounded(figure, result));
     working.explained.push(...results);
     known.push(...results.flatMap(({ readings }) => readings));
     if (results.length === 0) unshown.set(worked.value, formula);
@@ -70,6 +71,12 @@ export function shows({ readings, hedge }: Figure, value: number): boolean {
         roundsTo(value * scale, reading, hedge),
     );
   });
+}
+
+/** 457.2 mm may be given as 460 mm. One significant digit would be too loose. */
+function showsRounded({ readings }: Figure, value: number): boolean {
+  const rounded = [2, 3].map((digits) => Number(value.toPrecision(digits)));
+  return readings.some((reading) => reading.step >= 1 && rounded.includes(reading.value));
 }
 
 function isRounded(value: number, operand: number): boolean {

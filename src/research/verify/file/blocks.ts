@@ -43,15 +43,16 @@ const BLOCKS = wordSet(`p div li ul ol dl dt dd blockquote section article aside
   details summary table caption tr hr pre h1 h2 h3 h4 h5 h6`);
 
 export async function readOutline(bytes: Uint8Array, path: string): Promise<Outline> {
-  const format = formatOf(bytes, { url: pathToFileURL(path).href });
-  if (format === "office") return outlineOf(await docxToHtml(bytes));
+  const origin = { url: pathToFileURL(path).href };
+  const format = formatOf(bytes, origin);
+  if (format === "office" && /\.do[ct][xm]$/i.test(path)) return outlineOf(await docxToHtml(bytes));
   if (format === "html") return outlineOf(htmlText(bytes));
   if (format === "markdown" || format === "text") return outlineOf(markdownToHtml(fileText(bytes)));
-  if (format !== "pdf") throw new UnreadableError("unsupported", "a report must be Markdown, HTML, DOCX or PDF");
-  return outlineOfDocument(await readDocument(bytes, { url: pathToFileURL(path).href }));
+  if (format === "pdf" || format === "office") return outlineOfDocument(await readDocument(bytes, origin));
+  throw new UnreadableError("unsupported", "a report must be Markdown, HTML, DOCX or PDF");
 }
 
-/** A PDF's reader has already found its blocks, and the words that each link covers. */
+/** The file's reader has already found its blocks, and the words that each link covers. */
 function outlineOfDocument({ blocks }: Document): Outline {
   const links: string[] = [];
   const read = blocks.flatMap(({ type, level, text: words, links: own = [] }): TextBlock[] => {
