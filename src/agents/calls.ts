@@ -95,6 +95,7 @@ async function performCall(
 
   const done = await journal(atWork, key, call, tool.writes, (step) => execute(atWork, tool, input.data, step));
   return () => {
+    if ("facts" in done) tool.remember?.(input.data, done.facts);
     const answer = "text" in done ? done : { text: guardOutput(tool.show?.(done.found) ?? "", atWork.settings) };
     return { ...answer, text: frame(tool.name, answer.text) };
   };

@@ -66,6 +66,8 @@ export interface Image {
 export interface ToolOutput {
   text: string;
   images?: Image[];
+  /** JSON for the tool's `remember`. It is journaled, and the model does not see it. */
+  facts?: unknown;
 }
 
 export interface Tool<Input = unknown, Found = unknown> {
@@ -86,6 +88,8 @@ export interface Tool<Input = unknown, Found = unknown> {
    * remember what the agent has seen. A tool without it returns text or a `ToolOutput`.
    */
   show?(found: Found): string;
+  /** Gets the `facts` of each call in order, on a replay too, so that what a tool keeps count of survives a resume. */
+  remember?(input: Input, facts: unknown): void;
 }
 
 /** Infers the types of `execute` and `show` from the schema. */

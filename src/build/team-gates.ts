@@ -15,6 +15,7 @@ import { changedTestConfiguration } from "../workspace/tests/configuration.ts";
 import { testFileMatcher } from "../workspace/tests/files.ts";
 import type { TestRun } from "../workspace/types.ts";
 import { askForChanges } from "./approval.ts";
+import { carriedOver } from "./checks/results.ts";
 import { type Body, CheckSummary, verdictOf } from "./documents.ts";
 import { type Objection, objectIf, objectionForAgent, objectionForUser, objectTo } from "./gates/objections.ts";
 import { newFailures, unusable } from "./gates/tests.ts";
@@ -100,7 +101,9 @@ async function verdictGate(context: TeamContext, work: () => Promise<Body | unde
     if (error instanceof CallFailure) throw error;
     const detail = redactKeys(messageOf(error), context.settings);
     const checks = [{ name: "all", status: "inconclusive" as const, detail }];
-    return { commit, verdict: "inconclusive", summary: "The team could not finish.", checks, findings: [] };
+    const earlier = context.documents[context.team.gives] as CheckSummary | undefined;
+    const findings = carriedOver(earlier?.findings);
+    return { commit, verdict: "inconclusive", summary: "The team could not finish.", checks, findings };
   }
 }
 

@@ -10,6 +10,7 @@ export interface IssuedToken {
 const UNUSED_RULES = /-(aws|basicauth|database-connection-string|filter-comments|gcp|privatekey)$/;
 /** Every token is such a word. Giving the rules only these spares them nearly all of a text. */
 const LONG_WORD = /(?<![\w+/=.:-])[\w+/=.:-]{24,}/g;
+const SPELLINGS: Record<string, string> = { github: "GitHub", gitlab: "GitLab", npm: "npm", openai: "OpenAI" };
 
 type Rule = (typeof rules)[number];
 type Scanner = { file(source: { content: string; filePath: string }): void };
@@ -18,7 +19,8 @@ let reported: IssuedToken[] = [];
 
 /** Secretlint's own runner is asynchronous and made for files, so each rule is given the two functions that it calls. */
 function scannerFor(rule: Rule): Scanner {
-  const kind = `${rule.meta.id.replace("@secretlint/secretlint-rule-", "")} token`;
+  const issuer: string = rule.meta.id.replace("@secretlint/secretlint-rule-", "");
+  const kind = `${SPELLINGS[issuer] ?? issuer.replace(/^./, (first) => first.toUpperCase())} token`;
   const context = {
     createTranslator: () => (_message: string, facts: Record<string, string>) =>
       facts.TOKEN ?? facts.KEY ?? facts.ID ?? facts.URL,

@@ -150,10 +150,18 @@ describeWith(["git", "bwrap"], "a build", () => {
 
   it("takes a supplied brief, waits within its cap, and can be continued with --from", async () => {
     const words = { ...briefFor(false), title: "Count the words" };
+    const steps = [
+      { do: "command", command: `node -e 'import("./notes.js").then(({ words }) => console.log(words(["a b"])))'` },
+      { do: "expect_reply", status: [0], has: "2", criterion: "AC1" },
+    ];
     const next = (agent, reply) => (request) => (request.prompt.includes(words.title) ? reply : usual[agent]);
     const { repo, cli, model, asked } = await approvedBuild({
       agents: {
         "ideation/brief-writer": finish(words),
+        "qa/functional": [
+          (request) => (request.prompt.includes(words.title) ? calls(call("act", { steps })) : usual["qa/*"][0]),
+          usual["qa/*"][1],
+        ],
         "engineering/test-author": next(
           "engineering/test-author",
           finish({ report: "" }, writeTest("words", "assert.equal(notes.words(['a b']), 2)")),

@@ -15,6 +15,7 @@ describeWith(["git", "bwrap", "chromium"], "a whole build with an interface", ()
       "design/builder",
       "engineering/fresh-eyes",
       "qa/orchestrator",
+      "qa/functional",
       "security/pentest",
     ];
     // The line is appended and the command goes on, so a worktree that was kept would get the line twice.
@@ -27,8 +28,13 @@ describeWith(["git", "bwrap", "chromium"], "a whole build with an interface", ()
       web: true,
       agents: { "engineering/engineer": finish({ report: "Done." }, ...edits.slice(0, -1), slowEdit) },
       intercept(request) {
-        if (agentOf(request) !== victims[0]) return undefined;
-        victims.shift();
+        // A tester is killed once it has used the app. The two teams work at once, so theirs come in any order.
+        const agent = agentOf(request);
+        const isTester = ["qa/functional", "security/pentest"].includes(agent);
+        if (isTester ? request.turn === 0 || !victims.includes(agent) : agent !== victims[0]) return undefined;
+        // A request that was on its way from a worker that is already dead must not use up a kill.
+        if (worker.child.killed) return { hang: true };
+        victims.splice(victims.indexOf(agent), 1);
         worker.child.kill("SIGKILL");
         return { hang: true };
       },
@@ -58,6 +64,15 @@ describeWith(["git", "bwrap", "chromium"], "a whole build with an interface", ()
       .filter((it) => !/^(qa|security)/.test(agentOf(it)));
     const distinct = new Set(beforeChecks.map(({ text }) => text));
     expect(distinct.size).toBe(beforeChecks.length);
+    // Testers work at once, so a kill can fall between another's reply and its commit. None goes back further.
+    for (const tester of new Set(
+      model.requests.map(agentOf).filter((agent) => /^(qa|security)\/(?!orch)/.test(agent)),
+    )) {
+      const requests = model.requests.filter((request) => agentOf(request) === tester);
+      const turns = requests.map(({ turn }) => turn);
+      expect(turns, tester).toEqual(turns.toSorted());
+      expect(new Set(requests.map(({ prompt }) => prompt)).size, tester).toBe(1);
+    }
     expect(beforeChecks.find((request) => agentOf(request) === "design/visual-reviewer").images).toHaveLength(2);
   });
 });

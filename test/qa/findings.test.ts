@@ -93,24 +93,9 @@ describeWith(["chromium", "bwrap"], "a finding", () => {
     });
   });
 
-  test("whose steps no longer run leaves the check inconclusive until new steps prove the fix", async () => {
+  test("is not looked for by a check that crashes, which is inconclusive", async () => {
     const repository = writeRepository(tempFolder(), []);
-    const stale = {
-      steps: [
-        get("/login"),
-        { do: "keep", name: "token", after: "csrf=", before: ";" },
-        { do: "expect_reply", status: [200] },
-      ],
-    };
-    const previous = {
-      findings: [{ id: "old", check: "probe", title: "Stale", severity: "high", blocking: true, replay: stale }],
-    };
     await withRounds(repository, async (check) => {
-      const unproven = await check(repository.commit, [], previous);
-      expect(unproven).toMatchObject({ verdict: "inconclusive", findings: [{ id: "old", blocking: false }] });
-      const mended = suspicion("Stale", [get("/login"), { do: "expect_reply", status: [200] }], { sameAs: "old" });
-      expect(await check(repository.commit, [mended], unproven)).toMatchObject({ verdict: "pass", findings: [] });
-
       const crashed = await check(repository.commit, () => JSON.parse("{"));
       expect(crashed.checks).toMatchObject([{ status: "inconclusive", detail: expect.stringContaining("JSON") }]);
     });

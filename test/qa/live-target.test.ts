@@ -3,6 +3,7 @@ import { createServer as createHttpsServer, globalAgent } from "node:https";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { actTool } from "../../src/build/checks/act.ts";
 import { TesterSession } from "../../src/build/checks/session.ts";
+import { TesterLog } from "../../src/build/checks/tester-log.ts";
 import { errorSuspicions } from "../../src/build/teams/qa/measured.ts";
 import { surveyApp } from "../../src/build/teams/qa/survey.ts";
 import { openBrowser } from "../../src/workspace/browser/browser.ts";
@@ -28,7 +29,8 @@ const FILES = {
 
 const open = (path) => ({ do: "open", path });
 const click = (name) => ({ do: "use", how: "click", target: { name } });
-const act = async (session, ...steps) => (await inRun((run) => actTool(session).execute({ steps }, run))).text;
+const act = async (session, ...steps) =>
+  (await inRun((run) => actTool(new TesterLog(session)).execute({ steps }, run))).text;
 
 describeWith(["chromium"], "on a target whose data is real", () => {
   let browser;

@@ -3,7 +3,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { actTool } from "../../src/build/checks/act.ts";
 import { confirm, recheck } from "../../src/build/checks/confirm.ts";
+import { whyUnreached } from "../../src/build/checks/crawl.ts";
 import { TesterSession } from "../../src/build/checks/session.ts";
+import { TesterLog } from "../../src/build/checks/tester-log.ts";
 import { surveyApp } from "../../src/build/teams/qa/survey.ts";
 import { examineConfiguration } from "../../src/build/teams/security/configuration.ts";
 import { reconnoitre } from "../../src/build/teams/security/recon.ts";
@@ -35,7 +37,8 @@ describeWith(["chromium"], "in one browser", () => {
     onTestFinished(() => session.close());
     return session;
   }
-  const act = async (session, ...steps) => (await inRun((run) => actTool(session).execute({ steps }, run))).text;
+  const act = async (session, ...steps) =>
+    (await inRun((run) => actTool(new TesterLog(session)).execute({ steps }, run))).text;
   const outcomes = (text) => text.match(/(?<=: )(met|BROKEN|COULD NOT)/g);
 
   test("steps use the keyboard, forms and kept values, and stop at one that cannot be done", async () => {
@@ -170,6 +173,12 @@ describeWith(["chromium"], "in one browser", () => {
     expect(loads.map(({ path }) => path)).toEqual(["/", "/loans/1"]);
   });
 
+  test("a request that gets the sign-in form in a page's place has not reached that page", async () => {
+    const session = await seatAt((_, reply) => html(reply, '<input type="password" aria-label="Password">'));
+    const survey = await inRun((run) => surveyApp(run, session, { routes: ["/orders"] }, "qa"));
+    expect(whyUnreached(["/orders"], survey, ["/orders"])).toContain("A login wall kept it from /orders");
+  });
+
   test("a header or cookie flag that the change removed is serious, and one that was never there is advice", async () => {
     const subject = { commit: "bare", routes: [] };
     async function reconOf(flags, headers) {
@@ -184,7 +193,7 @@ describeWith(["chromium"], "in one browser", () => {
         },
         { signIn, accounts: [{ username: "ada", password: "seeded" }] },
       );
-      return reconnoitre(session, subject);
+      return inRun((run) => reconnoitre(run, session, subject));
     }
     const recons = {
       hardened: await reconOf("; HttpOnly; SameSite=Lax", { "content-security-policy": "frame-ancestors 'none'" }),

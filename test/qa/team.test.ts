@@ -75,10 +75,12 @@ describeWith(["chromium", "bwrap"], "the QA team", () => {
     expect(requestsOf(model, "visual")[0].images).toHaveLength(4);
   });
 
-  test("the clean twin passes, and a check cut short starts again on a new instance", async () => {
+  test("the clean twin passes, and a tester that was cut short keeps its conversation and the state of its app", async () => {
     let outage = true;
     const walk = [act(...searchIgnoresCase, ...otherCriteria)];
-    const functional = ({ turn }) => (turn === 0 ? walk : outage ? { status: 401 } : [report()]);
+    const stillPinned = [act(open("/notes"), { do: "expect_element", target: { css: ".badge" }, count: 2 })];
+    const functional = ({ turn }) =>
+      turn === 0 ? walk : outage ? { status: 401 } : turn === 1 ? stillPinned : [report()];
     const { run, engine, model } = await runQa(writeRepository(tempFolder(), []), {
       ...jot,
       script: scriptQa({ functional }),
@@ -89,7 +91,8 @@ describeWith(["chromium", "bwrap"], "the QA team", () => {
     const { output } = await engine.resume(run.id);
     expect(output).toMatchObject({ verdict: "pass", findings: [] });
     expect(output.checks[0].detail).toBe("Walked 5 of 5 acceptance criteria. Looked.");
-    expect(requestsOf(model, "functional").map(({ turn }) => turn)).toEqual([0, 1, 0, 1]);
+    expect(requestsOf(model, "functional").map(({ turn }) => turn)).toEqual([0, 1, 1, 2]);
+    expect(requestsOf(model, "functional")[3].last).toMatch(/repeated your earlier steps.*appear 2 times: met/s);
     expect(requestsOf(model, "visual")).toHaveLength(1);
   });
 
@@ -169,6 +172,29 @@ describeWith(["chromium", "bwrap"], "the QA team", () => {
       visual: "not_applicable",
     });
     expect(run.output.findings[0].evidence).toContain("Exit code 0\n    23");
+  });
+
+  test("criteria that are met without the change too have not been shown to work", async () => {
+    const repository = makeRepository({
+      "add.js": "console.log(0);",
+      "add.test.js": 'require("node:test")("loads", () => {});',
+    });
+    writeFileSync(join(repository.dir, "add.js"), "console.log(23);");
+    const idle = act(
+      { do: "command", command: "node add.js 2 3" },
+      { do: "expect_reply", lacks: "Error", criterion: "AC1" },
+    );
+    const { run, model } = await runQa(
+      { dir: repository.dir, base: repository.head, commit: commitAll(repository.dir, "Add") },
+      {
+        recipe: { ...RECIPE, start: undefined, seed: undefined },
+        brief: "It adds two numbers.",
+        feature: { surface: "cli", routes: [] },
+        script: scriptQa({ functional: [[idle, report()], [report()]] }),
+      },
+    );
+    expect(requestsOf(model, "functional")[1].last).toContain("met without the change too");
+    expect(statusesOf(run.output).functional).toBe("inconclusive");
   });
 
   test("alone, it checks a target only once the user has authorised it, and only reads", async () => {

@@ -124,7 +124,7 @@ describeWith(["git", "bwrap"], "a build on GitHub", () => {
     const repo = makeRepository({ "notes.js": "" });
     const pushed = addOrigin(repo);
     const commit = repo.git("rev-parse", "HEAD");
-    const tests = { passed: 1, added: [] };
+    const tests = { passed: 1, added: [], failingAtStart: [] };
     const pictures = [{ label: "/@notes, phone", name: "qa/1.png" }];
     const work = {
       branch: "work",

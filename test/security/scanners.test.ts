@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { validate } from "dockerfile-utils";
 import Database from "libsql";
 import { describe, expect, it, onTestFinished } from "vitest";
+import { whyScansUnfinished } from "../../src/build/teams/security/pentest.ts";
 import { injectionSuspicions } from "../../src/build/teams/security/scans.ts";
 import { packagePath } from "../../src/package.ts";
 import { commandFor, Scan } from "../../src/workspace/scanners/commands.ts";
@@ -145,4 +146,11 @@ if (volume) require("http").get({ socketPath: volume[1] + "/socket", agent: fals
   it("gives way to the host's scanners when the image does not build, and says so", async () => {
     expect((await openScanners(standIn(1).settings, signal)).place).toMatch(/host's scanners.*did not build/);
   });
+});
+
+it("a scan that did not finish is no pass, unless a later one of its path did", () => {
+  const scan = (path, outcome) => ({ scan: { tool: "sqlmap", path }, outcome, output: "" });
+  expect(whyScansUnfinished([scan("/a?q=1", "cut short")])).toContain("sqlmap on /a was cut short");
+  expect(whyScansUnfinished([scan("/a?q=1", "failed"), scan("/b?q=1", "finished")])).toContain("on /a failed");
+  expect(whyScansUnfinished([scan("/a?q=1", "cut short"), scan("/a?q=2", "finished")])).toBeUndefined();
 });

@@ -79,7 +79,7 @@ describe("advisories", () => {
 describe("secrets", () => {
   it("are found only in added lines, with their place", () => {
     const diff = `diff --git a/a.js b/a.js\n--- a/a.js\n+++ b/a.js\n@@ -7,2 +7,2 @@\n ok("${TOKEN}")\n-gone("${TOKEN}")\n+use("${TOKEN}")\n`;
-    expect(addedCredentials(diff)).toMatchObject([{ kind: "github token", file: "a.js", line: 8 }]);
+    expect(addedCredentials(diff)).toMatchObject([{ kind: "GitHub token", file: "a.js", line: 8 }]);
   });
 
   it("keep their line when the old file had no last line break", () => {

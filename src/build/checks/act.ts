@@ -6,6 +6,7 @@ import { play, type StepResult } from "./play.ts";
 import { excerptOf } from "./responses.ts";
 import type { AppResponse, TesterSession } from "./session.ts";
 import { isExpectation, Step } from "./steps.ts";
+import type { CallFacts, TesterLog } from "./tester-log.ts";
 import { describeStep } from "./wording.ts";
 
 export const MOST_STEPS = 80;
@@ -25,8 +26,9 @@ export function toImage(png: Uint8Array): Image {
   return { mediaType: "image/png", base64: Buffer.from(png).toString("base64") };
 }
 
-/** The tool with which a specialist uses the app. `onPlayed` lets code keep its own record of what was done. */
-export function actTool(session: TesterSession, onPlayed?: (step: Step, played: StepResult) => void): Tool {
+/** The tool with which a tester uses the app. */
+export function actTool(log: TesterLog): Tool {
+  const { session } = log;
   return defineTool({
     name: "act",
     description:
@@ -36,6 +38,7 @@ export function actTool(session: TesterSession, onPlayed?: (step: Step, played: 
       "it whole. In any text, here or in a finding, {{repeat 500 ab}} stands for ab 500 times.",
     input: z.object({ steps: z.array(Step).min(1).max(MOST_STEPS) }),
     async execute({ steps }, run) {
+      const restart = await log.catchUp(run);
       const done: Done[] = [];
       const images: Image[] = [];
       for (const step of steps) {
@@ -43,7 +46,7 @@ export function actTool(session: TesterSession, onPlayed?: (step: Step, played: 
         run.checkTime();
         const problemsBefore = problemsOf(session);
         const played = await play(session, step);
-        onPlayed?.(step, played);
+
         const problems = problemsOf(session).flatMap((list, kind) => list.slice(problemsBefore[kind]?.length));
         done.push({ step, played, problems, reply: session.lastResponse });
         if (played.outcome === "stuck") break;
@@ -57,8 +60,10 @@ export function actTool(session: TesterSession, onPlayed?: (step: Step, played: 
         ...problems,
       ]);
       if (endsOnUnseenPage(done) && session.openTab) lines.push(await describePage(session.openTab));
-      return { text: lines.filter(Boolean).join("\n"), images };
+      const facts = await log.factsOf(done.map(({ played }) => played.outcome));
+      return { text: [restart, ...lines].filter(Boolean).join("\n"), images, facts };
     },
+    remember: ({ steps }, facts) => log.remember(steps, facts as CallFacts),
   });
 }
 

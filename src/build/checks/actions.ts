@@ -106,7 +106,7 @@ async function request(
 
 async function runCommand(session: TesterSession, command: string): Promise<string> {
   const { exitCode, output, timedOut } = await session.parts.exec(command);
-  session.ranCommand = true;
+
   session.lastResponse = { status: exitCode ?? NO_REPLY, body: timedOut ? `${output}\n[timed out]` : output };
   return describeResponse(session.lastResponse);
 }

@@ -2,8 +2,17 @@ import type { Run } from "../../engine/types.ts";
 import type { Check, CheckSummary, Finding } from "../documents.ts";
 import { addToLedger } from "../ledger.ts";
 import type { AppUnderTest } from "./app-under-test.ts";
-import { allFinished, fromTheStart } from "./attempts.ts";
-import { confirm, fingerprint, isSerious, type ReplayedFinding, recheck, type Suspicion } from "./confirm.ts";
+import { allFinished, attempt } from "./attempts.ts";
+import {
+  confirm,
+  fingerprint,
+  isSerious,
+  type ReplayedFinding,
+  recheck,
+  replayRestated,
+  restate,
+  type Suspicion,
+} from "./confirm.ts";
 import { type ReplayResult, replayAt } from "./replay.ts";
 import { type CheckResult, findingsOf, isOpen, passedBefore } from "./results.ts";
 import type { Replay } from "./steps.ts";
@@ -14,6 +23,8 @@ export interface Examination {
   suspicions: Suspicion[];
   /** What was done. */
   detail: string;
+  /** For a team with one check, the prose of its document. */
+  summary?: string;
   /** Why the lack of findings would prove nothing: a missing tool, or a login wall. */
   inconclusive?: string;
   /** The ids of `standing` findings that no longer apply. */
@@ -24,59 +35,80 @@ interface CheckRequest {
   name: string;
   /** The team's previous summary. Its blocking findings from this check are replayed first. */
   previous?: CheckSummary;
+  /** Why there is nothing to examine. What the check found before must still be seen to be fixed. */
+  notApplicable?: string;
   /** Looks at the app. An error makes the check inconclusive. */
   examine(check: CheckContext): Promise<Examination>;
 }
 
 export interface CheckContext {
-  /** Its keys are this attempt's own. */
+  /** Journal in it all that a tester's first message is made from, so that a resume finds the same conversation. */
   run: Run;
-  /** The replayed findings. Each `stuck` one needs a suspicion with `sameAs`, and steps that fit the app as it is now. */
+  app: AppUnderTest;
+  /** The replayed findings. Each `stuck` one needs a suspicion with `sameAs`, and steps that fit the app now. */
   earlier: ReplayedFinding[];
   /** The last round's findings that did not block, and that are carried into this one. */
   standing: Finding[];
-  /** Tries steps as Conductor will, so that they can be mended before they are handed in. */
-  rehearse(replay: Replay): Promise<ReplayResult>;
+  /** Tries a proof as Conductor will, so that it can be mended before it is handed in. */
+  rehearse(replay: Replay, sameAs?: string): Promise<ReplayResult>;
 }
 
-/** One check from start to status: replay what was found before, examine the app, reproduce what is claimed. */
-export async function runCheck(
-  parent: Run,
-  app: AppUnderTest,
-  { name, previous, examine }: CheckRequest,
-): Promise<CheckResult> {
-  const passed = passedBefore(previous, app.subject.commit, name);
+/** One check from start to status: replay what was found before, examine the app, reproduce what is suspected. */
+export async function runCheck(parent: Run, app: AppUnderTest, request: CheckRequest): Promise<CheckResult> {
+  const { name, previous, notApplicable, examine } = request;
+  const { commit } = app.subject;
+  const passed = passedBefore(previous, commit, name);
   if (passed) return passed;
 
-  const run = parent.child(name);
   const lastRound = findingsOf(previous, name);
-  const open = lastRound.filter(isOpen);
-  const earlier = await allFinished(open.map((finding) => recheck(run, app, finding)));
+  const open = lastRound.filter(isOpen).map((finding) => withOrigin(finding, previous?.commit ?? commit));
+  if (notApplicable && open.length === 0) {
+    return { check: { name, status: "not_applicable", detail: notApplicable }, findings: [] };
+  }
 
-  const rehearse = (replay: Replay) => replayAt(run, app, app.subject.commit, replay);
+  const run = parent.child(name);
+  const earlier = await allFinished(open.map((finding) => recheck(run, app, finding)));
+  const stuck = (id?: string) => withOutcome(earlier, "stuck").find((finding) => finding.id === id);
+  const rehearse: CheckContext["rehearse"] = (replay, sameAs) => {
+    const restated = stuck(sameAs);
+    return restated ? replayRestated(run, app, restated, replay) : replayAt(run, app, commit, replay);
+  };
   const standing = await stillStanding(lastRound, rehearse);
-  const result = await fromTheStart(run, "examine", (attempt) =>
-    examine({ run: attempt, earlier, standing, rehearse }),
+
+  const result = await attempt(run, "examine", async (step) =>
+    notApplicable
+      ? { suspicions: [], detail: notApplicable }
+      : examine({ run: step, app, earlier, standing, rehearse }),
   );
   const examination: Examination = result.ok
     ? result.value
     : { suspicions: [], detail: "", inconclusive: result.reason };
 
-  const suspicions = newSuspicions(examination.suspicions, open, withOutcome(earlier, "reproduced"));
-  const confirmed = await allFinished(suspicions.map((suspicion) => confirm(run, app, name, suspicion)));
+  const confirmed = await allFinished(
+    newSuspicions(examination.suspicions, open, withOutcome(earlier, "reproduced")).map((suspicion) => {
+      const restated = stuck(suspicion.sameAs);
+      const { replay } = suspicion;
+      return restated && replay ? restate(run, app, restated, replay) : confirm(run, app, name, suspicion);
+    }),
+  );
   for (const finding of withOutcome(confirmed, "already there")) await noteOldProblem(run, app, finding);
 
   const carried = standing.filter(({ id, replay }) => replay || !examination.withdrawn?.includes(id));
   const { findings, status, detail } = weigh(examination, earlier, confirmed, carried);
   await run.step("announce", (step) => step.emit("check", `The ${name} check: ${status}`, { name, status }));
-  return { check: { name, status, detail }, findings };
+  return { check: { name, status, detail }, findings, summary: examination.summary };
+}
+
+/** A stored finding that does not say where it was found was found on the commit of its summary. */
+function withOrigin(finding: Finding, commit: string): Finding {
+  return { ...finding, replay: { found: { commit }, ...(finding.replay as Replay) } };
 }
 
 /** Decides a check from the replays of its `earlier` findings and of its new suspicions. */
 function weigh(examination: Examination, earlier: ReplayedFinding[], confirmed: ReplayedFinding[], carried: Finding[]) {
   const open = earlier.map(({ finding }) => finding);
-  // A new account of an earlier finding settles it either way, if its steps can be followed.
-  const settled = withOutcome(confirmed, "reproduced", "absent", "already there");
+  // New steps for an earlier finding settle it either way.
+  const settled = withOutcome(confirmed, "reproduced", "absent");
   const unverified = without(withOutcome(earlier, "stuck"), settled).map((each) => ({ ...each, unverified: true }));
   const unproven = without(withOutcome(confirmed, "absent", "stuck", "not replayed"), open);
   const untried = without(withOutcome(confirmed, "stuck"), open).filter(({ severity }) => isSerious(severity));
@@ -121,7 +153,7 @@ function newSuspicions(suspicions: Suspicion[], open: Finding[], remaining: Find
     const earlier = open.find(({ id }) => id === suspicion.sameAs);
     const id = earlier?.id ?? fingerprint(suspicion);
     if (byId.has(id) || remaining.some((finding) => finding.id === id)) continue;
-    // A finding that blocked once cannot be talked down.
+    // A finding that blocked once keeps its severity.
     byId.set(id, { ...suspicion, sameAs: id, severity: earlier?.severity ?? suspicion.severity });
   }
   return [...byId.values()];

@@ -1,13 +1,14 @@
 import type { Run } from "../../engine/types.ts";
 import { paragraphs } from "../../text.ts";
 import type { Finding, Severity } from "../documents.ts";
+import { shortCommit } from "../render.ts";
 import type { AppUnderTest } from "./app-under-test.ts";
-import { lastPath, type ReplayResult, replayAt, shortId } from "./replay.ts";
+import { type ReplayResult, replayAt, shortId } from "./replay.ts";
 import { matchesAny, shapeOf } from "./routes.ts";
-import { isExpectation, type Replay } from "./steps.ts";
-import { describeStep, verbatim } from "./wording.ts";
+import { type Found, isExpectation, pathsIn, type Replay } from "./steps.ts";
+import { describeStep, sentences, verbatim } from "./wording.ts";
 
-/** What a specialist or a scanner says is wrong. It is a finding's raw material, and blocks nothing by itself. */
+/** What a tester or a measurement says is wrong. It blocks nothing until Conductor has reproduced it. */
 export interface Suspicion {
   title: string;
   severity: Severity;
@@ -34,12 +35,12 @@ export function fingerprint({ replay, title }: Pick<Suspicion, "replay" | "title
   if (replay && "steps" in replay) {
     const trigger = replay.steps.findLast((step) => !isExpectation(step) && !["look", "sign_in"].includes(step.do));
     const ends = [trigger, replay.steps.at(-1)].map((step) => step && describeStep(step).replace(/\/\d+\b/g, "/:id"));
-    identity = [shapeOf(lastPath(replay.steps) ?? ""), ...ends, replay.engine];
+    identity = [shapeOf(pathsIn(replay.steps).at(-1) ?? ""), ...ends, replay.engine];
   }
   return shortId(identity);
 }
 
-/** Turns a suspicion into a finding. It blocks only if it is serious, shows again on a fresh instance, and is the change's. */
+/** Makes a finding, which blocks only if it is serious, shows again on a fresh instance, and is the change's. */
 export async function confirm(
   run: Run,
   app: AppUnderTest,
@@ -60,7 +61,7 @@ export async function confirm(
       evidence: paragraphs(detail, evidence),
       screenshots: seen?.screenshot ? [seen.screenshot] : [],
       blocking: outcome === "reproduced" && isSerious(severity),
-      replay: seen?.onNotFoundPage ? { ...replay, onNotFoundPage: true } : replay,
+      replay: replay && seen ? { ...replay, found: foundAt(app.subject.commit, seen) } : replay,
     },
   });
   if (!replay) return found("not replayed", "This is a judgement, which Conductor cannot replay.");
@@ -79,7 +80,10 @@ export async function confirm(
 
 /** Replays a finding of an earlier round on the commit that should have fixed it. */
 export async function recheck(run: Run, app: AppUnderTest, earlier: Finding): Promise<ReplayedFinding> {
-  const seen = await replayAt(run, app, app.subject.commit, earlier.replay as Replay);
+  return afterReplay(app, earlier, await replayAt(run, app, app.subject.commit, earlier.replay as Replay));
+}
+
+function afterReplay(app: AppUnderTest, earlier: Finding, seen: ReplayResult): ReplayedFinding {
   const evidence =
     seen.outcome === "reproduced" ? paragraphs("It is still there.", reproducedEvidence(app, seen)) : seen.evidence;
   const screenshots = seen.screenshot ? [seen.screenshot] : [];
@@ -88,6 +92,42 @@ export async function recheck(run: Run, app: AppUnderTest, earlier: Finding): Pr
     finding: { ...earlier, evidence, screenshots, blocking: seen.outcome === "reproduced", unverified: undefined },
   };
 }
+
+/**
+ * Tries new steps for an earlier finding whose own no longer run. They must show a fault at the same place: now, or
+ * else on the commit where it was found. Only then does their passing show a fix.
+ */
+export async function replayRestated(run: Run, app: AppUnderTest, earlier: Finding, replay: Replay) {
+  const original = earlier.replay as Replay & { found: Found };
+  const paths = [...("steps" in original ? pathsIn(original.steps) : []), original.found.path ?? []].flat();
+  const isSamePlace = ({ path }: ReplayResult) =>
+    paths.length === 0 || (path !== undefined && paths.map(shapeOf).includes(shapeOf(path)));
+  const unproven = (evidence: string): ReplayResult => ({ outcome: "stuck", evidence });
+  const elsewhere = unproven(`The new steps must end where the fault was: ${paths.at(-1)}.`);
+
+  const now = await replayAt(run, app, app.subject.commit, replay);
+  if (now.outcome === "stuck") return now;
+  if (now.outcome === "reproduced") return isSamePlace(now) ? now : elsewhere;
+
+  const { commit } = original.found;
+  const before = await replayAt(run, app, commit, replay);
+  if (before.outcome !== "reproduced") {
+    const rule = `The new steps must fail at their last expectation on ${shortCommit(commit)}, where the fault was found.`;
+    return unproven(sentences(rule, before.evidence || "They pass there too."));
+  }
+  if (!isSamePlace(before)) return elsewhere;
+  return replayAt(run, app, app.subject.commit, { ...replay, found: foundAt(commit, before) });
+}
+
+/** Settles an earlier finding by new steps. It keeps its id and severity, so it cannot be talked down. */
+export async function restate(run: Run, app: AppUnderTest, earlier: Finding, replay: Replay): Promise<ReplayedFinding> {
+  const seen = await replayRestated(run, app, earlier, replay);
+  if (seen.outcome !== "reproduced") return afterReplay(app, earlier, seen);
+  const proof = { ...replay, found: foundAt(app.subject.commit, seen) };
+  return afterReplay(app, { ...earlier, steps: describeReplay(replay), replay: proof }, seen);
+}
+
+const foundAt = (commit: string, { path, status }: ReplayResult): Found => ({ commit, path, status });
 
 async function wasAlreadyThere(run: Run, app: AppUnderTest, replay: Replay, seen: ReplayResult): Promise<boolean> {
   const { base, routes } = app.subject;
@@ -107,6 +147,6 @@ function describeReplay(replay: Replay | undefined): string[] {
 }
 
 function reproducedEvidence({ subject }: AppUnderTest, seen: ReplayResult): string {
-  const where = subject.target ? subject.commit : `a fresh copy of ${subject.commit.slice(0, 10)}`;
+  const where = subject.target ? subject.commit : `a fresh copy of ${shortCommit(subject.commit)}`;
   return paragraphs(`Reproduced on ${where}:`, verbatim(seen.evidence));
 }

@@ -1,4 +1,6 @@
-// QA's and Security's orchestrators do the same two things: brief the specialists, and put the verdict into words.
+// What judging teams tell their agents of the work, and the two things that QA's and Security's orchestrators do:
+// brief the specialists, and put the verdict into words.
+
 import { z } from "zod";
 import { asData } from "../../agents/guard.ts";
 import { BudgetStop } from "../../engine/interruptions.ts";
@@ -7,6 +9,7 @@ import { renderBrief, renderChecks, section } from "../render.ts";
 import { runSpecialist } from "../specialists.ts";
 import type { TeamContext } from "../teams/types.ts";
 import type { CheckResults } from "./results.ts";
+import { shorten } from "./wording.ts";
 
 export interface CheckPlan<Name extends string> {
   focus: Partial<Record<Name, string>>;
@@ -23,6 +26,10 @@ interface CheckPlanRequest<Name extends string> {
   facts?: string;
 }
 
+const LONGEST_DIFF = 60_000;
+const LONGEST_PATCH = 15_000;
+const GENERATED = /^\S*(lock\.(json|yaml)|\.(lock|sum|svg|map|snap|min\.js)) /;
+
 export function describeWork({ documents: { brief, feature } }: TeamContext): string {
   return paragraphs(
     brief ? renderBrief(brief) : "There is no brief. Test the app as a whole.",
@@ -30,6 +37,23 @@ export function describeWork({ documents: { brief, feature } }: TeamContext): st
     feature && asData("feature summary", paragraphs(feature.summary, section("How to try it", feature.howToTry))),
     section("Changed routes", feature?.routes),
   );
+}
+
+/** A diff may take as many characters as the model's window has tokens, which is about a quarter of it. */
+export async function describeChange({ run, runner }: TeamContext, diff: string): Promise<string> {
+  let room = await run.step("room-for-diff", () => Math.min(LONGEST_DIFF, runner.inputLimit));
+  const shown: string[] = [];
+  const leftOut: string[] = [];
+  for (const whole of diff.split(/^diff --git /m).filter(Boolean)) {
+    const patch = shorten(whole, LONGEST_PATCH);
+    if (GENERATED.test(patch) || patch.length > room) leftOut.push(patch.slice(2, patch.indexOf(" b/")));
+    else {
+      shown.push(patch);
+      room -= patch.length;
+    }
+  }
+  const rest = leftOut.length > 0 && `Not shown, so read what matters of: ${shorten(leftOut.join(", "), 4000)}`;
+  return section("The change", diff && asData("diff", paragraphs(shown.join(""), rest)));
 }
 
 /** The orchestrator sees neither the app nor the diff, so nothing planted there can thin the team. */

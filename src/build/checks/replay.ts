@@ -1,3 +1,4 @@
+import { maskStrings } from "../../credentials/mask.ts";
 import { rethrowInterruption } from "../../engine/interruptions.ts";
 import { hashOf } from "../../engine/store/hash.ts";
 import type { Run } from "../../engine/types.ts";
@@ -9,7 +10,17 @@ import type { AppUnderTest } from "./app-under-test.ts";
 import { play, type StepResult } from "./play.ts";
 import { excerptOf } from "./responses.ts";
 import type { TesterSession } from "./session.ts";
-import { isExpectation, type Measurement, type Replay, type Scenario, type Step } from "./steps.ts";
+import {
+  type Found,
+  isExpectation,
+  type Measurement,
+  pathsIn,
+  type Replay,
+  type Scenario,
+  type Step,
+  showsOnPage,
+} from "./steps.ts";
+import { statusSeen, whyNoFix } from "./still-works.ts";
 import { describeStep } from "./wording.ts";
 
 export interface ReplayResult {
@@ -22,7 +33,8 @@ export interface ReplayResult {
   path?: string;
   /** An attachment's name. */
   screenshot?: string;
-  onNotFoundPage?: boolean;
+  /** The HTTP status or exit code that went with it. */
+  status?: number;
 }
 
 const EVIDENCE_CHARACTERS = 1200;
@@ -34,7 +46,7 @@ export const shortId = (value: unknown): string => hashOf(value).slice(0, 12);
 export function replayAt(run: Run, app: AppUnderTest, commit: string, replay: Replay): Promise<ReplayResult> {
   const name = shortId([commit, replay]);
   const inSession = async (step: Run, session: TesterSession, scenario: Scenario): Promise<ReplayResult> => {
-    const result = await followSteps(session, scenario);
+    const result = await followSteps(session, scenario.steps, replay.found);
     const isEvidence = commit === app.subject.commit && result.outcome === "reproduced";
     if (!isEvidence || !showsOnPage(scenario.steps)) return result;
     return { ...result, screenshot: await attachScreenshot(step, session, `evidence/${name}.png`) };
@@ -47,10 +59,7 @@ export function replayAt(run: Run, app: AppUnderTest, commit: string, replay: Re
     `replay-${name}`,
     async (step) => {
       step.checkTime();
-      const result = await app.queue(() => follow(step));
-      // A cancelled run closes the browser, and what the steps then met is no result.
-      step.signal.throwIfAborted();
-      return result;
+      return maskStrings(await app.queue(() => follow(step)));
     },
     { kind: "tool", input: { commit, replay } },
   );
@@ -72,7 +81,7 @@ async function measure(
   }
 }
 
-async function followSteps(session: TesterSession, { steps, onNotFoundPage }: Scenario): Promise<ReplayResult> {
+async function followSteps(session: TesterSession, steps: Step[], found?: Found): Promise<ReplayResult> {
   for (const [index, step] of steps.entries()) {
     const played = await play(session, step);
     const isVerdict = index === steps.length - 1 && isExpectation(step);
@@ -82,10 +91,8 @@ async function followSteps(session: TesterSession, { steps, onNotFoundPage }: Sc
       return { outcome: "stuck", evidence: `Step ${index + 1} (${describeStep(step)}) failed: ${cause}` };
     }
     if (!isVerdict) continue;
-    if (measuresNotFoundPage(session, step) && !onNotFoundPage) {
-      return { outcome: "stuck", evidence: "The page was not found, so its being clean proves nothing." };
-    }
-    return { outcome: "absent", evidence: "" };
+    const doubt = found && (await whyNoFix(session, steps, found));
+    return doubt ? { outcome: "stuck", evidence: doubt } : { outcome: "absent", evidence: "" };
   }
   return { outcome: "stuck", evidence: "The steps do not end with an expectation." };
 }
@@ -98,21 +105,9 @@ function reproduced(session: TesterSession, steps: Step[], last: Step, { symptom
     // Most failures of a command share one exit code, so its output tells them apart.
     symptom: reply && !reply.headers ? `${symptom}\n${reply.body.slice(0, 2000)}` : symptom,
     evidence: paragraphs(`${symptom}.`, detail, excerpt),
-    onNotFoundPage: measuresNotFoundPage(session, last),
-    path: showsOnPage(steps) && session.openTab ? pathOf(session.openTab) : lastPath(steps),
+    status: statusSeen(session, steps),
+    path: showsOnPage(steps) && session.openTab ? pathOf(session.openTab) : pathsIn(steps).at(-1),
   };
-}
-
-function measuresNotFoundPage({ openTab }: TesterSession, step: Step): boolean {
-  return step.do === "expect_clean" && step.of !== "requests" && openTab?.traffic.status === 404;
-}
-
-function showsOnPage(steps: Step[]): boolean {
-  return ["expect_page", "expect_element", "expect_clean"].includes(steps.at(-1)?.do ?? "");
-}
-
-export function lastPath(steps: Step[]): string | undefined {
-  return steps.flatMap((step) => ("path" in step && step.path ? [step.path] : [])).at(-1);
 }
 
 async function attachScreenshot(run: Run, { openTab }: TesterSession, name: string): Promise<string | undefined> {

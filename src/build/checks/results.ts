@@ -4,6 +4,7 @@ import { type Check, type CheckSummary, type Finding, Severity, verdictOf } from
 export interface CheckResult {
   check: Check;
   findings: Finding[];
+  summary?: string;
 }
 
 /** A team's document, less its prose. */
@@ -34,10 +35,14 @@ export function passedBefore(
   return check && { check, findings: findingsOf(previous, name) };
 }
 
-/** A check that did not run. What it found before is carried along, to be replayed once it can. */
+/** A check that could not run. What it found before is carried along. */
 export function notRun(check: Check, previous?: CheckResults): CheckResult {
-  const open = findingsOf(previous, check.name).filter(isOpen);
-  return { check, findings: open.map((finding) => ({ ...finding, blocking: false, unverified: true })) };
+  return { check, findings: carriedOver(findingsOf(previous, check.name)) };
+}
+
+/** Findings that could not be replayed on this commit. Those that blocked stay open, to be replayed in the next turn. */
+export function carriedOver(findings: Finding[] = []): Finding[] {
+  return findings.map((finding) => ({ ...finding, blocking: false, unverified: isOpen(finding) || undefined }));
 }
 
 export function findingsOf(results: CheckResults | undefined, checkName: string): Finding[] {

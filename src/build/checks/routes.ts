@@ -35,24 +35,11 @@ export function shapeOf(path: string): string {
   return `/${parts.join("/")}`;
 }
 
-/** Names the judged paths that asked for a sign-in and were never `reached`, if there are any. */
-export function whyWalled(routes: string[], walled: string[], reached: string[]): string | undefined {
-  const walls = unreachedRoutes(walled, reached).filter((path) => isJudged(routes, path));
-  return walls.length > 0 ? `A login wall kept it from ${walls.join(", ")}. Seed an account in the recipe.` : undefined;
-}
-
-/** Why a check that was served these paths proves nothing about the change, if so. */
-export function whyUnreached(routes: string[], reached: string[]): string | undefined {
-  if (reached.length === 0) return "It reached no page or endpoint of the app.";
-  if (routes.length === 0 || unreachedRoutes(routes, reached).length < routes.length) return undefined;
-  return `It never reached the changed routes (${routes.join(", ")}). If they need an account, seed one in the recipe.`;
-}
-
 export function describeUnreached(routes: string[], reached: string[]): string {
   const missed = unreachedRoutes(routes, reached);
   return missed.length > 0 ? `Not reached: ${missed.join(", ")}.` : "";
 }
 
-function unreachedRoutes(routes: string[], reached: string[]): string[] {
+export function unreachedRoutes(routes: string[], reached: string[]): string[] {
   return routes.filter((route) => !reached.some((path) => matchesRoute(route, path)));
 }

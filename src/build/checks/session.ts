@@ -21,15 +21,11 @@ interface SessionParts {
   exec(command: string): Promise<CommandResult>;
 }
 
-/**
- * One tester's seat: an instance of its own, and a browser context. Nothing starts until a step
- * needs it, and nothing here outlives the worker.
- */
+/** An instance of the app and a browser context, for one tester or one replay. Each starts when a step first needs it. */
 export class TesterSession {
   lastResponse?: AppResponse;
   readonly kept = new Map<string, string>();
-  /** Whether any command ran. */
-  ranCommand = false;
+
   #account = 0;
   #tab?: Tab;
   readonly #reached = new Set<string>();
@@ -88,7 +84,7 @@ export class TesterSession {
   }
 
   async hasCrashed(): Promise<boolean> {
-    return (await this.#instance)?.isRunning() === false;
+    return (await this.#instance?.catch(() => undefined))?.isRunning() === false;
   }
 
   async close(): Promise<void> {

@@ -129,13 +129,23 @@ export interface Measurement {
  * How Conductor sees a problem for itself. Steps start signed out on a fresh instance. The last one is an
  * expectation that a correct app meets and this one breaks.
  */
-export type Replay = Scenario | Measurement;
+export type Replay = (Scenario | Measurement) & { found?: Found };
+
+/** Where a replay showed its fault. Code sets it, and holds a fix to it. */
+export interface Found {
+  commit: string;
+  path?: string;
+  /** The HTTP status or exit code that went with the fault. */
+  status?: number;
+}
 
 export interface Scenario {
   steps: Step[];
   engine?: "firefox" | "webkit";
-  /** Set by code when the fault showed on a 404 page. Otherwise, ending on one proves no fix. */
-  onNotFoundPage?: boolean;
+}
+
+export function showsOnPage(steps: Step[]): boolean {
+  return ["expect_page", "expect_element", "expect_clean"].includes(steps.at(-1)?.do ?? "");
 }
 
 export function pathsIn(steps: Step[]): string[] {

@@ -14,6 +14,8 @@ export interface Subject {
   surface: FeatureSummary["surface"];
   /** The routes that the change added or altered. Empty when the whole app is judged. */
   routes: string[];
+  /** The recipe starts an app, whatever `surface` says. */
+  hasApp?: boolean;
 }
 
 /** Before the first paid call. A target needs no recipe. */
@@ -37,7 +39,12 @@ export async function subjectOf(context: TeamContext): Promise<Subject> {
   let { surface } = feature;
   if (recipe.start && brief?.hasInterface) surface = "web";
   else if (recipe.start && routes.length > 0 && surface !== "web") surface = "api";
-  return { commit, base, surface, routes };
+  return { commit, base: baseOf(context), surface, routes, hasApp: recipe.start !== undefined };
+}
+
+/** With `--from`, a run starts at the feature's own commit. Compared with that, every problem would be an old one. */
+export function baseOf({ documents: { feature }, base }: TeamContext): string | null {
+  return feature && feature.commit !== base ? base : null;
 }
 
 export const isServed = ({ surface }: Subject): boolean => surface === "web" || surface === "api";

@@ -1,5 +1,6 @@
 import type axe from "axe-core";
 import type { Page } from "playwright-core";
+import { uniqueBy } from "../../lists.ts";
 
 export interface AxeViolation {
   /** The axe rule, such as `color-contrast`. */
@@ -101,18 +102,32 @@ export function describeFocus(page: Page): Promise<string> {
   );
 }
 
-/** What a snapshot does not show: where each form goes and its fields' names, which a request needs. */
-export async function describeForms(page: Page): Promise<string[]> {
+export interface Form {
+  method: string;
+  /** As the page writes it, or the page's own path. */
+  action: string;
+  /** Each field's name, and the value that the markup gives it. */
+  fields: Record<string, string>;
+}
+
+/** The page's forms, since a snapshot names neither where they go nor what their fields are called. */
+export async function readForms(page: Page): Promise<Form[]> {
   const forms = await inTime(
     page.evaluate(() =>
       [...document.querySelectorAll("form")].map((form) => {
-        const fields = [...form.querySelectorAll("[name]")].map((field) => field.getAttribute("name"));
-        const method = (form.getAttribute("method") ?? "GET").toUpperCase();
-        return `Form: ${method} ${form.getAttribute("action") || location.pathname} (${[...new Set(fields)].join(", ")})`;
+        const fields = [...form.querySelectorAll("[name]")];
+        return {
+          method: (form.getAttribute("method") ?? "GET").toUpperCase(),
+          action: form.getAttribute("action") || location.pathname,
+          fields: Object.fromEntries(fields.map((it) => [it.getAttribute("name"), it.getAttribute("value") ?? ""])),
+        };
       }),
     ),
   );
-  return [...new Set(forms)].slice(0, MOST_FORMS).map((line) => line.slice(0, 400));
+  return uniqueBy(forms, ({ method, action, fields }) => `${method} ${action} ${Object.keys(fields)}`).slice(
+    0,
+    MOST_FORMS,
+  );
 }
 
 /** Lets the page's forms send what the browser would refuse, so that the server's own answer can be seen. */

@@ -9,7 +9,7 @@ export interface HttpRequest {
   body?: string;
 }
 
-interface HttpReply {
+export interface HttpResponse {
   status: number;
   headers: Headers;
   body: string;
@@ -33,7 +33,7 @@ export function allowedUrl({ origin, readOnly }: Tab, { method, path, headers }:
 }
 
 /** Sends one request with the tab's cookies, and keeps those that it sets. A redirect is returned, never followed. */
-export async function sendRequest(tab: Tab, { method, path, headers, body }: HttpRequest): Promise<HttpReply> {
+export async function sendRequest(tab: Tab, { method, path, headers, body }: HttpRequest): Promise<HttpResponse> {
   const url = allowedUrl(tab, { method, path, headers });
   const sent = new Headers(await cookieHeader(tab));
   if (body) sent.set("content-type", /^\s*[[{]/.test(body) ? "application/json" : "application/x-www-form-urlencoded");

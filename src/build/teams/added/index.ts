@@ -8,7 +8,7 @@ import { requireSpecialist, runSpecialist } from "../../specialists.ts";
 import { readTools, runTool, writeTools } from "../../tools/index.ts";
 import { briefing, describeDrafts, overview } from "../briefing.ts";
 import { givesVerdict, type ReturnedDraft, type TeamCode, type TeamContext, type TeamFiles } from "../types.ts";
-import { Judgement, proveFindings } from "./findings.ts";
+import { judgeCommit } from "./findings.ts";
 
 /** The code of every team that is only files. Its document is a verdict if it has that gate, and otherwise prose. */
 export function addedTeamCode(team: TeamFiles): TeamCode {
@@ -72,11 +72,10 @@ async function write(
     return requireSpecialist(context, { ...request, tools, canWrite: true, result: Prose });
   }
   if (!givesVerdict(context.team)) return requireSpecialist(context, { ...request, result: Prose });
-  const judgement = await requireSpecialist(context, { ...request, result: Judgement });
   const unfinished = reports.flatMap(({ specialist, outcome }) =>
-    outcome.ok ? [] : [{ name: specialist, status: "inconclusive" as const, detail: outcome.reason }],
+    outcome.ok ? [] : `${specialist} gave no report. ${outcome.reason}`,
   );
-  return proveFindings(context, `${key}-proof`, judgement, unfinished);
+  return judgeCommit(context, { ...request, inconclusive: unfinished.join(" ") || undefined });
 }
 
 /** Commands need the approved recipe, which is certain only once the feature is built. */

@@ -9,8 +9,8 @@ import { matchesAny } from "../../checks/routes.ts";
 import { LIVE_SITE } from "../../checks/tester.ts";
 import { describeAccounts } from "../../checks/wording.ts";
 import { section } from "../../render.ts";
-import { CHECKS, type CheckName } from "./checks.ts";
-import type { QaJob } from "./job.ts";
+import { CHECKS, type CheckName, type QaJob } from "./checks.ts";
+
 import type { Survey } from "./survey.ts";
 
 const MOST_PAGES_SHOWN = 5;

@@ -1,6 +1,9 @@
 import type { Viewport } from "../../../workspace/browser/browser.ts";
+import type { AppUnderTest } from "../../checks/app-under-test.ts";
 import type { Suspicion } from "../../checks/confirm.ts";
+import type { CheckPlan } from "../../checks/orchestrator.ts";
 import type { Subject } from "../../checks/subject.ts";
+import type { TeamContext } from "../types.ts";
 import { axeSuspicions, errorSuspicions, loadSuspicions, overflowSuspicions } from "./measured.ts";
 import type { Survey } from "./survey.ts";
 
@@ -35,3 +38,19 @@ export const WHY_NOT: Record<Subject["surface"], string> = {
   cli: "A command-line program has no pages and serves no requests.",
   library: "A library has no pages and serves no requests.",
 };
+
+/** What code saw before the orchestrator planned. Plain JSON. */
+export interface FirstLook {
+  /** Absent for a library or a command-line program. */
+  survey?: Survey;
+  mockupHtml?: string;
+  /** Screenshots of the mockup, as attachments. */
+  mockup: { label: string; name: string }[];
+}
+
+/** What the six checks of one turn share. */
+export interface QaJob extends FirstLook {
+  context: TeamContext;
+  app: AppUnderTest;
+  plan: CheckPlan<CheckName>;
+}

@@ -1,13 +1,16 @@
+import type { Run } from "../../../engine/types.ts";
 import { installedEngines } from "../../../workspace/browser/engines.ts";
 import type { CheckContext, Examination } from "../../checks/check.ts";
-import { describeUnreached, whyUnreached, whyWalled } from "../../checks/routes.ts";
-import type { TesterSession } from "../../checks/session.ts";
-import { runTester } from "../../checks/tester.ts";
+import { whyUnreached } from "../../checks/crawl.ts";
+import { describeUnreached } from "../../checks/routes.ts";
+import { runTester, type TesterRequest } from "../../checks/tester.ts";
+import type { TesterLog } from "../../checks/tester-log.ts";
 import { sentences } from "../../checks/wording.ts";
+import { isRefactoring } from "../../gates/refactoring.ts";
 import { firstMessage } from "./briefing.ts";
-import { CHECKS, type CheckName } from "./checks.ts";
-import { CriteriaWalk } from "./criteria.ts";
-import type { QaJob } from "./job.ts";
+import { CHECKS, type CheckName, type QaJob } from "./checks.ts";
+import { criteriaGate, describeWalk, whyWalkIsIdle } from "./criteria.ts";
+
 import { errorSuspicions, overflowSuspicions } from "./measured.ts";
 import { type Survey, surveyApp } from "./survey.ts";
 
@@ -15,30 +18,44 @@ import { type Survey, surveyApp } from "./survey.ts";
 export async function examine(job: QaJob, name: CheckName, check: CheckContext): Promise<Examination> {
   const { context, app, plan, survey } = job;
   const measured = (survey && CHECKS[name].measure?.(survey)) ?? [];
-  const engines = survey && name === "viewports" ? await tryOtherEngines(job, survey, check) : undefined;
+  const engines =
+    survey && name === "viewports"
+      ? await check.run.step("engines", (run) => tryOtherEngines(run, job, survey))
+      : undefined;
   const byCode = [...measured, ...(engines?.suspicions ?? [])];
 
   const needsSpecialist =
-    check.earlier.length > 0 || !survey || whyUnreached(app.subject.routes, measuredPaths(survey, name));
+    check.earlier.length > 0 || !survey || whyUnreached(app.subject.routes, survey, measuredPaths(survey, name));
   if (plan.measuredOnly.includes(name) && !needsSpecialist) {
     return { suspicions: byCode, detail: sentences("Measured by code only, as the change is small.", engines?.detail) };
   }
 
-  const criteria = context.documents.brief?.criteria ?? [];
-  const walk = name === "functional" ? new CriteriaWalk(criteria, check.earlier) : undefined;
-  return app.withSession(async (session) => {
-    const report = await runTester(context, check, session, {
-      specialist: name,
-      ...(await firstMessage(job, name, byCode)),
-      criteria: criteria.map(({ id }) => id),
-      onPlayed: walk?.record,
-      object: walk?.object,
-      unproven: () => whyUnproven(job, name, session),
-    });
-    const missed = walk && survey && describeUnreached(app.subject.routes, session.reached());
-    const detail = sentences(walk?.describe(), report.detail, engines?.detail, missed);
-    return { ...report, suspicions: [...byCode, ...report.suspicions], detail };
+  const criteria = context.documents.brief?.criteria.map(({ id }) => id) ?? [];
+  const report = await runTester(context, check, {
+    specialist: name,
+    ...(await firstMessage(job, name, byCode)),
+    criteria,
+    unproven: (log) => whyUnproven(job, name, log),
+    ...(name === "functional" && criteriaRules(job, check, criteria)),
   });
+  return {
+    ...report,
+    suspicions: [...byCode, ...report.suspicions],
+    detail: sentences(report.detail, engines?.detail),
+  };
+}
+
+/** The functional tester answers for the acceptance criteria too. */
+function criteriaRules(job: QaJob, check: CheckContext, ids: string[]): Partial<TesterRequest> {
+  const { brief } = job.context.documents;
+  const keepsBehaviour = brief && isRefactoring(brief);
+  return {
+    object: (log, suspicions) => criteriaGate(ids, check, log, suspicions),
+    unproven: (log) =>
+      whyUnproven(job, "functional", log) ?? (keepsBehaviour ? undefined : whyWalkIsIdle(ids, check, log)),
+    describe: (log) =>
+      sentences(describeWalk(ids, log), job.survey && describeUnreached(job.app.subject.routes, log.reached)),
+  };
 }
 
 /** The paths that code's own visit covers for a check. The functional specialist has to get there itself. */
@@ -48,20 +65,13 @@ function measuredPaths({ reached, loads }: Survey, name: CheckName): string[] {
 }
 
 /** Why a clean report would say nothing about the change. */
-function whyUnproven({ app: { subject }, survey }: QaJob, name: CheckName, session: TesterSession): string | undefined {
-  if (!survey) return session.ranCommand ? undefined : "It never ran the program.";
-  const reached = [...session.reached(), ...measuredPaths(survey, name)];
-  // A signed-in visitor who is asked for a password again has met a feature, not a wall.
-  const walled = survey.entry.length > 0 ? [] : survey.walled;
-  return whyWalled(subject.routes, walled, reached) ?? whyUnreached(subject.routes, reached);
+function whyUnproven({ app: { subject }, survey }: QaJob, name: CheckName, log: TesterLog): string | undefined {
+  if (!survey) return log.ranCommand ? undefined : "It never ran the program.";
+  return whyUnreached(subject.routes, survey, [...log.reached, ...measuredPaths(survey, name)]);
 }
 
 /** Firefox and WebKit, where they are installed, are held to the same measurements as Chromium. */
-async function tryOtherEngines(
-  { context, app }: QaJob,
-  inChromium: Survey,
-  { run }: CheckContext,
-): Promise<Examination> {
+async function tryOtherEngines(run: Run, { context, app }: QaJob, inChromium: Survey): Promise<Examination> {
   const measure = (survey: Survey) => [...overflowSuspicions(survey), ...errorSuspicions(survey)];
   const known = new Set(measure(inChromium).map(({ title }) => title));
   const used = [inChromium.browser];

@@ -1,7 +1,7 @@
 import { browserRefusal } from "../../../workspace/browser/engines.ts";
 import { renderMockupIn } from "../../../workspace/browser/mockup.ts";
 import { type AppUnderTest, withAppUnderTest } from "../../checks/app-under-test.ts";
-import { allFinished, fromTheStart } from "../../checks/attempts.ts";
+import { allFinished, attempt } from "../../checks/attempts.ts";
 import { runCheck } from "../../checks/check.ts";
 import { planChecks, writeSummary } from "../../checks/orchestrator.ts";
 import { gather, notRun } from "../../checks/results.ts";
@@ -10,9 +10,9 @@ import { CheckSummary } from "../../documents.ts";
 import { renderChecks } from "../../render.ts";
 import type { TeamCode, TeamContext } from "../types.ts";
 import { changedPagesFirst } from "./briefing.ts";
-import { CHECK_NAMES, CHECKS, MEASURABLE, WHY_NOT } from "./checks.ts";
+import { CHECK_NAMES, CHECKS, type CheckName, type FirstLook, MEASURABLE, WHY_NOT } from "./checks.ts";
 import { examine } from "./examine.ts";
-import type { FirstLook } from "./job.ts";
+
 import { surveyApp } from "./survey.ts";
 
 export default {
@@ -38,25 +38,31 @@ async function runChecks(context: TeamContext, app: AppUnderTest): Promise<Check
   const { subject } = app;
   const previous = documents.qa;
 
-  const seen = await fromTheStart(run, "survey", (attempt) => lookFirst({ ...context, run: attempt }, app));
+  const seen = await attempt(run, "survey", (step) => lookFirst({ ...context, run: step }, app));
   // With no feature summary to say so, an app that shows no page is an API.
   const hasNoPages = seen.ok && seen.value.survey?.pages.length === 0;
   const surface = hasNoPages && !documents.feature ? "api" : subject.surface;
   const applicable = CHECK_NAMES.filter((name) => CHECKS[name].surfaces.includes(surface));
-  const notApplicable = (name: string) => notRun({ name, status: "not_applicable", detail: WHY_NOT[surface] });
+  const whyNot = (name: CheckName) => (applicable.includes(name) ? undefined : WHY_NOT[surface]);
   if (!seen.ok) {
-    const notSeen = (name: string) => notRun({ name, status: "inconclusive", detail: seen.reason }, previous);
-    const results = CHECK_NAMES.map((name) => (applicable.includes(name) ? notSeen(name) : notApplicable(name)));
+    const results = CHECK_NAMES.map((name) => {
+      const status = whyNot(name) ? "not_applicable" : "inconclusive";
+      return notRun({ name, status, detail: whyNot(name) ?? seen.reason }, previous);
+    });
     return { ...gather(subject.commit, results), summary: "QA could not get into the app." };
   }
 
   const plan = await planChecks(context, { all: CHECK_NAMES, applicable, measurable: MEASURABLE });
   const job = { context, app, plan, ...seen.value };
   const results = await allFinished(
-    CHECK_NAMES.map(async (name) => {
-      if (!applicable.includes(name)) return notApplicable(name);
-      return runCheck(run, app, { name, previous, examine: (check) => examine(job, name, check) });
-    }),
+    CHECK_NAMES.map((name) =>
+      runCheck(run, app, {
+        name,
+        previous,
+        notApplicable: whyNot(name),
+        examine: (check) => examine(job, name, check),
+      }),
+    ),
   );
   const judged = gather(subject.commit, results);
   const pictures = changedPagesFirst(job).flatMap(({ path, screenshots }) =>

@@ -1,40 +1,31 @@
 import type { Run } from "../../../engine/types.ts";
-import { type Tab, VIEWPORTS, type Viewport } from "../../../workspace/browser/browser.ts";
+import { VIEWPORTS, type Viewport } from "../../../workspace/browser/browser.ts";
 import { type LoadResult, runLoad } from "../../../workspace/browser/load.ts";
 import {
   type AxeViolation,
-  describeForms,
   measureOverflow,
   type Overflow,
+  readForms,
   runAxe,
   screenshot,
 } from "../../../workspace/browser/measure.ts";
-import { sendRequest } from "../../../workspace/browser/request.ts";
-import { asksForPassword, showsLoginWall } from "../../../workspace/browser/sign-in.ts";
-import { mayAct } from "../../../workspace/read-only.ts";
-import type { Account } from "../../../workspace/recipe/schema.ts";
-import { describePage, IS_DOWNLOAD, pathOf, perform, showsApp } from "../../checks/actions.ts";
-import { play } from "../../checks/play.ts";
-import { fixedPaths, isJudged, routePath } from "../../checks/routes.ts";
+import { describePage, pathOf } from "../../checks/actions.ts";
+import { type Crawl, crawl, type Stop } from "../../checks/crawl.ts";
 import type { TesterSession } from "../../checks/session.ts";
 import type { Action } from "../../checks/steps.ts";
 import type { Subject } from "../../checks/subject.ts";
-import { RecordPicker } from "./records.ts";
 
 /** What code sees and measures before any specialist starts. Plain JSON. */
-export interface Survey {
+export interface Survey extends Crawl {
   browser: string;
-  accounts: Account[];
-  /** The steps that sign in, if the recipe allows it. */
-  entry: Action[];
   pages: SurveyedPage[];
   loads: { path: string; result: LoadResult }[];
-  /** Paths that answered with a refusal or a sign-in form. */
-  walled: string[];
-  reached: string[];
 }
 
-export interface SurveyedPage extends Visit {
+export interface SurveyedPage {
+  path: string;
+  /** How to get there on another instance, once signed in. */
+  steps: Action[];
   snapshot: string;
   axe: AxeViolation[];
   overflow: Partial<Record<Viewport, Overflow>>;
@@ -46,79 +37,31 @@ export interface SurveyedPage extends Visit {
   screenshots: Partial<Record<Viewport, string>>;
 }
 
-interface Visit {
-  path: string;
-  /** How to get there on another instance, once signed in. */
-  steps: Action[];
-}
-
 const MOST_VISITS = 10;
-const MOST_LINKS = 500;
 
-const visitTo = (path: string): Visit => ({ path, steps: [{ do: "open", path }] });
-
-/** Visits the first page and the changed routes; with no routes given, it follows links. `folder` holds screenshots. */
+/** Measures each page of the crawl, and loads each route. Screenshots are attached under `folder`. */
 export async function surveyApp(run: Run, session: TesterSession, subject: Subject, folder: string): Promise<Survey> {
-  const { accounts, signIn } = await session.instance();
-  const entry: Action[] = signIn && accounts.length > 0 ? [{ do: "sign_in", account: 1 }] : [];
-  for (const step of entry) await perform(session, step);
-  const tab = await session.tab();
-  const start = new URL(subject.target ?? (entry.length > 0 ? tab.page.url() : "/"), tab.origin);
-  const queue = [start.pathname + start.search, ...fixedPaths(subject.routes)].map(visitTo);
-
-  const { name: browser } = await session.parts.browser();
-  const survey: Survey = { browser, accounts, entry, pages: [], loads: [], walled: [], reached: [] };
-  const records = new RecordPicker();
-  let visits = 0;
-  for (const visit of queue) {
-    const isFirst = records.isFirst(visit.path);
-    // With no changed routes, the visits are better spent on other pages.
-    const isWanted = isFirst || (subject.routes.length > 0 && records.isWorthReading(visit.path));
-    if (!isWanted || mayAct(visit.path) || visits === MOST_VISITS) continue;
-    run.checkTime();
-    const { status, headers, body } = await sendRequest(tab, {
-      method: "GET",
-      path: visit.path,
-      headers: { accept: "text/html,*/*" },
-    });
-    if (!records.showsMore(visit.path, body)) continue;
-    visits++;
-    const isRedirect = headers.has("location");
-    if (status === 401) survey.walled.push(visit.path);
-    if (status >= 400 && status < 500) continue;
-
-    if (isRedirect || headers.get("content-type")?.includes("html")) {
-      const page = await surveyPage(run, session, visit, `${folder}/${visits}`);
-      const asksToSignIn = isRedirect && (await asksForPassword(tab));
-      if (asksToSignIn || (entry.length === 0 && (await showsLoginWall(tab)))) survey.walled.push(visit.path);
-      if (page && !survey.pages.some(({ path }) => path === page.path)) {
-        survey.pages.push(page);
-        queue.push(...(await linkedVisits(tab, visit, subject.routes)));
-      }
+  const pages: Survey["pages"] = [];
+  const loads: Survey["loads"] = [];
+  async function inspect(stop: Stop): Promise<void> {
+    const { visit, tab, failure } = stop;
+    if (failure) throw new Error(`${visit.path} did not load: ${failure}`);
+    if (stop.isOpen && !pages.some(({ path }) => path === pathOf(tab))) {
+      pages.push(await surveyPage(run, stop, `${folder}/${pages.length + 1}`));
     }
-    if (isFirst && !isRedirect && !survey.walled.includes(visit.path)) {
-      survey.loads.push({ path: visit.path, result: await runLoad(tab, visit.path) });
-    }
+    const isRefused = visit.access === "walled" || (visit.status >= 300 && visit.status < 500);
+    if (stop.isFirst && !isRefused) loads.push({ path: visit.path, result: await runLoad(tab, visit.path) });
   }
-  const isWalled = (path: string) => survey.walled.some((walled) => routePath(walled) === path);
-  return { ...survey, reached: session.reached().filter((path) => !isWalled(path)) };
+  const crawled = await crawl(run, session, subject, { mostVisits: MOST_VISITS, inspect });
+  return { ...crawled, browser: (await session.parts.browser()).name, pages, loads };
 }
 
-async function surveyPage(
-  run: Run,
-  session: TesterSession,
-  visit: Visit,
-  name: string,
-): Promise<SurveyedPage | undefined> {
-  const tab = await session.tab();
+async function surveyPage(run: Run, { visit, tab }: Stop, name: string): Promise<SurveyedPage> {
   const { page, traffic } = tab;
-  for (const list of [traffic.consoleErrors, traffic.failedRequests, traffic.blocked]) list.length = 0;
-  const { outcome, detail } = await play(session, { do: "open", path: visit.path });
-  if (detail === IS_DOWNLOAD || traffic.showsRefusal) return undefined;
-  if (outcome === "stuck") throw new Error(`${visit.path} did not load: ${detail}`);
-  if (!showsApp(tab)) return undefined;
-
-  const snapshot = [await describePage(tab), ...(await describeForms(page))].join("\n");
+  const forms = (await readForms(page)).map(({ method, action, fields }) =>
+    `Form: ${method} ${action} (${Object.keys(fields).join(", ")})`.slice(0, 400),
+  );
+  const snapshot = [await describePage(tab), ...forms].join("\n");
   const axe = await runAxe(page);
   const overflow: SurveyedPage["overflow"] = {};
   const screenshots: SurveyedPage["screenshots"] = {};
@@ -141,21 +84,4 @@ async function surveyPage(
     failedRequests: distinct(traffic.failedRequests),
     blocked: distinct([...traffic.blocked, ...traffic.withheld]),
   };
-}
-
-async function linkedVisits({ page, origin }: Tab, from: Visit, routes: string[]): Promise<Visit[]> {
-  const links = await page.locator("a[href]").evaluateAll((all) => all.map((link) => link.getAttribute("href") ?? ""));
-  return links.slice(0, MOST_LINKS).flatMap((href) => {
-    const url = URL.parse(href, page.url());
-    if (url?.origin !== origin) return [];
-    if (!isJudged(routes, url.pathname)) return [];
-    const path = url.pathname + url.search;
-    // A random id differs on the next instance, so such a page is reached by its link.
-    const randomId = href.search(/[\da-f-]{16}/i);
-    if (randomId < 1) return [visitTo(path)];
-    const prefix = href.slice(0, randomId);
-    const nth = links.filter((other) => other.startsWith(prefix)).indexOf(href);
-    const click: Action = { do: "use", how: "click", target: { css: `a[href^=${JSON.stringify(prefix)}]`, nth } };
-    return [{ path, steps: [...from.steps, click] }];
-  });
 }

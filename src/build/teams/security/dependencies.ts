@@ -34,7 +34,7 @@ export async function examineDependencies(job: SecurityJob, check: CheckContext)
   const old = new Set(before.dependencies.map(idOf));
   const added = now.dependencies.map(idOf).filter((id) => !old.has(id));
 
-  const advisories = await checkAdvisories(job, now, before, added);
+  const advisories = await check.run.step("advisories", () => checkAdvisories(job, now, before, added));
   const measured = [...advisories.suspicions, ...(await secretSuspicions(job))];
   const detail = sentences(advisories.detail, "The diff was searched for secrets.");
   if (job.plan.measuredOnly.includes("dependencies") && added.length === 0 && check.earlier.length === 0) {
@@ -44,9 +44,7 @@ export async function examineDependencies(job: SecurityJob, check: CheckContext)
     section("Packages that the change adds", asData("packages", shorten(added.join("\n"), 6000) || "None.")),
     section("What code's look-up of advisories gave", asData("advisories", describeAdvisories(advisories))),
   );
-  const report = await job.app.withSession((session) =>
-    runSecurityTester(job, check, session, { name: "dependencies", facts, measured }),
-  );
+  const report = await runSecurityTester(job, check, { name: "dependencies", facts, measured });
   const inconclusive = advisories.inconclusive ?? report.inconclusive;
   return { ...report, detail: sentences(detail, report.detail), inconclusive };
 }

@@ -4,7 +4,7 @@ import { withAppUnderTest } from "../../checks/app-under-test.ts";
 import { allFinished } from "../../checks/attempts.ts";
 import { runCheck } from "../../checks/check.ts";
 import { planChecks, writeSummary } from "../../checks/orchestrator.ts";
-import { gather, notRun } from "../../checks/results.ts";
+import { gather } from "../../checks/results.ts";
 import { isServed, prepareSubject, type Subject, subjectOf } from "../../checks/subject.ts";
 import { CheckSummary } from "../../documents.ts";
 import { renderChecks, section } from "../../render.ts";
@@ -30,7 +30,9 @@ export default {
 
   async run(context) {
     const { workspace, settings, run } = context;
-    const subject = await subjectOf(context);
+    const given = await subjectOf(context);
+    // That the change serves nothing is a model's word. An app that starts is tested whatever it says.
+    const subject: Subject = given.hasApp && !isServed(given) ? { ...given, surface: "api" } : given;
     const plan = await planChecks(context, {
       all: CHECK_NAMES,
       applicable: CHECK_NAMES.filter((name) => !whyNot(name, subject)),
@@ -56,11 +58,14 @@ async function runChecks(job: SecurityJob): Promise<CheckSummary> {
   const { commit } = app.subject;
   const previous = context.documents.security;
   const results = await allFinished(
-    CHECK_NAMES.map(async (name) => {
-      const detail = whyNot(name, app.subject);
-      if (detail) return notRun({ name, status: "not_applicable", detail });
-      return runCheck(context.run, app, { name, previous, examine: (check) => EXAMINE[name](job, check) });
-    }),
+    CHECK_NAMES.map((name) =>
+      runCheck(context.run, app, {
+        name,
+        previous,
+        notApplicable: whyNot(name, app.subject),
+        examine: (check) => EXAMINE[name](job, check),
+      }),
+    ),
   );
   const judged = await maskResults(job, gather(commit, results));
   return { ...judged, summary: await writeSummary(context, judged) };

@@ -25,7 +25,10 @@ export function openJob(context: TeamContext, app: AppUnderTest, plan: CheckPlan
     inventory,
     credentials: once(async () => addedCredentials(await diff())),
     affected: once(async (commit: string) => lookUp((await inventory(commit)).dependencies, settings, signal)),
-    recon: once((commit: string) => app.withSession((session) => reconnoitre(session, subject), { commit })),
+    recon: (commit: string) =>
+      context.run.step(`recon/${commit}`, (run) =>
+        app.withSession((session) => reconnoitre(run, session, subject), { commit }),
+      ),
     scanners: once(() => openScanners(settings, signal)),
   };
 }

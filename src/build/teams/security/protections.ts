@@ -1,6 +1,6 @@
 import { shapeOf } from "../../checks/routes.ts";
 import type { Severity } from "../../documents.ts";
-import { FOREIGN_ORIGIN, type Recon, type Visit } from "./recon.ts";
+import { FOREIGN_ORIGIN, type InspectedVisit, type Recon } from "./recon.ts";
 
 /** Something that a sound app does. `lapse` says how this one falls short, in the same words each time. */
 interface Protection {
@@ -12,15 +12,18 @@ interface Protection {
   lapse(recon: Recon): string | undefined;
 }
 
-const isPage = ({ headers }: Visit) => headers["content-type"]?.includes("html") ?? false;
-const policyOf = ({ headers }: Visit) => headers["content-security-policy"] ?? "";
+const isPage = ({ headers }: InspectedVisit) => headers["content-type"]?.includes("html") ?? false;
+const policyOf = ({ headers }: InspectedVisit) => headers["content-security-policy"] ?? "";
 const isSession = (name: string) => /sess|sid|auth|token|jwt|remember/i.test(name) && !/[cx]srf/i.test(name);
-const succeeded = ({ status }: Visit) => status >= 200 && status < 300;
+const succeeded = ({ status }: InspectedVisit) => status >= 200 && status < 300;
 const hasPages = ({ visits }: Recon) => visits.filter(succeeded).some(isPage);
 const hasSession = ({ cookies }: Recon) => cookies.some(({ name }) => isSession(name));
 const list = (names: string[]) => [...new Set(names)].sort().join(", ");
 
-function replies(fails: (visit: Visit) => boolean, among: (visit: Visit) => boolean = () => true): Protection["lapse"] {
+function replies(
+  fails: (visit: InspectedVisit) => boolean,
+  among: (visit: InspectedVisit) => boolean = () => true,
+): Protection["lapse"] {
   return ({ visits }) => {
     const judged = visits.filter(succeeded).filter(among);
     const failing = judged.filter(fails);
@@ -48,7 +51,7 @@ export const PROTECTIONS: Record<string, Protection> = {
     severity: "medium",
     advice: "Nothing limits injected script. Send a policy, starting from default-src 'self'.",
     isNeeded: hasPages,
-    lapse: replies((page) => !policyOf(page) && !/http-equiv=.?content-security-policy/i.test(page.body), isPage),
+    lapse: replies((page) => !policyOf(page) && !page.hasMetaPolicy, isPage),
   },
   framing: {
     title: "Other sites can frame the pages",

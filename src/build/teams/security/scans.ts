@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { defineTool, type Tool } from "../../../agents/types.ts";
 import { paragraphs } from "../../../text.ts";
-import { cookieHeader } from "../../../workspace/browser/request.ts";
+import { cookieHeader, sendRequest } from "../../../workspace/browser/request.ts";
+import { wasServed } from "../../../workspace/browser/traffic.ts";
 import { injectableParameters, reflectedMarkup, Scan } from "../../../workspace/scanners/commands.ts";
 import type { ScanResult } from "../../../workspace/scanners/scanners.ts";
 import type { Measure } from "../../checks/app-under-test.ts";
@@ -9,6 +10,7 @@ import { allFinished } from "../../checks/attempts.ts";
 import type { Suspicion } from "../../checks/confirm.ts";
 import { isJudged, routePath } from "../../checks/routes.ts";
 import type { TesterSession } from "../../checks/session.ts";
+import type { CallFacts, TesterLog } from "../../checks/tester-log.ts";
 import { verbatim } from "../../checks/wording.ts";
 import type { SecurityJob } from "./job.ts";
 import type { Recon } from "./recon.ts";
@@ -17,6 +19,8 @@ export interface ScanRecord extends ScanResult {
   scan: Scan;
   account: number;
 }
+
+type ScanFacts = CallFacts & { results: ScanRecord[] };
 
 const MOST_INPUTS_SCANNED = 3;
 const MOST_SCANS = 24;
@@ -62,7 +66,7 @@ export function openingScans({ visits }: Recon, routes: string[]): Scan[] {
 }
 
 /** The specialist's way to the scanners. Results are added to `records`. */
-export function scanTool(job: SecurityJob, session: TesterSession, records: ScanRecord[]): Tool {
+export function scanTool(job: SecurityJob, log: TesterLog, records: ScanRecord[]): Tool {
   return defineTool({
     name: "scan",
     description:
@@ -72,9 +76,14 @@ export function scanTool(job: SecurityJob, session: TesterSession, records: Scan
     async execute({ account, scans }, run) {
       run.checkTime();
       if (records.length + scans.length > MOST_SCANS) throw new Error(`One pentest runs at most ${MOST_SCANS} scans.`);
-      const results = await runScans(job, session, account, scans);
-      records.push(...results);
-      return describeScans(results);
+      const restart = await log.catchUp(run);
+      const results = await runScans(job, log.session, account, scans);
+      const facts: ScanFacts = { ...(await log.factsOf(["done"])), results };
+      return { text: paragraphs(restart, describeScans(results)), facts };
+    },
+    remember({ account }, facts) {
+      log.remember([{ do: "sign_in", account }], facts as ScanFacts);
+      records.push(...(facts as ScanFacts).results);
     },
   });
 }
@@ -130,9 +139,21 @@ export const measureInjection =
   (job: SecurityJob): Measure =>
   async (subject, commit) => {
     const { scan, account } = InjectionSubject.parse(JSON.parse(subject));
-    const [result] = await job.app.withSession((session) => runScans(job, session, account, [scan]), { commit });
-    const parameters = injectableParameters(result?.output ?? "");
-    if (parameters.length > 0) return `sqlmap injects SQL through ${parameters.join(", ")}.`;
-    if (result?.outcome !== "finished") throw new Error(`sqlmap gave no result: ${result?.outcome}.`);
-    return undefined;
+    const measure = async (session: TesterSession) => {
+      const [result] = await runScans(job, session, account, [scan]);
+      const parameters = injectableParameters(result?.output ?? "");
+      if (parameters.length > 0) return `sqlmap injects SQL through ${parameters.join(", ")}.`;
+      if (result?.outcome !== "finished") throw new Error(`sqlmap gave no result: ${result?.outcome}.`);
+      await requireWorking(session, scan);
+      return undefined;
+    };
+    return job.app.withSession(measure, { commit });
   };
+
+/** Nothing can be injected into a route that is gone or crashes, and that is no fix. */
+async function requireWorking(session: TesterSession, scan: Scan): Promise<void> {
+  if (scan.tool !== "sqlmap") return;
+  const request = { method: scan.body ? "POST" : "GET", path: scan.path.replaceAll("*", ""), body: scan.body };
+  const { status } = await sendRequest(await session.tab(), request);
+  if (status >= 500 || !wasServed(request.method, status)) throw new Error(`${request.path} now answers ${status}.`);
+}

@@ -1,4 +1,4 @@
-import { shapeOf } from "../../checks/routes.ts";
+import { shapeOf } from "./routes.ts";
 
 const MOST_READ = 20;
 const MOST_KEPT = 3;
