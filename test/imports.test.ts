@@ -23,6 +23,13 @@ const source = packagePath("src");
 const partOf = (path) => path.split(sep)[0].replace(/\.ts$/, "");
 const layerOf = (part) => LAYERS.findIndex((layer) => layer.includes(part));
 
+test("only the list of teams imports a team's code", () => {
+  const team = /(?:from |import\()"[^"]*\b(design|engineering|ideation|qa|security)\/[^"]*"/;
+  const outside = readdirSync(join(source, "build"), { recursive: true }).filter((name) => name.endsWith(".ts"));
+  const importers = outside.filter((name) => team.test(readFileSync(join(source, "build", name), "utf8")));
+  expect(importers).toEqual([join("teams", "built-in.ts")]);
+});
+
 test("imports run one way", () => {
   const wrong = [];
   for (const file of readdirSync(source, { recursive: true }).filter((name) => name.endsWith(".ts"))) {

@@ -54,9 +54,14 @@ function keep(run: Run, path: string, page: string, rendered?: RenderedMockup): 
   return { mockup, screenshots, faults: rendered && faultsIn(rendered) };
 }
 
-function faultsIn({ axe, screenshots }: RenderedMockup): string[] {
+/** A snapshot gives a name in quotation marks, and text after a colon. */
+const isBlank = (snapshot: string): boolean => !/"|: \S/.test(snapshot);
+
+function faultsIn({ axe, screenshots, snapshot }: RenderedMockup): string[] {
   const serious = axe.filter(({ impact }) => impact === "serious" || impact === "critical");
   return [
+    // It breaks no other rule.
+    ...(isBlank(snapshot) ? ["The page is blank."] : []),
     ...serious.map(({ rule, help, elements }) => `axe, ${rule}: ${help}. At ${JSON.stringify(elements)}`),
     ...screenshots.flatMap(({ viewport, overflow }) =>
       overflow ? [`The page overflows at ${viewport} size: ${JSON.stringify(overflow)}`] : [],

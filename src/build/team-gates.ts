@@ -19,10 +19,9 @@ import { carriedOver } from "./checks/results.ts";
 import { type Body, CheckSummary, verdictOf } from "./documents.ts";
 import { type Objection, objectIf, objectionForAgent, objectionForUser, objectTo } from "./gates/objections.ts";
 import { newFailures, unusable } from "./gates/tests.ts";
+import { approvedRecipe } from "./recipe/recipe.ts";
 import { section } from "./render.ts";
 import { renderPages } from "./rendered-pages.ts";
-import { approvedRecipe } from "./teams/engineering/recipe.ts";
-import { testTree } from "./teams/engineering/test-worktree.ts";
 import {
   amendsFeature,
   givesVerdict,
@@ -31,6 +30,7 @@ import {
   type TeamContext,
   TeamStop,
 } from "./teams/types.ts";
+import { testTree } from "./test-worktree.ts";
 import { judgedCommit } from "./verdicts.ts";
 
 /** For each of the gates `tests` and `render`. The user can send a document back as often as they like. */

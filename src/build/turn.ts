@@ -6,9 +6,9 @@ import type { BuildContext } from "./context.ts";
 import { bodyOf, fresh, inputsOf, latest, nextVersion, publish, renderDocument } from "./document-versions.ts";
 import type { Body, Document } from "./documents.ts";
 import { addToLedger } from "./ledger.ts";
+import { restoreRecipe } from "./recipe/recipe.ts";
 import type { BuildUpdate, Move, Situation, TeamAssignment } from "./state.ts";
 import { testResults, workThroughGates } from "./team-gates.ts";
-import { restoreRecipe } from "./teams/engineering/recipe.ts";
 import { teamNamed } from "./teams/load.ts";
 import { amendsFeature, type Team, type TeamContext, TeamStop } from "./teams/types.ts";
 
@@ -89,7 +89,12 @@ export function teamContextFor(
 async function amendFeature(context: TeamContext, documents: Document[]): Promise<Document[]> {
   const { run, workspace, team, base } = context;
   const [previous, feature] = [latest(documents, "feature"), bodyOf(documents, "feature")];
-  if (!previous || !feature || (await workspace.changedFiles(feature.commit, workspace.tree)).length === 0) return [];
+  if (!previous || !feature) return [];
+  if ((await workspace.changedFiles(feature.commit, workspace.tree)).length === 0) {
+    // Its own document may say otherwise.
+    run.warn(`The team ${team.name} changed no file.`);
+    return [];
+  }
   const { tests } = await testResults(context, workspace.tree);
   const count = (wanted: string): number => tests.filter(({ status }) => status === wanted).length;
   const commit = await run.step("commit", () => workspace.commit(`Add the ${team.gives}`, feature.commit));

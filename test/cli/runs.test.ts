@@ -88,10 +88,10 @@ test("a question exits 3, and a detached answer is finished by a worker that sta
   const waiting = await cli(...research, "--review-plan", "--json");
   expect(waiting.code).toBe(3);
   const { id } = waiting.json();
-  expect((await cli("answer", id, "Do seals avoid turbines?", "--detach")).stdout.trim()).toBe(id);
+  expect((await cli("answer", id, "1; Do seals avoid turbines?", "--detach")).stdout.trim()).toBe(id);
   expect((await cli("watch", id, "--json")).json()).toMatchObject({
     status: "complete",
-    research_plan: ["Do seals avoid turbines?"],
+    research_plan: [TOPIC, "Do seals avoid turbines?"],
   });
   const store = await openStore(loadSettings(env));
   const worker = await store.db.selectFrom("workers").select("id").executeTakeFirstOrThrow();

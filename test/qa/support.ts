@@ -31,7 +31,7 @@ export async function runQa({ dir, base, commit }, { recipe, brief, feature, moc
   const model = await startModelServer(script);
   const documents = {
     brief: briefFromText(brief, ""),
-    feature: { commit, summary: "Built.", howToTry: "", ...feature },
+    feature: { commit, summary: "Built.", howToTry: "", changedFiles: [], ...feature },
     design: mockup && { html: mockup, summary: "" },
   };
   const run = async (handle, input, settings) => {

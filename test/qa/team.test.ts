@@ -197,6 +197,31 @@ describeWith(["chromium", "bwrap"], "the QA team", () => {
     expect(statusesOf(run.output).functional).toBe("inconclusive");
   });
 
+  test("testers that only echo, or that report a broken criterion with steps that pass, do not pass", async () => {
+    const { dir, head } = makeRepository({
+      "add.js": "console.log(process.argv[2] + process.argv[3]);",
+      "add.test.js": 'require("node:test")("loads", () => {});',
+    });
+    const add = { do: "command", command: "node add.js 2 3" };
+    const harmless = report(found("It joins", [add, { do: "expect_reply", status: [0] }], { criterion: "AC1" }));
+    const { run } = await runQa(
+      { dir, base: head, commit: head },
+      {
+        recipe: { ...RECIPE, start: undefined, seed: undefined },
+        brief: "It adds two numbers.",
+        feature: { surface: "cli", routes: [] },
+        script: scriptQa({
+          functional: [[act(add, { do: "expect_reply", has: "5", criterion: "AC1" }), harmless], [harmless]],
+          copy: [[act({ do: "command", command: "echo 5" }), report()], [report()]],
+        }),
+      },
+    );
+    expect(run.output.checks.filter(({ status }) => status !== "not_applicable")).toMatchObject([
+      { name: "functional", status: "inconclusive", detail: expect.stringContaining("AC1 was broken") },
+      { name: "copy", status: "inconclusive", detail: expect.stringContaining("same result in an empty folder") },
+    ]);
+  });
+
   test("alone, it checks a target only once the user has authorised it, and only reads", async () => {
     const methods = new Set();
     const site = await startServer(({ method }, reply) => {

@@ -26,6 +26,7 @@ interface CheckPlanRequest<Name extends string> {
   facts?: string;
 }
 
+const MOST_FILES_OF_SMALL_CHANGE = 10;
 const LONGEST_DIFF = 60_000;
 const LONGEST_PATCH = 15_000;
 const GENERATED = /^\S*(lock\.(json|yaml)|\.(lock|sum|svg|map|snap|min\.js)) /;
@@ -81,7 +82,10 @@ export async function planChecks<Name extends string>(
   const plan: CheckPlan<Name> = { focus: {}, measuredOnly: [] };
   if (!outcome.ok) return plan;
   for (const { check, focus } of outcome.value.briefings) plan.focus[check] = focus;
-  if (context.documents.brief?.size === "small") plan.measuredOnly = outcome.value.measurementsSuffice;
+  // The brief's size is a model's guess, made before the work.
+  const { brief, feature } = context.documents;
+  const isSmall = brief?.size === "small" && (feature?.changedFiles.length ?? 0) <= MOST_FILES_OF_SMALL_CHANGE;
+  if (isSmall) plan.measuredOnly = outcome.value.measurementsSuffice;
   return plan;
 }
 

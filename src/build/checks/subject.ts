@@ -1,6 +1,6 @@
 import { assertAuthorised } from "../../workspace/targets.ts";
 import type { FeatureSummary } from "../documents.ts";
-import { approvedRecipe, knownRecipe } from "../teams/engineering/recipe.ts";
+import { approvedRecipe, knownRecipe } from "../recipe/recipe.ts";
 import { type TeamContext, TeamStop } from "../teams/types.ts";
 
 /** What a team judges. */
@@ -17,6 +17,8 @@ export interface Subject {
   /** The recipe starts an app, whatever `surface` says. */
   hasApp?: boolean;
 }
+
+const PAGE_FILE = /^(?!(docs?|tests?)\/).*\.(s?css|html|[jt]sx|vue|svelte|erb|ejs|hbs|njk|jinja2?)$/i;
 
 /** Before the first paid call. A target needs no recipe. */
 export async function prepareSubject(context: TeamContext): Promise<void> {
@@ -37,7 +39,8 @@ export async function subjectOf(context: TeamContext): Promise<Subject> {
 
   // The surface is a model's word. It must not excuse an app with pages or routes from their checks.
   let { surface } = feature;
-  if (recipe.start && brief?.hasInterface) surface = "web";
+  const changesPages = feature.changedFiles.some((path) => PAGE_FILE.test(path));
+  if (recipe.start && (brief?.hasInterface || changesPages)) surface = "web";
   else if (recipe.start && routes.length > 0 && surface !== "web") surface = "api";
   return { commit, base: baseOf(context), surface, routes, hasApp: recipe.start !== undefined };
 }

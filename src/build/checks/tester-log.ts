@@ -33,10 +33,6 @@ export class TesterLog {
 
   constructor(readonly session: TesterSession) {}
 
-  get ranCommand(): boolean {
-    return this.steps.some(({ step, outcome }) => step.do === "command" && outcome === "done");
-  }
-
   async factsOf(outcomes: CallFacts["outcomes"]): Promise<CallFacts> {
     return { logId: this.#id, outcomes, reached: this.session.reached(), crashed: await this.session.hasCrashed() };
   }

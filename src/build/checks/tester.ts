@@ -64,7 +64,7 @@ export interface TesterRequest {
   /** A gate of the team's own. An objection goes back to the specialist. */
   object?(log: TesterLog, suspicions: Suspicion[]): string | undefined;
   /** Why a clean report would, so far, say nothing about the change. The specialist is told once. */
-  unproven?(log: TesterLog): Promise<string | undefined> | string | undefined;
+  unproven?(log: TesterLog, suspicions: Suspicion[]): Promise<string | undefined> | string | undefined;
   /** What code can say of the work, before the tester's own summary. */
   describe?(log: TesterLog): string;
 }
@@ -93,7 +93,7 @@ export function runTester(context: TeamContext, check: CheckContext, request: Te
     if (!report.blockedBy) {
       const objection = object?.(log, suspicionsOf(report));
       if (objection) return objection;
-      const why = (await isFirstTime(run, "reminder")) && (await unproven?.(log));
+      const why = (await isFirstTime(run, "reminder")) && (await unproven?.(log, suspicionsOf(report)));
       if (why) return `Your check would be inconclusive. ${why} Mend that if you can, then finish again.`;
     }
     return (await isFirstTime(run, "rehearsal")) ? whyNotReproduced(suspicionsOf(report), check) : undefined;
@@ -119,7 +119,7 @@ export function runTester(context: TeamContext, check: CheckContext, request: Te
       suspicions: suspicionsOf(outcome.value),
       detail: sentences(describe?.(log), summary),
       withdrawn,
-      inconclusive: crash || blockedBy || (await unproven?.(log)),
+      inconclusive: crash || blockedBy || (await unproven?.(log, suspicionsOf(outcome.value))),
     };
   });
 }

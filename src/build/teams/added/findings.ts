@@ -9,11 +9,13 @@ import { allFinished, isFirstTime } from "../../checks/attempts.ts";
 import { type CheckContext, type Examination, runCheck } from "../../checks/check.ts";
 import { isSerious, type Suspicion } from "../../checks/confirm.ts";
 import { describeChange } from "../../checks/orchestrator.ts";
+import { inEmptyFolder } from "../../checks/program-use.ts";
 import { gather } from "../../checks/results.ts";
 import type { Replay } from "../../checks/steps.ts";
 import { NOT_RUN } from "../../checks/still-works.ts";
 import { baseOf, type Subject } from "../../checks/subject.ts";
 import { describeLastRound } from "../../checks/tester.ts";
+import { sentences } from "../../checks/wording.ts";
 import { type CheckSummary, Severity } from "../../documents.ts";
 import { requireSpecialist } from "../../specialists.ts";
 import { judgedCommit } from "../../verdicts.ts";
@@ -45,6 +47,8 @@ interface JudgementRequest {
   tools: Tool[];
   /** Why a lack of findings would prove nothing, such as a specialist that gave no report. */
   inconclusive?: string;
+  /** Who looked, besides the orchestrator. */
+  detail?: string;
 }
 
 /** The orchestrator reports findings, and code gives the verdict from those that it can reproduce. */
@@ -86,7 +90,7 @@ async function examine(context: TeamContext, check: CheckContext, request: Judge
       };
     }),
   );
-  const detail = `It reported ${plural(findings.length, "finding")}.`;
+  const detail = sentences(`It reported ${plural(findings.length, "finding")}.`, request.detail);
   return { suspicions, summary, withdrawn, detail, inconclusive: request.inconclusive };
 }
 
@@ -127,7 +131,7 @@ async function flawInCommand({ run, app: { workspace } }: CheckContext, command:
     const here = await workspace.exec(command, { readOnly: true });
     if (here.exitCode === 0) return "The command passes.";
     if (here.exitCode === null || NOT_RUN.includes(here.exitCode)) return "The command could not be run to its end.";
-    const elsewhere = await workspace.exec(`cd "$(mktemp -d)"; ${command}`, { readOnly: true });
+    const elsewhere = await workspace.exec(inEmptyFolder(command), { readOnly: true });
     const isSame = elsewhere.exitCode === here.exitCode && elsewhere.output === here.output;
     return isSame ? "The command fails in the same way with no repository. Have it print what it finds." : "";
   };

@@ -37,11 +37,13 @@ async function run(context: TeamContext, drafts: ReturnedDraft[] = []): Promise<
   return write(context, `document-${drafts.length + 1}`, task, reports);
 }
 
+const specialistsOf = ({ team }: TeamContext) =>
+  Object.keys(team.specialists).filter((name) => name !== "orchestrator");
+
 async function gatherReports(context: TeamContext, given: string): Promise<SpecialistReport[]> {
-  const { orchestrator: _, ...specialists } = context.team.specialists;
-  const names = Object.keys(specialists);
+  const names = specialistsOf(context);
   if (names.length === 0) return [];
-  const roster = Object.entries(specialists).map(([name, { description }]) => `${name}: ${description}`);
+  const roster = names.map((name) => `${name}: ${context.team.specialists[name]?.description}`);
   const { briefs } = await requireSpecialist(context, {
     specialist: "orchestrator",
     key: "plan",
@@ -75,7 +77,9 @@ async function write(
   const unfinished = reports.flatMap(({ specialist, outcome }) =>
     outcome.ok ? [] : `${specialist} gave no report. ${outcome.reason}`,
   );
-  return judgeCommit(context, { ...request, inconclusive: unfinished.join(" ") || undefined });
+  const unasked = specialistsOf(context).filter((name) => !reports.some(({ specialist }) => specialist === name));
+  const detail = unasked.length > 0 ? `Not asked: ${unasked.join(", ")}.` : undefined;
+  return judgeCommit(context, { ...request, detail, inconclusive: unfinished.join(" ") || undefined });
 }
 
 /** Commands need the approved recipe, which is certain only once the feature is built. */

@@ -44,16 +44,17 @@ export async function chooseDirection(context: TeamContext): Promise<Direction> 
       key,
       task: background,
       result: DirectionsPlan,
+      check: objectToTwins,
     });
     const drawn = await Promise.all(
       plan.directions.map(async ({ name, idea }, index) => {
         const specialist = DESIGNERS[index] ?? "";
         const task = paragraphs(background, starter, section(`Your direction: ${name}`, idea));
         const result = z.object({ html: Html });
-        return {
-          name,
-          ...(await requireSpecialist(context, { specialist, key: `${specialist}-${round}`, task, result })),
-        };
+        const check = ({ html }: z.infer<typeof result>) =>
+          html.trim() === study.starter.trim() ? "That is the app's page shell. Draw your direction in it." : undefined;
+        const key = `${specialist}-${round}`;
+        return { name, ...(await requireSpecialist(context, { specialist, key, task, result, check })) };
       }),
     );
     const { choice, words } = await offer(context, round, plan, drawn);
@@ -65,6 +66,12 @@ export async function chooseDirection(context: TeamContext): Promise<Direction> 
     const offered = plan.directions.map(({ name, idea }, index) => `${index + 1}, ${name}: ${idea}`);
     background = paragraphs(background, section("Directions offered", offered), section("The user's reply", words));
   }
+}
+
+function objectToTwins({ directions }: DirectionsPlan): string | undefined {
+  const differ = (field: "name" | "idea") =>
+    new Set(directions.map((direction) => direction[field].trim().toLowerCase())).size === directions.length;
+  return differ("name") && differ("idea") ? undefined : "Give each direction its own name and its own idea.";
 }
 
 async function scout(context: TeamContext): Promise<z.infer<typeof Study>> {

@@ -6,12 +6,12 @@ import { regressionGate } from "../../gates/test-report.ts";
 import { passGate, provenTests } from "../../gates/tests.ts";
 import { section } from "../../render.ts";
 import { runSpecialist } from "../../specialists.ts";
+import { startFailure, testTree } from "../../test-worktree.ts";
 import { readTools, writeTools } from "../../tools/index.ts";
 import { changesInContext, describeRequest, describeSuite, groundwork } from "./briefing.ts";
 import { type EngineeringJob, phase, stopEngineering, type WorkSoFar } from "./job.ts";
 import { engineerLock } from "./locks.ts";
 import { reviseTests } from "./test-author.ts";
-import { startFailure, testTree } from "./test-worktree.ts";
 
 const MOST_DISPUTES = 2;
 

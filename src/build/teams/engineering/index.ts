@@ -1,7 +1,7 @@
 import { FeatureSummary } from "../../documents.ts";
+import { knownRecipe } from "../../recipe/recipe.ts";
 import { renderFeature } from "../../render.ts";
 import type { TeamCode } from "../types.ts";
-import { knownRecipe } from "./recipe.ts";
 import { buildFeature } from "./workflow.ts";
 
 export default {

@@ -4,9 +4,9 @@ import type { Brief } from "../../documents.ts";
 import { isRefactoring } from "../../gates/refactoring.ts";
 import type { Regression, Retirement } from "../../gates/test-report.ts";
 import type { SuiteRuns, TestResults } from "../../gates/tests.ts";
+import { approvedRecipe } from "../../recipe/recipe.ts";
+import { type TestWorktree, testTree } from "../../test-worktree.ts";
 import { type TeamContext, TeamStop } from "../types.ts";
-import { approvedRecipe } from "./recipe.ts";
-import { type TestWorktree, testTree } from "./test-worktree.ts";
 
 /** One turn of the team: a first build, a revised brief, or rework for QA and Security. */
 export interface EngineeringJob extends TeamContext, TestWorktree {

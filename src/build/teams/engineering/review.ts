@@ -5,11 +5,11 @@ import { fitsLightPath } from "../../gates/reviews.ts";
 import { failures, loosenedTests, tally } from "../../gates/tests.ts";
 import { section } from "../../render.ts";
 import { requireSpecialist } from "../../specialists.ts";
+import { testTree, testWithOldFiles } from "../../test-worktree.ts";
 import { readTools, runTool } from "../../tools/index.ts";
 import { changesInContext, describeRequest, mockup } from "./briefing.ts";
 import { type EngineeringJob, phase, type WorkSoFar } from "./job.ts";
 import { changedCode, changedOldTests } from "./locks.ts";
-import { testTree, testWithOldFiles } from "./test-worktree.ts";
 
 const PANEL = ["code-reviewer", "security-reviewer", "performance-reviewer", "fidelity-reviewer"];
 const MOST_FAILURES_NAMED = 30;

@@ -5,11 +5,11 @@ import { passFirstGate } from "../../gates/refactoring.ts";
 import { regressionGate, retiredIds, retirementGate } from "../../gates/test-report.ts";
 import { failFirstGate, newFailures } from "../../gates/tests.ts";
 import { runSpecialist } from "../../specialists.ts";
+import { testWithOldFiles } from "../../test-worktree.ts";
 import { readTools, writeTools } from "../../tools/index.ts";
 import { groundwork } from "./briefing.ts";
 import { type ChangePlan, type EngineeringJob, phase, stopEngineering, type WorkSoFar } from "./job.ts";
 import { changedCode, testAuthorLock } from "./locks.ts";
-import { testWithOldFiles } from "./test-worktree.ts";
 
 const PIN_BEHAVIOUR =
   "This job is a refactoring, so no test may fail first. Where the existing tests would miss a change in the " +

@@ -1,4 +1,6 @@
+import { isDeepStrictEqual } from "node:util";
 import { paragraphs } from "../../../text.ts";
+import { isFirstTime } from "../../checks/attempts.ts";
 import { latest } from "../../document-versions.ts";
 import { Brief } from "../../documents.ts";
 import { estimateFor } from "../../estimate.ts";
@@ -9,6 +11,9 @@ import { briefFromJson } from "../../supplied-brief.ts";
 import { briefing, describeDrafts } from "../briefing.ts";
 import type { ApprovalQuestion, ReturnedDraft, TeamCode, TeamContext } from "../types.ts";
 import { discover } from "./discovery.ts";
+
+const UNCHANGED =
+  "The user asked for a change, and this is the same brief. Make the change, unless the brief already says it.";
 
 export default {
   document: { schema: Brief, render: renderBrief },
@@ -25,18 +30,31 @@ async function writeBrief(context: TeamContext, drafts: ReturnedDraft<Brief>[]):
   const revising = earlier !== undefined && (report !== undefined || (idea?.changes.length ?? 0) > 0);
   const title = revising ? "The approved brief, to revise" : "The brief of the earlier build, which this one continues";
   const given = paragraphs(briefing(context), earlier && section(title, renderBrief(earlier)));
-  return requireSpecialist(context, {
+  const key = `brief-writer-${drafts.length + 1}`;
+  const toChange = drafts.at(-1)?.body ?? (revising && idea?.changes.length ? earlier : undefined);
+  // Only once, since a brief may already say what the user asks for.
+  const objectIfUnchanged = async (brief: Brief) =>
+    isDeepStrictEqual(brief, toChange) && (await isFirstTime(context.run, `${key}-unchanged`)) ? UNCHANGED : undefined;
+  const brief = await requireSpecialist(context, {
     specialist: "brief-writer",
-    key: `brief-writer-${drafts.length + 1}`,
+    key,
     task: paragraphs(given, !revising && (await discover(context, given)), describeDrafts(drafts, JSON.stringify)),
     result: Brief,
-    check: (brief) => faultIn(brief, context),
+    check: (brief) => faultIn(brief, context) ?? objectIfUnchanged(brief),
   });
+  if (isDeepStrictEqual(brief, toChange)) {
+    // In a step of its own, so that the warning comes before the question about this draft.
+    await context.run.step(`${key}-warning`, (step) => step.warn("Your words changed nothing in the brief."));
+  }
+  return brief;
 }
 
 function faultIn(brief: Brief, { input, documents: { idea } }: TeamContext): string | undefined {
-  if (new Set(brief.criteria.map(({ id }) => id)).size < brief.criteria.length)
-    return "Give each criterion its own id.";
+  const { title, problem, criteria } = brief;
+  if ([title, problem, ...criteria.flatMap(({ id, text }) => [id, text])].some((field) => !field.trim())) {
+    return "The title, the problem, and each criterion's id and text cannot be blank.";
+  }
+  if (new Set(criteria.map(({ id }) => id)).size < criteria.length) return "Give each criterion its own id.";
   // Unattended, nobody approves the brief, so a model alone would be choosing the weaker gate.
   if (isRefactoring(brief) && input.yes && !(idea && asksForRefactoring(idea))) {
     return 'The user did not ask for a refactoring alone, so the title cannot start with "Refactor:".';

@@ -30,6 +30,23 @@ export function criteriaGate(ids: string[], { earlier }: CheckContext, log: Test
   return `Your last expectation for ${unreported.join(", ")} was broken. Report it with steps and \`criterion\`, or run a corrected one if the mistake was yours.`;
 }
 
+/** A criterion that was last seen broken is not met just because the steps reported for it show no fault. */
+export async function whyCriteriaUnsettled(
+  ids: string[],
+  check: CheckContext,
+  log: TesterLog,
+  suspicions: Suspicion[],
+) {
+  const met = criteriaMet(log);
+  const broken = ids.filter((id) => met.get(id) === false);
+  if (broken.length === 0 || check.earlier.some(({ outcome }) => outcome === "reproduced")) return undefined;
+  for (const { criterion, replay, sameAs } of suspicions) {
+    // One reproduced fault fails the check, so the rest need no doubt of their own.
+    if (criterion && replay && (await check.rehearse(replay, sameAs)).outcome === "reproduced") return undefined;
+  }
+  return `The last expectation for ${broken.join(", ")} was broken, and no finding's steps reproduce that.`;
+}
+
 /** Like a new test, a walk of the criteria must fail without the change. One that does not shows nothing about it. */
 export async function whyWalkIsIdle(ids: string[], { run, app }: CheckContext, log: TesterLog) {
   const { base } = app.subject;

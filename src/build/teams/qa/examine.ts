@@ -2,6 +2,7 @@ import type { Run } from "../../../engine/types.ts";
 import { installedEngines } from "../../../workspace/browser/engines.ts";
 import type { CheckContext, Examination } from "../../checks/check.ts";
 import { whyUnreached } from "../../checks/crawl.ts";
+import { whyProgramNotRun } from "../../checks/program-use.ts";
 import { describeUnreached } from "../../checks/routes.ts";
 import { runTester, type TesterRequest } from "../../checks/tester.ts";
 import type { TesterLog } from "../../checks/tester-log.ts";
@@ -9,8 +10,7 @@ import { sentences } from "../../checks/wording.ts";
 import { isRefactoring } from "../../gates/refactoring.ts";
 import { firstMessage } from "./briefing.ts";
 import { CHECKS, type CheckName, type QaJob } from "./checks.ts";
-import { criteriaGate, describeWalk, whyWalkIsIdle } from "./criteria.ts";
-
+import { criteriaGate, describeWalk, whyCriteriaUnsettled, whyWalkIsIdle } from "./criteria.ts";
 import { errorSuspicions, overflowSuspicions } from "./measured.ts";
 import { type Survey, surveyApp } from "./survey.ts";
 
@@ -35,7 +35,7 @@ export async function examine(job: QaJob, name: CheckName, check: CheckContext):
     specialist: name,
     ...(await firstMessage(job, name, byCode)),
     criteria,
-    unproven: (log) => whyUnproven(job, name, log),
+    unproven: (log) => whyUnproven(job, name, check, log),
     ...(name === "functional" && criteriaRules(job, check, criteria)),
   });
   return {
@@ -51,8 +51,10 @@ function criteriaRules(job: QaJob, check: CheckContext, ids: string[]): Partial<
   const keepsBehaviour = brief && isRefactoring(brief);
   return {
     object: (log, suspicions) => criteriaGate(ids, check, log, suspicions),
-    unproven: (log) =>
-      whyUnproven(job, "functional", log) ?? (keepsBehaviour ? undefined : whyWalkIsIdle(ids, check, log)),
+    unproven: async (log, suspicions) =>
+      (await whyUnproven(job, "functional", check, log)) ??
+      (await whyCriteriaUnsettled(ids, check, log, suspicions)) ??
+      (keepsBehaviour ? undefined : whyWalkIsIdle(ids, check, log)),
     describe: (log) =>
       sentences(describeWalk(ids, log), job.survey && describeUnreached(job.app.subject.routes, log.reached)),
   };
@@ -65,8 +67,8 @@ function measuredPaths({ reached, loads }: Survey, name: CheckName): string[] {
 }
 
 /** Why a clean report would say nothing about the change. */
-function whyUnproven({ app: { subject }, survey }: QaJob, name: CheckName, log: TesterLog): string | undefined {
-  if (!survey) return log.ranCommand ? undefined : "It never ran the program.";
+async function whyUnproven({ app: { subject }, survey }: QaJob, name: CheckName, check: CheckContext, log: TesterLog) {
+  if (!survey) return whyProgramNotRun(check, log);
   return whyUnreached(subject.routes, survey, [...log.reached, ...measuredPaths(survey, name)]);
 }
 

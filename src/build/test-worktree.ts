@@ -1,9 +1,9 @@
-import { hashOf } from "../../../engine/store/hash.ts";
-import type { Run } from "../../../engine/types.ts";
-import type { Recipe } from "../../../workspace/recipe/schema.ts";
-import { AppFailure, type TestRun, type Workspace } from "../../../workspace/types.ts";
-import { endOf } from "../../gates/objections.ts";
-import { tally } from "../../gates/tests.ts";
+import { hashOf } from "../engine/store/hash.ts";
+import type { Run } from "../engine/types.ts";
+import type { Recipe } from "../workspace/recipe/schema.ts";
+import { AppFailure, type TestRun, type Workspace } from "../workspace/types.ts";
+import { endOf } from "./gates/objections.ts";
+import { tally } from "./gates/tests.ts";
 
 // Gates run in a worktree that no agent can reach, so an edit to an ignored file (a patched test runner, a generated
 // module that was never committed) cannot sway them. It lasts for the build, so that set-up runs once.

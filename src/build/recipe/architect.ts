@@ -1,14 +1,14 @@
 import { isDeepStrictEqual } from "node:util";
-import { asData } from "../../../../agents/guard.ts";
-import { loadPrompts } from "../../../../agents/prompts.ts";
-import { paragraphs } from "../../../../text.ts";
-import { Recipe } from "../../../../workspace/recipe/schema.ts";
-import { renderBrief, section } from "../../../render.ts";
-import { requireSpecialist } from "../../../specialists.ts";
-import { readTools } from "../../../tools/index.ts";
-import { holdsMask } from "../../../tools/masks.ts";
-import { repositorySources } from "../../../tools/overview.ts";
-import { type TeamContext, TeamStop } from "../../types.ts";
+import { asData } from "../../agents/guard.ts";
+import { loadPrompts } from "../../agents/prompts.ts";
+import { paragraphs } from "../../text.ts";
+import { Recipe } from "../../workspace/recipe/schema.ts";
+import { renderBrief, section } from "../render.ts";
+import { requireSpecialist } from "../specialists.ts";
+import { type TeamContext, TeamStop } from "../teams/types.ts";
+import { readTools } from "../tools/index.ts";
+import { holdsMask } from "../tools/masks.ts";
+import { repositorySources } from "../tools/overview.ts";
 import { offer, type Proved, type Rejected } from "./approval.ts";
 
 const MOST_FAILED_PROPOSALS = 3;

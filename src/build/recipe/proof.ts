@@ -1,9 +1,9 @@
-import { paragraphs, plural } from "../../../../text.ts";
-import { recipeRefusal } from "../../../../workspace/databases.ts";
-import { looksLikeTest, suiteFiles } from "../../../../workspace/tests/files.ts";
-import type { TestRun } from "../../../../workspace/types.ts";
-import { endOf } from "../../../gates/objections.ts";
-import { TeamStop } from "../../types.ts";
+import { paragraphs, plural } from "../../text.ts";
+import { recipeRefusal } from "../../workspace/databases.ts";
+import { looksLikeTest, suiteFiles } from "../../workspace/tests/files.ts";
+import type { TestRun } from "../../workspace/types.ts";
+import { endOf } from "../gates/objections.ts";
+import { TeamStop } from "../teams/types.ts";
 import { cleanCopyAt, startFailure, type TestWorktree, testTree } from "../test-worktree.ts";
 
 /** A repository with only such files has no project to run yet. */

@@ -1,11 +1,11 @@
-import { paragraphs } from "../../../../text.ts";
-import { describeRecipe } from "../../../../workspace/recipe/describe.ts";
-import { saveRecipe } from "../../../../workspace/recipe/saved.ts";
-import type { Recipe } from "../../../../workspace/recipe/schema.ts";
-import type { TestRun } from "../../../../workspace/types.ts";
-import { askForChanges } from "../../../approval.ts";
-import { attachJson } from "../../../attachments.ts";
-import type { TeamContext } from "../../types.ts";
+import { paragraphs } from "../../text.ts";
+import { describeRecipe } from "../../workspace/recipe/describe.ts";
+import { saveRecipe } from "../../workspace/recipe/saved.ts";
+import type { Recipe } from "../../workspace/recipe/schema.ts";
+import type { TestRun } from "../../workspace/types.ts";
+import { askForChanges } from "../approval.ts";
+import { attachJson } from "../attachments.ts";
+import type { TeamContext } from "../teams/types.ts";
 import { proveRecipe } from "./proof.ts";
 
 export const RECIPE_ATTACHMENT = "recipe.json";

@@ -1,12 +1,12 @@
-import type { Run } from "../../../engine/types.ts";
-import { detectRecipe } from "../../../workspace/recipe/detect.ts";
-import { loadRecipe } from "../../../workspace/recipe/saved.ts";
-import type { Recipe } from "../../../workspace/recipe/schema.ts";
-import type { Workspace } from "../../../workspace/types.ts";
-import { readJson } from "../../attachments.ts";
-import type { TeamContext } from "../types.ts";
-import { offer, type Proved, prove, RECIPE_ATTACHMENT, type Rejected } from "./recipe/approval.ts";
-import { proposeRecipe } from "./recipe/architect.ts";
+import type { Run } from "../../engine/types.ts";
+import { detectRecipe } from "../../workspace/recipe/detect.ts";
+import { loadRecipe } from "../../workspace/recipe/saved.ts";
+import type { Recipe } from "../../workspace/recipe/schema.ts";
+import type { Workspace } from "../../workspace/types.ts";
+import { readJson } from "../attachments.ts";
+import type { TeamContext } from "../teams/types.ts";
+import { offer, type Proved, prove, RECIPE_ATTACHMENT, type Rejected } from "./approval.ts";
+import { proposeRecipe } from "./architect.ts";
 
 /** The build's recipe: a saved or detected one if it holds and is complete, and otherwise the architect's. */
 export async function approvedRecipe(context: TeamContext): Promise<Proved> {
