@@ -28,7 +28,7 @@ type Heading = Pick<Block, "text" | "anchor"> & { level: number };
 
 /** The researchers of a run share the pages that it has read. */
 export const splitPassages = remembered(({ source, blocks }: Document) =>
-  identifyPassages(source, cutBlocks(blocks, source.title)),
+  identifyPassages(source, cutBlocks(blocks, source)),
 );
 
 export function identifyPassages({ id: sourceId }: Pick<Source, "id">, texts: PassageText[]): DocumentPassage[] {
@@ -36,12 +36,13 @@ export function identifyPassages({ id: sourceId }: Pick<Source, "id">, texts: Pa
 }
 
 /** Cuts a document into passages, each with its place. None spans pages or headings, and a table stands apart. */
-export function cutBlocks(blocks: Block[], title: string): PassageText[] {
+export function cutBlocks(blocks: Block[], { title, kind }: Pick<Source, "title" | "kind">): PassageText[] {
   const passages: PassageText[] = [];
   let above: Heading[] = [];
   /** Ids of the headings that no passage has followed yet. */
   let anchors: string[] = [];
   let open: { passage: PassageText; place?: string } | undefined;
+  let paragraphs = 0;
 
   for (const block of withEmptyHeadingsMerged(blocks)) {
     const { type, text, level = 1, anchor, page, place, closes } = block;
@@ -52,12 +53,18 @@ export function cutBlocks(blocks: Block[], title: string): PassageText[] {
       above.push({ text, level, anchor });
       continue;
     }
+    if (type !== "table") paragraphs++;
     if (open && open.passage.page === page && open.place === place && belongTogether(open.passage.text, block)) {
       open.passage.text += `\n\n${text}`;
       addDetails(open.passage, block, anchors);
     } else {
-      for (const piece of piecesOf(block)) {
-        const passage = { text: piece, position: passages.length, ...placeOf(block, above, title) };
+      const pieces = piecesOf(block);
+      const named = placeOf(block, above, title);
+      // A reader could not count a web page's paragraphs as they are counted here, without its menus.
+      const counted = named.location || kind !== "local" ? [] : countedPlaces(block, pieces, paragraphs);
+      for (const [index, piece] of pieces.entries()) {
+        const passage: PassageText = { text: piece, position: passages.length, ...named };
+        if (counted[index]) passage.location = counted[index];
         passages.push(passage);
         addDetails(passage, block, anchors.splice(0));
         open = type === "table" ? undefined : { passage, place };
@@ -100,6 +107,19 @@ function placeOf({ page, place, anchor: own }: Block, above: Heading[], title: s
     ...(location && { location }),
     ...(anchor && { anchor }),
   };
+}
+
+/** Where nothing names a place, paragraphs are counted, or the rows under a table's headings. The start needs no place. */
+function countedPlaces({ type, text }: Block, pieces: string[], paragraph: number): string[] {
+  if (type !== "table" || !isTable(text) || pieces.length === 1) {
+    return paragraph > 1 ? pieces.map(() => `${type === "table" ? "below " : ""}¶ ${paragraph}`) : [];
+  }
+  let last = 0;
+  return pieces.map((piece) => {
+    const first = last + 1;
+    last += piece.slice(piece.indexOf("| --- |")).split("\n").length - 1;
+    return last > first ? `rows ${first}-${last}` : `row ${first}`;
+  });
 }
 
 function addDetails(passage: PassageText, { links = [], ocr }: Block, anchors: string[]): void {

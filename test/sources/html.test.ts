@@ -127,6 +127,8 @@ it("keeps a thread's replies with their authors, and a dated manual's code and l
   const reply = `<div class=comment><div class=meta><a href="/u/1">pilot</a></div><p>Wait for slack water.</p></div>`;
   const thread = `<main itemtype="https://schema.org/DiscussionForumPosting">${paragraphs("Ebb", "Flow")}${reply}</main>`;
   expect(await text(site(thread))).toBe(`${prose("Ebb")}\n\n${prose("Flow")}\n\npilot\n\nWait for slack water.`);
+  const address = '<meta property="og:url" content="https://example.org/forum/7">';
+  expect(await text(site(address + thread.replace(/ itemtype="[^"]*"/, "")))).toContain("Wait for slack water.");
   const manual = `<main>${paragraphs("Ebb")}<div class=code-toolbar><pre>depth: 2</pre></div><p><a href="/more">Options</a></main>`;
   expect(await text(site(manual))).toBe(`${prose("Ebb")}\n\ndepth: 2\n\nOptions`);
 });

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { utils, write } from "@e965/xlsx";
-import { strToU8, zipSync } from "fflate";
+import { strFromU8, strToU8, unzipSync, zipSync } from "fflate";
 import { describe, expect, it } from "vitest";
 import { readDocument, textOf } from "../../src/sources/read/document.ts";
 import { docxParagraph, docxRun, makeDocx } from "../support/documents.ts";
@@ -80,9 +80,15 @@ describe("Word", () => {
     expect(await text("a.docx", makeDocx(table))).toContain("| Port 9999 | 9999 |\n| Port 10000 | 10000 |");
   });
 
+  it("leaves out tracked deletions and hidden text in the format of Word 97", async () => {
+    expect(await text("a.doc", readFileSync("test/fixtures/documents/revised.doc"))).toBe(
+      "Pay in 30 days at berth B4.",
+    );
+  });
+
   it("reads the format of Word 97, with its lists and merged headings", async () => {
     const found = await text("dues.doc", readFileSync("test/fixtures/documents/dues.doc"));
-    expect(found).toContain("Pay in 30 days.");
+    expect(found).toContain("10^6 litres, 5 m^2 and 2^-3, from the 1st of May. Pay in 30 days.");
     expect(found).toContain("1. One\n\na. Sub\n\nb. Sub two\n\n2. Two");
     expect(found).toContain("| Port | Height (m) Low | Height (m) High |\n| --- | --- | --- |\n| Hull | 0.9 | 7.5 |");
   });
@@ -91,6 +97,11 @@ describe("Word", () => {
 it("reads RTF, whatever its name", async () => {
   const rtf = String.raw`{\rtf1\ansi Caf\'e9 sells {\strike 9} 10{\super 3} cups.\par}`;
   expect(await text("a.doc", rtf)).toBe("Café sells 10^3 cups.");
+});
+
+it("leaves out RTF's tracked deletions and hidden text, and reads UTF-8 in it", async () => {
+  const rtf = String.raw`{\rtf1\ansi Zürich pays {\deleted\revauthdel1 60}30 €{\v  or never}.\par}`;
+  expect(await text("a.rtf", rtf)).toBe("Zürich pays 30 €.");
 });
 
 it("reads OpenDocument text", async () => {
@@ -155,6 +166,14 @@ describe("EPUB", () => {
     expect(textOf(document)).toBe("Flow\n\nEbb.");
   });
 
+  it("goes by its style sheet for struck and raised text", async () => {
+    const styled = {
+      "book/look.css": ".old, p .other { color: red; text-decoration: line-through }\nspan.up{vertical-align:super}",
+      "book/z.xhtml": `<link href="look.css"/><p><span class="old">9</span> 10<span class="up">3</span> <span class="other">cups</span></p>`,
+    };
+    expect(await text("a.epub", zip({ ...book, ...styled }))).toBe("10^3 cups\n\nEbb.");
+  });
+
   it("names DRM", async () => {
     const locked = zip({ ...book, "META-INF/encryption.xml": '<CipherReference URI="book/z.xhtml"/>' });
     await expect(read("a.epub", locked)).rejects.toThrow("protected by DRM");
@@ -191,6 +210,34 @@ describe("spreadsheets", () => {
         place: "Dues!A1:D8",
         text: "| Port | 2024 Paid | 2024 Share | Due |\n| --- | --- | --- | --- |\n| Hull | 1,234.50 | 25.6% | 2024-04-03 |\n| Brest | (20) | 123456789012 |  |",
       },
+    ]);
+  });
+
+  it("marks struck cells, and gives powers, dotted dates and text boxes", async () => {
+    const rows = [
+      ["Item", "Price", "Due", "Note"],
+      ["Tank", 5, number(45_385, "dd.mm.yyyy"), "NOTE"],
+    ];
+    const parts = Object.entries(unzipSync(workbook(rows))).map(([name, part]) => [name, strFromU8(part)]);
+    const { "xl/worksheets/sheet2.xml": sheet, "xl/styles.xml": styles, ...others } = Object.fromEntries(parts);
+    const run = (font, words) => `<r><rPr>${font}</rPr><t>${words}</t></r>`;
+    const note = run("<strike/>", "9") + run("<b/>", "10") + run('<vertAlign val="superscript"/>', "3");
+    const struckStyle = styles.match(/<cellXfs count="(\d+)/)[1];
+    const file = zip({
+      ...others,
+      "xl/styles.xml": styles
+        .replace("</fonts>", "<font><strike/></font></fonts>")
+        .replace("</cellXfs>", '<xf numFmtId="0" fontId="1"/></cellXfs>'),
+      "xl/worksheets/sheet2.xml": sheet
+        .replace('r="B2"', `r="B2" s="${struckStyle}"`)
+        .replace('t="str"><v>NOTE</v>', `t="inlineStr"><is>${note}</is>`),
+      "xl/worksheets/_rels/sheet2.xml.rels": '<Relationship Id="d" Type="drawing" Target="../drawings/drawing1.xml"/>',
+      "xl/drawings/drawing1.xml":
+        "<xdr:from><xdr:col>1</xdr:col><xdr:row>4</xdr:row></xdr:from><a:p><a:r><a:t>Unaudited.</a:t></a:r></a:p>",
+    });
+    expect(placed(await read("a.xlsx", file)).slice(1)).toEqual([
+      "Dues!A1:D2: | Item | Price | Due | Note |\n| --- | --- | --- | --- |\n| Tank | [struck out] | 2024-04-03 | 10^3 |",
+      "Dues!B5: Unaudited.",
     ]);
   });
 

@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { dirname, join, relative } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { listDocuments } from "../../src/sources/local/walk.ts";
+import { splitPassages } from "../../src/sources/passages.ts";
 import { readDocument, textOf } from "../../src/sources/read/document.ts";
 
 const read = (name, content) => readDocument(Buffer.from(content), { url: `file:///docs/${name}` });
@@ -83,6 +84,44 @@ it("ranks underlined headings by their first use", async () => {
     "undefined: It falls.",
     "1: Ports",
   ]);
+});
+
+it.each([
+  ["a.org", "#+title: Sea\n\n* Tides\nThey turn.\n** Ebb\nIt falls.", ["1: Tides", "2: Ebb"]],
+  ["a.tex", "\\begin{document}\n\\section{Tides} They turn.\n\\subsection*{Ebb}\nIt falls.", ["2: Tides", "3: Ebb"]],
+  ["a.txt", "Bring these:\n\n* Rope\n\n* Chain", []],
+])("finds the headings of %s", async (name, content, expected) => {
+  const headings = (await read(name, content)).blocks.filter(({ type }) => type === "heading");
+  expect(headings.map(({ text, level }) => `${level}: ${text}`)).toEqual(expected);
+});
+
+it("counts paragraphs or rows where a file names no place", async () => {
+  const places = async (name, content) => splitPassages(await read(name, content)).map(({ location }) => location);
+  const paragraph = "The tide turns. ".repeat(30);
+  expect(await places("a.md", `# Tides\n\n${paragraph}\n\n${paragraph}\n\n## Ebb\n\nIt falls.`)).toEqual([
+    undefined,
+    "¶ 2",
+    "§ Ebb",
+  ]);
+  expect(await places("a.csv", `Port,Depth\n${`${"x".repeat(700)},9\n`.repeat(4)}`)).toEqual(["rows 1-3", "row 4"]);
+});
+
+it("reads a table that was copied with its fence", async () => {
+  expect(await text("a.csv", "```csv\nPort,Depth\nHull,9\n```\n")).toBe(
+    "| Port | Depth |\n| --- | --- |\n| Hull | 9 |",
+  );
+});
+
+it("reads a page in UTF-8 that still declares its old encoding", async () => {
+  expect(await text("a.html", "<meta charset=iso-8859-1><p>Marée")).toBe("Marée");
+});
+
+it.each([
+  ["as UTF-16", (message) => Buffer.from(message, "utf16le")],
+  ["with carriage returns alone", (message) => message.replaceAll("\n", "\r")],
+])("reads an email that was saved again %s", async (_, save) => {
+  const message = "From: office@example.org\nSubject: Tides\n\nHigh water is at noon.\n";
+  expect(await text("a.eml", save(message))).toBe("From: office@example.org\nSubject: Tides\n\nHigh water is at noon.");
 });
 
 it("keeps source code as written, with its lines", async () => {

@@ -10,7 +10,7 @@ const SECTION_LENGTH = 4000;
 export function sectionsOf({ blocks, source }: Document): PassageText[][] {
   const sections: PassageText[][] = [];
   let length = Infinity;
-  for (const passage of cutBlocks(blocks, source.title)) {
+  for (const passage of cutBlocks(blocks, source)) {
     if (length + passage.text.length > SECTION_LENGTH) {
       sections.push([]);
       length = 0;

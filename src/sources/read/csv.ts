@@ -10,7 +10,9 @@ const SAMPLE_ROWS = 50;
 const LENIENT: Options = { relax_column_count: true, relax_quotes: true, skip_empty_lines: true };
 
 /** Cells stay as they are written: nothing is read as a number or a date. */
-export function readCsv(file: string): Content {
+export function readCsv(saved: string): Content {
+  // A table copied from a chat keeps its fence.
+  const file = saved.startsWith("```") ? saved.replace(/^.*\n|\n```\s*$/g, "") : saved;
   const [hint = "", declared] = file.match(/^sep=(.)\n/i) ?? [];
   const text = file.slice(hint.length);
   const rows = rowsOf(text, declared ?? delimiterOf(text))

@@ -68,8 +68,11 @@ async function attachmentBlocks(
 }
 
 async function fromMime(bytes: Uint8Array): Promise<Message> {
-  const isUtf16 = /^(fffe|feff)/.test(asBuffer(bytes).toString("hex", 0, 2));
-  const email = await PostalMime.parse(isUtf16 ? decodeFile(bytes).text : bytes.subarray(bytes[0] === 0xef ? 3 : 0));
+  // Each part names its own encoding, unless an editor has saved the whole message again.
+  const isResaved = /^(\xef\xbb\xbf|\xff\xfe|\xfe\xff|.?\0)|^[^\n]*\r\w/.test(
+    asBuffer(bytes).toString("latin1", 0, 2000),
+  );
+  const email = await PostalMime.parse(isResaved ? decodeFile(bytes).text : bytes);
   const header = (name: string): string | undefined => email.headers.find(({ key }) => key === name)?.value;
   if (/multipart\/encrypted|enveloped-data/i.test(header("content-type") ?? "")) {
     throw new UnreadableError("encrypted", "encrypted: the message needs its recipient's key; save a decrypted copy");

@@ -1,4 +1,5 @@
 // Turns a document's bytes into text, in the encoding that it declares or else the one that jschardet finds.
+import { isUtf8 } from "node:buffer";
 import { createRequire } from "node:module";
 import { decodeBuffer, getEncoding } from "encoding-sniffer";
 import { asBuffer, charsetOf } from "./decode.ts";
@@ -30,7 +31,7 @@ const ENCODINGS: Record<string, string> = {
  * The detector is sure when its first choice scores this much, and leads any that gives another text by this factor. In
  * a table of figures it scores the Latin encodings nearly alike, so a rare one must lead by more than the usual one.
  */
-const SURE = { score: 0.005, lead: 1.6, leadOfWindows1252: 1.25 };
+const SURE = { score: 0.005, lead: 1.4, leadOfWindows1252: 1.15 };
 const BOM_BYTES = 3;
 const DECLARATION_BYTES = 65_536;
 const SAMPLE_BYTES = 65_536;
@@ -43,14 +44,15 @@ export function decodeFile(bytes: Uint8Array, contentType?: string): Decoded {
   return { text: text.replace(/\r\n?/g, "\n"), encoding };
 }
 
-/** A page may also declare its own charset. A header outranks that, so the usual one saves looking. */
+/** A page may also declare its own charset, though a header outranks that. */
 export function decodePage(bytes: Uint8Array, contentType?: string): Decoded {
-  const charset = charsetOf(contentType);
-  return decode(bytes, charset, charset?.toLowerCase() === "utf-8" ? BOM_BYTES : DECLARATION_BYTES, STRAY_SHARE);
+  return decode(bytes, charsetOf(contentType), DECLARATION_BYTES, STRAY_SHARE);
 }
 
 function decode(bytes: Uint8Array, charset: string | undefined, maxBytes: number, strayShare: number): Decoded {
   const buffer = asBuffer(bytes);
+  // Other encodings are valid UTF-8 only by rare chance, whereas a page that was saved again often keeps its old label.
+  if (isUtf8(buffer) && !buffer.includes(0)) return { text: buffer.toString().replace(/^\ufeff/, "") };
   const declared = getEncoding(buffer, { transportLayerEncodingLabel: charset, defaultEncoding: "utf-8", maxBytes });
   const text = decodeAs(declared, buffer);
   const asDeclared = { text, encoding: declared === "UTF-8" ? undefined : declared };

@@ -6,7 +6,12 @@ const LONGEST_TITLE = 150;
 /** Paragraphs share a place up to about a passage's length. */
 const PLACE_LENGTH = 900;
 const UNDERLINE = /^([=\-~^*#+"])\1{2,}$/;
-const ASCIIDOC_HEADING = /^(={1,6}) (\S.*[^=])$/;
+/** As AsciiDoc and Markdown mark a heading. Org's stars are bullets in any other text. */
+const MARKED_HEADING = /^(={1,6}|#{1,6}) (\S.*[^=#])$/;
+const ORG_HEADING = /^(\*{1,6}) (\S.*)$/;
+const IS_ORG = /^(#\+\w+[:_ ]|\*\* \w.*[^*\s]$)/m;
+const LATEX_HEADING = /^\\(chapter|(?:sub){0,2}section)\*?\{([^{}]+)\}/;
+const LATEX_LEVELS = ["chapter", "section", "subsection", "subsubsection"];
 
 /** Lines with no empty one between them, and the number of the first. */
 interface Paragraph {
@@ -16,17 +21,19 @@ interface Paragraph {
 
 /** A short first line that stands apart and is no sentence is taken for the title. */
 export function readText(text: string): Content {
-  const paragraphs = paragraphsOf(text, /[.!?。]$/);
+  const isOrg = IS_ORG.test(text);
+  const paragraphs = paragraphsOf(text, /[.!?。]$/, isOrg ? ORG_HEADING : LATEX_HEADING);
   /** Headings rank in the order in which their underlines first appear. */
   const underlines: string[] = [];
   const blocks = groupsOf(paragraphs).flatMap((group) =>
-    group.flatMap(({ lines }) => textBlocks(lines, underlines)).map((block) => ({ ...block, place: placeOf(group) })),
+    group
+      .flatMap(({ lines }) => textBlocks(lines, underlines, isOrg))
+      .map((block) => ({ ...block, place: placeOf(group) })),
   );
   const [first] = blocks;
-  if (first && blocks.length > 1 && isTitle(first.text.trim())) {
-    Object.assign(first, { type: "heading", level: 1, text: first.text.replace(/^#+ /, "") });
-  }
-  return { title: first?.type === "heading" ? first.text : undefined, blocks };
+  if (first && blocks.length > 1 && isTitle(first.text.trim())) Object.assign(first, { type: "heading", level: 1 });
+  const declared = isOrg ? text.match(/^#\+title: *(.+)/im)?.[1] : undefined;
+  return { title: declared ?? (first?.type === "heading" ? first.text : undefined), blocks };
 }
 
 export function readCode(text: string): Content {
@@ -54,9 +61,10 @@ function withIndentedParts(paragraphs: Paragraph[]): Paragraph[] {
 
 const lengthOf = ({ lines }: Paragraph): number => lines.reduce((sum, line) => sum + line.length + 1, 1);
 
-const isTitle = (text: string): boolean => text.length <= LONGEST_TITLE && !/\n|[\p{Ll}\d]{4}\.$|[,:;。]$/u.test(text);
+const isTitle = (text: string): boolean =>
+  text.length <= LONGEST_TITLE && !/^(\.\. |#\+|[\\%])|\n|[\p{Ll}\d]{4}\.$|[,:;。]$/u.test(text);
 
-function textBlocks(lines: string[], underlines: string[]): Block[] {
+function textBlocks(lines: string[], underlines: string[], isOrg: boolean): Block[] {
   const overlines = UNDERLINE.test(lines[0] ?? "") && lines[0] === lines[2] ? 1 : 0;
   const [name = "", underline = ""] = lines.slice(overlines, overlines + 2);
   // A rule under a line with gaps in it belongs to a table.
@@ -74,22 +82,26 @@ function textBlocks(lines: string[], underlines: string[]): Block[] {
       { type: "text", text: lines.slice(overlines + 2).join("\n") },
     ];
   }
-  const [, marks, heading] = (lines.length === 1 && name.match(ASCIIDOC_HEADING)) || [];
-  if (marks && heading) return [{ type: "heading", text: heading, level: marks.length }];
+  const style = isOrg ? ORG_HEADING : lines.length === 1 ? MARKED_HEADING : undefined;
+  const [marked, marks = "", heading = ""] = name.match(LATEX_HEADING) ?? (style && name.match(style)) ?? [];
+  if (marked && overlines === 0) {
+    return [
+      { type: "heading", text: heading, level: LATEX_LEVELS.indexOf(marks) + 1 || marks.length },
+      { type: "text", text: lines.join("\n").slice(marked.length) },
+    ];
+  }
   const isIndented = lines.length > 1 && lines.every((line) => /^(\t| {3})/.test(line));
   return [{ type: isIndented ? "code" : "text", text: lines.join("\n") }];
 }
 
-/** A long paragraph is cut after a line that matches `mayEnd`. */
-function paragraphsOf(text: string, mayEnd: RegExp): Paragraph[] {
+/** A long paragraph is cut after a line that matches `mayEnd`, and any before a `heading`. */
+function paragraphsOf(text: string, mayEnd: RegExp, heading?: RegExp): Paragraph[] {
   const paragraphs: Paragraph[] = [];
   let length = Infinity;
   for (const [index, raw] of text.split("\n").entries()) {
     const line = raw.trimEnd();
-    if (
-      line &&
-      (length === Infinity || (length >= PLACE_LENGTH && mayEnd.test(paragraphs.at(-1)?.lines.at(-1) ?? "")))
-    ) {
+    const isFull = length >= PLACE_LENGTH && mayEnd.test(paragraphs.at(-1)?.lines.at(-1) ?? "");
+    if (line && (length === Infinity || isFull || heading?.test(line))) {
       paragraphs.push({ lines: [], start: index + 1 });
       length = 0;
     }

@@ -18,7 +18,8 @@ const NOT_LETTERS = /[^\p{L}\p{N}]+/gu;
 const TELLING_TAGS = wordSet("title h1 h2 script time");
 const THREAD = /DiscussionForumPosting|QAPage/;
 const MANUAL_OR_FORUM =
-  /docusaurus|mkdocs|sphinx|docutils|docbook|asciidoc|vitepress|starlight|gitbook|mediawiki|discourse/i;
+  /docusaurus|mkdocs|sphinx|docutils|docbook|asciidoc|vitepress|starlight|gitbook|mediawiki|discourse|vbulletin|phpbb/i;
+const FORUM_NAME = /\b(forums?|discuss|viewtopic|showthread|threads|mailing list)\b/i;
 
 export interface Metadata {
   title?: string;
@@ -63,9 +64,11 @@ export function metadataOf(elements: Element[]): Metadata {
   const types = [...linkedData, ...elements.flatMap(({ attributes }) => attributes.itemtype ?? [])];
   const isPublished =
     dates.some(Boolean) || field("og:type") === "article" || types.some((type) => /Article|BlogPosting/.test(type));
+  // An article's own title and the end of its address may well speak of a forum.
+  const site = `${field("og:site_name")} ${field("og:url")?.replace(/[^/]*-[^/]*\/?$/, "")}`;
+  const isThread = types.some((type) => THREAD.test(type)) || FORUM_NAME.test(site);
   return {
-    isArticle:
-      isPublished && !types.some((type) => THREAD.test(type)) && !MANUAL_OR_FORUM.test(field("generator") ?? ""),
+    isArticle: isPublished && !isThread && !MANUAL_OR_FORUM.test(field("generator") ?? ""),
     title: shown ? textIn(shown).replace(/ ?[¶#]$/, "") : (titles[0] ?? (headline && textIn(headline))),
     date: dates.map(dateOf).find(Boolean),
     description: field("og:description") ?? field("description"),

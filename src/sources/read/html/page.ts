@@ -3,6 +3,7 @@ import type { Content } from "../content.ts";
 import { articleOf } from "./article.ts";
 import { blocksOf, documentBlock } from "./blocks.ts";
 import { metadataOf } from "./metadata.ts";
+import { applyStyles } from "./styles.ts";
 import { parseTree } from "./tree.ts";
 
 /** What the reader looks at. Most of a page's markup is other attributes, and drawings. */
@@ -14,6 +15,7 @@ const WANTED = {
 
 export function readHtml(html: string): Content {
   const tree = parseTree(html, WANTED);
+  applyStyles(tree, html);
   const metadata = metadataOf(tree.elements);
   const article = articleOf(tree, metadata);
   const blocks = article.length > 0 ? article : blocksOf(tree.root);

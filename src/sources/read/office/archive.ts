@@ -13,7 +13,7 @@ export function unpack(bytes: Uint8Array, isWanted: IsWanted): Parts {
 }
 
 /** Adds up the sizes in a ZIP archive's list of parts, and unpacks none. */
-export function refuseOversizedParts(bytes: Uint8Array, isWanted: IsWanted): void {
+function refuseOversizedParts(bytes: Uint8Array, isWanted: IsWanted): void {
   let size = 0;
   unzipSync(bytes, {
     filter: ({ name, originalSize }) => {

@@ -8,6 +8,6 @@ export async function convertDocx(bytes: Uint8Array): Promise<string> {
     includeEmbeddedStyleMap: false,
     convertImage: mammoth.images.imgElement(async () => ({ src: "" })),
   };
-  const { value } = await mammoth.convertToHtml({ buffer: asBuffer(prepared("docx", bytes).bytes) }, options);
+  const { value } = await mammoth.convertToHtml({ buffer: asBuffer((await prepared("docx", bytes)).bytes) }, options);
   return value.replaceAll(RAISED, "");
 }

@@ -6,21 +6,27 @@ import { needsCaret } from "../equations.ts";
 import { type Cell, rowsText, tableOf } from "../grid.ts";
 import { RAISED } from "./prepare.ts";
 
-/** The number of each footnote, in the order in which the text refers to them. */
-type Notes = Map<string, number>;
+interface Reading {
+  /** The number of each footnote, in the order in which the text refers to them. */
+  notes: Map<string, number>;
+  /** As `rewriteWord97` leaves a file. */
+  isRaisedAsItalic: boolean;
+}
 
+const SLIDES = ["pptx", "ppt", "odp"];
 const RAISED_TEXT = new RegExp(`(.?)${RAISED}([^${RAISED}]{0,3})`, "gsu");
 
 /** A footnote is `[1]` in the text, with a link to a block at the end that starts the same way. */
-export function blocksOfModel(document: anydoc.Document, isSlides: boolean): Block[] {
-  const notes: Notes = new Map();
+export function blocksOfModel(document: anydoc.Document, format: string): Block[] {
+  const isSlides = SLIDES.includes(format);
+  const reading: Reading = { notes: new Map(), isRaisedAsItalic: format === "doc" };
   const blocks = document.blocks.flatMap((block) => {
-    const converted = convert(block, notes);
+    const converted = convert(block, reading);
     return isSlides && block.kind === "blockQuote" ? labelled(converted, "Speaker notes:") : converted;
   });
   const bodies = new Map(document.notes.map((note) => [note.id, note.blocks]));
-  for (const [id, number] of notes) {
-    const parts = convertAll(bodies.get(id) ?? [], notes);
+  for (const [id, number] of reading.notes) {
+    const parts = convertAll(bodies.get(id) ?? [], reading);
     blocks.push({
       type: "text",
       text: `[${number}] ${textOf(parts)}`,
@@ -31,25 +37,30 @@ export function blocksOfModel(document: anydoc.Document, isSlides: boolean): Blo
   return blocks;
 }
 
-const convertAll = (blocks: anydoc.Block[], notes: Notes): Block[] => blocks.flatMap((block) => convert(block, notes));
+const convertAll = (blocks: anydoc.Block[], reading: Reading): Block[] =>
+  blocks.flatMap((block) => convert(block, reading));
 const textOf = (blocks: Block[]): string =>
   blocks.map(({ caption = "", text }) => `${caption} ${text}`.trim()).join(" ");
 const linksOf = (blocks: Block[]): Link[] => blocks.flatMap((block) => block.links ?? []);
 
-function convert({ kind, level, content, list, table, blocks = [], text = "" }: anydoc.Block, notes: Notes): Block[] {
-  if (list) return listBlocks(list, notes);
-  if (table) return tableBlocks(table, notes);
+function convert(
+  { kind, level, content, list, table, blocks = [], text = "" }: anydoc.Block,
+  reading: Reading,
+): Block[] {
+  if (list) return listBlocks(list, reading);
+  if (table) return tableBlocks(table, reading);
   if (kind === "codeBlock") return [{ type: "code", text: text.replaceAll(RAISED, "^") }];
-  if (!content) return convertAll(blocks, notes);
+  if (!content) return convertAll(blocks, reading);
   const links: Link[] = [];
-  const words = withCarets(inlineText(content, links, notes));
+  const words = withCarets(inlineText(content, links, reading));
   if (!words.trim()) return [];
   return [
     kind === "heading" ? { type: "heading", text: oneLine(words), level, links } : { type: "text", text: words, links },
   ];
 }
 
-function inlineText(inlines: anydoc.Inline[], links: Link[], notes: Notes): string {
+function inlineText(inlines: anydoc.Inline[], links: Link[], reading: Reading): string {
+  const { notes, isRaisedAsItalic } = reading;
   let line = "";
   for (const { kind, text = "", style, content, target, noteId } of inlines) {
     if (kind === "lineBreak") {
@@ -59,12 +70,13 @@ function inlineText(inlines: anydoc.Inline[], links: Link[], notes: Notes): stri
       line += `[${notes.get(noteId)}]`;
       links.push({ text: `[${notes.get(noteId)}]`, url: `#footnote-${notes.get(noteId)}` });
     } else if (content) {
-      const label = inlineText(content, links, notes);
+      const label = inlineText(content, links, reading);
       if (label && target && target.kind !== "anchor")
         links.push({ text: withCarets(label).trim(), url: target.value });
       line += label;
     } else if (!style?.strike) {
-      line += text;
+      // A style can still make a longer text italic.
+      line += isRaisedAsItalic && style?.italic && text.length <= 4 ? RAISED + text : text;
     }
   }
   return line.replace(/ {2,}/g, " ");
@@ -86,10 +98,10 @@ function labelled([first, ...rest]: Block[], label: string): Block[] {
     : [{ type: "text", text: label }, first, ...rest];
 }
 
-function listBlocks({ marker, start, items }: anydoc.List, notes: Notes): Block[] {
+function listBlocks({ marker, start, items }: anydoc.List, reading: Reading): Block[] {
   return items.flatMap(({ blocks, checked, markerLabel }, index) => {
     const tick = checked === undefined ? "" : checked ? " ☒" : " ☐";
-    const parts = convertAll(blocks, notes);
+    const parts = convertAll(blocks, reading);
     // A list that starts at a deeper level has an outer item with no text of its own.
     return blocks[0]?.list ? parts : labelled(parts, (markerLabel ?? markerOf(marker, start + index)) + tick);
   });
@@ -110,8 +122,8 @@ function roman(number: number): string {
   return letters && letters + roman(number - value);
 }
 
-function tableBlocks({ grid, headerRows, kind }: anydoc.Table, notes: Notes): Block[] {
-  const contents = grid.map((row) => row.map(({ cell }) => cell && convertAll(cell.blocks, notes)));
+function tableBlocks({ grid, headerRows, kind }: anydoc.Table, reading: Reading): Block[] {
+  const contents = grid.map((row) => row.map(({ cell }) => cell && convertAll(cell.blocks, reading)));
   const all = contents.flat().flatMap((blocks) => blocks ?? []);
   // A table that frames other tables, or has one row or column, only lays out the page.
   const isLayout = grid.length < 2 || grid.every((row) => row.length < 2) || all.some(({ type }) => type === "table");

@@ -7,7 +7,6 @@ import { UnreadableError, unsupported } from "../errors.ts";
 import { blocksOfModel } from "./model.ts";
 import { NEW_SLIDE, prepared } from "./prepare.ts";
 
-const SLIDES = ["pptx", "ppt", "odp"];
 /** What a program calls a file until its author gives it a title. */
 const DEFAULT_TITLE = /^(PowerPoint[ -]Pr\S+|Presentation\d*|Slide 1|(Word )?Document\d*|Untitled.*)$/i;
 
@@ -43,8 +42,8 @@ const encrypted = (): UnreadableError =>
   new UnreadableError("encrypted", "encrypted: the document needs a password; save a copy without one");
 
 async function readText(format: Format, original: Uint8Array): Promise<Content> {
-  const { bytes, title = "", date } = prepared(format, original);
-  const blocks = withSlideNumbers(blocksOfModel(await toDocument(bytes, format), SLIDES.includes(format)));
+  const { bytes, title = "", date } = await prepared(format, original);
+  const blocks = withSlideNumbers(blocksOfModel(await toDocument(bytes, format), format));
   if (blocks.length === 0 && /(word|ppt)\/media\/|Pictures\//.test(asBuffer(original).toString("latin1"))) {
     throw new UnreadableError("image-only", "image-only: the document holds pictures and no text");
   }

@@ -1,5 +1,6 @@
 // anydoc leaves out equations, ticks and slide boundaries, shows hidden text, and reads 10⁶ as 106. So these are
 // rewritten before it sees the file.
+import { isUtf8 } from "node:buffer";
 import { strToU8, zipSync } from "fflate";
 import { dateOf } from "../content.ts";
 import { asBuffer, decodeText } from "../decode.ts";
@@ -23,9 +24,10 @@ const REWRITERS: [part: RegExp, rewrite: (xml: string, parts: Parts) => string][
   [/^content\.xml$/, rewriteOpenDocument],
 ];
 
-export function prepared(format: string, bytes: Uint8Array): Prepared {
-  if (format === "rtf") return { bytes: Buffer.from(rewriteRtf(asBuffer(bytes).toString("latin1")), "latin1") };
-  if (format === "doc" || format === "ppt") return { bytes };
+export async function prepared(format: string, bytes: Uint8Array): Promise<Prepared> {
+  if (format === "rtf") return { bytes: Buffer.from(rewriteRtf(rtfSource(bytes)), "latin1") };
+  if (format === "doc") return { bytes: (await import("./word97.ts")).rewriteWord97(bytes) };
+  if (format === "ppt") return { bytes };
   // Pictures are most of a file, and are not read.
   const parts = unpack(bytes, (name) => /\.(xml|rels)$|^mimetype$/i.test(name));
   for (const [name, part] of Object.entries(parts)) {
@@ -108,23 +110,41 @@ function rewriteSlide(xml: string): string {
     .replace(/<a:rPr\b[^<>]*\sbaseline="[1-9](?:(?!<\/a:r>).)*?<a:t>/gs, `$&${RAISED}`);
 }
 
-function rewriteOpenDocument(xml: string): string {
+const STRUCK_STYLE = '<style:text-properties style:text-line-through-style="solid"/>';
+export const RAISED_STYLE = /text-position="(super|[1-9])/;
+
+/** The names of an OpenDocument's styles that have a property. */
+export function stylesWith(xml: string, property: RegExp): Set<string | undefined> {
   const styles = xml.match(/<style:style\b(?:(?!<style:style\b|<office:body).)*/gs) ?? [];
-  const raised = new Set(
-    styles
-      .filter((style) => /text-position="(super|[1-9])/.test(style))
-      .map((style) => style.match(/style:name="([^"]*)/)?.[1]),
+  return new Set(
+    styles.filter((style) => property.test(style)).map((style) => style.match(/style:name="([^"]*)/)?.[1]),
   );
+}
+
+function rewriteOpenDocument(xml: string): string {
+  const raised = stylesWith(xml, RAISED_STYLE);
   const mark = `<draw:frame presentation:class="title"><draw:text-box><text:p>${NEW_SLIDE}</text:p></draw:text-box></draw:frame>`;
   return xml
     .replace(/<text:span text:style-name="([^"]*)">/g, (tag, style) => (raised.has(style) ? tag + RAISED : tag))
+    .replace(/<style:text-properties\b[^<>]*text:display="none"[^<>]*\/>/g, STRUCK_STYLE)
+    .replace(/<text:page-number\b[^<>]*>[^<]*<\/text:page-number>/g, "")
     .replace(/<draw:page\s[^>]*[^/]>/g, `$&${mark}`);
 }
 
 /** RTF spells a character as its UTF-16 units, and `?` for programs that know none. */
+const rtfEscaped = (text: string): string =>
+  `{\\uc1${text.replace(/[\s\S]/g, (unit) => `\\u${(unit.charCodeAt(0) << 16) >> 16}?`)}}`;
+
+/** Scripts often write plain UTF-8 into RTF, which the format would take for another encoding. */
+function rtfSource(bytes: Uint8Array): string {
+  return isUtf8(bytes) ? decodeText(bytes).replace(/[^\0-\x7f]+/g, rtfEscaped) : asBuffer(bytes).toString("latin1");
+}
+
 function rewriteRtf(rtf: string): string {
-  return rtf.replace(
-    /\\(?:super(?![a-z])|up(?:[4-9]|\d\d+)(?!\d))(?:\\[a-z]+-?\d*(?!\d)|\s|\{\\\*\\updnprop\d+\})*(?=[-+\d])/g,
-    "$&{\\uc1\\u-9217?\\u-8208?}",
-  );
+  return rtf
+    .replace(/(?<!\\)\\(deleted|v)(?![a-z])/g, "\\strike")
+    .replace(
+      /\\(?:super(?![a-z])|up(?:[4-9]|\d\d+)(?!\d))(?:\\[a-z]+-?\d*(?!\d)|\s|\{\\\*\\updnprop\d+\})*(?=[-+\d])/g,
+      `$&${rtfEscaped(RAISED)}`,
+    );
 }

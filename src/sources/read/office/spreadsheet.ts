@@ -1,11 +1,11 @@
-import { type CellObject, read, utils, type WorkSheet } from "@e965/xlsx";
+import { type CellObject, read, SSF, utils, type WorkSheet } from "@e965/xlsx";
 import { addToGroup, inBatches } from "../../../lists.ts";
 import { oneLine } from "../../../text.ts";
 import type { Block, Link } from "../../types.ts";
 import type { Content } from "../content.ts";
 import { asBuffer } from "../decode.ts";
 import { filledCells, hasFigures, type Row, rowsText, tableOf } from "../grid.ts";
-import { refuseOversizedParts } from "./archive.ts";
+import { preparedWorkbook } from "./workbook.ts";
 
 /** A long table is cut into blocks, so that a place names rows that one can look through. */
 const ROWS_A_BLOCK = 40;
@@ -18,9 +18,8 @@ interface Part {
 }
 
 /** Each sheet is a heading, then its tables and notes. Values are as the spreadsheet shows them. */
-export function readSpreadsheet(bytes: Uint8Array): Content {
-  if (asBuffer(bytes).toString("latin1", 0, 2) === "PK")
-    refuseOversizedParts(bytes, (name) => /\.(xml|bin)$/.test(name));
+export function readSpreadsheet(saved: Uint8Array): Content {
+  const { bytes, textBoxes } = preparedWorkbook(saved);
   // A date in the default format is shown in the viewer's own order of day and month, so it is given in ISO's.
   const book = read(asBuffer(bytes), {
     dateNF: "yyyy-mm-dd",
@@ -30,7 +29,7 @@ export function readSpreadsheet(bytes: Uint8Array): Content {
     nodim: true,
   });
   const blocks = book.SheetNames.flatMap((name, index): Block[] => {
-    const content = sheetBlocks(name, book.Sheets[name] ?? {});
+    const content = sheetBlocks(name, book.Sheets[name] ?? {}).concat(textBoxes.get(name) ?? []);
     const text = book.Workbook?.Sheets?.[index]?.Hidden ? `${name} (hidden sheet)` : name;
     return content.length > 0 ? [{ type: "heading", text, level: 1, place: name }, ...content] : [];
   });
@@ -71,6 +70,10 @@ function shown({ t: type, v: value, w: formatted, z: format, f: formula }: CellO
   if (type === "z" || value === undefined) return formula ? `=${formula}` : "";
   // The general format would cut a long number to 1.23457E+11.
   if (typeof value === "number" && format === "General" && formatted?.includes("E")) return String(value);
+  // SheetJS gives up on some date formats, such as dd.mm.yyyy, and would leave a count of days.
+  if (formatted === undefined && typeof value === "number" && SSF.is_date(String(format))) {
+    return SSF.format(/h/i.test(String(format)) ? "yyyy-mm-dd hh:mm" : "yyyy-mm-dd", value);
+  }
   return oneLine(formatted ?? String(value));
 }
 
