@@ -33,6 +33,11 @@ test.each([
     "flattened numbers",
     `Seals swim.1 Fish pass.1,2\n\n#### **Works cited**\n\n1. A, accessed June 3, 2025, <${A}>\n2. ${B}`,
   ],
+  [
+    "flattened numbers before the stop, and a quoted list",
+    `Seals swim1. Fish pass1,2.\n\n#### **Works cited**\n\n> 1. A, <${A}>  \n> 2. ${B}`,
+  ],
+  ["addresses under their titles", `Seals swim [1]. Fish pass [1][2].\n\n[1] Seals\n\n<${A}>\n\n[2] ${B}`],
   ["raised characters", `Seals swim.¹ Fish pass¹,².\n\n# Notes\n1. ${A}\n2. ${B}`],
   ["lenticular markers", `Seals swim【1†L3-L5】. Fish pass【1†L9】【2:0†source】.\n\n## Sources\n\n1. ${A}\n2. ${B}`],
   ["cite tags", `[cite_start]Seals swim [cite: 1]. Fish pass [cite: 1, 2].\n\n## Sources\n\n1. ${A}\n2. ${B}`],
@@ -115,6 +120,22 @@ test("a flattened number is told from a decimal", async () => {
     ["It opened in 2024.", A],
     ["Model 3.1 Pro scored 4.2 in tests.", B],
   ]);
+});
+
+test("a report cites in its commonest way, whatever else looks like a marker", async () => {
+  const markdown = `Seals swim.1 Fish pass.2 It runs on python2. Use rows[0:5] for it.1\n\nWorks cited\n\n1. ${A}\n2. ${B}`;
+  expect(await claims(markdown)).toEqual([
+    ["Seals swim.", A],
+    ["Fish pass.", B],
+    ["It runs on python2."],
+    ["Use rows[0:5] for it.", A],
+  ]);
+});
+
+test("a closing list of linked markers, titles and addresses cites nothing for the text above it", async () => {
+  const [page, marker] = ["https://a.test/x", (n) => `[\\[${n}\\]](https://a.test/x#:~:text=w${n})`];
+  const markdown = `Seals swim${marker(1)}. Nobody knows why.\n\n---\n\n${marker(1)} ${marker(2)} Seals - A\n\n<${page}>`;
+  expect(await claims(markdown)).toEqual([["Seals swim.", `${page}#:~:text=w1`], ["Nobody knows why."]]);
 });
 
 test("a sentence before its paragraph's citation is listed, and a source line cites the table above", async () => {

@@ -1,11 +1,12 @@
 // Turns every way of citing into a bracketed marker, which stays with its sentence when the text is split.
+import { sum } from "../../../lists.ts";
 import { LINK_END, LINK_START, type Outline } from "./blocks.ts";
 import { BARE_ADDRESS, type Bibliography, type Entry, isSource, LINK, withoutFragment } from "./references.ts";
 
 /** A report's references and links. Reading a block adds the addresses that it cites in other ways to `links`. */
 export interface Citing extends Pick<Bibliography, "references" | "entries">, Pick<Outline, "links"> {
-  /** The report has no other markers, so a number after a full stop is one that has lost its raising. */
-  hasFlatNumbers: boolean;
+  /** Where its markers stand, if they are raised numbers that have lost their raising. */
+  flatNumbers?: keyof typeof FLAT_NUMBERS;
 }
 
 /** `[@2]` is `links[2]`, `[#7]` a page, `[^a]` a footnote, `[^^1]` a raised number, and `[1, 2]` what it seems. */
@@ -34,10 +35,23 @@ const PLACES = new RegExp(
 const RAISED_DIGITS = "⁰¹²³⁴⁵⁶⁷⁸⁹";
 const NUMBERS = String.raw`\d{1,3}(?:, ?\d{1,3})*`;
 /** After a digit, ".5" is more likely a decimal, unless the digit ends a year or a new sentence plainly follows. */
-const FLAT_NUMBER = new RegExp(
-  String.raw`(?<=(?:[^\d\s]|\b(?:19|20)\d\d)[.!?]["”)]?)\^?(${NUMBERS})(?=$|\ue003| [^\p{Ll}\d])|(?<=\d\.)\^?(${NUMBERS})${SENTENCE_OVER}`,
+const AFTER_STOP = new RegExp(
+  String.raw`(?<=(?:[^\d\s]|\b(?:19|20)\d\d)[.!?]["”)]?)\^?(${NUMBERS})(?=$|\ue003| [^\p{Ll}\d])|(?<=\d\.)\^?${NUMBERS}${SENTENCE_OVER}`,
   "gu",
 );
+const BEFORE_STOP = new RegExp(
+  String.raw`(?<=\p{L}\p{Ll}|\p{Lu}{3}|[)”"%\x60])(${NUMBERS})(?=[.,;:](?: |$)|$|\ue003)`,
+  "gu",
+);
+const FLAT_NUMBERS = { "after the stop": AFTER_STOP, "before the stop": BEFORE_STOP };
+
+/** A report cites in one way. The commonest wins, so that "base64." or `rows[1]` here and there does not mislead. */
+export function flatNumbersIn(texts: string[]): Citing["flatNumbers"] {
+  const count = (pattern: RegExp): number => sum(texts.map((text) => text.match(pattern)?.length ?? 0));
+  const [after, before] = [count(AFTER_STOP), count(BEFORE_STOP)];
+  if (Math.max(after, before) <= count(/[[【]\^*\d/g)) return undefined;
+  return before > after ? "before the stop" : "after the stop";
+}
 
 const YEAR = String.raw`(?:1[5-9]|20)\d\d[a-z]?|n\.d\.`;
 const NAME = String.raw`\p{Lu}[\p{L}’'-]+`;
@@ -88,7 +102,7 @@ function withAssistantsMarkers(text: string): string {
 }
 
 /** A raised number is a power unless it has a reference. */
-function withRaisedMarkers(text: string, { references, hasFlatNumbers }: Citing, isRow: boolean): string {
+function withRaisedMarkers(text: string, { references, flatNumbers }: Citing, isRow: boolean): string {
   const areKnown = (numbers: string): boolean => numbers.split(/\D+/).every((number) => references.has(number));
   const lowered = (raised: string): string => raised.replace(/[^,]/g, (digit) => String(RAISED_DIGITS.indexOf(digit)));
   const marked = text
@@ -98,9 +112,10 @@ function withRaisedMarkers(text: string, { references, hasFlatNumbers }: Citing,
     .replace(/(\d|\b[kc]?m)?\[\^\^(\d+)\]/g, (raised, base = "", number: string) =>
       base || !references.has(number) ? `${base}${/m$/.test(base) ? "" : "^"}${number}` : raised,
     );
-  if (!hasFlatNumbers) return marked;
-  return marked.replace(FLAT_NUMBER, (whole, afterWord?: string, afterDigit?: string) => {
-    const numbers = afterWord ?? (isRow ? undefined : afterDigit);
+  if (!flatNumbers) return marked;
+  return marked.replace(FLAT_NUMBERS[flatNumbers], (whole, afterWord?: string) => {
+    // In a table, a number after a digit and a point is a decimal.
+    const numbers = afterWord ?? (isRow ? undefined : whole.replace("^", ""));
     return numbers && areKnown(numbers) ? `[${numbers}]` : whole;
   });
 }

@@ -32,7 +32,8 @@ const ONLY_A_PATH = /^(?:[~.]{0,2}\/\S{1,300}|\.\w\S{0,300})$/;
 
 /** `isOwn` says that Conductor wrote the report, so that a file's name stands between commas and may hold spaces. */
 export function separateReferences({ blocks: whole, links }: Outline, isOwn: boolean): Bibliography {
-  const blocks = whole.flatMap((block) => splitEntries({ ...block, text: withPlainMarker(block.text) }));
+  const split = whole.flatMap((block) => splitEntries({ ...block, text: withPlainMarker(block.text) }));
+  const blocks = withAddressesJoined(split);
   const targets = new Set(links.filter((link) => link.startsWith("#")).map((link) => link.slice(1)));
   const closingList = closingListOf(blocks, links);
   const { references, entries, prose }: Bibliography = { references: new Map(), entries: [], prose: [] };
@@ -104,6 +105,18 @@ function splitEntries(block: TextBlock): TextBlock[] {
   );
   if (rest.length === 0 || !(HEADING.test(first.trim()) || LEADING_MARKER.test(first))) return [block];
   return [first, ...rest].map((text) => ({ ...block, text: text.trim() }));
+}
+
+/** A reference's address may stand in a paragraph of its own, under its title. */
+function withAddressesJoined(blocks: TextBlock[]): TextBlock[] {
+  const joined: TextBlock[] = [];
+  for (const block of blocks) {
+    const last = joined.at(-1);
+    const isAddress = block.type === "paragraph" && /^\ue000?https?:\/\/\S+$/.test(block.text);
+    if (last && isAddress && LEADING_MARKER.test(last.text)) last.text += ` ${block.text}`;
+    else joined.push({ ...block });
+  }
+  return joined;
 }
 
 /** A numbered list of addresses that ends a report with markers is its references, whatever its heading says. */

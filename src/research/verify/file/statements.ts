@@ -5,7 +5,7 @@ import { hasWords, oneLine } from "../../../text.ts";
 import { hasFigures } from "../inspect.ts";
 import type { Claim } from "../types.ts";
 import { CELL, CODE_BRACKET, type Outline, type TextBlock } from "./blocks.ts";
-import { type Citing, citedBy, MARKER, ONLY_A_CITATION, withMarkers } from "./markers.ts";
+import { type Citing, citedBy, flatNumbersIn, MARKER, ONLY_A_CITATION, withMarkers } from "./markers.ts";
 import { separateReferences } from "./references.ts";
 
 export interface Statement extends Omit<Claim, "exhibits" | "cited" | "others" | "focus"> {
@@ -46,8 +46,10 @@ export function readBlocks(outline: Outline): ReadBlock[] {
   const isOwn = outline.blocks.some(({ text }) => ownLabels("method").includes(text.trim()));
   const isExtracts = outline.blocks.some(({ text }) => ownLabels("extracts").some((label) => text.includes(label)));
   const { prose, ...bibliography } = separateReferences(outline, isOwn);
-  const hasFlatNumbers = !prose.some(({ text }) => /[[【]\^*\d/.test(text)) && !isOwn;
-  const citing = { ...bibliography, links: [...outline.links], hasFlatNumbers };
+  const flatNumbers = isOwn
+    ? undefined
+    : flatNumbersIn(prose.flatMap(({ type, text }) => (type === "code" ? [] : text)));
+  const citing = { ...bibliography, links: [...outline.links], flatNumbers };
   const blocks: ReadBlock[] = [];
   let heading: string | undefined;
   for (const block of prose) {
