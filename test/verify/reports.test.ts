@@ -1,6 +1,6 @@
 import { strToU8, zipSync } from "fflate";
 import { expect, test } from "vitest";
-import { readOutline } from "../../src/research/verify/file/blocks.ts";
+import { readOutline } from "../../src/research/verify/file/outline.ts";
 import { readBlocks } from "../../src/research/verify/file/statements.ts";
 
 async function claims(content, name = "report.md") {

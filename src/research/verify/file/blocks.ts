@@ -1,14 +1,6 @@
-// A report in any format as a flat list of paragraphs, list items and rows, with its links marked in the text.
-import { pathToFileURL } from "node:url";
-import { Marked } from "marked";
+// A report as a flat list of paragraphs, list items and rows, with its links marked in the text.
 import { cleanText } from "../../../sources/read/content.ts";
-import { docxToHtml, readDocument } from "../../../sources/read/document.ts";
-import { UnreadableError } from "../../../sources/read/errors.ts";
-import { formatOf } from "../../../sources/read/format.ts";
 import { type Element, parseTree, textIn } from "../../../sources/read/html/tree.ts";
-import { fileText, htmlText } from "../../../sources/read/parse.ts";
-import { cellsIn, isTable } from "../../../sources/tables.ts";
-import type { Document } from "../../../sources/types.ts";
 import { hasWords, wordSet } from "../../../text.ts";
 
 export interface TextBlock {
@@ -36,69 +28,13 @@ export interface Outline {
  */
 export const [LINK_START, LINK_END, CODE_BRACKET, CELL] = ["\ue000", "\ue001", "\ue002", "\ue003"];
 
-const PRIVATE = /[\ue000-\ue003]/g;
+export const PRIVATE = /[\ue000-\ue003]/g;
 const AFTER_MARKER = /\][a-z]{0,30}(?:\ue001\[@\d+\])?(?: \([^()]{1,100}\))*$/;
 const UNSEEN = wordSet("head title script style template noscript svg nav button select textarea iframe del s strike");
 const BLOCKS = wordSet(`p div li ul ol dl dt dd blockquote section article aside main header footer figure figcaption
   details summary table caption tr hr pre h1 h2 h3 h4 h5 h6`);
 
-export async function readOutline(bytes: Uint8Array, path: string): Promise<Outline> {
-  const origin = { url: pathToFileURL(path).href };
-  const format = formatOf(bytes, origin);
-  if (format === "office" && /\.do[ct][xm]$/i.test(path)) return outlineOf(await docxToHtml(bytes));
-  if (format === "html") return outlineOf(htmlText(bytes));
-  if (format === "markdown" || format === "text") return outlineOf(markdownToHtml(fileText(bytes)));
-  if (format === "pdf" || format === "office") return outlineOfDocument(await readDocument(bytes, origin));
-  throw new UnreadableError("unsupported", "a report must be Markdown, HTML, DOCX or PDF");
-}
-
-/** The file's reader has already found its blocks, and the words that each link covers. */
-function outlineOfDocument({ blocks }: Document): Outline {
-  const links: string[] = [];
-  const read = blocks.flatMap(({ type, level, text: words, links: own = [] }): TextBlock[] => {
-    let [text, rest] = ["", words.replace(PRIVATE, "")];
-    for (const link of own) {
-      const at = link.text ? rest.indexOf(link.text) : -1;
-      if (at < 0) continue;
-      text += `${rest.slice(0, at)}${LINK_START}${link.text}${LINK_END}[@${links.push(link.url) - 1}]`;
-      rest = rest.slice(at + link.text.length);
-    }
-    text += rest;
-    if (type === "heading" || type === "code") return [{ type, level, text, ids: [] }];
-    if (type === "table") {
-      const cellsOf = (row: string): string[] => (isTable(words) ? cellsIn(row) : row.trim().split(/ {2,}/));
-      const [header, ...rows] = text
-        .split("\n")
-        .filter(hasWords)
-        .map((row) => cellsOf(row).join(CELL));
-      return rows.map((row) => ({ type: "row", text: row, header, ids: [] }));
-    }
-    const [bullet, number] = /^\s*(?:[-•◦]|(\d{1,3})[.)])\s+/.exec(text) ?? [];
-    if (!bullet) return [{ type: "paragraph", text, ids: [] }];
-    return [{ type: "item", text: text.slice(bullet.length), number: number ? Number(number) : undefined, ids: [] }];
-  });
-  return { blocks: read, links };
-}
-
-function markdownToHtml(markdown: string): string {
-  const prepared = markdown
-    .trimStart()
-    .replace(/^---[ \t]*\n\w[\s\S]{0,10000}?\n---[ \t]*\n/, "")
-    // Markdown itself has no footnotes, and would read [1][2] as one link.
-    .replace(/^ {0,3}\[(\^[^\s\]^]{1,40})\^?\]:/gm, "\n\\[$1\\] ")
-    .replace(/(?<=\[\^?\d{1,4}\])(?=\[\^?\d{1,4}\])/g, " ");
-  const marked = new Marked({
-    renderer: {
-      // The default would percent-encode the address, which is to be reported as it is spelled.
-      link({ href, tokens }) {
-        return `<a href="${href.replaceAll('"', "&quot;").replace(/&(?!\w+;)/g, "&amp;")}">${this.parser.parseInline(tokens)}</a>`;
-      },
-    },
-  });
-  return marked.parse(prepared, { async: false });
-}
-
-function outlineOf(html: string): Outline {
+export function outlineOfHtml(html: string): Outline {
   const outline: Outline = { blocks: [], links: [] };
   let open: TextBlock = { text: "", type: "paragraph", ids: [] };
   let tableHeader: string | undefined;

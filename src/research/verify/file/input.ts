@@ -4,7 +4,7 @@ import { jsonAttachment } from "../../../engine/attachments.ts";
 import type { Attachment, Budget } from "../../../engine/types.ts";
 import { messageOf, UsageError } from "../../../errors.ts";
 import type { ModelChoice } from "../../../models/choice.ts";
-import { readOutline } from "./blocks.ts";
+import { readOutline } from "./outline.ts";
 import { readBlocks } from "./statements.ts";
 
 /** Plain JSON, stored with the run. */

@@ -34,9 +34,12 @@ const PLACES = new RegExp(
 
 const RAISED_DIGITS = "⁰¹²³⁴⁵⁶⁷⁸⁹";
 const NUMBERS = String.raw`\d{1,3}(?:, ?\d{1,3})*`;
-/** After a digit, ".5" is more likely a decimal, unless the digit ends a year or a new sentence plainly follows. */
+/**
+ * After a digit, ".5" is more likely a decimal, unless the digit ends a year or a new sentence plainly follows.
+ * A PDF may set the number off by a space, which after a short word such as "No." is no sign of a marker.
+ */
 const AFTER_STOP = new RegExp(
-  String.raw`(?<=(?:[^\d\s]|\b(?:19|20)\d\d)[.!?]["”)]?)\^?(${NUMBERS})(?=$|\ue003| [^\p{Ll}\d])|(?<=\d\.)\^?${NUMBERS}${SENTENCE_OVER}`,
+  String.raw`(?:(?<=(?:[^\d\s]|\b(?:19|20)\d\d)[.!?]["”)]?)\^?|(?<=(?:\p{L}{4}|[\d%)”"])[.!?]["”)]?) )(${NUMBERS})(?=$|\ue003| [^\p{Ll}\d])|(?<=\d\.)\^?${NUMBERS}${SENTENCE_OVER}`,
   "gu",
 );
 const BEFORE_STOP = new RegExp(

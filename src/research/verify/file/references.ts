@@ -19,7 +19,7 @@ export const LINK = new RegExp(`${LINK_START}([^${LINK_START}${LINK_END}]*)${LIN
 export const BARE_ADDRESS =
   /\b(?:https?|file):\/\/(?:[^\s<>()[\]"\u3000-\u9fff\uff00-\uffef\ue000-\ue003`]|\([^\s()]{0,100}\)){1,2000}(?<![.,;:!?'’”])/g;
 
-const HEADING =
+export const REFERENCES_HEADING =
   /^(?:\d+\.? )?(?:references?|sources?|bibliography|citations|works cited|reference list|literature cited|key citations|(?:foot|end)?notes|quellen|literatur|références|referencias|fuentes|参考文献|参考资料|来源|注释)\s?[:：]?$/i;
 const LEADING_MARKER = /^[[【]\^{0,2}?(\^[^\s\]^]{1,40}|\d{1,4})[\]】][:.]?\s*/;
 const LEADING_NUMBER = /^(\d{1,4})[.)]\s+/;
@@ -46,7 +46,7 @@ export function separateReferences({ blocks: whole, links }: Outline, isOwn: boo
       continue;
     }
     const text = block.text.replace(/\s+/g, " ").trim();
-    if (block.type === "heading" || HEADING.test(text)) inList = HEADING.test(text);
+    if (block.type === "heading" || REFERENCES_HEADING.test(text)) inList = REFERENCES_HEADING.test(text);
     hasEnded ||= inList;
     const marker = LEADING_MARKER.exec(text) ?? (inList ? LEADING_NUMBER.exec(text) : null);
     const entry = text.slice(marker?.[0].length);
@@ -58,7 +58,7 @@ export function separateReferences({ blocks: whole, links }: Outline, isOwn: boo
       // Under a heading such as "Notes", a sentence with a marker is still a claim.
       const isEntry = inList && !/\[\^?\d{1,4}\]/.test(text);
       if (!isEntry) prose.push({ ...block, text, appendix: references.size > 0 && hasEnded });
-      else if (!HEADING.test(text)) entries.push(...entriesIn(block.text, links));
+      else if (!REFERENCES_HEADING.test(text)) entries.push(...entriesIn(block.text, links));
       continue;
     }
     const words = entry
@@ -103,7 +103,7 @@ function splitEntries(block: TextBlock): TextBlock[] {
   const [first = "", ...rest] = block.text.split(
     /\n(?=[[【]\^?\w{1,40}[\]】]|\d{1,4}[.)] )|(?<=\[@\d+\]|:\/\/\S{1,500}) (?=\[\d{1,4}\] )/,
   );
-  if (rest.length === 0 || !(HEADING.test(first.trim()) || LEADING_MARKER.test(first))) return [block];
+  if (rest.length === 0 || !(REFERENCES_HEADING.test(first.trim()) || LEADING_MARKER.test(first))) return [block];
   return [first, ...rest].map((text) => ({ ...block, text: text.trim() }));
 }
 
