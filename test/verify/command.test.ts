@@ -127,6 +127,19 @@ test("a sentence copied from a myth or from struck text is not supported, and ch
   expect(result.code).toBe(4);
 });
 
+test("with no model, code withholds a verdict that the rest of the source could overturn", async () => {
+  const tales = Array.from({ length: 8 }, (_, n) => `The moon has ${n + 30} seas.`).join("\n\n");
+  const files = {
+    "far.md": `# Tides\n\nAll of these are myths.\n\n${tales}\n\nThe tide stops at night.`,
+    "de.md": "# Irrtümer\n\nNachts steht die Flut still.",
+    "again.md":
+      "The crew won the cup in 2010, and again in 2012. The fleet had 40 boats, up from 35 in the year before.",
+    "r.md": `The tide stops at night [source](far.md). Nachts steht die Flut still [source](de.md).
+      The crew won the cup in 2012 [source](again.md). The fleet had 35 boats [source](again.md).`,
+  };
+  expect(verdictsOf(await setUp(files).conductor("verify", "r.md", "--json"))).toEqual(Array(4).fill("unchecked"));
+});
+
 test("a model sees the headings above a line, its sums are worked out again, and remarks are not listed", async () => {
   const replies = {
     "Turnover grew 25%.": { formula: "(250 - 200) / 200 * 100" },

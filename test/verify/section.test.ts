@@ -100,6 +100,32 @@ test("a figure that code cannot match is a note, and one that it sees changed fa
   expect(removed).toMatchObject([{ reason: "The source gives 50 GWh, not 60 GWh." }]);
 });
 
+test("a figure that the source lacks stays unchecked when the model passes it with no working", async () => {
+  const { sentences } = await verify("Building it cost $93 million [P1].", {});
+  expect(sentences).toMatchObject([{ verdict: "unchecked" }]);
+});
+
+test("a formula's result may be rounded to tens, but not to one digit", async () => {
+  const working = { formula: "1874 - 1650", lines: [4] };
+  const verdicts = { "Sales rose by 220 in all.": working, "Sales rose by 200 in all.": working };
+  const { texts } = await verify("Sales rose by 220 in all [P1]. Sales rose by 200 in all [P1].", verdicts, {
+    texts: [LEDGER],
+  });
+  expect(texts).toEqual(["Sales rose by 220 in all."]);
+});
+
+test("figures from the question, and those of a table in millions, are supported", async () => {
+  const topic = "How did sales do in Q2 of FY2025, between versions 13 and 15, at our 450 shops?";
+  const draft = "In Q2 of FY2025, between versions 13 and 15, the 450 shops had net sales of $1,874 million [P1].";
+  const { sentences, requests } = await verify(
+    draft,
+    {},
+    { topic, texts: ["The sales of the year ($ in millions) were $ 1,874."] },
+  );
+  expect(sentences).toMatchObject([{ verdict: "supported" }]);
+  expect(requests[0].prompt).not.toContain("FAILS");
+});
+
 test("code works a formula out, and a wrong result is corrected and checked again", async () => {
   const computed = (text) => sentence(text, ["P1"], { basis: "computed", formula: "(1874 - 1650) / 1650 * 100" });
   const verdicts = {

@@ -62,7 +62,8 @@ export function outlineOfHtml(html: string): Outline {
     }
     const { tag, attributes } = node;
     if (isUnseen(node)) return;
-    if (isPlace(node) && AFTER_MARKER.test(open.text.slice(-300))) {
+    // The page that Conductor's HTML names beside a marker is put in brackets, as in its Markdown.
+    if (attributes.class === "place" && AFTER_MARKER.test(open.text.slice(-300))) {
       open.text += ` (${textIn(node).trim().replace(/[()]/g, "")})`;
       return;
     }
@@ -102,12 +103,6 @@ function isUnseen(element: Element): boolean {
   if (tag === "button" && /^\[\d{1,4}\][a-z]*$/.test(textIn(element))) return false;
   const isHidden = "hidden" in attributes || "popover" in attributes || /display: ?none/.test(attributes.style ?? "");
   return UNSEEN.has(tag) || isHidden;
-}
-
-/** The page that Conductor's HTML and DOCX name beside a marker. It is put in brackets, as in its Markdown. */
-function isPlace(element: Element): boolean {
-  const { tag, attributes } = element;
-  return attributes.class === "place" || ((tag === "a" || tag === "sup") && textIn(element).startsWith("\u00a0"));
 }
 
 function typeOf(tag: string): TextBlock["type"] {

@@ -40,7 +40,7 @@ export function markedReport(
       ...ENGLISH_LABELS,
       method: "About this check",
       researched: "Checked on {date}.",
-      checks: "Sources are numbered anew. A claim that is not supported points to their closest passage.",
+      checks: "Sources are numbered anew. A claim that is not supported points to the closest passage of each source.",
     },
     notices: [[`A check of ${name}.`, ...tallyOf(checked)].join(" ")],
     sections,

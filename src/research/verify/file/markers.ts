@@ -26,24 +26,27 @@ const ADDRESS_OR_CODE = new RegExp(`\`[^\`]*\`|${BARE_ADDRESS.source}`, "g");
 export const ONLY_A_CITATION = new RegExp(`^(?:${LEAD_IN})?[^\\p{L}\\p{N}]*$`, "u");
 
 const PLACE = String.raw`(?:pp?\. ?\d|第 ?\d|§|slide \d|cell \d|lines? \d|OCR|[^()!]{1,40}![A-Z]+\d)`;
+/** As Conductor's DOCX and PDF print it, raised and with no brackets. */
+const BARE_PLACE = String.raw`(?:(?:p\.|slide|cell|lines?) \d+(?:[–-]\d+)?|[^.![\]]{1,40}![A-Z]+\d+(?::[A-Z]+\d+)?)`;
+const LINKED_PLACE = new RegExp(
+  String.raw`(?<=[\]\d],? ?)${LINK_START}(,? ?${BARE_PLACE}(?: OCR)?)${LINK_END}\[@\d+\]`,
+  "g",
+);
 /** What may follow a marker: the letters of sections, and a page or other place. */
 const PLACES = new RegExp(
-  String.raw`(?<=\[@?\d{1,4}\])(?:[ᵃ-ᶻʰ-ʸⁱⁿˡˢˣ]+|[a-z]{1,3}(?![\p{L}\d]))?((?: ?\(${PLACE}(?:[^()]|\([^()]*\)){0,200}\)| ?p\. \d+)*)`,
+  String.raw`(?<=\[@?\d{1,4}\])(?:[ᵃ-ᶻʰ-ʸⁱⁿˡˢˣ]+|[a-z]{1,3}(?![\p{L}\d]))?((?: ?\(${PLACE}(?:[^()]|\([^()]*\)){0,200}\)|,? ?${BARE_PLACE}(?: OCR)?)*)`,
   "gu",
 );
 
 const RAISED_DIGITS = "⁰¹²³⁴⁵⁶⁷⁸⁹";
 const NUMBERS = String.raw`\d{1,3}(?:, ?\d{1,3})*`;
-/**
- * After a digit, ".5" is more likely a decimal, unless the digit ends a year or a new sentence plainly follows.
- * A PDF may set the number off by a space, which after a short word such as "No." is no sign of a marker.
- */
+/** After a digit, ".5" is more likely a decimal, unless the digit ends a year or a new sentence plainly follows. */
 const AFTER_STOP = new RegExp(
-  String.raw`(?:(?<=(?:[^\d\s]|\b(?:19|20)\d\d)[.!?]["”)]?)\^?|(?<=(?:\p{L}{4}|[\d%)”"])[.!?]["”)]?) )(${NUMBERS})(?=$|\ue003| [^\p{Ll}\d])|(?<=\d\.)\^?${NUMBERS}${SENTENCE_OVER}`,
+  String.raw`(?<=(?:[^\d\s]|\b(?:19|20)\d\d)[.!?]["”)]?)\^?(${NUMBERS})(?=$|\ue003| [^\p{Ll}\d]| \d{1,2}\. )|(?<=\d\.)\^?${NUMBERS}${SENTENCE_OVER}`,
   "gu",
 );
 const BEFORE_STOP = new RegExp(
-  String.raw`(?<=\p{L}\p{Ll}|\p{Lu}{3}|[)”"%\x60])(${NUMBERS})(?=[.,;:](?: |$)|$|\ue003)`,
+  String.raw`(?:(?<=\p{L}\p{Ll}|\p{Lu}{3}|[)”"%\x60])|(?<=\b(?:19|20)\d\d)\^)(${NUMBERS})(?=[.,;:](?: |$)|$|\ue003)`,
   "gu",
 );
 const FLAT_NUMBERS = { "after the stop": AFTER_STOP, "before the stop": BEFORE_STOP };
@@ -72,6 +75,7 @@ export function withMarkers(text: string, citing: Citing, { isRow = false } = {}
   const asMarkers = (run: string): string => [...run.matchAll(LINK)].map((match) => `[@${match[2]}]`).join("");
   const asLink = (address: string): string => `${LINK_START}${LINK_END}[@${links.push(address) - 1}]`;
   const linked = withAssistantsMarkers(text)
+    .replace(LINKED_PLACE, "$1")
     .replace(LINK, (link, words: string, index) => {
       if (!MARKER_WORDS.test(words)) return link;
       // A link to an anchor that the report lacks still has its number.

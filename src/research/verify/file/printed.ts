@@ -10,7 +10,9 @@ export function outlineOfDocument(document: Document): Outline {
   const sections: Block[][] = [[]];
   for (const block of document.blocks) {
     if (block.type === "heading" || REFERENCES_HEADING.test(block.text)) sections.push([]);
-    sections.at(-1)?.push({ ...block, text: withLinksMarked(block, links) });
+    const [last, text] = [sections.at(-1)?.at(-1), withLinksMarked(block, links)];
+    if (isCutSentence(last, block)) last.text += ` ${text}`;
+    else sections.at(-1)?.push({ ...block, text });
   }
   const blocks = sections.flatMap((section) => {
     const [heading, ...body] = section;
@@ -33,32 +35,58 @@ function withLinksMarked(block: Block, links: string[]): string {
 
 /** Hanging numbers look like a table's column, and a page may end inside an entry. So only the count tells them apart. */
 function numberedEntries(blocks: Block[]): TextBlock[] {
-  const [before = "", ...pieces] = blocks
-    .map(({ text }) => text)
-    .join("\n")
-    .split(/^[ |]*(\d{1,3}\.|\[\d{1,3}\])(?=\s)/m);
-  if (hasWords(before)) return [];
-  const entries: string[] = [];
-  for (let index = 0; index < pieces.length; index += 2) {
-    const [marker = "", words = ""] = pieces.slice(index, index + 2);
-    if (Number(marker.replace(/\D/g, "")) === entries.length + 1) entries.push(words);
-    else if (entries.length > 0) entries[entries.length - 1] += marker + words;
-    else return [];
+  let rest = blocks.map(({ text }) => text).join("\n");
+  const pieces: string[] = [];
+  for (let next = entryStart(1, rest); next; next = entryStart(pieces.length + 1, rest)) {
+    pieces.push(oneLine(rest.slice(0, next.index)));
+    rest = rest.slice(next.index + next[0].length);
   }
-  return entries.map((text, index) => ({ type: "item", number: index + 1, text: oneLine(text), ids: [] }));
+  const [before = "", ...entries] = [...pieces, oneLine(rest)];
+  if (hasWords(before) && !REFERENCES_HEADING.test(before)) return [];
+  return entries.map((text, index) => ({ type: "item", number: index + 1, text, ids: [] }));
+}
+
+/** Short entries may have been read as one paragraph. */
+function entryStart(number: number, text: string): RegExpExecArray | null {
+  const after = (start: string) => new RegExp(String.raw`${start}(?:${number}\.|\[${number}\])\s`, "m").exec(text);
+  return after("^[ |]*") ?? after(" ");
+}
+
+/** A line of prose may happen to open as a step does, with "160) ". */
+function isCutSentence(before: Block | undefined, { type, text }: Block): before is Block {
+  return type === "text" && before?.type === "text" && /^\d+\) /.test(text) && /\([^()]*$/.test(before.text);
 }
 
 function blocksOf({ type, level, text }: Block): TextBlock[] {
   if (type === "heading" || type === "code") return [{ type, level, text, ids: [] }];
   if (type === "table") {
-    const cellsOf = (row: string): string[] => (isTable(text) ? cellsIn(row) : row.trim().split(/ {2,}/));
-    const [header, ...rows] = text
-      .split("\n")
-      .filter(hasWords)
-      .map((row) => cellsOf(row).join(CELL));
+    const lines = text.split("\n").filter(hasWords);
+    const [header, ...rows] = (isTable(text) ? lines.map(cellsIn) : rowsOf(lines)).map((cells) => cells.join(CELL));
     return rows.map((row) => ({ type: "row", text: row, header, ids: [] }));
   }
   const [bullet, number] = /^\s*(?:[-•◦●]|(\d{1,3})[.)])\s+/.exec(text) ?? [];
   if (!bullet) return [{ type: "paragraph", text, ids: [] }];
   return [{ type: "item", text: text.slice(bullet.length), number: number ? Number(number) : undefined, ids: [] }];
+}
+
+/** A table that is laid out with spaces. The lines above its columns repeat the text before it, and a cell may wrap. */
+function rowsOf(lines: string[]): string[][] {
+  const cut = lines.map((line) => [...line.matchAll(/\S+(?: \S+)*/g)]);
+  const first = Math.max(
+    0,
+    cut.findIndex((cells) => cells.length > 1),
+  );
+  const rows: RegExpExecArray[][] = [];
+  for (const cells of cut.slice(first)) {
+    const above = rows.at(-1);
+    if (!above || !/^\p{Ll}/u.test(cells[0]?.[0] ?? "") || (rows.length === 1 && cells[0]?.index === 0)) {
+      rows.push(cells);
+      continue;
+    }
+    for (const cell of cells) {
+      const column = above.findLast(({ index }) => index <= cell.index + 2) ?? above[0];
+      if (column) column[0] += ` ${cell[0]}`;
+    }
+  }
+  return rows.map((cells) => cells.map(([words]) => words));
 }

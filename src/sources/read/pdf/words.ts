@@ -27,6 +27,8 @@ export function wordsOf(page: number): Word[] {
   let word: Word | undefined;
   for (let index = 0, count = direct.FPDFText_CountChars(text); index < count; index++) {
     const character = characterOf(direct.FPDFText_GetUnicode(text, index));
+    // PDFium also breaks the line before a raised digit, so only the letters' places tell where a line ends.
+    if (character === "") continue;
     if (character.trim() === "") {
       word = undefined;
       continue;
