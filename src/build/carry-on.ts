@@ -7,7 +7,7 @@ import type { Settings } from "../settings.ts";
 import { paragraphs } from "../text.ts";
 import { readJson } from "./attachments.ts";
 import { inputsOf, nextVersion, publish, verdictIn } from "./document-versions.ts";
-import type { Body, Brief, Design, Document } from "./documents.ts";
+import type { Body, Brief, Design, TeamDocument } from "./documents.ts";
 import type { BuildInput } from "./input.ts";
 import { section } from "./render.ts";
 import type { BuildStart } from "./start.ts";
@@ -60,11 +60,11 @@ export async function carryOnBuild<Input extends BuildInput>(input: Input, earli
 export async function reopenBuild(run: Run, carried: Carried, settings: Settings): Promise<BuildStart> {
   const roster = readRoster(settings);
   const { teams } = withCode(roster);
-  const stored = await Promise.all(carried.documents.map((name) => readJson<Document>(run, name)));
+  const stored = await Promise.all(carried.documents.map((name) => readJson<TeamDocument>(run, name)));
   // An earlier version's verdict is made stale, so that today's gates judge the commit.
   const documents = stored.flatMap((it) => it ?? []).map((it) => (verdictIn(it, teams) ? { ...it, madeFrom: {} } : it));
   const start = { roster, base: carried.base, documents };
-  function add(kind: string, body: Body, team: string, madeFrom: Document["madeFrom"]): Document {
+  function add(kind: string, body: Body, team: string, madeFrom: TeamDocument["madeFrom"]): TeamDocument {
     const document = publish(run, { kind, version: nextVersion(documents, kind), team, madeFrom, body }, teams);
     documents.push(document);
     return document;

@@ -8,7 +8,7 @@ import { providerRefusal } from "../sources/web/choice.ts";
 import { repositoryRefusal } from "../workspace/git/repository.ts";
 import { sandboxRefusal } from "../workspace/sandbox/sandbox.ts";
 import { openWorkspace, removeWorkspaces } from "../workspace/workspace.ts";
-import type { Document } from "./documents.ts";
+import type { TeamDocument } from "./documents.ts";
 import { type BuildInput, needsModel } from "./input.ts";
 import type { BuildStart } from "./start.ts";
 import { type Roster, withCode } from "./teams/load.ts";
@@ -48,7 +48,12 @@ export async function withBuildContext<T>(
 }
 
 /** All that can be learnt or settled for free, before the first paid call. */
-export async function preflight(run: Run, teams: Team[], documents: Document[], build: BuildContext): Promise<void> {
+export async function preflight(
+  run: Run,
+  teams: Team[],
+  documents: TeamDocument[],
+  build: BuildContext,
+): Promise<void> {
   await run.step("missing-tools", async (step) => {
     const missing = await Promise.all(teams.map(({ code }) => code.missingTools?.(build) ?? []));
     for (const warning of missing.flat()) step.warn(warning);

@@ -1,24 +1,24 @@
 // Which version of each document counts, and how documents are kept with a run.
 import type { Run } from "../engine/types.ts";
 import { attachJson, readSeries } from "./attachments.ts";
-import type { Bodies, Body, CheckSummary, Document, Idea } from "./documents.ts";
+import type { Bodies, Body, CheckSummary, Idea, TeamDocument } from "./documents.ts";
 import { renderIdea } from "./render.ts";
 import { givesVerdict, type Team, teamGiving } from "./teams/types.ts";
 
-export function latest(documents: Document[], kind: string): Document | undefined {
+export function latest(documents: TeamDocument[], kind: string): TeamDocument | undefined {
   return documents.findLast((document) => document.kind === kind);
 }
 
-export function bodyOf<Kind extends keyof Bodies>(documents: Document[], kind: Kind): Bodies[Kind] | undefined {
+export function bodyOf<Kind extends keyof Bodies>(documents: TeamDocument[], kind: Kind): Bodies[Kind] | undefined {
   return latest(documents, kind)?.body as Bodies[Kind] | undefined;
 }
 
-export function nextVersion(documents: Document[], kind: string): number {
+export function nextVersion(documents: TeamDocument[], kind: string): number {
   return (latest(documents, kind)?.version ?? 0) + 1;
 }
 
 /** The latest document of a kind, unless something that it was made from, or should have been, has changed since. */
-export function fresh(documents: Document[], teams: Team[], kind: string): Document | undefined {
+export function fresh(documents: TeamDocument[], teams: Team[], kind: string): TeamDocument | undefined {
   const document = latest(documents, kind);
   const team = teamGiving(teams, kind);
   if (!document || !team || team.code.document.neverStale) return document;
@@ -28,7 +28,7 @@ export function fresh(documents: Document[], teams: Team[], kind: string): Docum
 }
 
 /** The versions of the fresh documents that a team would work from. */
-export function inputsOf(documents: Document[], teams: Team[], { takes, uses }: Team): Document["madeFrom"] {
+export function inputsOf(documents: TeamDocument[], teams: Team[], { takes, uses }: Team): TeamDocument["madeFrom"] {
   const inputs = [...takes, ...uses].flatMap((kind) => fresh(documents, teams, kind) ?? []);
   return Object.fromEntries(inputs.map(({ kind, version }) => [kind, version]));
 }
@@ -36,31 +36,31 @@ export function inputsOf(documents: Document[], teams: Team[], { takes, uses }: 
 /** Whether one kind of document is made from another, at any remove. */
 export function dependsOn(teams: Team[], kind: string, other: string, seen = new Set<string>()): boolean {
   const team = teamGiving(teams, kind);
-  // No change reaches through a document that never goes stale.
+  // A document that never goes stale does not pass its inputs' changes on.
   if (!team || team.code.document.neverStale || seen.has(kind)) return false;
   seen.add(kind);
   return [...team.takes, ...team.uses].some((input) => input === other || dependsOn(teams, input, other, seen));
 }
 
 /** The idea is the one kind that no team gives. */
-export function renderDocument({ kind, body }: Document, teams: Team[]): string {
+export function renderDocument({ kind, body }: TeamDocument, teams: Team[]): string {
   return teamGiving(teams, kind)?.code.document.render(body) ?? renderIdea(body as Idea);
 }
 
 /** The body of a document that went through the `verdict` gate. */
-export function verdictIn({ kind, body }: Document, teams: Team[]): CheckSummary | undefined {
+export function verdictIn({ kind, body }: TeamDocument, teams: Team[]): CheckSummary | undefined {
   const team = teamGiving(teams, kind);
   return team && givesVerdict(team) ? (body as CheckSummary) : undefined;
 }
 
-export function firstVersion(kind: string, body: Body, madeFrom: Document["madeFrom"] = {}): Document {
+export function firstVersion(kind: string, body: Body, madeFrom: TeamDocument["madeFrom"] = {}): TeamDocument {
   return { kind, version: 1, team: "user", madeFrom, body };
 }
 
 const fileOf = (kind: string, version: number): string => `documents/${kind}-${version}`;
 
 /** Keeps a document with the run, as JSON and as Markdown, and announces it. Call it inside a step. */
-export function publish(run: Run, document: Document, teams: Team[]): Document {
+export function publish(run: Run, document: TeamDocument, teams: Team[]): TeamDocument {
   const { body: _, ...about } = document;
   const file = fileOf(about.kind, about.version);
   attachJson(run, `${file}.json`, document);
@@ -72,6 +72,6 @@ export function publish(run: Run, document: Document, teams: Team[]): Document {
 }
 
 /** The last version of a document that an earlier run holds. */
-export async function publishedBy(run: Run, runId: string, kind: string): Promise<Document | undefined> {
-  return (await readSeries<Document>(run, (version) => `${fileOf(kind, version)}.json`, runId)).at(-1);
+export async function publishedBy(run: Run, runId: string, kind: string): Promise<TeamDocument | undefined> {
+  return (await readSeries<TeamDocument>(run, (version) => `${fileOf(kind, version)}.json`, runId)).at(-1);
 }

@@ -147,7 +147,7 @@ export interface Bodies {
 export type Body = object;
 
 /** Documents are never changed. A team that works again makes the next version. */
-export interface Document {
+export interface TeamDocument {
   kind: string;
   version: number;
   /** The team that wrote it, or `user`. */

@@ -60,7 +60,7 @@ const isBlank = (snapshot: string): boolean => !/"|: \S/.test(snapshot);
 function faultsIn({ axe, screenshots, snapshot }: RenderedMockup): string[] {
   const serious = axe.filter(({ impact }) => impact === "serious" || impact === "critical");
   return [
-    // It breaks no other rule.
+    // A blank page would pass every other measurement.
     ...(isBlank(snapshot) ? ["The page is blank."] : []),
     ...serious.map(({ rule, help, elements }) => `axe, ${rule}: ${help}. At ${JSON.stringify(elements)}`),
     ...screenshots.flatMap(({ viewport, overflow }) =>

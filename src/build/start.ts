@@ -6,7 +6,7 @@ import { branchTip, inspectRepository } from "../workspace/git/repository.ts";
 import { git, splitOnNul } from "../workspace/git/run.ts";
 import { isEnvFile } from "../workspace/secrets.ts";
 import { bodyOf, firstVersion, publish, publishedBy, verdictIn } from "./document-versions.ts";
-import type { Document } from "./documents.ts";
+import type { TeamDocument } from "./documents.ts";
 import { estimateFor } from "./estimate.ts";
 import type { BuildInput } from "./input.ts";
 import { readLedger } from "./ledger.ts";
@@ -21,9 +21,9 @@ const MOST_FILES_NAMED = 10;
 export interface BuildStart {
   roster: RosterFiles;
   base: string | null;
-  documents: Document[];
+  documents: TeamDocument[];
   /** Of a run that was carried on: the document that the user's last answer approved. */
-  approved?: Document;
+  approved?: TeamDocument;
 }
 
 export async function openBuild(run: Run, input: BuildInput, settings: Settings): Promise<BuildStart> {
@@ -55,14 +55,14 @@ export async function openBuild(run: Run, input: BuildInput, settings: Settings)
 export function userDocuments(
   { idea, brief, folder }: Pick<BuildInput, "idea" | "brief" | "folder">,
   more = "",
-): Document[] {
+): TeamDocument[] {
   const where = folder && `(Asked from the folder \`${folder}\` of the repository.)`;
   const briefs = brief ? [firstVersion("brief", briefFromText(brief, idea), { idea: 1 })] : [];
   return [firstVersion("idea", { text: paragraphs(idea, where, more), changes: [] }), ...briefs];
 }
 
 /** The last version of each document of the run that `--from` names. */
-export async function earlierDocuments(run: Run, { from }: BuildInput, teams: Team[]): Promise<Document[]> {
+export async function earlierDocuments(run: Run, { from }: BuildInput, teams: Team[]): Promise<TeamDocument[]> {
   if (!from) return [];
   const kinds = ["idea", ...teams.map(({ gives }) => gives)];
   const documents = (await Promise.all(kinds.map((kind) => publishedBy(run, from, kind)))).flatMap((it) => it ?? []);
@@ -74,7 +74,7 @@ export async function earlierDocuments(run: Run, { from }: BuildInput, teams: Te
 export async function findBase(
   run: Run,
   { repo, folder, from }: BuildInput,
-  earlier: Document[],
+  earlier: TeamDocument[],
 ): Promise<string | null> {
   const { head, uncommitted } = await inspectRepository(repo);
   if (folder) run.warn(`${folder} is part of ${repo}. The recipe and the branch cover that whole repository.`);

@@ -1,5 +1,5 @@
 import { Annotation } from "@langchain/langgraph/web";
-import type { Document, Finding } from "./documents.ts";
+import type { Finding, TeamDocument } from "./documents.ts";
 
 /** A team's turn, as the conductor hands it out. */
 export interface TeamAssignment {
@@ -33,7 +33,7 @@ export type Move =
 
 /** All that routing looks at. The conductor has no memory besides this. */
 export interface Situation {
-  documents: Document[];
+  documents: TeamDocument[];
   turns: TeamTurn[];
   /** Checks that the user waived by name. */
   waived: string[];
@@ -43,7 +43,7 @@ const last = <T>(initial: T) => Annotation<T>({ reducer: (_, next) => next, defa
 const list = <T>() => Annotation<T[]>({ reducer: (all, added) => [...all, ...added], default: () => [] });
 
 export const BuildState = Annotation.Root({
-  documents: list<Document>(),
+  documents: list<TeamDocument>(),
   turns: list<TeamTurn>(),
   waived: list<string>(),
   /** Why teams could not give their documents. */

@@ -4,7 +4,7 @@ import { paragraphs } from "../text.ts";
 import { carryOnBuild, reopenBuild } from "./carry-on.ts";
 import { buildRefusal, cleanUp, preflight, withBuildContext } from "./context.ts";
 import { latest, publish, renderDocument, verdictIn } from "./document-versions.ts";
-import type { Document } from "./documents.ts";
+import type { TeamDocument } from "./documents.ts";
 import type { TeamInput } from "./input.ts";
 import { type BuildStart, earlierDocuments, findBase, userDocuments } from "./start.ts";
 import type { BuildUpdate } from "./state.ts";
@@ -16,7 +16,7 @@ import { takeTurn } from "./turn.ts";
 const ASKED_FOR = "You asked for this team.";
 
 /** One team alone, with the same gates as in a build. A verdict other than a pass fails the run. */
-export const teamWorkflow: Workflow<TeamInput, { document?: Document }> = {
+export const teamWorkflow: Workflow<TeamInput, { document?: TeamDocument }> = {
   kind: "team",
   version: 2,
   carryOn: carryOnBuild,

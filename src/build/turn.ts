@@ -4,7 +4,7 @@ import { paragraphs } from "../text.ts";
 import { earlierAnswers } from "./carry-on.ts";
 import type { BuildContext } from "./context.ts";
 import { bodyOf, fresh, inputsOf, latest, nextVersion, publish, renderDocument } from "./document-versions.ts";
-import type { Body, Document } from "./documents.ts";
+import type { Body, TeamDocument } from "./documents.ts";
 import { addToLedger } from "./ledger.ts";
 import { restoreRecipe } from "./recipe/recipe.ts";
 import type { BuildUpdate, Move, Situation, TeamAssignment } from "./state.ts";
@@ -30,7 +30,7 @@ export function announceTurns(run: Run, { documents, turns }: Situation, move: M
 /** Runs one team on the fresh documents, and publishes what it gives. Call it inside a step. */
 export async function takeTurn(
   run: Run,
-  documents: Document[],
+  documents: TeamDocument[],
   assignment: TeamAssignment,
   build: BuildContext,
 ): Promise<BuildUpdate> {
@@ -62,7 +62,7 @@ export async function takeTurn(
 export function teamContextFor(
   run: Run,
   team: Team,
-  documents: Document[],
+  documents: TeamDocument[],
   { roster, ...build }: BuildContext,
   { instruction, rework }: Pick<TeamAssignment, "instruction" | "rework"> = { instruction: "", rework: [] },
 ): TeamContext {
@@ -86,13 +86,14 @@ export function teamContextFor(
 }
 
 /** Commits what a team changed on top of the feature. The feature's next version names that commit, so it is judged. */
-async function amendFeature(context: TeamContext, documents: Document[]): Promise<Document[]> {
+async function amendFeature(context: TeamContext, documents: TeamDocument[]): Promise<TeamDocument[]> {
   const { run, workspace, team, base } = context;
   const [previous, feature] = [latest(documents, "feature"), bodyOf(documents, "feature")];
   if (!previous || !feature) return [];
   if ((await workspace.changedFiles(feature.commit, workspace.tree)).length === 0) {
-    // Its own document may say otherwise.
-    run.warn(`The team ${team.name} changed no file.`);
+    // Its own document may say otherwise. After rework, the files of its earlier turn may need no change.
+    const hasAmended = documents.some((each) => each.kind === "feature" && each.team === team.name);
+    if (!hasAmended) run.warn(`The team ${team.name} changed no file.`);
     return [];
   }
   const { tests } = await testResults(context, workspace.tree);
@@ -107,7 +108,12 @@ async function amendFeature(context: TeamContext, documents: Document[]): Promis
   return [{ ...previous, version: previous.version + 1, team: team.name, body }];
 }
 
-async function deliver(run: Run, commit: string, documents: Document[], { workspace }: BuildContext): Promise<string> {
+async function deliver(
+  run: Run,
+  commit: string,
+  documents: TeamDocument[],
+  { workspace }: BuildContext,
+): Promise<string> {
   const name = branchName(bodyOf(documents, "brief")?.title ?? "");
   const branch = await run.step("deliver", () => workspace.deliver(commit, name));
   await addToLedger(run, "branch", "branches", branch, `The work so far is on the branch ${branch}`);

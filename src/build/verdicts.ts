@@ -1,6 +1,6 @@
 import { paragraphs, plural } from "../text.ts";
 import { bodyOf, fresh, latest, verdictIn } from "./document-versions.ts";
-import type { CheckSummary, Document, Finding } from "./documents.ts";
+import type { CheckSummary, Finding, TeamDocument } from "./documents.ts";
 import { nameFinding, section, shortCommit } from "./render.ts";
 import type { Move, OpenCheck, Situation, TeamAssignment } from "./state.ts";
 import { givesVerdict, type Team, type TeamContext, teamGiving } from "./teams/types.ts";
@@ -20,7 +20,7 @@ export function judgedCommit({ input, documents, base }: TeamContext): string {
   return input.target ? new URL(input.target).origin : (documents.feature?.commit ?? base ?? "");
 }
 
-const summaryIn = (document: Document): CheckSummary => document.body as CheckSummary;
+const summaryIn = (document: TeamDocument): CheckSummary => document.body as CheckSummary;
 
 /**
  * What must happen to a fresh feature before the build can be complete, or undefined when every judging team has
@@ -29,7 +29,7 @@ const summaryIn = (document: Document): CheckSummary => document.body as CheckSu
 export function verdictMove(situation: Situation, teams: Team[]): Move | undefined {
   const { documents, waived } = situation;
   const commit = bodyOf(documents, "feature")?.commit ?? "";
-  const verdicts: Document[] = [];
+  const verdicts: TeamDocument[] = [];
   const due: string[] = [];
   for (const team of teams.filter(givesVerdict)) {
     const verdict = fresh(documents, teams, team.gives);
@@ -51,7 +51,7 @@ export function verdictMove(situation: Situation, teams: Team[]): Move | undefin
   return { type: "consult", checks: open };
 }
 
-function isFirstTry({ kind, madeFrom }: Document, documents: Document[]): boolean {
+function isFirstTry({ kind, madeFrom }: TeamDocument, documents: TeamDocument[]): boolean {
   return documents.filter((other) => other.kind === kind && other.madeFrom.feature === madeFrom.feature).length === 1;
 }
 
@@ -62,7 +62,7 @@ export function assign(teams: string[], reason: string, details: Partial<TeamAss
   };
 }
 
-function reworkMove({ documents, turns }: Situation, failed: Document[], teams: Team[]): Move {
+function reworkMove({ documents, turns }: Situation, failed: TeamDocument[], teams: Team[]): Move {
   const brief = latest(documents, "brief")?.version;
   const findings = failed.flatMap(blockingFindings);
   const left = section("What is left", findings.map(nameFinding));
@@ -71,7 +71,7 @@ function reworkMove({ documents, turns }: Situation, failed: Document[], teams: 
   // A revised brief is a new job, so both counts start again with it.
   const features = documents.filter(({ kind, madeFrom }) => kind === "feature" && madeFrom.brief === brief);
   const verdicts = documents.filter((document) => verdictIn(document, teams));
-  const failedOn = ({ version }: Document, id: string) =>
+  const failedOn = ({ version }: TeamDocument, id: string) =>
     verdicts.some((other) => other.madeFrom.feature === version && blockingFindings(other).some((it) => it.id === id));
   const returning = findings.find(
     ({ id }) => features.filter((feature) => failedOn(feature, id)).length > MOST_FIXES_OF_ONE_FINDING,
@@ -94,7 +94,7 @@ function reworkMove({ documents, turns }: Situation, failed: Document[], teams: 
 }
 
 /** A check can fail without a finding to show for it. Engineering then gets the check's own words. */
-function blockingFindings(verdict: Document): Finding[] {
+function blockingFindings(verdict: TeamDocument): Finding[] {
   const { team } = verdict;
   const body = summaryIn(verdict);
   const findings = body.findings.filter(({ blocking }) => blocking);
@@ -113,7 +113,7 @@ function blockingFindings(verdict: Document): Finding[] {
     }));
 }
 
-function openChecks(verdict: Document): OpenCheck[] {
+function openChecks(verdict: TeamDocument): OpenCheck[] {
   const { team } = verdict;
   const { checks } = summaryIn(verdict);
   if (checks.length === 0) return [{ name: `${team}/all`, team, detail: "The team checked nothing." }];

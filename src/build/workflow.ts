@@ -11,7 +11,7 @@ import { sumUp } from "./summary.ts";
 import { announceTurns, takeTurn } from "./turn.ts";
 import { askAboutInconclusive, readMessages } from "./user.ts";
 
-type Task = Pick<BuildState, "lap" | "documents"> & { assignment: TeamAssignment };
+type TurnInput = Pick<BuildState, "lap" | "documents"> & { assignment: TeamAssignment };
 
 const eachLap = { key: ({ lap }: Pick<BuildState, "lap">) => lap };
 
@@ -27,8 +27,8 @@ async function askUser(run: Run, state: BuildState, build: BuildContext): Promis
 }
 
 /** One node serves every team, since users add their own. Its step takes the team's name. */
-function work(task: Task, config: LangGraphRunnableConfig): Promise<BuildUpdate> {
-  const turn = (run: Run, { documents, assignment }: Task, build: BuildContext) =>
+function work(task: TurnInput, config: LangGraphRunnableConfig): Promise<BuildUpdate> {
+  const turn = (run: Run, { documents, assignment }: TurnInput, build: BuildContext) =>
     takeTurn(run, documents, assignment, build);
   return node(task.assignment.team, turn, eachLap)(task, config);
 }

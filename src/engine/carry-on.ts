@@ -33,7 +33,7 @@ export async function carryOn(session: Session, workflow: Workflow): Promise<voi
   };
   const input = await workflow.carryOn(record.input, earlier);
 
-  // What a budget stop shaped is gone with the steps.
+  // Warnings about a cap belong to the retired steps, so they go too.
   const warnings = record.warnings.filter(({ provisional, text }) => !provisional && text !== NOTICE);
   warnings.push({ text: NOTICE, provisional: false });
   const prefix = `v${record.version}-`;

@@ -88,7 +88,7 @@ export async function ask(session: Session, key: string, question: Question): Pr
   throw session.closing;
 }
 
-/** Notes which cap bit, and that the steps now open depend on it. */
+/** Records which cap was reached, and marks the open steps to be done again under a larger budget. */
 export function recordStop(session: Session, open: OpenStep | undefined, cap: Cap): void {
   session.record.stoppedBy ??= cap;
   session.recorder.batch.set.stopped_by = session.record.stoppedBy;

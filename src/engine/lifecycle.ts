@@ -116,7 +116,7 @@ export function isLarger(caps: Budget, before: Budget): boolean {
   return caps.cost_usd > before.cost_usd || caps.tokens > before.tokens || caps.seconds > before.seconds;
 }
 
-/** Queues the run again. A larger budget discards what a budget stop shaped, and keeps the rest. */
+/** Queues the run again. A larger budget discards the steps that a cap cut short, and keeps the rest. */
 export function resumeRun(store: Store, run: RunRecord, resumption: Resumption = {}): Promise<boolean> {
   const { caps = run.caps, input = run.input } = resumption;
   const larger = isLarger(caps, run.caps);

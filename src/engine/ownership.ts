@@ -1,4 +1,4 @@
-// Who holds a run: claims, leases, and the fence that stops a worker which has lost one.
+// Who holds a run: claims, leases, and the check that refuses the writes of a worker which has lost one.
 import { randomBytes } from "node:crypto";
 import { hostname } from "node:os";
 import { type RawBuilder, sql } from "kysely";
@@ -13,7 +13,7 @@ const LEASE_MS = 7_000;
 
 export const leaseEnd = (store: Store): RawBuilder<number> => sql`${store.now} + ${sql.lit(LEASE_MS)}`;
 
-/** The fence: every write by a worker carries it. */
+/** The condition on every write by a worker: it must still own the run. */
 export function stillOwned({ owner }: RunRecord): RunCondition {
   return (runs) => runs.and({ owner, status: "running" });
 }

@@ -67,7 +67,7 @@ export interface Run {
   reading(): Run;
 
   // These four take effect when the enclosing step commits, so a replay never repeats them.
-  // A step that a cap shaped is done anew under a larger budget, and then its events come a second time.
+  // A step that a cap cut short is done anew under a larger budget, and then its events come a second time.
   /** Sets fields of the run as the CLI and API show it, such as `research_plan` or `branch`. */
   show(fields: Record<string, unknown>): void;
   warn(text: string): void;

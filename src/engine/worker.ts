@@ -38,7 +38,7 @@ interface Hold {
 
 /** How long a dropped run may take to stop its own processes. */
 const UNWIND_MS = 3_000;
-/** A run that was there when this many workers died may be what kills them. */
+/** A run that this many workers held when they died may be the cause, and is a suspect. */
 const SUSPECT_CRASHES = 3;
 
 export function createWorker({ store, workflowFor, settings }: WorkerOptions): Worker {
@@ -46,7 +46,7 @@ export function createWorker({ store, workflowFor, settings }: WorkerOptions): W
   const held = new Map<string, Hold>();
   let stopping = false;
   let beating = false;
-  /** Suspects are tried one at a time, until they commit a step, so that a killer takes no bystander with it. */
+  /** Suspects run one at a time until they commit a step, so a crash is blamed on only one of them. */
   let suspect: string | undefined;
   const heartbeat = setInterval(beat, HEARTBEAT_MS);
   heartbeat.unref();
@@ -117,7 +117,7 @@ export function createWorker({ store, workflowFor, settings }: WorkerOptions): W
         if (suspect === record.id && now?.crashes === 0) suspect = undefined;
       }
     } catch {
-      // The store is away. If that outlasts the lease, the fence stops these runs at their next write.
+      // The store is unreachable. If that outlasts the lease, these runs' next writes are refused.
     } finally {
       beating = false;
     }

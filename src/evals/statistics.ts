@@ -49,7 +49,7 @@ function margin(residuals: number[], samples: Sample[], isShare: boolean): numbe
   const n = residuals.length;
   const spread = Math.sqrt(sum(residuals.map((residual) => residual ** 2)) / (n - 1));
   if (spread > 1e-9 || !isShare) return (studentT(n - 1) * spread) / Math.sqrt(n);
-  // Cases that all agree show no spread, yet prove no certainty. This is Wilson's bound for a clean sweep.
+  // When all cases agree their spread is zero, which overstates certainty. Wilson's bound is used instead.
   return Z ** 2 / (Math.max(n, sum(samples.map(weightOf))) + Z ** 2);
 }
 

@@ -1,6 +1,6 @@
 // Reads stored runs as trials, and stored or saved results.
 import { existsSync } from "node:fs";
-import type { CheckSummary, Document } from "../build/documents.ts";
+import type { CheckSummary, TeamDocument } from "../build/documents.ts";
 import type { BuildInput } from "../build/input.ts";
 import { parseAttachment } from "../engine/attachments.ts";
 import { findRun } from "../engine/store/queries.ts";
@@ -85,7 +85,7 @@ async function built(service: Service, run: RunView, { cases, name }: DataSet, n
 /** Findings of every round count, since a fault that was found and fixed is gone from the last. */
 async function inspected(service: Service, run: RunView, { cases }: DataSet): Promise<Inspected> {
   const files = (await service.attachments(run.id)).filter(({ name }) => /^documents\/.*\.json$/.test(name));
-  const documents = await Promise.all(files.map(({ name }) => attachedJson<Document>(service, run.id, name)));
+  const documents = await Promise.all(files.map(({ name }) => attachedJson<TeamDocument>(service, run.id, name)));
   const faults = cases.faults.filter((fault) => documents.some(({ team }) => team === fault.team));
   if (faults.length === 0) throw new UsageError(`No team that the faults name has reported in run ${run.id}.`);
   const findings = documents.flatMap(({ body }) => (body as Partial<CheckSummary>).findings ?? []);

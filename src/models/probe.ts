@@ -23,7 +23,7 @@ async function probe(endpoint: Endpoint): Promise<string | undefined> {
     return undefined;
   } catch (error) {
     if (!(error instanceof ModelFailure)) throw error;
-    // To be rate limited, the key and the model must have been accepted.
+    // A rate limit counts as success, since it shows that the key and the model were accepted.
     if (error.why.kind === "rate-limit") return undefined;
     const change = error.why.kind === "rejected" && adaptTo(error.facts.said, endpoint.dialect, GREETING, outputLimit);
     return change ? probe({ ...endpoint, dialect: { ...endpoint.dialect, ...change } }) : error.message;

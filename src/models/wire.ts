@@ -38,7 +38,7 @@ function lenient({ provider }: Endpoint): { strict?: false } {
 }
 
 function providerOptions({ provider, dialect }: Endpoint, request: ModelRequest): SharedV3ProviderOptions {
-  // Thinking is billed as output. Writing code earns more of it than reading passages does.
+  // Thinking is billed as output, so writing code is allowed more of it than reading passages is.
   const wanted = request.tools && request.tier === "main" ? "medium" : "low";
   const level = dialect.noThinkingLevel ? undefined : wanted;
   switch (provider) {

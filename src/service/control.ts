@@ -113,7 +113,7 @@ async function removeFiles(context: ServiceContext, runs: DeletedRun[]): Promise
   const settings = context.settings();
   for (const { id, kind, input } of runs) {
     const folder = runFolder(settings, id);
-    // Few runs have one, and looking costs far less than a failed removal.
+    // Few runs have a folder, and checking for it costs far less than a failed removal.
     if (existsSync(folder)) await rm(folder, { recursive: true, force: true });
     await (await context.workflowFor(kind))?.cleanUp?.(id, input, settings);
   }

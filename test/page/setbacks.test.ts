@@ -52,10 +52,11 @@ describeWith(["chromium"], "research that goes wrong in the page", () => {
     await see(page, "The token cap cut this run short");
     await audit(page, "cut-short");
     await click(page, "Resume");
-    await page.getByLabel("Dollars").fill("5");
+    const dialog = page.getByRole("dialog");
+    await dialog.getByLabel("Dollars").fill("5");
     await click(page, "Carry on");
     await see(page, "Raise the token cap");
-    await page.getByLabel("Tokens", { exact: true }).fill("200000");
+    await dialog.getByLabel("Tokens", { exact: true }).fill("200000");
     await click(page, "Carry on");
     await see(page, "The tide is strong enough");
   });

@@ -1,5 +1,5 @@
 import { Link } from "wouter";
-import type { Document } from "../../src/build/documents.ts";
+import type { TeamDocument } from "../../src/build/documents.ts";
 import { filePath } from "../api/client.ts";
 import { FIXED, useApi } from "../api/hooks.ts";
 import { useRun } from "../run/context.ts";
@@ -12,7 +12,7 @@ import { documentName, idOf, type Listing, listingsIn, madeFrom } from "./names.
 
 export function useDocument(listing: Listing | undefined) {
   const { run } = useRun();
-  return useApi<Document>(listing ? filePath(run.id, listing.attachment) : null, FIXED);
+  return useApi<TeamDocument>(listing ? filePath(run.id, listing.attachment) : null, FIXED);
 }
 
 export function Documents() {

@@ -52,7 +52,7 @@ async function create(context: Context, scope: ServerScope, log: Log): Promise<R
 
   const { signal } = context.req.raw;
   if (!body.background) {
-    // Nobody is left to read the report, and a client that timed out is about to pay for it again.
+    // The client has gone, so the run is stopped: a client that timed out will retry, and would pay twice.
     const abandon = () => void service.cancel(run.id).catch(() => {});
     if (signal.aborted) abandon();
     else signal.addEventListener("abort", abandon);

@@ -1,7 +1,7 @@
 // The shape of a run's work, and of a build's change.
 
 import { type OpenAPIHono, z } from "@hono/zod-openapi";
-import type { Document, FeatureSummary } from "../../build/documents.ts";
+import type { FeatureSummary, TeamDocument } from "../../build/documents.ts";
 import type { BuildInput } from "../../build/input.ts";
 import type { BuildStart } from "../../build/start.ts";
 import { parseAttachment } from "../../engine/attachments.ts";
@@ -103,5 +103,5 @@ async function latestFeature(service: RunService, id: string): Promise<FeatureSu
   const versions = (await service.attachments(id)).filter(({ name }) => /^documents\/feature-\d+\.json$/.test(name));
   if (versions.length === 0) return undefined;
   const file = await service.attachment(id, `documents/feature-${versions.length}.json`);
-  return parseAttachment<Document>(file).body as FeatureSummary;
+  return parseAttachment<TeamDocument>(file).body as FeatureSummary;
 }

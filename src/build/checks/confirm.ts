@@ -5,7 +5,7 @@ import { shortCommit } from "../render.ts";
 import type { AppUnderTest } from "./app-under-test.ts";
 import { type ReplayResult, replayAt, shortId } from "./replay.ts";
 import { matchesAny, shapeOf } from "./routes.ts";
-import { type Found, isExpectation, pathsIn, type Replay } from "./steps.ts";
+import { type FaultOrigin, isExpectation, pathsIn, type Replay } from "./steps.ts";
 import { describeStep, sentences, verbatim } from "./wording.ts";
 
 /** What a tester or a measurement says is wrong. It blocks nothing until Conductor has reproduced it. */
@@ -98,7 +98,7 @@ function afterReplay(app: AppUnderTest, earlier: Finding, seen: ReplayResult): R
  * else on the commit where it was found. Only then does their passing show a fix.
  */
 export async function replayRestated(run: Run, app: AppUnderTest, earlier: Finding, replay: Replay) {
-  const original = earlier.replay as Replay & { found: Found };
+  const original = earlier.replay as Replay & { found: FaultOrigin };
   const paths = [...("steps" in original ? pathsIn(original.steps) : []), original.found.path ?? []].flat();
   const isSamePlace = ({ path }: ReplayResult) =>
     paths.length === 0 || (path !== undefined && paths.map(shapeOf).includes(shapeOf(path)));
@@ -127,7 +127,7 @@ export async function restate(run: Run, app: AppUnderTest, earlier: Finding, rep
   return afterReplay(app, { ...earlier, steps: describeReplay(replay), replay: proof }, seen);
 }
 
-const foundAt = (commit: string, { path, status }: ReplayResult): Found => ({ commit, path, status });
+const foundAt = (commit: string, { path, status }: ReplayResult): FaultOrigin => ({ commit, path, status });
 
 async function wasAlreadyThere(run: Run, app: AppUnderTest, replay: Replay, seen: ReplayResult): Promise<boolean> {
   const { base, routes } = app.subject;

@@ -11,7 +11,7 @@ import { play, type StepResult } from "./play.ts";
 import { excerptOf } from "./responses.ts";
 import type { TesterSession } from "./session.ts";
 import {
-  type Found,
+  type FaultOrigin,
   isExpectation,
   type Measurement,
   pathsIn,
@@ -81,7 +81,7 @@ async function measure(
   }
 }
 
-async function followSteps(session: TesterSession, steps: Step[], found?: Found): Promise<ReplayResult> {
+async function followSteps(session: TesterSession, steps: Step[], found?: FaultOrigin): Promise<ReplayResult> {
   for (const [index, step] of steps.entries()) {
     const played = await play(session, step);
     const isVerdict = index === steps.length - 1 && isExpectation(step);

@@ -16,7 +16,7 @@ export function worstFirst(one: { severity: Severity }, other: { severity: Sever
 }
 
 /** Blocking findings come first. Two checks that met one problem report it once. */
-export function gather(commit: string, results: CheckResult[]): CheckResults {
+export function combineResults(commit: string, results: CheckResult[]): CheckResults {
   const checks = results.map(({ check }) => check);
   const all = results.flatMap(({ findings }) => findings);
   all.sort((one, other) => Number(other.blocking) - Number(one.blocking) || worstFirst(one, other));

@@ -129,10 +129,10 @@ export interface Measurement {
  * How Conductor sees a problem for itself. Steps start signed out on a fresh instance. The last one is an
  * expectation that a correct app meets and this one breaks.
  */
-export type Replay = (Scenario | Measurement) & { found?: Found };
+export type Replay = (Scenario | Measurement) & { found?: FaultOrigin };
 
 /** Where a replay showed its fault. Code sets it, and holds a fix to it. */
-export interface Found {
+export interface FaultOrigin {
   commit: string;
   path?: string;
   /** The HTTP status or exit code that went with the fault. */

@@ -4,7 +4,7 @@ import { pathOf } from "./actions.ts";
 import { play } from "./play.ts";
 import { routePath, shapeOf } from "./routes.ts";
 import type { TesterSession } from "./session.ts";
-import { type Action, type Found, isExpectation, type Step, showsOnPage } from "./steps.ts";
+import { type Action, type FaultOrigin, isExpectation, type Step, showsOnPage } from "./steps.ts";
 
 type Request = Extract<Action, { do: "request" }>;
 
@@ -20,7 +20,7 @@ export function statusSeen({ lastResponse, openTab }: TesterSession, steps: Step
 }
 
 /** Why steps that were just followed to a met expectation show no fix, if so. */
-export async function whyNoFix(session: TesterSession, steps: Step[], found: Found): Promise<string | undefined> {
+export async function whyNoFix(session: TesterSession, steps: Step[], found: FaultOrigin): Promise<string | undefined> {
   const status = statusSeen(session, steps);
   if (status === undefined) return undefined;
   const last = steps.at(-1);

@@ -29,7 +29,7 @@ export async function proveRecipe(worktree: TestWorktree): Promise<{ baseline: T
   if (result.outcome === "broken" && files.some(looksLikeTest)) {
     return { failure: paragraphs(`The tests did not run: ${result.problem}`, result.output) };
   }
-  // Not one test loading points to a missing dependency or variable, not to old failures.
+  // When no test loads at all, the cause is a missing dependency or variable, not old failures.
   if (result.tests.length > 0 && result.tests.every((test) => test.unloaded)) {
     return { failure: paragraphs("No test file loads.", result.output) };
   }

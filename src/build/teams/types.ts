@@ -6,7 +6,7 @@ import type { Runner } from "../../agents/types.ts";
 import type { Question, Run } from "../../engine/types.ts";
 import type { Settings } from "../../settings.ts";
 import type { Workspace } from "../../workspace/types.ts";
-import type { Bodies, Body, Document, Finding } from "../documents.ts";
+import type { Bodies, Body, Finding, TeamDocument } from "../documents.ts";
 import type { BuildInput } from "../input.ts";
 import type { Situation } from "../state.ts";
 
@@ -52,7 +52,7 @@ export interface TeamCode<TeamBody extends Body = Body> {
   /** Why the team cannot work now although its inputs are fresh. Default: its own document is fresh too. */
   obstacle?(situation: Situation, input: Pick<BuildInput, "search" | "yes">): string | undefined;
   /** Why the feature should wait for this team. It settles the order when no model does. */
-  neededBecause?(documents: Document[]): string | undefined;
+  neededBecause?(documents: TeamDocument[]): string | undefined;
 
   /** It reads no files, so it can run alone outside a repository. */
   needsNoRepository?: boolean;

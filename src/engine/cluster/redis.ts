@@ -38,7 +38,7 @@ export function anotherConnection(redis: Redis, options: RedisOptions): Redis {
   return redis.duplicate(options).on("error", () => {});
 }
 
-/** The answer, or `undefined` if it fails or is late. Nothing that Redis holds is worth waiting for. */
+/** The answer, or `undefined` if it fails or is late. The store has all that matters, so nothing waits long. */
 export function promptly<T>(answer: Promise<T>, ms = 2_000): Promise<T | undefined> {
   return new Promise((resolve) => {
     const timer = setTimeout(resolve, ms);

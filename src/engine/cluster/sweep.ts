@@ -9,7 +9,7 @@ import { ACTIVE } from "../types.ts";
 import type { BellListener } from "./bell.ts";
 
 const SWEEP_MS = 500;
-/** With nothing to watch over, the database is left alone for this long, so that a hosted one can suspend. */
+/** With no run pending or running, the database is not queried for this long, so that a hosted one can suspend. */
 const LONGEST_SLEEP_MS = 3_600_000;
 /** A newer run is still on its way through the queue. */
 const QUEUE_GRACE_MS = 1_000;

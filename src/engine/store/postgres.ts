@@ -24,7 +24,7 @@ export function postgresDialect(url: string, connections: number): Dialect {
     keepAlive: true,
     keepAliveInitialDelayMillis: 10_000,
   });
-  // A dropped connection fails its query, and the pool opens another. Unheard, the event would end the process.
+  // A dropped connection fails its query, and the pool opens another. An unhandled event would end the process.
   pool.on("error", () => {});
   pool.on("connect", (client) => client.on("error", () => {}));
   return Object.assign(new PostgresDialect({ pool }), { createDriver: () => new ImpatientDriver({ pool }) });

@@ -9,7 +9,7 @@ export type DeletedRun = Pick<RunRecord, "id" | "kind" | "input">;
 const BATCH = 100;
 
 function endedBefore(time: number): RunCondition {
-  // The first test follows from the second, and is there for its index.
+  // The first condition is implied by the second, but lets the query use an index.
   return (runs) =>
     runs.and([runs("created_at", "<", time), runs("completed_at", "<", time), runs("status", "not in", UNFINISHED)]);
 }

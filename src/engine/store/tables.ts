@@ -68,7 +68,7 @@ export interface StepsTable {
   /** A hash of the key and the input. */
   id: string;
   kind: string;
-  /** 1 when a budget stop shaped the result, so that a larger budget discards it. */
+  /** 1 when a cap cut the step short, so that a larger budget discards it. */
   provisional: Generated<number>;
   started_at: Instant;
   ended_at: Instant;

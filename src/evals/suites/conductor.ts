@@ -2,7 +2,7 @@ import { modelRunner } from "../../agents/runner.ts";
 import type { Runner } from "../../agents/types.ts";
 import { decide } from "../../build/decide.ts";
 import { bodyOf, inputsOf, latest, nextVersion } from "../../build/document-versions.ts";
-import { type Body, type Document, type Finding, verdictOf } from "../../build/documents.ts";
+import { type Body, type Finding, type TeamDocument, verdictOf } from "../../build/documents.ts";
 import type { Move, Situation } from "../../build/state.ts";
 import { briefFromText } from "../../build/supplied-brief.ts";
 import { loadRoster } from "../../build/teams/load.ts";
@@ -81,7 +81,7 @@ function situationAfter(history: Entry[], teams: Team[]): Situation {
   return { documents, turns, waived: [] };
 }
 
-function bodyFor(entry: Entry, documents: Document[]): Body {
+function bodyFor(entry: Entry, documents: TeamDocument[]): Body {
   switch (entry.kind) {
     case "idea":
       return { text: entry.text, changes: [] };

@@ -102,7 +102,7 @@ async function whileRunLasts<T>(run: Run, signal: AbortSignal, work: (signal: Ab
   return giveUpAt(timeCap, work).catch((error) => rethrowFor(run, error));
 }
 
-/** `checkTime` tells the engine that the time cap bit this caller, whose step a larger budget must then redo. */
+/** `checkTime` tells the engine that this caller reached the time cap, whose step a larger budget must then redo. */
 function rethrowFor(run: Run, error: unknown): never {
   if (error instanceof BudgetStop) run.checkTime();
   throw error;

@@ -31,7 +31,7 @@ export interface Tab {
 }
 
 const DISABLED_FEATURES = [
-  // Each context is a window, whose unseen address bar and spare renderer would take three more processes.
+  // Chromium would start three more processes for each context, for its address bar and a spare renderer.
   "WebUIOmniboxPopup",
   "WebUIOmniboxAimPopup",
   "WebUIOmniboxFullPopup",

@@ -8,7 +8,7 @@ const DEPENDENCY_FILES = wordList(`
   uv.lock poetry.lock go.mod go.sum go.work Gemfile Gemfile.lock *.gemspec Cargo.toml Cargo.lock pom.xml *.gradle
   *.gradle.kts composer.json composer.lock mix.exs mix.lock *.csproj`);
 
-/** Tells the manifests and lock files, whose change calls for a new set-up. */
+/** Whether a file is a manifest or a lock file, whose change calls for a new set-up. */
 export function dependencyMatcher(recipe: Recipe): (path: string) => boolean {
   const files = ignore({ allowRelativePaths: true }).add([...DEPENDENCY_FILES, ...recipe.dependencyFiles]);
   return (path) => files.ignores(path);

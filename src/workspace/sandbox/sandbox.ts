@@ -113,7 +113,7 @@ export async function spawnSandboxed(spec: SandboxSpec): Promise<Sandboxed> {
     stdio: ["pipe", "pipe", "pipe", "pipe", confinement.connect ? "pipe" : "ignore"],
   });
   const [stdin, stdout, stderr, lifeline, channel] = child.stdio as [Writable, Readable, Readable, Duplex, Duplex];
-  // A pipe breaks when its process ends, and the exit code tells that story.
+  // A pipe breaks when its process ends. The exit code reports that, so this error is ignored.
   for (const stream of child.stdio) stream?.on("error", () => {});
   confinement.connect?.(channel);
   lifeline.resume();

@@ -57,7 +57,7 @@ export function commandFor(scan: Scan, port: number, disposable: boolean): strin
   const origin = `http://127.0.0.1:${port}`;
   switch (scan.tool) {
     case "nmap": {
-      // The plus runs a script on a port that is not known for HTTP.
+      // The + makes nmap run a script even on a port that it does not know as HTTP.
       const scripts = NMAP_SCRIPTS.map((name) => `+${name}`).join(",");
       return ["nmap", "--unprivileged", "-sT", "-Pn", "-n", "-p", String(port), "--script", scripts, "127.0.0.1"];
     }

@@ -10,7 +10,7 @@ import { type CheckContext, type Examination, runCheck } from "../../checks/chec
 import { isSerious, type Suspicion } from "../../checks/confirm.ts";
 import { describeChange } from "../../checks/orchestrator.ts";
 import { inEmptyFolder } from "../../checks/program-use.ts";
-import { gather } from "../../checks/results.ts";
+import { combineResults } from "../../checks/results.ts";
 import type { Replay } from "../../checks/steps.ts";
 import { NOT_RUN } from "../../checks/still-works.ts";
 import { baseOf, type Subject } from "../../checks/subject.ts";
@@ -62,7 +62,7 @@ export function judgeCommit(context: TeamContext, request: JudgementRequest): Pr
       previous: documents[team.gives] as CheckSummary | undefined,
       examine: (check) => examine({ ...context, run: check.run }, check, request),
     });
-    return { ...gather(subject.commit, [result]), summary: result.summary ?? "" };
+    return { ...combineResults(subject.commit, [result]), summary: result.summary ?? "" };
   });
 }
 

@@ -13,14 +13,14 @@ const MOST_PASSES = 3;
 const Copy = z.object({ copy: z.string().describe("A Markdown list: each place, and its exact words.") });
 const Built = z.object({ html: Html, summary: z.string().min(1).describe("Markdown, for engineers.") });
 const Review = z.object({ problems: z.array(z.object({ problem: z.string(), blocking: z.boolean() })) });
-type Problem = z.infer<typeof Review>["problems"][number] & { reviewer: string };
+type Remark = z.infer<typeof Review>["problems"][number] & { reviewer: string };
 
 /** The builder finishes the direction, and mends it while a reviewer finds something that blocks. */
 export async function finishMockup(context: TeamContext, direction: Direction): Promise<Design> {
   const background = paragraphs(direction.background, await writeCopy(context, direction));
   let reviewers = ["accessibility-reviewer", ...direction.helpers.filter((helper) => helper !== "copywriter")];
   let work = section(`The chosen direction: ${direction.name}`, asData("mockup", direction.html));
-  let remarks: Problem[] = [];
+  let remarks: Remark[] = [];
 
   for (let pass = 1; ; pass++) {
     const { design, shown } = await build(context, String(pass), direction.name, paragraphs(background, work));
@@ -90,13 +90,13 @@ async function review(
   pass: number,
   material: string,
   shown: RenderedPage,
-): Promise<Problem[]> {
+): Promise<Remark[]> {
   const images = await imagesOf(context.run, shown);
   const task = paragraphs(
     material,
     shown.faults && section("Measured in Chromium", shown.faults.join("\n") || "No faults."),
   );
-  const reviews = [...new Set(reviewers)].map(async (reviewer): Promise<Problem[]> => {
+  const reviews = [...new Set(reviewers)].map(async (reviewer): Promise<Remark[]> => {
     const key = `${reviewer}-${pass}`;
     const outcome = await runSpecialist(context, { specialist: reviewer, key, task, images, result: Review });
     if (outcome.ok) return outcome.value.problems.map((problem) => ({ ...problem, reviewer }));

@@ -36,12 +36,12 @@ export interface WorkSoFar {
   treeBeforeCode: string;
   retirements: Retirement[];
   regressions: Regression[];
-  /** The last word of each. Colleagues read them; no gate does. */
+  /** Each agent's latest report. Other agents read them; no gate does. */
   authorReport: string;
   engineerReport: string;
 }
 
-export async function openJob(context: TeamContext): Promise<EngineeringJob> {
+export async function openEngineeringJob(context: TeamContext): Promise<EngineeringJob> {
   const { brief, feature } = context.documents;
   if (!brief) throw new TeamStop("Engineering needs an approved brief.");
   const { recipe, baseline } = await approvedRecipe(context);

@@ -46,9 +46,9 @@ export async function panelReview(
   work: WorkSoFar,
   { sentBack, satisfied }: ReviewHistory,
 ) {
-  // Once the panel has blocked, shrinking the change does not dismiss it.
+  // Reviewers who have blocked look again, even if the change is now small enough to need none.
   const panelBlocked = sentBack.flat().some(({ reviewer }) => PANEL.includes(reviewer));
-  // No test can show that a refactoring added nothing, so it always has its readers.
+  // No test can show that a refactoring added nothing, so it always gets the full review.
   const mayBeSkipped = work.plan.light && !panelBlocked && !job.refactoring;
   const keepsOldTests = (await describeWeakenedTests(job, work)).length === 0;
   if (mayBeSkipped && keepsOldTests && fitsLightPath(await implementationDiff(job))) return [];

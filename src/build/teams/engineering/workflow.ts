@@ -2,7 +2,7 @@ import type { FeatureSummary } from "../../documents.ts";
 import { reasonToStop } from "../../gates/reviews.ts";
 import type { TeamContext } from "../types.ts";
 import { implement, integrate } from "./implement.ts";
-import { openJob, stopEngineering } from "./job.ts";
+import { openEngineeringJob, stopEngineering } from "./job.ts";
 import { planChange } from "./plan.ts";
 import { describeComments, freshEyes, panelReview, type ReviewComment, type ReviewHistory } from "./review.ts";
 import { commitFeature } from "./summary.ts";
@@ -12,7 +12,7 @@ const isBlocking = (finding: ReviewComment) => finding.blocking;
 
 /** Plan, tests that fail, code that passes them, reviews, commit. Each step that writes ends at a gate. */
 export async function buildFeature(context: TeamContext): Promise<FeatureSummary> {
-  const job = await openJob(context);
+  const job = await openEngineeringJob(context);
   const plan = await planChange(job);
   let work = await writeTests(job, plan);
   work = await implement(job, "build", work);

@@ -4,7 +4,7 @@ import { type AppUnderTest, withAppUnderTest } from "../../checks/app-under-test
 import { allFinished, attempt } from "../../checks/attempts.ts";
 import { runCheck } from "../../checks/check.ts";
 import { planChecks, writeSummary } from "../../checks/orchestrator.ts";
-import { gather, notRun } from "../../checks/results.ts";
+import { combineResults, notRun } from "../../checks/results.ts";
 import { isServed, prepareSubject, subjectOf } from "../../checks/subject.ts";
 import { CheckSummary } from "../../documents.ts";
 import { renderChecks } from "../../render.ts";
@@ -49,7 +49,7 @@ async function runChecks(context: TeamContext, app: AppUnderTest): Promise<Check
       const status = whyNot(name) ? "not_applicable" : "inconclusive";
       return notRun({ name, status, detail: whyNot(name) ?? seen.reason }, previous);
     });
-    return { ...gather(subject.commit, results), summary: "QA could not get into the app." };
+    return { ...combineResults(subject.commit, results), summary: "QA could not get into the app." };
   }
 
   const plan = await planChecks(context, { all: CHECK_NAMES, applicable, measurable: MEASURABLE });
@@ -64,7 +64,7 @@ async function runChecks(context: TeamContext, app: AppUnderTest): Promise<Check
       }),
     ),
   );
-  const judged = gather(subject.commit, results);
+  const judged = combineResults(subject.commit, results);
   const pictures = changedPagesFirst(job).flatMap(({ path, screenshots }) =>
     Object.entries(screenshots).map(([size, name]) => ({ label: `${path}, ${size}`, name })),
   );

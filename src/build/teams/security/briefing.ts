@@ -13,7 +13,7 @@ import { readTools } from "../../tools/index.ts";
 import type { CheckName, SecurityJob } from "./job.ts";
 import { accountOf, type InspectedVisit, type Recon } from "./recon.ts";
 
-interface Assignment extends Pick<TesterRequest, "tools" | "unproven" | "describe"> {
+interface SecurityTesterRequest extends Pick<TesterRequest, "tools" | "unproven" | "describe"> {
   name: CheckName;
   /** What code has found out for this check. */
   facts: string;
@@ -26,7 +26,7 @@ const STANDARD_HEADERS = ["date", "connection", "keep-alive", "content-length", 
 export async function runSecurityTester(
   job: SecurityJob,
   check: CheckContext,
-  { name, facts, measured, tools, ...rules }: Assignment,
+  { name, facts, measured, tools, ...rules }: SecurityTesterRequest,
 ): Promise<Examination> {
   const { context, app, plan } = job;
   const known = await job.credentials();

@@ -4,14 +4,14 @@ import { withAppUnderTest } from "../../checks/app-under-test.ts";
 import { allFinished } from "../../checks/attempts.ts";
 import { runCheck } from "../../checks/check.ts";
 import { planChecks, writeSummary } from "../../checks/orchestrator.ts";
-import { gather } from "../../checks/results.ts";
+import { combineResults } from "../../checks/results.ts";
 import { isServed, prepareSubject, type Subject, subjectOf } from "../../checks/subject.ts";
 import { CheckSummary } from "../../documents.ts";
 import { renderChecks, section } from "../../render.ts";
 import type { TeamCode } from "../types.ts";
 import { examineConfiguration, measureProtection } from "./configuration.ts";
 import { examineDependencies, measureAdvisories } from "./dependencies.ts";
-import { CHECK_NAMES, type CheckName, openJob, type SecurityJob } from "./job.ts";
+import { CHECK_NAMES, type CheckName, openSecurityJob, type SecurityJob } from "./job.ts";
 import { examinePentest } from "./pentest.ts";
 import { measureInjection } from "./scans.ts";
 import { maskResults, measureSecret } from "./secrets.ts";
@@ -40,7 +40,7 @@ export default {
       facts: section("Changed files", context.documents.feature?.changedFiles.slice(0, 100)),
     });
     return withAppUnderTest({ subject, workspace, settings, signal: run.signal, noteKind: "security" }, (app) => {
-      const job = openJob(context, app, plan);
+      const job = openSecurityJob(context, app, plan);
       app.measures = {
         "SQL injection": measureInjection(job),
         protection: measureProtection(job),
@@ -67,7 +67,7 @@ async function runChecks(job: SecurityJob): Promise<CheckSummary> {
       }),
     ),
   );
-  const judged = await maskResults(job, gather(commit, results));
+  const judged = await maskResults(job, combineResults(commit, results));
   return { ...judged, summary: await writeSummary(context, judged) };
 }
 

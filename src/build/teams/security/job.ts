@@ -11,9 +11,9 @@ export const CHECK_NAMES = ["pentest", "configuration", "dependencies"] as const
 export type CheckName = (typeof CHECK_NAMES)[number];
 
 /** What the three checks of one turn share. Each fact is found on first use, once for a commit. */
-export type SecurityJob = ReturnType<typeof openJob>;
+export type SecurityJob = ReturnType<typeof openSecurityJob>;
 
-export function openJob(context: TeamContext, app: AppUnderTest, plan: CheckPlan<CheckName>) {
+export function openSecurityJob(context: TeamContext, app: AppUnderTest, plan: CheckPlan<CheckName>) {
   const { workspace, settings, subject, signal } = app;
   const diff = once(async () => (subject.target ? "" : workspace.diff(subject.base, subject.commit)));
   const inventory = once((commit: string) => inventoryAt(workspace, commit));

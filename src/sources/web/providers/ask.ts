@@ -90,7 +90,7 @@ function httpSearcher(name: BuiltInName, query: string, { settings, options }: A
   };
 }
 
-/** A provider that stalls rests too, or each query would wait for it in vain. */
+/** A provider that times out gets a cool-down too, or each query would wait for it in vain. */
 function coolDownMs(failure: CallFailure): number {
   if (failure instanceof ProviderFailure) return failure.coolDownMs;
   return failure instanceof FetchFailure && failure.kind === "timeout" ? MINUTE_MS : 0;
