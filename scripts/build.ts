@@ -6,7 +6,7 @@ import manifest from "../package.json" with { type: "json" };
 import { noticesFor } from "./notices.ts";
 
 const threads = readdirSync("src", { recursive: true, encoding: "utf8" })
-  .filter((name) => name.endsWith(".thread.ts"))
+  .filter((name) => /\.(thread|process)\.ts$/.test(name))
   .map((name) => join("src", name));
 
 rmSync("dist", { recursive: true, force: true });

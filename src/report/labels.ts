@@ -27,6 +27,7 @@ export const ENGLISH_LABELS = {
   skipped: "Files left out because of their format: {count}.",
   unreadable: "Could not read {name}: {reason}",
   scanned: "Scanned pages that could not be read in {name}: {pages}",
+  addLanguage: "OCR reads English unless other languages are added. {command} says how.",
   more: "And {count} more.",
   pages: "Web pages: {read} read, {cited} cited, {missed} could not be opened.",
 };
@@ -64,6 +65,7 @@ const CHINESE_LABELS: Labels = {
   skipped: "因格式不支持而略过的文件：{count} 个。",
   unreadable: "无法读取 {name}：{reason}",
   scanned: "{name} 中无法读取的扫描页：{pages}",
+  addLanguage: "OCR 默认只识别英文。添加其他语言的方法见 {command}。",
   more: "另有 {count} 个。",
   pages: "网页：读取 {read} 个，引用 {cited} 个，{missed} 个无法打开。",
 };

@@ -22,6 +22,7 @@ export function methodNotes(report: Report): { summary: string; unread: string[]
     files && fill(labels.files, { found: files.found, read: files.read, cited: files.cited }),
     files?.skipped && fill(labels.skipped, { count: files.skipped }),
     citedPassages(report.sections, report.passages).some(({ ocr }) => ocr) && labels.ocr,
+    files?.scanned.length && fill(labels.addLanguage, { command: "`conductor doctor`" }),
   ];
   const named = (lines: string[] = []): string[] =>
     lines.length > MOST_NAMED

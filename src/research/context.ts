@@ -1,6 +1,8 @@
 import { loadPrompts, type Prompts } from "../agents/prompts.ts";
 import { modelRunner } from "../agents/runner.ts";
 import type { Runner } from "../agents/types.ts";
+import { withDeadline } from "../engine/deadline.ts";
+import { BudgetStop } from "../engine/interruptions.ts";
 import type { Run } from "../engine/types.ts";
 import type { Models } from "../models/types.ts";
 import type { Settings } from "../settings.ts";
@@ -10,6 +12,9 @@ import { EFFORT, type Effort } from "./effort.ts";
 import { type Earlier, readEarlier } from "./follow-up.ts";
 import { type ResearchInput, UPLOADS_PREFIX } from "./input.ts";
 import { createScout, type Scout } from "./retrieval/scout.ts";
+
+/** A run that is resumed with no time left still needs its index, to write up what it found. */
+const SECONDS_TO_REOPEN = 5;
 
 /** What every node works with beside the state. With one of these, any node can be called alone. */
 export interface Context {
@@ -46,8 +51,14 @@ export async function withContext<T>(
     loadModels(input, settings),
     loadWeb(input, settings),
   ]);
+  const over = new AbortController();
+  function whileWanted(open: (signal: AbortSignal) => Promise<Library>): Promise<Library> {
+    const ms = 1000 * Math.max(run.budget().left.seconds, SECONDS_TO_REOPEN) + 5;
+    return withDeadline({ ms, lateness: () => new BudgetStop("time"), follows: [run.signal, over.signal] }, open);
+  }
   let opened: Promise<Library> | undefined;
-  const library = (): Promise<Library> => (opened ??= loadLibrary(run, input, settings));
+  const library = (): Promise<Library> =>
+    (opened ??= whileWanted((signal) => loadLibrary(run, input, settings, signal)));
   const hasFiles = input.docs.length > 0 || Boolean(input.uploads?.length);
   const effort = EFFORT[input.depth];
   const scout = createScout(run, input, web, effort);
@@ -65,6 +76,7 @@ export async function withContext<T>(
       library: hasFiles ? library : null,
     });
   } finally {
+    over.abort();
     await scout.stop();
     await opened?.then(
       (files) => files.close(),
@@ -85,7 +97,7 @@ async function loadWeb({ providers, dateRange, prefer, exclude }: ResearchInput,
   return openWeb({ providers, dateRange, prefer, exclude }, settings);
 }
 
-async function loadLibrary(run: Run, input: ResearchInput, settings: Settings): Promise<Library> {
+async function loadLibrary(run: Run, input: ResearchInput, settings: Settings, signal: AbortSignal): Promise<Library> {
   const uploads: Upload[] = [];
   for (const name of input.uploads ?? []) {
     const file = await run.attachment(UPLOADS_PREFIX + name);
@@ -93,5 +105,5 @@ async function loadLibrary(run: Run, input: ResearchInput, settings: Settings): 
     uploads.push({ name, bytes: file.content });
   }
   const { openLibrary } = await import("../sources/local/library.ts");
-  return openLibrary({ paths: input.docs, uploads }, settings);
+  return openLibrary({ paths: input.docs, uploads }, settings, signal);
 }

@@ -30,6 +30,7 @@ const NAMES: (keyof Labels)[] = [
   "skipped",
   "unreadable",
   "scanned",
+  "addLanguage",
   "pages",
 ];
 

@@ -1,4 +1,4 @@
-export type Format = "markdown" | "text" | "code" | "html" | "csv" | "notebook" | "email" | "office" | "pdf";
+export type Format = "markdown" | "text" | "code" | "html" | "csv" | "notebook" | "email" | "office" | "pdf" | "image";
 
 /** Where a text came from. Everything here was read from the file or the page, never supplied by a model. */
 export interface Source {
@@ -52,7 +52,7 @@ export interface Document {
   blocks: Block[];
   /** The character encoding of a text that was not in UTF-8. */
   encoding?: string;
-  /** Pages of a PDF that hold a picture and no text. */
+  /** Pages whose print OCR could not read. */
   scannedPages?: number[];
 }
 
@@ -105,7 +105,7 @@ export interface LibrarySummary {
   read: number;
   unreadable: { url: string; reason: string }[];
   scanned: { url: string; pages: number[] }[];
-  /** Files left out because no reader knows their extension. */
+  /** Files left out because no reader knows their extension, and pictures that hold no print. */
   skipped: number;
 }
 

@@ -2,7 +2,7 @@ import { strToU8, zipSync } from "fflate";
 import { describe, expect, it } from "vitest";
 import { docxToHtml, readDocument, textOf } from "../../src/sources/read/document.ts";
 import { MAX_BYTES } from "../../src/sources/read/errors.ts";
-import { parseOnThread } from "../../src/sources/read/pool.ts";
+import { runReader } from "../../src/sources/read/pool.ts";
 import { docxParagraph, docxRun, makeDocx, makePdf } from "../support/documents.ts";
 
 const read = (name, content, contentType = undefined) =>
@@ -146,8 +146,8 @@ describe("files that cannot be read", () => {
 
   it("stops a slow parse at its time limit or when cancelled, and carries on with the next", async () => {
     const slow = { task: "html", bytes: Buffer.from("<div>".repeat(2_000_000)) };
-    await expect(parseOnThread(slow, 0.05)).rejects.toMatchObject({ reason: "timeout" });
-    await expect(parseOnThread(slow, 60, AbortSignal.timeout(20))).rejects.toMatchObject({ name: "TimeoutError" });
+    await expect(runReader(slow, 0.05)).rejects.toMatchObject({ reason: "timeout" });
+    await expect(runReader(slow, 60, AbortSignal.timeout(20))).rejects.toMatchObject({ name: "TimeoutError" });
     expect(await text("a.pdf", makePdf([[["Still here"]]]))).toBe("Still here");
   });
 });

@@ -3,6 +3,7 @@ import { fileURLToPath } from "node:url";
 import type { Command } from "commander";
 import { messageOf } from "../../errors.ts";
 import { loadSettings } from "../../settings.ts";
+import { languagesOf } from "../../sources/read/ocr/languages.ts";
 import type { Document } from "../../sources/types.ts";
 import { note, print } from "../output.ts";
 
@@ -37,7 +38,9 @@ async function read(sources: string[], options: { text?: boolean; json?: boolean
     const { encoding, scannedPages } = document;
     const text = textOf(document);
     if (scannedPages) note(`${source}: scanned pages not read: ${scannedPages.join(", ")}`);
-    if (json) print(JSON.stringify({ source, title, date, encoding, text, scanned_pages: scannedPages }));
+    const ocr = document.blocks.some((block) => block.ocr) || undefined;
+    if (ocr && !json) note(`${source}: recognised by OCR, and may be misread`);
+    if (json) print(JSON.stringify({ source, title, date, encoding, ocr, text, scanned_pages: scannedPages }));
     else print(sources.length > 1 ? `\n==> ${source} <==\n${text}` : text);
   }
 }
@@ -45,7 +48,9 @@ async function read(sources: string[], options: { text?: boolean; json?: boolean
 async function open(source: string): Promise<Document> {
   if (source.startsWith("file:") || !/^[a-z][a-z\d+.-]+:\/\//i.test(source)) {
     const { readFileDocument } = await import("../../sources/read/file.ts");
-    return readFileDocument(source.startsWith("file:") ? fileURLToPath(source) : resolve(source));
+    return readFileDocument(source.startsWith("file:") ? fileURLToPath(source) : resolve(source), {
+      languages: languagesOf(loadSettings()),
+    });
   }
   const { openDirectWeb } = await import("../../sources/web/web.ts");
   const opened = await openDirectWeb({ providers: [] }, loadSettings()).open(source);

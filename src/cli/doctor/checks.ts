@@ -7,6 +7,7 @@ import { messageOf } from "../../errors.ts";
 import { chooseModel, modelRefusal } from "../../models/choice.ts";
 import { commandHint } from "../../package.ts";
 import { isClustered, loadSettings, redactKeys, type Settings } from "../../settings.ts";
+import { languagesOf } from "../../sources/read/ocr/languages.ts";
 import { resolveProviders } from "../../sources/web/choice.ts";
 import { plural } from "../../text.ts";
 import { browserRefusal, installedEngines } from "../../workspace/browser/engines.ts";
@@ -36,6 +37,7 @@ const CHECKS: Record<string, Check> = {
   Store: checkStore,
   Model: checkModel,
   Search: checkSearch,
+  OCR: checkOcr,
   Git: checkGit,
   Sandbox: checkSandbox,
   Browser: checkBrowser,
@@ -114,6 +116,13 @@ async function checkModel(settings: Settings, { offline }: CheckOptions): Promis
 function checkSearch(settings: Settings): CheckResult {
   const providers = resolveProviders(settings).map((entry) => entry.replaceAll(">", ", then "));
   return ok(`${providers.join("; ")} (settings only: no search was sent)`);
+}
+
+function checkOcr(settings: Settings): CheckResult {
+  const { folder, added } = languagesOf(settings);
+  const codes = ["eng", ...added.map(({ code }) => code)].join(", ");
+  const data = "its file from github.com/tesseract-ocr/tessdata_fast, such as deu.traineddata";
+  return ok(`Reads scans in ${codes}. To add a language, put ${data}, in ${folder}`);
 }
 
 async function checkGit(): Promise<CheckResult> {

@@ -6,6 +6,8 @@ import { messageOf } from "../../errors.ts";
 import { VERSION } from "../../package.ts";
 import type { Settings } from "../../settings.ts";
 import { readFileDocument } from "../read/file.ts";
+import type { ReadOptions } from "../read/format.ts";
+import { languagesOf } from "../read/ocr/languages.ts";
 import { isLocked } from "./database.ts";
 import { type IndexStore, openIndexStore, SCHEMA } from "./index-store.ts";
 import { refresh } from "./refresh.ts";
@@ -18,7 +20,8 @@ const FORMAT = "2-";
 /** Each set of paths has an index of its own, so no search can return, or be swayed by, a document outside them. */
 export function indexFolder(roots: string[], settings: Settings): string {
   const indexes = join(settings.CONDUCTOR_HOME, "index");
-  const folder = join(indexes, FORMAT + hashOf([VERSION, SCHEMA, roots]));
+  // A language that is added changes what scans say.
+  const folder = join(indexes, FORMAT + hashOf([VERSION, SCHEMA, roots, languagesOf(settings).added]));
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   utimesSync(folder, new Date(), new Date());
   for (const other of readdirSync(indexes).map((name) => join(indexes, name))) {
@@ -29,19 +32,25 @@ export function indexFolder(roots: string[], settings: Settings): string {
   return folder;
 }
 
-export async function indexFiles(folder: string, stamps: Map<string, string>, attempt = 1): Promise<IndexStore> {
+export async function indexFiles(
+  folder: string,
+  stamps: Map<string, string>,
+  options: ReadOptions,
+  attempt = 1,
+): Promise<IndexStore> {
   let store: IndexStore | undefined;
   try {
     store = openIndexStore(join(folder, "index.db"));
-    await refresh(store, stamps, readFileDocument);
+    await refresh(store, stamps, (path) => readFileDocument(path, options), options.signal);
     return store;
   } catch (error) {
     store?.close();
+    options.signal?.throwIfAborted();
     // SQLite does not wait when two processes turn a new file to WAL mode at the same moment.
     const mayPass = discardIfDamaged(folder, error) || isLocked(error);
     if (!mayPass || attempt === ATTEMPTS) throw new Error(`Cannot update the index in ${folder}: ${messageOf(error)}`);
     await sleep(20 * attempt);
-    return indexFiles(folder, stamps, attempt + 1);
+    return indexFiles(folder, stamps, options, attempt + 1);
   }
 }
 

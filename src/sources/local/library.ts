@@ -2,6 +2,9 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 import type { Settings } from "../../settings.ts";
 import { identifyPassages } from "../passages.ts";
 import { readDocument } from "../read/document.ts";
+import { NO_PRINT } from "../read/errors.ts";
+import type { ReadOptions } from "../read/format.ts";
+import { languagesOf } from "../read/ocr/languages.ts";
 import type { Library, LibraryHit, LibrarySummary, Source, Upload } from "../types.ts";
 import type { Searched } from "./corpus.ts";
 import { discardIfDamaged, indexFiles, indexFolder } from "./index-file.ts";
@@ -15,24 +18,33 @@ import { listDocuments } from "./walk.ts";
 export async function openLibrary(
   { paths, uploads = [], exclude = [] }: { paths: string[]; uploads?: Upload[]; exclude?: string[] },
   settings: Settings,
+  signal?: AbortSignal,
 ): Promise<Library> {
   const roots = resolveDocPaths(paths).sort();
   const { stamps, failures, skipped } = await listDocuments(roots);
   const stores: IndexStore[] = [];
   const folder = stamps.size > 0 && indexFolder(roots, settings);
-  if (folder) stores.push(await indexFiles(folder, stamps));
-  if (uploads.length > 0) stores.push(await indexUploads(uploads));
+  const options = { signal, languages: languagesOf(settings) };
+  try {
+    if (folder) stores.push(await indexFiles(folder, stamps, options));
+    if (uploads.length > 0) stores.push(await indexUploads(uploads, options));
+  } catch (error) {
+    for (const store of stores) store.close();
+    throw error;
+  }
 
   const urlOf = (key: string): string => (key.startsWith("upload:") ? key : pathToFileURL(key).href);
-  const problems = stores.flatMap((store) => store.problems()).sort(([a], [b]) => (a < b ? -1 : 1));
+  const noted = stores.flatMap((store) => store.problems()).sort(([a], [b]) => (a < b ? -1 : 1));
+  const problems = noted.filter(([key, reason]) => reason !== NO_PRINT || key.startsWith("upload:"));
+  const photographs = noted.length - problems.length;
   const unreadable = [...failures, ...problems].flatMap(([key, reason]) => (reason ? { url: urlOf(key), reason } : []));
-  const found = stamps.size + failures.size + uploads.length;
+  const found = stamps.size + failures.size + uploads.length - photographs;
   const summary: LibrarySummary = {
     found,
     read: found - unreadable.length,
     unreadable,
     scanned: problems.flatMap(([key, , pages]) => (pages ? { url: urlOf(key), pages } : [])),
-    skipped: skipped.size,
+    skipped: skipped.size + photographs,
   };
   const all = stores.flatMap((store) =>
     store.files().map(([id, source]) => ({ store, id, source: { ...source, path: pathOf(source.url, roots) } })),
@@ -81,7 +93,7 @@ function pathOf(url: string, roots: string[]): string {
 }
 
 /** Uploads belong to one run, so their text stays in memory and goes when the run is deleted. */
-async function indexUploads(uploads: Upload[]): Promise<IndexStore> {
+async function indexUploads(uploads: Upload[], options: ReadOptions): Promise<IndexStore> {
   const byUrl = new Map<string, Uint8Array>();
   for (const [place, { name, bytes }] of uploads.entries()) {
     const url = `upload:${encodeURIComponent(name)}`;
@@ -89,6 +101,10 @@ async function indexUploads(uploads: Upload[]): Promise<IndexStore> {
   }
   const store = openIndexStore(":memory:");
   const stamps = new Map([...byUrl.keys()].map((url) => [url, "uploaded"]));
-  await refresh(store, stamps, (url) => readDocument(byUrl.get(url) ?? new Uint8Array(), { url }));
+  const read = (url: string) => readDocument(byUrl.get(url) ?? new Uint8Array(), { ...options, url });
+  await refresh(store, stamps, read, options.signal).catch((error) => {
+    store.close();
+    throw error;
+  });
   return store;
 }

@@ -1,6 +1,6 @@
 import { messageOf } from "../../errors.ts";
 import { UnreadableError } from "../read/errors.ts";
-import { THREADS } from "../read/pool.ts";
+import { READERS } from "../read/pool.ts";
 import type { Document } from "../types.ts";
 import type { Entry, IndexStore } from "./index-store.ts";
 import { pace } from "./pace.ts";
@@ -13,6 +13,7 @@ export async function refresh(
   store: IndexStore,
   stamps: Map<string, string>,
   read: (key: string) => Promise<Document>,
+  signal?: AbortSignal,
 ): Promise<void> {
   const known = store.stamps();
   const removed = [...known.keys()].filter((key) => !stamps.has(key));
@@ -32,6 +33,7 @@ export async function refresh(
         (document): Entry => ({ key, stamp, document }),
         (error): Entry => ({ key, stamp: isLasting(error) ? stamp : "", error: messageOf(error) }),
       );
+      if (signal?.aborted) return;
       batch.push(entry);
       for (const block of entry.document?.blocks ?? []) characters += block.text.length;
       if (batch.length >= BATCH.files || characters >= BATCH.characters) await save();
@@ -39,10 +41,11 @@ export async function refresh(
     }
   }
   // Every reader must stop before a failure lets the caller close the store.
-  const outcomes = await Promise.allSettled(Array.from({ length: THREADS + 1 }, readStale));
+  const outcomes = await Promise.allSettled(Array.from({ length: READERS + 1 }, readStale));
   for (const outcome of outcomes) if (outcome.status === "rejected") throw outcome.reason;
   await save();
+  signal?.throwIfAborted();
 }
 
-/** A busy machine or a failing disk says nothing about the file, so it is tried again next time. */
-const isLasting = (error: unknown): boolean => error instanceof UnreadableError && error.reason !== "timeout";
+/** A failing disk or a reader that was killed says nothing about the file, so it is tried again next time. */
+const isLasting = (error: unknown): boolean => error instanceof UnreadableError;

@@ -9,7 +9,7 @@ import { refuseOversized, UnreadableError } from "./errors.ts";
 import { fileNameOf, formatOf, type Origin } from "./format.ts";
 import { resolveLinks } from "./links.ts";
 import { parse } from "./parse.ts";
-import { parseOnThread } from "./pool.ts";
+import { runReader } from "./pool.ts";
 
 const SECONDS_TO_READ = 60;
 const LONGEST_TITLE = 300;
@@ -26,12 +26,12 @@ let recentBytes = 0;
 export async function readDocument(bytes: Uint8Array, origin: Origin): Promise<Document> {
   if (bytes.length === 0) throw new UnreadableError("empty", "empty file");
   refuseOversized(bytes.length);
-  const { url, contentType, signal } = origin;
+  const { url, contentType, signal, languages } = origin;
   refuseCredentialStore(fileNameOf(url), bytes);
   const format = formatOf(bytes, origin);
   const { title, date, blocks, base, encoding, scannedPages } = isLight(bytes, format)
     ? await parse(format, bytes, contentType)
-    : await parseOnThread<Content>({ task: format, bytes, contentType }, SECONDS_TO_READ, signal);
+    : await runReader<Content>({ task: format, bytes, contentType, languages }, SECONDS_TO_READ, signal);
   if (blocks.length === 0) throw new UnreadableError("empty", "empty: it holds no text");
   refusePasswordSheet(fileNameOf(url), blocks);
   resolveLinks(blocks, url, base);
@@ -77,5 +77,5 @@ export function textOf({ blocks }: Document): string {
 export async function docxToHtml(bytes: Uint8Array): Promise<string> {
   refuseOversized(bytes.length);
   formatOf(bytes, { url: "document.docx" });
-  return parseOnThread<string>({ task: "docx-html", bytes }, SECONDS_TO_READ);
+  return runReader<string>({ task: "docx-html", bytes }, SECONDS_TO_READ);
 }

@@ -32,3 +32,12 @@ export function refuseOversized(size: number): void {
     `too large: ${megabytes(size)} MB, and the limit is ${megabytes(MAX_BYTES)} MB`,
   );
 }
+
+/** A photograph or an icon. In a folder it is passed over, not reported. */
+export const NO_PRINT = "empty: the picture holds no print";
+
+export const illegible = (what: string): UnreadableError =>
+  new UnreadableError(
+    "image-only",
+    `image-only: OCR could not make out the ${what}; for a language other than English, "conductor doctor" says what to add`,
+  );

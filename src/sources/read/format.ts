@@ -3,12 +3,18 @@ import { wordList } from "../../text.ts";
 import type { Format } from "../types.ts";
 import { asBuffer } from "./decode.ts";
 import { UnreadableError, unsupported } from "./errors.ts";
+import type { Languages } from "./ocr/languages.ts";
 
-export interface Origin {
+export interface Origin extends ReadOptions {
   url: string;
   contentType?: string;
+}
+
+export interface ReadOptions {
   /** Stops a slow reading. */
   signal?: AbortSignal;
+  /** For OCR, which otherwise knows English alone. */
+  languages?: Languages;
 }
 
 const NAMES: Record<Format, { extensions: string; types: RegExp }> = {
@@ -30,6 +36,7 @@ const NAMES: Record<Format, { extensions: string; types: RegExp }> = {
     types: /^application\/(vnd\.(openxmlformats|oasis\.opendocument)|epub\+zip)/,
   },
   pdf: { extensions: "pdf", types: /^application\/pdf$/ },
+  image: { extensions: "png jpg jpeg tif tiff gif webp avif", types: /^image\/(png|jpeg|tiff|gif|webp|avif)$/ },
 };
 const FORMATS = Object.keys(NAMES) as Format[];
 const BY_EXTENSION = new Map(
@@ -41,7 +48,10 @@ const BARE_NAMES: [RegExp, Format][] = [
 ];
 
 /** Documents that have no reader. A user expects them to be read, so they are reported and not passed over. */
-const UNSUPPORTED = [".pages", ".numbers", ".one", ".pst", ".mbox", ".mobi", ".azw3", ".djvu", ".xps", ".wpd"];
+const UNSUPPORTED = [".pages", ".numbers", ".one", ".pst", ".mbox", ".mobi", ".azw3", ".djvu", ".xps", ".wpd", ".heic", ".bmp"];
+
+/** How PNG, JPEG, TIFF, GIF, WebP and AVIF files begin. */
+const PICTURE = /^(\x89PNG|\xff\xd8\xff|II[*+]\0|MM\0[*+]|GIF8[79]a|RIFF.{4}WEBP|.{4}ftypavif)/s;
 
 const extensionOf = (name: string): string => posix.extname(name).toLowerCase();
 
@@ -73,6 +83,7 @@ export function formatOf(bytes: Uint8Array, { url, contentType }: Origin): Forma
   const claimed = typed === "code" && named === "notebook" ? named : (typed ?? named);
 
   if (head.trimStart().startsWith("%PDF-") || (claimed === "pdf" && head.includes("%PDF-"))) return "pdf";
+  if (PICTURE.test(head)) return "image";
   if (UNSUPPORTED.includes(extension) && claimed === undefined) throw unsupported(extension);
   if (head.startsWith("\xd0\xcf\x11\xe0")) return extension === ".msg" ? "email" : "office";
   if (head.startsWith("PK\x03\x04") || head.startsWith("{\\rtf")) return "office";
@@ -80,6 +91,7 @@ export function formatOf(bytes: Uint8Array, { url, contentType }: Origin): Forma
   if (/^(\xef\xbb\xbf)?\s*(<\?xml[^>]*>\s*)?<(!doctype html|html|head|body)\b/i.test(head)) return "html";
   if (claimed === "office") return exportedFormat(head, extension);
   if (claimed === "pdf") throw new UnreadableError("broken", "broken file: it is not a valid PDF");
+  if (claimed === "image") throw unsupported("not a PNG, JPEG, TIFF, GIF, WebP or AVIF picture");
   if (/^\.([cm]?js|css)$/.test(extension) && claimed === "code" && isMinified(bytes))
     throw unsupported("minified code");
   return claimed ?? "text";

@@ -14,6 +14,8 @@ async function read(format: Format, bytes: Uint8Array, contentType?: string): Pr
   switch (format) {
     case "pdf":
       return (await import("./pdf/pdf.ts")).readPdf(bytes);
+    case "image":
+      return (await import("./ocr/image.ts")).readImage(bytes);
     case "office":
       return (await import("./office/office.ts")).readOffice(bytes);
     case "email":

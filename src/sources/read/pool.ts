@@ -1,84 +1,78 @@
+import { type ChildProcess, fork } from "node:child_process";
 import { once } from "node:events";
 import { availableParallelism } from "node:os";
-import { Worker } from "node:worker_threads";
 import pLimit from "p-limit";
 import { packagePath } from "../../package.ts";
-import type { Format } from "../types.ts";
-import type { Content } from "./content.ts";
-import { UnreadableError, type UnreadableReason } from "./errors.ts";
+import { untilAborted } from "../web/waiting.ts";
+import { UnreadableError } from "./errors.ts";
+import type { Job, Reply } from "./job.ts";
 
-export interface Job {
-  task: Format | "docx-html";
-  bytes: Uint8Array;
-  contentType?: string;
-}
-
-export type Reply = { value: Content | string } | { reason: UnreadableReason; message: string };
-
-export const THREADS = Math.min(4, availableParallelism());
-const HEAP_MB = 1024;
-/** The default of 48 parses no faster. */
-const YOUNG_HEAP_MB = 12;
+export const READERS = Math.min(4, availableParallelism());
 const IDLE_MS = 10_000;
+const CRASHES = ["SIGSEGV", "SIGABRT", "SIGBUS", "SIGILL"];
 
-const takeTurn = pLimit(THREADS);
-/** Threads with nothing to do, each with the timer that ends it. */
-const idle = new Map<Worker, NodeJS.Timeout>();
+const takeTurn = pLimit(READERS);
+/** Processes with nothing to do, each with the timer that ends it. */
+const idle = new Map<ChildProcess, NodeJS.Timeout>();
 
-/** Parses on another thread, so that a hostile file can be stopped and cannot stall a run or a server. */
-export function parseOnThread<Value extends Content | string>(
-  job: Job,
-  seconds: number,
-  stop?: AbortSignal,
-): Promise<Value> {
-  return takeTurn(async () => {
-    stop?.throwIfAborted();
-    const worker = takeWorker();
-    const reply = await ask(worker, job, seconds, stop);
-    rest(worker);
-    if ("reason" in reply) throw new UnreadableError(reply.reason, reply.message);
-    return reply.value as Value;
-  });
+/**
+ * Parses in another process, within `seconds` of processor time. Only a process can be measured and stopped whatever
+ * it runs, so a hostile file cannot stall a run or a server.
+ */
+export function runReader<Value>(job: Job, seconds: number, stop?: AbortSignal): Promise<Value> {
+  const reading = takeTurn(() => carryOut<Value>(job, seconds, stop));
+  // A job that still waits for its turn is given up at once, too.
+  return stop ? untilAborted(stop, reading) : reading;
 }
 
-async function ask(worker: Worker, job: Job, seconds: number, stop?: AbortSignal): Promise<Reply> {
-  const deadline = AbortSignal.timeout(seconds * 1000);
-  const signal = stop ? AbortSignal.any([stop, deadline]) : deadline;
-  // A copy, because the caller keeps its bytes, and they may be a view of a larger buffer.
-  const bytes = new Uint8Array(job.bytes);
-  worker.postMessage({ ...job, bytes }, [bytes.buffer]);
-  try {
-    const [reply] = await once(worker, "message", { signal });
-    return reply;
-  } catch (error) {
-    void worker.terminate();
-    stop?.throwIfAborted();
-    if (deadline.aborted) throw new UnreadableError("timeout", `too complex: reading it took more than ${seconds} s`);
-    if ((error as NodeJS.ErrnoException).code !== "ERR_WORKER_OUT_OF_MEMORY") throw error;
-    throw new UnreadableError("oversized", `too large: reading it needs more than ${HEAP_MB} MB of memory`);
-  }
+async function carryOut<Value>(job: Job, seconds: number, stop?: AbortSignal): Promise<Value> {
+  stop?.throwIfAborted();
+  const reader = takeReader();
+  const end = (): boolean => reader.kill("SIGKILL");
+  stop?.addEventListener("abort", end);
+  const reply = await ask(reader, job, seconds).finally(() => stop?.removeEventListener("abort", end));
+  if (reply.isSpent || stop?.aborted) end();
+  else rest(reader);
+  if ("value" in reply) return reply.value as Value;
+  throw reply.reason ? new UnreadableError(reply.reason, reply.message) : new Error(reply.message);
 }
 
-function takeWorker(): Worker {
-  for (const [worker, timer] of idle) {
+async function ask(reader: ChildProcess, job: Job, seconds: number): Promise<Reply> {
+  const answered = new AbortController();
+  const { signal } = answered;
+  reader.send({ job, seconds });
+  return Promise.race([
+    once(reader, "message", { signal }).then(([reply]): Reply => reply),
+    once(reader, "exit", { signal }).then(([code, cause]): Reply => {
+      if (CRASHES.includes(cause))
+        return { reason: "broken", message: "broken file: it crashed its reader", isSpent: true };
+      return { message: `its reader was ended (${cause ?? `exit code ${code}`})`, isSpent: true };
+    }),
+  ]).finally(() => answered.abort());
+}
+
+function takeReader(): ChildProcess {
+  for (const [reader, timer] of idle) {
     clearTimeout(timer);
-    idle.delete(worker);
-    worker.ref();
-    return worker;
+    idle.delete(reader);
+    reader.ref();
+    return reader;
   }
-  const options = {
+  const reader = fork(packagePath("dist/reader.process.js"), {
     execArgv: [],
-    resourceLimits: { maxOldGenerationSizeMb: HEAP_MB, maxYoungGenerationSizeMb: YOUNG_HEAP_MB },
-  };
-  const worker = new Worker(packagePath("dist/reader.thread.js"), options);
-  return worker.on("error", () => idle.delete(worker));
+    serialization: "advanced",
+    stdio: "ignore",
+  });
+  reader.channel?.unref();
+  const forget = (): boolean => idle.delete(reader);
+  return reader.on("error", forget).on("exit", forget);
 }
 
-function rest(worker: Worker): void {
+function rest(reader: ChildProcess): void {
   const retire = (): void => {
-    idle.delete(worker);
-    void worker.terminate();
+    idle.delete(reader);
+    reader.kill("SIGKILL");
   };
-  worker.unref();
-  idle.set(worker, setTimeout(retire, IDLE_MS).unref());
+  reader.unref();
+  idle.set(reader, setTimeout(retire, IDLE_MS).unref());
 }

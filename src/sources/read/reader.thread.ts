@@ -1,12 +1,15 @@
 import { parentPort } from "node:worker_threads";
 import { messageOf } from "../../errors.ts";
 import { UnreadableError } from "./errors.ts";
+import { current, type Job, type Reply } from "./job.ts";
 import { parse } from "./parse.ts";
-import type { Job, Reply } from "./pool.ts";
 
-async function work({ task, bytes, contentType }: Job): Promise<Reply> {
+async function work(job: Job): Promise<Reply> {
+  const { task, bytes, contentType } = job;
+  current.languages = job.languages;
   try {
     if (task === "docx-html") return { value: await (await import("./office/docx-html.ts")).convertDocx(bytes) };
+    if (task === "pdf-page") return { value: await (await import("./pdf/marked.ts")).markedPage(bytes, job) };
     return { value: await parse(task, bytes, contentType) };
   } catch (error) {
     if (error instanceof UnreadableError) return { reason: error.reason, message: error.message };

@@ -6,7 +6,7 @@ export function giveUpAt<T>(deadline: Deadline, work: (signal: AbortSignal) => P
   return withDeadline(deadline, (signal) => untilAborted(signal, work(signal)));
 }
 
-function untilAborted<T>(signal: AbortSignal, work: Promise<T>): Promise<T> {
+export function untilAborted<T>(signal: AbortSignal, work: Promise<T>): Promise<T> {
   return new Promise((resolve, reject) => {
     const onAbort = () => reject(signal.reason);
     if (signal.aborted) onAbort();

@@ -1,44 +1,37 @@
 import type { Block } from "../../types.ts";
 import { type Content, dateOf, openingHeading } from "../content.ts";
-import { UnreadableError } from "../errors.ts";
-import { addAnnotations } from "./annotations.ts";
+import { illegible, UnreadableError } from "../errors.ts";
+import { allowMore } from "../job.ts";
+import type { Scans } from "../ocr/scans.ts";
 import { blocksOf } from "./blocks.ts";
-import { floatOut, metadataOf, OUT, outlineOf, type Pdf, pdfium, withPage, withPdf } from "./pdfium.ts";
-import { commonAngle, type Region, regionsOf } from "./regions.ts";
-import { turned, wordsOf } from "./words.ts";
+import { readPage } from "./page.ts";
+import { metadataOf, outlineOf, type Pdf, withPage, withPdf } from "./pdfium.ts";
+import { type Region, regionsOf } from "./regions.ts";
 
+const MOST_PAGES = 10_000;
+const SECONDS_PER_PAGE = 0.1;
 /** Titles that a program wrote, not an author. */
 const PLACEHOLDER_TITLE =
-  /^(untitled|microsoft word|document\d*$|(table of )?contents$|abstract$|about:blank)|\.(docx?|pdf|tex|dvi|indd|html?)$/i;
+  /^(untitled|microsoft word|document\d*$|(table of )?contents$|abstract$|about:blank|[\d\W]+$)|\.(docx?|pdf|tex|dvi|indd|html?)$/i;
 
 export function readPdf(bytes: Uint8Array): Promise<Content> {
   return withPdf(bytes, async (pdf) => {
-    const pages: Region[][] = [];
+    if (pdf.pages > MOST_PAGES) {
+      throw new UnreadableError("oversized", `too large: ${pdf.pages} pages, and the limit is ${MOST_PAGES}`);
+    }
+    const regions: Region[][] = [];
     const scannedPages: number[] = [];
-    for (let number = 1; number <= pdf.pages; number++) {
-      pages.push(
-        await withPage(pdf, number, async (page) => {
-          const regions = readPage(pdf, page, number);
-          if (regions.length === 0 && pdfium.FPDFPage_CountObjects(page) > 0) scannedPages.push(number);
-          return regions;
-        }),
-      );
+    const scans: Scans = { read: 0, failed: 0 };
+    for (let page = 1; page <= pdf.pages; page++) {
+      const { words, sheet, isUnread } = await withPage(pdf, page, (handle) => readPage(pdf, handle, scans));
+      regions.push(regionsOf(words, { ...sheet, page }));
+      if (isUnread) scannedPages.push(page);
+      allowMore(SECONDS_PER_PAGE);
     }
-    const blocks = blocksOf(pages, outlineOf(pdf));
-    if (blocks.length === 0 && scannedPages.length > 0) {
-      throw new UnreadableError("image-only", "image-only: the PDF is a scan with no text layer; run OCR on it first");
-    }
+    const blocks = blocksOf(regions, outlineOf(pdf));
+    if (blocks.length === 0 && scannedPages.length > 0) throw illegible("scan");
     return { title: titleOf(pdf, blocks), date: dateOf(metadataOf(pdf, "CreationDate")), blocks, scannedPages };
   });
-}
-
-function readPage(pdf: Pdf, page: number, number: number): Region[] {
-  const words = wordsOf(page);
-  const angle = commonAngle(words);
-  addAnnotations(pdf, page, words, angle);
-  pdfium.FPDF_GetPageBoundingBox(page, OUT);
-  const ends = [turned(floatOut(0), floatOut(1), angle)[1], turned(floatOut(2), floatOut(3), angle)[1]];
-  return regionsOf(words, { page: number, ocr: false, top: Math.min(...ends), bottom: Math.max(...ends) });
 }
 
 function titleOf(pdf: Pdf, blocks: Block[]): string | undefined {

@@ -11,6 +11,7 @@ pdfium.PDFiumExt_Init();
 
 const runtime = pdfium.pdfium as typeof pdfium.pdfium & {
   HEAPU8: Uint8Array;
+  HEAP32: Int32Array;
   HEAPF32: Float32Array;
   HEAPF64: Float64Array;
 };
@@ -21,6 +22,7 @@ export const direct = runtime.wasmExports as unknown as typeof pdfium;
 
 /** Where PDFium writes the numbers that a call gives back. */
 export const OUT = malloc(64);
+const intOut = (index: number): number => runtime.HEAP32[OUT / 4 + index] as number;
 export const floatOut = (index: number): number => runtime.HEAPF32[OUT / 4 + index] as number;
 export const doubleOut = (index: number): number => runtime.HEAPF64[OUT / 8 + index] as number;
 
@@ -28,7 +30,7 @@ const PASSWORD_ERROR = 4;
 const DRAW_ANNOTATIONS = 0x01;
 const RGBA_ORDER = 0x10;
 const WHITE = 0xffffffff;
-const MOST_PIXELS = 25e6;
+const MOST_PIXELS = 12e6;
 
 export interface Pdf {
   handle: number;
@@ -130,4 +132,11 @@ export function render(pdf: Pdf, page: number, dotsPerInch: number): Bitmap {
   const data = runtime.HEAPU8.slice(start, start + 4 * width * height);
   pdfium.FPDFBitmap_Destroy(bitmap);
   return { data, width, height };
+}
+
+/** Where a point of the page lies in its picture, as shares of the width and height. */
+export function placeOnPage(page: number, x: number, y: number): [x: number, y: number] {
+  const steps = 100_000;
+  pdfium.FPDF_PageToDevice(page, 0, 0, steps, steps, 0, x, y, OUT, OUT + 4);
+  return [intOut(0) / steps, intOut(1) / steps];
 }

@@ -50,12 +50,15 @@ export function commonAngle(words: Word[]): number {
   );
 }
 
-/** A page's paragraphs and tables, in reading order. Text at another angle, such as a stamp, comes last. */
-export function regionsOf(words: Word[], sheet: Sheet): Region[] {
+/** Text at another angle, such as a stamp, comes last. */
+export function columnsOfPage(words: Word[]): Line[][] {
   const angles = new Set([commonAngle(words), ...words.map((word) => word.angle)]);
-  return [...angles]
-    .flatMap((angle) => columnsOf(words.filter((word) => word.angle === angle)))
-    .flatMap((rows) => regionsInColumn(rows, sheet));
+  return [...angles].flatMap((angle) => columnsOf(words.filter((word) => word.angle === angle)));
+}
+
+/** A page's paragraphs and tables, in reading order. */
+export function regionsOf(words: Word[], sheet: Sheet): Region[] {
+  return columnsOfPage(words).flatMap((rows) => regionsInColumn(rows, sheet));
 }
 
 function regionsInColumn(rows: Line[], sheet: Sheet): Region[] {

@@ -10,7 +10,10 @@ const BOLD_FONT = /bold|black|heavy|demi|-medi|cmbx|sfbx/i;
 /** Symbol fonts put their bullets in the private use area. */
 const SYMBOL_BULLET = /^[\uf06c\uf06e\uf076\uf0a7\uf0b7\uf0d8]$/;
 
-/** A point of the page, measured along and down from text that runs at `angle`, so that turned text reads like any. */
+/**
+ * A point of the page, measured along and down from text that runs at `angle`, so that turned text reads like any.
+ * Applied to its own result, it gives the point back.
+ */
 export function turned(x: number, y: number, angle: number): [along: number, down: number] {
   if (angle === 0) return [x, -y];
   const [cos, sin] = [Math.cos((angle * Math.PI) / 180), Math.sin((angle * Math.PI) / 180)];

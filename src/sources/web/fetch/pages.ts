@@ -2,6 +2,8 @@ import pLimit, { type LimitFunction } from "p-limit";
 import { messageOf } from "../../../errors.ts";
 import type { Settings } from "../../../settings.ts";
 import { readDocument } from "../../read/document.ts";
+import type { ReadOptions } from "../../read/format.ts";
+import { languagesOf } from "../../read/ocr/languages.ts";
 import type { Document } from "../../types.ts";
 import { type Pacer, waitForTurn } from "../pacing.ts";
 import { LONGEST_RETRY_WAIT_MS, retrying } from "../retrying.ts";
@@ -75,7 +77,10 @@ export function pageReader(settings: Settings, pacer: Pacer, exclude: string[] =
     const lateness = () => new FetchFailure("timeout", `not read within ${PAGE_SECONDS} s`);
     try {
       const document = await giveUpAt({ ms: PAGE_SECONDS * 1000, lateness, follows: [signal] }, async (limited) =>
-        read(await followRedirects(address, (hop) => visit(hop, limited)), limited),
+        read(await followRedirects(address, (hop) => visit(hop, limited)), {
+          signal: limited,
+          languages: languagesOf(settings),
+        }),
       );
       return { ok: true, document };
     } catch (error) {
@@ -86,9 +91,13 @@ export function pageReader(settings: Settings, pacer: Pacer, exclude: string[] =
   };
 }
 
-async function read(reply: Reply, signal: AbortSignal): Promise<Document> {
+async function read(reply: Reply, options: ReadOptions): Promise<Document> {
   if (reply.status >= 300) throw new FetchFailure("failed", `a redirect with no address (HTTP ${reply.status})`);
-  const origin = { url: cleanUrl(reply.url.href), contentType: reply.headers.get("content-type") ?? undefined, signal };
+  const origin = {
+    url: cleanUrl(reply.url.href),
+    contentType: reply.headers.get("content-type") ?? undefined,
+    ...options,
+  };
   const document = await readDocument(reply.bytes, origin).catch((error) => {
     throw noticeFailure(reply, undefined) ?? new FetchFailure("unreadable", messageOf(error));
   });
