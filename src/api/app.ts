@@ -9,6 +9,7 @@ import { noRoute, problem, problemFor } from "./problems.ts";
 import { type OpenApiDocument, referencePage } from "./reference.ts";
 import { openAiErrors } from "./responses/errors.ts";
 import { responseRoutes } from "./responses/routes.ts";
+import { addCitedPageRoute } from "./routes/cited-page.ts";
 import { healthRoutes } from "./routes/health.ts";
 import { addOfferRoute } from "./routes/offer.ts";
 import { addOperatorRoutes } from "./routes/operator.ts";
@@ -42,6 +43,7 @@ export function createApp(service: Service, scope: ServerScope): OpenAPIHono {
   });
   addRunRoutes(api, scope);
   addRecordRoutes(api);
+  addCitedPageRoute(api, scope);
   addStructureRoutes(api);
   addOfferRoute(api, scope);
   app.route("/api/v1", api);

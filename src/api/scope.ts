@@ -37,6 +37,8 @@ export function openScope(flags: ScopeFlags, settings: Settings): ServerScope {
   return { docs, repos, search: flags.search, worker: flags.worker, maxQueue: flags.maxQueue };
 }
 
+export const isDocsOnly = ({ docs, search }: ServerScope): boolean => docs.length > 0 && search === undefined;
+
 /**
  * A request may narrow the server's sources, and may not open a documents-only server to the web. A follow-up starts
  * from the sources of its `earlier` run, as far as this server offers them.
@@ -46,14 +48,13 @@ export async function sourcesWithin(
   request: { docs?: string[]; search?: string },
   earlier?: RunInputs,
 ): Promise<{ docs: string[]; search?: string }> {
-  const isDocsOnly = scope.docs.length > 0 && scope.search === undefined;
-  if (isDocsOnly && request.search !== undefined && request.search !== "none") {
+  if (isDocsOnly(scope) && request.search !== undefined && request.search !== "none") {
     throw new UsageError("This server searches its documents only. Start it with --search to allow the web.");
   }
   const docs = await Promise.all((request.docs ?? []).map((path) => pathWithin(scope.docs, path)));
   if (!earlier) return { docs: docs.length > 0 ? docs : scope.docs, search: request.search ?? scope.search };
   const inherited = earlier.docs.filter((path) => scope.docs.some((root) => isVisibleIn(root, path)));
-  const search = earlier.web && !isDocsOnly ? scope.search : "none";
+  const search = earlier.web && !isDocsOnly(scope) ? scope.search : "none";
   // To a server with a search of its own, "the web" means that search.
   const asked = request.search === "web" ? (scope.search ?? "web") : request.search;
   return { docs: docs.length > 0 ? docs : inherited, search: asked ?? search };
@@ -68,11 +69,17 @@ export async function repoWithin(
   throw new UsageError("repo must name a repository that the server was started with (--repo).");
 }
 
-/** One message for outside, hidden and missing, so that a request learns nothing about the server's files. */
-async function pathWithin(roots: string[], path: string): Promise<string> {
+export async function realPathWithin(roots: string[], path: string): Promise<string | undefined> {
   for (const root of roots) {
     const real = await realpath(resolve(root, path)).catch(() => undefined);
     if (real && isVisibleIn(root, real)) return real;
   }
+  return undefined;
+}
+
+/** One message for outside, hidden and missing, so that a request learns nothing about the server's files. */
+async function pathWithin(roots: string[], path: string): Promise<string> {
+  const real = await realPathWithin(roots, path);
+  if (real) return real;
   throw new UsageError(`${JSON.stringify(path)} is not in a folder that the server was started with (--docs).`);
 }

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, it } from "vitest";
 import { runCli } from "../support/cli.ts";
+import { makePdf } from "../support/documents.ts";
 import { describeWith } from "../support/programs.ts";
 import { agentOf, passagesIn, planOf, researchScript } from "../support/research-model.ts";
 import { startServe } from "../support/serve.ts";
@@ -193,5 +194,25 @@ describeWith(["chromium"], "research in the page", () => {
     await click(page, "Sign out");
     await page.getByLabel("API key").waitFor();
     expect(await page.evaluate("getComputedStyle(document.documentElement).colorScheme")).toBe("dark");
+  });
+
+  it("shows the page of a cited PDF, small beside the text and then at full size", async () => {
+    const pdf = makePdf([[["A cover."]], [["The harbour dues were 4,750 euros in March."]]]);
+    const { server } = await serve(undefined, { "dues.pdf": pdf });
+    const id = (await server.call("POST", "/runs", { topic: "What were the harbour dues?" })).body.run_id;
+    await server.until(id, "complete");
+    const page = await openPage(`${server.url}/runs/${id}`);
+    await page
+      .getByRole("button", { name: /^Evidence from/ })
+      .first()
+      .click();
+    const picture = page.getByRole("img", { name: /page 2, with the cited words marked/ });
+    await expect.poll(() => picture.evaluate((image: HTMLImageElement) => image.naturalWidth)).toBe(1224);
+    await audit(page, "cited-page");
+    await picture.click();
+    await page.getByRole("dialog").getByRole("img").waitFor();
+    await page.keyboard.press("Escape");
+    await page.getByRole("dialog").waitFor({ state: "detached" });
+    expect(await page.getByRole("region", { name: "Evidence" }).isVisible()).toBe(true);
   });
 });

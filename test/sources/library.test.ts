@@ -6,6 +6,7 @@ import { openLibrary } from "../../src/sources/local/library.ts";
 import { runCli } from "../support/cli.ts";
 import { makePdf } from "../support/documents.ts";
 import { tempFolder } from "../support/folders.ts";
+import { ILLEGIBLE, scannedPage } from "../support/scans.ts";
 import { startWebServer } from "../support/web-server.ts";
 
 async function open(paths, home = tempFolder(), uploads = []) {
@@ -74,8 +75,8 @@ describe("the library", () => {
   });
 
   it("sums up what it found, read and could not read, from the saved index too", async () => {
-    const pdf = makePdf([[["A walrus hauls out on the ice."]], "scan"]);
-    const [folder, home] = [tempFolder({ "a.pdf": pdf, "b.pdf": "junk", "c.pages": "PK", "d.png": "" }), tempFolder()];
+    const pdf = makePdf([[["A walrus hauls out on the ice."]], await scannedPage(ILLEGIBLE)]);
+    const [folder, home] = [tempFolder({ "a.pdf": pdf, "b.pdf": "junk", "c.pages": "PK", "d.mp3": "" }), tempFolder()];
     for (const library of [await open([folder], home), await open([folder], home)]) {
       expect(library.summary).toEqual({
         found: 3,

@@ -125,7 +125,7 @@ describe("files that cannot be read", () => {
     ["broken", "a.csv", 'a,b\n1,"never closed\n2,3'],
     ["encrypted", "a.pdf", makePdf([[["Secret"]]], { encrypted: true })],
     ["encrypted", "a.docx", Buffer.concat([office, Buffer.from("EncryptedPackage", "utf16le")])],
-    ["image-only", "a.pdf", makePdf(["scan"])],
+    ["empty", "photograph.pdf", makePdf(["photograph"])],
     ["image-only", "a.docx", makeDocx("", { parts: { "word/media/image1.png": "" } })],
     ["broken", "a.doc", office],
     ["unsupported", "a.zip", zipSync({ "a.txt": strToU8("a") })],

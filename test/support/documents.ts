@@ -1,11 +1,19 @@
+import { deflateSync } from "node:zlib";
 import { strToU8, zipSync } from "fflate";
 
-/** A PDF whose pages are lists of [text, x, y, size], or "scan" for a page that is one picture. */
-export function makePdf(pages, { info = "", encrypted = false } = {}) {
-  const draw = (page) =>
-    page === "scan"
-      ? "q 500 0 0 700 50 50 cm BI /W 2 /H 2 /CS /G /BPC 8 /F /AHx ID 00ff80ff> EI Q"
-      : page.map(([text, x = 72, y = 700, size = 12]) => `BT /F ${size} Tf ${x} ${y} Td (${text}) Tj ET`).join("\n");
+/**
+ * A PDF whose pages are lists of [text, x, y, size], "photograph", a `{ grey, width, height }` picture that fills the
+ * page, or `{ deflated }` drawing commands.
+ */
+export function makePdf(pages, { info = "", encrypted = false, rotate = 0 } = {}) {
+  const picture = ({ grey, width, height }) =>
+    `q 612 0 0 792 0 0 cm BI /W ${width} /H ${height} /CS /G /BPC 8 /F [/AHx /Fl] ID ${deflateSync(grey).toString("hex")}> EI Q`;
+  function draw(page) {
+    if (page === "photograph") return picture({ grey: Buffer.from([0, 255, 128, 255]), width: 2, height: 2 });
+    if (page.grey) return picture(page);
+    if (page.deflated) return page.deflated.toString("latin1");
+    return page.map(([text, x = 72, y = 700, size = 12]) => `BT /F ${size} Tf ${x} ${y} Td (${text}) Tj ET`).join("\n");
+  }
   const secret = `<${"ab".repeat(32)}>`;
   const objects = [
     "<< /Type /Catalog /Pages 2 0 R >>",
@@ -13,8 +21,8 @@ export function makePdf(pages, { info = "", encrypted = false } = {}) {
     "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>",
     encrypted ? `<< /Filter /Standard /V 1 /R 2 /P -4 /O ${secret} /U ${secret} >>` : `<< ${info} >>`,
     ...pages.flatMap((page, index) => [
-      `<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Resources << /Font << /F 3 0 R >> >> /Contents ${6 + 2 * index} 0 R >>`,
-      `<< /Length ${draw(page).length} >>\nstream\n${draw(page)}\nendstream`,
+      `<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Rotate ${rotate} /Resources << /Font << /F 3 0 R >> >> /Contents ${6 + 2 * index} 0 R >>`,
+      `<< /Length ${draw(page).length} ${page.deflated ? "/Filter /FlateDecode" : ""} >>\nstream\n${draw(page)}\nendstream`,
     ]),
   ];
   let file = "%PDF-1.4\n";

@@ -5,6 +5,7 @@ import { workingOf } from "../../src/report/layout.ts";
 import { type Reference, referenceTo } from "../../src/report/references.ts";
 import { Badge } from "../ui/Badge.tsx";
 import { each, Outside, Words } from "../ui/text.tsx";
+import { CitedPage } from "./CitedPage.tsx";
 import type { Claim, Reading } from "./reading.ts";
 
 const MEANINGS = {
@@ -20,7 +21,7 @@ const SUPPORTED_BY_BASIS = {
 };
 
 /** The passages behind one claim, beside the text so that the two can be compared. */
-export function Evidence({ claim, reading }: { claim: Claim; reading: Reading }) {
+export function Evidence({ claim, reading, withPages }: { claim: Claim; reading: Reading; withPages?: boolean }) {
   const { report, labels, show } = reading;
   const total = reading.claims.size;
   const panel = useRef<HTMLElement>(null);
@@ -48,7 +49,8 @@ export function Evidence({ claim, reading }: { claim: Claim; reading: Reading })
       className="evidence"
       aria-label="Evidence"
       tabIndex={-1}
-      onKeyDown={({ key }) => key === "Escape" && close()}
+      // In an enlarged page, the key closes only that.
+      onKeyDown={({ key }) => key === "Escape" && !panel.current?.querySelector("dialog") && close()}
     >
       <div className="row bar">
         <Badge state={verdict} />
@@ -93,6 +95,7 @@ export function Evidence({ claim, reading }: { claim: Claim; reading: Reading })
         const passage = report.passages.find((candidate) => candidate.id === id);
         const quotes = claim.evidence.filter(({ passageId }) => passageId === id).map(({ quote }) => quote);
         if (!source || !passage) return null;
+        const pieces = highlight(passage.text, quotes);
         return (
           <figure key={id}>
             <figcaption>
@@ -100,8 +103,9 @@ export function Evidence({ claim, reading }: { claim: Claim; reading: Reading })
               <SourceLine reference={referenceTo(source, [passage], labels)} />
             </figcaption>
             {passage.ocr && <p className="doubt">{labels.ocr}</p>}
+            {withPages && passage.page && <CitedPage passage={passage} pieces={pieces} title={source.title} />}
             <blockquote dir="auto">
-              {each(highlight(passage.text, quotes), ({ text, quoted }) => (quoted ? <mark>{text}</mark> : text))}
+              {each(pieces, ({ text, quoted }) => (quoted ? <mark>{text}</mark> : text))}
             </blockquote>
           </figure>
         );

@@ -50,7 +50,7 @@ export function Reader({ report }: { report: Report }) {
         {run.inputs && <FollowUp inputs={run.inputs} />}
       </div>
       <div className="side">
-        {reading.open && <Evidence claim={reading.open} reading={reading} />}
+        {reading.open && <Evidence claim={reading.open} reading={reading} withPages />}
         <div className="stack roomy glance">
           <Glance report={report} />
           <Failures reading={reading} />

@@ -1,9 +1,8 @@
 // A run's stored files: screenshots, mockups and exports.
-import { useEffect, useState } from "react";
+import { type ReactNode, useEffect, useState } from "react";
 import { download, filePath } from "../api/client.ts";
 import { useAction, useFile } from "../api/hooks.ts";
 import { Dialog } from "../ui/Dialog.tsx";
-import { baseName } from "../ui/format.ts";
 import { useSize } from "../ui/hooks.ts";
 import { Failure, Pending } from "../ui/states.tsx";
 import { useRun } from "./context.ts";
@@ -30,7 +29,23 @@ export function Exports({ formats }: { formats: (keyof typeof FORMAT_NAMES)[] })
 }
 
 export function Screenshot({ name, about }: { name: string; about: string }) {
-  const { data: image, error } = useFile(filePath(useRun().run.id, name), (response) => response.blob());
+  const path = filePath(useRun().run.id, name);
+  return (
+    <Picture path={path} title={about} alt={`Screenshot: ${about}`} fallback={(error) => <Pending error={error} />} />
+  );
+}
+
+interface PictureProps {
+  path: string;
+  title: string;
+  alt: string;
+  /** Shown while it loads, or if it cannot. */
+  fallback(error?: Error): ReactNode;
+}
+
+/** A PNG from the API, which opens at full size. */
+export function Picture({ path, title, alt, fallback }: PictureProps) {
+  const { data: image, error } = useFile(path, (response) => response.blob());
   const [url, setUrl] = useState<string>();
   const [enlarged, setEnlarged] = useState(false);
   useEffect(() => {
@@ -40,15 +55,15 @@ export function Screenshot({ name, about }: { name: string; about: string }) {
     return () => URL.revokeObjectURL(made);
   }, [image]);
 
-  if (!url) return <Pending error={error} />;
+  if (!url || !image) return fallback(error);
   return (
     <>
       <button type="button" className="screenshot" onClick={() => setEnlarged(true)}>
-        <img src={url} alt={`Screenshot: ${about}`} />
+        <img src={url} alt={alt} />
       </button>
       {enlarged && (
-        <Dialog title={about} shape="wide" onClose={() => setEnlarged(false)}>
-          <img src={url} alt={baseName(name)} />
+        <Dialog title={title} shape="wide" onClose={() => setEnlarged(false)}>
+          <img src={url} alt={alt} />
         </Dialog>
       )}
     </>

@@ -6,7 +6,8 @@ import { type Content, cleanText } from "./content.ts";
 import { refuseCredentialStore, refusePasswordSheet } from "./credentials.ts";
 import { asBuffer } from "./decode.ts";
 import { refuseOversized, UnreadableError } from "./errors.ts";
-import { fileNameOf, formatOf, type Origin } from "./format.ts";
+import { fileNameOf, formatOf, type Origin, type ReadOptions } from "./format.ts";
+import type { Citation } from "./job.ts";
 import { resolveLinks } from "./links.ts";
 import { parse } from "./parse.ts";
 import { runReader } from "./pool.ts";
@@ -78,4 +79,15 @@ export async function docxToHtml(bytes: Uint8Array): Promise<string> {
   refuseOversized(bytes.length);
   formatOf(bytes, { url: "document.docx" });
   return runReader<string>({ task: "docx-html", bytes }, SECONDS_TO_READ);
+}
+
+/** A cited page of a PDF as a PNG, with the quoted words marked. */
+export async function pictureOfPage(
+  bytes: Uint8Array,
+  citation: Citation,
+  { signal, languages }: ReadOptions = {},
+): Promise<Uint8Array> {
+  if (formatOf(bytes, { url: "document.pdf" }) !== "pdf")
+    throw new UnreadableError("unsupported", "it is not in a PDF");
+  return runReader<Uint8Array>({ task: "pdf-page", bytes, languages, ...citation }, SECONDS_TO_READ, signal);
 }

@@ -48,7 +48,20 @@ const BARE_NAMES: [RegExp, Format][] = [
 ];
 
 /** Documents that have no reader. A user expects them to be read, so they are reported and not passed over. */
-const UNSUPPORTED = [".pages", ".numbers", ".one", ".pst", ".mbox", ".mobi", ".azw3", ".djvu", ".xps", ".wpd", ".heic", ".bmp"];
+const UNSUPPORTED = [
+  ".pages",
+  ".numbers",
+  ".one",
+  ".pst",
+  ".mbox",
+  ".mobi",
+  ".azw3",
+  ".djvu",
+  ".xps",
+  ".wpd",
+  ".heic",
+  ".bmp",
+];
 
 /** How PNG, JPEG, TIFF, GIF, WebP and AVIF files begin. */
 const PICTURE = /^(\x89PNG|\xff\xd8\xff|II[*+]\0|MM\0[*+]|GIF8[79]a|RIFF.{4}WEBP|.{4}ftypavif)/s;

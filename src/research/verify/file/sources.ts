@@ -8,7 +8,8 @@ import { remembered } from "../../../remembered.ts";
 import { isVisibleIn } from "../../../sources/local/paths.ts";
 import { listDocuments } from "../../../sources/local/walk.ts";
 import { readFileDocument } from "../../../sources/read/file.ts";
-import { isDocumentName } from "../../../sources/read/format.ts";
+import { isDocumentName, type ReadOptions } from "../../../sources/read/format.ts";
+import type { Languages } from "../../../sources/read/ocr/languages.ts";
 import type { Document } from "../../../sources/types.ts";
 import type { Web } from "../../../sources/web/types.ts";
 import type { VerifyInput } from "./input.ts";
@@ -17,16 +18,25 @@ export type Cited = { ok: true; document: Document } | { ok: false; reason: stri
 
 const NOT_OPENED = "not opened: it is hidden, or outside the report's folder and --docs";
 
-export async function openCited(run: Run, source: string, input: VerifyInput, web: Web): Promise<Cited> {
+export async function openCited(
+  run: Run,
+  source: string,
+  input: VerifyInput,
+  web: Web,
+  languages: Languages,
+): Promise<Cited> {
   if (/^\[[^\]]*\]$/.test(source)) return { ok: false, reason: "the report has no such reference" };
   const [, registry = "", id] = /^(doi|arxiv): ?(.*)/i.exec(source) ?? [];
   if (id) return web.open(run, `${/doi/i.test(registry) ? "https://doi.org" : "https://arxiv.org/abs"}/${id}`);
   if (/^(?:\/\/|www\.)/.test(source)) return web.open(run, `https://${source.replace(/^\/\//, "")}`);
   if (/^(?!file:)[a-z][a-z\d+.-]+:\/\//i.test(source)) return web.open(run, source);
-  return run.step(`file:${source}`, () => openFile(source, input), { kind: "fetch", prompt: source });
+  return run.step(`file:${source}`, () => openFile(source, input, { signal: run.signal, languages }), {
+    kind: "fetch",
+    prompt: source,
+  });
 }
 
-async function openFile(source: string, input: VerifyInput): Promise<Cited> {
+async function openFile(source: string, input: VerifyInput, options: ReadOptions): Promise<Cited> {
   const { report, roots } = input;
   try {
     const names = namesOf(source);
@@ -47,7 +57,7 @@ async function openFile(source: string, input: VerifyInput): Promise<Cited> {
     const allowed = existing.map((path) => realpathSync.native(path)).find((path) => isAllowed(path, roots));
     if (allowed === report) return { ok: false, reason: "it is the report itself" };
     if (allowed) {
-      const document = await readFileDocument(allowed);
+      const document = await readFileDocument(allowed, options);
       const root = roots.findLast((one) => isVisibleIn(one, allowed)) ?? allowed;
       const path = relative(root, allowed).replaceAll(sep, "/") || basename(allowed);
       return { ok: true, document: { ...document, source: { ...document.source, path } } };
@@ -57,6 +67,7 @@ async function openFile(source: string, input: VerifyInput): Promise<Cited> {
     const isPath = !/\s/.test(source) || names.some(isDocumentName);
     return { ok: false, reason: isPath ? "dead link (no such file)" : "the reference names no page or file" };
   } catch (error) {
+    options.signal?.throwIfAborted();
     return { ok: false, reason: messageOf(error) };
   }
 }

@@ -11,6 +11,7 @@ import { uniqueBy } from "../../../lists.ts";
 import { modelRefusal } from "../../../models/choice.ts";
 import { REPORT_ATTACHMENT } from "../../../report/types.ts";
 import type { Settings } from "../../../settings.ts";
+import { languagesOf } from "../../../sources/read/ocr/languages.ts";
 import { openWeb } from "../../../sources/web/web.ts";
 import { checkClaims } from "../check.ts";
 import { claimsOf } from "./claims.ts";
@@ -66,7 +67,7 @@ async function openSources(run: Run, statements: Statement[], input: VerifyInput
   run.progress("sources", `Claims to check: ${statements.length}. Sources to open: ${cited.length}.`);
   const limit = pLimit(SOURCES_AT_ONCE);
   const open = (source: string): Promise<Cited> =>
-    limit(() => openCited(run, source, input, web)).catch((error: unknown) => {
+    limit(() => openCited(run, source, input, web, languagesOf(settings))).catch((error: unknown) => {
       if (error instanceof BudgetStop) return { ok: false, reason: "not opened before the time cap" };
       throw error;
     });

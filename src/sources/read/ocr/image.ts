@@ -11,7 +11,7 @@ import { mayScan, type Scans } from "./scans.ts";
 /** In pixels. */
 const ICON_SIDE = 128;
 /** Letters on a screen are too small for OCR, and a camera gives more pixels than it needs. */
-const READ_AT = { side: 2500, mostEnlarged: 3, mostPixels: 9e6 };
+const READ_AT = { side: 3300, mostEnlarged: 3, mostPixels: 9e6 };
 
 /** Reads a picture by OCR. A TIFF may hold many pages, and of an animation the first frame is read. */
 export async function readImage(bytes: Uint8Array): Promise<Content> {

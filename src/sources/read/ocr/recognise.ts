@@ -35,7 +35,7 @@ export async function recognise(picture: Picture): Promise<Scan | undefined> {
   const upright = await read(picture);
   if (isSure(upright) && !runsDown(upright)) return scanOf(upright, picture, 0);
   const [width, height] = [Math.min(SAMPLE_PIXELS, picture.width), Math.min(SAMPLE_PIXELS, picture.height)];
-  const busiest = await greyOf(imageOf(picture).resize(width, height, { withoutReduction: true }));
+  const busiest = await greyOf(imageOf(picture).resize(width, height, { withoutReduction: true, position: "entropy" }));
   for (const turn of [90, 270, 180]) {
     const sample = await read(await greyOf(imageOf(busiest).rotate(turn)));
     if (!isSure(sample) || runsDown(sample)) continue;
@@ -67,7 +67,7 @@ async function tesseract(): Promise<Tesseract.Worker> {
       errorHandler: (cause) => reject(new Error(`OCR could not start with the languages that were added: ${cause}`)),
     }).then(resolve, reject);
   });
-  await (await worker).setParameters({ tessedit_pageseg_mode: Tesseract.PSM.AUTO });
+  await (await worker).setParameters({ tessedit_pageseg_mode: Tesseract.PSM.AUTO, user_defined_dpi: "300" });
   started = { languages, worker };
   return worker;
 }

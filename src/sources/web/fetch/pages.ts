@@ -33,8 +33,8 @@ interface Site {
 
 type PageReader = (address: string, signal: AbortSignal) => Promise<Opened>;
 
-/** Fetches and reads pages politely. A page that cannot be had is a `Miss`; only an aborted signal throws. */
-export function pageReader(settings: Settings, pacer: Pacer, exclude: string[] = []): PageReader {
+/** Fetches politely, through the guard, and follows redirects. */
+export function pageFetcher(settings: Settings, pacer: Pacer, exclude: string[] = []) {
   const sites = new Map<string, Site>();
   const shareRobots = sharedWork<Robots>();
 
@@ -73,11 +73,17 @@ export function pageReader(settings: Settings, pacer: Pacer, exclude: string[] =
     throw failure;
   }
 
+  return (address: string, signal: AbortSignal) => followRedirects(address, (hop) => visit(hop, signal));
+}
+
+/** Fetches and reads pages. A page that cannot be had is a `Miss`; only an aborted signal throws. */
+export function pageReader(settings: Settings, pacer: Pacer, exclude: string[] = []): PageReader {
+  const fetchPage = pageFetcher(settings, pacer, exclude);
   return async (address, signal) => {
     const lateness = () => new FetchFailure("timeout", `not read within ${PAGE_SECONDS} s`);
     try {
       const document = await giveUpAt({ ms: PAGE_SECONDS * 1000, lateness, follows: [signal] }, async (limited) =>
-        read(await followRedirects(address, (hop) => visit(hop, limited)), {
+        read(await fetchPage(address, limited), {
           signal: limited,
           languages: languagesOf(settings),
         }),
