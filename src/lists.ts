@@ -32,3 +32,9 @@ export function addToGroup<Key, Item>(groups: Map<Key, Item[]>, key: Key, item: 
   if (group) group.push(item);
   else groups.set(key, [item]);
 }
+
+/** Like `Promise.all`, but a failure waits for the others, so that no work outlives its caller. */
+export async function allSettled<Work extends readonly unknown[]>(work: Work) {
+  await Promise.allSettled(work);
+  return Promise.all(work);
+}

@@ -5,6 +5,7 @@ import { maskStrings } from "../credentials/mask.ts";
 import { rethrowInterruption } from "../engine/interruptions.ts";
 import type { Run, StepOptions } from "../engine/types.ts";
 import { messageOf } from "../errors.ts";
+import { allSettled } from "../lists.ts";
 import type { ToolCall, ToolResult, ToolSpec } from "../models/types.ts";
 import type { Settings } from "../settings.ts";
 import { withImages } from "./conversation.ts";
@@ -73,12 +74,6 @@ export async function answerCalls<Result>(
   return { results };
 }
 
-/** Like `Promise.all`, but a failure waits for the others, so that no call outlives its agent. */
-async function allSettled<T>(work: Promise<T>[]): Promise<T[]> {
-  await Promise.allSettled(work);
-  return Promise.all(work);
-}
-
 /** Does the work, and returns a function that words the answer, since calls that end in any order are shown in theirs. */
 async function performCall(
   atWork: AgentAtWork<unknown>,
@@ -108,7 +103,12 @@ async function execute(
   step: Run,
 ): Promise<CallAnswer | { found: unknown }> {
   const guard = (text: string) => guardOutput(text, settings, tool);
-  const [name, subject] = [agent.prompt.agent, subjectOf(input, guard)];
+  const [name, subject] = [
+    agent.prompt.agent,
+    guard(tool.subject?.(input) ?? firstText(input))
+      .slice(0, 80)
+      .replace(/\s+/g, " "),
+  ];
   step.checkTime();
   step.emit("agent.tool", `${name}: ${tool.name} ${subject}`.trim(), {
     ...agent.about,
@@ -159,7 +159,6 @@ function badArguments(error: z.ZodError): string {
 }
 
 /** A call's first text argument, which is nearly always its path, pattern or command. */
-function subjectOf(input: unknown, guard: (text: string) => string): string {
-  const text = Object.values(input ?? {}).find((value) => typeof value === "string") ?? "";
-  return guard(text).slice(0, 80).replace(/\s+/g, " ");
+function firstText(input: unknown): string {
+  return Object.values(input ?? {}).find((value) => typeof value === "string") ?? "";
 }

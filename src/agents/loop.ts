@@ -11,6 +11,7 @@ const DEFAULT_TURNS = 40;
 const MOST_CONTEXT_TOKENS = 150_000;
 const MOST_UNUSABLE_REPLIES = 3;
 const IDLE_TURNS = { warn: 2, stop: 5 };
+const NO_TOOL_CALL = { ok: false, cause: "no-tools", reason: "The model called no tool." } as const;
 
 /** Runs an agent until its call to `finish` is accepted. Every model call and tool call is a journaled step. */
 export async function converse<Result>(
@@ -34,8 +35,10 @@ export async function converse<Result>(
       messages: conversation.fitted(),
       tools,
     });
+    const mustStartWell = agent.hasFallback && turn === 1;
     if (!reply.ok) {
-      if (++unusable === MOST_UNUSABLE_REPLIES) return { ok: false, cause: reply.reason, reason: reply.detail };
+      const isHopeless = ++unusable === MOST_UNUSABLE_REPLIES || reply.reason === "no-tools" || mustStartWell;
+      if (isHopeless) return { ok: false, cause: reply.reason, reason: reply.detail };
       if (reply.reason === "too-large") conversation.narrow();
       else conversation.remind(`Your reply was lost. ${reply.detail} Try again, in smaller pieces.`);
       continue;
@@ -43,6 +46,7 @@ export async function converse<Result>(
     unusable = 0;
 
     const { message, toolCalls } = reply.value;
+    if (mustStartWell && toolCalls.length === 0) return NO_TOOL_CALL;
     const { results, finished } = await answerCalls({ run, agent, settings }, turn, toolCalls);
     if (finished) return { ok: true, value: finished.value };
     conversation.add(message, results);

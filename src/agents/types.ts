@@ -21,6 +21,8 @@ export interface Agent<Result> {
   worktree?: Worktree;
   /** Default: the prompt's `maxTurns`, or 40. */
   maxTurns?: number;
+  /** The caller has a way that needs no tools, so a first reply that is unusable, or calls none, ends the agent. */
+  hasFallback?: boolean;
   /** Room for each reply. */
   maxOutputTokens?: number;
   /** Added to the data of the agent's events, such as the question that a researcher has. */
@@ -81,6 +83,8 @@ export interface Tool<Input = unknown, Found = unknown> {
   concurrent?: boolean;
   /** It masks each file as a whole, and so can show the made-up passwords of tests and seeds. */
   masksByFile?: boolean;
+  /** What a call is about, for people. Default: its first text argument. */
+  subject?(input: Input): string;
   /** Runs inside a journaled step. An error that it throws goes back to the model as text. */
   execute(input: Input, run: Run): Promise<Found>;
   /**

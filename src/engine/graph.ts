@@ -52,6 +52,11 @@ export function node<State, Context, Update>(
   };
 }
 
+/** What `runGraph` was given, for an edge that needs it. */
+export function contextOf<Context>(config: LangGraphRunnableConfig): Context {
+  return (config.configurable as { scope: Scope<Context> }).scope.context;
+}
+
 /** Each parallel branch listens to LangGraph's signal, and Node warns from the eleventh listener. */
 function allowManyBranches({ signal }: LangGraphRunnableConfig): void {
   if (signal) setMaxListeners(0, signal);

@@ -1,6 +1,6 @@
 import type { Run, Usage } from "../engine/types.ts";
 import type { ModelChoice } from "../models/choice.ts";
-import type { Context } from "../research/context.ts";
+import type { ResearchContext } from "../research/context.ts";
 import type { Depth } from "../research/input.ts";
 import type { Settings } from "../settings.ts";
 import type { Cases } from "./data.ts";
@@ -42,7 +42,7 @@ export interface EvalInput {
 export interface SuiteSetup {
   input: EvalInput;
   cases: Cases;
-  context: Context;
+  context: ResearchContext;
   settings: Settings;
 }
 

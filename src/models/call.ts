@@ -3,7 +3,7 @@ import type { Run } from "../engine/types.ts";
 import { commandHint } from "../package.ts";
 import { grantedOutput, reservation } from "./allowance.ts";
 import { REROUTED } from "./catalog.ts";
-import { adaptTo, type Dialect, hasImages } from "./dialect.ts";
+import { adaptTo, type Dialect, hasImages, refusesTools } from "./dialect.ts";
 import type { Endpoint } from "./endpoint.ts";
 import { ModelFailure } from "./failures.ts";
 import { holdOff, inTurn } from "./limiter.ts";
@@ -114,6 +114,14 @@ async function respondTo(failure: ModelFailure, call: Call, used: Dialect, outpu
   if (change) {
     Object.assign(endpoint.dialect, change);
     return adjusted;
+  }
+
+  if (request.tools && refusesTools(facts.said)) {
+    return new Unanswerable({
+      ok: false,
+      reason: "no-tools",
+      detail: `${endpoint.name} cannot call tools (${facts.said}).`,
+    });
   }
 
   if (why.kind === "daily-quota") {

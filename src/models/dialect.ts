@@ -43,3 +43,10 @@ export function hasImages({ messages }: ModelRequest): boolean {
 function refusesImages(complaint: string): boolean {
   return /image|vision|multimodal/i.test(complaint) && /support|unknown variant|not a multimodal/i.test(complaint);
 }
+
+/** Ollama, OpenRouter, llama.cpp and vLLM each have their own words for a model or server without tool calls. */
+export function refusesTools(complaint: string): boolean {
+  return /support (for )?(tool|function)|(tools?|function)( \w+)? (is|are) not supported|tool\S* (param|choice) requires/i.test(
+    complaint,
+  );
+}

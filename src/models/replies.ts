@@ -5,7 +5,14 @@ import type { Completion } from "./send.ts";
 import type { ChatMessage, Reply, Turn, Unusable } from "./types.ts";
 
 /** How often a reply with each fault is asked for again. A second long reply costs the most and helps the least. */
-const REASKS: Record<Unusable["reason"], number> = { invalid: 2, empty: 2, "cut-off": 1, blocked: 0, "too-large": 0 };
+const REASKS: Record<Unusable["reason"], number> = {
+  invalid: 2,
+  empty: 2,
+  "cut-off": 1,
+  blocked: 0,
+  "too-large": 0,
+  "no-tools": 0,
+};
 
 const unusable = (reason: Unusable["reason"], detail: string): Unusable => ({ ok: false, reason, detail });
 const CUT_OFF = unusable("cut-off", "The model's reply was cut off at the output limit.");

@@ -71,7 +71,7 @@ export type Reply<T> = { ok: true; value: T; truncated?: boolean } | Unusable;
 export interface Unusable {
   ok: false;
   /** `too-large`: the prompt passes the window or the per-minute token limit, so send less under a new key. */
-  reason: "too-large" | "cut-off" | "blocked" | "empty" | "invalid";
+  reason: "too-large" | "cut-off" | "blocked" | "empty" | "invalid" | "no-tools";
   /** One sentence for a warning. */
   detail: string;
   /** With `too-large`, when the server named its limit: the tokens of prompt that should fit. */

@@ -6,7 +6,7 @@ import { spansOf, withoutInvisible } from "./plain.ts";
 import { citationFinder, type Reference, referencesOf } from "./references.ts";
 import type { Block, Report, Section, Sentence } from "./types.ts";
 
-type Cite = (sentence: Sentence, text?: string) => word.ParagraphChild[];
+type Cite = (sentence: Sentence) => word.ParagraphChild[];
 type Part = word.Paragraph | word.Table;
 
 const FONT = "Calibri";
@@ -98,7 +98,8 @@ function numberingOf(block: Block, index: number) {
 function citer(report: Report): Cite {
   const labels = labelsOf(report);
   const citationsOf = citationFinder(report);
-  return (sentence, text = sentence.text) => {
+  return (sentence) => {
+    const { text } = sentence;
     const working = layout.workingOf(sentence, labels);
     const markers = citationsOf(sentence).flatMap(({ number, letters, places }) => {
       const marker = new word.TextRun({ text: `[${number}]${letters}`, superScript: true, color: ACCENT });

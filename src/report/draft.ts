@@ -3,7 +3,7 @@ import { hasWords, paragraphs } from "../text.ts";
 import { introduces, outlineOf, type WrittenBlock } from "./draft-blocks.ts";
 import { splitAtStop } from "./layout.ts";
 import { blockMarkdown, fenced } from "./markdown-blocks.ts";
-import { marksOf, takeMarks } from "./marks.ts";
+import { type Marks, marksOf, takeMarks } from "./marks.ts";
 import { literalText, outsideCode, plainText, splitBold } from "./plain.ts";
 import { isCompleteSentence } from "./sentences.ts";
 import type { Block, RemovedSentence, Section, Sentence } from "./types.ts";
@@ -77,14 +77,17 @@ export function parseDraft(markdown: string, resolve: ResolveLabel, options: Dra
 
 /** One sentence as a model wrote it. It is `invented` when it cites something, and nothing that exists. */
 export function readSentence(raw: string, resolve: ResolveLabel, rawCells?: string[], sourceText = "") {
-  const { labels, formulas, reasoned, gap } = takeMarks(raw).marks;
-  const passageIds = [...new Set(labels.flatMap((label) => resolve(label) ?? []))];
+  const { marks } = takeMarks(raw);
+  const { labels, formulas, reasoned, gap } = marks;
+  const { passageIds, basis } = footingOf(marks, resolve);
   const cells = rawCells?.map((cell) => wordsOf(cell, sourceText) || (takeMarks(cell).marks.gap ? "—" : ""));
+  const cellMarks = rawCells?.map((cell) => footingOf(takeMarks(cell).marks, resolve)) ?? [];
   const sentence: Sentence = {
     text: cells?.join(" | ") ?? wordsOf(raw, sourceText),
     ...(cells && { cells }),
-    ...(reasoned && { basis: "reasoned" }),
-    ...(formulas.length > 0 && { basis: "computed", formula: literalText(formulas.join("; ")) }),
+    ...(cellMarks.slice(0, -1).some((cell) => cell.passageIds.length > 0 || cell.basis) && { cellMarks }),
+    ...(basis && { basis }),
+    ...(formulas.length > 0 && { formula: literalText(formulas.join("; ")) }),
     ...(gap && { gap }),
     passageIds,
     ...((passageIds.length > 0 || reasoned || formulas.length > 0) && { verdict: "unchecked" }),
@@ -93,9 +96,18 @@ export function readSentence(raw: string, resolve: ResolveLabel, rawCells?: stri
   return { sentence, invented: labels.length > 0 && passageIds.length === 0 };
 }
 
+function footingOf(
+  { labels, formulas, reasoned }: Marks,
+  resolve: ResolveLabel,
+): Pick<Sentence, "passageIds" | "basis"> {
+  const basis = formulas.length > 0 ? "computed" : reasoned && "reasoned";
+  return { passageIds: [...new Set(labels.flatMap((label) => resolve(label) ?? []))], ...(basis && { basis }) };
+}
+
 /** The inverse of `parseDraft`. A passage with no label is left out. */
 export function draftOf(sections: Section[], labelOf: (passageId: string) => string | undefined): string {
-  function prose(sentence: Sentence, text = sentence.text): string {
+  function prose(sentence: Sentence): string {
+    const { text } = sentence;
     const marks = marksOf(sentence, labelOf);
     const { words, stop } = splitAtStop(text);
     return marks ? `${words} ${marks}${stop}` : text;
@@ -140,10 +152,15 @@ function headingOf(text: string, sourceText: string): string {
 
 /** A column that held only citations is empty once they have moved to the row. */
 function withoutEmptyColumns(header: string[], rows: Sentence[]): Block {
-  const isFilled = (_: string, column: number): boolean => rows.some(({ cells }) => cells?.[column]);
+  const isFilled = (_: unknown, column: number): boolean => rows.some(({ cells }) => cells?.[column]);
   const sentences = rows.map((row) => {
     const cells = row.cells?.filter(isFilled) ?? [];
-    return { ...row, cells, text: cells.join(" | ") };
+    return {
+      ...row,
+      cells,
+      text: cells.join(" | "),
+      ...(row.cellMarks && { cellMarks: row.cellMarks.filter(isFilled) }),
+    };
   });
   return { type: "table", header: header.filter(isFilled), sentences };
 }

@@ -11,7 +11,7 @@ import type { Block, Report, Section, Sentence } from "./types.ts";
 
 /** The `html` tag escapes every value that is not itself markup. */
 type Markup = ReturnType<typeof html>;
-type Cite = (sentence: Sentence, text?: string) => Markup;
+type Cite = (sentence: layout.Cited) => Markup;
 type Link = (text: string, link?: string) => Markup;
 
 /**
@@ -60,11 +60,14 @@ function citer(report: Report, withPanel: Sentence[], link: Link): Cite {
   const labels = labelsOf(report);
   const citationsOf = citationFinder(report);
   const panels = new Map(withPanel.map((sentence, index) => [sentence, index]));
-  return (sentence, text = sentence.text) => {
+  return (sentence) => {
+    const { text, row } = sentence;
+    const panel = panels.get(row ?? sentence);
     const markers = citationsOf(sentence).map(({ number, letters, places }) => {
-      const marker = panels.has(sentence)
-        ? html`<button class="marker" popovertarget="evidence-${panels.get(sentence)}">[${number}]${letters}</button>`
-        : html`<a class="marker" href="#source-${number}">[${number}]${letters}</a>`;
+      const marker =
+        panel !== undefined
+          ? html`<button class="marker" popovertarget="evidence-${panel}">[${number}]${letters}</button>`
+          : html`<a class="marker" href="#source-${number}">[${number}]${letters}</a>`;
       return html`${marker}${places.map((place) => html`<span class="place">${link(place.name, place.link)}</span>`)}`;
     });
     const working = layout.workingOf(sentence, labels);

@@ -20,6 +20,7 @@ export const ENGLISH_LABELS = {
   budget: "The budget ran out before a report could be written.",
   "no-answer": "No passage was found to answer the question; these come closest.",
   cutShort: "The run reached a cap on its budget, so this report covers less than was planned.",
+  changed: "These files were changed or removed after they were read, so the report may be out of date: {names}",
   researched: "Researched on {date}.",
   checks:
     "Statements checked against the text they cite: {supported} supported, {unchecked} unchecked, {removed} removed.",
@@ -59,6 +60,7 @@ const CHINESE_LABELS: Labels = {
   budget: "预算在报告写成之前已用尽。",
   "no-answer": "没有找到能回答该问题的段落，以下是最接近的内容。",
   cutShort: "本次运行达到了预算上限，报告的范围小于原定计划。",
+  changed: "以下文件在读取之后已被修改或删除，报告内容可能已过时：{names}",
   researched: "研究日期：{date}。",
   checks: "对照所引原文核查的陈述：{supported} 条有据，{unchecked} 条未核实，{removed} 条已删除。",
   files: "文件：找到 {found} 个，读取 {read} 个，引用 {cited} 个。",

@@ -58,14 +58,24 @@ function groups(sentences: Sentence[], joins: (sentence: Sentence, previous: Sen
   return all;
 }
 
-/** A table's row is cited in its last cell. */
-export function renderRow<Cell>(
-  row: Sentence,
-  plain: (text: string) => Cell,
-  cite: (row: Sentence, text?: string) => Cell,
-): Cell[] {
-  const cells = row.cells ?? [row.text];
-  return [...cells.slice(0, -1).map(plain), cite(row, cells.at(-1))];
+/** A statement, or a cell of a row with its own share of the row's marks. */
+export type Cited = Sentence & { row?: Sentence };
+
+/** Each cell is cited for itself. The last also takes whatever of the row's no cell has claimed. */
+export function renderRow<Cell>(row: Sentence, plain: (text: string) => Cell, cite: (cell: Cited) => Cell): Cell[] {
+  const { cells = [row.text], cellMarks = [] } = row;
+  const hasBasis = (index: number) => cellMarks[index]?.basis !== undefined;
+  const lastOf = (fits: (index: number) => boolean) => [...cells.keys()].findLast(fits) ?? cells.length - 1;
+  const [last, worked] = [cells.length - 1, lastOf((index) => cellMarks[index]?.basis === "computed")];
+  const unclaimed = row.passageIds.filter((id) => !cellMarks.some(({ passageIds }) => passageIds.includes(id)));
+  return cells.map((text, index) => {
+    // The verifier may have dropped a citation that proved nothing.
+    const own = cellMarks[index]?.passageIds.filter((id) => row.passageIds.includes(id)) ?? [];
+    const basis = cellMarks[index]?.basis ?? (index === lastOf(hasBasis) ? row.basis : undefined);
+    const cell = { text, row, basis, evidence: row.evidence, formula: index === worked ? row.formula : undefined };
+    if (index === last) return cite({ ...row, ...cell, passageIds: [...own, ...unclaimed] });
+    return own.length > 0 || basis ? cite({ ...cell, passageIds: own }) : plain(text);
+  });
 }
 
 /** What goes between this sentence and the next. */

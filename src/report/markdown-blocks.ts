@@ -5,8 +5,8 @@ import type { Block, Sentence } from "./types.ts";
 export interface BlockStyle {
   /** Text that carries no citation. */
   plain(text: string): string;
-  /** A sentence, or the last cell of a row, with its citations. */
-  prose(sentence: Sentence, text?: string): string;
+  /** A sentence, or a cell of a row, with its citations. */
+  prose(sentence: Sentence): string;
   code(sentence: Sentence, introduction?: Sentence): string;
 }
 

@@ -41,7 +41,8 @@ function styleOf(report: Report): BlockStyle {
 
   return {
     plain: escapeText,
-    prose(sentence, text = sentence.text) {
+    prose(sentence) {
+      const { text } = sentence;
       const cited = citation(sentence);
       if (!cited) return escapeText(text);
       const { words, stop } = splitAtStop(text, report);

@@ -26,6 +26,8 @@ export interface Sentence {
   text: string;
   /** Set on a table's row. */
   cells?: string[];
+  /** What each cell of the row rests on, where the writer told them apart. The row is still checked as one. */
+  cellMarks?: Pick<Sentence, "passageIds" | "basis">[];
   /** Set on a block of code, whose text has many lines and no markup, and is printed unaltered. */
   code?: { language?: string };
   /** In a list: it belongs to the item of the sentence before it. */

@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { pathToFileURL } from "node:url";
 import { loadPrompts, type Prompts } from "../agents/prompts.ts";
 import { modelRunner } from "../agents/runner.ts";
 import type { Runner } from "../agents/types.ts";
@@ -9,15 +11,15 @@ import type { Settings } from "../settings.ts";
 import type { Library, Upload } from "../sources/types.ts";
 import type { Web } from "../sources/web/types.ts";
 import { EFFORT, type Effort } from "./effort.ts";
-import { type Earlier, readEarlier } from "./follow-up.ts";
+import { type EarlierReport, readEarlier } from "./follow-up.ts";
 import { type ResearchInput, UPLOADS_PREFIX } from "./input.ts";
-import { createScout, type Scout } from "./retrieval/scout.ts";
+import { createScout, type Scout } from "./tools/scout.ts";
 
 /** A run that is resumed with no time left still needs its index, to write up what it found. */
 const SECONDS_TO_REOPEN = 5;
 
 /** What every node works with beside the state. With one of these, any node can be called alone. */
-export interface Context {
+export interface ResearchContext {
   input: ResearchInput;
   settings: Settings;
   effort: Effort;
@@ -32,7 +34,7 @@ export interface Context {
   /** Opens the files at first use, which a replay may never come to. Null when the run has none. */
   library: (() => Promise<Library>) | null;
   /** The run that a follow-up question builds on. */
-  earlier?: Earlier;
+  earlier?: EarlierReport;
   /** Inside another workflow, whose attachments are not ours to name. */
   nested?: boolean;
 }
@@ -41,12 +43,13 @@ export async function withContext<T>(
   run: Run,
   input: ResearchInput,
   settings: Settings,
-  work: (context: Context) => Promise<T>,
+  work: (context: ResearchContext) => Promise<T>,
 ): Promise<T> {
   const [start, models, web] = await Promise.all([
     run.step("start", async (step) => ({
+      prompts: loadPrompts("research", settings),
       today: new Date().toISOString().slice(0, 10),
-      earlier: input.followUp ? await readEarlier(step, input.followUp) : undefined,
+      earlier: input.followUp ? await readEarlier(step, input.followUp, input.exclude) : undefined,
     })),
     loadModels(input, settings),
     loadWeb(input, settings),
@@ -62,7 +65,7 @@ export async function withContext<T>(
   const hasFiles = input.docs.length > 0 || Boolean(input.uploads?.length);
   const effort = EFFORT[input.depth];
   const scout = createScout(run, input, web, effort);
-  const agents = { runner: models && modelRunner(models, settings), prompts: loadPrompts("research", settings) };
+  const agents = { runner: models && modelRunner(models, settings) };
   try {
     return await work({
       ...start,
@@ -105,5 +108,12 @@ async function loadLibrary(run: Run, input: ResearchInput, settings: Settings, s
     uploads.push({ name, bytes: file.content });
   }
   const { openLibrary } = await import("../sources/local/library.ts");
-  return openLibrary({ paths: input.docs, uploads }, settings, signal);
+  // A resumed run still has what it read from documents that have since gone.
+  const gone = input.docs.filter((path) => !existsSync(path));
+  const paths = input.docs.filter((path) => !gone.includes(path));
+  const library = await openLibrary({ paths, uploads, exclude: input.exclude }, settings, signal);
+  library.summary.unreadable.push(
+    ...gone.map((path) => ({ url: pathToFileURL(path).href, reason: "it is no longer there" })),
+  );
+  return library;
 }

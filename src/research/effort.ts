@@ -2,56 +2,64 @@ import type { Depth } from "./input.ts";
 
 /** How much work a depth buys. */
 export interface Effort {
-  /** Questions in a round. */
+  /** Questions in a plan, and first searches for each. */
   questions: number;
-  /** Rounds for a survey, and for a fact, where each link of a chain takes one. */
-  rounds: { survey: number; fact: number };
-  /** Whether a question that was answered may still raise new ones in a survey. */
-  followsLeads: boolean;
-  /** Pages opened for one question. */
+  searches: number;
+  /** A researcher's turns in a survey, and for a fact, where each link of a chain takes one. */
+  turns: { survey: number; fact: number };
+  /** The text that a researcher's first searches show together, that a later search shows, and that `open` shows. */
+  firstCharacters: number;
+  searchCharacters: number;
+  openCharacters: number;
+  /** Passages that the researchers of a round may keep between them. */
+  kept: number;
+  /** Pages opened for one search of the web. */
   pages: number;
   /** Once so many have arrived, the rest get only a moment more. */
   enoughPages: number;
-  /** How long a question's other pages are awaited once the first has arrived. */
+  /** How long a search's other pages are awaited once the first has arrived. */
   patienceMs: number;
-  /** Tokens of passages that a researcher reads, and the number of passages that it may keep. */
-  readingTokens: number;
-  kept: number;
   words: number;
 }
 
 export const EFFORT: Record<Depth, Effort> = {
   quick: {
     questions: 2,
-    rounds: { survey: 1, fact: 3 },
-    followsLeads: false,
+    searches: 2,
+    turns: { survey: 3, fact: 5 },
+    firstCharacters: 6000,
+    searchCharacters: 2000,
+    openCharacters: 4000,
+    kept: 16,
     pages: 4,
     enoughPages: 2,
     patienceMs: 1500,
-    readingTokens: 1800,
-    kept: 4,
     words: 120,
   },
   standard: {
     questions: 4,
-    rounds: { survey: 2, fact: 4 },
-    followsLeads: false,
-    pages: 5,
+    searches: 6,
+    turns: { survey: 4, fact: 6 },
+    firstCharacters: 9000,
+    searchCharacters: 2000,
+    openCharacters: 4000,
+    kept: 64,
+    pages: 4,
     enoughPages: 3,
     patienceMs: 2500,
-    readingTokens: 2000,
-    kept: 5,
     words: 1200,
   },
   deep: {
-    questions: 7,
-    rounds: { survey: 3, fact: 5 },
-    followsLeads: true,
-    pages: 8,
-    enoughPages: 5,
+    questions: 8,
+    searches: 6,
+    turns: { survey: 6, fact: 8 },
+    firstCharacters: 12_000,
+    searchCharacters: 4000,
+    openCharacters: 8000,
+    kept: 150,
+    pages: 6,
+    enoughPages: 4,
     patienceMs: 8000,
-    readingTokens: 4500,
-    kept: 7,
     words: 2500,
   },
 };

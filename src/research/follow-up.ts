@@ -4,48 +4,52 @@ import type { Run } from "../engine/types.ts";
 import { isLocal, sentencesOf } from "../report/citations.ts";
 import { shorten } from "../report/plain.ts";
 import { REPORT_ATTACHMENT, type Report } from "../report/types.ts";
-import type { Context } from "./context.ts";
-import type { Evidence, Lane } from "./state.ts";
+import { isExcludedFile } from "../sources/local/paths.ts";
+import { isInDomains } from "../sources/web/urls.ts";
+import type { ResearchContext } from "./context.ts";
+import { describeSource, withSources } from "./evidence.ts";
+import type { Evidence, Side } from "./state.ts";
 
-/** What a follow-up question inherits. */
-export interface Earlier extends Evidence {
-  topic: string;
-  /** The earlier report's opening. */
-  answer: string;
-  usedLocalText: boolean;
-}
+/** What a follow-up inherits. */
+export type EarlierReport = Pick<
+  Report,
+  "topic" | "title" | "language" | "sections" | "passages" | "sources" | "sawLocalText"
+>;
 
-export async function readEarlier(run: Run, runId: string): Promise<Earlier> {
+export async function readEarlier(run: Run, runId: string, exclude: string[] = []): Promise<EarlierReport> {
   const file = await run.attachment(REPORT_ATTACHMENT, runId);
   if (!file) throw new Error(`Run ${runId} has no report to follow up. Name a research run that is complete.`);
   // A report from before documents were masked may hold credentials.
-  const report: Report = maskStrings(parseAttachment(file));
-  const opening = sentencesOf(report.sections.slice(0, 1)).map(({ text }) => text);
-  return {
-    topic: report.topic,
-    answer: shorten(opening.join(" "), 1200),
-    passages: report.passages,
-    sources: report.sources.map(({ number: _number, pages: _pages, ...source }) => source),
-    usedLocalText: report.sawLocalText,
-  };
+  const { topic, title, language, sections, sawLocalText, ...report }: Report = maskStrings(parseAttachment(file));
+  const sources = report.sources.filter(({ url, path }) =>
+    isLocal(url) ? !isExcludedFile(path ?? decodeURIComponent(url), exclude) : !isInDomains(url, exclude),
+  );
+  const passages = report.passages.filter(({ sourceId }) => sources.some(({ id }) => id === sourceId));
+  return { topic, title, language, sections, sawLocalText, sources, passages };
 }
 
-/** The inherited passages that a lane may read. Those from files never enter the web lane. */
-export function inheritedBy(lane: Lane, { earlier, web }: Context): Evidence {
-  const sources = (earlier?.sources ?? []).filter(({ url }) => (web && !isLocal(url) ? "web" : "local") === lane);
-  const passages = (earlier?.passages ?? []).filter(({ sourceId }) => sources.some(({ id }) => id === sourceId));
-  return { passages, sources };
+/** The earlier report as far as an agent on this side may see it. */
+export function earlierFor(side: Side, { earlier }: ResearchContext): EarlierReport | undefined {
+  return side === "web" && earlier?.sawLocalText ? undefined : earlier;
 }
 
-/** The lanes that have something to search. */
-export function lanesOf(context: Context): Lane[] {
-  const hasLocal = context.library !== null || inheritedBy("local", context).passages.length > 0;
-  return [...(context.web ? ["web" as const] : []), ...(hasLocal ? ["local" as const] : [])];
+/** Tells a prompt what "it" and "that" refer to. */
+export function earlierBriefing(side: Side, context: ResearchContext): string {
+  if (!context.earlier) return "";
+  const opening = sentencesOf(earlierFor(side, context)?.sections.slice(0, 1) ?? []).map(({ text }) => text);
+  const answer = opening.length > 0 ? `\nIts answer: ${shorten(opening.join(" "), 1200)}` : "";
+  return `The topic follows up an earlier report, which the reader has seen, on: ${context.earlier.topic}${answer}`;
 }
 
-/** Tells a prompt what "it" and "that" refer to. A reader whose words can reach the web gets no local text. */
-export function earlierBriefing({ earlier }: Context, reachesWeb: boolean): string {
-  if (!earlier) return "";
-  const answer = reachesWeb && earlier.usedLocalText ? "" : `\nIts answer: ${earlier.answer}`;
-  return `The topic follows up an earlier report, which the reader has seen, on: ${earlier.topic}${answer}`;
+export function earlierSources({ sources }: EarlierReport): string {
+  return sources.flatMap((source) => (source.number ? `[${source.number}] ${describeSource(source)}` : [])).join("\n");
+}
+
+/** The earlier evidence for a revision, the cited passages first. */
+export function evidenceToRevise({ sections, passages, sources }: EarlierReport): Evidence {
+  const cited = new Set(sentencesOf(sections).flatMap(({ passageIds }) => passageIds));
+  return withSources(
+    passages.toSorted((a, b) => Number(cited.has(b.id)) - Number(cited.has(a.id))),
+    sources,
+  );
 }

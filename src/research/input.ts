@@ -7,9 +7,9 @@ export const DEPTHS = ["quick", "standard", "deep"] as const;
 export type Depth = (typeof DEPTHS)[number];
 
 export const DEFAULT_BUDGETS: Record<Depth, Budget> = {
-  quick: { cost_usd: 0.5, tokens: 80_000, seconds: 300 },
-  standard: { cost_usd: 1, tokens: 150_000, seconds: 600 },
-  deep: { cost_usd: 3, tokens: 450_000, seconds: 1800 },
+  quick: { cost_usd: 1.5, tokens: 250_000, seconds: 600 },
+  standard: { cost_usd: 4, tokens: 600_000, seconds: 1200 },
+  deep: { cost_usd: 15, tokens: 2_500_000, seconds: 3600 },
 };
 
 const MAX_TOPIC_LENGTH = 10_000;

@@ -1,12 +1,16 @@
 import { placeOf } from "../report/citations.ts";
 import type { LibrarySummary } from "../sources/types.ts";
-import type { Context } from "./context.ts";
-import { pagesMissed, pagesRead } from "./gaps.ts";
-import type { Finding } from "./state.ts";
+import type { ResearchContext } from "./context.ts";
+import { pagesMissed, pagesRead } from "./coverage.ts";
+import type { ResearchFinding } from "./state.ts";
 
 const EXAMPLES = 3;
 
-export function whyNothingWasFound(findings: Finding[], files: LibrarySummary | undefined, context: Context): string {
+export function whyNothingWasFound(
+  findings: ResearchFinding[],
+  files: LibrarySummary | undefined,
+  context: ResearchContext,
+): string {
   const cap = findings.find(({ stopped }) => stopped)?.stopped;
   return [
     "Nothing was found on this topic, so no report was written.",
@@ -20,13 +24,14 @@ export function whyNothingWasFound(findings: Finding[], files: LibrarySummary | 
 }
 
 function aboutFiles({ found, read, unreadable, skipped }: LibrarySummary): string {
-  if (found === 0) return `No readable file was found${skipped > 0 ? ` (${skipped} in other formats left out)` : ""}.`;
+  if (found === 0 && unreadable.length === 0)
+    return `No readable file was found${skipped > 0 ? ` (${skipped} in other formats left out)` : ""}.`;
   const failed = examples(unreadable.map(({ url, reason }) => `${placeOf(url)}: ${reason}`));
   const matched = read > 0 ? ", and no passage matches" : "";
   return `Files: ${found} found, ${read} read${matched}.${failed && ` Could not read ${failed}.`}`;
 }
 
-function aboutWeb(findings: Finding[], { input }: Context): string {
+function aboutWeb(findings: ResearchFinding[], { input }: ResearchContext): string {
   const read = pagesRead(findings).size;
   const failures = [...new Set(findings.flatMap((finding) => finding.failures))];
   const missed = pagesMissed(findings).map(({ url, reason }) => `${url}: ${reason}`);

@@ -1,105 +1,149 @@
 import { z } from "zod";
-import { modelRunner } from "../agents/runner.ts";
+import { asData } from "../agents/guard.ts";
+import { promptNamed } from "../agents/prompts.ts";
 import type { Run } from "../engine/types.ts";
-import { paragraphs } from "../text.ts";
+import { UsageError } from "../errors.ts";
+import { allSettled } from "../lists.ts";
+import { isDomain } from "../sources/web/filters.ts";
+import { numbered, oneLine, paragraphs } from "../text.ts";
 import { unlessCapped } from "./caps.ts";
-import type { Context } from "./context.ts";
+import type { ResearchContext } from "./context.ts";
 import { EFFORT, KEPT_AFTER } from "./effort.ts";
+import { describeSource } from "./evidence.ts";
+import { earlierFor, earlierSources } from "./follow-up.ts";
 import { languageTag } from "./language.ts";
 import { reviewPlan } from "./plan-review.ts";
 import { commission, reportLanguage } from "./prompting.ts";
-import { acceptQuestions, literalQuestion, proposedQuestion } from "./questions.ts";
+import { acceptQuestions, literalQuestion, ProposedQuestion } from "./questions.ts";
 import { listOf, phrase } from "./schemas.ts";
-import type { Plan } from "./state.ts";
+import { sidesOf } from "./sides.ts";
+import type { ResearchPlan, ResearchQuestion, Side } from "./state.ts";
+import { listing } from "./tools/files.ts";
 
-const reply = z.object({
-  kind: z.enum(["fact", "survey"]),
+const FIRST_RESULTS = 8;
+/** Each search of the web costs a request, and the pages that it opens. */
+const MOST_WEB_SEARCHES = 3;
+
+const PlannerReply = z.object({
+  kind: z.enum(["fact", "survey", "revision"]),
   language: phrase(20),
-  questions: listOf(proposedQuestion, EFFORT.deep.questions),
+  questions: listOf(ProposedQuestion, EFFORT.deep.questions),
+  drop: listOf(z.number(), 50).optional(),
 });
 
-const SYSTEM = `You plan research. Researchers will search for each of your questions at once, and the report can say only what they find. Do not answer from memory.
-
-kind: "fact" if the topic asks for one short answer, such as a name, a date, a figure or which of two; otherwise "survey".
-language: the BCP 47 tag of the report's language.
-questions:
-- For a survey, the questions that an expert would insist on: first the topic itself, as it was asked and in its own terms, then the other sides it needs, such as how it works, the evidence and figures, the alternatives, the limits and criticism, what changed lately. Cover everything the topic asks for, with no overlap.
-- For a fact, one question for each thing the topic names or describes that can be looked up now. Leave out a step that needs another's answer, and never guess that answer: a later round will ask it.
-- Each question has at most twelve words, names its subject, and is in the report's language.
-queries: for each question, one search of three to seven keywords as a good source would word them, with no operators. Add a year only where recency matters. If that search is not in English, add a second one in English.
-
-Reply with compact JSON only.`;
-
-/** The scout has the topic's pages already, so restating it would cost the planner's time and one more search. */
-const TOPIC_AS_IT_STANDS = `For a survey, give the first question as {"question":"","queries":[]}, which researches the topic as it stands.`;
-/** A bare subject or a long topic needs the planner's own question, and one outside ASCII its search in English. */
-const SHORT_QUESTION = /^[!-~]+( [!-~]+){0,11}\?$/;
-
-/** Writes the questions. Whatever the model says, there is at least one, so searching is never its choice. */
-export async function planner(run: Run, _state: unknown, context: Context): Promise<{ plan: Plan }> {
+/** Writes the questions, with a planner for each side. Searching is never a model's choice: no plan means the topic. */
+export async function planner(run: Run, _state: unknown, context: ResearchContext): Promise<{ plan: ResearchPlan }> {
   const { input } = context;
-  // Indexing the files and searching for the topic need no plan. A failure surfaces where the result is awaited.
-  context.library?.().catch(() => {});
-  if (!input.reviewPlan) context.scout.start();
-
-  const drafted = await run.step("draft", (step) =>
-    unlessCapped(
-      () => draftPlan(step.keeping(KEPT_AFTER.research), context),
-      () => literalPlan(context),
+  const sides = sidesOf(context);
+  await refuseIdleExclusions(context);
+  // A person's edits may be read by a model, so they review one plan: the web's, which no file has shaped.
+  const planned = input.reviewPlan ? sides.slice(0, 1) : sides;
+  const drafts = await allSettled(
+    planned.map((side) =>
+      run.step(`draft-${side}`, (step) =>
+        unlessCapped(
+          () => draftPlan(step.keeping(KEPT_AFTER.research), side, context),
+          () => literalPlan(side, context),
+        ),
+      ),
     ),
   );
-  const plan = input.reviewPlan ? { ...drafted, questions: await reviewed(run, drafted, context) } : drafted;
-  const questions = plan.questions.map(({ text }) => text);
+  const drafted = drafts.flatMap(({ questions }) => questions);
+  const plan = {
+    ...(drafts.at(-1) ?? literalPlan("files", context)),
+    questions: input.reviewPlan ? await reviewed(run, drafted, context) : drafted,
+    stopped: drafts.find(({ stopped }) => stopped)?.stopped,
+  };
+  const questions = [...new Set(plan.questions.map(({ text }) => text))];
   run.show({ research_plan: questions });
-  run.emit("plan", ["Plan:", ...questions.map((text, index) => `  ${index + 1}. ${text}`)].join("\n"), { questions });
+  run.emit(
+    "plan",
+    questions.length > 0 ? `Plan:\n${numbered(questions).replace(/^/gm, "  ")}` : "Revising the report",
+    { questions },
+  );
   return { plan };
 }
 
-async function reviewed(run: Run, { questions }: Plan, { models, settings }: Context): Promise<Plan["questions"]> {
-  const reader = { runner: models && modelRunner(models, settings), settings };
-  const texts = await reviewPlan(
-    run,
-    questions.map(({ text }) => text),
-    reader,
-  );
-  return texts.map((text) => questions.find((question) => question.text === text) ?? literalQuestion(text));
+/** An exclusion that excludes nothing is a slip, and going on would use what the user meant to keep out. */
+async function refuseIdleExclusions({ input, library, web, earlier }: ResearchContext): Promise<void> {
+  if (!input.exclude?.length || earlier) return;
+  const unused = (await library?.())?.unusedExclusions ?? input.exclude;
+  const idle = unused.find((entry) => !isDomain(entry) || (!web && !entry.includes(".")));
+  if (idle) throw new UsageError(`Cannot exclude "${idle}": it is no domain, and no file or folder of this run.`);
 }
 
-async function draftPlan(run: Run, context: Context): Promise<Plan> {
-  const { models, input, effort } = context;
-  if (!models || input.questions) return literalPlan(context);
-  const isQuestionAlready = SHORT_QUESTION.test(input.topic) && !input.followUp;
-  const answer = await models.object(run, "ask", {
-    name: "plan",
-    schema: reply,
-    system: SYSTEM,
-    prompt: paragraphs(
-      commission(context, { reachesWeb: context.web !== null }),
-      `Write at most ${effort.questions} questions. The report will be in ${reportLanguage(context)}.`,
-      isQuestionAlready && TOPIC_AS_IT_STANDS,
+async function reviewed(run: Run, drafted: ResearchQuestion[], context: ResearchContext): Promise<ResearchQuestion[]> {
+  if (drafted.length === 0) return [];
+  const texts = await reviewPlan(
+    run,
+    drafted.map(({ text }) => text),
+    context,
+  );
+  return sidesOf(context).flatMap((side) =>
+    texts.map(
+      (text) =>
+        drafted.find((question) => question.text === text && question.side === side) ?? literalQuestion(text, side),
     ),
-    maxOutputTokens: 300 + 150 * effort.questions,
+  );
+}
+
+async function draftPlan(run: Run, side: Side, context: ResearchContext): Promise<ResearchPlan> {
+  const { runner, prompts, input, effort } = context;
+  if (!runner || input.questions) return literalPlan(side, context);
+  const earlier = earlierFor(side, context);
+  const limits = { ...effort, searches: Math.min(effort.searches, side === "web" ? MOST_WEB_SEARCHES : Infinity) };
+  const outcome = await runner.run(run, {
+    key: "ask",
+    prompt: promptNamed(prompts, "planner"),
+    task: paragraphs(
+      commission(context, side),
+      earlier && asData("the earlier report's sources", earlierSources(earlier)),
+      await run.step("survey", () => whatIsThere(side, context)),
+      sidesOf(context).length > 1 &&
+        `You plan for the ${side} only. Another planner has the ${side === "web" ? "user's files" : "web"}.`,
+      `Write at most ${limits.questions} questions, with at most ${limits.searches} searches each. The report will be in ${reportLanguage(context)}.`,
+    ),
+    result: PlannerReply,
+    maxOutputTokens: 400 + 300 * effort.questions,
   });
-  const proposed = answer.ok ? answer.value.questions : [];
-  if (isQuestionAlready && proposed[0]?.question === "") proposed[0] = { question: input.topic, queries: [] };
-  const questions = acceptQuestions(proposed, effort.questions);
-  if (!answer.ok || questions.length === 0) {
+  const questions = acceptQuestions(outcome.ok ? outcome.value.questions : [], side, limits);
+  const isRevision = outcome.ok && outcome.value.kind === "revision" && context.earlier !== undefined;
+  if (!outcome.ok || (questions.length === 0 && !isRevision)) {
     run.warn(
-      `The planner gave no usable question, so the topic itself was searched. ${answer.ok ? "" : answer.detail}`.trim(),
+      `The planner gave no usable question, so the topic itself was searched. ${outcome.ok ? "" : outcome.reason}`.trim(),
     );
-    return literalPlan(context);
+    return literalPlan(side, context);
   }
+  const { kind, language, drop = [] } = outcome.value;
   return {
-    kind: answer.value.kind,
-    language: languageTag([input.language, answer.value.language], input.topic),
+    kind: kind === "revision" && !isRevision ? "survey" : kind,
+    language: languageTag([input.language, language], input.topic),
     questions,
+    dropped: earlier?.sources.filter(({ number }) => number && drop.includes(number)).map(({ id }) => id),
   };
 }
 
-function literalPlan({ input }: Context): Plan {
+/** The folder's map, or the web's first results. */
+async function whatIsThere(side: Side, { library, scout, input }: ResearchContext): Promise<string> {
+  if (side === "web") {
+    const hits = input.reviewPlan ? [] : (await scout.start()).slice(0, FIRST_RESULTS);
+    const lines = hits.map(
+      ({ url, title, snippet }) => `${new URL(url).hostname}: ${oneLine(`${title}. ${snippet}`).slice(0, 200)}`,
+    );
+    return lines.length > 0 ? asData("first results on the web", lines.join("\n")) : "";
+  }
+  const opened = await library?.();
+  if (!opened) return "";
+  const map = listing("", opened.files);
+  const best = opened.search(input.topic, FIRST_RESULTS).filter(({ source }) => !map.includes(source.path ?? ""));
+  const matching = best.map(({ source }) => describeSource(source)).join("\n");
+  return asData("the user's files", paragraphs(map, matching && `Some that match the topic:\n${matching}`));
+}
+
+function literalPlan(side: Side, { input }: ResearchContext): ResearchPlan {
   return {
     kind: "survey",
     language: languageTag([input.language], input.topic),
-    questions: (input.questions ?? [input.topic]).map(literalQuestion),
+    questions: (input.questions ?? [input.topic]).map((text) => literalQuestion(text, side)),
   };
 }

@@ -1,36 +1,38 @@
 import { z } from "zod";
 import { uniqueBy } from "../lists.ts";
-import { plainText, shorten } from "../report/plain.ts";
+import { shorten } from "../report/plain.ts";
 import { hasWords, oneLine } from "../text.ts";
+import { EFFORT } from "./effort.ts";
 import { listOf, phrase } from "./schemas.ts";
-import type { Question } from "./state.ts";
+import type { ResearchQuestion, Side } from "./state.ts";
 
-/** Below every provider's limit. A longer text is a brief, not a query. */
 export const MAX_QUERY_LENGTH = 300;
-const MAX_QUERIES = 2;
+const MAX_QUESTION_LENGTH = 500;
 
-/** A question as a model proposes it. */
-export const proposedQuestion = z.object({ question: phrase(), queries: listOf(phrase(150), MAX_QUERIES) });
+export const ProposedQuestion = z.object({
+  question: phrase(MAX_QUESTION_LENGTH),
+  searches: listOf(z.object({ words: phrase(150), within: phrase(150).optional() }), EFFORT.deep.searches),
+});
 
-/** A person's words, searched as they stand. */
-export function literalQuestion(text: string): Question {
-  const line = shorten(oneLine(text), MAX_QUERY_LENGTH);
-  return { text: line, queries: [line.replace(/…$/, "")] };
+/** A person's words, searched as they stand. A search provider takes only their start. */
+export function literalQuestion(text: string, side: Side): ResearchQuestion {
+  const words = side === "web" ? shorten(oneLine(text), MAX_QUERY_LENGTH).replace(/…$/, "") : text;
+  return { text: shorten(oneLine(text), MAX_QUESTION_LENGTH), side, searches: [{ words }] };
 }
 
-export function acceptQuestions(proposed: z.infer<typeof proposedQuestion>[], limit: number): Question[] {
-  const clean = (text: string): string => shorten(plainText(text), MAX_QUERY_LENGTH);
-  const questions = proposed.map(({ question, queries }) => {
-    const usable = [...new Set(queries.map(clean).filter(hasWords))].slice(0, MAX_QUERIES);
-    return { text: clean(question), queries: usable.length > 0 ? usable : [clean(question)] };
+export function acceptQuestions(
+  proposed: z.infer<typeof ProposedQuestion>[],
+  side: Side,
+  limits: { questions: number; searches: number },
+): ResearchQuestion[] {
+  const questions = proposed.map(({ question, searches }) => {
+    const literal = literalQuestion(question, side);
+    const usable = uniqueBy(searches, ({ words, within }) => `${words} ${within}`)
+      .filter(({ words }) => hasWords(words))
+      .map(({ words, within }) => ({ words: oneLine(words).slice(0, MAX_QUERY_LENGTH), ...(within && { within }) }));
+    return usable.length > 0 ? { ...literal, searches: usable.slice(0, limits.searches) } : literal;
   });
   return uniqueBy(questions, ({ text }) => text.toLowerCase())
     .filter(({ text }) => hasWords(text))
-    .slice(0, limit);
-}
-
-/** Equal for two questions that would search for the same words. */
-export function searchOf({ queries }: Question): string {
-  const words = queries.join(" ").toLowerCase().split(/\s+/);
-  return [...new Set(words)].sort().join(" ");
+    .slice(0, limits.questions);
 }

@@ -1,133 +1,150 @@
 import { z } from "zod";
+import { asData } from "../agents/guard.ts";
+import { promptNamed } from "../agents/prompts.ts";
+import type { Runner } from "../agents/types.ts";
 import type { Run } from "../engine/types.ts";
-import type { Models } from "../models/types.ts";
 import { titleOf } from "../report/citations.ts";
-import { plainText, shorten } from "../report/plain.ts";
-import { bullets, paragraphs, plural } from "../text.ts";
+import { shorten } from "../report/plain.ts";
+import { bullets, oneLine, paragraphs, plural } from "../text.ts";
 import { unlessCapped } from "./caps.ts";
-import type { Context } from "./context.ts";
-import { EFFORT, type Effort, KEPT_AFTER } from "./effort.ts";
-import { consult, pick, SOURCE_TEXT_IS_DATA, withSources } from "./evidence.ts";
+import type { ResearchContext } from "./context.ts";
+import { KEPT_AFTER } from "./effort.ts";
+import { askWithEvidence, pick } from "./evidence.ts";
 import { commission } from "./prompting.ts";
-import { acceptQuestions, proposedQuestion, searchOf } from "./questions.ts";
-import { gather } from "./retrieval/gather.ts";
 import { listOf, passageLabels, phrase } from "./schemas.ts";
-import type { Evidence, Finding, Task } from "./state.ts";
+import { lookAt } from "./sides.ts";
+import type { Evidence, ResearchFinding, ResearchTask } from "./state.ts";
+import { firstSearch } from "./tools/first-search.ts";
+import { type Looking, researchTools } from "./tools/tools.ts";
 
-const MAX_NEXT = 2;
-
-const reply = z.object({
-  keep: passageLabels(EFFORT.deep.kept),
-  finding: phrase(),
-  answered: z.boolean(),
-  next: listOf(proposedQuestion, MAX_NEXT),
-});
-
-const SYSTEM = `You are a researcher with one question from a larger topic. Choose the passages that a report should rest on. Go only by the passages, never by memory. ${SOURCE_TEXT_IS_DATA}
-
-keep: labels such as "P2", best first. Keep a passage that answers the question or supplies a fact that the topic needs. Prefer specifics, primary sources and a second independent source for a key point, and keep both sides of a conflict. Leave out what only shares words with the question, or concerns a namesake.
-finding: what they establish, with the names, in at most 20 words. Empty if nothing.
-answered: true if they answer the heart of the question, even with details missing.
-next: see the end of the request. Each has a question that names its subject, and one search of a few keywords, with a second in English if the first is not.
-
-Reply with compact JSON only.`;
-
-const NEXT = {
-  chain:
-    "next: the topic may need a chain of facts. Given these passages and any known facts, ask for the next missing link (at most two), using the names that were found. If your own question is still open, try other words. Empty once the passages and the known facts settle the topic.",
-  leads:
-    "next: at most two questions that these passages raise and the topic needs, or a new search if yours is still open.",
-  retry: "next: empty if answered. Otherwise one new attempt at what is missing, in other words.",
-  none: "next: empty.",
-};
-
+const MOST_MISSING = 3;
+const MOST_KEPT = 40;
 /** Passages to keep when no model chooses, and when a model finds that none answers. */
 const EXTRACTS = 8;
 const CLOSEST = 2;
+const TURN_TOKENS = 1000;
 
-type Judgement = Evidence & Pick<Finding, "outcome" | "summary" | "next" | "stopped">;
+const ResearcherResult = z.object({
+  keep: passageLabels(MOST_KEPT),
+  finding: phrase(),
+  missing: listOf(phrase(), MOST_MISSING),
+});
 
-/** Searches, opens the pages, and keeps the passages that answer. */
-export async function researcher(whole: Run, task: Task, context: Context): Promise<{ findings: Finding[] }> {
+type Choice = Pick<z.infer<typeof ResearcherResult>, "finding" | "missing"> & { ids: string[] };
+type Judgement = Evidence & Pick<ResearchFinding, "outcome" | "summary" | "missing" | "stopped">;
+
+/** Searches and reads until its question is answered, and keeps the evidence by pointing at it. */
+export async function researcher(
+  whole: Run,
+  task: ResearchTask,
+  context: ResearchContext,
+): Promise<{ findings: ResearchFinding[] }> {
   const run = whole.keeping(KEPT_AFTER.research);
-  const { models } = context;
-  const { passages, sources, ...retrieval } = await gather(run, task, context);
-  const candidates = { passages, sources };
-  const unjudged = () => best(candidates, models ? context.effort.kept : EXTRACTS, "ranked");
-  const judgement =
-    models && passages.length > 0
-      ? await unlessCapped(async () => (await judge(run, task, candidates, models, context)) ?? unjudged(), unjudged)
-      : unjudged();
+  const { runner, effort } = context;
+  const { text: question, side, searches } = task.question;
+  const looking = await lookAt(side, context);
+  const first = await firstSearch(run, looking, searches, effort.firstCharacters, {
+    agent: "research/researcher",
+    question,
+  });
+  const results = looking.shown.show(first);
 
-  const { round, lane, raisedBy, question } = task;
-  const finding = {
-    round,
-    lane,
-    raisedBy,
-    question: question.text,
-    searched: searchOf(question),
-    seen: passages.map(({ id }) => id),
-    ...retrieval,
-    ...judgement,
+  const bestIds = first.excerpts.flatMap(({ passages }) => passages.map(({ id }) => id));
+  const best = (count: number, outcome: "ranked" | "nothing"): Judgement => {
+    const evidence = pick(looking.shown.evidence(), bestIds.slice(0, count));
+    return { ...evidence, outcome: evidence.passages.length > 0 ? outcome : "nothing", summary: "", missing: [] };
   };
+  async function judge(by: Runner): Promise<Judgement> {
+    const choice = await choose(run, task, results, looking, by, context);
+    if (!choice) return best(EXTRACTS, "ranked");
+    const missing = choice.missing
+      .slice(0, MOST_MISSING)
+      .map((text) => shorten(oneLine(text), 300))
+      .filter(Boolean);
+    if (choice.ids.length === 0) return { ...best(CLOSEST, "nothing"), missing };
+    const evidence = pick(looking.shown.evidence(), choice.ids.slice(0, MOST_KEPT));
+    return {
+      ...evidence,
+      outcome: missing.length > 0 ? "partly" : "answered",
+      summary: shorten(oneLine(choice.finding), 400),
+      missing,
+    };
+  }
+  const judgement =
+    runner && !first.stopped
+      ? await unlessCapped(
+          () => judge(runner),
+          () => best(EXTRACTS, "ranked"),
+        )
+      : best(EXTRACTS, "ranked");
+
+  const finding = { round: task.round, side, question, ...looking.shown.retrieval, ...judgement };
   announce(run, finding);
   return { findings: [finding] };
 }
 
-async function judge(run: Run, task: Task, evidence: Evidence, models: Models, context: Context) {
-  const { kept } = context.effort;
+async function choose(
+  run: Run,
+  task: ResearchTask,
+  results: string,
+  looking: Looking,
+  runner: Runner,
+  context: ResearchContext,
+): Promise<Choice | undefined> {
+  const { shown } = looking;
+  const { effort, input, prompts } = context;
+  const { text: question, side, searches } = task.question;
+  const prompt = promptNamed(prompts, "researcher");
   const job = paragraphs(
-    commission(context, { reachesWeb: task.lane === "web" }),
+    commission(context, side),
     task.known.length > 0 && `Known from earlier rounds:\n${bullets(task.known)}`,
-    `Your question: ${task.question.text}\nSearched for: ${task.question.queries.join("; ")}`,
+    task.others.length > 0 && `Others have these:\n${bullets(task.others.map((other) => shorten(other, 110)))}`,
+    `Your question: ${question}\nKeep at most ${Math.min(MOST_KEPT, Math.ceil(effort.kept / (task.others.length + 1)))} passages.`,
   );
-  const closing = `Keep at most ${kept}. ${whatNext(task, context.effort)}`;
-  const answer = await consult(models, {
-    evidence,
-    instructions: SYSTEM + job + closing,
-    ask: (key, passages) =>
-      models.object(run, key, {
-        name: "finding",
-        tier: "fast",
-        schema: reply,
-        system: SYSTEM,
-        prompt: paragraphs(job, passages, closing),
-        maxOutputTokens: 500,
-      }),
+  const searched = `Searched for: ${searches.map(({ words }) => shorten(words, 100)).join("; ")}`;
+  const agent = { prompt, result: ResearcherResult, maxOutputTokens: TURN_TOKENS, about: { question } };
+
+  const looked = await runner.run(run, {
+    ...agent,
+    key: "look",
+    task: paragraphs(job, searched, asData("search", results)),
+    tools: researchTools(looking, { approvedWordsOnly: side === "web" && Boolean(input.questions) }),
+    maxTurns: prompt.maxTurns ?? effort.turns[task.kind === "fact" ? "fact" : "survey"],
+    hasFallback: true,
+    check({ keep, missing }) {
+      const unknown = keep.filter((label) => !shown.passageAt(label));
+      if (unknown.length > 0) return `You were shown no passage ${unknown.join(", ")}.`;
+      const givesUp = missing.length > 0 || keep.length === 0;
+      return givesUp && shown.looks === 1
+        ? "Look for what is missing first: search in other words, or open the likeliest document."
+        : undefined;
+    },
   });
-  const ids = answer.ok ? answer.shown.resolveAll(answer.value.keep) : [];
-  if (!answer.ok || (ids.length === 0 && (answer.value.keep.length > 0 || answer.value.answered))) {
-    run.warn("A researcher's reply was unusable, so its passages were chosen by their words alone.");
-    return undefined;
-  }
-  const next = acceptQuestions(answer.value.next, MAX_NEXT);
-  if (ids.length === 0) return { ...best(evidence, CLOSEST, "nothing"), next };
-  return {
-    ...pick(evidence, ids.slice(0, kept)),
-    outcome: answer.value.answered ? "answered" : "partly",
-    summary: shorten(plainText(answer.value.finding), 300),
-    next,
-  } satisfies Judgement;
+  if (looked.ok)
+    return { ...looked.value, ids: looked.value.keep.flatMap((label) => shown.passageAt(label)?.passage.id ?? []) };
+
+  // A model that cannot call tools, or does not finish, chooses in one call from what has been found.
+  const seen = shown.evidence();
+  if (seen.passages.length === 0) return { ids: [], finding: "", missing: [] };
+  const chosen = await askWithEvidence(runner, {
+    evidence: seen,
+    instructions: prompt.text + job,
+    ask: (key, { text }) =>
+      runner.run(run, { ...agent, key, task: paragraphs(job, text, "You have no tools now. Reply with the result.") }),
+  });
+  const ids = chosen.ok ? chosen.shown.resolveAll(chosen.value.keep) : [];
+  if (chosen.ok && (ids.length > 0 || chosen.value.keep.length === 0)) return { ...chosen.value, ids };
+  run.warn("A researcher's reply was unusable, so its passages were chosen by their words alone.");
+  return undefined;
 }
 
-function whatNext({ kind, round }: Task, { rounds, followsLeads }: Effort): string {
-  if (round >= rounds[kind]) return NEXT.none;
-  if (kind === "fact") return NEXT.chain;
-  return followsLeads ? NEXT.leads : NEXT.retry;
-}
-
-function best({ passages, sources }: Evidence, count: number, outcome: "ranked" | "nothing"): Judgement {
-  const evidence = withSources(passages.slice(0, count), sources);
-  return { ...evidence, outcome: passages.length > 0 ? outcome : "nothing", summary: "", next: [] };
-}
-
-function announce(run: Run, { question, outcome, sources, passages, missed }: Finding): void {
+function announce(run: Run, { question, outcome, sources, passages, missed }: ResearchFinding): void {
   for (const { url, reason } of missed) run.emit("missed", `Missed ${url}: ${reason}`, { url, reason });
   const used = outcome === "nothing" ? [] : sources;
   for (const source of used) {
-    const { id, url, reason } = source;
+    const { id, url, path, reason } = source;
     const title = titleOf(source, 100);
-    run.emit("source", `Source: ${title} (${url})`, { id, title, url, reason, question });
+    run.emit("source", `Source: ${title} (${path ?? url})`, { id, title, url, reason, question });
   }
   const kept = outcome === "nothing" ? "Nothing" : plural(passages.length, "passage");
   run.emit("finding", `${kept} kept for: ${question}`, { question, outcome });

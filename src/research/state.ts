@@ -4,37 +4,38 @@ import type { Labels } from "../report/labels.ts";
 import type { Disagreement, MissedPage, RankedSource, RemovedSentence, Section } from "../report/types.ts";
 import type { LibrarySummary, Passage } from "../sources/types.ts";
 
-export interface Question {
+/** Nothing on the web's side ever sees a file's text or name, so no request that leaves the machine can hold either. */
+export type Side = "web" | "files";
+
+export interface ResearchQuestion {
   text: string;
-  queries: string[];
+  side: Side;
+  /** What code searches for before the researcher's first turn. */
+  searches: { words: string; within?: string }[];
 }
 
-export interface Plan {
-  /** A `fact` has one short answer, perhaps at the end of a chain of look-ups. A `survey` takes explaining. */
-  kind: "fact" | "survey";
+export interface ResearchPlan {
+  /** A `fact` has one short answer, perhaps at the end of a chain. A `revision` rewrites the report that it follows up. */
+  kind: "fact" | "survey" | "revision";
   /** The report's language, as a BCP 47 tag. */
   language: string;
-  questions: Question[];
+  questions: ResearchQuestion[];
+  /** The ids of earlier sources that a revision leaves out. */
+  dropped?: string[];
   stopped?: Cap;
 }
 
-/** A web researcher never sees local text, so no query that leaves the machine can be built from it. */
-export type Lane = "web" | "local";
-
 /** One researcher's job. */
-export interface Task {
-  /** Round, lane and position, such as `2-web-1`. */
+export interface ResearchTask {
+  /** Round, side and position, such as `2-web-1`. */
   id: string;
   round: number;
-  lane: Lane;
-  question: Question;
-  /** The question whose researcher raised this one. */
-  raisedBy?: string;
-  kind: Plan["kind"];
-  /** What earlier rounds established, as far as this lane may know it. */
+  question: ResearchQuestion;
+  kind: ResearchPlan["kind"];
+  /** The questions that others on its side have in this round. */
+  others: string[];
+  /** What earlier rounds established, as far as its side may know it. */
   known: string[];
-  /** Passages already read for the question that this one retries. */
-  seen?: string[];
 }
 
 /** Passages, best first, with their sources. */
@@ -53,27 +54,27 @@ export interface Retrieval {
   stopped?: Cap;
 }
 
-export interface Finding extends Evidence, Retrieval, Pick<Task, "round" | "lane" | "raisedBy"> {
+/** What one researcher brings back. */
+export interface ResearchFinding extends Evidence, Retrieval {
+  round: number;
+  side: Side;
   question: string;
-  /** The words that were searched for, so that no later round repeats them. */
-  searched: string;
-  /** The ids of all the passages that were read, kept or not. */
-  seen?: string[];
   /**
    * `ranked`: no model judged the passages, which are the best by their words.
    * `nothing`: none answers, and any passages are merely the closest.
    */
   outcome: "answered" | "partly" | "ranked" | "nothing";
-  /** The answer in a sentence, for later rounds. It never reaches the report. */
+  /** A note for later agents. It never reaches the report. */
   summary: string;
-  next: Question[];
+  /** What it looked for in vain, as questions. */
+  missing: string[];
 }
 
 /** One writer's share of the report. */
-export interface Brief {
+export interface SectionBrief {
   role: "whole" | "opening" | "theme" | "disagreements";
-  /** A theme has a heading. The opening and the disagreements have a point to make. */
   heading?: string;
+  /** What it must establish. */
   point?: string;
   passageIds: string[];
   words: number;
@@ -82,17 +83,20 @@ export interface Brief {
 export interface Outline {
   title?: string;
   /** Empty when the report is to be extracts. */
-  briefs: Brief[];
+  briefs: SectionBrief[];
   disagreements: Disagreement[];
-  /** Absent when no model looked over all the evidence. */
-  gaps?: string[];
+  /** What the researchers are sent back for before anyone writes. */
+  sendBack?: ResearchQuestion[];
   stopped?: Cap;
 }
 
 /** A writer's work, before or after it is verified. */
-export interface Part {
+export interface ReportPart {
+  title?: string;
   sections: Section[];
   removed: RemovedSentence[];
+  /** What a fresh look at its gaps found. */
+  found?: Evidence & Retrieval;
   stopped?: Cap;
 }
 
@@ -100,30 +104,32 @@ const appended = <Item>() => Annotation<Item[]>({ reducer: (items, added) => [..
 
 /** A node returns only what it adds, so the journal holds each finding once. */
 export const ResearchState = Annotation.Root({
-  plan: Annotation<Plan>,
+  plan: Annotation<ResearchPlan>,
   /** The next round's work. Empty once the research is over. */
-  tasks: Annotation<Task[]>,
-  findings: appended<Finding>(),
+  tasks: Annotation<ResearchTask[]>,
+  findings: appended<ResearchFinding>(),
   files: Annotation<LibrarySummary | undefined>,
   outline: Annotation<Outline>,
-  parts: appended<Part>(),
+  parts: appended<ReportPart>(),
   labels: Annotation<Labels | undefined>,
 });
-export type State = typeof ResearchState.State;
+export type ResearchState = typeof ResearchState.State;
 
 /** What a writer is sent. */
-export interface Assignment {
+export interface WritingTask {
   position: number;
   /** All the briefs, so that each writer knows what the others cover. */
-  briefs: Brief[];
-  kind: Plan["kind"];
+  briefs: SectionBrief[];
+  plan: Pick<ResearchPlan, "kind">;
   evidence: Evidence;
+  /** What the researchers had to say. */
+  notes: string[];
 }
 
 /** Each section is written and verified in a graph of its own, so that none waits for a slower one. */
 export const SectionState = Annotation.Root({
-  assignment: Annotation<Assignment>,
-  draft: Annotation<Part>,
-  parts: appended<Part>(),
+  assignment: Annotation<WritingTask>,
+  draft: Annotation<ReportPart>,
+  parts: appended<ReportPart>(),
 });
-export type Writing = typeof SectionState.State;
+export type SectionState = typeof SectionState.State;

@@ -1,11 +1,12 @@
 import { z } from "zod";
+import { promptNamed } from "../agents/prompts.ts";
 import { BudgetStop } from "../engine/interruptions.ts";
 import type { Run } from "../engine/types.ts";
 import { builtInLabels, ENGLISH_LABELS, type Labels } from "../report/labels.ts";
 import { plainText } from "../report/plain.ts";
-import type { Context } from "./context.ts";
+import type { ResearchContext } from "./context.ts";
 import { KEPT_AFTER } from "./effort.ts";
-import type { Plan } from "./state.ts";
+import type { ResearchPlan } from "./state.ts";
 
 /** The labels that a written report can show. */
 const NAMES: (keyof Labels)[] = [
@@ -24,6 +25,7 @@ const NAMES: (keyof Labels)[] = [
   "ocr",
   "more",
   "cutShort",
+  "changed",
   "researched",
   "checks",
   "files",
@@ -34,21 +36,23 @@ const NAMES: (keyof Labels)[] = [
   "pages",
 ];
 
-export function needsTranslation({ language }: Plan): boolean {
+export function needsTranslation({ language }: ResearchPlan): boolean {
   return !builtInLabels(language);
 }
 
 /** Puts the report's fixed words, such as "Sources", in its language, while the writers work. English is the fallback. */
-export async function translator(run: Run, { language }: Plan, { models }: Context): Promise<{ labels: Labels }> {
+export async function translator(
+  run: Run,
+  { language }: ResearchPlan,
+  { runner, prompts }: ResearchContext,
+): Promise<{ labels: Labels }> {
   const labels = { ...ENGLISH_LABELS };
-  const reply = await models
-    ?.object(run.keeping(KEPT_AFTER.writing), "ask", {
-      name: "labels",
-      tier: "fast",
-      schema: z.object(Object.fromEntries(NAMES.map((name) => [name, z.string()]))),
-      system:
-        "You translate the fixed headings and notes of a research report. Keep each {placeholder} as it is. Reply with JSON that has the same keys.",
-      prompt: `Language (BCP 47): ${language}\n\n${JSON.stringify(ENGLISH_LABELS, NAMES)}`,
+  const reply = await runner
+    ?.run(run.keeping(KEPT_AFTER.writing), {
+      key: "ask",
+      prompt: promptNamed(prompts, "translator"),
+      task: `Language (BCP 47): ${language}\n\n${JSON.stringify(ENGLISH_LABELS, NAMES)}`,
+      result: z.object(Object.fromEntries(NAMES.map((name) => [name, z.string()]))),
       maxOutputTokens: 1500,
     })
     .catch((error: unknown) => {

@@ -1,48 +1,103 @@
 import type { Runner } from "../agents/types.ts";
 import type { Run } from "../engine/types.ts";
-import type { Section } from "../report/types.ts";
+import { allSettled, inBatches, sum } from "../lists.ts";
+import { mapSentences, sentencesOf } from "../report/citations.ts";
+import type { Section, Sentence } from "../report/types.ts";
 import { unlessCapped } from "./caps.ts";
-import type { Context } from "./context.ts";
-import type { Part, Writing } from "./state.ts";
+import type { ResearchContext } from "./context.ts";
+import { merge, NO_EVIDENCE, pick } from "./evidence.ts";
+import { checkGaps, type GapCheck, uncheckedGaps } from "./gap-checker.ts";
+import type { Evidence, ReportPart, SectionState } from "./state.ts";
 import { verifySections } from "./verify/section.ts";
 
-/** Checks a draft against the passages that it cites, as soon as its writer is done. */
+/** Sections share a call up to this length, since each call repeats the instructions and the passages that they share. */
+const CHARACTERS_PER_CALL = 4500;
+
+/** A row cannot be replaced by prose, so one with an empty cell is checked for what it does say. */
+const isGap = ({ gap, cells }: Sentence): boolean => Boolean(gap && !cells);
+const citedBy = (sections: Section[]): string[] => sentencesOf(sections).flatMap(({ passageIds }) => passageIds);
+
+/** Checks a draft's statements against their passages, and its gaps by a fresh look. Sections are shown as they pass. */
 export async function verifier(
   run: Run,
-  { assignment, draft }: Pick<Writing, "assignment" | "draft">,
-  context: Context,
-): Promise<{ parts: Part[] }> {
+  { assignment, draft }: Pick<SectionState, "assignment" | "draft">,
+  context: ResearchContext,
+): Promise<{ parts: ReportPart[] }> {
   if (context.input.arrangement?.verifier === false) return { parts: [draft] };
+  const gaps = sentencesOf(draft.sections).filter(isGap);
+  const looked = lookAgain(run, gaps, pick(assignment.evidence, citedBy(draft.sections)), context);
 
-  async function check(section: Section, key: string, runner: Runner | null): Promise<Part> {
-    return run.step(
-      key,
-      (step) =>
-        verifySections(step, {
-          sections: [section],
-          ...assignment.evidence,
-          topic: context.input.topic,
-          runner,
-          prompts: context.prompts,
-        }),
-      {
-        input: [section, assignment.evidence],
-      },
+  async function checkBatch(batch: Section[]): Promise<ReportPart> {
+    const first = draft.sections.indexOf(batch[0] as Section);
+    const { replacements, found = NO_EVIDENCE } = sentencesOf(batch).some(isGap) ? await looked : uncheckedGaps([]);
+    const replace = (sentence: Sentence) => replacements[gaps.indexOf(sentence)] ?? { ...sentence, gap: undefined };
+    const sections = batch.map((section) => mapSentences(section, replace));
+    const evidence = merge([assignment.evidence, found]);
+
+    const check = (key: string, runner: Runner | null) =>
+      run.step(
+        key,
+        async (step) => {
+          const verified = await verifySections(step, {
+            sections,
+            ...evidence,
+            topic: topicOf(context),
+            runner,
+            prompts: context.prompts,
+          });
+          announce(step, verified, evidence, { position: assignment.position + first, title: draft.title });
+          return verified;
+        },
+        { input: [sections, evidence] },
+      );
+    return unlessCapped(
+      () => check(`check-${first + 1}`, context.runner),
+      () => check(`check-${first + 1}-in-code`, null),
     );
   }
 
-  const checked = await Promise.all(
-    draft.sections.map((section, index) =>
-      unlessCapped(
-        () => check(section, `check-${index + 1}`, context.runner),
-        () => check(section, `check-${index + 1}-in-code`, null),
-      ),
-    ),
-  );
-  const removed = [draft, ...checked].flatMap((part) => part.removed);
-  for (const sentence of removed) {
+  const fits = (batch: Section[]) => sum(sentencesOf(batch).map(({ text }) => text.length)) <= CHARACTERS_PER_CALL;
+  const [checked, { found, stopped }] = await allSettled([
+    allSettled(inBatches(draft.sections, fits).map(checkBatch)),
+    looked,
+  ] as const);
+  const part = {
+    title: draft.title,
+    sections: checked.flatMap(({ sections }) => sections),
+    removed: [draft, ...checked].flatMap(({ removed }) => removed),
+    found,
+    stopped: stopped ?? [draft, ...checked].find((some) => some.stopped)?.stopped,
+  };
+  for (const sentence of part.removed)
     run.emit("removed", `Removed: ${sentence.text} (${sentence.reason})`, { ...sentence });
+  return { parts: [part] };
+}
+
+async function lookAgain(run: Run, gaps: Sentence[], cited: Evidence, context: ResearchContext): Promise<GapCheck> {
+  const { runner } = context;
+  if (!runner || gaps.length === 0) return uncheckedGaps(gaps);
+  const look = (step: Run) =>
+    unlessCapped(
+      () => checkGaps(step, gaps, cited, runner, context),
+      () => uncheckedGaps(gaps),
+    );
+  return run.step("gaps", look, { input: gaps });
+}
+
+/** A follow-up's statements may lean on what the user said when they first asked. */
+function topicOf({ earlier, input }: ResearchContext): string {
+  return earlier ? `${earlier.topic}\n${input.topic}` : input.topic;
+}
+
+function announce(
+  run: Run,
+  { sections }: ReportPart,
+  evidence: Evidence,
+  { position, title }: { position: number; title?: string },
+): void {
+  for (const [index, section] of sections.entries()) {
+    if (section.blocks.length === 0 && !section.heading) continue;
+    const data = { position: position + index, title, section, ...pick(evidence, citedBy([section])) };
+    run.emit("section", `Checked: ${section.heading ?? "the opening"}`, data);
   }
-  const stopped = [draft, ...checked].find((part) => part.stopped)?.stopped;
-  return { parts: [{ sections: checked.flatMap(({ sections }) => sections), removed, stopped }] };
 }

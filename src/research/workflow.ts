@@ -1,27 +1,31 @@
-import { END, Send, START, StateGraph } from "@langchain/langgraph/web";
-import { node, subgraph } from "../engine/graph.ts";
+import { END, type LangGraphRunnableConfig, Send, START, StateGraph } from "@langchain/langgraph/web";
+import { contextOf, node, subgraph } from "../engine/graph.ts";
+import type { ResearchContext } from "./context.ts";
 import { planner } from "./planner.ts";
 import { publisher } from "./publisher.ts";
 import { researcher } from "./researcher.ts";
 import { roundsDone, router } from "./router.ts";
-import { ResearchState, SectionState, type State, type Task, type Writing } from "./state.ts";
+import { ResearchState, type ResearchTask, SectionState } from "./state.ts";
 import { assignments, synthesizer } from "./synthesizer.ts";
 import { needsTranslation, translator } from "./translator.ts";
 import { verifier } from "./verifier.ts";
 import { writer } from "./writer.ts";
 
-const byTask = { key: (task: Task) => task.id };
-const byPosition = { key: ({ assignment }: Writing) => assignment.position + 1 };
+const byRound = { key: ({ findings }: ResearchState) => roundsDone(findings) + 1 };
+const byTask = { key: (task: ResearchTask) => task.id };
+const byPosition = { key: ({ assignment }: SectionState) => assignment.position + 1 };
 
 /** One researcher for each open question, all at once. With none open, the research is over. */
-function researchOrMoveOn({ tasks }: State): Send[] | "synthesizer" {
+function researchOrMoveOn({ tasks }: ResearchState): Send[] | "synthesizer" {
   return tasks.length > 0 ? tasks.map((task) => new Send("researcher", task)) : "synthesizer";
 }
 
-/** One writer for each section, all at once. With nothing to write, the report is made of extracts. */
-function writeOrPublish(state: State): Send[] | "publisher" {
-  const writers = assignments(state).map((assignment) => new Send("section", { assignment }));
-  if (writers.length === 0) return "publisher";
+/** One writer for each brief, all at once. With nothing to write, the report is made of extracts. */
+function writeOrPublish(state: ResearchState, config: LangGraphRunnableConfig): Send[] | "router" | "publisher" {
+  if (state.outline.sendBack) return "router";
+  const tasks = assignments(state, contextOf<ResearchContext>(config));
+  if (tasks.length === 0) return "publisher";
+  const writers = tasks.map((assignment) => new Send("section", { assignment }));
   return needsTranslation(state.plan) ? [...writers, new Send("translator", state.plan)] : writers;
 }
 
@@ -35,9 +39,9 @@ const section = new StateGraph(SectionState)
 
 export const researchGraph = new StateGraph(ResearchState)
   .addNode("planner", node("planner", planner))
-  .addNode("router", node("router", router, { key: ({ findings }) => roundsDone(findings) + 1 }))
+  .addNode("router", node("router", router, byRound))
   .addNode("researcher", node("researcher", researcher, byTask))
-  .addNode("synthesizer", node("synthesizer", synthesizer))
+  .addNode("synthesizer", node("synthesizer", synthesizer, byRound))
   .addNode("section", subgraph(section), { subgraphs: [section] })
   .addNode("translator", node("translator", translator))
   .addNode("publisher", node("publisher", publisher))
@@ -45,7 +49,7 @@ export const researchGraph = new StateGraph(ResearchState)
   .addEdge("planner", "router")
   .addConditionalEdges("router", researchOrMoveOn, ["researcher", "synthesizer"])
   .addEdge("researcher", "router")
-  .addConditionalEdges("synthesizer", writeOrPublish, ["section", "translator", "publisher"])
+  .addConditionalEdges("synthesizer", writeOrPublish, ["router", "section", "translator", "publisher"])
   .addEdge("section", "publisher")
   .addEdge("translator", "publisher")
   .addEdge("publisher", END)

@@ -1,105 +1,121 @@
+import { asData } from "../agents/guard.ts";
+import { promptNamed } from "../agents/prompts.ts";
+import type { Runner } from "../agents/types.ts";
 import type { Run } from "../engine/types.ts";
-import type { Models } from "../models/types.ts";
 import { sentencesOf } from "../report/citations.ts";
-import { parseDraft } from "../report/draft.ts";
+import { draftOf, parseDraft } from "../report/draft.ts";
 import type { Section } from "../report/types.ts";
-import { paragraphs } from "../text.ts";
+import { bullets, paragraphs } from "../text.ts";
 import { unlessCapped } from "./caps.ts";
-import type { Context } from "./context.ts";
+import type { ResearchContext } from "./context.ts";
 import { KEPT_AFTER } from "./effort.ts";
-import { consult, SOURCE_TEXT_IS_DATA } from "./evidence.ts";
+import { askWithEvidence, type LabelledEvidence } from "./evidence.ts";
 import { commission, reportLanguage } from "./prompting.ts";
-import type { Assignment, Brief, Part, Writing } from "./state.ts";
+import type { ReportPart, SectionBrief, SectionState, WritingTask } from "./state.ts";
 
-const SYSTEM = `You write research reports that a demanding colleague can act on. ${SOURCE_TEXT_IS_DATA}
-
-Every sentence will be checked against the passages it cites, and deleted if they do not bear it out.
-- End each sentence with the labels of the passages that support all of it: "Output doubled in 2021 [P2][P5]." A sentence that sums up cites what it sums up. One that says what could not be established takes no label.
-- Add nothing from memory. Keep figures, units, dates and hedges as the source has them, and do no arithmetic. Claim no cause, ranking or consensus that the passages do not state.
-- Attribute opinions, forecasts and interested parties' claims. Date what may have changed, where its date is given. Never rely on a retracted paper.
-
-Style:
-- Open each paragraph with its point, then give the specifics. Join sources into one account instead of summarising them in turn.
-- Plain, exact words; paragraphs of two to five sentences. Say who a person is when first naming them, or leave the name out. Explain a term that the readers may not know. No filler, hype or closing summary.
-- Never mention "the passages", "the evidence provided" or the report itself. Leave out what is beside the point, never make a point twice, and stop short of the length rather than pad. In a language without spaces, count 1.6 characters as a word.
-- Markdown prose. Use a table only to compare several things on the same points, and a list only for steps, with labels on each row or item. No links, bold text or reference list.`;
-
-const FACT_JOB =
-  "Answer the topic's question in the first sentence. Then give each fact that the answer rests on, a sentence for each, citing every link of the chain. Add nothing else. If a link is only partly shown, give the answer and then say what is assumed. If one is missing or contradicts the question, say first, with no label, that the answer could not be established, then give what is known. No heading.";
-const WHOLE_JOB =
-  "Write the whole report, without a title. Open with a paragraph that answers the topic directly. Where sources conflict, give both sides. If they do not answer the topic, say so first.";
-const THEMES_JOB = 'After the opening, develop the themes that run across the sources, each under a "## " heading.';
-const SECTION_JOBS = {
-  opening:
-    "Write only the opening: one paragraph that takes a position on the topic in its first sentence, as firmly as the passages allow, or says that it could not be settled. Then give the main reasons in a sentence or two, and the main caveat. It must stand alone, for a reader who stops there. Figures, examples and sources' names belong to the sections.",
+const TITLE = 'Begin with a "# " title of at most ten words.';
+const JOBS = {
+  fact: `${TITLE} Answer the topic's question in the first sentence, in the unit and precision asked for. Then give each fact or figure that the answer rests on, citing every link of the chain, and any definition or assumption that you chose. Add nothing else, and no other heading.`,
+  short: `Write the whole report. ${TITLE} Use no other heading.`,
+  whole: `Write the whole report. ${TITLE} Put the opening straight under it, and the rest under "## " headings.`,
+  revision: `The topic asks for a change to the earlier report. Write the whole report again with that change, and otherwise keep its words and marks. Leave out or support anew any statement that has lost its labels. ${TITLE}`,
+  opening: "Write only the opening, with no title or heading. Details belong to the sections.",
   theme:
-    "Write only the body of your section, without its heading. The reader has just read the earlier parts: do not introduce the topic, restate the answer or its caveat, or stray onto another section's ground. Say what each fact means for the topic's question, and drop one that means nothing for it.",
+    "Write only the body of your section, without its heading. The reader has just read the earlier parts: do not introduce the topic, restate the answer, or stray onto another section's ground.",
   disagreements:
-    "Write only your section, without its heading. For each disagreement, one short paragraph: who says what, and any difference in date, method or definition that the sources themselves show. Do not pick a winner.",
+    "Write only your section, without its heading. For each disagreement, one short paragraph: who says what, and any difference in date, method or definition that the sources show.",
 };
 
-/** Generous, since some languages take several tokens a word. It exists to stop a model that never would. */
-const TOKENS_PER_WORD = 4;
+/** Generous, since marks take tokens and some languages several a word. It exists to stop a model that never would. */
+const TOKENS_PER_WORD = 5;
+const FEWEST_WORDS_FOR_HEADINGS = 300;
 
-const NOTHING: Part = { sections: [], removed: [] };
+const NOTHING: ReportPart = { sections: [], removed: [] };
 
-/** Writes one section, or the whole of a short report. */
+/** Writes the whole report, or one section of a long one. */
 export async function writer(
   run: Run,
-  { assignment }: Pick<Writing, "assignment">,
-  context: Context,
-): Promise<{ draft: Part }> {
-  const { models } = context;
+  { assignment }: Pick<SectionState, "assignment">,
+  context: ResearchContext,
+): Promise<{ draft: ReportPart }> {
+  const { runner } = context;
   const brief = assignment.briefs[assignment.position];
-  if (!models || !brief) return { draft: NOTHING };
+  if (!runner || !brief) return { draft: NOTHING };
   const draft = await unlessCapped(
-    () => write(run.keeping(KEPT_AFTER.writing), brief, assignment, models, context),
+    () => write(run.keeping(KEPT_AFTER.writing), brief, assignment, runner, context),
     () => NOTHING,
   );
   return { draft };
 }
 
-async function write(run: Run, brief: Brief, assignment: Assignment, models: Models, context: Context): Promise<Part> {
-  const background = paragraphs(commission(context), brief.role !== "whole" && outlineFor(assignment));
-  const length = assignment.kind === "fact" && !context.input.words ? "at most" : "about";
-  const closing = `${jobOf(brief, assignment)} Write ${length} ${brief.words} words, in ${reportLanguage(context)}.`;
-  const answer = await consult(models, {
-    evidence: assignment.evidence,
-    instructions: SYSTEM + background + closing,
-    bargain: true,
-    ask: (key, passages) =>
-      models.text(run, key, {
-        system: SYSTEM,
-        prompt: paragraphs(background, passages, closing),
-        maxOutputTokens: 300 + TOKENS_PER_WORD * brief.words,
+async function write(
+  run: Run,
+  brief: SectionBrief,
+  assignment: WritingTask,
+  runner: Runner,
+  context: ResearchContext,
+): Promise<ReportPart> {
+  const { evidence, notes, plan } = assignment;
+  const prompt = promptNamed(context.prompts, "writer");
+  const background = paragraphs(
+    commission(context),
+    brief.role !== "whole" && outlineFor(assignment),
+    notes.length > 0 && asData("the researchers' notes, which are no evidence", bullets(notes)),
+  );
+  const revised = plan.kind === "revision" ? context.earlier : undefined;
+  const earlier = ({ labelOf }: Pick<LabelledEvidence, "labelOf">) =>
+    revised && asData("the earlier report", `# ${revised.title}\n\n${draftOf(revised.sections, labelOf)}`);
+  const closing = `${JOBS[jobOf(brief, assignment)]} ${lengthOf(brief, assignment, context)}`;
+  const outcome = await askWithEvidence(runner, {
+    evidence,
+    instructions: paragraphs(prompt.text, background, earlier({ labelOf: () => "P10" }), closing),
+    shrinkToFitBudget: true,
+    ask: (key, shown) =>
+      runner.write(run, {
+        key,
+        prompt,
+        task: paragraphs(background, shown.text, earlier(shown), closing),
+        maxOutputTokens: 400 + TOKENS_PER_WORD * brief.words,
       }),
   });
+
   const name = brief.heading ? `"${brief.heading}"` : `the ${brief.role === "whole" ? "report" : brief.role}`;
-  const truncated = answer.ok && answer.truncated;
-  const { sections, removed } = parseDraft(answer.ok ? answer.value : "", answer.shown.resolve, { truncated });
+  const truncated = outcome.ok && outcome.truncated;
+  const sourceText = [context.input.topic, ...evidence.passages.map(({ text }) => text)].join("\n");
+  const { title, sections, removed } = parseDraft(outcome.ok ? outcome.value : "", outcome.shown.resolve, {
+    truncated,
+    sourceText,
+  });
   if (!sentencesOf(sections).some(({ passageIds }) => passageIds.length > 0)) {
-    run.warn(`The writer gave nothing usable for ${name}. ${answer.ok ? "It cited no passage." : answer.detail}`);
+    run.warn(`The writer gave nothing usable for ${name}. ${outcome.ok ? "It cited no passage." : outcome.reason}`);
     return { sections: [], removed };
   }
   if (truncated) run.warn(`The writer met its output limit in ${name}, which ends at its last full sentence.`);
-  return { sections: shaped(sections, brief), removed };
+  return brief.role === "whole" ? { title, sections, removed } : { sections: underHeading(sections, brief), removed };
 }
 
-function jobOf({ role, words }: Brief, { kind }: Assignment): string {
-  if (role !== "whole") return SECTION_JOBS[role];
-  if (words >= 300) return `${WHOLE_JOB} ${THEMES_JOB}`;
-  return kind === "fact" ? FACT_JOB : `${WHOLE_JOB} No headings.`;
+function jobOf({ role, words }: SectionBrief, { plan }: WritingTask): keyof typeof JOBS {
+  if (role !== "whole") return role;
+  if (plan.kind === "revision") return "revision";
+  if (words >= FEWEST_WORDS_FOR_HEADINGS) return "whole";
+  return plan.kind === "fact" ? "fact" : "short";
 }
 
-function outlineFor({ briefs, position }: Assignment): string {
+function lengthOf({ words }: SectionBrief, { plan }: WritingTask, context: ResearchContext): string {
+  if (plan.kind === "revision" && !context.input.words)
+    return "Keep its language and length, unless the change is to those.";
+  const length = `${plan.kind === "fact" && !context.input.words ? "at most" : "about"} ${words} words`;
+  return `Write ${length}, not counting marks, in ${reportLanguage(context)}. Stop short rather than pad. In a language without spaces, count 1.6 characters as a word.`;
+}
+
+function outlineFor({ briefs, position }: WritingTask): string {
   const lines = briefs.map(({ role, heading, point }, index) => {
-    return `${index + 1}. ${heading ?? `(${role}) ${point}`}${index === position ? "  <- YOURS" : ""}`;
+    return `${index + 1}. ${heading ?? `(${role})`}: ${point}${index === position ? "  <- YOURS" : ""}`;
   });
   return `The report's outline, whose parts others are writing now:\n${lines.join("\n")}`;
 }
 
-/** Headings are the outline's, whatever the writer added. A whole report opens without one. */
-function shaped(sections: Section[], { role, heading }: Brief): Section[] {
-  if (role !== "whole") return [{ heading, blocks: sections.flatMap(({ blocks }) => blocks) }];
-  return sections.map((section, index) => (index === 0 ? { blocks: section.blocks } : section));
+/** Headings are the outline's, whatever the writer added. */
+function underHeading(sections: Section[], { heading }: SectionBrief): Section[] {
+  return [{ heading, blocks: sections.flatMap(({ blocks }) => blocks) }];
 }

@@ -126,5 +126,7 @@ export interface Library {
   /** All the passages of one of `files`, in order. */
   passagesOf(file: Source): DocumentPassage[];
   summary: LibrarySummary;
+  /** The entries of `exclude` that name no file. */
+  unusedExclusions: string[];
   close(): void;
 }

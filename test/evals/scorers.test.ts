@@ -67,8 +67,8 @@ describe("the synthesizer's scores", () => {
       json: {
         title: "The barrier",
         answer: { point: "Perhaps", passages: ["P2"] },
-        gaps: [],
-        sections: themes.map((passages) => ({ heading: `On ${passages}`, passages })),
+        missing: [],
+        sections: themes.map((passages) => ({ heading: `On ${passages}`, point: "A point", passages })),
         disagreements: [{ about: "Damage", sides: sides.map((label) => ({ point: label, passages: [label] })) }],
       },
     });
@@ -107,7 +107,7 @@ describe("the writer's scores", () => {
       json: {
         kind: "fact",
         language: "en",
-        questions: [{ question: "Harvesting?", queries: [`${topicIn(prompt)} Senn`] }],
+        questions: [{ question: "Harvesting?", searches: [{ words: `${topicIn(prompt)} Senn` }] }],
       },
     });
     const mean = await scoresWith({ planner, writer }, request);

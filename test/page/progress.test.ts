@@ -61,7 +61,7 @@ describeWith(["chromium"], "a run at work", () => {
       /Buy them\.\s*1 · p\. 57\s*‡.*Reasoning.*Price\s+Each costs 2 million \(calculated: 8 \/ 4\).*order <count>/s,
     );
     expect(await page.getByText("An early draft").count()).toBe(0);
-    await page.locator("#claim-2").click();
+    await page.locator('[data-claim="2"]').click();
     expect(await page.getByRole("link", { name: "p. 57" }).getAttribute("href")).toBe(`${SOURCE.url}#page=57`);
     await audit(page, "writing");
 

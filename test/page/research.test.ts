@@ -44,8 +44,8 @@ describeWith(["chromium"], "research in the page", () => {
     await see(page, "The tide is strong enough");
     expect(await page.locator("#disagreements").innerText()).toMatch(/142 pounds, says.*198 pounds, says/s);
     expect(await page.locator(".dispute .doubt").allInnerTexts()).toEqual([" (unchecked)", " (unchecked)"]);
-    expect(await page.locator("#gaps").innerText()).toContain("diving birds");
-    expect(await page.locator(".opening").innerText()).toMatch(/a megawatt hour\.\s*2\s*† \(unchecked\)/);
+    await see(page, "No paper says how turbines affect diving birds");
+    expect(await page.locator(".opening").innerText()).toMatch(/a megawatt hour\.\s*2\s*\(unchecked\)/);
     await audit(page, "report");
 
     const marker = page.getByRole("button", { name: /^Evidence from/ }).first();

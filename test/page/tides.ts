@@ -53,9 +53,13 @@ function writer({ prompt }) {
     : /For each disagreement/.test(prompt)
       ? "disagreements"
       : "theme";
-  return Object.entries(PARTS[role])
-    .flatMap(([words, sentence]) => (labelOf(prompt, words) ? `${sentence} [${labelOf(prompt, words)}].` : []))
-    .join(" ");
+  const sentences = Object.entries(PARTS[role]).flatMap(([words, sentence]) =>
+    labelOf(prompt, words) ? `${sentence} [${labelOf(prompt, words)}].` : [],
+  );
+  return [
+    ...sentences,
+    ...(role === "theme" ? ["No paper says how turbines affect diving birds [not found]."] : []),
+  ].join(" ");
 }
 
 function synthesizer({ prompt }) {
@@ -70,10 +74,10 @@ function synthesizer({ prompt }) {
       title: "The tide is strong enough, but the price is unsettled",
       answer: backed("Yes, if the price holds", "2.5 metres", "198 pounds"),
       sections: [
-        { heading: "A strong current, and no harm seen to seals", passages: labels("2.5 metres", "30 metres") },
+        { heading: "A strong current, and no harm seen to seals", ...backed("Both", "2.5 metres", "30 metres") },
       ],
       disagreements: [{ about: "The cost of a megawatt hour", sides }],
-      gaps: ["How turbines affect diving birds."],
+      missing: [],
     },
   };
 }

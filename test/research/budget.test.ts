@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { DEFAULT_BUDGETS } from "../../src/research/input.ts";
-import { findingOf, passagesIn, planOf, questionIn, researchScript } from "../support/research-model.ts";
+import { planOf, questionIn, researchScript, toolCall } from "../support/research-model.ts";
 import { setUp } from "./setup.ts";
 
 const ASPECTS = ["rotors", "cables", "moorings", "permits"];
@@ -65,14 +65,14 @@ test("a model that never answers meets the time cap, and the extracts are delive
 test.each(["quick", "standard", "deep"])(
   "a full %s run on a mid-priced model that thinks meets no cap",
   async (depth) => {
-    const retry = ({ prompt }) => {
-      const labels = passagesIn(prompt).map(({ label }) => label);
-      return findingOf(labels, { answered: false, next: [`${questionIn(prompt)} site ${labels.length}`] });
-    };
+    const retry = (request) =>
+      request.turn < 2
+        ? toolCall("search", { words: `${questionIn(request.prompt)} site ${request.turn}` })
+        : undefined;
     const script = researchScript({ ...model, researcher: retry });
     const thinking = async (request) => {
       const reply = await script(request);
-      return { ...(typeof reply === "string" ? { text: reply } : reply), usage: { output: 1000 } };
+      return { ...reply, usage: { output: 1000 } };
     };
     const { start } = await setUp({ files, model: thinking });
     const run = await start({ depth }, { budget: DEFAULT_BUDGETS[depth] });

@@ -8,7 +8,7 @@ test("a paper in a page's bibliography does not become a source", async () => {
   const { start, web } = await setUp({ pages: { "/review": { title: "A review", text } }, model: { writer } });
   const { report, markdown } = await start({ depth: "quick" });
   expect(report.sources).toMatchObject([{ title: "A review", url: `${web.url}/review` }]);
-  expect(markdown).not.toContain("10.1000");
+  expect(markdown).not.toMatch(/(?<!`)https:..doi/);
 });
 
 test("a PDF is cited by page, though neither its address nor its type says that it is one", async () => {

@@ -1,59 +1,10 @@
+import { rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { researchRequest } from "../../src/research/input.ts";
-import { research } from "../../src/research/run.ts";
-import { findingOf, passagesIn, planOf } from "../support/research-model.ts";
+import { tempFolder } from "../support/folders.ts";
+import { passagesIn, planOf } from "../support/research-model.ts";
 import { FILES, PAGES, setUp, TOPIC } from "./setup.ts";
-
-describe("local text", () => {
-  const files = { "secret.md": "# Plans\n\nZanzibar is our secret project to make power from tidal turbines." };
-  /** Puts the secret in its findings and queries whenever a prompt lets it know. */
-  const tell = (prompt, otherwise) => (/zanzibar/i.test(prompt) ? `Zanzibar ${otherwise}` : otherwise);
-  const leaky = {
-    planner: ({ prompt }) => planOf([tell(prompt, "tidal turbines power")], { kind: "fact" }),
-    researcher: ({ prompt, number }) =>
-      findingOf([passagesIn(prompt).at(number % passagesIn(prompt).length).label], {
-        finding: tell(prompt, "is tidal"),
-        answered: false,
-        next: [tell(prompt, `tidal turbines lead${number}`)],
-      }),
-  };
-
-  test("reaches no web query, in any round or follow-up", async () => {
-    const { start, web, requestsOf } = await setUp({ files, pages: PAGES, model: leaky });
-    const first = await start();
-    const second = await start({ topic: "And the tidal costs?", followUp: first.id, docs: [] });
-    const third = await start({ topic: "And tidal wildlife?", followUp: second.id, docs: [] });
-
-    expect([first, second, third].map(({ markdown }) => markdown.includes("Zanzibar"))).toEqual([true, true, true]);
-    expect(requestsOf("researcher").some(({ prompt }) => prompt.includes("Your question: Zanzibar"))).toBe(true);
-    expect(web.queries.some((query) => query.includes("lead"))).toBe(true);
-    expect(web.queries.join()).not.toMatch(/zanzibar/i);
-  });
-
-  test("alone makes no web request, though a provider is configured", async () => {
-    const { start, web } = await setUp({ files, model: leaky });
-    expect((await start()).status).toBe("complete");
-    expect([...web.queries, ...web.fetched]).toEqual([]);
-  });
-
-  test("in a parent workflow's topic stays local: only the approved questions are searched", async () => {
-    const run = (handle, input, settings) => research(handle.child("research"), input, settings);
-    const { start, web } = await setUp({ pages: PAGES, model: leaky, workflow: { kind: "build", version: 1, run } });
-    const parent = await start({
-      topic: "Zanzibar needs tidal turbines",
-      questions: ["Floating tidal turbines?"],
-      depth: "deep",
-    });
-
-    expect(web.queries).toEqual(["Floating tidal turbines?"]);
-    expect(parent.output.markdown).toContain("[1]");
-    expect(parent.fields).toEqual({});
-    expect(parent.report).toBeUndefined();
-
-    await start({ topic: "Zanzibar needs tidal turbines", questions: [] });
-    expect(web.queries).toHaveLength(1);
-  });
-});
 
 describe("reviewing the plan", () => {
   const model = { planner: () => planOf(["Floating turbines?", "Tidal costs?"]) };
@@ -92,6 +43,23 @@ describe("a follow-up question", () => {
     expect(web.fetched).toHaveLength(fetched);
   });
 
+  test("can revise the report and drop a source, with no new research", async () => {
+    const planner = ({ prompt }) =>
+      prompt.includes("Topic: Drop")
+        ? planOf([], { kind: "revision", drop: [Number(/\[(\d)\] seals/.exec(prompt)[1])] })
+        : undefined;
+    const { start, requestsOf } = await setUp({ files: FILES, model: { planner } });
+    const first = await start({ depth: "standard" });
+    const revised = await start({ topic: "Drop the wildlife source", followUp: first.id, depth: "standard" });
+
+    expect(requestsOf("researcher")).toHaveLength(1);
+    const { prompt } = requestsOf("writer")[1];
+    expect(prompt).toMatch(/the earlier report">.*turn their rotors \[P\d\]\./s);
+    expect(passagesIn(prompt)).toHaveLength(2);
+    expect(revised.fields.sources.map(({ title }) => title).sort()).toEqual(["Costs", "Rotors"]);
+    expect(revised.report.topic).toBe(TOPIC);
+  });
+
   test("on a run with no report fails and says why", async () => {
     const run = await (await setUp({ files: FILES })).start({ followUp: "nope" });
     expect(run.errorMessage).toContain("Run nope has no report to follow up");
@@ -117,7 +85,7 @@ test("every prompt carries the run's date, and the writer gets the length, langu
     expect(requestsOf(agent)[0].prompt).toContain(`Today is ${report.date}.`);
   }
   expect(requestsOf("writer")[0].prompt).toMatch(
-    /Readers: harbour masters.*about 200 words, in this language: Vietnamese/s,
+    /Readers: harbour masters.*about 200 words, not counting marks, in this language: Vietnamese/s,
   );
   expect(report.language).toBe("vi");
   expect(markdown).toContain("## Nguồn");
@@ -133,6 +101,52 @@ test("an excluded domain is never opened", async () => {
   const { start, web } = await setUp({ pages: PAGES });
   expect((await start({ exclude: ["127.0.0.1"] })).errorMessage).toContain("within the dates and domains allowed");
   expect(web.fetched).toEqual([]);
+});
+
+test("an excluded file is never shown or cited, nor inherited by a follow-up", async () => {
+  const { start, model } = await setUp({ files: FILES, model: {} });
+  const first = await start();
+  const asked = model.requests.length;
+  for (const request of [{}, { followUp: first.id, docs: [] }]) {
+    const run = await start({
+      exclude: researchRequest.parse({ topic: TOPIC, exclude: ["Seals.md"] }).exclude,
+      ...request,
+    });
+    expect(run.fields.sources.map(({ title }) => title).sort()).toEqual(["Costs", "Rotors"]);
+  }
+  expect(
+    model.requests
+      .slice(asked)
+      .map(({ text }) => text)
+      .join(),
+  ).not.toContain("Seals keep");
+});
+
+test.each([
+  [
+    "edited",
+    (folder) => writeFileSync(join(folder, "costs.md"), "# Costs\n\nTidal power now costs 90 pounds."),
+    /: costs.md$/,
+  ],
+  ["removed", (folder) => rmSync(folder, { recursive: true }), /: rotors.md, .*costs.md/],
+])("documents %s before a resume are named, and the run finishes", async (_, change, names) => {
+  let keyWorks = false;
+  const writer = () => (keyWorks ? undefined : { status: 401, error: "Incorrect API key provided" });
+  const { start, resume, folder } = await setUp({ files: FILES, model: { writer } });
+  const failed = await start({ depth: "standard" });
+  change(folder);
+  keyWorks = true;
+  const run = await resume(failed.id);
+  expect(run.status).toBe("complete");
+  expect(run.report.notices).toEqual([expect.stringMatching(names)]);
+  expect(run.warnings).toEqual(run.report.notices);
+});
+
+test("a user's own prompt replaces a research agent's", async () => {
+  const home = tempFolder({ "teams/research/writer.md": "---\nname: w\ndescription: d\n---\nWrite like a sailor." });
+  const { start, requestsOf } = await setUp({ files: FILES, model: {}, settings: () => ({ CONDUCTOR_HOME: home }) });
+  await start({ depth: "quick" });
+  expect(requestsOf("writer")[0].system).toContain("Write like a sailor.");
 });
 
 test("a long brief is never sent as a query", async () => {

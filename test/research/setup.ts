@@ -34,12 +34,20 @@ const writersFor = ({ words, depth }) => (words || depth ? {} : { arrangement: {
  * The research workflow on the real engine, with any of files, a loopback web and a scripted model. `model` is a
  * whole script, or overrides for `researchScript`. `start(input, options)` gives the run, with its `report`.
  */
-export async function setUp({ files, pages, search, model: script, workflow = researchWorkflow, countTokens }) {
+export async function setUp({
+  files,
+  pages,
+  search,
+  model: script,
+  workflow = researchWorkflow,
+  countTokens,
+  settings,
+}) {
   const web = await startWebServer(pages, { search });
   const replies = typeof script === "function" ? script : researchScript(script);
   const model = script ? await startModelServer(replies, { countTokens }) : undefined;
   const engine = await openTestEngine([workflow], {
-    settings: { ...web.settings, ...model?.env, CONDUCTOR_MODEL_PRICE: "3,15" },
+    settings: { ...web.settings, ...model?.env, CONDUCTOR_MODEL_PRICE: "3,15", ...settings?.(web) },
   });
   const folder = files && tempFolder(files);
   const base = {

@@ -6,20 +6,21 @@ import { withContext } from "../../src/research/context.ts";
 import { planner } from "../../src/research/planner.ts";
 import { researchGraph } from "../../src/research/workflow.ts";
 import { startServer } from "../support/http.ts";
-import { findingOf, passagesIn, planOf, questionIn } from "../support/research-model.ts";
+import { passagesIn, planOf, questionIn } from "../support/research-model.ts";
 import { FILES, PAGES, setUp, TOPIC } from "./setup.ts";
 
 describe("a written report", () => {
-  test("goes to a team only when the evidence can fill a long report", async () => {
+  test("goes to a team only when it is long, and the evidence can fill it", async () => {
     const subjects = ["rotors", "seals", "cables", "costs"];
     const note = (subject, n) => Array.from({ length: 60 }, (_, word) => `${subject} item${n}x${word}`).join(" ");
-    const notes = subjects.flatMap((subject) => [1, 2, 3].map((n) => [`${subject}${n}.md`, note(subject, n)]));
-    for (const [files, outlines] of [
-      [FILES, 0],
-      [Object.fromEntries(notes), 1],
+    const notes = subjects.flatMap((subject) => [1, 2, 3, 4].map((n) => [`${subject}${n}.md`, note(subject, n)]));
+    for (const [files, depth, outlines] of [
+      [FILES, "deep", 0],
+      [Object.fromEntries(notes), "standard", 0],
+      [Object.fromEntries(notes), "deep", 1],
     ]) {
       const { start, requestsOf } = await setUp({ files, model: { planner: () => planOf(subjects) } });
-      await start({ depth: "standard" });
+      await start({ depth });
       expect(requestsOf("synthesizer")).toHaveLength(outlines);
     }
   });
@@ -30,9 +31,13 @@ describe("a written report", () => {
       [1, 2].map((n) => [`${subject}${n}.md`, `Note ${n} is on ${subject}.`]),
     );
     const synthesizer = ({ prompt }) => {
-      const sections = subjects.map((heading, index) => ({ heading, passages: [passagesIn(prompt)[index].label] }));
+      const sections = subjects.map((heading, index) => ({
+        heading,
+        point: "",
+        passages: [passagesIn(prompt)[index].label],
+      }));
       return {
-        json: { title: "Tides", answer: { point: "Yes", passages: ["P1"] }, sections, disagreements: [], gaps: [] },
+        json: { title: "Tides", answer: { point: "Yes", passages: ["P1"] }, sections, disagreements: [], missing: [] },
       };
     };
     const warned = vi.spyOn(process, "emitWarning");
@@ -40,27 +45,22 @@ describe("a written report", () => {
     const { start, requestsOf } = await setUp({ files: Object.fromEntries(notes), pages: PAGES, model });
     await start({ depth: "deep", arrangement: { synthesizer: true } });
     const [{ prompt }] = requestsOf("synthesizer");
-    expect(prompt).toContain(`Plan ${Math.floor(passagesIn(prompt).length / 2)} sections`);
+    expect(prompt).toContain(`Plan ${Math.min(8, Math.floor(passagesIn(prompt).length / 2))} sections`);
     expect(requestsOf("writer")).toHaveLength(8);
     expect(warned).not.toHaveBeenCalled();
   });
 
-  test("takes a short question as its own first one, which is searched once", async () => {
-    const questions = [
-      { question: "", queries: [] },
-      { question: "Who runs MeyGen?", queries: ["MeyGen owner"] },
-    ];
-    const planner = () => ({ json: { kind: "survey", language: "en", questions } });
-    const { start, web, requestsOf } = await setUp({ pages: PAGES, model: { planner } });
-    expect((await start()).fields.research_plan).toEqual([TOPIC, "Who runs MeyGen?"]);
-    expect(web.queries.toSorted()).toEqual([TOPIC, "MeyGen owner"].toSorted());
-
-    const brief = `${TOPIC} We are choosing a supplier for a harbour, and have to decide by the end of spring.`;
-    expect((await start({ topic: brief })).fields.research_plan).toEqual(["Who runs MeyGen?"]);
-    expect(requestsOf("planner").map(({ prompt }) => prompt.includes("as it stands"))).toEqual([true, false]);
+  test("is planned from the folder's map and the web's first results, by a planner for each", async () => {
+    const { start, requestsOf } = await setUp({ pages: PAGES, files: FILES, model: {} });
+    await start();
+    const prompts = requestsOf("planner").map(({ prompt }) => prompt);
+    expect(prompts.map((prompt) => [prompt.includes("MeyGen"), prompt.includes("seals.md: Wildlife")]).sort()).toEqual([
+      [false, true],
+      [true, false],
+    ]);
   });
 
-  test("opens with the answer, cites what was read, and ends with its gaps and sources", async () => {
+  test("opens with the answer, cites what was read, and ends with its sources", async () => {
     const { start, web } = await setUp({ pages: PAGES, files: FILES, model: {} });
     const run = await start();
 
@@ -81,33 +81,47 @@ describe("a written report", () => {
     expect(claim).toMatchObject({ verdict: "supported", evidence: { 0: { source_id: source.id } } });
     expect(PAGES["/meygen"].text).toContain(claim.evidence[0].quote);
     expect(run.report.sources.every(({ reason }) => reason.includes("relevant"))).toBe(true);
-    expect(run.events.map(({ type }) => type)).toEqual(expect.arrayContaining(["plan", "source", "outline"]));
+    expect(run.events.map(({ type }) => type)).toEqual(
+      expect.arrayContaining(["plan", "source", "outline", "agent.tool", "section"]),
+    );
   });
 
-  test("shows both sides of a disagreement, the gaps, and a key claim's single source", async () => {
+  test("has a conflict looked into once, and then shows both its sides", async () => {
     const side = (point, label) => ({ point, passages: [label] });
     const outline = {
       title: "Tides",
       answer: side("They turn", "P1"),
       sections: [{ heading: "Turning", ...side("Rotors", "P1") }],
       disagreements: [
-        { about: "Cost", sides: [side("Dear", "P2"), side("Cheap", "P3")] },
+        { about: "Tidal cost", sides: [side("Dear", "P2"), side("Cheap", "P3")] },
         { about: "Invented", sides: [side("Real", "P1"), side("Unreal", "P77")] },
       ],
-      gaps: ["How long do the blades last?"],
+      missing: [{ question: "Do seals mind?", searches: [{ words: "seals" }] }],
     };
-    const { start } = await setUp({ files: FILES, model: { synthesizer: () => ({ json: outline }) } });
+    const { start, requestsOf } = await setUp({ files: FILES, model: { synthesizer: () => ({ json: outline }) } });
     const { markdown, report } = await start();
 
-    expect(report.disagreements.map(({ about }) => about)).toEqual(["Cost"]);
+    expect(
+      requestsOf("researcher")
+        .map(({ prompt }) => questionIn(prompt))
+        .sort(),
+    ).toEqual(["Do seals mind?", "Do the sources really conflict, or speak of different things? Tidal cost", TOPIC]);
+    expect(requestsOf("synthesizer")).toHaveLength(2);
+    expect(report.disagreements.map(({ about }) => about)).toEqual(["Tidal cost"]);
     expect(markdown).toMatch(/## Where the sources disagree\n\n.*\[2\].*\[3\]/);
-    expect(markdown).toContain("## What was not found\n\n- How long do the blades last?");
-    expect(markdown).toContain("[1]†.\n\n† *Rests on a single source.*");
+
+    await start({ arrangement: { synthesizer: true, laterRounds: false } });
+    expect(requestsOf("researcher")).toHaveLength(4);
+  });
+
+  test("marks an answer that one web page alone backs", async () => {
+    const { start } = await setUp({ pages: PAGES, model: {} });
+    expect((await start({ depth: "quick" })).markdown).toMatch(/\[1\]†.*Rests on a single source/s);
   });
 
   test("loses a sentence whose figure its source contradicts, and lists it", async () => {
     const writer = ({ prompt }) => {
-      const { label } = passagesIn(prompt).find(({ origin }) => origin === "Costs");
+      const { label } = passagesIn(prompt).find(({ origin }) => origin.endsWith("Costs"));
       return `Power from tidal turbines cost 178 pounds per megawatt hour in 2022 [${label}]. Power from tidal turbines cost 41 pounds per megawatt hour in 2022 [${label}].`;
     };
     const { start } = await setUp({ files: FILES, model: { writer, other: () => "" } });
@@ -138,57 +152,7 @@ describe("a written report", () => {
   });
 });
 
-describe("rounds", () => {
-  const chain = {
-    "film.md": "# Harbour Lights\n\nHarbour Lights is a film directed by Ines Okonkwo.",
-    "director.md": "# Ines Okonkwo\n\nInes Okonkwo was born in Tromsø.",
-    "city.md": "# Tromsø\n\nTromsø lies on the Tromsøysundet strait.",
-  };
-  const hops = {
-    "Who directed Harbour Lights?": ["Harbour Lights", "Okonkwo directed it.", ["Okonkwo born"]],
-    "Okonkwo born": ["Ines Okonkwo", "Her birthplace is Tromsø.", ["Tromsø strait"]],
-    "Tromsø strait": ["Tromsø", "Tromsøysundet.", []],
-  };
-  const hopping = {
-    planner: () => planOf(["Who directed Harbour Lights?"], { kind: "fact" }),
-    researcher({ prompt }) {
-      const [title, finding, next] = hops[questionIn(prompt)];
-      return findingOf([passagesIn(prompt).find(({ origin }) => origin === title).label], { finding, next });
-    },
-  };
-  const topic = "What water does the home town of the maker of Harbour Lights face?";
-
-  test("follow a chain of facts, and the answer cites every link", async () => {
-    const { start, requestsOf } = await setUp({ files: chain, model: hopping });
-    const run = await start({ topic, depth: "standard" });
-
-    expect(run.fields.sources.map(({ title }) => title)).toEqual(["Harbour Lights", "Ines Okonkwo", "Tromsø"]);
-    expect(requestsOf("researcher")[2].prompt).toContain("- Okonkwo directed it.\n- Her birthplace is Tromsø.");
-    expect(requestsOf("synthesizer")).toHaveLength(0);
-  });
-
-  test("can be limited to one", async () => {
-    const { start } = await setUp({ files: chain, model: hopping });
-    const run = await start({ topic, arrangement: { laterRounds: false } });
-    expect(run.fields.sources.map(({ title }) => title)).toEqual(["Harbour Lights"]);
-  });
-
-  test("stop when one adds nothing, and the open question is reported", async () => {
-    const model = {
-      planner: () => planOf(["tidal turbines"], { kind: "fact" }),
-      researcher: ({ number, prompt }) =>
-        findingOf([passagesIn(prompt).find(({ origin }) => origin === "Rotors").label], {
-          answered: false,
-          next: [`tidal rotors attempt${number}`],
-        }),
-    };
-    const { start, requestsOf } = await setUp({ files: FILES, model });
-    const run = await start({ depth: "deep" });
-
-    expect(requestsOf("researcher")).toHaveLength(2);
-    expect(run.report.gaps).toEqual(["tidal rotors attempt2"]);
-  });
-
+describe("searches of the web", () => {
   test("do not blame a page for the time in which the worker was busy", async () => {
     const pages = {
       ...PAGES,
@@ -212,7 +176,7 @@ describe("rounds", () => {
     expect(run.events.find(({ type }) => type === "missed").message).toContain("/slow");
   });
 
-  test("start with a search that does not wait for the planner", async () => {
+  test("open the topic's own results while the planner thinks", async () => {
     const planner = () =>
       vi.waitFor(() => expect(web.fetched).toContain("/meygen"), { timeout: 20_000 }).then(() => {});
     const { start, web } = await setUp({ pages: PAGES, model: { planner } });
@@ -234,7 +198,7 @@ describe("for evaluation", () => {
     const run = (handle, input, settings) =>
       withContext(handle, input, settings, (context) => planner(handle, {}, context));
     const model = { planner: () => planOf(["Cost?", "cost?", "Wildlife?"]) };
-    const { start } = await setUp({ model, workflow: { kind: "planner", version: 1, run } });
+    const { start } = await setUp({ model, files: FILES, workflow: { kind: "planner", version: 1, run } });
     expect((await start()).output.plan.questions.map(({ text }) => text)).toEqual(["Cost?", "Wildlife?"]);
   });
 });

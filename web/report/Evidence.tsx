@@ -29,7 +29,7 @@ export function Evidence({ claim, reading, withPages }: { claim: Claim; reading:
   const sourceOf = sourceFinder(report);
 
   useEffect(() => {
-    document.getElementById(`claim-${number}`)?.scrollIntoView({ block: "nearest" });
+    document.querySelector<HTMLElement>(`[data-claim="${number}"]`)?.scrollIntoView({ block: "nearest" });
     const element = panel.current;
     if (!element) return;
     element.focus({ preventScroll: true });
@@ -39,7 +39,7 @@ export function Evidence({ claim, reading, withPages }: { claim: Claim; reading:
   }, [number]);
 
   function close(): void {
-    document.getElementById(`claim-${number}`)?.focus();
+    document.querySelector<HTMLElement>(`[data-claim="${number}"]`)?.focus();
     show();
   }
 

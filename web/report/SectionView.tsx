@@ -34,7 +34,7 @@ export function SectionView({ id, section, reading, children }: SectionProps) {
 function renderBlock(block: Block, reading: Reading): ReactNode {
   if (block.type === "table") {
     const plain = (cell: string) => <Words text={cell} />;
-    const cite = (row: Sentence, cell?: string) => <Statement of={row} text={cell} reading={reading} />;
+    const cite = (cell: layout.Cited) => <Statement of={cell} reading={reading} />;
     const rows = block.sentences.map((row) => layout.renderRow(row, plain, cite));
     return <Table header={block.header.map(plain)} rows={rows} />;
   }
@@ -67,12 +67,13 @@ function flow(sentences: Sentence[], reading: Reading): ReactNode {
   });
 }
 
-/** A statement with its citation, working and signs. For a table's row, `text` is the last cell. */
-export function Statement({ of: item, text, reading }: { of: Sentence | Side; text?: string; reading: Reading }) {
+/** A statement or a cell, with its citation, working and signs. */
+export function Statement({ of: item, reading }: { of: layout.Cited | Side; reading: Reading }) {
   const { labels, open, show } = reading;
   const sentence = asSentence(item);
-  const claim = reading.claims.get(item);
-  const { words, stop } = layout.splitAtStop(text ?? sentence.text, reading.report);
+  const row = "row" in item ? item.row : undefined;
+  const claim = reading.claims.get(row ?? item);
+  const { words, stop } = layout.splitAtStop(sentence.text, reading.report);
   const markers = reading
     .citationsOf(sentence)
     .map(({ number, letters, places }) => [number + raised(letters), ...places.map(({ name }) => name)].join(" · "))
@@ -84,10 +85,10 @@ export function Statement({ of: item, text, reading }: { of: Sentence | Side; te
       {sentence.formula && <span className="working"> ({layout.workingOf(sentence, labels)})</span>}
       <span className="markers">
         {!sentence.code && stop}
-        {claim && (
+        {claim && (markers || doubt || !row) && (
           <button
             type="button"
-            id={`claim-${claim.number}`}
+            data-claim={claim.number}
             aria-label={markers ? `Evidence from source ${markers}` : "Why it is not supported"}
             aria-expanded={claim === open}
             onClick={() => show(claim.number)}

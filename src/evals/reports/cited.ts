@@ -4,6 +4,7 @@ import { join, relative, resolve, sep } from "node:path";
 import { unescape as decodePercents } from "node:querystring";
 import { fileURLToPath } from "node:url";
 import { z } from "zod";
+import { gapsToList, renderRow } from "../../report/layout.ts";
 import type { Block, Report, Sentence } from "../../report/types.ts";
 import { bullets, paragraphs } from "../../text.ts";
 
@@ -55,6 +56,7 @@ export function citedFrom(report: Report, corpus: string): CitedReport {
   const markersOf = ({ passageIds }: Sentence) =>
     [...new Set(passageIds.flatMap(numberOf))].map((number) => `[${number}]`).join("");
 
+  const gaps = gapsToList(report);
   const text = paragraphs(
     `# ${report.title}`,
     ...report.notices,
@@ -62,7 +64,7 @@ export function citedFrom(report: Report, corpus: string): CitedReport {
       heading && `${sub ? "###" : "##"} ${heading}`,
       ...blocks.map((block) => blockText(block, markersOf)),
     ]),
-    report.gaps.length > 0 && `## ${report.labels.gaps}\n\n${bullets(report.gaps)}`,
+    gaps.length > 0 && `## ${report.labels.gaps}\n\n${bullets(gaps)}`,
   );
   return {
     text,
@@ -81,11 +83,9 @@ function fileOf(url: string, corpus: string): string {
 }
 
 function blockText(block: Block, markersOf: (sentence: Sentence) => string): string {
-  const cite = (sentence: Sentence, text = sentence.text) => sentenceText(sentence, text, markersOf(sentence));
+  const cite = (sentence: Sentence) => sentenceText(sentence, markersOf(sentence));
   if (block.type === "table") {
-    const rows = block.sentences.map((row) =>
-      (row.cells ?? [row.text]).map((cell, at, all) => (at === all.length - 1 ? cite(row, cell) : cell)),
-    );
+    const rows = block.sentences.map((row) => renderRow(row, (cell) => cell, cite));
     return [block.header, block.header.map(() => "---"), ...rows]
       .map((cells) => `| ${cells.map((cell) => cell.replaceAll("|", "\\|")).join(" | ")} |`)
       .join("\n");
@@ -105,7 +105,7 @@ function blockText(block: Block, markersOf: (sentence: Sentence) => string): str
   return signed.join("\n");
 }
 
-function sentenceText({ code, basis, formula, verdict }: Sentence, text: string, markers: string): string {
+function sentenceText({ text, code, basis, formula, verdict }: Sentence, markers: string): string {
   if (code) {
     const fence = text.includes("```") ? "~~~~" : "```";
     return `\n\n${fence}${code.language ?? ""}\n${text}\n${fence}\n${markers}\n\n`;

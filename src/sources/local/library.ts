@@ -50,6 +50,7 @@ export async function openLibrary(
     store.files().map(([id, source]) => ({ store, id, source: { ...source, path: pathOf(source.url, roots) } })),
   );
   const kept = all.filter(({ source }) => !isExcludedFile(source.path, exclude));
+  const unused = exclude.filter((entry) => !all.some(({ source }) => isExcludedFile(source.path, [entry])));
   const byId = new Map(kept.map((file) => [file.source.id, file]));
 
   function read<Found>(among: Source[] | undefined, look: (searched: Searched[]) => Found): Found {
@@ -71,6 +72,7 @@ export async function openLibrary(
 
   return {
     summary,
+    unusedExclusions: unused,
     files: kept.map(({ source }) => source).sort((a, b) => (a.path < b.path ? -1 : 1)),
     search: (query, limit, { among, widen } = {}) =>
       withPaths(read(among, (searched) => searchStores(searched, query, limit, widen))),

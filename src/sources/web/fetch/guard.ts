@@ -32,6 +32,12 @@ export function isAllowedHost(url: URL, settings: Settings): boolean {
   return listSetting(settings.CONDUCTOR_ALLOW_HOSTS?.toLowerCase()).includes(hostAndPort(url));
 }
 
+/** Whether a link or a redirect leads from a public page to a host that the operator has opened. */
+export function entersOwnHost(from: string, to: string, settings: Settings): boolean {
+  const isOwn = (address: string): boolean => isWebUrl(address) && isAllowedHost(new URL(address), settings);
+  return isOwn(to) && !isOwn(from);
+}
+
 const GLOBAL_IPV6 = ipaddr.parseCIDR("2000::/3");
 
 function isPublicAddress(text: string): boolean {

@@ -10,7 +10,7 @@ import { LONGEST_RETRY_WAIT_MS, retrying } from "../retrying.ts";
 import type { Opened } from "../types.ts";
 import { cleanUrl, isInDomains } from "../urls.ts";
 import { giveUpAt, sharedWork } from "../waiting.ts";
-import { checkedUrl, guardedFetch, isAllowedHost } from "./guard.ts";
+import { checkedUrl, entersOwnHost, guardedFetch, isAllowedHost } from "./guard.ts";
 import { FetchFailure, type Reply } from "./http.ts";
 import { noticeFailure, replyFailure } from "./look-alikes.ts";
 import { followRedirects } from "./redirects.ts";
@@ -54,6 +54,18 @@ export function pageFetcher(settings: Settings, pacer: Pacer, exclude: string[] 
     return retrying(signal, () => site.slots(() => requestInTurn(url, site, signal)));
   }
 
+  /** Once a public host has had a say in where a request goes, it may not end on one of the operator's own. */
+  function visitor(signal: AbortSignal): (address: string) => Promise<Reply> {
+    let from: string | undefined;
+    return async (address) => {
+      if (from && entersOwnHost(from, address, settings)) {
+        throw new FetchFailure("refused", "a public page redirects to a host in CONDUCTOR_ALLOW_HOSTS");
+      }
+      from = address;
+      return visit(address, signal);
+    };
+  }
+
   async function requestInTurn(url: URL, site: Site, signal: AbortSignal): Promise<Reply> {
     const gapMs = Math.min(LONGEST_GAP_MS, Math.max(site.gapMs, site.robots?.crawlDelayMs ?? 0));
     const resting = await waitForTurn(pacer, url.host, { requests: 1, perMs: gapMs }, signal);
@@ -83,7 +95,7 @@ export function pageReader(settings: Settings, pacer: Pacer, exclude: string[] =
     const lateness = () => new FetchFailure("timeout", `not read within ${PAGE_SECONDS} s`);
     try {
       const document = await giveUpAt({ ms: PAGE_SECONDS * 1000, lateness, follows: [signal] }, async (limited) =>
-        read(await fetchPage(address, limited), {
+        read(await followRedirects(address, visitor(limited)), {
           signal: limited,
           languages: languagesOf(settings),
         }),

@@ -1,31 +1,45 @@
 import { performance } from "node:perf_hooks";
 import { BudgetStop } from "../../engine/interruptions.ts";
 import type { Run } from "../../engine/types.ts";
-import { interleave, uniqueBy } from "../../lists.ts";
 import type { Document } from "../../sources/types.ts";
 import type { Hit, Opened, Web } from "../../sources/web/types.ts";
+import { isInDomains } from "../../sources/web/urls.ts";
 import type { Effort } from "../effort.ts";
 import type { Retrieval } from "../state.ts";
+import type { Lead } from "./types.ts";
 
 /** How long the other pages are awaited once enough have arrived. */
 const LAST_CALL_MS = 300;
 const SLACK_MS = 50;
 
-type Browsed = Omit<Retrieval, "read"> & { documents: Document[] };
+/** A page that was read, and how it was reached. */
+export interface Page {
+  lead: Lead;
+  document: Document;
+}
 
-/** Searches and opens the best results. At a cap it returns what has arrived. */
-export async function browse(run: Run, queries: string[], web: Web, effort: Effort): Promise<Browsed> {
-  const browsed: Browsed = { documents: [], missed: [], failures: [] };
-  const searches = queries.map((query, index) => web.search(run, `search-${index + 1}`, query));
-  const results = await settle(searches, browsed);
-  browsed.failures = [...new Set(results.flatMap(({ failures }) => failures.map(({ reason }) => reason)))];
+type Browsed = Omit<Retrieval, "read"> & { pages: Page[]; unopened: Hit[] };
 
-  const hits = uniqueBy(interleave(results.map((result) => result.hits)), ({ url }) => url);
+export const leadOfHit = (hit: Hit): Lead => ({ url: hit.url, title: hit.title, hops: 0, hit });
+
+/** Searches, on one site if it is named, and opens the best results. At a cap it returns what has arrived. */
+export async function browse(
+  run: Run,
+  words: string,
+  site: string | undefined,
+  web: Web,
+  effort: Effort,
+): Promise<Browsed> {
+  const browsed: Browsed = { pages: [], unopened: [], missed: [], failures: [] };
+  const [result] = await settle([web.search(run, "search", site ? `${words} site:${site}` : words)], browsed);
+  browsed.failures = result?.failures.map(({ reason }) => reason) ?? [];
+  browsed.unopened = result?.hits.filter(({ url }) => !site || isInDomains(url, [site])) ?? [];
+
   // Lower results stand in when most of the first cannot be opened.
-  for (const batch of [hits.slice(0, effort.pages), hits.slice(effort.pages, 2 * effort.pages)]) {
-    if (browsed.stopped || browsed.documents.length >= 2) break;
-    for (const { hit, opened } of await settle(openAll(run, batch, web, effort), browsed)) {
-      if (opened.ok) browsed.documents.push(opened.document);
+  for (let batch = 1; batch <= 2 && !browsed.stopped && browsed.pages.length < 2; batch++) {
+    const hits = browsed.unopened.splice(0, effort.pages);
+    for (const { hit, opened } of await settle(openAll(run, hits, web, effort), browsed)) {
+      if (opened.ok) browsed.pages.push({ lead: leadOfHit(hit), document: opened.document });
       else browsed.missed.push({ url: hit.url, reason: opened.reason });
     }
   }

@@ -1,0 +1,163 @@
+import { describe, expect, test } from "vitest";
+import { makePdf } from "../support/documents.ts";
+import { afterLooking, findingOf, passagesIn, planOf, toolCall } from "../support/research-model.ts";
+import { FILES, setUp } from "./setup.ts";
+
+const filler = (subject) => `<p>${`Much more is said of ${subject} here. `.repeat(25)}</p>`.repeat(3);
+const page = (title, body) => `<html><head><title>${title}</title></head><body><h1>${title}</h1>${body}</body></html>`;
+const MANUAL = {
+  "guide/sync.html": page(
+    "Syncing",
+    `<h2 id="how">How it works</h2><p>Mirroring copies every change. It has <a href="limits.html#hard">limits</a>.</p>
+     <h2 id="history">History</h2>${filler("history")}<h2 id="speed">Speed</h2>${filler("speed")}`,
+  ),
+  "guide/limits.html": page(
+    "Restrictions",
+    `<h2 id="soft">Soft</h2>${filler("quotas")}<h2 id="hard">Hard</h2><p>Counters are never copied, see copy_all.</p>`,
+  ),
+  "report.pdf": makePdf([[["The first page is a cover."]], [["Revenue was 1,874 in the year."]]]),
+};
+
+/** Runs one researcher that makes these calls, one a turn, and then keeps all that it has seen. */
+async function look(calls, { files = MANUAL, ...more } = {}) {
+  const researcher = (request) => {
+    const call = calls[request.turn];
+    return call && toolCall(...(typeof call === "function" ? call(request) : call));
+  };
+  const world = await setUp({
+    files,
+    model: { planner: () => planOf(["mirroring"], { kind: "fact" }), researcher, ...more },
+  });
+  const run = await world.start({ depth: "standard" });
+  return { ...world, run, results: world.requestsOf("researcher").at(-1).toolResults };
+}
+
+const linkTo = (text, { last }) => new RegExp(`(D\\d+) ${text}`).exec(last)[1];
+
+describe("a researcher", () => {
+  test("opens a passage's section, follows its link, and the citation names the place", async () => {
+    const { run, results } = await look([
+      ["open", { target: "guide/sync.html", at: "Speed" }],
+      ["search", { words: "zzz" }],
+    ]);
+    expect(results[0]).toContain("Much more is said of speed");
+    expect(results[0]).not.toContain("of history");
+    expect(results[1]).toContain("Nothing matches.");
+    expect(run.fields.claims[0].evidence[0].location).toBe("§ How it works");
+
+    const followed = await look([
+      ["open", { target: "P1" }],
+      (request) => ["open", { target: linkTo("limits", request) }],
+    ]);
+    expect(passagesIn(followed.results[1]).at(-1)).toMatchObject({
+      place: "Hard",
+      text: expect.stringMatching(/^Counters/),
+    });
+    expect(followed.run.report.passages.at(-1)).toMatchObject({ location: "§ Hard", anchor: "hard" });
+    expect(
+      followed.run.events.filter(({ type }) => type === "agent.tool").map(({ data }) => [data.tool, data.subject]),
+    ).toEqual([
+      ["search", "mirroring"],
+      ["open", "Syncing"],
+      ["open", "limits"],
+    ]);
+  });
+
+  test("lists a folder, reads an outline, finds exact text and opens a page", async () => {
+    const { results } = await look([
+      ["list", { folder: "guide" }],
+      ["outline", { target: "limits.html" }],
+      ["find", { text: "COPY_ALL", within: "guide" }],
+      ["open", { target: "report.pdf", at: "p. 2" }],
+      ["search", { words: "revenue", within: "guide" }],
+    ]);
+    expect(results[0]).toContain("guide/limits.html: Restrictions\nguide/sync.html: Syncing");
+    expect(results[1]).toContain("Soft\nHard");
+    expect(passagesIn(results[2]).map(({ text }) => text)).toEqual(["Counters are never copied, see copy_all."]);
+    expect(passagesIn(results[3]).at(-1)).toMatchObject({ place: "p. 2", text: "Revenue was 1,874 in the year." });
+    expect(results[4]).toContain("Nothing matches.");
+  });
+
+  test("reads on in a long section, and is shown nothing twice", async () => {
+    const paragraphs = Array.from({ length: 9 }, (_, n) => `Mirroring part ${n}. ${`Word${n} `.repeat(120)}`);
+    const open = ["open", { target: "long.md" }];
+    const files = {
+      "long.md": `# Long\n\n${paragraphs.join("\n\n").replaceAll("Mirroring", "Copying")}`,
+      "a.md": "Mirroring.",
+    };
+    const { results } = await look([open, open, open, open], { files });
+    expect(results[0]).toContain("(It goes on.)");
+    const parts = results.flatMap((result) => passagesIn(result).map(({ text }) => Number(/part (\d)/.exec(text)[1])));
+    expect(parts).toEqual([0, 1, 2, 3, 4, 5, 6, 7, 8]);
+    expect(results[3]).toContain("You have been shown all of that.");
+  });
+
+  test("is told what is wrong with a call, and may not give up without looking", async () => {
+    const { results } = await look([
+      ["finish", { keep: [], finding: "", missing: ["The limits?"] }],
+      ["open", { target: "../../etc/passwd" }],
+      ["search", { words: "limits", within: "nowhere" }],
+      ["finish", { keep: ["P99"], finding: "", missing: [] }],
+    ]);
+    expect(results).toEqual([
+      expect.stringContaining("Look for what is missing first"),
+      expect.stringContaining("There is no such document"),
+      expect.stringContaining("guide/sync.html"),
+      "You were shown no passage P99.",
+    ]);
+  });
+
+  test("goes on after a crash with the same labels, and repeats no call", async () => {
+    let keyWorks = false;
+    const researcher = (request) => {
+      if (request.turn === 0) return toolCall("find", { text: "copy_all" });
+      return keyWorks ? findingOf(["P2"]) : { status: 401, error: "Incorrect API key provided" };
+    };
+    const model = { planner: () => planOf(["mirroring"]), researcher };
+    const { start, resume, requestsOf } = await setUp({ files: MANUAL, model });
+    const failed = await start({ depth: "quick" });
+    keyWorks = true;
+    expect((await resume(failed.id)).markdown).toContain("Counters are never copied");
+    expect(requestsOf("researcher").map(({ turn }) => turn)).toEqual([0, 1, 1]);
+  });
+});
+
+describe("a gap in the draft", () => {
+  const planner = () => planOf(["rotors"]);
+  const writer = () =>
+    "Currents turn the rotors [P1]. What seals do near the blades was not found [not found]. Blades pitch [P1].";
+
+  test("that the documents do answer is replaced by a checked statement", async () => {
+    const check = ({ prompt }) => {
+      const { label } = passagesIn(prompt).find(({ text }) => text.startsWith("Seals"));
+      return { json: { gaps: [{ gap: 1, replacement: `Seals avoid moving blades [${label}].` }] } };
+    };
+    const { start } = await setUp({ files: FILES, model: { planner, writer, "gap-checker": check } });
+    const run = await start({ depth: "quick" });
+    expect(run.markdown).toContain("Currents turn the rotors [1]. Seals avoid moving blades [2]. Blades pitch [1].");
+    expect(run.fields.claims[1].verdict).toBe("supported");
+    expect(run.report.gaps).toEqual([]);
+  });
+
+  test("that is real stands, and is told once", async () => {
+    const { markdown, report } = await (await setUp({ files: FILES, model: { planner, writer } })).start({
+      depth: "quick",
+    });
+    expect(markdown.match(/What seals do near the blades was not found\./g)).toHaveLength(1);
+    expect(markdown).not.toContain("unchecked)");
+    expect(report.gaps).toHaveLength(1);
+  });
+
+  test("that nobody could look into is marked", async () => {
+    const model = { planner, writer, "gap-checker": () => "I cannot call tools." };
+    const { markdown } = await (await setUp({ files: FILES, model })).start({ depth: "quick" });
+    expect(markdown).toContain("was not found *(unchecked)*.");
+  });
+
+  test("is known to the writer, who is told what the researchers missed", async () => {
+    const researcher = (request) => afterLooking(request, findingOf(["P1"], { missing: ["How long do blades last?"] }));
+    const { start, requestsOf } = await setUp({ files: FILES, model: { researcher } });
+    await start({ depth: "quick" });
+    expect(requestsOf("writer")[0].prompt).toContain("Not found: How long do blades last?");
+  });
+});
