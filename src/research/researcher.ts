@@ -102,14 +102,15 @@ async function choose(
     `Your question: ${question}\nKeep at most ${Math.min(MOST_KEPT, Math.ceil(effort.kept / (task.others.length + 1)))} passages.`,
   );
   const searched = `Searched for: ${searches.map(({ words }) => shorten(words, 100)).join("; ")}`;
+  const maxTurns = prompt.maxTurns ?? effort.turns[task.kind === "fact" ? "fact" : "survey"];
   const agent = { prompt, result: ResearcherResult, maxOutputTokens: TURN_TOKENS, about: { question } };
 
   const looked = await runner.run(run, {
     ...agent,
     key: "look",
-    task: paragraphs(job, searched, asData("search", results)),
+    task: paragraphs(job, searched, asData("search", results), `You have at most ${maxTurns} turns.`),
     tools: researchTools(looking, { approvedWordsOnly: side === "web" && Boolean(input.questions) }),
-    maxTurns: prompt.maxTurns ?? effort.turns[task.kind === "fact" ? "fact" : "survey"],
+    maxTurns,
     hasFallback: true,
     check({ keep, missing }) {
       const unknown = keep.filter((label) => !shown.passageAt(label));

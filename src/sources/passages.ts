@@ -9,6 +9,9 @@ const LONGEST = 1000;
 const SHORTEST = 280;
 /** An example stays whole, with the words that introduce it. */
 const LONGEST_EXAMPLE = 2500;
+/** So does a list, and a sentence that goes on after an example. */
+const LONGEST_LIST = 1500;
+const RUNS_ON = /^(?:- |\p{Ll}+[ ,])/u;
 const LONGEST_TABLE = 2500;
 /** A table that is kept as it was laid out has no header to repeat, so a page of it stays whole. */
 const LONGEST_LAYOUT = 8000;
@@ -132,7 +135,9 @@ function addDetails(passage: PassageText, { links = [], ocr }: Block, anchors: s
 function belongTogether(text: string, next: Block): boolean {
   const length = text.length + next.text.length;
   if (next.type === "code") return length < LONGEST_EXAMPLE;
-  return next.type !== "table" && (text.length < SHORTEST || text.endsWith(":")) && length < LONGEST;
+  if (next.type === "table") return false;
+  if (text.endsWith(":") || RUNS_ON.test(next.text)) return length < LONGEST_LIST;
+  return text.length < SHORTEST && length < LONGEST;
 }
 
 function piecesOf({ type, text, caption }: Block): string[] {

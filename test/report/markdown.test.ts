@@ -59,6 +59,14 @@ describe("citations", () => {
     );
   });
 
+  test("stay in their cells, with the sign of reasoning and the working", () => {
+    const table =
+      "| Turbine | Output | Growth | Buy? |\n|-|-|-|-|\n| A | 3 MW [P1] | 50% [P2][= 3 / 2 * 100 - 100] | Yes [reasoned] |";
+    const [row] = draftOf(table).sections[0].blocks[0].sentences;
+    expect(row).toMatchObject({ passageIds: ["P1", "P2"], basis: "computed" });
+    expect(rendered(table)).toMatch(/\| A \| 3 MW \[1\] \| 50% \(.*3 \/ 2 × 100 - 100\) \[2\] \(p\. 7\) \| Yes‡/);
+  });
+
   test("stay on the rows of a table and the items of a list", () => {
     const markdown = rendered(
       "| Site | MW | Source |\n|-|-|-|\n| **Nova** | 0.3 | [P1] |\n\n1. Dive [P2].\n2. Drill [P1].",

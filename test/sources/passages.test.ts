@@ -3,6 +3,7 @@ import { describe, expect, it } from "vitest";
 import { withoutCopies } from "../../src/sources/copies.ts";
 import { splitPassages } from "../../src/sources/passages.ts";
 import { rankPassages } from "../../src/sources/ranking.ts";
+import { readDocument } from "../../src/sources/read/document.ts";
 import { tableText } from "../../src/sources/tables.ts";
 
 const split = (blocks, id = "s1") => splitPassages({ source: { id, url: "upload:a", title: "Title" }, blocks });
@@ -134,4 +135,14 @@ describe("copies", () => {
     expect(areCopies(story, story.replace("will keep", "will not keep"))).toBe(false);
     expect(areCopies(story, story.slice(0, 80))).toBe(false);
   });
+});
+
+it("keeps a section's place after a boxed note, and a sentence whole around an example", async () => {
+  const long = "Gauges are read twice a day, and each reading goes into the harbour's log. ".repeat(5);
+  const html = `<title>Manual</title><h2>Gauges</h2><h3>Reading</h3><p>${long}</p>
+    <div class="note"><h2>Note</h2><p>${long}</p></div>
+    <p>${long}Typing</p><pre>gauge -a</pre><p>is the same as naming every gauge.</p>`;
+  const passages = splitPassages(await readDocument(Buffer.from(html), { url: "file:///manual.html" }));
+  expect(new Set(passages.map(({ location }) => location))).toEqual(new Set(["§ Reading"]));
+  expect(passages.at(-1).text).toMatch(/Typing\s+gauge -a\s+is the same as/);
 });

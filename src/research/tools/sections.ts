@@ -37,7 +37,7 @@ export function outlineOf(passages: DocumentPassage[]): string {
 export function passageAt(
   passages: DocumentPassage[],
   at: string,
-): { start: DocumentPassage; depth?: number } | undefined {
+): { start: DocumentPassage; depth?: number; isGuess?: true } | undefined {
   const page = Number(/^(?:p\.?|page)?\s*(\d+)$/i.exec(at.trim())?.[1]);
   const onPage = passages.find((passage) => passage.page === page || folded(passage.location ?? "") === folded(at));
   if (onPage) return { start: onPage };
@@ -50,7 +50,7 @@ export function passageAt(
   }
   const [best] = rankPassages(at, passages, 1);
   const start = passages.find(({ position }) => position === best?.position);
-  return start && { start };
+  return start && { start, isGuess: true };
 }
 
 /**

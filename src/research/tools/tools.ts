@@ -5,7 +5,7 @@ import type { Run } from "../../engine/types.ts";
 import { uniqueBy } from "../../lists.ts";
 import { withoutCopies } from "../../sources/copies.ts";
 import type { DocumentPassage } from "../../sources/types.ts";
-import { plural } from "../../text.ts";
+import { paragraphs, plural } from "../../text.ts";
 import type { Effort } from "../effort.ts";
 import { MAX_QUERY_LENGTH } from "../questions.ts";
 import { bare } from "./ranking.ts";
@@ -166,5 +166,9 @@ function openAt(looking: Looking, { source, passages }: OpenDocument, lead: Lead
     return { ...bare(passage), leads: offered };
   });
   if (withLeads.length === 0) return { excerpts: [], note: "You have been shown all of that." };
-  return { excerpts: [{ lead, source, passages: withLeads }], note: isCut ? "(It goes on.)" : undefined };
+  const note = paragraphs(
+    "isGuess" in place && "(No heading has that name. This is the best match for its words.)",
+    isCut && "(It goes on.)",
+  );
+  return { excerpts: [{ lead, source, passages: withLeads }], note };
 }

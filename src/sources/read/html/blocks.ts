@@ -19,6 +19,7 @@ const HEADINGS = wordSet("h1 h2 h3 h4 h5 h6");
 const LOOSE_SPACE = /[^\S ]\s*| \s+/g;
 const LONGEST_HEADING = 300;
 const TERM_LEVEL = 7;
+const BOX = /(?:^| )(?:admonition|callout|note|tip|caution|warning|important)(?: |$)/;
 
 /** A block without what only the search for the article needs. */
 export function documentBlock({ type, text, level, closes, caption, anchor, links }: HtmlBlock): Block {
@@ -210,10 +211,17 @@ function flush(walk: Walk, element: Element): void {
 /** A manual's terms are headings too, so that a setting or a function is a place. A list of contents has links for terms. */
 function levelOf(block: HtmlBlock, anchor: string | undefined): number | undefined {
   const { element, text } = block;
-  if (HEADINGS.has(element.tag)) return text.length < LONGEST_HEADING ? Number(element.tag[1]) : undefined;
+  if (HEADINGS.has(element.tag)) {
+    return text.length < LONGEST_HEADING && !isBox(element.parent) ? Number(element.tag[1]) : undefined;
+  }
   return element.tag === "dt" && text.length < 1000 && (anchor || !block.opensWithLink)
     ? termLevel(element)
     : undefined;
+}
+
+/** The label of a boxed note is no heading: the section around the box goes on after it. */
+function isBox(element: Element | undefined): boolean {
+  return element?.tag === "aside" || BOX.test(`${element?.attributes.class} ${element?.attributes.role}`);
 }
 
 /** Manuals link each heading to itself. */

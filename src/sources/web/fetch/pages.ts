@@ -85,7 +85,7 @@ export function pageFetcher(settings: Settings, pacer: Pacer, exclude: string[] 
     throw failure;
   }
 
-  return (address: string, signal: AbortSignal) => followRedirects(address, (hop) => visit(hop, signal));
+  return (address: string, signal: AbortSignal) => followRedirects(address, visitor(signal));
 }
 
 /** Fetches and reads pages. A page that cannot be had is a `Miss`; only an aborted signal throws. */
@@ -95,7 +95,7 @@ export function pageReader(settings: Settings, pacer: Pacer, exclude: string[] =
     const lateness = () => new FetchFailure("timeout", `not read within ${PAGE_SECONDS} s`);
     try {
       const document = await giveUpAt({ ms: PAGE_SECONDS * 1000, lateness, follows: [signal] }, async (limited) =>
-        read(await followRedirects(address, visitor(limited)), {
+        read(await fetchPage(address, limited), {
           signal: limited,
           languages: languagesOf(settings),
         }),
