@@ -154,3 +154,11 @@ it("joins a financial table's signs to their figures, and its years to their gro
     },
   ]);
 });
+
+it("gives each paragraph between line breaks its own links", async () => {
+  const { blocks } = await read(`<p>See <a href="/a">this</a>.<br><br><br>Or <a href="/b">this</a>,<br>later.`);
+  expect(blocks).toEqual([
+    { type: "text", text: "See this.", links: [{ text: "this", url: "https://example.org/a" }] },
+    { type: "text", text: "Or this,\nlater.", links: [{ text: "this", url: "https://example.org/b" }] },
+  ]);
+});

@@ -17,11 +17,8 @@ const LONGEST_TITLE = 300;
 /** Below these sizes, parsing takes less time than handing the file to a thread. */
 const LIGHT_BYTES: Partial<Record<Format, number>> = { markdown: 1e6, text: 1e6, code: 1e6, csv: 2e5, html: 1e6 };
 /** A page's cost lies in its tags, and can grow with their square. Most of a large page is scripts, which cost little. */
-const LIGHT_TAGS = 15_000;
+const LIGHT_TAGS = 35_000;
 const TAG_START = "<".charCodeAt(0);
-const RUSH = { bytes: 10e6, withinMs: 5000 };
-
-let recentBytes = 0;
 
 /** Turns a file or a page into text, with credentials masked. Throws `UnreadableError`, which names the cause. */
 export async function readDocument(bytes: Uint8Array, origin: Origin): Promise<Document> {
@@ -56,18 +53,10 @@ export async function readDocument(bytes: Uint8Array, origin: Origin): Promise<D
 function isLight(bytes: Uint8Array, format: Format): boolean {
   if (bytes.length > (LIGHT_BYTES[format] ?? 0)) return false;
   if (format !== "html") return true;
-  if (isInRush(bytes.length)) return false;
   const buffer = asBuffer(bytes);
   let tags = 0;
   for (let at = buffer.indexOf(TAG_START); at >= 0; at = buffer.indexOf(TAG_START, at + 1)) tags++;
   return tags <= LIGHT_TAGS;
-}
-
-/** One run's pages are read before a thread could start. A stream of them is worth another core. */
-function isInRush(size: number): boolean {
-  recentBytes += size;
-  setTimeout(() => (recentBytes -= size), RUSH.withinMs).unref();
-  return recentBytes > RUSH.bytes;
 }
 
 export function textOf({ blocks }: Document): string {

@@ -124,7 +124,7 @@ function visit(walk: Walk, node: Element | string, owner: Element, inLink: boole
   } else if (isUnseen(node) || walk.skip(node)) {
     if (!isInline(node)) walk.spaceDue = true;
   } else if (node.tag === "br") {
-    walk.breaksDue++;
+    if (++walk.breaksDue > 1) flush(walk, owner);
   } else if (node.tag === "math" || node.tag.endsWith(":math")) {
     addWords(walk, node.attributes.alttext || mathMlText(node), false);
   } else if (isInline(node)) {
@@ -157,7 +157,7 @@ function addWords(walk: Walk, raw: string, inLink: boolean): void {
   if (trimmed) {
     const words = trimmed.replace(LOOSE_SPACE, " ");
     if (!walk.text) walk.opensWithLink = inLink;
-    else if (walk.breaksDue > 0) walk.text += "\n".repeat(Math.min(2, walk.breaksDue));
+    else if (walk.breaksDue > 0) walk.text += "\n";
     else if (walk.spaceDue || raw[0] !== trimmed[0]) walk.text += " ";
     walk.breaksDue = 0;
     walk.anchor ??= walk.anchorDue;
@@ -170,38 +170,21 @@ function addWords(walk: Walk, raw: string, inLink: boolean): void {
 }
 
 function flush(walk: Walk, element: Element): void {
-  const { text, links, linked, opensWithLink } = walk;
+  const { text, links, linked, opensWithLink, anchor } = walk;
   if (!text) return;
-  let { anchor } = walk;
-  for (const paragraph of text.split("\n\n")) {
-    const block: HtmlBlock = {
-      type: "text",
-      text: walk.bullet + paragraph,
-      links: paragraph === text ? links : links.filter((link) => paragraph.includes(link.text)),
-      element,
-      linked: linked * (paragraph.length / text.length),
-      opensWithLink,
-    };
-    const level = levelOf(block, anchor);
-    if (level) Object.assign(block, { type: "heading", level, text: oneLine(paragraph).replace(/ ?¶$/, "") });
-    const previous = walk.blocks.at(-1);
-    // Two spellings of one option are one term.
-    if (
-      level &&
-      element.tag === "dt" &&
-      !anchor &&
-      previous?.level === level &&
-      previous.element.parent === element.parent &&
-      previous.text.length < LONGEST_HEADING
-    ) {
-      previous.text += `, ${block.text}`;
-      previous.links = previous.links?.concat(links);
-    } else {
-      add(walk, block, anchor);
-    }
-    anchor = undefined;
-    walk.bullet = "";
+  const block: HtmlBlock = { type: "text", text: walk.bullet + text, links, element, linked, opensWithLink };
+  const level = levelOf(block, anchor);
+  if (level) Object.assign(block, { type: "heading", level, text: oneLine(text).replace(/ ?¶$/, "") });
+  const previous = walk.blocks.at(-1);
+  const isSecondSpelling =
+    level && element.tag === "dt" && !anchor && previous?.level === level && previous.element.parent === element.parent;
+  if (isSecondSpelling && previous.text.length < LONGEST_HEADING) {
+    previous.text += `, ${block.text}`;
+    previous.links = previous.links?.concat(links);
+  } else {
+    add(walk, block, anchor);
   }
+  walk.bullet = "";
   walk.text = "";
   walk.linked = 0;
   walk.links = [];

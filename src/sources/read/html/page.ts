@@ -1,3 +1,4 @@
+import { sum } from "../../../lists.ts";
 import { wordSet } from "../../../text.ts";
 import type { Content } from "../content.ts";
 import { articleOf } from "./article.ts";
@@ -20,6 +21,7 @@ export function readHtml(html: string): Content {
   const article = articleOf(tree, metadata);
   const blocks = article.length > 0 ? article : blocksOf(tree.root);
   const base = tree.elements.find(({ tag, attributes }) => tag === "base" && attributes.href)?.attributes.href;
-  // The copy lets go of the markup, which every slice of it would otherwise keep in memory.
-  return structuredClone({ title: metadata.title, date: metadata.date, base, blocks: blocks.map(documentBlock) });
+  const content = { title: metadata.title, date: metadata.date, base, blocks: blocks.map(documentBlock) };
+  // Every slice of the markup keeps all of it in memory. Where that is far more than the text, a copy lets go of it.
+  return html.length > 8 * sum(blocks.map(({ text }) => text.length)) ? structuredClone(content) : content;
 }

@@ -3,7 +3,8 @@ import type { Tree } from "./tree.ts";
 
 const MEANINGS: [tag: string, declaration: RegExp][] = [
   ["s", /text-decoration(?:-line)?:[^;{}]{0,40}line-through/g],
-  ["sup", /vertical-align: ?super|\stop: -0\.[3-6]\d?em/g],
+  ["sup", /vertical-align: ?super/g],
+  ["sup", /position: relative;\s+top: -0\.[3-6]\d?em/g],
 ];
 const CLASS_SELECTOR = /^(?:span)?\.([\w-]+)$/;
 const LONGEST_RULE = 600;
