@@ -99,7 +99,7 @@ test("with no model, right sums are left unchecked, and invented or misplaced fi
     "Turnover rose by $50 million": "unchecked",
     "The margin was 12% in 2024": "unchecked",
     "The firm runs 300 plants in Germany": "unchecked",
-    "Turnover grew 37% in 2024": "unsupported",
+    "Turnover would grow 56.25% in two such years": "unchecked",
     "Turnover was $200 million in 2024": "unsupported",
     "Its plant cost $9 million": "unsupported",
   };
@@ -132,12 +132,15 @@ test("with no model, code withholds a verdict that the rest of the source could 
   const files = {
     "far.md": `# Tides\n\nAll of these are myths.\n\n${tales}\n\nThe tide stops at night.`,
     "de.md": "# Irrtümer\n\nNachts steht die Flut still.",
+    "table.md":
+      "The year's figures are these.\n\n| Item | $ |\n|---|---|\n| Cash | 410 |\n| Debts | 370 |\n| Stock | 95 |\n| Loans | 60 |",
     "again.md":
       "The crew won the cup in 2010, and again in 2012. The fleet had 40 boats, up from 35 in the year before.",
     "r.md": `The tide stops at night [source](far.md). Nachts steht die Flut still [source](de.md).
-      The crew won the cup in 2012 [source](again.md). The fleet had 35 boats [source](again.md).`,
+      The crew won the cup in 2012 [source](again.md). The fleet had 35 boats [source](again.md).
+      Net assets were $75 [source](table.md).`,
   };
-  expect(verdictsOf(await setUp(files).conductor("verify", "r.md", "--json"))).toEqual(Array(4).fill("unchecked"));
+  expect(verdictsOf(await setUp(files).conductor("verify", "r.md", "--json"))).toEqual(Array(5).fill("unchecked"));
 });
 
 test("a model sees the headings above a line, its sums are worked out again, and remarks are not listed", async () => {

@@ -2,7 +2,7 @@
 import { sum } from "../../lists.ts";
 import { remembered } from "../../remembered.ts";
 import { shows } from "./computed.ts";
-import { type Exhibit, isEnglish, partsOf } from "./exhibits.ts";
+import { type Exhibit, isEnglish, numbersOf, partsOf } from "./exhibits.ts";
 import { type Figure, figuresIn, type Reading } from "./figures/read.ts";
 import type { Line } from "./lines.ts";
 import type { Claim } from "./types.ts";
@@ -22,6 +22,14 @@ export function isAbsent(figure: Figure, claim: Claim, ranked: Line[]): boolean 
   const groups = [others, ...ranked.slice(0, LINES_COMBINED).map(({ text }) => figuresIn(text))];
   const operands = groups.map((figures) => figures.flatMap(({ readings }) => readings[0] ?? []));
   return !isConverted(figure, operands.flat()) && !derivations(operands).some((derived) => shows(figure, derived));
+}
+
+/** Longer sums than `isAbsent` tries can make almost anything of a table, and almost any rate or ratio of two amounts. */
+export function mayBeWorkedOut({ readings: [claimed] }: Figure, { exhibits }: Claim): boolean {
+  const given = exhibits.flatMap(numbersOf);
+  if (given.some(({ line }) => line?.kind === "laid-out")) return true;
+  const isQuotient = claimed?.unit ? claimed.unit.dimension === "share" : !Number.isInteger(claimed?.value);
+  return isQuotient && given.length > 1;
 }
 
 /** Code knows the number words of English, and a table has none. Recognised text may hold a misread digit. */

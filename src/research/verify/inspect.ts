@@ -1,7 +1,7 @@
 // All that code can say about a claim, with no model.
 import { splitCodeSpans } from "../../report/plain.ts";
 import { termsOf } from "../../sources/terms.ts";
-import { isAbsent } from "./absent.ts";
+import { isAbsent, mayBeWorkedOut } from "./absent.ts";
 import { checkWorking } from "./computed.ts";
 import { type Given, numbersByValue, numbersOf, rankLines, wholeText, wordingIn } from "./exhibits.ts";
 import { bearsOut } from "./figures/compare.ts";
@@ -77,8 +77,10 @@ function isFromTopic({ readings }: Figure, { topic = "" }: Claim): boolean {
 function missingFigures(missing: Figure[], claim: Claim, ranked: Line[]): Finding[] {
   const own = missing.filter((figure) => !isFromTopic(figure, claim));
   const absent = own.find((figure) => isAbsent(figure, claim, ranked));
-  if (absent)
-    return [{ weight: "conflict", reason: `The source does not give the figure ${absent.text}.`, isAbsence: true }];
+  if (absent) {
+    const weight = mayBeWorkedOut(absent, claim) ? "doubt" : "conflict";
+    return [{ weight, reason: `The source does not give the figure ${absent.text}.`, isAbsence: true }];
+  }
   const texts = [...new Set(own.map(({ text }) => text))];
   return texts.length > 0 ? [{ weight: "doubt", reason: `Not found in the source: ${texts.join(", ")}.` }] : [];
 }
