@@ -26,11 +26,12 @@ export function isAbsent(figure: Figure, claim: Claim, ranked: Line[]): boolean 
 
 /** Longer sums than `isAbsent` tries can make almost anything of a table, and almost any rate or ratio of two amounts. */
 export function mayBeWorkedOut({ readings: [claimed] }: Figure, { exhibits }: Claim): boolean {
-  const given = exhibits.flatMap(numbersOf);
-  if (given.some(({ line }) => line?.kind === "laid-out")) return true;
+  if (exhibits.some(hasTable)) return true;
   const isQuotient = claimed?.unit ? claimed.unit.dimension === "share" : !Number.isInteger(claimed?.value);
-  return isQuotient && given.length > 1;
+  return isQuotient && sum(exhibits.map((exhibit) => numbersOf(exhibit).length)) > 1;
 }
+
+const hasTable = remembered((exhibit: Exhibit) => numbersOf(exhibit).some(({ line }) => line?.kind === "laid-out"));
 
 /** Code knows the number words of English, and a table has none. Recognised text may hold a misread digit. */
 const hasKnownNumbers = remembered((exhibit: Exhibit): boolean => {

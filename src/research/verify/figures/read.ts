@@ -91,8 +91,7 @@ function readFigure(text: string, match: RegExpExecArray) {
   const scale = (currency && letterScale) || word.scale;
 
   const readings = numbers.flatMap((number): Reading[] => {
-    const inUnits =
-      units.length > 0 ? units.map((unit) => ({ ...scaled(number, scale), unit })) : [scaled(number, scale)];
+    const inUnits = units.length > 0 ? units.map((unit) => scaled(number, scale, unit)) : [scaled(number, scale)];
     // 5m is five metres or five million, and 三成 is three tenths.
     if (letterScale && !currency) return [...inUnits, scaled(number, letterScale)];
     return after.startsWith("成") ? [...inUnits, scaled(number, 10)] : inUnits;
@@ -121,8 +120,9 @@ function kindOf(written: string, value: number, around: { before: string; after:
   return LABEL.test(before) || /\..*\./.test(written.replace(/\.\d{3}/g, "")) ? "label" : "amount";
 }
 
-function scaled({ value, step }: Reading, scale: number): Reading {
-  return { value: value * scale, step: step * scale };
+/** Readings are compared by the million, which is several times faster when all are made by one literal. */
+function scaled({ value, step }: Reading, scale: number, unit?: Unit): Reading {
+  return { value: value * scale, step: step * scale, unit };
 }
 
 /** 1,234 is over a thousand in one language and just over one in another, so it has both readings. */
