@@ -41,6 +41,9 @@ export interface RunView {
     verdict: Verdict;
     basis?: Basis;
     formula?: string;
+    /** In a verify run: what it cites, as the report spells it, and why it is not supported. */
+    sources?: string[];
+    reason?: string;
     evidence: { source_id: string | number; quote: string; location?: string }[];
   }[];
   metadata: Record<string, unknown>;
