@@ -33,6 +33,7 @@ const BENCHES: Record<string, Bench> = {
   "agent-turn": { usage: "[TURNS]", about: "Conductor's own time for an agent's turn" },
   workspace: { usage: "[FILES...]", about: "what a worktree adds to an agent's turn" },
   "sources/extraction": { usage: "DATA", about: "how much of a page's article is kept" },
+  "sources/pdf": { usage: "DATA", about: "table rows and sentences that PDFs keep; needs pdftotext" },
   "sources/indexing": { usage: "DATA", about: "time and memory of searching 3,000 and 30,000 files" },
   "rework-loop": { usage: "FOLDER", about: "one rework loop on an app with planted faults, with your model" },
 };

@@ -48,3 +48,112 @@ it("keeps a wrapped cell of a PDF table in its row", async () => {
   ];
   expect(await text("a.pdf", makePdf([page]))).toMatch(/Hull {3}Silts up\n {7}each spring\nBrest {2}Deep\n\nThe end.$/);
 });
+
+const grid = (rows, top = 700, width = 100) =>
+  rows.flatMap((row, down) => row.map((cell, across) => [cell, 72 + width * across, top - 16 * down]));
+
+it("keeps a large figure with its own label, and makes no heading of it", async () => {
+  const card = (label, figure, y) => [
+    [label, 72, y, 9],
+    [figure, 72, y - 26, 26],
+  ];
+  const page = [
+    ...card("CARGO", "$810 million", 700),
+    ...card("PROFIT", "$27 million", 630),
+    ["The port had a quiet year, and its cranes stood idle for most of the winter.", 72, 540, 9],
+  ];
+  const { blocks } = await read("a.pdf", makePdf([page]));
+  expect(blocks.slice(0, 2)).toMatchObject([
+    { type: "text", text: "CARGO\n$810 million" },
+    { type: "text", text: "PROFIT\n$27 million" },
+  ]);
+});
+
+it("gives each row its own last cell, when that column is drawn first and upwards", async () => {
+  const rows = grid([
+    ["Firm", "Jobs", "Kind"],
+    ["Keel", "60", "Layoff"],
+    ["Mast", "12", "Closure"],
+  ]);
+  const isLast = ([, x]) => x > 200;
+  const page = [...rows.filter(isLast).reverse(), ...rows.filter((cell) => !isLast(cell))];
+  expect(await text("a.pdf", makePdf([page]))).toBe("Firm  Jobs  Kind\nKeel    60  Layoff\nMast    12  Closure");
+});
+
+it("lends a table's headings to the page on which it goes on", async () => {
+  const pages = [
+    grid([
+      ["Port", "2023", "2024"],
+      ["Hull", "41", "44"],
+      ["Cork", "17", "19"],
+    ]),
+    grid(
+      [
+        ["Oban", "5", "6"],
+        ["Wick", "8", "9"],
+      ],
+      600,
+    ),
+  ];
+  const { blocks } = await read("a.pdf", makePdf(pages));
+  expect(blocks[1]).toMatchObject({ page: 2, text: "Port  2023  2024\nOban     5     6\nWick     8     9" });
+});
+
+it("sets headings that run upwards over their columns", async () => {
+  const headings = ["Cod", "Hake", "Ling"].map((name, across) => [name, 142 + 60 * across, 716, 12, "0 1 -1 0"]);
+  const page = [
+    ...headings,
+    ...grid(
+      [
+        ["Hull", "41", "44", "12"],
+        ["Cork", "17", "19", "30"],
+      ],
+      700,
+      60,
+    ),
+  ];
+  expect(await text("a.pdf", makePdf([page]))).toBe(
+    "      Cod  Hake  Ling\nHull   41    44    12\nCork   17    19    30",
+  );
+});
+
+it("joins a sentence across a page's short last line and its footer", async () => {
+  const pages = [
+    [
+      ["The board found that the dredging of the outer channel, which began in May, was", 72, 300],
+      ["in its view", 72, 286],
+      ...grid([["Keel Ltd", "Annual report", "13"]], 230, 150).map((cell) => [...cell, 8]),
+    ],
+    [["not needed at all. The work was stopped."]],
+  ];
+  expect(await text("a.pdf", makePdf(pages))).toContain("was in its view not needed at all.");
+});
+
+it("keeps a word's own hyphen at a line's end, and reads overprinted text once", async () => {
+  const page = [
+    ["Crews who stay on for the winter must re-", 72, 700],
+    ["sign before the boat sails.", 72, 686],
+    ["Notice", 72, 600],
+    ["Notice", 72.3, 600],
+  ];
+  expect(await text("a.pdf", makePdf([page]))).toBe(
+    "Crews who stay on for the winter must re-sign before the boat sails.\n\nNotice",
+  );
+});
+
+it("reads what was typed into a form, beside its label", async () => {
+  const fields = [
+    "/FT /Tx /T (boat) /V (Guillemot) /Rect [150 695 300 712]",
+    "/FT /Tx /T (berth) /Rect [150 675 300 692]",
+  ];
+  const pdf = makePdf(
+    [
+      [
+        ["Boat:", 72, 700],
+        ["Berth:", 72, 680],
+      ],
+    ],
+    { fields },
+  );
+  expect(await text("a.pdf", pdf)).toMatch(/^Boat: +Guillemot\nBerth: +___$/);
+});

@@ -2,28 +2,35 @@ import { deflateSync } from "node:zlib";
 import { strToU8, zipSync } from "fflate";
 
 /**
- * A PDF whose pages are lists of [text, x, y, size], "photograph", a `{ grey, width, height }` picture that fills the
- * page, or `{ deflated }` drawing commands.
+ * A PDF whose pages are lists of [text, x, y, size, matrix], "photograph", a `{ grey, width, height }` picture that fills the
+ * page, or `{ deflated }` drawing commands. `fields` are a form's, on the first page.
  */
-export function makePdf(pages, { info = "", encrypted = false, rotate = 0 } = {}) {
+export function makePdf(pages, { info = "", encrypted = false, rotate = 0, fields = [] } = {}) {
   const picture = ({ grey, width, height }) =>
     `q 612 0 0 792 0 0 cm BI /W ${width} /H ${height} /CS /G /BPC 8 /F [/AHx /Fl] ID ${deflateSync(grey).toString("hex")}> EI Q`;
   function draw(page) {
     if (page === "photograph") return picture({ grey: Buffer.from([0, 255, 128, 255]), width: 2, height: 2 });
     if (page.grey) return picture(page);
     if (page.deflated) return page.deflated.toString("latin1");
-    return page.map(([text, x = 72, y = 700, size = 12]) => `BT /F ${size} Tf ${x} ${y} Td (${text}) Tj ET`).join("\n");
+    return page
+      .map(
+        ([text, x = 72, y = 700, size = 12, matrix = "1 0 0 1"]) =>
+          `BT /F ${size} Tf ${matrix} ${x} ${y} Tm (${text}) Tj ET`,
+      )
+      .join("\n");
   }
+  const fieldIds = fields.map((_, index) => `${5 + 2 * pages.length + index} 0 R`).join(" ");
   const secret = `<${"ab".repeat(32)}>`;
   const objects = [
-    "<< /Type /Catalog /Pages 2 0 R >>",
+    `<< /Type /Catalog /Pages 2 0 R /AcroForm << /Fields [${fieldIds}] >> >>`,
     `<< /Type /Pages /Count ${pages.length} /Kids [${pages.map((_, index) => `${5 + 2 * index} 0 R`).join(" ")}] >>`,
     "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>",
     encrypted ? `<< /Filter /Standard /V 1 /R 2 /P -4 /O ${secret} /U ${secret} >>` : `<< ${info} >>`,
     ...pages.flatMap((page, index) => [
-      `<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Rotate ${rotate} /Resources << /Font << /F 3 0 R >> >> /Contents ${6 + 2 * index} 0 R >>`,
+      `<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Rotate ${rotate} /Annots [${index === 0 ? fieldIds : ""}] /Resources << /Font << /F 3 0 R >> >> /Contents ${6 + 2 * index} 0 R >>`,
       `<< /Length ${draw(page).length} ${page.deflated ? "/Filter /FlateDecode" : ""} >>\nstream\n${draw(page)}\nendstream`,
     ]),
+    ...fields.map((field) => `<< /Type /Annot /Subtype /Widget ${field} >>`),
   ];
   let file = "%PDF-1.4\n";
   let offsets = "0000000000 65535 f \n";

@@ -9,6 +9,8 @@ import { headingsFor } from "./tables.ts";
 
 /** Footnotes, figures and tables that may stand between the two halves of a sentence. */
 const MOST_INTERRUPTIONS = 30;
+/** Anything shorter may be a label or a heading, which needs no full stop. */
+const FEWEST_WORDS = 10;
 const SENTENCE_END = /(?<!\b\p{Lu}|\bal|\bInc|\bNo)[.!?]["”’)]?(?= \P{Ll})|。/u;
 const CAPTION = /^(Tab(le|elle|leau|la)?\.?|TABLE|Fig(ure)?\.?|表) ?[A-Z]?[\dIVX][\d.]*\s?[:.|–—]/u;
 
@@ -88,7 +90,13 @@ function unfinishedBefore(index: number, regions: Region[], blocks: Block[]): nu
     if (region.isInMargin || !earlier || CAPTION.test(earlier) || (isOtherType && !region.level)) continue;
     const isFinished =
       region.level || (/[.!?:。]["”’)]?\d{0,2}$/.test(earlier.slice(-4)) && !/\d\.\d+$/.test(earlier.slice(-5)));
-    const isCutOff = region.isFull && (isLowerCase || (paragraph.opensColumn && region.lines.length > 1));
+    // A page that was printed from the web can end on a short line, in the middle of a sentence.
+    const isCutOff = region.isFull
+      ? isLowerCase || (paragraph.opensColumn && region.lines.length > 1)
+      : paragraph.opensColumn &&
+        /^\p{Ll}+(-\p{L}+)*[,.;]? /u.test(text) &&
+        !/^\w\. /.test(text) &&
+        earlier.split(" ", FEWEST_WORDS).length === FEWEST_WORDS;
     return !isFinished && isCutOff ? at : -1;
   }
   return -1;

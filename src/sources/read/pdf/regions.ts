@@ -2,6 +2,7 @@ import type { Link } from "../../types.ts";
 import { columnsOf } from "./columns.ts";
 import { LIST_MARKER, type Line, quantile, type Word } from "./lines.ts";
 import { tablesIn } from "./tables.ts";
+import { withHeadingsUpright } from "./upright.ts";
 
 interface Placed {
   page: number;
@@ -51,8 +52,10 @@ export function commonAngle(words: Word[]): number {
 }
 
 /** Text at another angle, such as a stamp, comes last. */
-export function columnsOfPage(words: Word[]): Line[][] {
-  const angles = new Set([commonAngle(words), ...words.map((word) => word.angle)]);
+export function columnsOfPage(drawn: Word[]): Line[][] {
+  const common = commonAngle(drawn);
+  const words = withHeadingsUpright(drawn, common);
+  const angles = new Set([common, ...words.map((word) => word.angle)]);
   return [...angles].flatMap((angle) => columnsOf(words.filter((word) => word.angle === angle)));
 }
 

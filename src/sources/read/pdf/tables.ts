@@ -2,8 +2,8 @@ import { type Cell, isFigure, type Line, overlap, wraps } from "./lines.ts";
 
 /** The most lines that a title with its units takes, and that may part two rows of one table. */
 const MOST_LINES = { title: 7, between: 10 };
-/** As multiples of the font size: the widest step between a table's lines, and between the lines of one cell. */
-const STEP = { row: 6, wrapped: 1.45 };
+/** As multiples of the font size: the widest step between a table's lines, and between the lines of one cell, and the least to a footer. */
+const STEP = { row: 6, wrapped: 1.45, footer: 3 };
 
 /** Lines `start` up to `end` of a column. Those before `body` are its title, units and the like. */
 export interface Span {
@@ -22,11 +22,17 @@ export function tablesIn(rows: Line[]): Span[] {
   for (let body = 0; body < rows.length; body++) {
     if (!isSplit(rows[body] as Line)) continue;
     const end = endOfTable(rows, body);
-    if (!isTable(rows.slice(body, end))) continue;
+    if (!isTable(rows.slice(body, end)) || isFooter(rows, body)) continue;
     spans.push({ start: startOfTitle(rows, body, spans.at(-1)?.end ?? 0), body, end });
     body = end - 1;
   }
   return spans;
+}
+
+/** A name, a title and a page number look like a row, but stand well below the rest. */
+function isFooter(rows: Line[], index: number): boolean {
+  const above = rows[index - 1];
+  return index === rows.length - 1 && above !== undefined && stepTo(rows[index] as Line, above) > STEP.footer;
 }
 
 function endOfTable(rows: Line[], first: number): number {
