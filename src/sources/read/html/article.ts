@@ -1,3 +1,4 @@
+import { sum } from "../../../lists.ts";
 import { wordSet } from "../../../text.ts";
 import { blocksOf, type HtmlBlock, isLinks } from "./blocks.ts";
 import { isMark, type LabelOf, labeller } from "./furniture.ts";
@@ -17,6 +18,7 @@ const TEXT_TAGS = wordSet("p li ul ol dl dd dt pre blockquote table");
 const FEWEST_SITE_LINKS = 8;
 /** So many headings that can be linked to make a reference page. */
 const FEWEST_SECTIONS = 4;
+const LONGEST_QUESTION = 1000;
 /** Text from further out must outweigh its clutter, and add this share to what is already there. */
 const WORTHWHILE_GAIN = 0.2;
 
@@ -52,7 +54,16 @@ export function articleOf(tree: Tree, metadata: Metadata): HtmlBlock[] {
     ? blocksOf(body, isClutter)
     : uncluttered.filter(({ element }) => isWithin(element, body));
   const article = trimArticle(blocks, metadata);
+  if (!metadata.date && isQuestion(article, all, labelOf)) return wholePage(tree, all, labelOf);
   return [...standfirstOf(all, article, metadata), ...article];
+}
+
+/** A short post with no date and long replies is a thread, whatever the site calls it. */
+function isQuestion(article: HtmlBlock[], page: HtmlBlock[], labelOf: LabelOf): boolean {
+  const asked = sum(article.map(worthOf));
+  if (asked > LONGEST_QUESTION) return false;
+  const replies = page.filter(({ element }) => lineageOf(element).some((outer) => labelOf(outer) === "discussion"));
+  return replies.length > 1 && sum(replies.map(worthOf)) > asked / 2;
 }
 
 function isReference(blocks: HtmlBlock[]): boolean {
