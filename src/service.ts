@@ -2,6 +2,7 @@
 import { pollingDispatcher } from "./engine/dispatch.ts";
 import type { IntakeOptions } from "./engine/intake.ts";
 import { endDeadLeases, unheldRuns } from "./engine/ownership.ts";
+import { checkIntegrity } from "./engine/store/integrity.ts";
 import { openStore, type Store } from "./engine/store/store.ts";
 import type { Workflow } from "./engine/types.ts";
 import { type Attempt, createWorker } from "./engine/worker.ts";
@@ -66,6 +67,7 @@ export async function openService({ settings = () => loadSettings(), workflows =
     log,
     cluster,
     unreachableParts: () => unreachableParts(store, cluster),
+    checkStore: () => checkIntegrity(store),
     load: () => measureLoad(store),
     countWorkers: dispatcher.countWorkers,
     hasWorker: async () => (await dispatcher.countWorkers()) > 0,

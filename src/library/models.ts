@@ -8,7 +8,7 @@ import type { Settings } from "../settings.ts";
 
 /**
  * Makes an AI SDK 6 model usable in this process, and returns the name to give as a run's `model`.
- * `price` is in US dollars for a million tokens. Without it the cost cap does not apply.
+ * `price` is in US dollars for a million tokens. Without it, the provider's list price is used if there is one.
  */
 export function registerModel(model: LanguageModelV3, price?: Price): string {
   if (model?.specificationVersion !== "v3") {

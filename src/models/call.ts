@@ -4,7 +4,7 @@ import { commandHint } from "../package.ts";
 import { grantedOutput, reservation } from "./allowance.ts";
 import { REROUTED } from "./catalog.ts";
 import { adaptTo, type Dialect, hasImages, refusesTools } from "./dialect.ts";
-import type { Endpoint } from "./endpoint.ts";
+import { type Endpoint, priceWarning } from "./endpoint.ts";
 import { ModelFailure } from "./failures.ts";
 import { holdOff, inTurn } from "./limiter.ts";
 import { costOf } from "./prices.ts";
@@ -141,10 +141,9 @@ function retriesFor(kind: string, { retries }: Endpoint): number {
 }
 
 function* warningsFor({ endpoint, request }: Call): Generator<string> {
-  const { name, price, priceSetting, dialect } = endpoint;
-  if (!price) {
-    yield `No price is known for ${name}, so only the token and time caps apply. ${priceSetting} sets one.`;
-  }
+  const { name, dialect } = endpoint;
+  const aboutPrice = priceWarning(endpoint);
+  if (aboutPrice) yield aboutPrice;
   if (REROUTED[name]) yield `${name} is retired. Its provider answers with ${REROUTED[name]}, at that model's price.`;
   if (dialect.noImages && hasImages(request)) yield `${name} cannot see images, so it worked without them.`;
 }

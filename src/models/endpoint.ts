@@ -2,7 +2,7 @@ import type { Settings } from "../settings.ts";
 import { PROVIDERS, type Price, type ProviderName } from "./catalog.ts";
 import { baseUrlFor, keyFor, type ModelChoice, parseModel, settingsFor } from "./choice.ts";
 import type { Dialect } from "./dialect.ts";
-import { findPrice } from "./prices.ts";
+import { assumedPrice, findPrice } from "./prices.ts";
 import { readTuning } from "./tuning.ts";
 import type { Tier } from "./types.ts";
 
@@ -15,6 +15,8 @@ export interface Endpoint {
   baseUrl?: string;
   key?: string;
   price?: Price;
+  /** The model's own price is unknown, and `price` errs on the high side. */
+  priceIsAssumed: boolean;
   /** The setting that overrides `price`. */
   priceSetting: string;
   timeoutSeconds: number;
@@ -32,13 +34,18 @@ export function resolveEndpoint(choice: ModelChoice, tier: Tier, settings: Setti
   const defaults = PROVIDERS[provider];
   const tuning = readTuning(settingsFor(provider, settings));
   const isMain = name === choice.model;
+  const baseUrl = baseUrlFor(provider, choice);
+  const key = keyFor(provider, settings);
+  const known = (isMain ? tuning.price : tuning.fastPrice) ?? findPrice(name, baseUrl);
+  const price = known ?? assumedPrice(name, baseUrl, key);
   return {
     name,
     provider,
     id,
-    baseUrl: baseUrlFor(provider, choice),
-    key: keyFor(provider, settings),
-    price: (isMain ? tuning.price : tuning.fastPrice) ?? findPrice(name),
+    baseUrl,
+    key,
+    price,
+    priceIsAssumed: price !== known,
     priceSetting: isMain ? "CONDUCTOR_MODEL_PRICE" : "CONDUCTOR_FAST_MODEL_PRICE",
     timeoutSeconds: tuning.timeoutSeconds ?? defaults.timeoutSeconds,
     concurrency: tuning.concurrency ?? defaults.concurrency,
@@ -48,4 +55,13 @@ export function resolveEndpoint(choice: ModelChoice, tier: Tier, settings: Setti
     dialect: { window: tuning.window ?? defaults.window, thinks: Boolean(defaults.hosted) || provider === "custom" },
     settings,
   };
+}
+
+/** What the user should know when the model's own price is unknown. */
+export function priceWarning({ name, price, priceIsAssumed, priceSetting }: Endpoint): string | undefined {
+  if (price && !priceIsAssumed) return undefined;
+  const outcome = price
+    ? `it is counted at $${price.input} and $${price.output} for a million tokens in and out, which is likely too much`
+    : "only the token and time caps apply";
+  return `No price is known for ${name}, so ${outcome}. ${priceSetting} sets one.`;
 }

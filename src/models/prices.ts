@@ -1,5 +1,6 @@
 import { createRequire } from "node:module";
-import { PRICES, PROVIDERS, type Price, REROUTED } from "./catalog.ts";
+import type { PriceOptions } from "@pydantic/genai-prices";
+import { PRICES, type Price, REROUTED } from "./catalog.ts";
 import { parseModel } from "./choice.ts";
 import { registeredModel } from "./custom.ts";
 
@@ -12,11 +13,42 @@ export interface TokenCounts {
   cacheWrite?: number;
 }
 
-export function findPrice(name: string): Price | undefined {
+const FREE: Price = { input: 0, output: 0 };
+
+/** The model's own price. Who sells a `compatible` model is known only from its address. */
+export function findPrice(name: string, baseUrl?: string): Price | undefined {
   const { provider, id } = parseModel(name);
-  if (provider === "ollama") return { input: 0, output: 0 };
-  if (provider === "custom") return registeredModel(id).price;
-  return PRICES[REROUTED[name] ?? name] ?? (PROVIDERS[provider].hosted && publishedPrice(provider, id));
+  if (provider === "ollama") return FREE;
+  if (provider === "compatible")
+    return isService(baseUrl) ? publishedPrice(id, { providerApiUrl: baseUrl }) : undefined;
+  const given = provider === "custom" ? registeredModel(id).price : undefined;
+  const { seller, model } = sellerOf(name);
+  const listed = `${seller}:${model}`;
+  return given ?? PRICES[REROUTED[listed] ?? listed] ?? publishedPrice(model, { providerId: seller });
+}
+
+/**
+ * For a model whose own price is unknown: its seller's dearest, so that the cost cap still holds. Undefined when
+ * nothing suggests that anyone sends a bill.
+ */
+export function assumedPrice(name: string, baseUrl: string | undefined, key: string | undefined): Price | undefined {
+  const { seller } = sellerOf(name);
+  const isBilled =
+    seller === "compatible" ? key && isService(baseUrl) : priceList().findProvider({ providerId: seller });
+  if (!isBilled) return undefined;
+  const own = Object.entries(PRICES).filter(([listed]) => listed.startsWith(`${seller}:`));
+  const prices = own.length > 0 ? own.map(([, price]) => price) : Object.values(PRICES);
+  return prices.reduce((dearest, price) => (price.output > dearest.output ? price : dearest));
+}
+
+/** Services use HTTPS. A server of the user's own seldom does. */
+const isService = (baseUrl: string | undefined): boolean => /^https:/i.test(baseUrl ?? "");
+
+/** A registered model's id holds the AI SDK's name for its provider, as in `anthropic.messages/claude-opus-5-5`. */
+function sellerOf(name: string): { seller: string; model: string } {
+  const { provider, id } = parseModel(name);
+  if (provider !== "custom") return { seller: provider, model: id };
+  return { seller: id.replace(/[./].*/, ""), model: id.slice(id.indexOf("/") + 1) };
 }
 
 export function costOf(price: Price, { input, output, cacheRead = 0, cacheWrite = 0 }: TokenCounts): number {
@@ -37,10 +69,15 @@ export function worstCost(price: Price | undefined, input: number, output: numbe
 type PriceList = typeof import("@pydantic/genai-prices");
 type Rate = number | { base: number; tiers: { start: number; price: number }[] } | undefined;
 
-/** The bundled list covers the older models that the catalog leaves out. It is large, so it loads only for them. */
-function publishedPrice(providerId: string, id: string): Price | undefined {
-  const { calcPrice }: PriceList = createRequire(import.meta.url)("@pydantic/genai-prices");
-  const rates = calcPrice({ input_tokens: 1, output_tokens: 1 }, id, { providerId })?.model_price;
+/** The bundled list covers the models that the catalog leaves out. It is large, so it loads only for them. */
+const priceList = (): PriceList => createRequire(import.meta.url)("@pydantic/genai-prices");
+
+function publishedPrice(id: string, seller: PriceOptions): Price | undefined {
+  const { calcPrice, findProvider } = priceList();
+  // Given a seller that it does not know, the list would guess one from the model's name.
+  if (!findProvider(seller)) return undefined;
+  const rates = calcPrice({ input_tokens: 1, output_tokens: 1 }, id, seller)?.model_price;
+  if (rates && Object.keys(rates).length === 0) return FREE;
   const base = (rate: Rate) => (typeof rate === "object" ? rate.base : rate);
   const topTier = (rate: Rate) => (typeof rate === "object" ? rate.tiers.at(-1) : undefined);
   const [input, output] = [base(rates?.input_mtok), base(rates?.output_mtok)];

@@ -106,12 +106,17 @@ function toPart(part: LanguageModelV3Content): AssistantPart[] {
   return worthKeeping ? [{ type: part.type, text: part.text, metadata }] : [];
 }
 
-/** A server that reports no usage is charged an estimate, so that the caps still bite. */
+/** A server that reports no usage, or counts that cannot be true, is charged an estimate, so that the caps still bite. */
 function countTokens({ usage, content }: LanguageModelV3GenerateResult, prompt: number, limit: number): TokenCounts {
+  const { total, noCache, cacheRead, cacheWrite } = usage.inputTokens;
+  const output = usage.outputTokens.total;
+  const isInputCredible = total && [total, noCache, cacheRead, cacheWrite].every((count) => isCount(count ?? 0));
   return {
-    input: usage.inputTokens.total || prompt,
-    output: usage.outputTokens.total || Math.min(limit, estimateTokens(writtenIn(content))),
-    cacheRead: usage.inputTokens.cacheRead,
-    cacheWrite: usage.inputTokens.cacheWrite,
+    ...(isInputCredible ? { input: total, cacheRead, cacheWrite } : { input: prompt }),
+    output: output && isCount(output) ? output : Math.min(limit, estimateTokens(writtenIn(content))),
   };
 }
+
+/** No model takes or writes this many tokens in one call. */
+const MOST_TOKENS = 1e8;
+const isCount = (count: number): boolean => Number.isInteger(count) && count >= 0 && count < MOST_TOKENS;

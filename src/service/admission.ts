@@ -24,12 +24,12 @@ export async function requireRoomInQueue({ store, caller: { maxQueue } }: Servic
   }
 }
 
-/** A model with no known price would spend outside the cap, so only the operator may choose one. */
+/** A model with no known price could spend outside the cap, so only the operator may choose one. */
 export async function requirePricedModel({ caller, settings }: ServiceContext, input: unknown): Promise<void> {
   const choice = (input as { model?: ModelChoice | null } | null)?.model;
   if (!caller.key || !choice || choice.model === chooseModel(settings())?.model) return;
   const { findPrice } = await import("../models/prices.ts");
-  if (!findPrice(choice.model)) {
+  if (!findPrice(choice.model, choice.baseUrl)) {
     throw new ForbiddenError(`${choice.model} has no known price, so a key with a spending cap cannot choose it.`);
   }
 }

@@ -1,8 +1,13 @@
 import { expect, test } from "vitest";
 import { z } from "zod";
+import { chooseModel } from "../../src/models/choice.ts";
+import { registerModel } from "../../src/models/custom.ts";
+import { resolveEndpoint } from "../../src/models/endpoint.ts";
 import { costOf, findPrice } from "../../src/models/prices.ts";
+import { loadSettings } from "../../src/settings.ts";
+import { tempFolder } from "../support/folders.ts";
 import { startModelServer } from "../support/model-server.ts";
-import { askForText, withModels } from "./support.ts";
+import { anthropic, askForText, KEY, startProvider, withModels } from "./support.ts";
 
 const times = (count, call) => Promise.allSettled(Array.from({ length: count }, (_, index) => call(`call-${index}`)));
 
@@ -39,7 +44,50 @@ test("the output limit shrinks to what is left, and a larger budget asks again",
   expect((await run.resume({ budget: { tokens: 50_000 } })).output.truncated).toBeUndefined();
 });
 
-test("an unknown price gives no cost and one warning", async () => {
+const HELLO = [{ type: "text", text: "Hello there" }];
+
+test("the cost cap stops a hosted model that has no known price", async () => {
+  const reply = anthropic.reply(HELLO, "end_turn", { input_tokens: 100, output_tokens: 1000 });
+  const server = await startProvider("anthropic:claude-unheard-of-9", reply);
+  const askOften = (models, run) => times(40, (key) => askForText(models, run.child(key))).then(() => null);
+  const run = await withModels(server.env, askOften, { cost_usd: 0.2 });
+  expect(run.stoppedBy).toBe("cost");
+  expect(run.usage.cost_usd).toBeCloseTo((server.requests.length * (100 * 4 + 1000 * 20)) / 1e6);
+  expect(run.warnings).toMatchObject([{ text: expect.stringContaining("counted at $4 and $20") }]);
+});
+
+const registered = (provider, modelId) => registerModel({ provider, modelId } as never);
+
+test.each([
+  ["compatible:llama-3.3-70b-versatile", "https://api.groq.com/openai/v1", KEY, 0.79],
+  ["compatible:meta-llama/llama-3.3-70b-instruct:free", "https://openrouter.ai/api/v1", KEY, 0],
+  ["compatible:unheard-of", "https://models.example/v1", KEY, 50],
+  ["compatible:unheard-of", "https://models.example/v1", undefined, undefined],
+  ["compatible:gpt-4o", "http://127.0.0.1:8080/v1", KEY, undefined],
+  [registered("anthropic.messages", "claude-sonnet-5-5"), undefined, undefined, 10],
+  [registered("google.generative-ai", "unheard-of"), undefined, undefined, 20],
+  [registered("in-house", "gpt-4o"), undefined, undefined, undefined],
+])("the price of %s at %s, with the key %s", (model, CONDUCTOR_MODEL_URL, CONDUCTOR_MODEL_KEY, output) => {
+  const env = { CONDUCTOR_HOME: tempFolder(), CONDUCTOR_MODEL: model, CONDUCTOR_MODEL_URL, CONDUCTOR_MODEL_KEY };
+  const settings = loadSettings(env);
+  expect(resolveEndpoint(chooseModel(settings), "main", settings).price?.output).toBe(output);
+});
+
+test.each([
+  { input_tokens: -5000, output_tokens: -5000 },
+  { input_tokens: 9000, cache_creation_input_tokens: -8999, output_tokens: 0.5 },
+  { input_tokens: 1e30, output_tokens: 1e30 },
+])("impossible usage is counted as if none was reported: %j", async (usage) => {
+  const usageOf = async (reported) => {
+    const { env } = await startProvider("anthropic:claude-sonnet-5-5", anthropic.reply(HELLO, "end_turn", reported));
+    return (await withModels(env, askForText)).usage;
+  };
+  const estimated = await usageOf({ input_tokens: 0, output_tokens: 0 });
+  expect(estimated.cost_usd).toBeGreaterThan(0);
+  expect(await usageOf(usage)).toEqual(estimated);
+});
+
+test("a server of one's own has no cost, and one warning", async () => {
   const server = await startModelServer(["Hi"]);
   const run = await withModels(server.env, (models, handle) =>
     times(3, (key) => askForText(models, handle.child(key))),

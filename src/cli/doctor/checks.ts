@@ -82,7 +82,7 @@ async function checkDataFolder({ CONDUCTOR_HOME: home }: Settings): Promise<Chec
 
 async function checkStore(settings: Settings): Promise<CheckResult> {
   const service = await (await import("../../service.ts")).openService();
-  const workers = await service.countWorkers().finally(service.close);
+  const workers = await service.checkStore().then(service.countWorkers).finally(service.close);
   if (!isClustered(settings)) return ok("SQLite, in the data folder.");
   if (workers === 0) {
     return missing(`Postgres and Redis answer, but no worker is up. Start one: ${commandHint("worker")}`);
@@ -98,7 +98,7 @@ async function checkModel(settings: Settings, { offline }: CheckOptions): Promis
   const refusal = modelRefusal(choice, settings);
   if (refusal) return broken(refusal);
 
-  const [{ probeModels }, { resolveEndpoint }] = await Promise.all([
+  const [{ probeModels }, { priceWarning, resolveEndpoint }] = await Promise.all([
     import("../../models/probe.ts"),
     import("../../models/endpoint.ts"),
   ]);
@@ -107,9 +107,8 @@ async function checkModel(settings: Settings, { offline }: CheckOptions): Promis
   const names = choice.fastModel === choice.model ? choice.model : `${choice.model} (fast: ${choice.fastModel})`;
   const notes = [`${names} ${offline ? "is set, and was not called" : "answers"}.`];
   if (choice.guessed) notes.push(`It was guessed from a key; "${commandHint("setup")}" confirms it.`);
-  if (!resolveEndpoint(choice, "main", settings).price) {
-    notes.push("Its price is unknown, so the cost cap does not apply; CONDUCTOR_MODEL_PRICE sets one.");
-  }
+  const aboutPrice = priceWarning(resolveEndpoint(choice, "main", settings));
+  if (aboutPrice) notes.push(aboutPrice);
   return ok(notes.join(" "));
 }
 

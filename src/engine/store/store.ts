@@ -8,6 +8,7 @@ import type { Engine } from "./schema/columns.ts";
 import type { Tables } from "./tables.ts";
 
 export interface Store {
+  engine: Engine;
   db: Kysely<Tables>;
   /** The same database, for heartbeats, which must not queue behind a busy worker's commits. */
   priorityDb: Kysely<Tables>;
@@ -34,7 +35,7 @@ export async function openStore(settings: Settings): Promise<Store> {
   let store: Store | undefined;
   try {
     store = await (url ? postgresStore(url) : sqliteStore(file));
-    await migrate(store.db, url ? "postgres" : "sqlite");
+    await migrate(store.db, store.engine);
     return store;
   } catch (error) {
     await store?.close();
@@ -45,7 +46,7 @@ export async function openStore(settings: Settings): Promise<Store> {
 
 async function sqliteStore(file: string): Promise<Store> {
   const db = new Kysely<Tables>({ dialect: await (await import("./sqlite.ts")).sqliteDialect(file) });
-  return { db, priorityDb: db, now: CLOCKS.sqlite, changes: newEmitter(), close: () => db.destroy() };
+  return { engine: "sqlite", db, priorityDb: db, now: CLOCKS.sqlite, changes: newEmitter(), close: () => db.destroy() };
 }
 
 async function postgresStore(url: string): Promise<Store> {
@@ -53,7 +54,7 @@ async function postgresStore(url: string): Promise<Store> {
   const db = new Kysely<Tables>({ dialect: postgresDialect(url, POSTGRES_CONNECTIONS) });
   const priorityDb = new Kysely<Tables>({ dialect: postgresDialect(url, 1) });
   const close = async () => void (await Promise.all([db.destroy(), priorityDb.destroy()]));
-  return { db, priorityDb, now: CLOCKS.postgres, changes: newEmitter(), close };
+  return { engine: "postgres", db, priorityDb, now: CLOCKS.postgres, changes: newEmitter(), close };
 }
 
 const newEmitter = (): EventEmitter => new EventEmitter().setMaxListeners(0);
