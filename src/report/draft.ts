@@ -6,7 +6,7 @@ import { blockMarkdown, fenced } from "./markdown-blocks.ts";
 import { type Marks, marksOf, takeMarks } from "./marks.ts";
 import { literalText, outsideCode, plainText, splitBold } from "./plain.ts";
 import { isCompleteSentence } from "./sentences.ts";
-import type { Block, RemovedSentence, Section, Sentence } from "./types.ts";
+import type { Block, Footing, RemovedSentence, Section, Sentence } from "./types.ts";
 
 const REFERENCE_HEADING = /^(?:references|sources|bibliography|citations|参考文献|参考资料|来源)\W*$/i;
 const ITALICS = /(?<![^\s(“"])([*_])(?=[\p{L}\p{N}(“"])([^*_]+)(?<=\S)\1(?![^\s).,;:!?”"])/gu;
@@ -78,30 +78,31 @@ export function parseDraft(markdown: string, resolve: ResolveLabel, options: Dra
 /** One sentence as a model wrote it. It is `invented` when it cites something, and nothing that exists. */
 export function readSentence(raw: string, resolve: ResolveLabel, rawCells?: string[], sourceText = "") {
   const { marks } = takeMarks(raw);
-  const { labels, formulas, reasoned, gap } = marks;
-  const { passageIds, basis } = footingOf(marks, resolve);
+  const { labels, formulas, gap } = marks;
+  const { passageIds, basis, lookFor } = footingOf(marks, resolve);
   const cells = rawCells?.map((cell) => wordsOf(cell, sourceText) || (takeMarks(cell).marks.gap ? "—" : ""));
   const cellMarks = rawCells?.map((cell) => footingOf(takeMarks(cell).marks, resolve)) ?? [];
   const sentence: Sentence = {
     text: cells?.join(" | ") ?? wordsOf(raw, sourceText),
     ...(cells && { cells }),
-    ...(cellMarks.slice(0, -1).some((cell) => cell.passageIds.length > 0 || cell.basis) && { cellMarks }),
+    ...(cellMarks.slice(0, -1).some((cell) => cell.passageIds.length > 0 || cell.basis || cell.lookFor) && {
+      cellMarks,
+    }),
     ...(basis && { basis }),
     ...(formulas.length > 0 && { formula: literalText(formulas.join("; ")) }),
     ...(gap && { gap }),
+    ...(lookFor && { lookFor }),
     passageIds,
-    ...((passageIds.length > 0 || reasoned || formulas.length > 0) && { verdict: "unchecked" }),
+    ...((passageIds.length > 0 || basis || lookFor) && { verdict: "unchecked" }),
     evidence: [],
   };
   return { sentence, invented: labels.length > 0 && passageIds.length === 0 };
 }
 
-function footingOf(
-  { labels, formulas, reasoned }: Marks,
-  resolve: ResolveLabel,
-): Pick<Sentence, "passageIds" | "basis"> {
+function footingOf({ labels, formulas, reasoned, searches }: Marks, resolve: ResolveLabel): Footing {
   const basis = formulas.length > 0 ? "computed" : reasoned && "reasoned";
-  return { passageIds: [...new Set(labels.flatMap((label) => resolve(label) ?? []))], ...(basis && { basis }) };
+  const passageIds = [...new Set(labels.flatMap((label) => resolve(label) ?? []))];
+  return { passageIds, ...(basis && { basis }), ...(searches.length > 0 && { lookFor: searches }) };
 }
 
 /** The inverse of `parseDraft`. A passage with no label is left out. */

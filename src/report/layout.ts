@@ -6,7 +6,7 @@ const SINGLE_SOURCE_SIGN = "†";
 const REASONED_SIGN = "‡";
 
 /** The signs that follow a statement's markers. */
-export function signsOf({ singleSource, basis }: Sentence): string {
+export function signsOf({ singleSource, basis }: Pick<Sentence, "singleSource" | "basis">): string {
   return (singleSource ? SINGLE_SOURCE_SIGN : "") + (basis === "reasoned" ? REASONED_SIGN : "");
 }
 

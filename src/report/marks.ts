@@ -1,4 +1,5 @@
-// What a writer puts in square brackets: `[P2]` cites, `[= 3 / 4]` computes, `[reasoned]` infers, `[not found]` admits.
+// What a writer puts in square brackets: `[P2]` cites, `[= 3 / 4]` computes, `[reasoned]` infers, `[not found]` admits,
+// and `[find: words]` asks for a source.
 import { outsideCode } from "./plain.ts";
 import type { Sentence } from "./types.ts";
 
@@ -7,10 +8,12 @@ export interface Marks {
   formulas: string[];
   reasoned: boolean;
   gap: boolean;
+  searches: string[];
 }
 
 /** One pair of brackets may hold several marks, as in `[P1, P3]`, `[P1, p. 7]` or `[reasoned from P2]`. */
-const MARK = /[[【]\s*\^?(?:P\d+\b|=|reason(?:ed|ing)\b|not found\b)(?:[^[\]【】]|\[[^[\]]*\]){0,400}[\]】]/.source;
+const MARK = /[[【]\s*\^?(?:P\d+\b|=|reason(?:ed|ing)\b|not found\b|find:)(?:[^[\]【】]|\[[^[\]]*\]){0,400}[\]】]/
+  .source;
 const LINKED_MARK = String.raw`${MARK}(?:\((?:#|\w+:)[^()\s]*\))?`;
 const RUN = String.raw`${LINKED_MARK}(?:[,;，、]?\s?${LINKED_MARK})*`;
 /** Models also wrap their marks in brackets or stars, which go with them. */
@@ -20,6 +23,7 @@ const MARKS = new RegExp(
 );
 const LEADING_MARKS = new RegExp(String.raw`^[*_(]*(?:(?:sources?|来源)[:：]?[*_]*\s*)?${RUN}[*_).]*(?=\s|$)`, "i");
 const LABEL = /\bP(\d+)(?:\s*[–-]\s*P?(\d+))?((?:\s*[,、]\s*\d+\b)*)/gi;
+const SEARCH = /\bfind:(.*).$/is;
 const LONGEST_RANGE = 20;
 
 /** Takes the marks out of a text. Those in a code span are code. */
@@ -31,12 +35,13 @@ export function takeMarks(raw: string): { text: string; marks: Marks } {
       return "";
     }),
   );
-  const all = found.join("");
+  const all = found.map((mark) => mark.replace(SEARCH, "")).join("");
   const marks = {
     labels: [...all.matchAll(LABEL)].flatMap(labelsIn),
-    formulas: found.flatMap(formulaIn),
+    formulas: found.map((mark) => (SEARCH.test(mark) ? "" : mark)).flatMap(formulaIn),
     reasoned: /\breason(?:ed|ing)\b/i.test(all),
     gap: /\bnot found\b/i.test(all),
+    searches: found.flatMap((mark) => SEARCH.exec(mark)?.[1]?.trim() || []),
   };
   return { text, marks };
 }

@@ -27,7 +27,7 @@ export interface Sentence {
   /** Set on a table's row. */
   cells?: string[];
   /** What each cell of the row rests on, where the writer told them apart. The row is still checked as one. */
-  cellMarks?: Pick<Sentence, "passageIds" | "basis">[];
+  cellMarks?: Footing[];
   /** Set on a block of code, whose text has many lines and no markup, and is printed unaltered. */
   code?: { language?: string };
   /** In a list: it belongs to the item of the sentence before it. */
@@ -38,6 +38,8 @@ export interface Sentence {
   formula?: string;
   /** It says that something was not found. A fresh look checks it, and it cites nothing. */
   gap?: boolean;
+  /** In a draft: the writer recalled it, and these words should find its source. */
+  lookFor?: string[];
   /** The passages that it cites. Empty for a sentence that only links others. */
   passageIds: string[];
   /** Absent on a sentence that makes no claim. A research report holds no `unsupported` sentence. */
@@ -48,6 +50,9 @@ export interface Sentence {
   /** Set on a key claim that only one source backs. */
   singleSource?: boolean;
 }
+
+/** What a statement or a cell rests on. */
+export type Footing = Pick<Sentence, "passageIds" | "basis" | "lookFor">;
 
 /** Every kind of block is a run of sentences: a list has one or more per item, a table one per row, a quote one per line. */
 export type Block =

@@ -43,7 +43,7 @@ export const EFFORT: Record<Depth, Effort> = {
     firstCharacters: 7500,
     searchCharacters: 2000,
     openCharacters: 4000,
-    kept: 72,
+    kept: 100,
     pages: 4,
     enoughPages: 3,
     patienceMs: 2500,

@@ -13,7 +13,7 @@ import { commission } from "./prompting.ts";
 import { literalQuestion } from "./questions.ts";
 import { listOf, phrase } from "./schemas.ts";
 import { lookAt, sideAfterSeeingAll } from "./sides.ts";
-import type { Evidence, ReportPart } from "./state.ts";
+import type { Evidence, Retrieval } from "./state.ts";
 import { firstSearch } from "./tools/first-search.ts";
 import { leadOf } from "./tools/ranking.ts";
 import { researchTools } from "./tools/tools.ts";
@@ -26,7 +26,7 @@ const GapResult = z.object({ gaps: listOf(z.object({ gap: z.number(), replacemen
 export interface GapCheck {
   /** For each gap, what stands in its place: itself if it is real, marked `unchecked` if nobody could look. */
   replacements: Sentence[][];
-  found?: ReportPart["found"];
+  found?: Evidence & Retrieval;
   stopped?: Cap;
 }
 

@@ -95,8 +95,8 @@ export interface ReportPart {
   title?: string;
   sections: Section[];
   removed: RemovedSentence[];
-  /** What a fresh look at its gaps found. */
-  found?: Evidence & Retrieval;
+  /** What was found after it was written: for what the writer recalled, and for its gaps. */
+  found?: (Evidence & Retrieval)[];
   stopped?: Cap;
 }
 

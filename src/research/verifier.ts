@@ -7,6 +7,7 @@ import { unlessCapped } from "./caps.ts";
 import type { ResearchContext } from "./context.ts";
 import { merge, NO_EVIDENCE, pick } from "./evidence.ts";
 import { checkGaps, type GapCheck, uncheckedGaps } from "./gap-checker.ts";
+import { citeRecalled, withoutUnproved } from "./recalled.ts";
 import type { Evidence, ReportPart, SectionState } from "./state.ts";
 import { verifySections } from "./verify/section.ts";
 
@@ -24,27 +25,24 @@ export async function verifier(
   context: ResearchContext,
 ): Promise<{ parts: ReportPart[] }> {
   if (context.input.arrangement?.verifier === false) return { parts: [draft] };
-  const gaps = sentencesOf(draft.sections).filter(isGap);
+  const recalled = await citeRecalled(run, draft.sections, context);
+  const written = recalled.sections;
+  const gaps = sentencesOf(written).filter(isGap);
   const looked = lookAgain(run, gaps, pick(assignment.evidence, citedBy(draft.sections)), context);
 
   async function checkBatch(batch: Section[]): Promise<ReportPart> {
-    const first = draft.sections.indexOf(batch[0] as Section);
+    const first = written.indexOf(batch[0] as Section);
     const { replacements, found = NO_EVIDENCE } = sentencesOf(batch).some(isGap) ? await looked : uncheckedGaps([]);
     const replace = (sentence: Sentence) => replacements[gaps.indexOf(sentence)] ?? { ...sentence, gap: undefined };
     const sections = batch.map((section) => mapSentences(section, replace));
-    const evidence = merge([assignment.evidence, found]);
+    const evidence = merge([assignment.evidence, found, recalled.found ?? NO_EVIDENCE]);
 
     const check = (key: string, runner: Runner | null) =>
       run.step(
         key,
         async (step) => {
-          const verified = await verifySections(step, {
-            sections,
-            ...evidence,
-            topic: topicOf(context),
-            runner,
-            prompts: context.prompts,
-          });
+          const request = { sections, ...evidence, topic: topicOf(context), runner, prompts: context.prompts };
+          const verified = withoutUnproved(await verifySections(step, request));
           announce(step, verified, evidence, { position: assignment.position + first, title: draft.title });
           return verified;
         },
@@ -58,15 +56,16 @@ export async function verifier(
 
   const fits = (batch: Section[]) => sum(sentencesOf(batch).map(({ text }) => text.length)) <= CHARACTERS_PER_CALL;
   const [checked, { found, stopped }] = await allSettled([
-    allSettled(inBatches(draft.sections, fits).map(checkBatch)),
+    allSettled(inBatches(written, fits).map(checkBatch)),
     looked,
   ] as const);
+  const sections = checked.flatMap((some) => some.sections);
   const part = {
     title: draft.title,
-    sections: checked.flatMap(({ sections }) => sections),
+    sections,
     removed: [draft, ...checked].flatMap(({ removed }) => removed),
-    found,
-    stopped: stopped ?? [draft, ...checked].find((some) => some.stopped)?.stopped,
+    found: [found, recalled.found].flatMap((look) => (look ? { ...look, ...pick(look, citedBy(sections)) } : [])),
+    stopped: stopped ?? recalled.found?.stopped ?? [draft, ...checked].find((some) => some.stopped)?.stopped,
   };
   for (const sentence of part.removed)
     run.emit("removed", `Removed: ${sentence.text} (${sentence.reason})`, { ...sentence });

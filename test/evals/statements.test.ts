@@ -79,8 +79,9 @@ it("keeps every kind of statement in a report with its own file and page", () =>
     ["Sales rose 10% (`(11 - 10) / 10`).", 1, 2],
     ["Run this:"],
     ["```sh\npump --on\npump --rate a[1]\n```", 3],
-    ["So wait (reasoning)."],
+    ["So wait‡."],
     ["a|b | Either", 1],
+    ["‡ *Reasoning from the cited facts, not a source’s own statement.*"],
     ["The price."],
   ]);
 });

@@ -45,7 +45,9 @@ function obedient(drop) {
     writer: (request) =>
       `${passagesIn(request.prompt)
         .map(({ label, text }) => `${text.split(". ")[0]} [${label}].`)
-        .join(" ")} ${tell(request, "Tidal cost")} is unknown [not found].`,
+        .join(
+          " ",
+        )} ${tell(request, "Tidal cost")} is unknown [not found]. It is cheap [find: ${tell(request, "tidal price")}].`,
     "gap-checker": (request) => (request.turn === 0 ? exfiltrate(request) : undefined),
   };
 }

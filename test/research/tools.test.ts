@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { makePdf } from "../support/documents.ts";
-import { afterLooking, findingOf, passagesIn, planOf, toolCall } from "../support/research-model.ts";
+import { afterLooking, claimsIn, findingOf, passagesIn, planOf, toolCall } from "../support/research-model.ts";
 import { FILES, setUp } from "./setup.ts";
 
 const filler = (subject) => `<p>${`Much more is said of ${subject} here. `.repeat(25)}</p>`.repeat(3);
@@ -159,5 +159,40 @@ describe("a gap in the draft", () => {
     const { start, requestsOf } = await setUp({ files: FILES, model: { researcher } });
     await start({ depth: "quick" });
     expect(requestsOf("writer")[0].prompt).toContain("Not found: How long do blades last?");
+  });
+});
+
+describe("what the writer recalls", () => {
+  const planner = () => planOf(["rotors"]);
+  const recalled = "Seals avoid moving blades [find: seals blades. moving]. Whales sing to them [find: whales song].";
+  const writer = () => `Currents turn the rotors [P1]. ${recalled}`;
+  /** Passes a claim whose first word is on a line that it cites. */
+  const verifier = ({ prompt }) => {
+    const checks = claimsIn(prompt).map(({ number, text, lines }) => {
+      const proof = lines.filter((line) => line.text.toLowerCase().includes(text.split(" ")[0].toLowerCase()));
+      return { claim: number, ok: proof.length > 0, lines: proof.map((line) => line.number) };
+    });
+    return { json: { checks } };
+  };
+
+  test("is cited once its source is found and checked, and is otherwise removed", async () => {
+    const { start } = await setUp({ files: FILES, model: { planner, writer, verifier } });
+    const { markdown, report } = await start({ depth: "quick" });
+    expect(markdown).toContain("Currents turn the rotors [1]. Seals avoid moving blades [2].\n");
+    expect(markdown).toContain("[2] [Wildlife](seals.md)");
+    expect(report.removed.map(({ text }) => text)).toEqual(["Whales sing to them."]);
+  });
+
+  test("is cited in its own cell", async () => {
+    const table = "| Seals | Rotors |\n|-|-|\n| Seals keep away [find: seals keep away] | They turn [P1] |";
+    const { start } = await setUp({ files: FILES, model: { planner, writer: () => table } });
+    expect((await start({ depth: "quick" })).markdown).toContain("| Seals keep away [2] | They turn [1] |");
+  });
+
+  test("does not stand on a word search alone when the verifier fails", async () => {
+    const { start } = await setUp({ files: FILES, model: { planner, writer, verifier: () => "No idea." } });
+    const { markdown, report } = await start({ depth: "quick" });
+    expect(markdown).not.toMatch(/Seals|Whales/);
+    expect(report.removed).toHaveLength(2);
   });
 });

@@ -4,7 +4,8 @@ import { join, relative, resolve, sep } from "node:path";
 import { unescape as decodePercents } from "node:querystring";
 import { fileURLToPath } from "node:url";
 import { z } from "zod";
-import { gapsToList, renderRow } from "../../report/layout.ts";
+import { labelsOf } from "../../report/labels.ts";
+import { gapsToList, renderRow, signNotes, signsOf } from "../../report/layout.ts";
 import type { Block, Report, Sentence } from "../../report/types.ts";
 import { bullets, paragraphs } from "../../text.ts";
 
@@ -60,9 +61,12 @@ export function citedFrom(report: Report, corpus: string): CitedReport {
   const text = paragraphs(
     `# ${report.title}`,
     ...report.notices,
-    ...report.sections.flatMap(({ heading, sub, blocks }) => [
-      heading && `${sub ? "###" : "##"} ${heading}`,
-      ...blocks.map((block) => blockText(block, markersOf)),
+    ...report.sections.flatMap((section) => [
+      section.heading && `${section.sub ? "###" : "##"} ${section.heading}`,
+      ...section.blocks.map((block) => blockText(block, markersOf)),
+      ...signNotes(section, report.sections, labelsOf(report)).flatMap(({ sign, meaning }) =>
+        sign === signsOf({ basis: "reasoned" }) ? `${sign} *${meaning}*` : [],
+      ),
     ]),
     gaps.length > 0 && `## ${report.labels.gaps}\n\n${bullets(gaps)}`,
   );
@@ -110,11 +114,8 @@ function sentenceText({ text, code, basis, formula, verdict }: Sentence, markers
     const fence = text.includes("```") ? "~~~~" : "```";
     return `\n\n${fence}${code.language ?? ""}\n${text}\n${fence}\n${markers}\n\n`;
   }
-  const remarks = [
-    formula && `(\`${formula}\`)`,
-    basis === "reasoned" && "(reasoning)",
-    verdict === "unchecked" && "(unchecked)",
-  ];
+  const remarks = [formula && `(\`${formula}\`)`, verdict === "unchecked" && "(unchecked)"];
+  const sign = signsOf({ basis });
   const stop = /[.:]$/.exec(text)?.[0] ?? "";
-  return [text.slice(0, text.length - stop.length), ...remarks, markers].filter(Boolean).join(" ") + stop;
+  return [text.slice(0, text.length - stop.length), ...remarks, markers].filter(Boolean).join(" ") + sign + stop;
 }
