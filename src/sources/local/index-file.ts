@@ -8,6 +8,8 @@ import type { Settings } from "../../settings.ts";
 import { readFileDocument } from "../read/file.ts";
 import type { ReadOptions } from "../read/format.ts";
 import { languagesOf } from "../read/ocr/languages.ts";
+import type { Document } from "../types.ts";
+import { sharedWork } from "../web/waiting.ts";
 import { isLocked } from "./database.ts";
 import { type IndexStore, openIndexStore, SCHEMA } from "./index-store.ts";
 import { refresh } from "./refresh.ts";
@@ -16,6 +18,9 @@ const UNUSED_INDEX_MS = 30 * 24 * 3600 * 1000;
 const ATTEMPTS = 5;
 /** Raise it when what is masked changes. Indexes of another format are deleted, since they may hold credentials. */
 const FORMAT = "2-";
+
+/** Runs that start together read a file once, and reading stops when the last of them does. */
+const shareReading = sharedWork<Document>();
 
 /** Each set of paths has an index of its own, so no search can return, or be swayed by, a document outside them. */
 export function indexFolder(roots: string[], settings: Settings): string {
@@ -41,7 +46,11 @@ export async function indexFiles(
   let store: IndexStore | undefined;
   try {
     store = openIndexStore(join(folder, "index.db"));
-    await refresh(store, stamps, (path) => readFileDocument(path, options), options.signal);
+    const read = (path: string) =>
+      shareReading(`${folder} ${stamps.get(path)} ${path}`, options.signal, (signal) =>
+        readFileDocument(path, { ...options, signal }),
+      );
+    await refresh(store, stamps, read, options.signal);
     return store;
   } catch (error) {
     store?.close();

@@ -6,7 +6,7 @@ import type { Entry, IndexStore } from "./index-store.ts";
 import { pace } from "./pace.ts";
 
 /** Short transactions keep other processes waiting briefly, and an interrupted first index keeps its progress. */
-const BATCH = { files: 500, characters: 1_000_000 };
+const BATCH = { files: 500, characters: 1_000_000, ms: 5000 };
 
 /** Brings the index in line with `stamps`, reading only what is new or changed. */
 export async function refresh(
@@ -21,9 +21,9 @@ export async function refresh(
 
   const stale = [...stamps].filter(([key, stamp]) => known.get(key) !== stamp).values();
   const batch: Entry[] = [];
-  let characters = 0;
+  let [characters, savedAt] = [0, performance.now()];
   async function save(): Promise<void> {
-    characters = 0;
+    [characters, savedAt] = [0, performance.now()];
     if (batch.length > 0) await store.write(batch.splice(0));
   }
   // The readers share one iterator, so each file is taken once.
@@ -36,7 +36,8 @@ export async function refresh(
       if (signal?.aborted) return;
       batch.push(entry);
       for (const block of entry.document?.blocks ?? []) characters += block.text.length;
-      if (batch.length >= BATCH.files || characters >= BATCH.characters) await save();
+      const isFull = batch.length >= BATCH.files || characters >= BATCH.characters;
+      if (isFull || performance.now() - savedAt > BATCH.ms) await save();
       await pace();
     }
   }

@@ -14,7 +14,7 @@ import { runReader } from "./pool.ts";
 
 const SECONDS_TO_READ = 60;
 const LONGEST_TITLE = 300;
-/** Below these sizes, parsing takes less time than handing the file to a thread. */
+/** Below these sizes, parsing takes less time than handing the file to a reader's process. */
 const LIGHT_BYTES: Partial<Record<Format, number>> = { markdown: 1e6, text: 1e6, code: 1e6, csv: 2e5, html: 1e6 };
 /** A page's cost lies in its tags, and can grow with their square. Most of a large page is scripts, which cost little. */
 const LIGHT_TAGS = 35_000;
