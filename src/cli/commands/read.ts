@@ -13,7 +13,7 @@ export function addReadCommand(program: Command): void {
   program
     .command("read")
     .description("print the text of files or web pages, as research reads them")
-    .argument("<sources...>", "documents, spreadsheets, slides, email or code, or http(s) URLs")
+    .argument("<sources...>", "documents, spreadsheets, slides, scans, email or code, or http(s) URLs")
     .option("--text", "print plain text")
     .option("--json", "print one line of JSON for each source (the default)")
     .action(read);
