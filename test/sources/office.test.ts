@@ -3,6 +3,7 @@ import { utils, write } from "@e965/xlsx";
 import { strFromU8, strToU8, unzipSync, zipSync } from "fflate";
 import { describe, expect, it } from "vitest";
 import { readDocument, textOf } from "../../src/sources/read/document.ts";
+import { readOffice } from "../../src/sources/read/office/office.ts";
 import { docxParagraph, docxRun, makeDocx } from "../support/documents.ts";
 
 const read = (name, content) => readDocument(Buffer.from(content), { url: `upload:${name}` });
@@ -78,6 +79,12 @@ describe("Word", () => {
       `<w:tr><w:tc>${docxParagraph(`Port ${number}`)}</w:tc><w:tc>${docxParagraph(number)}</w:tc></w:tr>`;
     const table = `<w:tbl>${Array.from({ length: 10_000 }, (_, index) => row(index + 1)).join("")}</w:tbl>`;
     expect(await text("a.docx", makeDocx(table))).toContain("| Port 9999 | 9999 |\n| Port 10000 | 10000 |");
+  });
+
+  it("reads Word 97 from a buffer that starts at an odd address", async () => {
+    const saved = readFileSync("test/fixtures/documents/revised.doc");
+    const shifted = Buffer.concat([Buffer.alloc(1), saved, Buffer.from("\0E\0E")]).subarray(1);
+    expect((await readOffice(shifted)).blocks).toMatchObject([{ text: "Pay in 30 days at berth B4." }]);
   });
 
   it("leaves out tracked deletions and hidden text in the format of Word 97", async () => {

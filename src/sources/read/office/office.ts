@@ -14,7 +14,7 @@ const DEFAULT_TITLE = /^(PowerPoint[ -]Pr\S+|Presentation\d*|Slide 1|(Word )?Doc
 export async function readOffice(bytes: Uint8Array): Promise<Content> {
   const buffer = asBuffer(bytes);
   // Office wraps a protected file of its newer formats in the container of its older ones.
-  if (buffer[0] === 0xd0 && buffer.includes("EncryptedPackage", 0, "utf16le")) throw encrypted();
+  if (buffer[0] === 0xd0 && hasStream(buffer, "EncryptedPackage")) throw encrypted();
   const format = formatFromBytes(bytes);
   if (format === "epub") return (await import("./epub.ts")).readEpub(bytes);
   try {
@@ -34,9 +34,12 @@ export async function readOffice(bytes: Uint8Array): Promise<Content> {
 /** anydoc does not know Excel's XML, nor every file in the format of Excel 97. */
 function isSpreadsheet(format: Format | null | undefined, buffer: Buffer): boolean {
   if (format) return format === "xlsx" || format === "ods";
-  if (buffer[0] === 0xd0) return ["Workbook\0", "Book\0"].some((stream) => buffer.includes(stream, 0, "utf16le"));
+  if (buffer[0] === 0xd0) return hasStream(buffer, "Workbook") || hasStream(buffer, "Book\0");
   return buffer.toString("utf8", 0, 10).includes("<?xml");
 }
+
+/** By bytes, since Node's own search for UTF-16 may never end in a buffer that starts at an odd address. */
+const hasStream = (buffer: Buffer, name: string): boolean => buffer.includes(Buffer.from(name, "utf16le"));
 
 const encrypted = (): UnreadableError =>
   new UnreadableError("encrypted", "encrypted: the document needs a password; save a copy without one");
