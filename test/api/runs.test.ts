@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { symlinkSync } from "node:fs";
+import { readFileSync, symlinkSync } from "node:fs";
 import { request } from "node:http";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
@@ -45,7 +45,11 @@ test("runs are answered, cancelled, resumed and listed, and read their uploads",
   const { env } = await setUp();
   const { call, until } = await startServe([], env);
   const inLines = btoa("Tidal turbines make power from the ebb and the flood.").replace(/.{30}/g, "$&\r\n");
-  const uploads = [{ name: "notes.txt", content: inLines }];
+  const word = readFileSync("test/fixtures/documents/dues.doc").toString("base64");
+  const uploads = [
+    { name: "notes.txt", content: inLines },
+    { name: "dues.doc", content: word },
+  ];
   const post = async () => (await call("POST", "/runs", { topic: TOPIC, uploads, review_plan: true })).body.run_id;
   const [older, id] = [await post(), await post()];
   await until(id, "waiting");
@@ -56,7 +60,9 @@ test("runs are answered, cancelled, resumed and listed, and read their uploads",
   await until(id, "waiting");
   expect((await call("POST", `/runs/${id}/answer`, { answer: "approve", question_id: "old" })).status).toBe(409);
   await call("POST", `/runs/${id}/answer`, { answer: "approve" });
-  expect((await until(id, "complete")).final_report).toContain("the ebb and the flood");
+  const { final_report: report } = await until(id, "complete");
+  expect(report).toContain("the ebb and the flood");
+  expect(report).toContain("2 found, 2 read");
 
   const listed = async (query) => (await call("GET", `/runs?${query}`)).body.map((run) => run.id);
   expect(await listed("")).toEqual([id, older]);

@@ -163,9 +163,9 @@ it("gives each paragraph between line breaks its own links", async () => {
   ]);
 });
 
-it("keeps the replies to a short post, and a thread that is given only to browsers without scripts", async () => {
+it("keeps the replies to a short question, and a thread that is given only to browsers without scripts", async () => {
   const replies = ["Flow", "Slack"].map((word) => `<div class=comment>${paragraphs(word)}</div>`).join("");
-  const post = `<meta property="og:type" content="article"><ul>${menu}</ul><main>${paragraphs("Ebb")}${replies}</main>`;
+  const post = site(`<main><div>${paragraphs("Ebb")}<p>When does it turn?</p></div>${replies}</main>`);
   expect(await text(post)).toContain(prose("Slack"));
   const thread = `<noscript>Turn scripts on.</noscript><noscript><div id=main-outlet>${paragraphs("Ebb")}</div></noscript>`;
   expect(await text(thread)).toBe(prose("Ebb"));

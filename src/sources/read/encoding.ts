@@ -31,25 +31,26 @@ const ENCODINGS: Record<string, string> = {
  * The detector is sure when its first choice scores this much, and leads any that gives another text by this factor. In
  * a table of figures it scores the Latin encodings nearly alike, so a rare one must lead by more than the usual one.
  */
-const SURE = { score: 0.005, lead: 1.4, leadOfWindows1252: 1.15 };
+const SURE = { score: 0.005, lead: 1.4 };
 const BOM_BYTES = 3;
-const DECLARATION_BYTES = 65_536;
 const SAMPLE_BYTES = 65_536;
-/** A web page often carries a stray byte, so this share of its characters may be lost. */
-const STRAY_SHARE = 0.001;
+const FILE = { declarationBytes: BOM_BYTES, strayShare: 0, leadOfWindows1252: 1.15 };
+/** A web page often carries a stray byte, so a share of its characters may be lost. Browsers assume windows-1252. */
+const PAGE = { declarationBytes: 65_536, strayShare: 0.001, leadOfWindows1252: 1 };
 const NOT_TEXT = /[\0\x80-\x9f\ufffd]/;
 
 export function decodeFile(bytes: Uint8Array, contentType?: string): Decoded {
-  const { text, encoding } = decode(bytes, charsetOf(contentType), BOM_BYTES, 0);
+  const { text, encoding } = decode(bytes, charsetOf(contentType), FILE);
   return { text: text.replace(/\r\n?/g, "\n"), encoding };
 }
 
 /** A page may also declare its own charset, though a header outranks that. */
 export function decodePage(bytes: Uint8Array, contentType?: string): Decoded {
-  return decode(bytes, charsetOf(contentType), DECLARATION_BYTES, STRAY_SHARE);
+  return decode(bytes, charsetOf(contentType), PAGE);
 }
 
-function decode(bytes: Uint8Array, charset: string | undefined, maxBytes: number, strayShare: number): Decoded {
+function decode(bytes: Uint8Array, charset: string | undefined, rules: typeof FILE): Decoded {
+  const { declarationBytes: maxBytes, strayShare, leadOfWindows1252 } = rules;
   const buffer = asBuffer(bytes);
   // Other encodings are valid UTF-8 only by rare chance, whereas a page that was saved again often keeps its old label.
   if (isUtf8(buffer) && !buffer.includes(0)) return { text: buffer.toString().replace(/^\ufeff/, "") };
@@ -63,7 +64,7 @@ function decode(bytes: Uint8Array, charset: string | undefined, maxBytes: number
   const lost = text.split("\ufffd").length - 1;
   // UTF-8 with a few damaged bytes would be garbled throughout by any other encoding.
   const isDamaged = !isBinary && text.replace(/[\0-\x7f\ufffd]+/g, "").length >= lost;
-  const encoding = isDamaged ? undefined : detect(buffer, isBinary);
+  const encoding = isDamaged ? undefined : detect(buffer, isBinary, leadOfWindows1252);
   const detected = encoding && decodeAs(encoding, buffer);
   if (detected && !NOT_TEXT.test(detected)) return { text: detected, encoding };
   if (isBinary) throw unsupported("binary data, or UTF-32");
@@ -79,7 +80,7 @@ function decodeAs(encoding: string, bytes: Buffer): string {
   return decodeBuffer(bytes, { userEncoding: encoding, maxBytes: BOM_BYTES });
 }
 
-function detect(bytes: Buffer, isBinary: boolean): string | undefined {
+function detect(bytes: Buffer, isBinary: boolean, leadOfWindows1252: number): string | undefined {
   // Loaded here, since it takes a tenth of a second and few files need it.
   const { detectAll } = createRequire(import.meta.url)("jschardet") as typeof import("jschardet");
   const start = isBinary ? 0 : Math.max(0, bytes.findIndex((byte) => byte > 0x7f) - 1000);
@@ -94,6 +95,6 @@ function detect(bytes: Buffer, isBinary: boolean): string | undefined {
   const rival = others.find(({ text }) => text !== best?.text)?.confidence ?? 0;
   const alike = [best, ...others].filter((other) => other?.text === best?.text);
   const usual = alike.find((other) => other?.encoding === "windows-1252");
-  const lead = usual ? SURE.leadOfWindows1252 : SURE.lead;
+  const lead = usual ? leadOfWindows1252 : SURE.lead;
   return best && best.confidence >= Math.max(SURE.score, lead * rival) ? (usual ?? best).encoding : undefined;
 }

@@ -54,12 +54,13 @@ export function articleOf(tree: Tree, metadata: Metadata): HtmlBlock[] {
     ? blocksOf(body, isClutter)
     : uncluttered.filter(({ element }) => isWithin(element, body));
   const article = trimArticle(blocks, metadata);
-  if (!metadata.date && isQuestion(article, all, labelOf)) return wholePage(tree, all, labelOf);
-  return [...standfirstOf(all, article, metadata), ...article];
+  const opened = [...standfirstOf(all, article, metadata), ...article];
+  const asks = [metadata.title ?? "", ...opened.map(({ text }) => text)].some((text) => /[?？](?!\w)/.test(text));
+  return asks && isThread(opened, all, labelOf) ? wholePage(tree, all, labelOf) : opened;
 }
 
-/** A short post with no date and long replies is a thread, whatever the site calls it. */
-function isQuestion(article: HtmlBlock[], page: HtmlBlock[], labelOf: LabelOf): boolean {
+/** A short question that has replies is a thread, whatever the site calls it. */
+function isThread(article: HtmlBlock[], page: HtmlBlock[], labelOf: LabelOf): boolean {
   const asked = sum(article.map(worthOf));
   if (asked > LONGEST_QUESTION) return false;
   const replies = page.filter(({ element }) => lineageOf(element).some((outer) => labelOf(outer) === "discussion"));
