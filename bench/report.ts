@@ -11,12 +11,6 @@ import {
 import { median, note, scratchFolder, timeCommand } from "./shared.ts";
 import { openWorld } from "./world/world.ts";
 
-const SYSTEMS: Record<string, Launch> = {
-  conductor: conductor(),
-  "gpt-researcher": gptResearcher,
-  conventional: conventional(),
-};
-
 const { values: flags, positionals } = parseArgs({
   allowPositionals: true,
   options: {
@@ -24,11 +18,17 @@ const { values: flags, positionals } = parseArgs({
     rounds: { type: "string", default: "1" },
     only: { type: "string", multiple: true },
     depth: { type: "string", default: "standard" },
-    "second-round": { type: "boolean" },
+    writers: { type: "string", default: "auto" },
     command: { type: "boolean" },
     calls: { type: "boolean" },
   },
 });
+
+const SYSTEMS: Record<string, Launch> = {
+  conductor: conductor(undefined, { CONDUCTOR_WRITERS: flags.writers }),
+  "gpt-researcher": gptResearcher,
+  conventional: conventional(),
+};
 
 const world = await openWorld(positionals[0]);
 const results: Record<string, Awaited<ReturnType<typeof measure>>> = {};
@@ -56,7 +56,7 @@ async function measure(name: string, launch: Launch) {
   const rounds: Record<"seconds" | "tokens" | "calls" | "words" | "sources", number>[] = [];
   try {
     for (let seed = 1; seed <= Number(flags.rounds); seed++) {
-      const topic = world.set({ seed, secondRound: flags["second-round"] });
+      const topic = world.set({ seed });
       const started = performance.now();
       const report = await (flags.command && name === "conductor"
         ? fromCommand(topic)
@@ -78,7 +78,7 @@ async function measure(name: string, launch: Launch) {
 
 /** With the start of a new process, and a new store. */
 async function fromCommand(topic: string): Promise<string> {
-  const settings = conductorSettings(world, scratchFolder());
+  const settings = { ...conductorSettings(world, scratchFolder()), CONDUCTOR_WRITERS: flags.writers };
   return (await timeCommand(["research", topic, "--depth", flags.depth], settings)).stdout;
 }
 

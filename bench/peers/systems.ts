@@ -39,10 +39,10 @@ export function conductorSettings({ url, hosts }: World, home: string): Variable
 
 /** `conductor serve`: on SQLite with its defaults, or on Postgres and Redis and holding up to `runs` at once. */
 export const conductor =
-  (cluster?: { runs: number }): Launch =>
+  (cluster?: { runs: number }, variables: Variables = {}): Launch =>
   async ({ world, port, folder, start, startServers }) => {
     const serve = [packagePath("bin/conductor.js"), "serve", "--port", port];
-    const settings = conductorSettings(world, folder);
+    const settings = { ...conductorSettings(world, folder), ...variables };
     if (!cluster) return start(process.execPath, serve, settings);
     const { database, redis } = await startServers();
     const shared = { ...settings, CONDUCTOR_DATABASE_URL: database, CONDUCTOR_REDIS_URL: redis };

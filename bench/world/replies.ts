@@ -6,25 +6,27 @@ import type { Site, Web } from "./web.ts";
 
 export interface Prompt {
   text: string;
-  schemaName?: string;
+  /** How many replies the conversation already holds. */
+  turn: number;
 }
 
-export interface Setting {
-  web: Web;
-  /** Whether a researcher finds the first question still open, which costs Conductor another round. */
-  secondRound: boolean;
+export interface Reply {
+  content: string;
+  toolCalls: { name: string; input: object }[];
 }
 
 export const REPORT_WORDS = 1200;
 const QUESTIONS = 4;
 const SOURCES_PER_QUESTION = 3;
-const FAILED_CLAIMS = 13 / 628;
+const FAILED_CLAIMS = 2 / 166;
+/** What a researcher asks for in its first turn, and keeps in its second. */
+const RESEARCHER = { searches: 2, opens: 4, kept: 22 };
 /** In characters. */
-const LENGTH = { question: 63, query: 51, finding: 125, title: 47, answer: 124, heading: 30, gap: 41 };
+const LENGTH = { question: 300, query: 45, finding: 190, title: 47, point: 160, heading: 30 };
 const PEER_LENGTH = { role: 440, query: 113, reference: 105, question: 160 };
 const PEER_WORDS = { notes: 300, synthesis: 355 };
 
-type Reply = (prompt: string, setting: Setting) => string | object;
+type Answer = (prompt: string, web: Web, turn: number) => string | object;
 
 const numberAfter = (lead: string, prompt: string): number => Number(new RegExp(`${lead} (\\d+)`).exec(prompt)?.[1]);
 const letter = (index: number): string => String.fromCharCode(65 + index);
@@ -36,48 +38,62 @@ const queryOf = (web: Web, number: number, length = LENGTH.query): string =>
   padded(web.keywordsOf(number).join(" "), length);
 const questionOf = (web: Web, number: number, length = LENGTH.question): string =>
   `${padded(`What happened with ${web.keywordsOf(number).join(", ")}`, length)}?`;
-const proposal = (web: Web, number: number) => ({ question: questionOf(web, number), queries: [queryOf(web, number)] });
 
-const CONDUCTOR: Record<string, Reply> = {
-  plan: (prompt, { web }) => ({
+/** Conductor's agents, by the name that opens their prompt. */
+const CONDUCTOR: Record<string, Answer> = {
+  planner: (prompt, web) => ({
     kind: "survey",
     language: "en",
-    questions: count(numberAfter("Write at most", prompt)).map((number) =>
-      number === 0 && prompt.includes("the topic as it stands") ? { question: "", queries: [] } : proposal(web, number),
-    ),
+    questions: count(numberAfter("Write at most", prompt)).map((number) => ({
+      question: questionOf(web, number),
+      searches: count(numberAfter("with at most", prompt)).map((more) => ({
+        words: `${queryOf(web, number)} ${letter(more)}`,
+      })),
+    })),
   }),
 
-  finding(prompt, { web, secondRound }) {
-    // The longest first, since Conductor asks for no more words than its evidence can fill.
+  researcher(prompt, _, turn) {
     const passages = passagesIn(prompt).sort((a, b) => b.text.length - a.text.length);
-    const sources = [...new Set(passages.map(sourceOf))].slice(0, SOURCES_PER_QUESTION);
-    const firsts = sources.map((source) => passages.find((passage) => sourceOf(passage) === source));
-    const kept = new Set([...firsts, ...passages.filter((passage) => sources.includes(sourceOf(passage)))]);
-    const isOpen = secondRound && prompt.includes(`Your question: ${topicOf(web)}`);
-    return {
-      keep: [...kept].slice(0, numberAfter("Keep at most", prompt)).map((passage) => passage?.label),
-      finding: padded("They establish it", LENGTH.finding),
-      answered: !isOpen,
-      next: isOpen ? [proposal(web, QUESTIONS)] : [],
-    };
+    if (turn > 0) {
+      const keep = passages.slice(0, Math.min(RESEARCHER.kept, numberAfter("Keep at most", prompt)));
+      const input = { keep: keep.map(numberOf), finding: padded("They establish it", LENGTH.finding), missing: [] };
+      return { toolCalls: [{ name: "finish", input }] };
+    }
+    const words = /Searched for: ([^;\n]*)/.exec(prompt)?.[1];
+    const searches = count(RESEARCHER.searches).map((more) => ({
+      name: "search",
+      input: { words: `${words}${more}` },
+    }));
+    const opens = passages.slice(0, RESEARCHER.opens).map(({ label }) => ({ name: "open", input: { target: label } }));
+    return { toolCalls: [...searches, ...opens] };
   },
 
-  outline(prompt) {
-    const labels = passagesIn(prompt).map(({ label }) => Number(label.slice(1)));
+  synthesizer(prompt) {
+    const labels = passagesIn(prompt).map(numberOf);
     const sections = numberAfter("Plan", prompt);
     return {
       title: padded("A report", LENGTH.title),
-      answer: { point: padded("It is so", LENGTH.answer), passages: labels.slice(0, 4) },
+      answer: { point: padded("It is so", LENGTH.point), passages: labels.slice(0, 4) },
       sections: count(sections).map((section) => ({
         heading: padded(`Theme ${letter(section)}`, LENGTH.heading),
+        point: padded("It shows", LENGTH.point),
         passages: labels.filter((_, index) => index % sections === section),
       })),
       disagreements: [],
-      gaps: ["Who", "When", "Where"].map((word) => `${padded(word, LENGTH.gap)}?`),
+      missing: [],
     };
   },
 
-  research_verifier: (prompt) => ({
+  writer(prompt) {
+    const materials = passagesIn(prompt).map(({ label, text }) => ({ text, citation: ` [${label}]` }));
+    const body = prose(materials, numberAfter("Write (?:about|at most)", prompt));
+    if (!prompt.includes('under "## " headings')) return body.join("\n\n");
+    const heading = (index: number) =>
+      index % 3 === 1 ? `## ${padded(`Theme ${letter(index)}`, LENGTH.heading)}\n\n` : "";
+    return report(body.map((paragraph, index) => heading(index) + paragraph));
+  },
+
+  verifier: (prompt) => ({
     checks: claimsIn(prompt).map(({ number, text, lines }) => {
       const proof = lines.slice(0, 1 + (number % 2)).map((line: { number: number }) => line.number);
       if (draw(text) >= FAILED_CLAIMS) return { claim: number, lines: proof, ok: true };
@@ -87,21 +103,16 @@ const CONDUCTOR: Record<string, Reply> = {
   }),
 };
 
-const sourceOf = ({ origin }: { origin: string }): string => origin.slice(0, 30);
+const numberOf = ({ label }: { label: string }): number => Number(label.slice(1));
 
-/** Writers of prose, and the peers, by words that only their prompt holds. */
-const BY_WORDING: Record<string, Reply> = {
-  "You write research reports": (prompt) => {
-    const materials = passagesIn(prompt).map(({ label, text }) => ({ text, citation: ` [${label}]` }));
-    return prose(materials, numberAfter("Write (?:about|at most)", prompt)).join("\n\n");
-  },
-
+/** The peers, by words that only their prompt holds. */
+const PEERS: Record<string, Answer> = {
   // GPT Researcher.
   agent_role_prompt: () => ({ server: "📰 News Agent", agent_role_prompt: padded("You are", PEER_LENGTH.role) }),
-  "search queries to research": (prompt, { web }) =>
+  "search queries to research": (prompt, web) =>
     count(numberAfter("Write", prompt)).map((number) => queryOf(web, number + 1, PEER_LENGTH.query)),
   // Its prompt gives every source's address as "None", so a model can write no links.
-  "in a detailed report": (_, { web }) => {
+  "in a detailed report": (_, web) => {
     const sites = citedSites(web, count(QUESTIONS));
     const name = (index: number) => `Source ${letter(index)}`;
     const materials = sites.map(({ text }, index) => ({ text, citation: ` (${name(index)}, n.d.)` }));
@@ -110,18 +121,17 @@ const BY_WORDING: Record<string, Reply> = {
   },
 
   // The conventional design.
-  "Break the topic into": (_, { web }) => ({
+  "Break the topic into": (_, web) => ({
     questions: count(QUESTIONS).map((number) => questionOf(web, number, PEER_LENGTH.question)),
   }),
-  "Take notes": (prompt, { web }) => {
+  "Take notes": (prompt, web) => {
     const question = count(QUESTIONS).filter((number) =>
       prompt.includes(questionOf(web, number, PEER_LENGTH.question)),
     );
     return prose(numbered(citedSites(web, question)), PEER_WORDS.notes).join("\n\n");
   },
-  "Find the themes": (_, { web }) =>
-    prose(numbered(citedSites(web, count(QUESTIONS))), PEER_WORDS.synthesis).join("\n\n"),
-  "Write a report": (_, { web }) => report(prose(numbered(citedSites(web, count(QUESTIONS))), REPORT_WORDS)),
+  "Find the themes": (_, web) => prose(numbered(citedSites(web, count(QUESTIONS))), PEER_WORDS.synthesis).join("\n\n"),
+  "Write a report": (_, web) => report(prose(numbered(citedSites(web, count(QUESTIONS))), REPORT_WORDS)),
 };
 
 function citedSites(web: Web, questions: number[]): Site[] {
@@ -132,12 +142,16 @@ function citedSites(web: Web, questions: number[]): Site[] {
 const numbered = (sites: Site[]) => sites.map(({ text }, index) => ({ text, citation: ` [${index + 1}]` }));
 const report = (paragraphs: string[]): string => [`# ${padded("A report", LENGTH.title)}`, ...paragraphs].join("\n\n");
 
-export function replyTo({ text, schemaName = "" }: Prompt, setting: Setting): string {
-  const reply = CONDUCTOR[schemaName] ?? Object.entries(BY_WORDING).find(([words]) => text.includes(words))?.[1];
-  if (!reply) throw new Error(`The simulated model has no reply to: ${text.slice(0, 200)}`);
-  const content = reply(text, setting);
-  return typeof content === "string" ? content : JSON.stringify(content);
+export function replyTo({ text, turn }: Prompt, web: Web): Reply {
+  const agent = /^Agent: research\/(\S+)/.exec(text)?.[1] ?? "";
+  const answer = CONDUCTOR[agent] ?? Object.entries(PEERS).find(([words]) => text.includes(words))?.[1];
+  if (!answer) throw new Error(`The simulated model has no reply to: ${text.slice(0, 200)}`);
+  const reply = answer(text, web, turn);
+  if (typeof reply === "string") return { content: reply, toolCalls: [] };
+  return "toolCalls" in reply
+    ? ({ content: "", ...reply } as Reply)
+    : { content: JSON.stringify(reply), toolCalls: [] };
 }
 
 /** Whether this is the call that writes the report, or a part of it. */
-export const isWriting = (prompt: string): boolean => /You write research reports|Write a report/.test(prompt);
+export const isWriting = (prompt: string): boolean => /^Agent: research\/writer|Write a report/.test(prompt);

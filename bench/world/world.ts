@@ -14,7 +14,6 @@ export interface Conditions {
   seed: number;
   /** Nothing is delayed, and no page hangs. */
   instant?: boolean;
-  secondRound?: boolean;
   /** Prompts that get no answer. */
   holds?: (prompt: string) => boolean;
 }
@@ -30,7 +29,8 @@ export interface ModelCall {
 interface ChatRequest {
   model: string;
   stream?: boolean;
-  messages: { content: string | { text: string }[] }[];
+  messages: { role: string; content: string | { text: string }[] | null; tool_calls?: object[] }[];
+  tools?: object[];
   response_format?: { json_schema?: { name: string; schema: object } };
 }
 
@@ -47,21 +47,35 @@ export async function openWorld(dataFolder?: string) {
   }
   const web = await openWeb(loadPages(dataFolder), wait);
 
-  async function chat({ model, stream, messages, response_format }: ChatRequest, response: ServerResponse) {
+  async function chat({ model, stream, messages, tools, response_format }: ChatRequest, response: ServerResponse) {
     const arrivedAt = performance.now();
-    const parts = messages.flatMap(({ content }) => (typeof content === "string" ? [{ text: content }] : content));
+    const parts = messages.flatMap(({ content }) =>
+      typeof content === "string" ? [{ text: content }] : (content ?? []),
+    );
     const text = parts.map((part) => part.text).join("\n");
     if (conditions.holds?.(text)) return;
-    const { name, schema } = response_format?.json_schema ?? {};
-    const content = replyTo({ text, schemaName: name }, { web, secondRound: Boolean(conditions.secondRound) });
-    const [input, output] = [tokensIn(text + (schema ? JSON.stringify(schema) : "")), tokensIn(content)];
-    calls.push({ kind: name ?? "text", atMs: arrivedAt - setAt, input, output });
+    const turn = messages.filter(({ role }) => role === "assistant").length;
+    const { content, toolCalls } = replyTo({ text, turn }, web);
+    const tool_calls = toolCalls.map(({ name, input }, index) => {
+      return {
+        index,
+        id: `call_${turn}_${index}`,
+        type: "function",
+        function: { name, arguments: JSON.stringify(input) },
+      };
+    });
+    const [called, finish_reason] = tool_calls.length > 0 ? [{ tool_calls }, "tool_calls"] : [{}, "stop"];
+    const written = content + (toolCalls.length > 0 ? JSON.stringify(toolCalls) : "");
+    const besides = [response_format?.json_schema?.schema, tools, ...messages.map((message) => message.tool_calls)];
+    const input = tokensIn(text + besides.map((part) => JSON.stringify(part) ?? "").join(""));
+    const output = tokensIn(written);
+    calls.push({ kind: /^Agent: (\S+)/.exec(text)?.[1] ?? "peer", atMs: arrivedAt - setAt, input, output });
 
     const usage = { prompt_tokens: input, completion_tokens: output, total_tokens: input + output };
-    const until = (written: string) => wait(arrivedAt + modelMs(tokensIn(written)) - performance.now());
+    const until = (soFar: string) => wait(arrivedAt + modelMs(tokensIn(soFar)) - performance.now());
     if (!stream) {
-      await until(content);
-      const choices = [{ index: 0, message: { role: "assistant", content }, finish_reason: "stop" }];
+      await until(written);
+      const choices = [{ index: 0, message: { role: "assistant", content, ...called }, finish_reason }];
       return send(response, { id: "simulated", object: "chat.completion", model, choices, usage });
     }
     response.writeHead(200, { "content-type": "text/event-stream" });
@@ -73,7 +87,8 @@ export async function openWorld(dataFolder?: string) {
       await until(content.slice(0, piece.index + piece[0].length));
       event({ delta: { role: "assistant", content: piece[0] } });
     }
-    event({ delta: {}, finish_reason: "stop" }, { usage });
+    await until(written);
+    event({ delta: called, finish_reason }, { usage });
     response.end("data: [DONE]\n\n");
   }
 

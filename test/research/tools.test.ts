@@ -78,6 +78,26 @@ describe("a researcher", () => {
     expect(results[4]).toContain("Nothing matches.");
   });
 
+  test("that finds a page's footer by its words is shown the page's table", async () => {
+    const rows = ["Cash", "Stock", "Plant", "Land", "Goodwill"].flatMap((label, row) =>
+      [label, `${row + 1},250`, `${row + 1},100`].map((cell, column) => [cell, 72 + 180 * column, 700 - 14 * row]),
+    );
+    const files = {
+      "a.md": "Mirroring.",
+      "year.pdf": makePdf([[...rows, ["See the notes to the balance sheet.", 72, 400]]]),
+    };
+    const { results } = await look([["search", { words: "balance sheet" }]], { files });
+    expect(results[0]).toMatch(/Goodwill.*5,250/);
+  });
+
+  test("gets the next passages that hold a text by asking again", async () => {
+    const parts = Array.from({ length: 6 }, (_, n) => `Valve ${n}. ${`Word${n} `.repeat(120)}`);
+    const find = ["find", { text: "valve" }];
+    const { results } = await look([find, find], { files: { "a.md": "Mirroring.", "b.md": parts.join("\n\n") } });
+    expect(results[0]).toContain("Ask again");
+    expect(new Set(results.join().match(/Valve \d/g)).size).toBe(6);
+  });
+
   test("reads on in a long section, and is shown nothing twice", async () => {
     const paragraphs = Array.from({ length: 9 }, (_, n) => `Mirroring part ${n}. ${`Word${n} `.repeat(120)}`);
     const open = ["open", { target: "long.md" }];

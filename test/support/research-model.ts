@@ -1,4 +1,4 @@
-// @ts-nocheck
+// @ts-nocheck: test code has no annotations, but the benchmarks import this file.
 /** The passages that a research prompt or a tool's result shows: [{label, document, origin, place, text}]. */
 export function passagesIn(prompt) {
   const frames = [...prompt.matchAll(/<data source="(?:evidence|search|find|open)">\n(.*?)\n<\/data>/gs)];

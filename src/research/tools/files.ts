@@ -1,6 +1,6 @@
-import { addToGroup } from "../../lists.ts";
+import { addToGroup, uniqueBy } from "../../lists.ts";
 import { holds, literalPattern } from "../../sources/ranking.ts";
-import type { Library, Source } from "../../sources/types.ts";
+import type { Library, LibraryHit, Passage, Source } from "../../sources/types.ts";
 import { plural } from "../../text.ts";
 import type { ResearchContext } from "../context.ts";
 import type { Evidence } from "../state.ts";
@@ -8,6 +8,7 @@ import { bestFirst, leadOf, searchInHand } from "./ranking.ts";
 import type { Collection, Within } from "./types.ts";
 
 const DOCUMENTS_PER_QUERY = 12;
+const LONGEST_SCRAP = 160;
 const MOST_LISTED = 60;
 
 /** The run's files. `earlier` is what a follow-up inherits, and stands in for any document that it no longer has. */
@@ -37,7 +38,8 @@ export function fileCollection(library: Library | undefined, earlier: Evidence, 
 
     async search(_run, words, within) {
       const among = sourcesWithin(within);
-      const hits = library?.search(words, DOCUMENTS_PER_QUERY, { among, widen: !context.runner }) ?? [];
+      const found = library?.search(words, DOCUMENTS_PER_QUERY, { among, widen: !context.runner }) ?? [];
+      const hits = found.map((hit) => (library ? withoutScraps(hit, library) : hit));
       const fromEarlier = searchInHand(words, inheritedPassages(among ?? inherited), inherited);
       return {
         excerpts: [
@@ -79,6 +81,18 @@ export function fileCollection(library: Library | undefined, earlier: Evidence, 
       },
     },
   };
+}
+
+/** A footer or a caption wins a search by being short and sharing a heading. What was wanted is the page's table. */
+function withoutScraps(hit: LibraryHit, library: Library): LibraryHit {
+  const isScrap = ({ page, text }: Passage) => page !== undefined && text.length < LONGEST_SCRAP;
+  if (!hit.passages.some(isScrap)) return hit;
+  const longestFirst = library.passagesOf(hit.source).toSorted((a, b) => b.text.length - a.text.length);
+  const passages = hit.passages.flatMap((passage) => {
+    const body = longestFirst.find(({ page, heading }) => page === passage.page && heading === passage.heading);
+    return isScrap(passage) && body ? [{ ...body, score: passage.score }, passage] : passage;
+  });
+  return { ...hit, passages: uniqueBy(passages, ({ id }) => id) };
 }
 
 const tidy = (path: string): string => path.trim().replace(/^\.?\/+|^\.$|[/*]+$/g, "");

@@ -11,7 +11,7 @@ import { MAX_QUERY_LENGTH } from "../questions.ts";
 import { bare } from "./ranking.ts";
 import { outlineOf, passageAt, stretchAround } from "./sections.ts";
 import type { Shown } from "./shown.ts";
-import type { Collection, Found, Lead, OpenDocument, Within } from "./types.ts";
+import type { Collection, Excerpt, Found, Lead, OpenDocument, Within } from "./types.ts";
 
 const OTHER_DOCUMENTS = 4;
 const LINKS = { ofProse: 4, ofStretch: 60 };
@@ -59,9 +59,16 @@ export function researchTools(looking: Looking, { approvedWordsOnly = false } = 
         scopeOf(looking, within),
         shown.documents(),
       );
-      const best = leading(found, effort.searchCharacters, shown);
-      const more = found.excerpts.length - best.excerpts.length;
-      return { ...best, note: more > 0 ? `At least ${plural(more, "more passage")} hold it.` : undefined };
+      // Asking again gives the next ones.
+      const isNew = ({ passages }: Excerpt) => !passages.every((passage) => shown.has(passage));
+      const unseen = found.excerpts.filter(isNew);
+      const best = leading({ ...found, excerpts: unseen }, effort.searchCharacters);
+      const more = unseen.length - best.excerpts.length;
+      return {
+        ...best,
+        excerpts: [...best.excerpts, ...found.excerpts.filter((excerpt) => !isNew(excerpt))],
+        note: more > 0 ? `At least ${plural(more, "more passage")} hold it. Ask again for them.` : undefined,
+      };
     },
   });
   const open = defineTool({
