@@ -174,6 +174,7 @@ describeWith(["chromium"], "research in the page", () => {
       .getByLabel("Add or drop files")
       .setInputFiles({ name: "wrong.md", mimeType: "", buffer: Buffer.from("?") });
     await click(page, "Remove wrong.md");
+    await page.getByLabel("Add or drop files").setInputFiles("test/fixtures/documents/dues.doc");
     await audit(page, "no-model");
     await page.getByRole("radio", { name: "Build" }).check();
     await see(page, "Your key may not start builds");
@@ -183,7 +184,9 @@ describeWith(["chromium"], "research in the page", () => {
 
     const download = page.waitForEvent("download");
     await click(page, "Markdown");
-    expect(readFileSync(await (await download).path(), "utf8")).toContain("Seals kept at least 30 metres");
+    const report = readFileSync(await (await download).path(), "utf8");
+    expect(report).toContain("Seals kept at least 30 metres");
+    expect(report).toContain("3 found, 3 read");
     await click(page, "Progress", "link");
     await page.getByRole("img", { name: /Publisher: done/ }).waitFor();
 
