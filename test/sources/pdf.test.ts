@@ -1,3 +1,4 @@
+import { deflateSync } from "node:zlib";
 import { describe, expect, it } from "vitest";
 import { readDocument, textOf } from "../../src/sources/read/document.ts";
 import { makePdf } from "../support/documents.ts";
@@ -143,8 +144,8 @@ it("keeps a word's own hyphen at a line's end, and reads overprinted text once",
 
 it("reads what was typed into a form, beside its label", async () => {
   const fields = [
-    "/FT /Tx /T (boat) /V (Guillemot) /Rect [150 695 300 712]",
-    "/FT /Tx /T (berth) /Rect [150 675 300 692]",
+    "/Subtype /Widget /FT /Tx /T (boat) /V (Guillemot) /Rect [150 695 300 712]",
+    "/Subtype /Widget /FT /Tx /T (berth) /Rect [150 675 300 692]",
   ];
   const pdf = makePdf(
     [
@@ -156,4 +157,26 @@ it("reads what was typed into a form, beside its label", async () => {
     { fields },
   );
   expect(await text("a.pdf", pdf)).toMatch(/^Boat: +Guillemot\nBerth: +___$/);
+});
+
+it("leaves out what a line strikes through, but not what is underlined or lies on a long or hidden rule", async () => {
+  const lines = ["Pay within 6030 days.", "Underlined terms apply.", "A rule runs behind this."];
+  const texts = lines.map((line, index) => `BT /F 12 Tf 72 ${700 - 50 * index} Td (${line}) Tj ET`);
+  const rules = [
+    "130 703.5 13.4 0.7 re f",
+    "72 648.5 125 0.7 re f",
+    "20 603.5 560 0.7 re f",
+    "q 1 g 72 653.5 125 0.7 re f Q",
+  ];
+  const pdf = makePdf([{ deflated: deflateSync([...rules, ...texts].join("\n")) }]);
+  expect(await text("a.pdf", pdf)).toMatch(
+    /^Pay within +30 days\.\s+Underlined terms apply\.\s+A rule runs behind this\.$/,
+  );
+});
+
+it("leaves out what a reviewer's annotation strikes", async () => {
+  const fields = [
+    "/Subtype /StrikeOut /C [1 0 0] /Rect [130 697 143 710] /QuadPoints [130 710 143 710 130 697 143 697]",
+  ];
+  expect(await text("a.pdf", makePdf([[["Pay within 6030 days."]]], { fields }))).toMatch(/^Pay within +30 days\.$/);
 });

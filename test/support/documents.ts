@@ -3,7 +3,7 @@ import { strToU8, zipSync } from "fflate";
 
 /**
  * A PDF whose pages are lists of [text, x, y, size, matrix], "photograph", a `{ grey, width, height }` picture that fills the
- * page, or `{ deflated }` drawing commands. `fields` are a form's, on the first page.
+ * page, or `{ deflated }` drawing commands. `fields` are a form's fields or other annotations, on the first page.
  */
 export function makePdf(pages, { info = "", encrypted = false, rotate = 0, fields = [] } = {}) {
   const picture = ({ grey, width, height }) =>
@@ -30,7 +30,7 @@ export function makePdf(pages, { info = "", encrypted = false, rotate = 0, field
       `<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Rotate ${rotate} /Annots [${index === 0 ? fieldIds : ""}] /Resources << /Font << /F 3 0 R >> >> /Contents ${6 + 2 * index} 0 R >>`,
       `<< /Length ${draw(page).length} ${page.deflated ? "/Filter /FlateDecode" : ""} >>\nstream\n${draw(page)}\nendstream`,
     ]),
-    ...fields.map((field) => `<< /Type /Annot /Subtype /Widget ${field} >>`),
+    ...fields.map((field) => `<< /Type /Annot ${field} >>`),
   ];
   let file = "%PDF-1.4\n";
   let offsets = "0000000000 65535 f \n";

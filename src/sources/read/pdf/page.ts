@@ -22,7 +22,7 @@ export interface Page {
 
 /** A page's words: its own characters, or else what OCR makes of its look. */
 export async function readPage(pdf: Pdf, page: number, scans: Scans): Promise<Page> {
-  const all = wordsOf(page);
+  const all = wordsOf(pdf, page);
   const source = textSourceOf(page, all);
   const angle = commonAngle(all);
   addAnnotations(pdf, page, all, angle);

@@ -26,6 +26,7 @@ const intOut = (index: number): number => runtime.HEAP32[OUT / 4 + index] as num
 export const floatOut = (index: number): number => runtime.HEAPF32[OUT / 4 + index] as number;
 export const doubleOut = (index: number): number => runtime.HEAPF64[OUT / 8 + index] as number;
 
+export const OBJECT = { text: 1, path: 2, image: 3, form: 5 };
 const PASSWORD_ERROR = 4;
 const DRAW_ANNOTATIONS = 0x01;
 const RGBA_ORDER = 0x10;

@@ -1,7 +1,6 @@
 import type { Word } from "./lines.ts";
-import { direct, floatOut, OUT } from "./pdfium.ts";
+import { direct, floatOut, OBJECT, OUT } from "./pdfium.ts";
 
-const OBJECT = { text: 1, path: 2, image: 3, form: 5 };
 /** What a font gives that does not say which characters its shapes are. */
 export const UNNAMED_GLYPH = /[\ufffd\p{Co}]/u;
 const INVISIBLE = 3;

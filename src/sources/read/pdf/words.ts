@@ -1,5 +1,6 @@
 import type { Word } from "./lines.ts";
-import { direct, doubleOut, floatOut, OUT, stringFrom } from "./pdfium.ts";
+import { direct, doubleOut, floatOut, OUT, type Pdf, stringFrom } from "./pdfium.ts";
+import { crosses, type Strike, strikesOn } from "./strikes.ts";
 
 /** As multiples of the font size: the narrowest space, and the least step up or down to a superscript or subscript. */
 const SPACE = 0.18;
@@ -20,8 +21,15 @@ export function turned(x: number, y: number, angle: number): [along: number, dow
   return [x * cos + y * sin, x * sin - y * cos];
 }
 
-/** The page's words, in the order in which the file draws them. */
-export function wordsOf(page: number): Word[] {
+/** The page's words, in the order in which the file draws them, without what is struck out. */
+export function wordsOf(pdf: Pdf, page: number): Word[] {
+  const words = wordsBeside(page, []);
+  const strikes = strikesOn(pdf, page, words);
+  // Letter by letter, since the new figure often touches the struck one.
+  return strikes.length > 0 ? wordsBeside(page, strikes) : words;
+}
+
+function wordsBeside(page: number, strikes: Strike[]): Word[] {
   const text = direct.FPDFText_LoadPage(page);
   direct.FPDF_GetPageBoundingBox(page, OUT);
   const [pageLeft, pageTop, pageRight, pageBottom] = [floatOut(0), floatOut(1), floatOut(2), floatOut(3)];
@@ -46,7 +54,9 @@ export function wordsOf(page: number): Word[] {
     // A page that was cut from a larger sheet still holds the rest, unseen.
     if (x < pageLeft - size || x > pageRight || y < pageBottom - size || y > pageTop) continue;
     const letter = { text: character, left, right, baseline, size, bold, angle };
-    if (word && adjoins(word, letter)) append(word, letter);
+    const middle = (left + right) / 2;
+    if (strikes.some((strike) => crosses(strike, { ...letter, left: middle, right: middle }))) word = undefined;
+    else if (word && adjoins(word, letter)) append(word, letter);
     else {
       word = letter;
       words.push(word);
