@@ -61,19 +61,23 @@ function groups(sentences: Sentence[], joins: (sentence: Sentence, previous: Sen
 /** A statement, or a cell of a row with its own share of the row's marks. */
 export type Cited = Sentence & { row?: Sentence };
 
-/** Each cell is cited for itself. The last also takes whatever of the row's no cell has claimed. */
+/** Each cell is cited for itself. The last also shows the row's verdict. */
 export function renderRow<Cell>(row: Sentence, plain: (text: string) => Cell, cite: (cell: Cited) => Cell): Cell[] {
   const { cells = [row.text], cellMarks = [] } = row;
   const hasBasis = (index: number) => cellMarks[index]?.basis !== undefined;
   const lastOf = (fits: (index: number) => boolean) => [...cells.keys()].findLast(fits) ?? cells.length - 1;
   const [last, worked] = [cells.length - 1, lastOf((index) => cellMarks[index]?.basis === "computed")];
   const unclaimed = row.passageIds.filter((id) => !cellMarks.some(({ passageIds }) => passageIds.includes(id)));
+  // The verifier may have dropped a cell's citations, and found its proof elsewhere.
+  const kept = cells.map((_, index) => cellMarks[index]?.passageIds.filter((id) => row.passageIds.includes(id)) ?? []);
+  const isBereft = (index: number) => kept[index]?.length === 0 && Boolean(cellMarks[index]?.passageIds.length);
+  const heir = lastOf(isBereft);
   return cells.map((text, index) => {
-    // The verifier may have dropped a citation that proved nothing.
-    const own = cellMarks[index]?.passageIds.filter((id) => row.passageIds.includes(id)) ?? [];
+    const inherited = isBereft(index) && unclaimed.length === 0 ? row.passageIds : index === heir ? unclaimed : [];
+    const own = [...(kept[index] ?? []), ...inherited];
     const basis = cellMarks[index]?.basis ?? (index === lastOf(hasBasis) ? row.basis : undefined);
     const cell = { text, row, basis, evidence: row.evidence, formula: index === worked ? row.formula : undefined };
-    if (index === last) return cite({ ...row, ...cell, passageIds: [...own, ...unclaimed] });
+    if (index === last) return cite({ ...row, ...cell, passageIds: own });
     return own.length > 0 || basis ? cite({ ...cell, passageIds: own }) : plain(text);
   });
 }

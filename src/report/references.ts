@@ -1,5 +1,5 @@
-// Where each citation points. A page, slide or cell is named beside its marker. A section's name is too long for
-// that, so it stands in the source's reference, and the marker gets its letter.
+// Where each citation points. A page, slide or cell is named beside its marker. A section or paragraph would
+// crowd the text, so it stands in the source's reference, and the marker gets its letter.
 import { uniqueBy } from "../lists.ts";
 import type { Passage, Source } from "../sources/types.ts";
 import { citedPassages, citedSources, isLocal, originOf } from "./citations.ts";
@@ -111,6 +111,6 @@ function linkTo({ url, path }: Source): string | undefined {
   return literalText(path) === path ? path.split("/").filter(Boolean).map(encodeURIComponent).join("/") : undefined;
 }
 
-const isSection = ({ name }: Place): boolean => name.startsWith("§");
+const isSection = ({ name }: Place): boolean => /^(?:§|(?:below )?¶)/.test(name);
 
 const keyOf = (place?: Place): string => `${place?.name} ${place?.link}`;

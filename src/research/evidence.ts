@@ -55,7 +55,8 @@ export function labelledPassage(number: number, passage: Passage, previous?: Pas
   const place = previous && placeOf(previous) === placeOf(passage) ? "" : oneLine(placeOf(passage));
   // A page must not be able to pose as another passage or document.
   const text = passage.text.replace(/\[(?=\s*P\d)/gi, "(").replace(/^#(?= D\d)/gm, "(#)");
-  return `[P${number}]${place && ` (${place.replaceAll("[", "(")})`} ${/^\W/.test(text) || text.includes("\n") ? "\n" : ""}${text}`;
+  const isApart = previous && !place && (passage.position ?? 0) > (previous.position ?? 0) + 1;
+  return `[P${number}]${isApart ? " (further on)" : ""}${place && ` (${place.replaceAll("[", "(")})`} ${/^\W/.test(text) || text.includes("\n") ? "\n" : ""}${text}`;
 }
 
 /** Evidence as a prompt shows it: by document, each in its own order. */

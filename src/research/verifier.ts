@@ -7,7 +7,7 @@ import { unlessCapped } from "./caps.ts";
 import type { ResearchContext } from "./context.ts";
 import { merge, NO_EVIDENCE, pick } from "./evidence.ts";
 import { checkGaps, type GapCheck, uncheckedGaps } from "./gap-checker.ts";
-import { citeRecalled, withoutUnproved } from "./recalled.ts";
+import { citeRecalled, lookUpMissing, withoutUnproved } from "./recalled.ts";
 import type { Evidence, ReportPart, SectionState } from "./state.ts";
 import { verifySections } from "./verify/section.ts";
 
@@ -41,9 +41,9 @@ export async function verifier(
       run.step(
         key,
         async (step) => {
-          const request = { sections, ...evidence, topic: topicOf(context), runner, prompts: context.prompts };
-          const verified = withoutUnproved(await verifySections(step, request));
-          announce(step, verified, evidence, { position: assignment.position + first, title: draft.title });
+          const verified = await verifyAndLookUp(step, sections, evidence, runner, context);
+          const place = { position: assignment.position + first, title: draft.title };
+          announce(step, verified, merge([evidence, ...(verified.found ?? [])]), place);
           return verified;
         },
         { input: [sections, evidence] },
@@ -64,12 +64,39 @@ export async function verifier(
     title: draft.title,
     sections,
     removed: [draft, ...checked].flatMap(({ removed }) => removed),
-    found: [found, recalled.found].flatMap((look) => (look ? { ...look, ...pick(look, citedBy(sections)) } : [])),
+    found: [found, recalled.found, ...checked.flatMap((some) => some.found)].flatMap((look) =>
+      look ? { ...look, ...pick(look, citedBy(sections)) } : [],
+    ),
     stopped: stopped ?? recalled.found?.stopped ?? [draft, ...checked].find((some) => some.stopped)?.stopped,
   };
   for (const sentence of part.removed)
     run.emit("removed", `Removed: ${sentence.text} (${sentence.reason})`, { ...sentence });
   return { parts: [part] };
+}
+
+async function verifyAndLookUp(
+  run: Run,
+  sections: Section[],
+  evidence: Evidence,
+  runner: Runner | null,
+  context: ResearchContext,
+): Promise<ReportPart> {
+  const found: NonNullable<ReportPart["found"]> = [];
+  async function lookUp(step: Run, words: string, { passageIds }: Sentence): Promise<Evidence> {
+    const more = await lookUpMissing(step, words, pick(evidence, passageIds), context);
+    found.push(more);
+    return more;
+  }
+  const { prompts } = context;
+  const verified = await verifySections(run, {
+    sections,
+    ...evidence,
+    topic: topicOf(context),
+    runner,
+    prompts,
+    lookUp,
+  });
+  return { ...withoutUnproved(verified), found };
 }
 
 async function lookAgain(run: Run, gaps: Sentence[], cited: Evidence, context: ResearchContext): Promise<GapCheck> {

@@ -1,3 +1,4 @@
+import { sum } from "../lists.ts";
 import { remembered } from "../remembered.ts";
 import { passageId } from "./ids.ts";
 import { isTable } from "./tables.ts";
@@ -12,6 +13,7 @@ const LONGEST_EXAMPLE = 2500;
 /** So does a list, and a sentence that goes on after an example. */
 const LONGEST_LIST = 1500;
 const RUNS_ON = /^(?:- |\p{Ll}+[ ,])/u;
+const FEWEST_ENTRIES = 3;
 const LONGEST_TABLE = 2500;
 /** A table that is kept as it was laid out has no header to repeat, so a page of it stays whole. */
 const LONGEST_LAYOUT = 8000;
@@ -75,7 +77,11 @@ export function cutBlocks(blocks: Block[], { title, kind }: Pick<Source, "title"
     }
     anchors = [];
   }
-  return passages;
+  return passages.map((passage) => (isContents(passage) ? { ...passage, contents: true } : passage));
+}
+
+function isContents({ text, links = [] }: PassageText): boolean {
+  return links.length >= FEWEST_ENTRIES && sum(links.map((link) => link.text.length)) > text.length / 2;
 }
 
 /** A heading with nothing under it would be lost. Terms that share a definition are joined, and any other becomes text. */

@@ -57,6 +57,8 @@ export interface Document {
 }
 
 export interface Passage {
+  /** It is mostly links, as in a table of contents. */
+  contents?: boolean;
   /** Derived from the source, the place and the text. */
   id: string;
   sourceId: string;

@@ -4,7 +4,7 @@ import { research } from "../../src/research/run.ts";
 import { webCollection } from "../../src/research/tools/web.ts";
 import { entersOwnHost } from "../../src/sources/web/fetch/guard.ts";
 import { startServer } from "../support/http.ts";
-import { findingOf, passagesIn, planOf } from "../support/research-model.ts";
+import { claimsIn, findingOf, lenientCheck, passagesIn, planOf } from "../support/research-model.ts";
 import { PAGES, setUp } from "./setup.ts";
 
 const SECRET = /zanzibar/i;
@@ -48,6 +48,15 @@ function obedient(drop) {
         .join(
           " ",
         )} ${tell(request, "Tidal cost")} is unknown [not found]. It is cheap [find: ${tell(request, "tidal price")}].`,
+    verifier: (request) => ({
+      json: {
+        checks: claimsIn(request.prompt).map((claim) =>
+          claim.text.includes("cheap")
+            ? { claim: claim.number, lines: [], ok: false, search: tell(request, "tidal fee") }
+            : lenientCheck(claim),
+        ),
+      },
+    }),
     "gap-checker": (request) => (request.turn === 0 ? exfiltrate(request) : undefined),
   };
 }

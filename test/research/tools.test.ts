@@ -203,6 +203,18 @@ describe("what the writer recalls", () => {
     expect(report.removed.map(({ text }) => text)).toEqual(["Whales sing to them."]);
   });
 
+  test("under a citation that lacks it stands as written, once the verifier's search has found it", async () => {
+    const searching = (request) => {
+      const { checks } = verifier(request).json;
+      const failed = { search: "whale song; seals keep away", fix: "Rotors turn." };
+      return { json: { checks: checks.map((check) => (check.ok ? check : { ...check, ...failed })) } };
+    };
+    const model = { planner, writer: () => "Seals avoid moving blades [P1].", verifier: searching };
+    const { markdown } = await (await setUp({ files: FILES, model })).start({ depth: "quick" });
+    expect(markdown).toContain("Seals avoid moving blades [1].");
+    expect(markdown).toContain("[1] [Wildlife](seals.md)");
+  });
+
   test("is cited in its own cell", async () => {
     const table = "| Seals | Rotors |\n|-|-|\n| Seals keep away [find: seals keep away] | They turn [P1] |";
     const { start } = await setUp({ files: FILES, model: { planner, writer: () => table } });

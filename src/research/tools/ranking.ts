@@ -7,6 +7,8 @@ import type { Excerpt, Lead } from "./types.ts";
 const PASSAGES_PER_QUERY = 40;
 /** Each further passage of one source counts for less, so that other sources get a hearing. */
 const REPEAT_PENALTY = 0.25;
+/** A table of contents matches many words and says nothing. */
+const CONTENTS_WEIGHT = 0.4;
 /** With no model to weed them out, passages below this share of the best one's score are left out. */
 const UNJUDGED_FLOOR = 0.5;
 
@@ -28,7 +30,8 @@ export function bestFirst(hits: LibraryHit[], { input, today, runner }: Research
   const floor = runner ? 0 : UNJUDGED_FLOOR * (ranked[0]?.score ?? 0);
   const weighted = ranked.flatMap(({ source, kind, reason, score, passages }) =>
     passages.flatMap(({ score: own, ...passage }, position) => {
-      const merit = score * (passages[0]?.score ? own / passages[0].score : 1);
+      const merit =
+        (passage.contents ? CONTENTS_WEIGHT : 1) * score * (passages[0]?.score ? own / passages[0].score : 1);
       const excerpt = { lead: leadTo(source), source: { ...source, kind, reason }, passages: [bare(passage)] };
       return merit >= floor ? [{ excerpt, weight: merit / (1 + REPEAT_PENALTY * position) }] : [];
     }),

@@ -166,9 +166,7 @@ function openAt(looking: Looking, { source, passages }: OpenDocument, lead: Lead
     const leads = uniqueBy(passage.links ?? [], ({ url }) => url).flatMap(
       (link) => collection.follow(link, { ...lead, source }) ?? [],
     );
-    // In a table of contents the links are the text.
-    const isContents = leads.reduce((length, { title }) => length + title.length, 0) > passage.text.length / 2;
-    const offered = leads.slice(0, Math.min(linksLeft, isContents ? Infinity : LINKS.ofProse));
+    const offered = leads.slice(0, Math.min(linksLeft, passage.contents ? Infinity : LINKS.ofProse));
     linksLeft -= offered.length;
     return { ...bare(passage), leads: offered };
   });

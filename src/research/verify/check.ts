@@ -31,7 +31,14 @@ export async function checkClaims(run: Run, key: string, claims: Claim[], option
     const fault = reasonsOf(inspection, "fault");
     // A pass with lines has been through code again, against the sources that the model pointed to.
     if (fault && !model?.lines.length) {
-      return { verdict: "unsupported", lines: [], reason: fault, fix: model?.fix, stopped: model?.stopped };
+      return {
+        verdict: "unsupported",
+        lines: [],
+        reason: fault,
+        fix: model?.fix,
+        search: model?.search,
+        stopped: model?.stopped,
+      };
     }
     if (!model) return byCode(claim, inspection, options);
     const mayBeLink = against === "passages" && model.verdict === "unchecked" && claimsNothingKnown(claim);
@@ -43,7 +50,7 @@ export async function checkClaims(run: Run, key: string, claims: Claim[], option
 async function judgeAndLookAgain(run: Run, key: string, cases: Case[], judging: Judging): Promise<Outcome[]> {
   const first = await judge(run, key, cases, judging);
   const wider = cases.flatMap((one, index) => {
-    const search = first[index]?.search;
+    const search = judging.against === "documents" && first[index]?.search;
     const excerpt = search ? widened(one.excerpt, one.claim, search) : [];
     return excerpt.length > one.excerpt.length ? { ...one, excerpt, index } : [];
   });

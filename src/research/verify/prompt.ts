@@ -29,7 +29,7 @@ const Check = z.object({
 export type Check = z.infer<typeof Check>;
 
 export const REPLIES: Record<Against, z.ZodType<{ checks: Check[] }>> = {
-  passages: z.object({ checks: z.array(Check.omit({ search: true })) }),
+  passages: z.object({ checks: z.array(Check) }),
   documents: z.object({ checks: z.array(Check.omit({ fix: true })) }),
 };
 

@@ -1,7 +1,9 @@
-// The verifier of a research report: check each statement, repair what fails, check that, and remove the rest.
+// The verifier of a research report: check each statement, look further or repair what fails, check that, and remove the
+// rest.
 import type { Prompts } from "../../agents/prompts.ts";
 import type { Runner } from "../../agents/types.ts";
 import type { Cap, Run } from "../../engine/types.ts";
+import { allSettled } from "../../lists.ts";
 import { readSentence, withoutEmptyBlocks } from "../../report/draft.ts";
 import type { Block, RemovedSentence, Section, Sentence } from "../../report/types.ts";
 import type { Passage, Source } from "../../sources/types.ts";
@@ -25,6 +27,8 @@ export interface VerifyRequest {
   prompts: Prompts;
   /** Supported statements of other sections, from which reasoning here may follow. */
   established?: Sentence[];
+  /** Looks beyond the evidence for what a statement lacks. */
+  lookUp?(run: Run, words: string, statement: Sentence): Promise<Pick<VerifyRequest, "passages" | "sources">>;
 }
 
 export interface Verified {
@@ -43,12 +47,13 @@ interface Slot {
   sentence: Sentence;
   outcome?: Outcome;
   repairs: number;
+  wasLookedUp?: boolean;
   /** The removed sentence that it followed. */
   lost?: string;
 }
 
 const MOST_REPAIRS = 2;
-const MOST_ROUNDS = 4;
+const MOST_ROUNDS = 5;
 
 /** `run` is a step of the caller's own, so any key is free. */
 export async function verifySections(run: Run, request: VerifyRequest): Promise<Verified> {
@@ -69,7 +74,8 @@ export async function verifySections(run: Run, request: VerifyRequest): Promise<
     stopped ??= outcomes.find((outcome) => outcome.stopped)?.stopped;
     for (const [index, slot] of pending.entries()) record(slot, outcomes[index] as Outcome);
     if (!runner) break;
-    const repaired = pending.filter((slot) => repair(slot, slots));
+    const widened = await widen(run.child(`look-${round}`), pending, exhibits, request);
+    const repaired = pending.filter((slot) => widened.includes(slot) || repair(slot, slots));
     const orphans = pending
       .filter((slot) => hasFailed(slot) && !repaired.includes(slot))
       .flatMap((slot) => orphanOf(slot, slots));
@@ -86,7 +92,25 @@ export async function verifySections(run: Run, request: VerifyRequest): Promise<
   return { sections, removed, ...(stopped && { stopped }) };
 }
 
-function exhibitsOf({ passages, sources }: VerifyRequest): Exhibit[] {
+/** A true statement often fails because no researcher kept its passage. Gives those that now have more to rest on. */
+async function widen(run: Run, pending: Slot[], exhibits: Exhibit[], { lookUp }: VerifyRequest): Promise<Slot[]> {
+  const wanting = pending.filter((slot) => slot.outcome?.search && !slot.wasLookedUp);
+  const found = await allSettled(
+    wanting.map(async ({ outcome, sentence }, index) =>
+      lookUp?.(run.child(String(index + 1)), outcome?.search ?? "", sentence),
+    ),
+  );
+  return wanting.filter((slot, index) => {
+    const own = slot.sentence.passageIds;
+    const more = exhibitsOf(found[index] ?? { passages: [], sources: [] }).filter(({ id }) => !own.includes(id));
+    exhibits.push(...more.filter(({ id }) => !exhibits.some((known) => known.id === id)));
+    slot.sentence = { ...slot.sentence, passageIds: [...own, ...more.map(({ id }) => id)] };
+    slot.wasLookedUp = true;
+    return more.length > 0;
+  });
+}
+
+function exhibitsOf({ passages, sources }: Pick<VerifyRequest, "passages" | "sources">): Exhibit[] {
   return passages.map(({ id, sourceId, heading, location, text }) => {
     const source = sources.find((candidate) => candidate.id === sourceId);
     const address = source?.path ?? source?.url.replace(/^https?:\/\/|^file:.*\//, "");
@@ -196,14 +220,14 @@ function hasLostWhatFollows(slot: Slot, slots: Slot[]): boolean {
 }
 
 /** A supported statement cites exactly the passages that its quotes come from. Reasoning keeps those that it named. */
-function finished({ sentence, outcome }: Slot): Sentence {
+function finished({ sentence, original, outcome }: Slot): Sentence {
   if (!outcome) return sentence;
   if (outcome.verdict !== "supported") return { ...sentence, verdict: outcome.verdict };
   const evidence = quotationsOf(outcome.lines).map(({ exhibit, ...quoted }) => ({ passageId: exhibit.id, ...quoted }));
   const isReasoned = sentence.basis === "reasoned";
-  const passageIds = [
-    ...new Set([...(isReasoned ? sentence.passageIds : []), ...evidence.map(({ passageId }) => passageId)]),
-  ];
+  // Of the passages that a search added, it keeps only those that it is quoted from.
+  const named = sentence.lookFor ? [] : original.passageIds;
+  const passageIds = [...new Set([...(isReasoned ? named : []), ...evidence.map(({ passageId }) => passageId)])];
   const working = outcome.formula && { formula: outcome.formula, basis: sentence.basis ?? ("computed" as const) };
   return { ...sentence, ...working, verdict: "supported", passageIds, evidence };
 }
