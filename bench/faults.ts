@@ -1,4 +1,5 @@
-// Runs on a cluster while workers are killed and frozen, Postgres and Redis are crashed, and the model fails.
+// Runs on a cluster while workers are killed and frozen, Postgres and Redis are crashed and
+// silenced, and the model fails.
 import { runUnderFaults } from "./cluster/faults.ts";
 
 const [runs = 1000, seed = 1] = process.argv.slice(2).map(Number);

@@ -1,4 +1,5 @@
 // The one service behind every face: the command line, the HTTP API, MCP and the library.
+import { promptly } from "./engine/deadline.ts";
 import { pollingDispatcher } from "./engine/dispatch.ts";
 import type { IntakeOptions } from "./engine/intake.ts";
 import { endDeadLeases, unheldRuns } from "./engine/ownership.ts";
@@ -13,7 +14,7 @@ import { prune } from "./service/control.ts";
 import { openKeys } from "./service/keys.ts";
 import { createLog, logStatusChanges } from "./service/log.ts";
 import { type RunService, runService } from "./service/runs.ts";
-import { measureLoad, unreachableParts } from "./service/status.ts";
+import { measureLoad, obstacles } from "./service/status.ts";
 import { webhookSender } from "./service/webhooks.ts";
 import { workflowFinder } from "./service/workflows.ts";
 import { isClustered, loadSettings, type Settings } from "./settings.ts";
@@ -26,6 +27,8 @@ export interface ServiceOptions {
 }
 
 type WorkerOptions = Pick<IntakeOptions, "concurrency"> & Partial<IntakeOptions>;
+
+const HAND_BACK_MS = 6_000;
 
 export type Service = Awaited<ReturnType<typeof openService>>;
 
@@ -66,7 +69,7 @@ export async function openService({ settings = () => loadSettings(), workflows =
 
     log,
     cluster,
-    unreachableParts: () => unreachableParts(store, cluster),
+    obstacles: () => obstacles(store, cluster),
     checkStore: () => checkIntegrity(store),
     load: () => measureLoad(store),
     countWorkers: dispatcher.countWorkers,
@@ -82,8 +85,12 @@ export async function openService({ settings = () => loadSettings(), workflows =
     },
     /** Hands this process's runs to the other workers. */
     async close(): Promise<void> {
-      await dispatcher.stopFeeding();
-      for (const id of await worker.stop()) dispatcher.notify(id);
+      // If the store does not answer, the leases run out instead.
+      const [, handedBack] = await Promise.all([
+        promptly(dispatcher.stopFeeding(), HAND_BACK_MS),
+        promptly(worker.stop(), HAND_BACK_MS),
+      ]);
+      for (const id of handedBack ?? []) dispatcher.notify(id);
       await dispatcher.close();
       cluster?.close();
       await store.close();

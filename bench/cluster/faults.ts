@@ -23,7 +23,16 @@ export interface FaultPlan {
   faultCount?: number;
 }
 
-const FAULTS = ["kill", "flush Redis", "freeze", "restart Postgres", "terminate", "restart Redis"] as const;
+const FAULTS = [
+  "kill",
+  "flush Redis",
+  "freeze",
+  "restart Postgres",
+  "terminate",
+  "restart Redis",
+  "silence Postgres",
+  "silence Redis",
+] as const;
 type RunRow = Selectable<RunsTable>;
 type Fault = (typeof FAULTS)[number];
 /** Longer than a lease, so the worker wakes to find its runs taken. */
@@ -37,7 +46,7 @@ const runNumber = (text: string) => /T(\d+)X/.exec(text)?.[1];
 export async function runUnderFaults(plan: FaultPlan) {
   const model = faultyModel(plan.seed);
   const hooks = await webhookReceiver();
-  const cluster = await openCluster(model.script, { CONDUCTOR_ALLOW_HOSTS: hooks.host });
+  const cluster = await openCluster(model.script, { CONDUCTOR_ALLOW_HOSTS: hooks.host }, { relayed: true });
   try {
     const api = await cluster.startApi();
     const workers = await Promise.all(Array.from({ length: plan.workers }, () => cluster.startWorker()));
@@ -116,6 +125,8 @@ async function inject(fault: Fault, cluster: LocalCluster, workers: ChildProcess
     const server = fault === "restart Redis" ? cluster.redis : cluster.postgres;
     await server.halt();
     await server.launch();
+  } else if (fault === "silence Postgres" || fault === "silence Redis") {
+    cluster.relays?.[fault === "silence Redis" ? "redis" : "postgres"].silence();
   } else if (fault === "freeze") {
     worker.kill("SIGSTOP");
     setTimeout(() => worker.kill("SIGCONT"), FREEZE_MS).unref();

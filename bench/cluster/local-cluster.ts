@@ -9,10 +9,15 @@ import { packagePath } from "../../src/package.ts";
 import { query, startPostgres } from "../../test/support/postgres.ts";
 import { startRedis } from "../../test/support/redis.ts";
 import { type Script, serveScriptedModel } from "../../test/support/scripted-model.ts";
+import { startSilencer } from "../../test/support/silencer.ts";
 
 export type LocalCluster = Awaited<ReturnType<typeof openCluster>>;
 
-export async function openCluster(script: Script, settings: Record<string, string> = {}, { embedded = false } = {}) {
+export async function openCluster(
+  script: Script,
+  settings: Record<string, string> = {},
+  { embedded = false, relayed = false } = {},
+) {
   const home = mkdtempSync(join(tmpdir(), "conductor-bench-"));
   const [postgres, redis, model] = await Promise.all([
     startPostgres({ durable: true }),
@@ -20,9 +25,13 @@ export async function openCluster(script: Script, settings: Record<string, strin
     serveScriptedModel(script),
   ]);
   const databaseUrl = await postgres.createDatabase();
+  const relays = relayed
+    ? { postgres: await startSilencer(databaseUrl), redis: await startSilencer(redis.env.CONDUCTOR_REDIS_URL) }
+    : undefined;
   const env = {
     ...{ PATH: process.env.PATH, CONDUCTOR_HOME: home, CONDUCTOR_MODEL_PRICE: "1,5", ...model.env, ...settings },
     ...(!embedded && { CONDUCTOR_DATABASE_URL: databaseUrl, ...redis.env }),
+    ...(relays && { CONDUCTOR_DATABASE_URL: relays.postgres.url, CONDUCTOR_REDIS_URL: relays.redis.url }),
   };
   const program = packagePath("bin/conductor.js");
   const children: ChildProcess[] = [];
@@ -57,13 +66,13 @@ export async function openCluster(script: Script, settings: Record<string, strin
   }
 
   return {
-    ...{ env, postgres, redis, model, startApi },
+    ...{ env, postgres, redis, relays, model, startApi },
     startWorker: async (...flags: string[]) => (await start(["worker", ...flags], /is ready/)).child,
     sql: async <Row = Record<string, unknown>>(text: string, values: unknown[] = []) =>
       (await query(databaseUrl, text, values as never[])) as Row[],
     async close() {
       for (const child of children) child.kill("SIGKILL");
-      model.close();
+      for (const server of [model, relays?.postgres, relays?.redis]) server?.close();
       await Promise.all([postgres.stop(), redis.stop()]);
       rmSync(home, { recursive: true, force: true, maxRetries: 5 });
     },

@@ -1,7 +1,7 @@
 import { STATUS_CODES } from "node:http";
 import type { Hono } from "hono";
 import { HTTPException } from "hono/http-exception";
-import { isDiskFull, isStoreAway } from "../engine/store/store.ts";
+import { isDiskFull, isStoreAway } from "../engine/store/errors.ts";
 import {
   BusyError,
   ConflictError,
@@ -43,7 +43,8 @@ export function problemFor(error: unknown, log?: Log): Response {
     if (error.status === 415) return problem(415, "Send the body as JSON, with Content-Type: application/json.");
     return problem(error.status === 400 ? 422 : error.status, error.message);
   }
-  if (isDiskFull(error)) return problem(507, "The server's disk is full. Nothing was changed.");
+  if (isDiskFull(error))
+    return problem(507, "The server's disk is full. Nothing was changed. Deleting runs makes room.");
   log?.("error", `Request failed: ${messageOf(error)}`);
   if (isStoreAway(error)) return problem(503, "The database is not answering. Try again.", { "retry-after": "2" });
   return problem(500, "The server could not handle the request. Its log says why.");

@@ -1,4 +1,5 @@
 import type { Placement } from "../engine/lifecycle.ts";
+import { suspendOnlyBetweenLocks } from "../engine/suspension.ts";
 import type { RunView } from "../service/view.ts";
 import type { Service, ServiceOptions } from "../service.ts";
 import type { RunFlags } from "./options.ts";
@@ -12,6 +13,7 @@ export async function withService(
     import("../service.ts"),
     import("../evals/register.ts"),
   ]);
+  suspendOnlyBetweenLocks();
   const service = await openService({ workflows: EVAL_WORKFLOWS, ...options });
   try {
     await action(service);

@@ -4,6 +4,7 @@ import { BudgetStop } from "./interruptions.ts";
 import type { Recorder } from "./recorder.ts";
 import { CallFailure } from "./retry.ts";
 import type { RunRecord } from "./store/queries.ts";
+import { awakeNow } from "./suspension.ts";
 import type { Amount, Budget, Cap, Charged, ChargeRequest, Grant, Usage } from "./types.ts";
 import { addUsage, NO_USAGE } from "./usage.ts";
 
@@ -26,13 +27,13 @@ interface Reservation {
 
 /** Only a run's owner can charge it, and every commit names the owner, so the sums kept here are the store's. */
 export function createBudgetTracker(run: RunRecord, recorder: Recorder, signal: AbortSignal): BudgetTracker {
-  const heldSince = performance.now();
+  const heldSince = awakeNow();
   const charged = { ...run.charged };
   const inFlight = new Set<Promise<void>>();
   const oneAtATime = pLimit(1);
   let usage = run.usage;
 
-  const elapsedMs = (): number => run.elapsedMs + performance.now() - heldSince;
+  const elapsedMs = (): number => run.elapsedMs + awakeNow() - heldSince - recorder.lockedOutMs();
   const left = (keep: number): Budget => ({
     cost_usd: Math.max(0, run.caps.cost_usd * (1 - keep) - charged.cost_usd),
     tokens: Math.max(0, Math.floor(run.caps.tokens * (1 - keep) - charged.tokens)),

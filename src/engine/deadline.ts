@@ -1,7 +1,9 @@
 import { setMaxListeners } from "node:events";
 import { LONGEST_TIMER_MS } from "./retry.ts";
+import { awakeNow } from "./suspension.ts";
 
 export interface Deadline {
+  /** Time for which the process is suspended does not count. */
   ms: number;
   /** The reason to abort with. It is made only when needed, since an error is slow to make. */
   lateness(): Error;
@@ -15,7 +17,13 @@ export async function withDeadline<T>(deadline: Deadline, work: (signal: AbortSi
   for (const parent of parents) parent.throwIfAborted();
   const own = new AbortController();
   const passOn = () => own.abort(parents.find(({ aborted }) => aborted)?.reason);
-  const timer = setTimeout(() => own.abort(deadline.lateness()), Math.min(deadline.ms, LONGEST_TIMER_MS));
+  const endsAt = awakeNow() + deadline.ms;
+  let timer = setTimeout(expire, Math.min(deadline.ms, LONGEST_TIMER_MS));
+  function expire(): void {
+    const leftMs = endsAt - awakeNow();
+    if (leftMs > 0) timer = setTimeout(expire, Math.min(leftMs, LONGEST_TIMER_MS));
+    else own.abort(deadline.lateness());
+  }
   for (const parent of parents) {
     setMaxListeners(0, parent);
     parent.addEventListener("abort", passOn);
@@ -26,4 +34,12 @@ export async function withDeadline<T>(deadline: Deadline, work: (signal: AbortSi
     clearTimeout(timer);
     for (const parent of parents) parent.removeEventListener("abort", passOn);
   }
+}
+
+/** The answer, or `undefined` if it fails or is late. */
+export function promptly<T>(answer: Promise<T>, ms = 2_000): Promise<T | undefined> {
+  return new Promise((resolve) => {
+    const timer = setTimeout(resolve, ms);
+    answer.then(resolve, () => resolve(undefined)).finally(() => clearTimeout(timer));
+  });
 }

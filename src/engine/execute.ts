@@ -9,8 +9,9 @@ import { stillOwned } from "./ownership.ts";
 import { createRecorder } from "./recorder.ts";
 import { createRunHandle } from "./run.ts";
 import { type Change, changeRun } from "./store/changes.ts";
+import { isDiskFull } from "./store/errors.ts";
 import { committedSteps, type OpenQuestion, type RunRecord } from "./store/queries.ts";
-import { isDiskFull, type Store } from "./store/store.ts";
+import type { Store } from "./store/store.ts";
 import type { Workflow } from "./types.ts";
 
 type Ending = Omit<Change, "when">;

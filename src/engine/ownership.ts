@@ -2,8 +2,9 @@
 import { randomBytes } from "node:crypto";
 import { hostname } from "node:os";
 import { type RawBuilder, sql } from "kysely";
-import { isProcessGone } from "./processes.ts";
+import { bootId, isProcessGone, processSpace } from "./processes.ts";
 import { changeRun, type RunCondition } from "./store/changes.ts";
+import { hashOf } from "./store/hash.ts";
 import { findRun, type RunRecord } from "./store/queries.ts";
 import type { Store } from "./store/store.ts";
 import { ACTIVE } from "./types.ts";
@@ -18,14 +19,17 @@ export function stillOwned({ owner }: RunRecord): RunCondition {
   return (runs) => runs.and({ owner, status: "running" });
 }
 
+/** Containers can share a host name, and still not see each other's processes. */
+const PLACE = `${hostname()}~${hashOf([processSpace(), bootId()]).slice(0, 12)}`;
+
 export function newWorkerId(): string {
-  return `${hostname()}/${process.pid}/${randomBytes(4).toString("hex")}`;
+  return `${PLACE}/${process.pid}/${randomBytes(4).toString("hex")}`;
 }
 
-/** True when the worker ran on this machine and its process is gone. */
+/** True when the worker ran beside this process and its own process is gone. */
 export function isKnownDead(workerId: string): boolean {
-  const [host, pid] = workerId.split("/");
-  return host === hostname() && isProcessGone(Number(pid));
+  const [place, pid] = workerId.split("/");
+  return place === PLACE && isProcessGone(Number(pid));
 }
 
 /** Takes a pending run, or a running one whose lease has ended. Returns it as it now stands. */
@@ -98,7 +102,9 @@ export async function unheldRuns(
 }
 
 /** Ends the leases of processes on this machine that have died, so that nobody waits for them to run out. */
-export async function endDeadLeases({ db }: Store): Promise<void> {
+export async function endDeadLeases({ db, engine }: Store): Promise<void> {
+  // Only a shared file shows that two Macs of one name are one machine.
+  if (engine !== "sqlite" && process.platform !== "linux") return;
   const holders = await db
     .selectFrom("runs")
     .select("worker")

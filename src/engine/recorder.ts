@@ -4,8 +4,10 @@ import { messageOf } from "../errors.ts";
 import { Released, StoreFailure } from "./interruptions.ts";
 import { stillOwned } from "./ownership.ts";
 import { type Change, changeRun, type NewEvent, type NewStep, type RunUpdate } from "./store/changes.ts";
+import { isLocked } from "./store/errors.ts";
 import type { RunRecord } from "./store/queries.ts";
 import type { Store } from "./store/store.ts";
+import { awakeNow } from "./suspension.ts";
 import type { Amount, Attachment } from "./types.ts";
 
 /** What is waiting for the next commit. */
@@ -29,9 +31,12 @@ export interface Recorder {
   stepsStored(): Promise<void>;
   /** Commits what is left together with a change, such as the run's next status. */
   commitWith(change: Omit<Change, "when">): Promise<void>;
+  /** How long commits have stood waiting, beyond any usual delay. That time is not the run's own. */
+  lockedOutMs(): number;
 }
 
 const SOON_MS = 50;
+const SLOW_COMMIT_MS = 1_000;
 
 const emptyBatch = (): Batch => ({
   set: {},
@@ -47,13 +52,33 @@ export function createRecorder(store: Store, run: RunRecord, stop: AbortControll
   let lastWrite: Promise<void> = Promise.resolve();
   let nextWrite: Promise<void> | undefined;
   let soon: NodeJS.Timeout | undefined;
+  let writingSince: number | undefined;
+  let earlierDelaysMs = 0;
+  const delayMs = (): number => Math.max(0, awakeNow() - (writingSince ?? Infinity) - SLOW_COMMIT_MS);
+
+  /** The batch holds results that were paid for, so it outwaits a process that is stopped with the lock in its hands. */
+  async function persist(change: Change): Promise<boolean> {
+    writingSince = awakeNow();
+    try {
+      for (;;) {
+        try {
+          return await changeRun(store, run.id, change);
+        } catch (error) {
+          if (!isLocked(error) || stop.signal.aborted) asStoreFailure(error);
+        }
+      }
+    } finally {
+      earlierDelaysMs += delayMs();
+      writingSince = undefined;
+    }
+  }
 
   async function write(last: Omit<Change, "when"> = {}): Promise<void> {
     const { set, steps, events, attachments, charge } = batch;
     batch = emptyBatch();
     clearTimeout(soon);
     nextWrite = soon = undefined;
-    const written = await changeRun(store, run.id, {
+    const written = await persist({
       when: stillOwned(run),
       set: {
         ...set,
@@ -66,7 +91,7 @@ export function createRecorder(store: Store, run: RunRecord, stop: AbortControll
       attachments,
       events: [...events, ...(last.events ?? [])],
       also: last.also,
-    }).catch(asStoreFailure);
+    });
     if (!written) throw new Released("Another process cancelled or took over the run.");
   }
 
@@ -91,6 +116,7 @@ export function createRecorder(store: Store, run: RunRecord, stop: AbortControll
     },
     stepsStored: () => (batch.steps.length > 0 ? commit() : lastWrite),
     commitWith: (change) => enqueue(() => write(change)),
+    lockedOutMs: () => earlierDelaysMs + delayMs(),
   };
 }
 

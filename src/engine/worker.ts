@@ -140,8 +140,8 @@ export function createWorker({ store, workflowFor, settings }: WorkerOptions): W
   async function stop(): Promise<string[]> {
     stopping = true;
     const records = [...held.values()].map(({ record }) => record);
-    await Promise.allSettled(records.flatMap((record) => [drop(record.id), handBack(record)]));
     clearInterval(heartbeat);
+    await Promise.allSettled(records.flatMap((record) => [drop(record.id), handBack(record)]));
     return records.map((record) => record.id);
   }
 

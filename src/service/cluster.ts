@@ -1,7 +1,7 @@
 // What Redis adds to a cluster: the queue, and limits that all its processes share. It loads only in cluster mode.
 import type { Redis } from "ioredis";
 import { queueDispatcher } from "../engine/cluster/dispatch.ts";
-import { connectRedis, PREFIX, promptly } from "../engine/cluster/redis.ts";
+import { answerOrReconnect, connectRedis, PREFIX } from "../engine/cluster/redis.ts";
 import { hashOf } from "../engine/store/hash.ts";
 import type { Store } from "../engine/store/store.ts";
 import { localRateLimiter, type RateLimiter, useRateLimiter } from "../models/limiter.ts";
@@ -71,7 +71,7 @@ function sharedPacer(redis: Redis): Pacer {
 const keyOf = (kind: string, name: string): string => `${PREFIX}:${kind}:${hashOf(name)}`;
 
 async function askRedis<T>(redis: Redis, command: () => Promise<T>): Promise<T | undefined> {
-  return redis.status === "ready" ? promptly(command()) : undefined;
+  return redis.status === "ready" ? answerOrReconnect(redis, command()) : undefined;
 }
 
 function runScript(redis: Redis, script: string, key: string, ...numbers: number[]): Promise<number | undefined> {

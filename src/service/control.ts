@@ -93,20 +93,24 @@ export async function resume(context: ServiceContext, id: string, limits: Limits
 
 export async function remove(context: ServiceContext, id: string): Promise<void> {
   const run = await requireRun(context, id);
-  await deleteRun(context.store, id);
+  await context.store.disk.makingRoom(() => deleteRun(context.store, id));
   await context.worker.drop(id);
   await removeFiles(context, [run]);
+  await context.store.disk.erase();
 }
 
 /** Deletes the runs that ended before that time, and returns how many there were. */
 export async function prune(context: ServiceContext, endedBefore: number, dryRun = false): Promise<number> {
   if (dryRun) return countEndedRuns(context.store, endedBefore);
-  for (let count = 0; ; ) {
+  let count = 0;
+  for (;;) {
     const deleted = await deleteEndedRuns(context.store, endedBefore);
-    if (deleted.length === 0) return count;
+    if (deleted.length === 0) break;
     count += deleted.length;
     await removeFiles(context, deleted);
   }
+  await context.store.disk.erase();
+  return count;
 }
 
 async function removeFiles(context: ServiceContext, runs: DeletedRun[]): Promise<void> {

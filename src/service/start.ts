@@ -1,4 +1,5 @@
 import { createRun, type NewRun, type Placement } from "../engine/lifecycle.ts";
+import { isStoreAway } from "../engine/store/errors.ts";
 import { hashOf } from "../engine/store/hash.ts";
 import { messageOf, UsageError } from "../errors.ts";
 import { holdWithinCap, requirePermission, requirePricedModel, requireRoomInQueue } from "./admission.ts";
@@ -34,6 +35,8 @@ export async function startRun(
   try {
     return await queueRun(context, await prepare(), options, idempotency);
   } catch (error) {
+    // The run may be stored although the store's answer was lost.
+    if (isStoreAway(error)) context.dispatcher.wake();
     // A request with the same key may have stored its run since the first look.
     return (await earlierRun(context, idempotency)) ?? Promise.reject(error);
   }

@@ -1,6 +1,5 @@
 // How the whole installation is doing, for readiness checks and metrics.
-import { setTimeout as sleep } from "node:timers/promises";
-import { sql } from "kysely";
+import { promptly } from "../engine/deadline.ts";
 import type { Store } from "../engine/store/store.ts";
 import { RUN_STATUSES, type RunStatus } from "../engine/types.ts";
 import type { Cluster } from "./cluster.ts";
@@ -13,14 +12,16 @@ export interface Load {
 
 const ANSWER_WITHIN_MS = 3_000;
 
-/** The names of the parts that do not answer. */
-export async function unreachableParts({ db }: Store, cluster: Cluster | undefined): Promise<string[]> {
-  const pinged = sql`select 1`.execute(db).catch(() => false);
-  const [store, redis = true] = await Promise.all([
-    Promise.race([pinged, sleep(ANSWER_WITHIN_MS, false, { ref: false })]),
-    cluster?.isReachable(),
-  ]);
-  return [...(store ? [] : ["the database"]), ...(redis ? [] : ["Redis"])];
+/** Why this process cannot take work now, a sentence for each reason. */
+export async function obstacles(store: Store, cluster: Cluster | undefined): Promise<string[]> {
+  // An empty transaction writes nothing, but needs SQLite's lock.
+  const began = store.db.transaction().execute(async () => true);
+  const [database, redis = true] = await Promise.all([promptly(began, ANSWER_WITHIN_MS), cluster?.isReachable()]);
+  return [
+    ...(database && !store.wentSilent() ? [] : ["Cannot reach the database."]),
+    ...(redis ? [] : ["Cannot reach Redis."]),
+    ...(store.disk.isFull() ? ["The database's disk is full."] : []),
+  ];
 }
 
 export async function measureLoad({ db }: Store): Promise<Load> {

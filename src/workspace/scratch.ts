@@ -1,13 +1,9 @@
-import { existsSync, readlinkSync } from "node:fs";
 import { chmod, mkdir, mkdtemp, readdir, realpath, rm } from "node:fs/promises";
-import { hostname } from "node:os";
 import { join } from "node:path";
-import { isProcessGone } from "../engine/processes.ts";
+import { isProcessGone, processSpace } from "../engine/processes.ts";
 import { hashOf } from "../engine/store/hash.ts";
 
-// A process id means something only on its own host, and in its own container.
-const namespace = existsSync("/proc/self/ns/pid") ? readlinkSync("/proc/self/ns/pid") : "";
-const PREFIX = `conductor-${hashOf([hostname(), namespace]).slice(0, 6)}-`;
+const PREFIX = `conductor-${hashOf(processSpace()).slice(0, 6)}-`;
 
 /** A new private folder, named for this process so that `sweepScratch` can tell when it is abandoned. */
 export async function makeScratch(parent: string): Promise<string> {

@@ -66,9 +66,9 @@ describeCluster("a cluster", (freshCluster) => {
 
     await redis.halt();
     await expect.poll(statusOf(api, (await api.start(testRun())).id)).toBe("complete");
-    expect(await api.unreachableParts()).toEqual(["Redis"]);
+    expect(await api.obstacles()).toEqual(["Cannot reach Redis."]);
     await redis.launch();
-    await expect.poll(api.unreachableParts).toEqual([]);
+    await expect.poll(api.obstacles).toEqual([]);
     await expect.poll(statusOf(api, (await api.start(testRun())).id)).toBe("complete");
   });
 

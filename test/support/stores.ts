@@ -1,11 +1,11 @@
-import { Kysely, sql } from "kysely";
+import { sql } from "kysely";
 import Database from "libsql";
 import { MIGRATIONS } from "../../src/engine/store/migrations.ts";
-import { postgresDialect } from "../../src/engine/store/postgres.ts";
+import { openPostgres } from "../../src/engine/store/postgres.ts";
 
 /** Gives Postgres that version's schema, and the rows of the SQLite file. */
 export async function copyToPostgres(file, url, version) {
-  const [from, to] = [new Database(file), new Kysely({ dialect: postgresDialect(url, 1) })];
+  const [from, to] = [new Database(file), openPostgres(url).db];
   await sql`create table migrations (version integer)`.execute(to);
   for (const migration of MIGRATIONS.slice(0, version)) await migration(to, "postgres");
   for (const { name } of from.prepare("select name from sqlite_master where type = 'table' order by rowid").all()) {

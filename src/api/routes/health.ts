@@ -21,13 +21,13 @@ export function healthRoutes(service: Service): OpenAPIHono {
     {
       method: "get",
       path: "/ready",
-      summary: "Check that the server can reach its database, and in a cluster Redis",
+      summary: "Check that the server can write to its database, and in a cluster reach Redis",
       security: [],
       responses: { 200: json(z.object({ status: z.literal("ready") }), "It can"), ...problems },
     },
     async (context) => {
-      const away = await service.unreachableParts();
-      if (away.length > 0) throw new HTTPException(503, { message: `Cannot reach ${away.join(" or ")}.` });
+      const obstacles = await service.obstacles();
+      if (obstacles.length > 0) throw new HTTPException(503, { message: obstacles.join(" ") });
       return context.json({ status: "ready" as const }, 200);
     },
   );

@@ -1,12 +1,13 @@
 // For a cluster: BullMQ hands each new run to one worker, and a sweep of the runs table catches whatever it misses.
 import { Queue, Worker as QueueWorker } from "bullmq";
 import type { Redis } from "ioredis";
+import { promptly } from "../deadline.ts";
 import type { Dispatcher, FeedOptions } from "../dispatch.ts";
 import { createIntake } from "../intake.ts";
 import type { Store } from "../store/store.ts";
 import type { Worker } from "../worker.ts";
 import { listenForBell, ringBell } from "./bell.ts";
-import { IDLE_BEAT_MS, PREFIX, promptly } from "./redis.ts";
+import { answerOrReconnect, IDLE_BEAT_MS, PREFIX } from "./redis.ts";
 import { keepSweeping } from "./sweep.ts";
 
 const QUEUE = "runs";
@@ -23,7 +24,7 @@ export function queueDispatcher(store: Store, redis: Redis): Dispatcher & { queu
 
   /** Nobody waits for Redis. The run is already stored, and the sweep finds it if this never arrives. */
   function send(command: Promise<unknown>): void {
-    const sent = command.catch(() => {}).finally(() => unsent.delete(sent));
+    const sent = answerOrReconnect(redis, command).finally(() => unsent.delete(sent));
     unsent.add(sent);
   }
 

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { isIP } from "node:net";
 import { Redis, type RedisOptions } from "ioredis";
 import { messageOf, UsageError } from "../../errors.ts";
+import { promptly } from "../deadline.ts";
 
 /** Starts every key, so that one Redis can serve other programs too. */
 export const PREFIX = "conductor";
@@ -38,10 +39,9 @@ export function anotherConnection(redis: Redis, options: RedisOptions): Redis {
   return redis.duplicate(options).on("error", () => {});
 }
 
-/** The answer, or `undefined` if it fails or is late. The store has all that matters, so nothing waits long. */
-export function promptly<T>(answer: Promise<T>, ms = 2_000): Promise<T | undefined> {
-  return new Promise((resolve) => {
-    const timer = setTimeout(resolve, ms);
-    answer.then(resolve, () => resolve(undefined)).finally(() => clearTimeout(timer));
-  });
+/** Redis's answer, or `undefined`. A connection that is late may have gone silent, so it is replaced. */
+export async function answerOrReconnect<T>(redis: Redis, command: Promise<T>, ms?: number): Promise<T | undefined> {
+  const outcome = await promptly(Promise.allSettled([command]), ms);
+  if (!outcome && redis.status === "ready") redis.stream.destroy();
+  return outcome?.[0].status === "fulfilled" ? outcome[0].value : undefined;
 }

@@ -29,7 +29,7 @@ export async function keepSweeping(
       const busy = await sweep(store, intake);
       const untilChoresMs = await chores();
       // Without Redis there is no bell, and sweeping carries all the work.
-      if (!busy) await bell.wait(Math.min(untilChoresMs, LONGEST_SLEEP_MS)).catch(() => {});
+      if (!busy) await bell.wait(Math.min(untilChoresMs, LONGEST_SLEEP_MS));
     } catch (error) {
       if (!signal.aborted) onError(error);
     }

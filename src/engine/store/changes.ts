@@ -63,6 +63,7 @@ export async function changeRun(store: Store, id: string, change: Change): Promi
     store.changes.emit(id);
     store.changes.emit("events", id, events);
   }
+  if (changed && comesToRest) store.disk.checkpointSoon();
   return changed;
 }
 

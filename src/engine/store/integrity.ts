@@ -1,6 +1,7 @@
 import { sql } from "kysely";
 import { messageOf } from "../../errors.ts";
-import { isStoreAway, type Store } from "./store.ts";
+import { isStoreAway } from "./errors.ts";
+import type { Store } from "./store.ts";
 import type { Tables } from "./tables.ts";
 
 const TABLES: Record<keyof Tables, true> = {

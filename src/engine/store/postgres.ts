@@ -1,6 +1,28 @@
-import { CompiledQuery, type DatabaseConnection, type Dialect, PostgresDialect, PostgresDriver } from "kysely";
+import type { Socket } from "node:net";
+import { CompiledQuery, type DatabaseConnection, Kysely, PostgresDialect, PostgresDriver, sql } from "kysely";
 import pg from "pg";
 import { UsageError } from "../../errors.ts";
+import { promptly } from "../deadline.ts";
+import { isDiskFull } from "./errors.ts";
+import type { Backend } from "./store.ts";
+import type { Tables } from "./tables.ts";
+
+interface PoolLimits {
+  connections: number;
+  /** For a connection, whether a new one or one that others are using. */
+  waitMs: number;
+  /** A connection that is in use and carries nothing for this long is given up. */
+  silenceMs: number;
+}
+
+/** Longer than a frozen process can hold a row. */
+const WORK: PoolLimits = { connections: 10, waitMs: 30_000, silenceMs: 10_000 };
+/** Short enough to get through on a new connection before a lease ends. */
+const HEARTBEATS: PoolLimits = { connections: 1, waitMs: 4_000, silenceMs: 3_000 };
+/** Building an index says nothing for a long time. */
+const MIGRATIONS: PoolLimits = { connections: 1, waitMs: 30_000, silenceMs: 3_600_000 };
+/** How long a failure is taken to describe the present. */
+const RECENT_MS = 5_000;
 
 /**
  * A process frozen inside a transaction would keep its run's row locked, and so block the takeover. The limit is
@@ -12,20 +34,77 @@ class ImpatientDriver extends PostgresDriver {
   }
 }
 
-export function postgresDialect(url: string, connections: number): Dialect {
+export function openPostgres(url: string): Backend {
   if (!/^postgres(ql)?:\/\//.test(url)) throw new UsageError("CONDUCTOR_DATABASE_URL must start with postgres://.");
+  const lastSeen = { silent: -Infinity, full: -Infinity };
+  const isRecent = (time: number): boolean => performance.now() - time < RECENT_MS;
+
+  function connect(limits: PoolLimits): Kysely<Tables> {
+    const pool = openPool(url, limits, () => {
+      lastSeen.silent = performance.now();
+    });
+    return new Kysely<Tables>({
+      dialect: Object.assign(new PostgresDialect({ pool }), { createDriver: () => new ImpatientDriver({ pool }) }),
+      log(event) {
+        if (event.level === "error" && isDiskFull(event.error)) lastSeen.full = performance.now();
+      },
+    });
+  }
+
+  const [db, priorityDb] = [connect(WORK), connect(HEARTBEATS)];
+  return {
+    engine: "postgres",
+    db,
+    priorityDb,
+    openPatientDb: () => connect(MIGRATIONS),
+    now: sql`(extract(epoch from now()) * 1000)::double precision`,
+    // Postgres looks after its own files.
+    disk: {
+      isFull: () => isRecent(lastSeen.full),
+      checkpointSoon() {},
+      makingRoom: (deletion) => deletion(false),
+      async erase() {},
+    },
+    wentSilent: () => isRecent(lastSeen.silent),
+    close: async () => void (await promptly(Promise.all([db.destroy(), priorityDb.destroy()]), 1_000)),
+  };
+}
+
+function openPool(url: string, { connections, waitMs, silenceMs }: PoolLimits, onSilence: () => void): pg.Pool {
   const pool = new pg.Pool({
     // The driver reads `require`, which hosts put in their URLs, as `verify-full`, and warns that it does.
     connectionString: url.replace(/\bsslmode=require\b/, (mode) =>
       url.includes("uselibpqcompat") ? mode : "sslmode=verify-full",
     ),
     max: connections,
-    connectionTimeoutMillis: 30_000,
+    connectionTimeoutMillis: waitMs,
     keepAlive: true,
     keepAliveInitialDelayMillis: 10_000,
   });
   // A dropped connection fails its query, and the pool opens another. An unhandled event would end the process.
   pool.on("error", () => {});
-  pool.on("connect", (client) => client.on("error", () => {}));
-  return Object.assign(new PostgresDialect({ pool }), { createDriver: () => new ImpatientDriver({ pool }) });
+  pool.on("connect", (client) => {
+    client.on("error", () => {});
+    endWhenSilent(socketOf(client), onSilence);
+  });
+  pool.on("acquire", (client) => socketOf(client).setTimeout(silenceMs));
+  pool.on("release", (_error, client) => socketOf(client).setTimeout(0));
+  // A goodbye on a silent connection is never answered.
+  pool.on("remove", (client) => socketOf(client).destroy());
+  return pool;
+}
+
+const socketOf = (client: pg.PoolClient): Socket => (client as unknown as pg.Client).connection.stream as Socket;
+
+/** A firewall or a failover can drop a connection without a word, and TCP takes a quarter of an hour to notice. */
+function endWhenSilent(socket: Socket, onSilence: () => void): void {
+  socket.on("timeout", () => {
+    const { bytesRead } = socket;
+    // If it was this process that stood still, the answer is waiting, and is read before the next turn.
+    setImmediate(() => {
+      if (socket.bytesRead > bytesRead) return;
+      onSilence();
+      socket.destroy(Object.assign(new Error("Postgres stopped answering"), { code: "ETIMEDOUT" }));
+    });
+  });
 }

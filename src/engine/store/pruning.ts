@@ -20,8 +20,12 @@ export async function countEndedRuns({ db }: Store, time: number): Promise<numbe
 }
 
 /** Deletes one batch. The condition is tested again on deleting, which spares a run that was resumed just now. */
-export async function deleteEndedRuns({ db }: Store, time: number): Promise<DeletedRun[]> {
-  const batch = db.selectFrom("runs").select("id").where(endedBefore(time)).orderBy("created_at").limit(BATCH);
+export function deleteEndedRuns(store: Store, time: number): Promise<DeletedRun[]> {
+  return store.disk.makingRoom((isTight) => deleteOldest(store, time, isTight ? 1 : BATCH));
+}
+
+async function deleteOldest({ db }: Store, time: number, count: number): Promise<DeletedRun[]> {
+  const batch = db.selectFrom("runs").select("id").where(endedBefore(time)).orderBy("created_at").limit(count);
   const ids = (await batch.execute()).map(({ id }) => id);
   if (ids.length === 0) return [];
   const rows = await db

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import Database from "libsql";
 import pLimit from "p-limit";
+import { holdingLock } from "../../engine/suspension.ts";
 import { messageOf } from "../../errors.ts";
 
 const LOCK_WAIT_MS = 300_000;
@@ -51,11 +52,13 @@ export function openDatabase(file: string, schema: string) {
   function inTransaction(change: () => Promise<void>): Promise<void> {
     return oneAtATime(async () => {
       await begin();
+      const unlock = holdingLock();
       try {
         await change();
         database.exec("COMMIT");
       } finally {
         if (database.inTransaction) database.exec("ROLLBACK");
+        unlock();
       }
     });
   }
