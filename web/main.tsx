@@ -10,5 +10,10 @@ import "./styles/build.css";
 import "./styles/timeline.css";
 import { createRoot } from "react-dom/client";
 import { App } from "./App.tsx";
+import { session } from "./api/session.ts";
+
+session.takeToken();
+// Opening a restarted server's address in the same tab changes only the fragment.
+addEventListener("hashchange", () => session.takeToken() && location.reload());
 
 createRoot(document.getElementById("root") as HTMLElement).render(<App />);

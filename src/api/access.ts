@@ -1,4 +1,5 @@
 // Who is calling. Routes reach the service only through `serviceOf`, so none can forget whose runs it may touch.
+import type { HttpBindings } from "@hono/node-server";
 import type { Context, MiddlewareHandler } from "hono";
 import { auth as basicCredentials } from "hono/utils/basic-auth";
 import { BusyError } from "../errors.ts";
@@ -7,6 +8,7 @@ import type { ApiKey } from "../service/keys.ts";
 import type { RunService } from "../service/runs.ts";
 import type { Service } from "../service.ts";
 import { processPacer } from "../sources/web/pacing.ts";
+import type { Owner } from "./owner.ts";
 import { problem } from "./problems.ts";
 import type { ServerScope } from "./scope.ts";
 
@@ -44,17 +46,22 @@ function crossSiteReason(host: string, origin: string | undefined): string | und
   return origin === undefined || origin === `http://${host}` ? undefined : "Requests from other sites are refused.";
 }
 
-export function authenticate(service: Service, scope: ServerScope): MiddlewareHandler {
+export function authenticate(service: Service, scope: ServerScope, owner: Owner): MiddlewareHandler {
   return async (context, next) => {
+    // A browser can only offer the key as a password. It resends that by itself, so only the dashboard accepts it.
+    const inBrowser = context.req.path.startsWith(DASHBOARD_PATH);
+    const bearer = /^Bearer +(\S+)$/i.exec(context.req.header("authorization") ?? "")?.[1];
+    const secret = bearer ?? (inBrowser ? basicCredentials(context.req.raw)?.password : undefined);
+    const refuse = (detail: string): Response =>
+      problem(401, detail, { "www-authenticate": `${inBrowser ? "Basic" : "Bearer"} realm="Conductor"` });
+
     let key: ApiKey | undefined;
     if (await needsKeys(service, scope)) {
-      // A browser can only offer the key as a password. It resends that by itself, so only the dashboard accepts it.
-      const inBrowser = context.req.path.startsWith(DASHBOARD_PATH);
-      const bearer = /^Bearer +(\S+)$/i.exec(context.req.header("authorization") ?? "")?.[1];
-      const secret = bearer ?? (inBrowser ? basicCredentials(context.req.raw)?.password : undefined);
       key = secret ? await service.keys.find(secret) : undefined;
-      if (!key) return unauthorized(Boolean(secret), inBrowser ? "Basic" : "Bearer");
+      if (!key) return refuse(secret ? "That API key is unknown or revoked." : askForKey());
       await limitRequests(key);
+    } else if (!(await owner.isCalling((context.env as HttpBindings).incoming.socket, secret))) {
+      return refuse(askForToken(owner));
     }
     context.set("key", key);
     context.set("service", service.as({ key, maxQueue: scope.maxQueue }));
@@ -62,12 +69,12 @@ export function authenticate(service: Service, scope: ServerScope): MiddlewareHa
   };
 }
 
-function unauthorized(offered: boolean, scheme: string): Response {
-  const detail = offered
-    ? "That API key is unknown or revoked."
-    : `Send an API key as "Authorization: Bearer KEY". The operator makes one with: ${commandHint("keys create NAME")}`;
-  return problem(401, detail, { "www-authenticate": `${scheme} realm="Conductor"` });
-}
+const askForKey = (): string =>
+  `Send an API key as "Authorization: Bearer KEY". The operator makes one with: ${commandHint("keys create NAME")}`;
+
+const askForToken = ({ tokenFile }: Owner): string =>
+  "This server answers only the account that started it. If that is you, send the token from the file " +
+  `${tokenFile} in Conductor's data folder, as "Authorization: Bearer TOKEN". It changes at each start.`;
 
 async function limitRequests({ id, requests_per_minute: requests }: ApiKey): Promise<void> {
   const waitMs = await processPacer.takeTurn(`key ${id}`, { requests, perMs: 60_000 });

@@ -5,6 +5,7 @@ import type { Service } from "../service.ts";
 import { authenticate, sameOriginUnlessKeyed } from "./access.ts";
 import { limitBody } from "./body.ts";
 import { createMetrics } from "./metrics.ts";
+import type { Owner } from "./owner.ts";
 import { noRoute, problem, problemFor } from "./problems.ts";
 import { type OpenApiDocument, referencePage } from "./reference.ts";
 import { openAiErrors } from "./responses/errors.ts";
@@ -19,7 +20,7 @@ import { addRunRoutes } from "./routes/runs.ts";
 import { addStructureRoutes } from "./routes/structure.ts";
 import type { ServerScope } from "./scope.ts";
 
-export function createApp(service: Service, scope: ServerScope): OpenAPIHono {
+export function createApp(service: Service, scope: ServerScope, owner: Owner): OpenAPIHono {
   const app = new OpenAPIHono();
   const metrics = createMetrics(service);
   app.use(metrics.observe);
@@ -36,7 +37,7 @@ export function createApp(service: Service, scope: ServerScope): OpenAPIHono {
   app.route("/", pageRoutes());
 
   // Every route from here on has a caller, and gets their view of the service from `serviceOf`.
-  app.use(authenticate(service, scope));
+  app.use(authenticate(service, scope, owner));
   app.post("*", limitBody);
   const api = new OpenAPIHono({
     defaultHook: (result) => (result.success ? undefined : problem(422, describeIssues(result.error))),

@@ -33,7 +33,7 @@ test.each([
 ])("delete and prune leave no text in %s that is in use, and give the space back", async (_, files) => {
   const CONDUCTOR_HOME = tempFolder(files());
   const service = await openNode({ CONDUCTOR_HOME }, writeNotes);
-  const words = Array.from({ length: 8 }, (_, number) => `secret${number}word`);
+  const words = Array.from({ length: 8 }, (_, number) => `hush${number}word`);
   const ids = await finishedRuns(service, words);
   const size = () =>
     ["", "-wal"].reduce((sum, end) => sum + statSync(join(CONDUCTOR_HOME, `conductor.db${end}`)).size, 0);
@@ -43,7 +43,7 @@ test.each([
   await runCli(["delete", ids[1]], { CONDUCTOR_HOME });
   expect(words.filter((word) => filesHolding(CONDUCTOR_HOME, word))).toEqual(words.slice(2));
   await service.prune(Date.now() + 1);
-  expect(filesHolding(CONDUCTOR_HOME, "secret")).toBe("");
+  expect(filesHolding(CONDUCTOR_HOME, "hush")).toBe("");
   expect(size()).toBeLessThan(before / 5);
 });
 

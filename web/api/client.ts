@@ -24,8 +24,8 @@ export async function request(path: string, options: Options = {}): Promise<Resp
     throw new ApiError("The server is not answering. Check that it is running.", 0);
   });
   if (response.ok) return response;
-  if (response.status === 401) session.askForKey();
   const problem: { detail?: string } = await response.json().catch(() => ({}));
+  if (response.status === 401) session.askForKey(problem.detail ?? "");
   throw new ApiError(problem.detail ?? `The server answered with status ${response.status}.`, response.status);
 }
 

@@ -40,12 +40,25 @@ export function addServeCommand(program: Command): void {
         service.cluster?.dispatcher.wake();
         const stopped = stopSignal();
         if (flags.worker) await service.startWorker({ concurrency: flags.concurrency });
-        service.log("info", `Conductor is at ${server.url}, and its API reference at ${server.url}/docs`);
-        if (server.exposed && !(await service.keys.inUse())) {
+        const hasKeys = await service.keys.inUse();
+        const needsToken = !hasKeys && !server.exposed && !(await recognisesOwner());
+        const page = needsToken ? `${server.url}/#token=${server.token}` : server.url;
+        service.log(
+          "info",
+          `Conductor is at ${page}${needsToken ? " " : ", "}and its API reference at ${server.url}/docs`,
+        );
+        if (needsToken) service.log("info", 'Programs send that token as "Authorization: Bearer TOKEN".');
+        if (server.exposed && !hasKeys) {
           service.log("info", `It refuses every request until you make a key: ${commandHint("keys create NAME")}`);
         }
         await stopped;
         server.close();
       }),
     );
+}
+
+async function recognisesOwner(): Promise<boolean> {
+  const { canTellConnections } = await import("../../api/connections.ts");
+  // Under WSL the browser is in Windows, and its connections are relayed by another account.
+  return !process.env.WSL_DISTRO_NAME && canTellConnections();
 }
