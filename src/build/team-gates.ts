@@ -11,6 +11,7 @@ import { CallFailure } from "../engine/retry.ts";
 import { messageOf } from "../errors.ts";
 import { redactKeys } from "../settings.ts";
 import { paragraphs } from "../text.ts";
+import { formatsOf } from "../workspace/recipe/parts.ts";
 import { changedTestConfiguration } from "../workspace/tests/configuration.ts";
 import { testFileMatcher } from "../workspace/tests/files.ts";
 import type { TestRun } from "../workspace/types.ts";
@@ -18,6 +19,7 @@ import { askForChanges } from "./approval.ts";
 import { carriedOver } from "./checks/results.ts";
 import { type Body, CheckSummary, verdictOf } from "./documents.ts";
 import { type Objection, objectIf, objectionForAgent, objectionForUser, objectTo } from "./gates/objections.ts";
+import { describeFailedChecks, newlyFailingChecks } from "./gates/project-checks.ts";
 import { newFailures, unusable } from "./gates/tests.ts";
 import { approvedRecipe } from "./recipe/recipe.ts";
 import { section } from "./render.ts";
@@ -126,10 +128,15 @@ async function testsGate(context: TeamContext, startTree: string, isLastChance: 
           ...objectTo(newFailures(before, now), "These tests fail."),
           ...(amendsFeature(team) ? await weakenedTests(context, before, now) : []),
         ];
+  const worktree = { workspace, recipe: (await approvedRecipe(context)).recipe, journal: context.run };
+  // The team that builds the feature has been held to these already.
+  const failing =
+    objections.length === 0 && amendsFeature(team) ? await newlyFailingChecks(worktree, startTree, tree) : [];
+  objections.push(...failing.map(({ name }) => ({ rule: `The project's own check ${name} fails.` })));
   if (objections.length > 0 && isLastChance) {
     throw new TeamStop(paragraphs(`The changes of ${team.name} were not kept.`, objectionForUser(objections)));
   }
-  return section("Mend these", objectionForAgent(objections, now.output));
+  return section("Mend these", objectionForAgent(objections, describeFailedChecks(failing) || now.output));
 }
 
 /** Only the team that builds the feature has its tests reviewed, so no other may change or drop one. */
@@ -138,7 +145,7 @@ async function weakenedTests(context: TeamContext, before: TestRun, now: TestRun
   const { recipe } = await approvedRecipe(context);
   const ran = new Set(now.tests.filter(({ status }) => status !== "skipped").map(({ id }) => id));
   const lost = before.tests.filter(({ id, status }) => status === "passed" && !ran.has(id));
-  const isTest = testFileMatcher(recipe.test.format, before.tests);
+  const isTest = testFileMatcher(formatsOf(recipe), before.tests);
   const changed = (await workspace.changedFiles(before.tree, now.tree)).filter(({ status }) => status !== "added");
   const locked = [
     ...changed.map(({ path }) => path).filter(isTest),

@@ -1,7 +1,9 @@
+import { maskWithLabels } from "../credentials/mask.ts";
 import { hashOf } from "../engine/store/hash.ts";
 import type { Run } from "../engine/types.ts";
+import { startsApp } from "../workspace/recipe/parts.ts";
 import type { Recipe } from "../workspace/recipe/schema.ts";
-import { AppFailure, type TestRun, type Workspace } from "../workspace/types.ts";
+import { AppFailure, type CheckRun, type TestRun, type Workspace } from "../workspace/types.ts";
 import { endOf } from "./gates/objections.ts";
 import { tally } from "./gates/tests.ts";
 
@@ -38,6 +40,20 @@ export function testTree(worktree: TestWorktree, tree: string, label = "Tests"):
   );
 }
 
+export function checkTree(worktree: TestWorktree, tree: string): Promise<CheckRun[]> {
+  return worktree.journal.step(
+    `checks/${tree}`,
+    async (run) => {
+      run.checkTime();
+      const runs = await (await cleanCopyAt(worktree, tree)).runChecks({ signal: run.signal });
+      const results = runs.map(({ name, exitCode }) => `${name} ${exitCode === 0 ? "passed" : "failed"}`);
+      run.emit("checks", `The project's checks: ${results.join(", ")}`, { tree });
+      return runs.map((check) => ({ ...check, output: check.exitCode === 0 ? "" : maskWithLabels(check.output) }));
+    },
+    { kind: "tool" },
+  );
+}
+
 /** Tests the workspace's tree with `paths` put back as they are in `oldTree`. */
 export async function testWithOldFiles(worktree: TestWorktree, oldTree: string, paths: string[], label: string) {
   const { workspace, journal } = worktree;
@@ -54,7 +70,7 @@ export async function testWithOldFiles(worktree: TestWorktree, oldTree: string, 
 export function startFailure(worktree: TestWorktree): Promise<string | null> {
   const { journal, workspace, recipe } = worktree;
   return journal.step(`start/${workspace.tree}`, async () => {
-    if (!recipe.start) return null;
+    if (!startsApp(recipe)) return null;
     const copy = await cleanCopyAt(worktree, workspace.tree);
     try {
       const app = await copy.startApp(await copy.commit("Check that the app starts", null));

@@ -1,12 +1,14 @@
 import { once } from "node:events";
 import { get, type IncomingMessage } from "node:http";
-import { type CommandOptions, type Commands, MigrationFailure } from "./commands.ts";
+import { addressVariables, type CommandOptions, type Commands, MigrationFailure } from "./commands.ts";
+import { startFront } from "./front.ts";
+import { serversOf } from "./recipe/parts.ts";
 import type { Recipe } from "./recipe/schema.ts";
 import { listenOnFreePort } from "./sandbox/ports.ts";
 import { type Service, startService, waitUntilReady } from "./sandbox/sandbox.ts";
 import { AppFailure, type RunningApp } from "./types.ts";
 
-const READY_SECONDS = 120;
+const READY_SECONDS = 300;
 const SEED_SECONDS = 300;
 
 export type StartedApp = Omit<RunningApp, "commit" | "stop">;
@@ -16,22 +18,44 @@ export type StartedApp = Omit<RunningApp, "commit" | "stop">;
  * happens at the latest when the workspace of `commands` closes.
  */
 export async function serveApp(commands: Commands, recipe: Recipe, onReady: (app: StartedApp) => void): Promise<void> {
-  const { start, seed } = recipe;
-  if (!start) throw new AppFailure("The recipe has no start command.");
-  const serve = await listenOnFreePort();
-  const url = `http://127.0.0.1:${serve.port}`;
-  const env = { PORT: String(serve.port), HOST: "127.0.0.1", APP_URL: url };
+  const { seed } = recipe;
+  const servers = await Promise.all(
+    serversOf(recipe).map(async (part) => ({ ...part, serve: await listenOnFreePort() })),
+  );
+  const main = servers.at(-1);
+  if (!main) throw new AppFailure("The recipe has no start command.");
+  const routes = servers.flatMap(({ start, serve }) => (start.paths ?? []).map((path) => ({ path, port: serve.port })));
+  const front = routes.length > 0 ? await startFront(routes, main.serve.port) : undefined;
+  const port = front?.port ?? main.serve.port;
+  const addresses = servers.map(({ name, serve }) => (name ? addressVariables(name, serve.port) : {}));
+  const env = Object.assign({ PORT: String(port), HOST: "127.0.0.1" }, addressVariables("app", port), ...addresses);
+  const ports = [...new Set([port, ...servers.map(({ serve }) => serve.port)])];
 
   const run = async (options: CommandOptions) => {
-    const service = await startService(commands.spec(start.command, { ...options, serve }));
-    const logs = () => commands.withoutRoot(service.output());
+    const reach = [...(options.reach ?? []), ...ports];
+    const services: Service[] = [];
+    const logs = () => commands.withoutRoot(services.map((service) => service.output()).join("\n"));
     try {
-      await requireReady(service, url + start.readyPath, logs);
-      if (seed) await runSeed(commands, seed.command, { ...options, reach: [...(options.reach ?? []), serve.port] });
-      onReady({ url, accounts: seed?.accounts ?? [], signIn: seed?.signIn, logs, isRunning: service.isRunning });
-      await service.exited;
+      for (const { name, folder, start, serve } of servers) {
+        const own = {
+          env: { ...options.env, PORT: String(serve.port) },
+          reach: reach.filter((it) => it !== serve.port),
+        };
+        const service = await startService(commands.spec(start.command, { ...options, ...own, folder, serve }));
+        services.push(service);
+        await requireReady(
+          service,
+          name ? `part ${name}` : "app",
+          `http://127.0.0.1:${serve.port}${start.readyPath}`,
+          logs,
+        );
+      }
+      if (seed) await runSeed(commands, seed.command, { ...options, reach });
+      const isRunning = () => services.every((service) => service.isRunning());
+      onReady({ url: env.APP_URL, accounts: seed?.accounts ?? [], signIn: seed?.signIn, logs, isRunning });
+      await Promise.race(services.map(({ exited }) => exited));
     } finally {
-      await service.stop();
+      await Promise.all(services.map((service) => service.stop()));
     }
   };
   try {
@@ -40,12 +64,13 @@ export async function serveApp(commands: Commands, recipe: Recipe, onReady: (app
     commands.place.signal.throwIfAborted();
     throw error instanceof MigrationFailure ? new AppFailure(error.message) : error;
   } finally {
-    serve.server.close();
+    front?.close();
+    for (const { serve } of servers) serve.server.close();
   }
 }
 
 /** Any answer short of a server error will do: a sign-in page or a 404 comes from a running app. */
-async function requireReady(service: Service, url: string, logs: () => string): Promise<void> {
+async function requireReady(service: Service, name: string, url: string, logs: () => string): Promise<void> {
   let status: number | undefined;
   let serverErrors = 0;
   const isSettled = await waitUntilReady(service, READY_SECONDS, async () => {
@@ -60,7 +85,7 @@ async function requireReady(service: Service, url: string, logs: () => string): 
   let cause = `did not answer on $PORT within ${READY_SECONDS} s`;
   if (status) cause = `answers ${new URL(url).pathname} with status ${status}`;
   if (!service.isRunning()) cause = `ended with exit code ${await service.exited} before it was ready`;
-  throw new AppFailure(`The app ${cause}. Its output:\n${logs().slice(-8000)}`);
+  throw new AppFailure(`The ${name} ${cause}. Its output:\n${logs().slice(-8000)}`);
 }
 
 async function runSeed(commands: Commands, command: string, options: CommandOptions): Promise<void> {

@@ -1,6 +1,6 @@
 import type { Run, StepOptions } from "../engine/types.ts";
 import type { Settings } from "../settings.ts";
-import type { Account, Recipe, SignIn } from "./recipe/schema.ts";
+import type { Account, ProjectCheck, Recipe, SignIn } from "./recipe/schema.ts";
 
 /** The user's repository as a build finds it. Plain JSON. */
 export interface Repository {
@@ -93,6 +93,9 @@ export interface TestRun extends CommandResult {
   tree: string;
 }
 
+/** One of the project's own lint, type and format checks, and how it went. It passed if `exitCode` is 0. */
+export interface CheckRun extends ProjectCheck, CommandResult {}
+
 export interface FileChange {
   path: string;
   status: "added" | "modified" | "deleted";
@@ -137,8 +140,10 @@ export interface Workspace {
   setUp(): Promise<SetupResult>;
   /** Runs a shell command in the sandbox, with the recipe's variables and new throwaway databases. */
   exec(command: string, options?: ExecOptions): Promise<CommandResult>;
-  /** Runs the recipe's test command. Whatever the tests write is undone. */
+  /** Runs the tests of all the recipe's parts. Whatever the tests write is undone. */
   runTests(options?: Omit<ExecOptions, "readOnly">): Promise<TestRun>;
+  /** Runs the recipe's `checks`. Whatever they write is undone. */
+  runChecks(options?: Omit<ExecOptions, "readOnly">): Promise<CheckRun[]>;
   /** Starts an instance with a worktree and data of its own. Throws `AppFailure`. Never a step's result. */
   startApp(commit: string): Promise<RunningApp>;
 

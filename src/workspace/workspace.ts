@@ -12,13 +12,16 @@ import { execute } from "./execute.ts";
 import { openFiles } from "./files.ts";
 import { deliverBranch } from "./git/deliver.ts";
 import * as history from "./git/history.ts";
+import { fetchMissingFiles } from "./git/partial.ts";
 import { PrivateGit } from "./git/private.ts";
 import { openObjects } from "./git/repository.ts";
+import { findSubmodules } from "./git/submodules.ts";
 import type { Recipe } from "./recipe/schema.ts";
 import { findToolchain } from "./sandbox/toolchain.ts";
 import { makeScratch, removeFolder, sweepScratch } from "./scratch.ts";
 import { Setup } from "./setup.ts";
-import { brokenRun, runSuite } from "./tests/run.ts";
+import { runProjectChecks } from "./tests/project-checks.ts";
+import { brokenRun, runSuites } from "./tests/run.ts";
 import { AppFailure, type ExecOptions, type Files, type Workspace, type WorkspaceOptions } from "./types.ts";
 import { Worktree } from "./worktree.ts";
 
@@ -42,6 +45,7 @@ async function open(options: WorkspaceOptions, parent: string, sharedCache?: str
   const objects = await openObjects(repo);
   const tree = await history.treeOf(repo, base);
   await history.keep(repo, runId, base ?? tree);
+  const [submodules] = await Promise.all([findSubmodules(repo, tree), fetchMissingFiles(repo, tree)]);
 
   const folder = await makeScratch(parent);
   const closing = new AbortController();
@@ -50,9 +54,25 @@ async function open(options: WorkspaceOptions, parent: string, sharedCache?: str
   const root = join(folder, "tree");
   const cache = sharedCache ?? join(folder, "cache");
   const toolchain = findToolchain(["git"], settings);
-  const git = new PrivateGit({ ...options, signal, root, gitFolder: join(folder, "git"), objects, toolchain });
+  const git = new PrivateGit({
+    ...options,
+    signal,
+    root,
+    gitFolder: join(folder, "git"),
+    objects,
+    submodules,
+    toolchain,
+  });
   await Promise.all([git.create(), mkdir(cache, { recursive: true })]);
-  const place = { root, repo, cache, settings, signal, databases: new Databases(folder, repo, settings, signal) };
+  const place = {
+    root,
+    scratch: folder,
+    repo,
+    cache,
+    settings,
+    signal,
+    databases: new Databases(folder, repo, settings, signal),
+  };
   return new PrivateWorkspace({ ...options, signal }, folder, place, closing, new Worktree(root, git, tree), tree);
 }
 
@@ -137,9 +157,17 @@ class PrivateWorkspace implements Workspace {
     const setup = await this.setUp();
     if (!setup.ok) return { ...brokenRun("Set-up failed.", setup.output), tree: await this.snapshot() };
     return this.worktree.trying(async (tree) => ({
-      ...(await runSuite(commands, recipe, this.folder, options)),
+      ...(await runSuites(commands, recipe, options)),
       tree,
     }));
+  }
+
+  async runChecks(options: ExecOptions = {}) {
+    const { commands, recipe } = this.prepared();
+    if (recipe.checks.length === 0) return [];
+    const { ok, output } = await this.setUp();
+    if (!ok) return recipe.checks.map((check) => ({ ...check, exitCode: null, output, timedOut: false }));
+    return this.worktree.trying(() => runProjectChecks(commands, recipe, options));
   }
 
   async startApp(commit: string) {

@@ -112,7 +112,7 @@ test("tells tests and project files from source", () => {
     "package.json",
     "vitest.config.ts",
   ];
-  expect(paths.filter(testFileMatcher("node"))).toEqual(paths.slice(0, 3));
+  expect(paths.filter(testFileMatcher(["node"]))).toEqual(paths.slice(0, 3));
   expect(paths.filter((path) => isProjectFile(path, recipeFor("npm test")))).toEqual(paths.slice(4));
 });
 
@@ -129,10 +129,10 @@ test.each([
   ["pytest", "tools/ab_test.py", true],
   ["junit", "app/OrderTest.java", true],
 ])("to %s, %s is a test: %s", (format, path, isTest) => {
-  expect(testFileMatcher(format)(path)).toBe(isTest);
+  expect(testFileMatcher([format])(path)).toBe(isTest);
 });
 
 test("a file that the runner ran as a test is one, but not a source file that holds tests", () => {
   const reported = [{ file: "src/login-test.ts" }, { file: "src/money.ts" }];
-  expect(reported.map(({ file }) => testFileMatcher("vitest", reported)(file))).toEqual([true, false]);
+  expect(reported.map(({ file }) => testFileMatcher(["vitest"], reported)(file))).toEqual([true, false]);
 });

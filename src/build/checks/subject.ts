@@ -1,3 +1,4 @@
+import { startsApp } from "../../workspace/recipe/parts.ts";
 import { assertAuthorised } from "../../workspace/targets.ts";
 import type { FeatureSummary } from "../documents.ts";
 import { approvedRecipe, knownRecipe } from "../recipe/recipe.ts";
@@ -34,15 +35,15 @@ export async function subjectOf(context: TeamContext): Promise<Subject> {
   if (target) return { commit: assertAuthorised(target, settings), base: null, target, surface: "web", routes };
   const commit = feature?.commit ?? base;
   if (!commit) throw new TeamStop("The repository has no commit to check.");
-  const { recipe } = await approvedRecipe(context);
-  if (!feature) return { commit, base: null, surface: recipe.start ? "web" : "cli", routes };
+  const hasApp = startsApp((await approvedRecipe(context)).recipe);
+  if (!feature) return { commit, base: null, surface: hasApp ? "web" : "cli", routes };
 
   // The surface is a model's word. It must not excuse an app with pages or routes from their checks.
   let { surface } = feature;
   const changesPages = feature.changedFiles.some((path) => PAGE_FILE.test(path));
-  if (recipe.start && (brief?.hasInterface || changesPages)) surface = "web";
-  else if (recipe.start && routes.length > 0 && surface !== "web") surface = "api";
-  return { commit, base: baseOf(context), surface, routes, hasApp: recipe.start !== undefined };
+  if (hasApp && (brief?.hasInterface || changesPages)) surface = "web";
+  else if (hasApp && routes.length > 0 && surface !== "web") surface = "api";
+  return { commit, base: baseOf(context), surface, routes, hasApp };
 }
 
 /** With `--from`, a run starts at the feature's own commit. Compared with that, every problem would be an old one. */

@@ -33,7 +33,7 @@ export async function offer(context: TeamContext, recipe: Recipe, lastFailure?: 
   };
   const accounts = recipe.seed?.accounts.map(({ username }) => username).join(" and ");
   const signIn = accounts ? `, and signs in as ${accounts}` : "";
-  const assumption = `The recipe that tests with \`${recipe.test.command}\`${signIn}`;
+  const assumption = `The recipe that tests with \`${recipe.test?.command}\`${signIn}`;
   const changes = await askForChanges(context, "approve", question, assumption);
   return changes ? { recipe, changes } : prove(context, recipe);
 }

@@ -34,7 +34,7 @@ export async function proveRecipe(worktree: TestWorktree): Promise<{ baseline: T
     return { failure: paragraphs("No test file loads.", result.output) };
   }
 
-  const suites = suiteFiles(recipe.test.format, files);
+  const suites = suiteFiles(recipe.test?.format ?? "junit", files);
   if (result.tests.length === 0 && suites.length > 0) {
     return { failure: paragraphs(`The test command ran no test, though there is ${suites[0]}.`, result.output) };
   }

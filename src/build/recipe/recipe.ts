@@ -1,7 +1,7 @@
 import type { Run } from "../../engine/types.ts";
 import { detectRecipe } from "../../workspace/recipe/detect.ts";
 import { loadRecipe } from "../../workspace/recipe/saved.ts";
-import type { Recipe } from "../../workspace/recipe/schema.ts";
+import { Recipe } from "../../workspace/recipe/schema.ts";
 import type { Workspace } from "../../workspace/types.ts";
 import { readJson } from "../attachments.ts";
 import type { TeamContext } from "../teams/types.ts";
@@ -24,7 +24,7 @@ export async function knownRecipe(context: TeamContext): Promise<Recipe | undefi
 
 /** A replay skips the step that settled the recipe, so later teams get it from here. */
 export async function restoreRecipe(run: Run, workspace: Workspace): Promise<Recipe | undefined> {
-  const recipe = await readJson<Recipe>(run, RECIPE_ATTACHMENT);
+  const recipe = Recipe.optional().parse(await readJson(run, RECIPE_ATTACHMENT));
   if (recipe) workspace.useRecipe(recipe);
   return recipe;
 }

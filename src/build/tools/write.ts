@@ -22,7 +22,9 @@ export function writeTools(workspace: Workspace, lock?: Lock): Tool[] {
     input: z.object({ file_path: FilePath, content: z.string() }),
     writes: true,
     async execute({ file_path, content }) {
-      await files.write(file_path, unmasked(content, (await textOf(files, file_path)) ?? ""));
+      const old = (await textOf(files, file_path)) ?? "";
+      const mark = old.startsWith("\uFEFF") && !content.startsWith("\uFEFF") ? "\uFEFF" : "";
+      await files.write(file_path, mark + withEndingsOf(old, unmasked(content, old)));
       return `Wrote ${file_path}.`;
     },
   });
@@ -49,16 +51,18 @@ export function writeTools(workspace: Workspace, lock?: Lock): Tool[] {
   return lock ? tools.map((tool) => locked(tool, workspace, lock)) : tools;
 }
 
+/** Models write \n whatever the file uses. */
+const withEndingsOf = (file: string, text: string): string =>
+  file.includes("\r\n") ? text.replace(/\r?\n/g, "\r\n") : text;
+
 function replaced(text: string, old: string, replacement: string, all = false): string {
-  // Models write \n whatever the file uses.
-  const withFileEndings = (part: string) => (text.includes("\r\n") ? part.replace(/\r?\n/g, "\r\n") : part);
   const exactly = old.includes("\n") && text.includes(old);
-  const pieces = text.split(exactly ? old : withFileEndings(old));
+  const pieces = text.split(exactly ? old : withEndingsOf(text, old));
   if (pieces.length === 1) throw new FileRefusal("old_string is not in the file. Copy it exactly, spaces included.");
   if (pieces.length > 2 && !all) {
     throw new FileRefusal(`old_string occurs ${pieces.length - 1} times. Add lines around it, or set replace_all.`);
   }
-  return pieces.join(withFileEndings(replacement));
+  return pieces.join(withEndingsOf(text, replacement));
 }
 
 /** Judges a call by what it did to the tree, so a shell command or a symlink is treated like a plain edit. */

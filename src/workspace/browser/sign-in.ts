@@ -8,10 +8,14 @@ const LEAVE_FORM_MS = 10_000;
 /** Signs in through the app's own form, so that its tokens and scripts work as they do for a person. */
 export async function signIn(tab: Tab, form: SignIn, account: Account): Promise<void> {
   const { page, traffic } = tab;
-  const field = (name: string) => page.locator(`input[name=${JSON.stringify(name)}]`).first();
+  const field = (name: string) => {
+    const inputs = ["name", "id", "type"].map((attribute) => `input[${attribute}=${JSON.stringify(name)}]:visible`);
+    return page.locator(inputs.join()).first();
+  };
   await page.goto(allowedUrl(tab, { method: "GET", path: form.path }).href);
   if (traffic.status >= 400) throw new Error(`The sign-in page ${form.path} answered ${traffic.status}.`);
   await settle(page, traffic);
+  const formPath = new URL(page.url()).pathname;
   await field(form.usernameField).fill(account.username);
   const password = field(form.passwordField);
   await password.fill(account.password);
@@ -22,6 +26,8 @@ export async function signIn(tab: Tab, form: SignIn, account: Account): Promise<
   if (traffic.status >= 400 && (await password.isVisible())) throw refusal;
   await password.waitFor({ state: "hidden", timeout: LEAVE_FORM_MS }).catch(() => Promise.reject(refusal));
   await settle(page, traffic);
+  // An error page has no form either.
+  if (traffic.status >= 500 || (traffic.status >= 400 && new URL(page.url()).pathname === formPath)) throw refusal;
 }
 
 export const isAboutSigningIn = (path: string): boolean =>

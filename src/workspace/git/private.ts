@@ -7,6 +7,7 @@ import { ENV_FILES, ENV_PATTERNS, SAMPLE_ENV_FILES } from "../secrets.ts";
 import type { WorkspaceOptions } from "../types.ts";
 import { keep } from "./history.ts";
 import { GitFailure, git, splitOnNul } from "./run.ts";
+import type { Submodule } from "./submodules.ts";
 
 const OUTPUT_MEGABYTES = 256;
 const GIT_SECONDS = 600;
@@ -37,6 +38,13 @@ const RESTORE = `
 restore() { git read-tree --reset -u $1 && git clean -ffdq; }
 restore $1 2>/dev/null || { rm -f "$GIT_DIR/index.lock"; chmod -R u+rwX .; restore $1; }`;
 
+// With no .git of its own, a submodule's folder is passed over when the worktree is recorded.
+const RESTORE_SUBMODULE = `
+[ -d "$1" ] && [ ! -L "$1" ] || exit 0
+cd "./$1"
+export GIT_WORK_TREE="$PWD" GIT_INDEX_FILE="$GIT_DIR/submodule-$3"
+git read-tree --reset -u $2 && git clean -ffdq`;
+
 // By way of a tree, because git's commands that take paths match each of them against every file.
 const APPLY = `
 cp "$GIT_DIR/index" "$TMPDIR/index"
@@ -47,6 +55,7 @@ interface PrivateGitOptions extends WorkspaceOptions {
   root: string;
   gitFolder: string;
   objects: { folders: string[]; format: string };
+  submodules: Submodule[];
   toolchain: Toolchain;
 }
 
@@ -69,7 +78,7 @@ export class PrivateGit {
         "fsync=none",
         extension,
       ],
-      "objects/info/alternates": objects.folders,
+      "objects/info/alternates": this.objectFolders(),
       "info/exclude": [...ALWAYS_IGNORED, ...ENV_PATTERNS],
       // A committed .env stays in every tree, but never reaches the disk.
       "info/sparse-checkout": ["/*", ...ENV_FILES.map((name) => `!${name}`), ...SAMPLE_ENV_FILES],
@@ -103,6 +112,9 @@ export class PrivateGit {
   /** Ignored files, such as installed dependencies, stay. */
   async restore(tree: string): Promise<void> {
     await this.run(RESTORE, [tree]);
+    for (const [index, { path, commit, objectFolders }] of this.options.submodules.entries()) {
+      if (objectFolders.length > 0) await this.run(RESTORE_SUBMODULE, [path, commit, String(index)]);
+    }
   }
 
   /** Changes the recorded files as `indexEntries` says. */
@@ -122,12 +134,12 @@ export class PrivateGit {
 
   /** Runs a shell script with git pointed at the worktree, and returns what it prints. Any failure throws. */
   async run(script: string, args: string[] = [], { input = "", seconds = GIT_SECONDS } = {}): Promise<Buffer> {
-    const { root, repo, gitFolder, objects, toolchain, settings, signal } = this.options;
+    const { root, repo, gitFolder, toolchain, settings, signal } = this.options;
     const { stdin, stdout, stderr, exited, stop } = await spawnSandboxed({
       command: ["sh", "-ec", script, "sh", ...args],
       cwd: root,
       env: { ...toolchain.env, GIT_DIR: gitFolder, GIT_WORK_TREE: root, GIT_LITERAL_PATHSPECS: "1" },
-      read: [...toolchain.read, ...objects.folders],
+      read: [...toolchain.read, ...this.objectFolders()],
       hide: [repo, settings.CONDUCTOR_HOME],
       write: [root, gitFolder],
       signal,
@@ -146,5 +158,10 @@ export class PrivateGit {
     if (size > OUTPUT_MEGABYTES * 2 ** 20) throw new GitFailure(`The change is larger than ${OUTPUT_MEGABYTES} MB.`);
     if (exitCode !== 0) throw new GitFailure(`git failed in the worktree: ${errors.trim() || "it ran out of time"}`);
     return Buffer.concat(chunks);
+  }
+
+  private objectFolders(): string[] {
+    const { objects, submodules } = this.options;
+    return [...objects.folders, ...submodules.flatMap(({ objectFolders }) => objectFolders)];
   }
 }

@@ -59,7 +59,7 @@ function parseManifest(text: string) {
   }
 }
 
-function scriptedTests(scripts: Record<string, string>, manager: string): Proposal["test"] | undefined {
+function scriptedTests(scripts: Record<string, string>, manager: string): Proposal["test"] {
   const own = scripts.test ?? "";
   const called = own.split(/\s+/).map((word) => (Object.hasOwn(scripts, word) ? scripts[word] : ""));
   const [, format, flags] = RUNNERS.find(([pattern]) => pattern.test([own, ...called].join(" "))) ?? [];

@@ -21,6 +21,8 @@ const SYSTEM_FOLDERS = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/n
 const PUBLIC_ETC =
   /^(alternatives|ld[.-].*|passwd|group|hosts|nsswitch\.conf|localtime|timezone|os-release|debian_version|protocols|services|mime\.types|magic|fonts|ca-certificates|crypto-policies|python[\d.]*|java.*|perl|php)$/;
 const CERTIFICATES = ["ssl/certs", "ssl/cert.pem", "ssl/openssl.cnf", "pki/tls/certs", "pki/ca-trust"];
+// Not its settings.xml, which can hold passwords.
+const MAVEN = ["maven/m2.conf", "maven/logging"];
 
 let systemMounts: string[] | undefined;
 
@@ -57,7 +59,7 @@ function ownMounts({ read = [], write = [], hide = [] }: SandboxSpec): string[] 
 }
 
 function findSystemMounts(): string[] {
-  const etc = [...readdirSync("/etc").filter((name) => PUBLIC_ETC.test(name)), ...CERTIFICATES];
+  const etc = [...readdirSync("/etc").filter((name) => PUBLIC_ETC.test(name)), ...CERTIFICATES, ...MAVEN];
   return [
     ...SYSTEM_FOLDERS.filter(existsSync).flatMap((path) =>
       lstatSync(path).isSymbolicLink() ? ["--symlink", readlinkSync(path), path] : readOnly(path),

@@ -53,7 +53,13 @@ export async function startRegistryProxy(hosts: string[], settings: Settings): P
   const close = closerOf(server);
   const { port } = await listenOnFreePort(server);
   const names = ["HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy", "YARN_HTTP_PROXY", "YARN_HTTPS_PROXY"];
-  return { port, env: Object.fromEntries(names.map((name) => [name, `http://127.0.0.1:${port}`])), refused, close };
+  // Java reads none of those, and Maven reads Java's own only when told to.
+  const java = ["http", "https"].map((scheme) => `-D${scheme}.proxyHost=127.0.0.1 -D${scheme}.proxyPort=${port}`);
+  const env = {
+    ...Object.fromEntries(names.map((name) => [name, `http://127.0.0.1:${port}`])),
+    JAVA_TOOL_OPTIONS: `${java.join(" ")} -Daether.connector.http.useSystemProperties=true`,
+  };
+  return { port, env, refused, close };
 }
 
 /** A network failure is worth a tool's retry, and a refusal is not. */

@@ -17,12 +17,13 @@ interface Registries {
 const PUBLIC_REGISTRIES = wordList(`
   registry.npmjs.org registry.yarnpkg.com repo.yarnpkg.com pypi.org files.pythonhosted.org proxy.golang.org
   sum.golang.org index.crates.io static.crates.io rubygems.org index.rubygems.org repo.maven.apache.org
-  repo1.maven.org api.nuget.org repo.hex.pm`);
+  repo1.maven.org plugins.gradle.org plugins-artifacts.gradle.org api.nuget.org repo.hex.pm`);
 const CERTIFICATE_VARIABLES = wordList(`
   SSL_CERT_FILE SSL_CERT_DIR NODE_EXTRA_CA_CERTS PIP_CERT REQUESTS_CA_BUNDLE CURL_CA_BUNDLE CARGO_HTTP_CAINFO`);
 const INDEX_VARIABLES = wordList(`
   NPM_CONFIG_REGISTRY YARN_NPM_REGISTRY_SERVER COREPACK_NPM_REGISTRY GOPROXY PIP_INDEX_URL PIP_EXTRA_INDEX_URL
   UV_INDEX_URL UV_DEFAULT_INDEX`);
+const COREPACK_SETTING = /^COREPACK_(INTEGRITY_KEYS|DEFAULT_TO_LATEST|ENABLE_\w+)$/;
 const URLS = /https?:\/\/[^\s,|"']+/g;
 
 /** Reads the environment and the user's own configuration. No file of the repository is consulted. */
@@ -38,10 +39,12 @@ export async function findRegistries(settings: Settings): Promise<Registries> {
     ...(settings.CONDUCTOR_REGISTRIES?.match(URLS) ?? []),
     ...PUBLIC_REGISTRIES.map((host) => `https://${host}`),
   ];
+  // An empty value means something to Corepack.
+  const corepack = Object.entries({ ...process.env, ...settings }).filter(([name]) => COREPACK_SETTING.test(name));
   const certificates = pickSettings(settings, CERTIFICATE_VARIABLES);
   return {
     hosts: urls.filter((url) => URL.canParse(url)).map((url) => hostAndPort(new URL(url))),
-    env: { ...Object.fromEntries(indexes), ...certificates },
+    env: { ...Object.fromEntries([...corepack, ...indexes]), ...certificates },
     read: Object.values(certificates).filter((path) => isAbsolute(path) && !path.startsWith("/etc/ssl/certs")),
   };
 }

@@ -1,18 +1,19 @@
-import { basename } from "node:path";
+import { basename, join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 
 import { parse as parseToml } from "smol-toml";
 import { wordList } from "../../text.ts";
 import { dependencyMatcher } from "../recipe/dependencies.ts";
+import { formatsOf, gateCommands, suitesOf } from "../recipe/parts.ts";
 import type { Recipe } from "../recipe/schema.ts";
 import type { Workspace } from "../types.ts";
 import { pathMatcher } from "./files.ts";
 
+/** These come first on the PATH, so a committed file there could stand in for the runner. */
+const PROGRAM_FOLDERS = ["/node_modules/.bin/", "/.venv/"];
 /** Files that decide, as a whole, which tests run and how. */
 const CONFIGURATION_FILES = [
-  // These come first on the PATH, so a committed file there could stand in for the runner.
-  "/node_modules/.bin/",
-  "/.venv/",
+  ...PROGRAM_FOLDERS,
   ...wordList(`
   .npmrc .yarnrc .yarnrc.yml node.config.json .mocharc* .taprc jest.config.* jest.setup.* vitest.config.*
   vitest.workspace.* vitest.setup.* setupTests.* pytest.ini .pytest.ini pytest.toml tox.ini noxfile.py conftest.py
@@ -67,7 +68,7 @@ export async function changedTestConfiguration(
   from: string,
   to: string,
 ): Promise<string[]> {
-  const { command } = recipe.test;
+  const command = gateCommands(recipe).join("\n");
   const isPinned = pinnedFiles(recipe);
 
   const changed: string[] = [];
@@ -88,13 +89,19 @@ export async function changedTestConfiguration(
 }
 
 function pinnedFiles(recipe: Recipe) {
-  const words = wordsOf(recipe.test.command);
-  const scripts = words.filter((word) => /\.(sh|bash)$|^(\.\/)?(bin|scripts?)\/./.test(word));
+  const words = gateCommands(recipe).flatMap(wordsOf);
+  const gates = [...suitesOf(recipe).map(({ folder, test }) => ({ folder, ...test })), ...recipe.checks];
+  const scripts = gates.flatMap(({ folder, command }) =>
+    wordsOf(command)
+      .filter((word) => /\.(sh|bash)$|^(\.\/)?(bin|scripts?)\/./.test(word))
+      .map((path) => join("/", folder, path)),
+  );
   return pathMatcher([
     ...CONFIGURATION_FILES,
     ...words.flatMap((word) => (Object.hasOwn(LAUNCHER_FILES, word) ? (LAUNCHER_FILES[word] ?? []) : [])),
-    ...scripts.map((path) => `/${path.replace(/^\.\//, "")}`),
-    ...(recipe.test.format === "vitest" ? ["vite.config.*"] : []),
+    ...scripts,
+    ...gates.flatMap(({ folder }) => PROGRAM_FOLDERS.map((programs) => join("/", folder, programs))),
+    ...(formatsOf(recipe).includes("vitest") ? ["vite.config.*"] : []),
     ...recipe.testConfigFiles,
   ]);
 }

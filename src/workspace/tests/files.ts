@@ -55,15 +55,16 @@ export function pathMatcher(patterns: string[]): PathTest {
 }
 
 /** Tells a project's tests and their support from its source. `reported` is what its runner ran. */
-export function testFileMatcher(format: TestFormat, reported: TestCase[] = []): PathTest {
-  const isNamedAsTest = pathMatcher([...ALL_SUITE_NAMES, ...SUPPORT, ...(RUNNER_NAMES[format] ?? [])]);
+export function testFileMatcher(formats: TestFormat[], reported: TestCase[] = []): PathTest {
+  const ownNames = formats.flatMap((format) => RUNNER_NAMES[format] ?? []);
+  const isNamedAsTest = pathMatcher([...ALL_SUITE_NAMES, ...SUPPORT, ...ownNames]);
   // A runner also reports source files that hold tests, such as doctests, and those must stay open to the engineer.
   const ran = new Set(reported.flatMap(({ file }) => (file && /test|spec/i.test(file) ? [file] : [])));
   return (path) => ran.has(path) || isNamedAsTest(path);
 }
 
 /** For when the runner is not known, or is in doubt. */
-export const looksLikeTest: PathTest = testFileMatcher("junit");
+export const looksLikeTest: PathTest = testFileMatcher(["junit"]);
 
 /** The files that this runner is surely meant to run. End-to-end tests often have a command of their own. */
 export function suiteFiles(format: TestFormat, paths: string[]): string[] {

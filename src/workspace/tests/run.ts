@@ -1,11 +1,13 @@
+import { existsSync } from "node:fs";
 import { copyFile, readdir, rm } from "node:fs/promises";
-import { join, normalize } from "node:path";
+import { isAbsolute, join, normalize, relative } from "node:path";
 import { pathToFileURL } from "node:url";
 import ignore from "ignore";
 import { messageOf } from "../../errors.ts";
 import { packagePath } from "../../package.ts";
 import { readConfined } from "../boundary.ts";
 import { type Commands, MigrationFailure } from "../commands.ts";
+import { type Suite, suitesOf } from "../recipe/parts.ts";
 import type { Recipe } from "../recipe/schema.ts";
 import { CappedOutput } from "../sandbox/output.ts";
 import { makeScratch, removeFolder } from "../scratch.ts";
@@ -18,20 +20,41 @@ type SuiteResult = Omit<TestRun, "tree">;
 const TEST_SECONDS = 900;
 const REPORT_MEGABYTES = 64;
 const MESSAGE_LENGTH = 2000;
+const OUTCOMES: TestRun["outcome"][] = ["no-tests", "passed", "failed", "broken"];
 
 export function brokenRun(problem: string, output: string): SuiteResult {
   return { outcome: "broken", problem, tests: [], exitCode: null, output, timedOut: false };
 }
 
-/** Runs the recipe's test command, and reads each test's result from the runner itself. */
-export async function runSuite(commands: Commands, { test }: Recipe, scratch: string, options: ExecOptions) {
-  const { root } = commands.place;
+/** Runs the tests of every part, as one suite. */
+export async function runSuites(commands: Commands, recipe: Recipe, options: ExecOptions): Promise<SuiteResult> {
+  const results: SuiteResult[] = [];
+  for (const suite of suitesOf(recipe)) {
+    const result = await runSuite(commands, suite, options);
+    const lacksRunner = suite.test.toAdd && result.outcome === "broken" && result.tests.length === 0;
+    if (lacksRunner) results.push({ ...result, outcome: "no-tests", problem: undefined });
+    else
+      results.push({ ...result, problem: result.problem && [suite.name, result.problem].filter(Boolean).join(": ") });
+  }
+  // The worst comes last, since the end of the output is what an agent is shown.
+  const ranked = results.toSorted((one, other) => OUTCOMES.indexOf(one.outcome) - OUTCOMES.indexOf(other.outcome));
+  return {
+    ...(ranked.at(-1) as SuiteResult),
+    tests: results.flatMap(({ tests }) => tests),
+    output: ranked.map(({ output }) => output).join("\n"),
+  };
+}
+
+/** Runs one test command, and reads each test's result from the runner itself. */
+async function runSuite(commands: Commands, suite: Suite, options: ExecOptions): Promise<SuiteResult> {
+  const { test } = suite;
+  const { root, scratch } = commands.place;
   const runner = RUNNERS[test.format];
   const folder = await makeScratch(scratch);
   const reporter = join(folder, "reporter.mjs");
   const env = { CONDUCTOR_REPORT: join(folder, "report"), CONDUCTOR_NODE_REPORTER: pathToFileURL(reporter).href };
   const limits = { timeoutSeconds: options.timeoutSeconds ?? TEST_SECONDS, outputLimit: REPORT_MEGABYTES * 2 ** 20 };
-  const reportFiles = async () => (test.reports ? findFiles(root, test.reports) : []);
+  const reportFiles = async () => (test.reports ? findFiles(root, suite.folder, test.reports) : []);
 
   const readResults = async (output: string): Promise<ReportedTest[]> => {
     if (runner.source === "output") return runner.read(output);
@@ -44,11 +67,11 @@ export async function runSuite(commands: Commands, { test }: Recipe, scratch: st
     // A report from an earlier run, or one that an agent wrote, must not pass for this run's.
     for (const path of await reportFiles()) await rm(join(root, path));
     const result = await commands.withDatabases({ env, write: [folder], signal: options.signal }, (joined) =>
-      commands.run(instrument(test.command, runner), joined, limits),
+      commands.run(instrument(test.command, runner), { ...joined, folder: suite.folder }, limits),
     );
     const shown = { ...result, output: String(new CappedOutput().add(runner.plain?.(result.output) ?? result.output)) };
     return await readResults(result.output).then(
-      (reported) => withOutcome(shown, identify(reported, commands), runner),
+      (reported) => withOutcome(shown, identify(reported, commands, suite), runner),
       (error) => ({ ...brokenRun(`The test report cannot be read: ${messageOf(error).slice(0, 300)}`, ""), ...shown }),
     );
   } catch (error) {
@@ -76,11 +99,17 @@ function withOutcome(result: CommandResult, tests: TestCase[], runner: TestRunne
   };
 }
 
-function identify(reported: ReportedTest[], commands: Commands): TestCase[] {
+function identify(reported: ReportedTest[], commands: Commands, suite: Suite): TestCase[] {
   const seen = new Map<string, number>();
+  // A runner names a file from where it runs, or from the top of its project.
+  const fromRoot = (file: string) => {
+    const isInPart =
+      suite.folder !== "." && !isAbsolute(file) && existsSync(join(commands.place.root, suite.folder, file));
+    return isInPart ? join(suite.folder, file) : normalize(commands.withoutRoot(file));
+  };
   return reported.map(({ names, status, ...details }) => {
-    const file = details.file && normalize(commands.withoutRoot(details.file));
-    const name = commands.withoutRoot([file, ...names].filter(Boolean).join(" > "));
+    const file = details.file && fromRoot(details.file);
+    const name = commands.withoutRoot([suite.name, file, ...names].filter(Boolean).join(" > "));
     const count = (seen.get(name) ?? 0) + 1;
     seen.set(name, count);
     const message = status === "failed" && details.message && commands.withoutRoot(details.message).trim();
@@ -94,16 +123,19 @@ function identify(reported: ReportedTest[], commands: Commands): TestCase[] {
   });
 }
 
-/** Regular files that match, ignored or not. Links are not followed. */
-async function findFiles(root: string, pattern: string): Promise<string[]> {
+/** Regular files that match, from the root or from the part's folder, ignored or not. Links are not followed. */
+async function findFiles(root: string, partFolder: string, pattern: string): Promise<string[]> {
   const wanted = ignore({ allowRelativePaths: true }).add(pattern);
+  const inPart = (path: string) => relative(partFolder, path);
+  const isWanted = (path: string) =>
+    wanted.ignores(path) || (!inPart(path).startsWith("..") && wanted.ignores(inPart(path)));
   const found: string[] = [];
   const folders = [""];
   for (const folder of folders) {
     for (const entry of await readdir(join(root, folder), { withFileTypes: true })) {
       const path = join(folder, entry.name);
       if (entry.isDirectory() && ![".venv", "node_modules"].includes(entry.name)) folders.push(path);
-      if (entry.isFile() && path.endsWith(".xml") && wanted.ignores(path)) found.push(path);
+      if (entry.isFile() && path.endsWith(".xml") && isWanted(path)) found.push(path);
     }
   }
   return found.sort();

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { paragraphs } from "../../../text.ts";
 
 import { objectIf, objectionForAgent, objectionForUser } from "../../gates/objections.ts";
+import { describeFailedChecks, newlyFailingChecks } from "../../gates/project-checks.ts";
 import { regressionGate } from "../../gates/test-report.ts";
 import { passGate, provenTests } from "../../gates/tests.ts";
 import { section } from "../../render.ts";
@@ -80,7 +81,7 @@ function withTestsLocked(job: EngineeringJob) {
   return { tools: [...readTools(workspace), ...writeTools(workspace, engineerLock(job))], canWrite: true };
 }
 
-/** The gate on the workspace's tree: the suite, a regression test for each finding, and an app that starts. */
+/** The gate on the workspace's tree: the suite, a regression test for each finding, the project's checks, and an app that starts. */
 export async function runCodeGate(job: EngineeringJob, { runs, regressions, treeBeforeCode }: WorkSoFar) {
   const green = await testTree(job, job.workspace.tree);
   const proven = provenTests(runs, green);
@@ -88,6 +89,11 @@ export async function runCodeGate(job: EngineeringJob, { runs, regressions, tree
   if (objections.length === 0) objections.push(...regressionGate(job.rework, regressions, proven));
   const isUntouched = job.refactoring && job.workspace.tree === treeBeforeCode;
   objections.push(...objectIf(isUntouched, "No code has changed, so nothing is refactored yet."));
+  const failing = objections.length === 0 ? await newlyFailingChecks(job, job.startTree, job.workspace.tree) : [];
+  if (failing.length > 0) {
+    const rule = `The tests pass, but the project's own checks fail: ${failing.map(({ name }) => name).join(", ")}. A fault in a test file is the test author's to mend: report it as a wrong test.`;
+    return { green, proven, objections: [{ rule }], output: describeFailedChecks(failing) };
+  }
   const failure = objections.length === 0 ? await startFailure(job) : null;
   objections.push(...objectIf(failure !== null, "The tests pass, but the app does not start with the recipe."));
   return { green, proven, objections, output: failure ?? green.output };

@@ -1,4 +1,5 @@
 import { paragraphs } from "../../../text.ts";
+import { formatsOf } from "../../../workspace/recipe/parts.ts";
 import { type PathTest, testFileMatcher } from "../../../workspace/tests/files.ts";
 import type { Brief } from "../../documents.ts";
 import { isRefactoring } from "../../gates/refactoring.ts";
@@ -50,7 +51,7 @@ export async function openEngineeringJob(context: TeamContext): Promise<Engineer
   const worktree = { workspace: context.workspace, recipe, journal: context.run };
   const start = startTree === baseline.tree ? baseline : await testTree(worktree, startTree);
   const refactoring = isRefactoring(brief) && context.rework.length === 0;
-  const isTest = testFileMatcher(recipe.test.format, start.tests);
+  const isTest = testFileMatcher(formatsOf(recipe), start.tests);
   return { ...context, ...worktree, brief, refactoring, startTree, start, baseline, isTest };
 }
 

@@ -63,7 +63,7 @@ export function commitFeature(job: EngineeringJob, work: WorkSoFar, minor: Revie
       ]),
       commands: {
         setup: recipe.setup.join(" && ") || undefined,
-        test: recipe.test.command,
+        test: recipe.test?.command,
         start: recipe.start?.command,
       },
     };
