@@ -105,7 +105,7 @@ function lengthOf({ words }: SectionBrief, { plan }: WritingTask, context: Resea
   if (plan.kind === "revision" && !context.input.words)
     return "Keep its language and length, unless the change is to those.";
   const length = `${plan.kind === "fact" && !context.input.words ? "at most" : "about"} ${words} words`;
-  return `Write ${length}, not counting marks, in ${reportLanguage(context)}. Stop short rather than pad. In a language without spaces, count 1.6 characters as a word.`;
+  return `Write ${length}, not counting marks or code, in ${reportLanguage(context)}. Stop short only if nothing of use is left to say. In a language without spaces, count 1.6 characters as a word.`;
 }
 
 function outlineFor({ briefs, position }: WritingTask): string {
