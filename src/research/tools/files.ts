@@ -1,4 +1,5 @@
 import { addToGroup, uniqueBy } from "../../lists.ts";
+import { paced } from "../../sources/local/pace.ts";
 import { holds, literalPattern } from "../../sources/ranking.ts";
 import type { Library, LibraryHit, Passage, Source } from "../../sources/types.ts";
 import { plural } from "../../text.ts";
@@ -38,7 +39,9 @@ export function fileCollection(library: Library | undefined, earlier: Evidence, 
 
     async search(_run, words, within) {
       const among = sourcesWithin(within);
-      const found = library?.search(words, DOCUMENTS_PER_QUERY, { among, widen: !context.runner }) ?? [];
+      const found = await paced(
+        () => library?.search(words, DOCUMENTS_PER_QUERY, { among, widen: !context.runner }) ?? [],
+      );
       const hits = found.map((hit) => (library ? withoutScraps(hit, library) : hit));
       const fromEarlier = searchInHand(words, inheritedPassages(among ?? inherited), inherited);
       return {
@@ -53,7 +56,10 @@ export function fileCollection(library: Library | undefined, earlier: Evidence, 
       const among = sourcesWithin(within);
       const pattern = literalPattern(text);
       const holders = inheritedPassages(among ?? inherited).filter((passage) => holds(passage, pattern));
-      const hits = [...(library?.find(text, among) ?? []), ...searchInHand(text, holders, inherited)];
+      const hits = [
+        ...(await paced(() => library?.find(text, among) ?? [])),
+        ...searchInHand(text, holders, inherited),
+      ];
       return { excerpts: bestFirst(hits, context) };
     },
 

@@ -33,7 +33,7 @@ export function openDatabase(file: string, schema: string) {
   }
 
   /** SQLite's own waiting would block the event loop, and the lock's holder may be in this very process. */
-  async function begin(): Promise<void> {
+  async function begin(signal?: AbortSignal): Promise<void> {
     const deadline = Date.now() + LOCK_WAIT_MS;
     for (;;) {
       try {
@@ -44,14 +44,15 @@ export function openDatabase(file: string, schema: string) {
       } finally {
         database.exec(BRIEF_WAIT);
       }
+      signal?.throwIfAborted();
       await sleep(10);
     }
   }
 
   const oneAtATime = pLimit(1);
-  function inTransaction(change: () => Promise<void>): Promise<void> {
+  function inTransaction(signal: AbortSignal | undefined, change: () => Promise<void>): Promise<void> {
     return oneAtATime(async () => {
-      await begin();
+      await begin(signal);
       const unlock = holdingLock();
       try {
         await change();

@@ -8,10 +8,10 @@ import type { Settings } from "../../settings.ts";
 import { readFileDocument } from "../read/file.ts";
 import type { ReadOptions } from "../read/format.ts";
 import { languagesOf } from "../read/ocr/languages.ts";
-import type { Document } from "../types.ts";
 import { sharedWork } from "../web/waiting.ts";
 import { isLocked } from "./database.ts";
 import { type IndexStore, openIndexStore, SCHEMA } from "./index-store.ts";
+import { paced } from "./pace.ts";
 import { refresh } from "./refresh.ts";
 
 const UNUSED_INDEX_MS = 30 * 24 * 3600 * 1000;
@@ -19,8 +19,8 @@ const ATTEMPTS = 5;
 /** Raise it when what is masked changes. Indexes of another format are deleted, since they may hold credentials. */
 const FORMAT = "2-";
 
-/** Runs that start together read a file once, and reading stops when the last of them does. */
-const shareReading = sharedWork<Document>();
+/** An index has one update at a time, which stops when the last run that waits for it does. */
+const shareUpdate = sharedWork<string>();
 
 /** Each set of paths has an index of its own, so no search can return, or be swayed by, a document outside them. */
 export function indexFolder(roots: string[], settings: Settings): string {
@@ -41,17 +41,25 @@ export async function indexFiles(
   folder: string,
   stamps: Map<string, string>,
   options: ReadOptions,
-  attempt = 1,
 ): Promise<IndexStore> {
+  const wanted = await paced(() => hashOf([...stamps].join()));
+  const update = (signal: AbortSignal) => updateIndex(folder, stamps, { ...options, signal }).then(() => wanted);
+  // An update that was under way may be for files as they were before. It leaves little for the next.
+  while ((await shareUpdate(folder, options.signal, update)) !== wanted);
+  return openIndexStore(join(folder, "index.db"));
+}
+
+async function updateIndex(
+  folder: string,
+  stamps: Map<string, string>,
+  options: ReadOptions,
+  attempt = 1,
+): Promise<void> {
   let store: IndexStore | undefined;
   try {
     store = openIndexStore(join(folder, "index.db"));
-    const read = (path: string) =>
-      shareReading(`${folder} ${stamps.get(path)} ${path}`, options.signal, (signal) =>
-        readFileDocument(path, { ...options, signal }),
-      );
-    await refresh(store, stamps, read, options.signal);
-    return store;
+    await refresh(store, stamps, (path) => readFileDocument(path, options), options.signal);
+    store.close();
   } catch (error) {
     store?.close();
     options.signal?.throwIfAborted();
@@ -59,7 +67,7 @@ export async function indexFiles(
     const mayPass = discardIfDamaged(folder, error) || isLocked(error);
     if (!mayPass || attempt === ATTEMPTS) throw new Error(`Cannot update the index in ${folder}: ${messageOf(error)}`);
     await sleep(20 * attempt);
-    return indexFiles(folder, stamps, options, attempt + 1);
+    return updateIndex(folder, stamps, options, attempt + 1);
   }
 }
 

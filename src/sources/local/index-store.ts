@@ -20,6 +20,8 @@ export interface Section {
 
 /** A section's id is its file's id times this, plus its place in the file. */
 const SECTIONS_PER_FILE = 2 ** 20;
+/** A run that is stopped still saves the short files that it has read, and gives up on a longer one. */
+const SECTIONS_ALWAYS_SAVED = 500;
 const OF_FILE = `BETWEEN :id * ${SECTIONS_PER_FILE} AND (:id + 1) * ${SECTIONS_PER_FILE} - 1`;
 const BY_KEYS = "files WHERE key IN (SELECT value FROM json_each(?))";
 const AMONG = `(? OR rowid / ${SECTIONS_PER_FILE} IN (SELECT value FROM json_each(?)))`;
@@ -54,7 +56,7 @@ export function openIndexStore(file: string) {
     }
   }
 
-  async function insert({ key, stamp, error, document }: Entry): Promise<void> {
+  async function insert({ key, stamp, error, document }: Entry, signal?: AbortSignal): Promise<void> {
     const json = (value: unknown): string | null => (value === undefined ? null : JSON.stringify(value));
     const sections = document ? sectionsOf(document) : [];
     const [scanned, source] = [json(document?.scannedPages), json(document?.source)];
@@ -78,6 +80,7 @@ export function openIndexStore(file: string) {
         body.join(" "),
       ]);
       length += body.length;
+      if (place > SECTIONS_ALWAYS_SAVED) signal?.throwIfAborted();
       await pace();
     }
     prepared("UPDATE files SET length = ? WHERE id = ?").run([length, id]);
@@ -93,15 +96,15 @@ export function openIndexStore(file: string) {
       ),
 
     /** Replaces and removes files in one transaction. */
-    write: (entries: Entry[], removedKeys: string[] = []): Promise<void> =>
-      inTransaction(async () => {
+    write: (entries: Entry[], removedKeys: string[] = [], signal?: AbortSignal): Promise<void> =>
+      inTransaction(signal, async () => {
         // Another process may have indexed the same files while this one was reading them.
         const saved = new Map(
           select<[string, string]>("key, stamp", BY_KEYS, JSON.stringify(entries.map(({ key }) => key))),
         );
         const changed = entries.filter(({ key, stamp }) => !stamp || saved.get(key) !== stamp);
         remove([...removedKeys, ...changed.map(({ key }) => key)]);
-        for (const entry of changed) await insert(entry);
+        for (const entry of changed) await insert(entry, signal);
       }),
 
     size(): { sections: number; length: number } {

@@ -9,6 +9,7 @@ import type { Library, LibraryHit, LibrarySummary, Source, Upload } from "../typ
 import type { Searched } from "./corpus.ts";
 import { discardIfDamaged, indexFiles, indexFolder } from "./index-file.ts";
 import { type IndexStore, openIndexStore } from "./index-store.ts";
+import { paced } from "./pace.ts";
 import { isExcludedFile, resolveDocPaths, shownPath } from "./paths.ts";
 import { refresh } from "./refresh.ts";
 import { findInStores, searchStores } from "./search.ts";
@@ -46,8 +47,10 @@ export async function openLibrary(
     scanned: problems.flatMap(([key, , pages]) => (pages ? { url: urlOf(key), pages } : [])),
     skipped: skipped.size + photographs,
   };
-  const all = stores.flatMap((store) =>
-    store.files().map(([id, source]) => ({ store, id, source: { ...source, path: pathOf(source.url, roots) } })),
+  const all = await paced(() =>
+    stores.flatMap((store) =>
+      store.files().map(([id, source]) => ({ store, id, source: { ...source, path: pathOf(source.url, roots) } })),
+    ),
   );
   const kept = all.filter(({ source }) => !isExcludedFile(source.path, exclude));
   const unused = exclude.filter((entry) => !all.some(({ source }) => isExcludedFile(source.path, [entry])));

@@ -17,14 +17,14 @@ export async function refresh(
 ): Promise<void> {
   const known = store.stamps();
   const removed = [...known.keys()].filter((key) => !stamps.has(key));
-  if (removed.length > 0) await store.write([], removed);
+  if (removed.length > 0) await store.write([], removed, signal);
 
   const stale = [...stamps].filter(([key, stamp]) => known.get(key) !== stamp).values();
   const batch: Entry[] = [];
   let [characters, savedAt] = [0, performance.now()];
   async function save(): Promise<void> {
     [characters, savedAt] = [0, performance.now()];
-    if (batch.length > 0) await store.write(batch.splice(0));
+    if (batch.length > 0) await store.write(batch.splice(0), [], signal);
   }
   // The readers share one iterator, so each file is taken once.
   async function readStale(): Promise<void> {
