@@ -6,7 +6,7 @@ import { withContext } from "../../src/research/context.ts";
 import { planner } from "../../src/research/planner.ts";
 import { researchGraph } from "../../src/research/workflow.ts";
 import { startServer } from "../support/http.ts";
-import { passagesIn, planOf, questionIn } from "../support/research-model.ts";
+import { passagesIn, planOf, questionIn, toolCall } from "../support/research-model.ts";
 import { FILES, PAGES, setUp, TOPIC } from "./setup.ts";
 
 describe("a written report", () => {
@@ -163,6 +163,15 @@ describe("searches of the web", () => {
     const otherWork = setInterval(block, 1);
     const run = await start({ depth: "quick" }).finally(() => clearInterval(otherWork));
     expect(run.report.web).toMatchObject({ read: 3, missed: [] });
+  });
+
+  test("may open a page that a site's pace held back", async () => {
+    const pages = { ...PAGES, "/robots.txt": { body: "User-agent: *\nCrawl-delay: 2.5" } };
+    const researcher = ({ turn, prompt }) =>
+      turn === 0 ? toolCall("open", { target: /Also: (D\d+)/.exec(prompt)[1] }) : undefined;
+    const { start } = await setUp({ pages, model: { researcher } });
+    const run = await start({ depth: "quick" });
+    expect(run.report.web).toMatchObject({ read: 2, missed: [] });
   });
 
   test("do not wait for a page that hangs, and name it", async () => {

@@ -104,7 +104,7 @@ test("a provider's failure is a warning, and Brave's snippets are not kept", asy
   ]);
   const { output, warnings } = await engine.start();
   expect(output[0].hits).toMatchObject([{ url: "https://a.test/", snippet: "" }]);
-  expect(warnings).toMatchObject([{ text: expect.stringMatching(/^DuckDuckGo could not be searched: rate limited/) }]);
+  expect(warnings).toMatchObject([{ text: expect.stringMatching(/^DuckDuckGo could not be searched: it refused/) }]);
 });
 
 test("a bad key stops the searches that are waiting their turn", async () => {

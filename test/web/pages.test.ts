@@ -76,10 +76,17 @@ test("robots.txt is fetched once, and obeyed after a redirect too", async () => 
 });
 
 test("a crawl delay sets the host's pace", async () => {
-  const site = await startWebServer({ "/robots.txt": { body: "User-agent: *\nCrawl-delay: 2" }, "/a": ARTICLE });
+  const site = await startWebServer({ "/robots.txt": { body: "User-agent: *\nCrawl-delay: 15" }, "/a": ARTICLE });
   const takeTurn = vi.fn(async () => 0);
   await directWeb(site.settings, {}, { ...unpaced(), takeTurn }).open(`${site.url}/a`);
-  expect(takeTurn).toHaveBeenCalledWith(site.host, { requests: 1, perMs: 2000 });
+  expect(takeTurn).toHaveBeenCalledWith(site.host, { requests: 1, perMs: 15_000 });
+});
+
+test("a crawl delay too long to wait for is kept, and named", async () => {
+  const site = await startWebServer({ "/robots.txt": { body: "User-agent: *\nCrawl-delay: 600" }, "/a": ARTICLE });
+  const web = directWeb(site.settings, {}, memoryPacer());
+  expect(await web.open(`${site.url}/a`)).toMatchObject({ ok: true });
+  expect(await web.open(`${site.url}/b`)).toMatchObject({ kind: "blocked", reason: expect.stringContaining("600 s") });
 });
 
 test("a host that throttles parallel requests still yields every page", async () => {

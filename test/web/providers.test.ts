@@ -65,7 +65,8 @@ describe("DuckDuckGo", () => {
     const duck = await provider("duckduckgo", pages);
     expect(await duck.search()).toEqual({ hits: [], failures: [] });
     expect(await duck.search()).toMatchObject(failure("not a list of results"));
-    expect(await duck.search()).toMatchObject(failure("bot challenge"));
+    const { failures } = await duck.search();
+    expect(failures[0].reason).toMatch(/refused Conductor with a bot challenge.*free key.*setup --search-key/);
   });
 
   test("a 202 sends searches down the chain for fifteen minutes", async () => {
@@ -124,8 +125,8 @@ describe("Tavily", () => {
       query: expect.stringMatching(/^.{380,400}$/),
       start_date: "2020-01-01",
       end_date: "2024-12-31",
-      exclude_domains: ["spam.test"],
     });
+    expect(tavily.requests[0].body, "an exclusion may name a private file").not.toContain("spam.test");
   });
 });
 

@@ -4,6 +4,7 @@ import { fuse } from "../../src/sources/web/fusion.ts";
 import { kindOf } from "../../src/sources/web/kinds.ts";
 import { memoryPacer } from "../../src/sources/web/pacing.ts";
 import { rankSources } from "../../src/sources/web/rank.ts";
+import { isInDomains } from "../../src/sources/web/urls.ts";
 
 const list = (provider, ...listings) => ({
   provider,
@@ -83,7 +84,10 @@ test.each([
 test("filters take domains as people write them, and refuse what cannot match", () => {
   const prefer = ["https://www.Example.com/", ".gov", "*.bücher.de"];
   expect(searchFilters.parse({ prefer }).prefer).toEqual(["example.com", "gov", "xn--bcher-kva.de"]);
-  expect(() => searchFilters.parse({ exclude: ["example.com/news"] })).toThrow("not a domain");
+  expect(() => searchFilters.parse({ prefer: ["example.com/news"] })).toThrow("not a domain");
+  const { exclude } = searchFilters.parse({ exclude: ["www.example.com/News/"] });
+  const isExcluded = (path) => isInDomains(`https://example.com${path}`, exclude);
+  expect(["/news", "/news/today", "/newsletter", "/"].filter(isExcluded)).toEqual(["/news", "/news/today"]);
   expect(() => searchFilters.parse({ dateRange: { from: "2025-02-30" } })).toThrow("YYYY-MM-DD");
   expect(() => searchFilters.parse({ dateRange: { from: "2025-01-02", to: "2025-01-01" } })).toThrow("ends before");
 });

@@ -1,6 +1,7 @@
 import { text } from "node:stream/consumers";
 import { memoryPacer } from "../../src/sources/web/pacing.ts";
 import { openDirectWeb } from "../../src/sources/web/web.ts";
+import { tempFolder } from "../support/folders.ts";
 import { startServer } from "../support/http.ts";
 
 export const PROSE = "Tidal turbines turn the steady flow of coastal water into electricity for nearby towns. ".repeat(
@@ -12,7 +13,7 @@ export const ARTICLE = { title: "Tidal power", text: PROSE };
 export const unpaced = (now = undefined) => ({ ...memoryPacer(now), takeTurn: async () => 0 });
 
 export const directWeb = (settings, options = {}, pacer = unpaced()) =>
-  openDirectWeb({ providers: [], ...options }, settings, pacer);
+  openDirectWeb({ providers: [], ...options }, { CONDUCTOR_HOME: tempFolder(), ...settings }, pacer);
 
 /** A search service that gives `replies` ({status?, headers?, body}) in order, repeating the last. */
 export async function startProvider(...replies) {

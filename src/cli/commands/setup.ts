@@ -9,6 +9,7 @@ export function addSetupCommand(program: Command): void {
     .option("--fast-model <name>", "a cheaper model for routine calls")
     .option("--url <address>", "the model server's base URL")
     .option("--key-stdin", "read the API key from standard input")
+    .option("--search-key", "save only a Tavily key for web search, typed or piped in")
     .option("--no-check", "save without sending the model a test message")
     .option("--json", "print the result as JSON")
     .action(async (options: SetupOptions) => {

@@ -2,12 +2,23 @@ import { isCancel, log, password, select, text } from "@clack/prompts";
 import { PROVIDERS, type ProviderName } from "../../models/catalog.ts";
 import { FREE_TIER_NOTICE, keyFor } from "../../models/choice.ts";
 import type { Settings } from "../../settings.ts";
+import { FREE_KEY_OFFER, offersSearchKey } from "../../sources/web/choice.ts";
 import type { SetupAnswers } from "./setup.ts";
 
 const output = process.stderr;
 const required = (value: string | undefined) => (value?.trim() ? undefined : "This is needed.");
 
 export async function interview(settings: Settings, givenUrl?: string): Promise<SetupAnswers> {
+  const answers = await askForModel(settings, givenUrl);
+  return offersSearchKey(settings) ? { ...answers, searchKey: await askForSearchKey() } : answers;
+}
+
+export async function askForSearchKey(): Promise<string | undefined> {
+  log.info(`Web search works without a key, but DuckDuckGo often refuses programs. ${FREE_KEY_OFFER}.`, { output });
+  return (await answerTo(password({ output, message: "Tavily key (Enter for none)" })))?.trim() || undefined;
+}
+
+async function askForModel(settings: Settings, givenUrl?: string): Promise<SetupAnswers> {
   const provider = await answerTo(
     select<ProviderName | "none">({
       output,

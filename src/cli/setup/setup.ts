@@ -4,6 +4,7 @@ import { PROVIDERS } from "../../models/catalog.ts";
 import { chooseModel, FREE_TIER_NOTICE, modelRefusal, parseModel, withDefaultId } from "../../models/choice.ts";
 import { commandHint } from "../../package.ts";
 import { loadSettings, readSavedSettings, type Settings, saveSettings } from "../../settings.ts";
+import { FREE_KEY_OFFER, offersSearchKey } from "../../sources/web/choice.ts";
 import { hasTerminal, note, print, printJson } from "../output.ts";
 
 export interface SetupAnswers {
@@ -11,9 +12,11 @@ export interface SetupAnswers {
   fastModel?: string;
   url?: string;
   key?: string;
+  searchKey?: string;
 }
 
-export interface SetupOptions extends Partial<SetupAnswers> {
+export interface SetupOptions extends Partial<Omit<SetupAnswers, "searchKey">> {
+  searchKey?: boolean;
   keyStdin?: boolean;
   check: boolean;
   json?: boolean;
@@ -23,6 +26,7 @@ type Changes = Record<string, string | undefined>;
 
 export async function setUp(options: SetupOptions): Promise<void> {
   const settings = loadSettings();
+  if (options.searchKey) return saveSearchKey(options, settings);
   const answers = await gatherAnswers(options, settings);
   const changes = changesFor(answers, settings);
   // With no data folder, the choice is made as if the old file were already replaced.
@@ -50,10 +54,29 @@ export async function setUp(options: SetupOptions): Promise<void> {
   const saved = { model: choice?.model ?? "none", fast_model: choice?.fastModel ?? "none", file, notes };
   const lines = [`Saved ${saved.model} in ${file}, which only you can read.`, ...notes];
   if (options.json) printJson(saved);
-  else print(lines.join("\n"));
+  else
+    print(
+      [
+        ...lines,
+        ...(offersSearchKey(proposed) ? [`${FREE_KEY_OFFER}: ${commandHint("setup --search-key")}`] : []),
+      ].join("\n"),
+    );
 }
 
-async function gatherAnswers({ model, fastModel, url, keyStdin }: SetupOptions, settings: Settings) {
+async function saveSearchKey({ model, json }: SetupOptions, settings: Settings): Promise<void> {
+  if (model !== undefined)
+    throw new UsageError("--search-key saves only that key. Choose the model in another command.");
+  const key = process.stdin.isTTY ? await (await import("./interview.ts")).askForSearchKey() : await readKey();
+  if (!key) throw new UsageError("No key was given, so nothing was saved.");
+  const file = saveSettings(settings, { TAVILY_API_KEY: checkedKey(key) });
+  if (json) printJson({ file });
+  else print(`Saved the key in ${file}, which only you can read. Web searches now go to Tavily first.`);
+}
+
+async function gatherAnswers(
+  { model, fastModel, url, keyStdin }: SetupOptions,
+  settings: Settings,
+): Promise<SetupAnswers> {
   if (model !== undefined) return { model, fastModel, url, key: keyStdin ? await readKey() : undefined };
   if (keyStdin || !hasTerminal()) {
     const example = commandHint("setup --model google --key-stdin < key.txt");
@@ -70,10 +93,12 @@ async function readKey(): Promise<string> {
   return key;
 }
 
-function changesFor({ model: named, fastModel, url, key }: SetupAnswers, settings: Settings): Changes {
-  if (key && !/^[!-~]{1,8192}$/.test(key)) {
-    throw new UsageError("That is not an API key: a key is one line of plain ASCII (not UTF-16), with no spaces.");
-  }
+function checkedKey(key: string): string {
+  if (/^[!-~]{1,8192}$/.test(key)) return key;
+  throw new UsageError("That is not an API key: a key is one line of plain ASCII (not UTF-16), with no spaces.");
+}
+
+function changesFor({ model: named, fastModel, url, key, searchKey }: SetupAnswers, settings: Settings): Changes {
   const model = withDefaultId(named.trim());
   if (model.startsWith("compatible:") && !url) {
     throw new UsageError(`${model} needs its server's address, as in --url http://127.0.0.1:8080/v1`);
@@ -83,6 +108,7 @@ function changesFor({ model: named, fastModel, url, key }: SetupAnswers, setting
   // The key of one server must not go to the next.
   if (saved.CONDUCTOR_MODEL_KEY && saved.CONDUCTOR_MODEL_URL !== url) changes.CONDUCTOR_MODEL_KEY = undefined;
   const keyName = model === "none" ? undefined : PROVIDERS[parseModel(model).provider].keyNames[0];
-  if (key && keyName) changes[keyName] = key;
+  if (key && keyName) changes[keyName] = checkedKey(key);
+  if (searchKey) changes.TAVILY_API_KEY = checkedKey(searchKey);
   return changes;
 }

@@ -35,14 +35,18 @@ export async function browse(
   browsed.failures = result?.failures.map(({ reason }) => reason) ?? [];
   browsed.unopened = result?.hits.filter(({ url }) => !site || isInDomains(url, [site])) ?? [];
 
+  const late: Hit[] = [];
   // Lower results stand in when most of the first cannot be opened.
   for (let batch = 1; batch <= 2 && !browsed.stopped && browsed.pages.length < 2; batch++) {
     const hits = browsed.unopened.splice(0, effort.pages);
     for (const { hit, opened } of await settle(openAll(run, hits, web, effort), browsed)) {
       if (opened.ok) browsed.pages.push({ lead: leadOfHit(hit), document: opened.document });
       else browsed.missed.push({ url: hit.url, reason: opened.reason });
+      if (!opened.ok && opened.kind === "abandoned") late.push(hit);
     }
   }
+  // A site may ask for a long gap between requests, as arXiv does. A researcher who opens its page waits for it.
+  browsed.unopened.unshift(...late);
   return browsed;
 }
 

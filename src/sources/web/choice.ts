@@ -8,6 +8,13 @@ export type ProviderName = BuiltInName | CustomName;
 
 const REQUIRED_SETTING: Partial<Record<string, string>> = { searxng: "SEARXNG_URL", brave: "BRAVE_API_KEY" };
 
+export const FREE_KEY_OFFER = "A free key from app.tavily.com gives 1,000 web searches a month";
+
+/** The user has chosen nothing, so searches go first to DuckDuckGo, which often refuses programs. */
+export function offersSearchKey({ TAVILY_API_KEY, SEARXNG_URL, CONDUCTOR_SEARCH }: Settings): boolean {
+  return !(TAVILY_API_KEY || SEARXNG_URL || CONDUCTOR_SEARCH);
+}
+
 /** Joins providers of which each is asked only if those before it failed. */
 const THEN = ">";
 

@@ -1,3 +1,5 @@
+import { unescape as decodePercents } from "node:querystring";
+
 const TRACKING_PARAMETER = /^(utm_\w+|fbclid|gclid|msclkid|srsltid|mc_cid|mc_eid)(=|$)/;
 
 export function isWebUrl(address: string): boolean {
@@ -28,9 +30,17 @@ export function canonicalUrl(address: string): string {
   return `${url.host.replace(/^www\./, "").replace(/(^|\.)m\./, "$1")}${path}${url.search}`;
 }
 
-/** Whether the address is on one of the domains, or on a subdomain of one. */
+/** Whether the address is on one of the domains, or on a subdomain. `example.com/news` names a part of one. */
 export function isInDomains(address: string, domains: readonly string[] = []): boolean {
-  return domains.length > 0 && isHostInDomains(URL.parse(address)?.hostname ?? "", domains);
+  const url = domains.length > 0 && URL.parse(address);
+  if (!url) return false;
+  return domains.some((domain) => {
+    const [host = "", ...path] = domain.split("/");
+    const isUnder = decodePercents(`${url.pathname}/`)
+      .toLowerCase()
+      .startsWith(["", ...path, ""].join("/"));
+    return isUnder && isHostInDomains(url.hostname, [path.length > 0 ? host.replace(/^www\./, "") : host]);
+  });
 }
 
 export function isHostInDomains(hostname: string, domains: readonly string[]): boolean {

@@ -1,6 +1,9 @@
 import http from "node:http";
 import https from "node:https";
-import type { LookupFunction } from "node:net";
+import { isIP, type LookupFunction } from "node:net";
+import { connect, type TLSSocket } from "node:tls";
+import { urlToHttpOptions } from "node:url";
+import { promisify } from "node:util";
 import decompressResponse from "decompress-response";
 import { CallFailure, type CallFailureOptions, parseRetryAfter } from "../../../engine/retry.ts";
 import { messageOf } from "../../../errors.ts";
@@ -8,6 +11,7 @@ import { VERSION } from "../../../package.ts";
 import type { Settings } from "../../../settings.ts";
 import type { MissKind } from "../types.ts";
 import { giveUpAt } from "../waiting.ts";
+import { openTunnel, proxyFor } from "./tunnel.ts";
 
 export class FetchFailure extends CallFailure {
   constructor(
@@ -66,9 +70,12 @@ export function send(url: URL, settings: Settings, request: HttpRequest, lookup?
 
   return giveUpAt({ ms: timeoutMs, lateness, follows: [request.signal] }, async (signal) => {
     try {
+      const proxy = url.protocol === "https:" && proxyFor(url, settings);
+      const socket = proxy && (await connectThrough(proxy, url, signal, lookup));
+      const route = socket ? { createConnection: () => socket, defaultPort: 443 } : { agent, lookup };
       const response = await new Promise<http.IncomingMessage>((resolve, reject) => {
         client
-          .request(url, { method, headers, signal, agent, lookup }, resolve)
+          .request(url, { method, headers, signal, ...route }, resolve)
           .on("error", reject)
           .end(body?.toString());
       });
@@ -79,6 +86,14 @@ export function send(url: URL, settings: Settings, request: HttpRequest, lookup?
       throw networkFailure(error);
     }
   });
+}
+
+/** An address that must be checked is looked up here, or the proxy might find a private one under the same name. */
+async function connectThrough(proxy: URL, url: URL, signal: AbortSignal, lookup?: LookupFunction): Promise<TLSSocket> {
+  const host = urlToHttpOptions(url).hostname ?? "";
+  const address = lookup ? String(await promisify(lookup)(host, {})) : host;
+  const target = `${isIP(address) === 6 ? `[${address}]` : address}:${url.port || 443}`;
+  return connect({ socket: await openTunnel(proxy, target, signal), host, servername: isIP(host) ? undefined : host });
 }
 
 async function readCapped(body: AsyncIterable<Uint8Array>, maxBytes: number): Promise<Uint8Array> {

@@ -19,7 +19,10 @@ import { fetchRobots, type Robots } from "./robots.ts";
 const PUBLIC_HOST = { atOnce: 4, gapMs: 250 };
 /** A host in CONDUCTOR_ALLOW_HOSTS is the operator's own, and is slowed only if it asks. */
 const OWN_HOST = { atOnce: 8, gapMs: 0 };
+/** For the gap that HTTP 429 widens. */
 const LONGEST_GAP_MS = 5000;
+/** A site that asks for more gets it too, but a page whose turn has not come is then given up at once. */
+const LONGEST_AWAITED_DELAY_MS = 30_000;
 /** For one page: its turn, retries, redirects and reading. */
 const PAGE_SECONDS = 90;
 
@@ -67,8 +70,13 @@ export function pageFetcher(settings: Settings, pacer: Pacer, exclude: string[] 
   }
 
   async function requestInTurn(url: URL, site: Site, signal: AbortSignal): Promise<Reply> {
-    const gapMs = Math.min(LONGEST_GAP_MS, Math.max(site.gapMs, site.robots?.crawlDelayMs ?? 0));
-    const resting = await waitForTurn(pacer, url.host, { requests: 1, perMs: gapMs }, signal);
+    const gapMs = Math.max(site.gapMs, site.robots?.crawlDelayMs ?? 0);
+    const rate = { requests: 1, perMs: gapMs };
+    const isAwaited = gapMs <= LONGEST_AWAITED_DELAY_MS;
+    if (!isAwaited && (await pacer.takeTurn(url.host, rate)) > 0) {
+      throw new FetchFailure("blocked", `the site asks for ${gapMs / 1000} s between requests`);
+    }
+    const resting = await (isAwaited ? waitForTurn(pacer, url.host, rate, signal) : pacer.coolingDown(url.host));
     if (resting) throw new FetchFailure("blocked", resting);
 
     const reply = await guardedFetch(url, settings, { headers: HEADERS, signal });
@@ -76,7 +84,7 @@ export function pageFetcher(settings: Settings, pacer: Pacer, exclude: string[] 
     if (!failure) return reply;
     if (reply.status === 429) {
       // Requests that were in flight together all start from the same gap, so they double it once.
-      site.gapMs = Math.max(site.gapMs, gapMs * 2, PUBLIC_HOST.gapMs);
+      site.gapMs = Math.min(LONGEST_GAP_MS, Math.max(site.gapMs, gapMs * 2, PUBLIC_HOST.gapMs));
       const askedMs = failure.options.retryAfterMs ?? 0;
       if (askedMs > LONGEST_RETRY_WAIT_MS) {
         await pacer.coolDown(url.host, Math.min(askedMs, 3_600_000), failure.message);

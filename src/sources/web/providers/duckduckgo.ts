@@ -1,9 +1,11 @@
+import { commandHint } from "../../../package.ts";
+import { FREE_KEY_OFFER } from "../choice.ts";
 import { isInDomains } from "../urls.ts";
 import { checkStatus, type Listing, MINUTE_MS, notResults, type ProviderFactory, ProviderFailure } from "./provider.ts";
 import { clamp, recentPeriod, withoutCommands } from "./query.ts";
 import { isoDay, parseMarkup, textAt } from "./text.ts";
 
-/** 202 is its usual way to throttle, and passes for success. */
+/** 202 is its usual way to refuse a program, and passes for success. */
 const BLOCK_STATUSES = [202, 301, 403, 418, 429];
 
 export const duckduckgo: ProviderFactory = (settings) => ({
@@ -20,11 +22,9 @@ export const duckduckgo: ProviderFactory = (settings) => ({
   async parse(reply) {
     const page = await parseMarkup(new TextDecoder().decode(reply.bytes), "text/html");
     if (BLOCK_STATUSES.includes(reply.status) || page.querySelector("#challenge-form, .anomaly-modal__title")) {
-      throw new ProviderFailure(
-        "rate limited with a bot challenge, so it is left alone for 15 minutes",
-        {},
-        15 * MINUTE_MS,
-      );
+      const remedy = settings.TAVILY_API_KEY ? "" : `. ${FREE_KEY_OFFER}: ${commandHint("setup --search-key")}`;
+      const reason = `it refused Conductor with a bot challenge, and is left alone for 15 minutes${remedy}`;
+      throw new ProviderFailure(reason, {}, 15 * MINUTE_MS);
     }
     checkStatus(reply);
     const rows = [...page.querySelectorAll("#links .web-result")];

@@ -23,7 +23,7 @@ export const tavily: ProviderFactory = ({ TAVILY_URL, TAVILY_API_KEY: key }) => 
   rate: key ? { requests: 100, perMs: MINUTE_MS } : { requests: 2, perMs: 1000 },
   price: key ? 0.008 : 0,
 
-  request: (query, { dateRange, exclude }) => ({
+  request: (query, { dateRange }) => ({
     method: "POST",
     path: "/search",
     headers: {
@@ -36,7 +36,7 @@ export const tavily: ProviderFactory = ({ TAVILY_URL, TAVILY_API_KEY: key }) => 
       max_results: RESULTS,
       start_date: dateRange?.from,
       end_date: dateRange?.to,
-      exclude_domains: exclude?.filter((domain) => domain.includes(".")),
+      // Exclusions are applied to the results instead, since they can name the user's files.
     }),
   }),
 
