@@ -1,9 +1,10 @@
 import { CallFailure, withRetries } from "../engine/retry.ts";
 import type { Run } from "../engine/types.ts";
 import { commandHint } from "../package.ts";
+import { plural } from "../text.ts";
 import { grantedOutput, reservation } from "./allowance.ts";
 import { REROUTED } from "./catalog.ts";
-import { adaptTo, type Dialect, hasImages, refusesTools } from "./dialect.ts";
+import { adaptTo, type Dialect, imagesIn, refusesTools } from "./dialect.ts";
 import { type Endpoint, priceWarning } from "./endpoint.ts";
 import { ModelFailure } from "./failures.ts";
 import { holdOff, inTurn } from "./limiter.ts";
@@ -101,6 +102,7 @@ async function respondTo(failure: ModelFailure, call: Call, used: Dialect, outpu
   });
 
   if (why.kind === "blocked") return new Unanswerable({ ok: false, reason: "blocked", detail: message });
+  if (why.kind === "malformed") return new Unanswerable({ ok: false, reason: "invalid", detail: message });
   if (why.kind === "too-large") {
     const { limit } = why;
     if (limit && limit < endpoint.dialect.window) endpoint.dialect.window = limit;
@@ -109,8 +111,7 @@ async function respondTo(failure: ModelFailure, call: Call, used: Dialect, outpu
     const inputLimit = limit && Math.min(inputLimitOf(limit), Math.floor(size.estimate * 0.75));
     return new Unanswerable({ ok: false, reason: "too-large", detail: message, inputLimit });
   }
-  const mayAdapt = facts.unbilled && (why.kind === "rejected" || why.kind === "outage");
-  const change = mayAdapt && adaptTo(facts.said, used, request, outputLimit);
+  const change = adaptTo(failure, used, request, outputLimit);
   if (change) {
     Object.assign(endpoint.dialect, change);
     return adjusted;
@@ -128,16 +129,21 @@ async function respondTo(failure: ModelFailure, call: Call, used: Dialect, outpu
     const resume = commandHint(`resume ${run.id}`);
     return new CallFailure(`${message} Continue then with "${resume}", or now by adding --model.`, { unbilled: true });
   }
-  if (why.kind === "rate-limit") await holdOff(endpoint, facts.retryAfterMs ?? RETRY_POLICY.firstDelayMs);
+  // A server that is over its limit can name a delay of zero, and would refuse every retry made at once.
+  const retryAfterMs = why.kind === "outage" ? facts.retryAfterMs : facts.retryAfterMs || undefined;
+  if (why.kind === "rate-limit") await holdOff(endpoint, retryAfterMs ?? RETRY_POLICY.firstDelayMs);
   failures.push(why.kind);
   const retry = failures.filter((kind) => kind === why.kind).length <= retriesFor(why.kind, endpoint);
-  return new CallFailure(message, { retry, retryAfterMs: facts.retryAfterMs, unbilled: facts.unbilled });
+  return new CallFailure(message, { retry, retryAfterMs, unbilled: facts.unbilled });
 }
 
 function retriesFor(kind: string, { retries }: Endpoint): number {
+  if (kind === "rate-limit") return 20;
+  // A spell of high demand lasts minutes, and these retries span about five.
+  if (kind === "overloaded") return retries ?? 15;
+  if (kind === "outage") return retries ?? 5;
   // A call that timed out may have been billed, so it is repeated least.
-  const most: Record<string, number> = { outage: retries, unreachable: 3, timeout: 1 };
-  return kind === "rate-limit" ? 20 : Math.min(retries, most[kind] ?? 0);
+  return Math.min(retries ?? Infinity, { unreachable: 3, timeout: 1 }[kind] ?? 0);
 }
 
 function* warningsFor({ endpoint, request }: Call): Generator<string> {
@@ -145,5 +151,9 @@ function* warningsFor({ endpoint, request }: Call): Generator<string> {
   const aboutPrice = priceWarning(endpoint);
   if (aboutPrice) yield aboutPrice;
   if (REROUTED[name]) yield `${name} is retired. Its provider answers with ${REROUTED[name]}, at that model's price.`;
-  if (dialect.noImages && hasImages(request)) yield `${name} cannot see images, so it worked without them.`;
+  const { mostImages = Infinity } = dialect;
+  if (imagesIn(request).length <= mostImages) return;
+  yield mostImages === 0
+    ? `${name} cannot see images, so it worked without them.`
+    : `${name} takes ${plural(mostImages, "image")} at a time, so it was shown only the newest.`;
 }

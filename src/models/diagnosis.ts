@@ -1,7 +1,10 @@
 import type { Refusal } from "./refusal.ts";
 
 export type Cause =
-  | { kind: "bad-key" | "billing" | "no-quota" | "no-free-tier" | "unknown-model" | "outage" | "blocked" | "rejected" }
+  | { kind: "bad-key" | "billing" | "no-quota" | "no-free-tier" | "unknown-model" | "blocked" | "rejected" }
+  | { kind: "outage" | "overloaded" }
+  /** The server could not read its own model's reply. */
+  | { kind: "malformed" }
   | { kind: "daily-quota"; resetsAt?: Date }
   | { kind: "rate-limit" }
   /** `limit` is the most tokens that the server takes in one request, when it says. */
@@ -10,6 +13,7 @@ export type Cause =
 const BAD_KEY = /API_KEY_INVALID|invalid_api_key|authentication_error|API key (not valid|expired)/i;
 const BILLING_CODE = /insufficient_quota|credit_balance_exhausted|(spend|usage)_limit_(exceeded|reached)|billing_error/;
 const BILLING_MESSAGE = /credit balance is too low|reached your specified .{0,30}usage limits|spend(ing)? (limit|cap)/i;
+const BLOCK_CODE = /content_filter|content_policy_violation|invalid_prompt|(cyber|bio)_policy/;
 const OVERFLOW =
   /context_length_exceeded|exceed_context_size|prompt is too long|prompt too long|maximum context length|exceeds? .{0,40}(context|maximum number of tokens)|longer than the context|context (length|size|window) .{0,20}exceeded/i;
 const WINDOW = /(?:context length (?:is|of)(?: only)?|tokens allowed \(?|tokens > |context size \() ?(\d+)/i;
@@ -23,13 +27,17 @@ export function diagnose(refusal: Refusal, promptTokens: number): Cause {
   const { status, message, codes } = refusal;
   const said = `${codes} ${message}`;
   if (status === 401 || BAD_KEY.test(said)) return { kind: "bad-key" };
+  // OpenRouter holds credit back for each call in flight, and frees it as they end.
+  if (status === 402 && /in.flight/i.test(said)) return { kind: "rate-limit" };
   if (status === 402 || BILLING_CODE.test(codes) || BILLING_MESSAGE.test(message)) return { kind: "billing" };
   if (status === 429) return diagnoseLimit(refusal, promptTokens);
   if (status === 413 || OVERFLOW.test(said)) {
     return { kind: "too-large", limit: refusal.window ?? numberIn(message, WINDOW) ?? minuteLimit(refusal) };
   }
   if (codes.includes("FAILED_PRECONDITION")) return { kind: "no-free-tier" };
-  if (/content_filter|content_policy_violation|invalid_prompt/.test(codes)) return { kind: "blocked" };
+  if (BLOCK_CODE.test(codes) || (status === 403 && /\bflagged\b/.test(message))) return { kind: "blocked" };
+  if (/tool_use_failed|json_validate_failed|output_parse_failed/.test(codes)) return { kind: "malformed" };
+  if (status === 503 || status === 529) return { kind: "overloaded" };
   if (status === 404) return { kind: "unknown-model" };
   return { kind: status >= 500 || [200, 408, 409].includes(status) ? "outage" : "rejected" };
 }

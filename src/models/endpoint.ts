@@ -22,19 +22,21 @@ export interface Endpoint {
   timeoutSeconds: number;
   concurrency: number;
   requestsPerMinute?: number;
-  /** After a server error. */
-  retries: number;
+  /** After a server error. Unless it is set, it depends on the error. */
+  retries?: number;
   dialect: Dialect;
   settings: Settings;
 }
 
 export function resolveEndpoint(choice: ModelChoice, tier: Tier, settings: Settings): Endpoint {
   const name = tier === "fast" ? choice.fastModel : choice.model;
-  const { provider, id } = parseModel(name);
+  const { provider: named, id } = parseModel(name);
+  const tuning = readTuning(settingsFor(named, settings));
+  const baseUrl = baseUrlFor(named, choice);
+  // Ollama's compatible address cuts a long prompt in silence, so its own API is used.
+  const provider = named === "compatible" && baseUrl?.endsWith(":11434/v1") ? "ollama" : named;
   const defaults = PROVIDERS[provider];
-  const tuning = readTuning(settingsFor(provider, settings));
   const isMain = name === choice.model;
-  const baseUrl = baseUrlFor(provider, choice);
   const key = keyFor(provider, settings);
   const known = (isMain ? tuning.price : tuning.fastPrice) ?? findPrice(name, baseUrl);
   const price = known ?? assumedPrice(name, baseUrl, key);
@@ -50,9 +52,14 @@ export function resolveEndpoint(choice: ModelChoice, tier: Tier, settings: Setti
     timeoutSeconds: tuning.timeoutSeconds ?? defaults.timeoutSeconds,
     concurrency: tuning.concurrency ?? defaults.concurrency,
     requestsPerMinute: tuning.requestsPerMinute,
-    retries: tuning.retries ?? 5,
-    // A small model that never thinks would fill the room for thinking with rambling.
-    dialect: { window: tuning.window ?? defaults.window, thinks: Boolean(defaults.hosted) || provider === "custom" },
+    retries: tuning.retries,
+    dialect: {
+      window: tuning.window ?? defaults.window,
+      // A small model that never thinks would fill the room for thinking with rambling.
+      thinks: Boolean(defaults.hosted) || provider === "custom",
+      // Local servers speak these providers' protocols too, and only hold the model to the schema.
+      showsSchema: Boolean(defaults.hosted) && baseUrl === defaults.baseUrl,
+    },
     settings,
   };
 }

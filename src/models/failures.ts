@@ -83,6 +83,10 @@ function explain(endpoint: Endpoint, why: FailureCause, said: string): string {
       return `${name} did not answer within ${timeoutSeconds} s. CONDUCTOR_MODEL_TIMEOUT sets how long to wait.`;
     case "outage":
       return `${name} failed (${said}).`;
+    case "overloaded":
+      return `${name} is overloaded (${said}).`;
+    case "malformed":
+      return `${name} wrote a reply that its server could not read (${said}).`;
     case "blocked":
     case "rejected":
       return `${name} refused the request (${said}).`;

@@ -5,7 +5,8 @@ import { callModel } from "./call.ts";
 import { type ModelChoice, modelRefusal } from "./choice.ts";
 import { resolveEndpoint } from "./endpoint.ts";
 import { askUntilUsable, readObject, readText, readTurn } from "./replies.ts";
-import { jsonSchemaOf, type ModelRequest } from "./request.ts";
+import type { ModelRequest } from "./request.ts";
+import { portableSchemaOf, portableTool } from "./schema.ts";
 import { DEFAULT_OUTPUT_TOKENS, estimateTokens, inputLimitOf } from "./tokens.ts";
 import type { Models, TextRequest } from "./types.ts";
 
@@ -29,17 +30,13 @@ export function openModels(choice: ModelChoice, settings: Settings): Models {
     text: (run, key, request) => askUntilUsable(callIn(run), key, singlePrompt(request), readText),
 
     object(run, key, { schema, name = "reply", ...rest }) {
-      const format = { name, schema: jsonSchemaOf(schema) };
-      // Local servers hold the model to the schema without showing it, and some servers ignore it.
-      const shape = `Reply with one JSON object and nothing else. It must fit this JSON Schema:\n${JSON.stringify(format.schema)}`;
-      const system = rest.system ? `${rest.system}\n\n${shape}` : shape;
-      const request = { ...singlePrompt(rest), system, format };
+      const request = { ...singlePrompt(rest), format: { name, schema: portableSchemaOf(schema) } };
       return askUntilUsable(callIn(run), key, request, (completion) => readObject(completion, schema));
     },
 
     async turn(run, key, { tier = "main", maxOutputTokens = TURN_OUTPUT_TOKENS, system, messages, tools }) {
-      const specs = tools.map(({ name, description, schema }) => ({ name, description, schema: jsonSchemaOf(schema) }));
-      return readTurn(await callIn(run)(key, { tier, maxOutputTokens, system, messages, tools: specs }));
+      const request = { tier, maxOutputTokens, system, messages, tools: tools.map(portableTool) };
+      return readTurn(await callIn(run)(key, request), tools);
     },
 
     inputLimit: inputLimitOf(Math.min(main.dialect.window, endpoints.fast.dialect.window)),

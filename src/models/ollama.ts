@@ -20,6 +20,7 @@ const ChatReply = z.object({
   model: z.string().optional(),
   message: z.object({
     content: z.string().default(""),
+    thinking: z.string().optional(),
     tool_calls: z.array(z.object({ function: z.object({ name: z.string(), arguments: z.unknown() }) })).default([]),
   }),
   done_reason: z.string().optional(),
@@ -79,11 +80,12 @@ function toMessages(message: LanguageModelV3Message): object[] {
   }
   const parts = [...message.content];
   const content = parts.flatMap((part) => (part.type === "text" ? [part.text] : [])).join("\n");
+  const thinking = parts.flatMap((part) => (part.type === "reasoning" ? [part.text] : [])).join("\n") || undefined;
   const images = parts.flatMap((part) => (part.type === "file" ? [part.data] : []));
   const calls = parts.flatMap((part) =>
     part.type === "tool-call" ? [{ function: { name: part.toolName, arguments: part.input } }] : [],
   );
-  return [{ role: message.role, content, images, tool_calls: calls }];
+  return [{ role: message.role, content, thinking, images, tool_calls: calls }];
 }
 
 function toResult(reply: z.infer<typeof ChatReply>): LanguageModelV3GenerateResult {
@@ -93,8 +95,10 @@ function toResult(reply: z.infer<typeof ChatReply>): LanguageModelV3GenerateResu
     toolName: call.name,
     input: JSON.stringify(call.arguments ?? {}),
   }));
+  const { thinking, content } = reply.message;
+  const reasoning = thinking ? [{ type: "reasoning" as const, text: thinking }] : [];
   return {
-    content: [{ type: "text", text: reply.message.content }, ...calls],
+    content: [...reasoning, { type: "text", text: content }, ...calls],
     finishReason: { unified: reply.done_reason === "length" ? "length" : "stop", raw: reply.done_reason },
     usage: {
       inputTokens: { total: reply.prompt_eval_count, noCache: undefined, cacheRead: undefined, cacheWrite: undefined },

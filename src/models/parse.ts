@@ -1,6 +1,7 @@
 import { jsonrepair } from "jsonrepair";
 import type { ZodType, z } from "zod";
 import { jsonSchemaOf } from "./request.ts";
+import { fromPortable } from "./schema.ts";
 
 const MOST_CANDIDATES = 20;
 
@@ -11,7 +12,7 @@ export function parseReply<T>(reply: string, schema: ZodType<T>): { value: T } |
     const found = looseJson(candidate);
     if (found === undefined) continue;
     for (const reading of readings(found, schema)) {
-      const result = schema.safeParse(reading);
+      const result = schema.safeParse(fromPortable(reading, schema));
       if (result.success) return { value: result.data };
       if (candidate.length > (closest?.size ?? 0)) closest = { size: candidate.length, error: result.error };
     }

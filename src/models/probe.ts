@@ -5,6 +5,7 @@ import { type Endpoint, resolveEndpoint } from "./endpoint.ts";
 import { ModelFailure } from "./failures.ts";
 import type { ModelRequest } from "./request.ts";
 import { send } from "./send.ts";
+import { measurePrompt } from "./tokens.ts";
 
 const GREETING: ModelRequest = { tier: "main", messages: [{ role: "user", content: "Say OK." }], maxOutputTokens: 32 };
 
@@ -17,15 +18,27 @@ export async function probeModels(choice: ModelChoice, settings: Settings): Prom
 }
 
 async function probe(endpoint: Endpoint): Promise<string | undefined> {
-  const outputLimit = GREETING.maxOutputTokens;
   try {
-    await send(endpoint, GREETING, { outputLimit, promptTokens: 4, signal: new AbortController().signal });
+    await sendOutsideRun(endpoint, GREETING);
     return undefined;
   } catch (error) {
     if (!(error instanceof ModelFailure)) throw error;
     // A rate limit counts as success, since it shows that the key and the model were accepted.
-    if (error.why.kind === "rate-limit") return undefined;
-    const change = error.why.kind === "rejected" && adaptTo(error.facts.said, endpoint.dialect, GREETING, outputLimit);
-    return change ? probe({ ...endpoint, dialect: { ...endpoint.dialect, ...change } }) : error.message;
+    return error.why.kind === "rate-limit" ? undefined : error.message;
+  }
+}
+
+/** One request with no journal, budget or retry. It learns the server's dialect as a run's calls do. */
+export async function sendOutsideRun(endpoint: Endpoint, request: ModelRequest): ReturnType<typeof send> {
+  const { dialect } = endpoint;
+  const outputLimit = Math.min(request.maxOutputTokens, dialect.maxOutputTokens ?? Infinity);
+  const promptTokens = measurePrompt(request).estimate;
+  try {
+    return await send(endpoint, request, { outputLimit, promptTokens, signal: new AbortController().signal });
+  } catch (error) {
+    const change = error instanceof ModelFailure && adaptTo(error, dialect, request, outputLimit);
+    if (!change) throw error;
+    Object.assign(dialect, change);
+    return sendOutsideRun(endpoint, request);
   }
 }

@@ -1,3 +1,6 @@
+import type { JSONObject } from "@ai-sdk/provider";
+import type { AssistantPart } from "./types.ts";
+
 const TAG = /<(\/?)(?:think|thinking|thought|reasoning)>/gi;
 const STARTS_AS_JSON = /^\s*(```json|\{\s*"|\[\s*[{"])/;
 
@@ -31,4 +34,20 @@ export function stripReasoning(reply: string): string {
 
 function startsLine(text: string, index: number): boolean {
   return index === 0 || text[index - 1] === "\n";
+}
+
+/** Compatible servers each put thinking in a field of their own, and may refuse another's. */
+const FIELDS = ["reasoning_content", "reasoning", "reasoning_details"];
+
+/** The thinking in a chat completion, as a part that keeps the fields that it came in. */
+export function receivedReasoning(body: unknown): AssistantPart[] {
+  const message = (body as { choices?: { message?: Record<string, string | unknown[] | null> }[] }).choices?.[0]
+    ?.message;
+  const fields = FIELDS.filter((name) => message?.[name]?.length).map((name) => [name, message?.[name]]);
+  return fields.length > 0 ? [{ type: "reasoning", text: "", metadata: { received: Object.fromEntries(fields) } }] : [];
+}
+
+/** The fields in which an assistant message gives its thinking back. */
+export function returnedReasoning(parts: AssistantPart[]): JSONObject {
+  return Object.assign({}, ...parts.map(({ metadata }) => metadata?.received));
 }

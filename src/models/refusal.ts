@@ -31,6 +31,8 @@ const Fields = z.object({
   status: text,
   code: maybe(z.union([z.string(), z.number()])),
   n_ctx: maybe(z.number()),
+  /** OpenRouter's. `raw` is the error of the host that it passed the request to. */
+  metadata: maybe(z.object({ raw: z.unknown().optional(), reason: text })),
   details: maybe(z.union([z.array(Detail), Detail.transform((detail) => [detail])])),
 });
 
@@ -45,11 +47,14 @@ export function readRefusal(status: number, body: string, headers: Record<string
   const details = fields.details ?? [];
   const delay = details.find((detail) => detail.retryDelay)?.retryDelay;
   const reasons = details.flatMap((detail) => [detail.reason, detail.error_code]);
+  const raw = fields.metadata?.raw;
+  const inner = raw ? readRefusal(status, typeof raw === "string" ? raw : JSON.stringify(raw)) : undefined;
+  const message = fields.message ?? fields.detail ?? body;
   return {
     // Some gateways answer 200 and put the real status in the body.
     status: status === 200 && typeof fields.code === "number" ? fields.code : status,
-    message: (fields.message ?? fields.detail ?? body).slice(0, 4000),
-    codes: [fields.type, fields.status, fields.code, ...reasons].join(" "),
+    message: (inner ? `${message}: ${inner.message}` : message).slice(0, 4000),
+    codes: [fields.type, fields.status, fields.code, ...reasons, fields.metadata?.reason, inner?.codes].join(" "),
     quotas: details
       .flatMap((detail) => detail.violations ?? [])
       .map(({ quotaId = "", quotaValue = Number.NaN }) => ({ id: quotaId, value: quotaValue })),

@@ -1,8 +1,9 @@
 import type { ZodType } from "zod";
 import { parseReply } from "./parse.ts";
 import type { ModelRequest } from "./request.ts";
+import { fromPortable } from "./schema.ts";
 import type { Completion } from "./send.ts";
-import type { ChatMessage, Reply, Turn, Unusable } from "./types.ts";
+import type { ChatMessage, Reply, ToolSpec, Turn, Unusable } from "./types.ts";
 
 /** How often a reply with each fault is asked for again. A second long reply costs the most and helps the least. */
 const REASKS: Record<Unusable["reason"], number> = {
@@ -45,7 +46,7 @@ export function readObject<T>({ text, finish }: Completion, schema: ZodType<T>):
   return unusable("invalid", `The model's reply was not in the form asked for: ${parsed.problem}`);
 }
 
-export function readTurn(result: Completion | Unusable): Reply<Turn> {
+export function readTurn(result: Completion | Unusable, tools: ToolSpec[]): Reply<Turn> {
   if ("ok" in result) return result;
   // The last call of a cut-off turn may hold half a file.
   const fault = result.finish === "cut-off" ? CUT_OFF : faultOf(result);
@@ -53,7 +54,10 @@ export function readTurn(result: Completion | Unusable): Reply<Turn> {
   const { text, parts = [] } = result;
   const toolCalls = parts
     .filter((part) => part.type === "tool-call")
-    .map(({ id, name, input }) => ({ id, name, input }));
+    .map(({ id, name, input }) => {
+      const schema = tools.find((tool) => tool.name === name)?.schema;
+      return { id, name, input: schema ? fromPortable(input, schema) : input };
+    });
   return { ok: true, value: { message: { role: "assistant", parts }, text, toolCalls } };
 }
 

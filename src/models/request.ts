@@ -29,6 +29,11 @@ function simplify({ jsonSchema: schema }: { jsonSchema: z.core.JSONSchema.BaseSc
   if (schema.maximum === Number.MAX_SAFE_INTEGER) delete schema.maximum;
 }
 
+/** The reply's form, for a model that is not shown `format`. */
+export function describeFormat(schema: JSONSchema7): string {
+  return `Reply with one JSON object and nothing else. It must fit this JSON Schema:\n${JSON.stringify(schema)}`;
+}
+
 export function partsOf(content: Content): ContentPart[] {
   return typeof content === "string" ? [{ type: "text", text: content }] : content;
 }

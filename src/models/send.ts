@@ -1,11 +1,12 @@
 import type { LanguageModelV3Content, LanguageModelV3GenerateResult } from "@ai-sdk/provider";
 import { withDeadline } from "../engine/deadline.ts";
 import { PROVIDERS } from "./catalog.ts";
+import type { Dialect } from "./dialect.ts";
 import type { Endpoint } from "./endpoint.ts";
 import { ModelFailure, toFailure } from "./failures.ts";
 import { parseArguments } from "./parse.ts";
 import type { TokenCounts } from "./prices.ts";
-import { stripReasoning } from "./reasoning.ts";
+import { receivedReasoning, stripReasoning } from "./reasoning.ts";
 import type { ModelRequest } from "./request.ts";
 import { estimateTokens, FRAMING } from "./tokens.ts";
 import type { AssistantPart } from "./types.ts";
@@ -66,7 +67,7 @@ function toCompletion(endpoint: Endpoint, request: ModelRequest, result: Languag
     reason: finish === "complete" ? undefined : result.finishReason.raw?.replaceAll(/\W/g, "").slice(0, 60),
     text,
     thought: text !== said.trim() || thoughtApart(result),
-    parts: request.tools && result.content.flatMap(toPart),
+    parts: request.tools && partsIn(endpoint, result),
   };
 }
 
@@ -97,10 +98,18 @@ function finishOf({ provider }: Endpoint, { finishReason }: LanguageModelV3Gener
   }
 }
 
-function toPart(part: LanguageModelV3Content): AssistantPart[] {
+function partsIn({ provider, dialect }: Endpoint, result: LanguageModelV3GenerateResult): AssistantPart[] {
+  const parts = result.content.flatMap((part) => toPart(part, dialect));
+  if (provider !== "compatible") return parts;
+  return [...receivedReasoning(result.response?.body), ...parts.filter(({ type }) => type !== "reasoning")];
+}
+
+function toPart(part: LanguageModelV3Content, { plainTools }: Dialect): AssistantPart[] {
   const metadata = part.providerMetadata;
   if (part.type === "tool-call") {
-    return [{ type: part.type, id: part.toolCallId, name: part.toolName, input: parseArguments(part.input), metadata }];
+    const given = parseArguments(part.input) as { json?: unknown };
+    const input = plainTools && typeof given.json === "string" ? parseArguments(given.json) : given;
+    return [{ type: part.type, id: part.toolCallId, name: part.toolName, input, metadata }];
   }
   const worthKeeping = part.type === "reasoning" || (part.type === "text" && part.text !== "");
   return worthKeeping ? [{ type: part.type, text: part.text, metadata }] : [];

@@ -3,6 +3,7 @@
 interface Delta {
   content?: string | null;
   reasoning_content?: string | null;
+  reasoning?: string | null;
   tool_calls?: { index?: number; id?: string; function?: { name?: string; arguments?: string } }[];
 }
 
@@ -27,10 +28,12 @@ export function joiningStreams(send: typeof fetch): typeof fetch {
 function completionOf(chunks: Chunk[], isDone: boolean): object {
   const choices = chunks.flatMap((chunk) => chunk.choices?.[0] ?? []);
   const deltas = choices.flatMap(({ delta }) => delta ?? []);
+  const joined = (field: Exclude<keyof Delta, "tool_calls">) => deltas.map((delta) => delta[field] ?? "").join("");
   const message = {
     role: "assistant",
-    content: deltas.map(({ content }) => content ?? "").join(""),
-    reasoning_content: deltas.map(({ reasoning_content }) => reasoning_content ?? "").join(""),
+    content: joined("content"),
+    reasoning_content: joined("reasoning_content") || undefined,
+    reasoning: joined("reasoning") || undefined,
     tool_calls: toolCallsOf(deltas),
   };
   // A stream that just stops has lost its end.

@@ -1,4 +1,4 @@
-import { type ModelRequest, sentParts } from "./request.ts";
+import { describeFormat, type ModelRequest, sentParts } from "./request.ts";
 
 /** Added to the output limit of a model that thinks, because thinking counts against it. */
 export const THINKING_TOKENS = 4096;
@@ -40,7 +40,8 @@ export function measurePrompt({ system = "", messages, tools, format }: ModelReq
   };
 
   addText(system);
-  if (format) addJson(format, FRAMING.schema);
+  // A server may show the model the schema as well as the prompt's copy of it.
+  if (format) addJson(format, FRAMING.schema + Buffer.byteLength(describeFormat(format.schema)));
   if (tools?.length) addJson(tools, FRAMING.tools);
   for (const message of messages) {
     if (message.role === "assistant") {

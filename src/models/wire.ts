@@ -1,21 +1,35 @@
 import type {
   LanguageModelV3CallOptions,
+  LanguageModelV3FunctionTool,
   LanguageModelV3Message,
   LanguageModelV3ToolResultOutput,
   SharedV3ProviderOptions,
 } from "@ai-sdk/provider";
+import { paragraphs } from "../text.ts";
 import { PROVIDERS } from "./catalog.ts";
+import { type Dialect, hasReasoning, imagesIn } from "./dialect.ts";
 import type { Endpoint } from "./endpoint.ts";
-import { type ModelRequest, partsOf, textOfParts } from "./request.ts";
-import type { AssistantPart, ChatMessage, Content, ContentPart, ToolResult } from "./types.ts";
+import { returnedReasoning } from "./reasoning.ts";
+import { describeFormat, type ModelRequest, partsOf, textOfParts } from "./request.ts";
+import type { AssistantMessage, AssistantPart, ChatMessage, Content, ContentPart, ToolResult } from "./types.ts";
 
 const CACHE_UP_TO_HERE = { anthropic: { cacheControl: { type: "ephemeral" } } };
-const UNSEEN_IMAGE = "[An image was left out here, because you cannot see images. Do not guess what it shows.]";
+/** Anthropic binds thinking to all that came before it, and otherwise refuses a conversation that was shortened. */
+const DROP_STALE_THINKING = { type: "adaptive", blockBinding: { prefixMismatchBehavior: "drop_block" } };
+const PLAIN_INPUT = {
+  type: "object" as const,
+  properties: { json: { type: "string" as const } },
+  required: ["json"],
+};
 
 /** A request in the AI SDK's terms. It sets no temperature, which recent models refuse. */
 export function toCallOptions(endpoint: Endpoint, request: ModelRequest, limit: number): LanguageModelV3CallOptions {
-  const { system, messages, tools, format } = request;
-  const prompt = messages.flatMap((message) => toMessages(endpoint, message));
+  const { dialect } = endpoint;
+  const { messages, tools, format } = request;
+  const visible = imageLimiter(request, dialect);
+  const prompt = messages.flatMap((message) => toMessages(endpoint, message, visible));
+  const isShown = dialect.showsSchema && !dialect.noSchema;
+  const system = paragraphs(request.system, format && !isShown && describeFormat(format.schema));
   if (system) prompt.unshift({ role: "system", content: system });
   // The others cache unasked. Anthropic charges for writing, which pays only when a conversation goes on.
   if (tools && endpoint.provider === "anthropic") {
@@ -24,17 +38,30 @@ export function toCallOptions(endpoint: Endpoint, request: ModelRequest, limit: 
   return {
     prompt,
     maxOutputTokens: limit,
-    tools: tools?.length
-      ? tools.map(({ schema, ...tool }) => ({ type: "function", ...tool, inputSchema: schema, ...lenient(endpoint) }))
-      : undefined,
-    responseFormat: format && !endpoint.dialect.noSchema ? { type: "json", ...format } : undefined,
+    tools: tools?.length ? tools.map((tool) => toTool(endpoint, tool)) : undefined,
+    responseFormat: format && !dialect.noSchema ? { type: "json", ...format } : undefined,
     providerOptions: providerOptions(endpoint, request),
   };
 }
 
-/** OpenAI's strict mode forbids optional properties. Code validates every reply anyway. */
-function lenient({ provider }: Endpoint): { strict?: false } {
-  return provider === "openai" ? { strict: false } : {};
+function toTool(
+  { provider, dialect }: Endpoint,
+  { name, description, schema }: NonNullable<ModelRequest["tools"]>[number],
+): LanguageModelV3FunctionTool {
+  // OpenAI's strict mode forbids optional properties. Code validates every reply anyway.
+  const tool = { type: "function" as const, name, ...(provider === "openai" && { strict: false }) };
+  if (!dialect.plainTools) return { ...tool, description, inputSchema: schema };
+  const form = `Write the arguments into \`json\`, as one object that fits this JSON Schema:\n${JSON.stringify(schema)}`;
+  return { ...tool, description: paragraphs(description, form), inputSchema: PLAIN_INPUT };
+}
+
+/** Gives the parts of each message in turn, with a note in place of the oldest images that the server cannot take. */
+function imageLimiter(request: ModelRequest, { mostImages = Infinity }: Dialect): (content: Content) => ContentPart[] {
+  let excess = imagesIn(request).length - mostImages;
+  const why = mostImages === 0 ? "you cannot see images" : `you can see only ${mostImages} at a time`;
+  const text = `[An image was left out here, because ${why}. Do not guess what it shows.]`;
+  return (content) =>
+    partsOf(content).map((part) => (part.type === "image" && excess-- > 0 ? { type: "text", text } : part));
 }
 
 function providerOptions({ provider, dialect }: Endpoint, request: ModelRequest): SharedV3ProviderOptions {
@@ -44,8 +71,10 @@ function providerOptions({ provider, dialect }: Endpoint, request: ModelRequest)
   switch (provider) {
     case "google":
       return { google: { thinkingConfig: level && { thinkingLevel: level } } };
-    case "anthropic":
-      return { anthropic: { effort: level } };
+    case "anthropic": {
+      const thinking = hasReasoning(request) && !dialect.noReasoning ? DROP_STALE_THINKING : undefined;
+      return { anthropic: { effort: level, thinking } };
+    }
     case "openai":
       return { openai: { reasoningEffort: level, strictJsonSchema: false, store: false } };
     case "compatible":
@@ -55,13 +84,13 @@ function providerOptions({ provider, dialect }: Endpoint, request: ModelRequest)
   }
 }
 
-function toMessages(endpoint: Endpoint, message: ChatMessage): LanguageModelV3Message[] {
-  const visible = (content: Content): ContentPart[] =>
-    partsOf(content).map((part) =>
-      part.type === "image" && endpoint.dialect.noImages ? { type: "text", text: UNSEEN_IMAGE } : part,
-    );
+function toMessages(
+  endpoint: Endpoint,
+  message: ChatMessage,
+  visible: (content: Content) => ContentPart[],
+): LanguageModelV3Message[] {
   if (message.role === "user") return [userMessage(visible(message.content))];
-  if (message.role === "assistant") return [{ role: "assistant", content: message.parts.map(assistantPart) }];
+  if (message.role === "assistant") return [assistantMessage(endpoint, message)];
 
   // The chat completions format allows only text in a tool result, so images follow in a user message.
   const takesImages = Boolean(PROVIDERS[endpoint.provider].hosted);
@@ -80,12 +109,22 @@ function userMessage(parts: ContentPart[]): LanguageModelV3Message {
   return { role: "user", content: parts.map((part) => (part.type === "text" ? part : { ...part, type: "file" })) };
 }
 
-function assistantPart({ metadata, ...part }: AssistantPart) {
+function assistantMessage({ provider, dialect }: Endpoint, message: AssistantMessage): LanguageModelV3Message {
+  const isSaid = ({ type }: AssistantPart) => type !== "reasoning";
+  const parts = dialect.noReasoning ? message.parts.filter(isSaid) : message.parts;
+  const toPart = (part: AssistantPart) => assistantPart(part, dialect);
+  if (provider !== "compatible") return { role: "assistant", content: parts.map(toPart) };
+  const providerOptions = { openaiCompatible: returnedReasoning(parts) };
+  return { role: "assistant", content: parts.filter(isSaid).map(toPart), providerOptions };
+}
+
+function assistantPart({ metadata, ...part }: AssistantPart, { plainTools }: Dialect) {
   // The SDK's compatible provider files a Gemini signature under its own name, but looks for it under `google`.
   const providerOptions = (metadata && { google: metadata.compatible ?? {}, ...metadata }) as SharedV3ProviderOptions;
   if (part.type !== "tool-call") return { ...part, providerOptions };
   // Servers refuse a history in which a call's arguments are not an object.
-  const input = typeof part.input === "object" && part.input ? part.input : {};
+  const given = typeof part.input === "object" && part.input ? part.input : {};
+  const input = plainTools ? { json: JSON.stringify(given) } : given;
   return { type: part.type, toolCallId: part.id, toolName: part.name, input, providerOptions };
 }
 

@@ -54,6 +54,7 @@ test("a background response cites by code point, and its stream resumes where it
   const response = await finished(responses, await responses.create(ASK));
   expect(response).toMatchObject({ status: "completed", model: "conductor", background: true, error: null });
   expect(response.usage.total_tokens).toBeGreaterThan(0);
+  expect(response.usage.input_tokens_details).toEqual({ cached_tokens: 0, cache_write_tokens: 0 });
   const { text, annotations } = response.output.at(-1).content[0];
   expect(response.output_text).toBe(text);
   const body = text.split("## Sources")[0];

@@ -83,7 +83,7 @@ function usageOf({ usage: { input_tokens, output_tokens, cost_usd } }: RunView) 
     output_tokens,
     total_tokens: input_tokens + output_tokens,
     cost_usd,
-    input_tokens_details: { cached_tokens: 0 },
+    input_tokens_details: { cached_tokens: 0, cache_write_tokens: 0 },
     output_tokens_details: { reasoning_tokens: 0 },
   };
 }

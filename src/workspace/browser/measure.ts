@@ -19,8 +19,8 @@ export interface Overflow {
 
 const WCAG_AA = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"];
 const SCRIPT_TIMEOUT_MS = 45_000;
-/** Models refuse, or shrink past reading, an image much taller than this. */
-const TALLEST_SCREENSHOT = 2400;
+/** Anthropic refuses a larger side once a conversation holds more than 20 images. */
+const TALLEST_SCREENSHOT = 2000;
 const LONGEST_SNAPSHOT = 12_000;
 const MOST_FORMS = 12;
 
