@@ -1,3 +1,4 @@
+import { execSync } from "node:child_process";
 import { chmodSync, readFileSync } from "node:fs";
 import { request } from "node:http";
 import { join } from "node:path";
@@ -141,6 +142,17 @@ if (volume) require("http").get({ socketPath: volume[1] + "/socket", agent: fals
 
   it("is given a Dockerfile that a linter accepts", () => {
     expect(validate(readFileSync(packagePath("docker/kali/Dockerfile"), "utf8"))).toEqual([]);
+  });
+
+  it("is given an image whose programs have lost their file capabilities", () => {
+    const [, step] = /^RUN (getcap.*)$/m.exec(readFileSync(packagePath("docker/kali/Dockerfile"), "utf8"));
+    const programs = tempFolder({
+      getcap: '#!/bin/sh\necho "/usr/lib/nmap/nmap cap_net_admin,cap_net_raw=eip"; echo "/usr/bin/ping cap_net_raw=ep"',
+      setcap: '#!/bin/sh\necho "$@"',
+    });
+    for (const name of ["getcap", "setcap"]) chmodSync(join(programs, name), 0o755);
+    const env = { PATH: `${programs}:/usr/bin:/bin` };
+    expect(execSync(step, { env, encoding: "utf8" })).toBe("-r /usr/lib/nmap/nmap\n-r /usr/bin/ping\n");
   });
 
   it("gives way to the host's scanners when the image does not build, and says so", async () => {

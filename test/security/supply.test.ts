@@ -1,3 +1,4 @@
+import { json } from "node:stream/consumers";
 import { describe, expect, it } from "vitest";
 import { addedCredentials } from "../../src/credentials/diff.ts";
 import { idOf, inventoryAt } from "../../src/workspace/advisories/inventory.ts";
@@ -65,6 +66,27 @@ describe("advisories", () => {
     expect(await lookUp(many, settingsWith(osv.env), signal)).toMatchObject([
       { name: "p1100", advisories: [{ id: "TEST-1", rating: "medium", fixedIn: ["2.0.0"] }] },
     ]);
+  });
+
+  it("are read to their last page, under the registry's spelling, with versions for fixes", async () => {
+    const ranges = [
+      { type: "GIT", events: [{ fixed: "67c4b2cc98ae87cf1fa7df4f97fd81b40c79b895" }] },
+      { type: "ECOSYSTEM", events: [{ fixed: "3.0.9" }] },
+    ];
+    const entry = (id) => ({ id, affected: [{ package: { name: "Flask.Cors" }, ranges }] });
+    const pages = {
+      first: { next_page_token: "second" },
+      second: { vulns: [entry("TEST-1")], next_page_token: "third" },
+      third: { vulns: [entry("TEST-2")] },
+    };
+    const pageFor = (query) => (query.package.name === "flask-cors" ? pages[query.page_token ?? "first"] : {});
+    const { url } = await startServer(async (request, response) => {
+      const body = await json(request);
+      response.end(JSON.stringify(body.queries ? { results: body.queries.map(pageFor) } : pageFor(body)));
+    });
+    const dependency = { ecosystem: "PyPI", name: "Flask_Cors", version: "3.0.8" };
+    const [found] = await lookUp([dependency], settingsWith({ CONDUCTOR_ADVISORIES_URL: url }), signal);
+    expect(found.advisories).toMatchObject(["TEST-1", "TEST-2"].map((id) => ({ id, fixedIn: ["3.0.9"] })));
   });
 
   it("are not asked for with no dependencies, and an incomplete reply is no clean bill", async () => {

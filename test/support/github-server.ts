@@ -16,6 +16,7 @@ export async function startGitHub({ isPrivate = true } = {}) {
       response.writeHead(status, { "content-type": "application/json", ...headers }).end(JSON.stringify(body));
     github.requests.push(`${request.method} ${pathname}`);
     if (request.headers.authorization !== "token test-token") return send(401, { message: "Bad credentials" });
+    if (request.headers["x-github-api-version"] !== "2026-03-10") return send(410, { message: "Old API version" });
     if (pathname === "/repos/acme/notes") return send(200, { private: isPrivate, default_branch: "main" });
 
     const list = pathname.endsWith("/pulls") ? github.pulls : github.issues;

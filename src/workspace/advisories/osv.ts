@@ -17,6 +17,7 @@ export interface Affected extends Dependency {
 }
 
 const BATCH = 1000;
+const MOST_PAGES = 100;
 const TIMEOUT_MS = 30_000;
 const RATINGS: Record<string, Advisory["rating"]> = {
   CRITICAL: "critical",
@@ -25,7 +26,7 @@ const RATINGS: Record<string, Advisory["rating"]> = {
   LOW: "low",
 };
 
-const Range = z.object({ events: z.array(z.object({ fixed: z.string().optional() })) });
+const Range = z.object({ type: z.string().optional(), events: z.array(z.object({ fixed: z.string().optional() })) });
 const Entry = z.object({
   id: z.string(),
   summary: z.string().default(""),
@@ -35,7 +36,7 @@ const Entry = z.object({
     .array(z.object({ package: z.object({ name: z.string() }).optional(), ranges: z.array(Range).default([]) }))
     .default([]),
 });
-const Entries = z.object({ vulns: z.array(Entry).default([]) });
+const Entries = z.object({ vulns: z.array(Entry).default([]), next_page_token: z.string().optional() });
 const Batch = z.object({ results: z.array(Entries) });
 
 /** Asks OSV, sending each package's name and version. With no dependencies nothing is sent. A failure throws. */
@@ -63,25 +64,42 @@ export async function lookUp(dependencies: Dependency[], settings: Settings, sig
     const batch = dependencies.slice(start, start + BATCH);
     const complete = Batch.refine(({ results }) => results.length === batch.length);
     const { results } = await post("/v1/querybatch", { queries: batch.map(queryFor) }, complete);
-    suspects.push(...batch.filter((_, index) => results[index]?.vulns.length));
+    // A page can be empty and still have a next one.
+    suspects.push(...batch.filter((_, index) => results[index]?.vulns.length || results[index]?.next_page_token));
+  }
+
+  async function entriesFor(dependency: Dependency, page_token?: string, page = 1): Promise<z.infer<typeof Entry>[]> {
+    if (page > MOST_PAGES) throw new Error(`Advisories could not be looked up at ${base}: its pages do not end.`);
+    const { vulns, next_page_token } = await post("/v1/query", { ...queryFor(dependency), page_token }, Entries);
+    return next_page_token ? [...vulns, ...(await entriesFor(dependency, next_page_token, page + 1))] : vulns;
   }
   // A batch gives only ids.
   const affected = await pLimit(6).map(suspects, async (dependency) => {
-    const { vulns } = await post("/v1/query", queryFor(dependency), Entries);
-    const current = vulns.filter(({ withdrawn }) => !withdrawn);
+    const current = (await entriesFor(dependency)).filter(({ withdrawn }) => !withdrawn);
     return { ...dependency, advisories: current.map((entry) => toAdvisory(entry, dependency)) };
   });
   return affected.filter(({ advisories }) => advisories.length > 0);
 }
 
-const queryFor = ({ ecosystem, name, version }: Dependency) => ({ package: { ecosystem, name }, version });
+function queryFor({ ecosystem, name, version }: Dependency) {
+  return { package: { ecosystem, name: canonicalName(ecosystem, name) }, version };
+}
+
+/** PyPI takes `Flask_Cors` for `flask-cors` (PEP 503), and Packagist ignores case. */
+function canonicalName(ecosystem: string, name: string): string {
+  if (ecosystem === "PyPI") return name.toLowerCase().replaceAll(/[-_.]+/g, "-");
+  return ecosystem === "Packagist" ? name.toLowerCase() : name;
+}
 
 function toAdvisory(
   { id, summary, affected, database_specific }: z.infer<typeof Entry>,
-  { name }: Dependency,
+  { ecosystem, name }: Dependency,
 ): Advisory {
-  const own = affected.filter((each) => each.package?.name.toLowerCase() === name.toLowerCase());
-  const events = own.flatMap(({ ranges }) => ranges).flatMap((range) => range.events);
+  const own = affected.filter(
+    (each) => canonicalName(ecosystem, each.package?.name ?? "") === canonicalName(ecosystem, name),
+  );
+  // A GIT range is fixed in a commit, which is no version to install.
+  const events = own.flatMap(({ ranges }) => ranges).flatMap(({ type, events }) => (type === "GIT" ? [] : events));
   return {
     id,
     summary: summary.slice(0, 200),

@@ -28,6 +28,11 @@ export async function openGitHub({ owner, repo }: Remote, settings: Settings, si
     userAgent: `conductor/${VERSION}`,
     request: { fetch: limited },
   });
+  // Enterprise Server refuses a version that is newer than itself, and github.com warns about the old one.
+  const version = apiUrl(settings).includes("/api/v3") ? "2022-11-28" : "2026-03-10";
+  api.hook.before("request", ({ headers }) => {
+    headers["x-github-api-version"] = version;
+  });
   const { data } = await api.request("GET /repos/{owner}/{repo}", { owner, repo });
   return { api, at: { owner, repo }, isPublic: data.private !== true, defaultBranch: data.default_branch };
 }
