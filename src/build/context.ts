@@ -6,7 +6,7 @@ import { openModels } from "../models/models.ts";
 import type { Settings } from "../settings.ts";
 import { providerRefusal } from "../sources/web/choice.ts";
 import { repositoryRefusal } from "../workspace/git/repository.ts";
-import { sandboxRefusal } from "../workspace/sandbox/sandbox.ts";
+import { sandboxRefusal } from "../workspace/sandbox/canaries.ts";
 import { openWorkspace, removeWorkspaces } from "../workspace/workspace.ts";
 import type { TeamDocument } from "./documents.ts";
 import { type BuildInput, needsModel } from "./input.ts";

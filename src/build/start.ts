@@ -83,11 +83,24 @@ export async function findBase(
   if (hidden.length > 0) {
     run.warn(`Committed, but never used or read: ${nameSome(hidden)}. Tests and the app get the recipe's values.`);
   }
+  const absent = head ? await keptElsewhere(repo) : [];
+  if (absent.length > 0) {
+    run.warn(
+      `Submodules are empty here, and Git LFS files are pointers, so tests that need these fail: ${nameSome(absent)}.`,
+    );
+  }
   const branch = from && bodyOf(earlier, "feature") && (await readLedger(run, "branches", from)).at(-1);
   if (!branch) return head;
   const tip = await branchTip(repo, branch);
   if (!tip) run.warn(`The earlier build's branch, ${branch}, is not in this repository, so this run starts from HEAD.`);
   return tip ?? head;
+}
+
+/** The submodules and Git LFS files, whose contents are not among the repository's objects. */
+async function keptElsewhere(repo: string): Promise<string[]> {
+  const entries = splitOnNul(await git(repo, ["ls-files", "-z", "--stage"]));
+  const submodules = entries.filter((entry) => entry.startsWith("160000 ")).map((entry) => entry.replace(/^.*?\t/, ""));
+  return [...submodules, ...splitOnNul(await git(repo, ["ls-files", "-z", ":(attr:filter=lfs)"]))];
 }
 
 function nameSome(paths: string[]): string {

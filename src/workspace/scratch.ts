@@ -1,9 +1,13 @@
 import { chmod, mkdir, mkdtemp, readdir, realpath, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { isProcessGone, processSpace } from "../engine/processes.ts";
 import { hashOf } from "../engine/store/hash.ts";
 
 const PREFIX = `conductor-${hashOf(processSpace()).slice(0, 6)}-`;
+
+/** A socket's path may hold 104 bytes, and macOS's own temporary folder takes half of them. */
+export const SHORT_TMP = process.platform === "darwin" ? "/tmp" : tmpdir();
 
 /** A new private folder, named for this process so that `sweepScratch` can tell when it is abandoned. */
 export async function makeScratch(parent: string): Promise<string> {

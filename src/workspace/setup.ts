@@ -58,7 +58,12 @@ export class Setup {
     const before = new Set(await this.worktree.git.untracked());
     const registries = await findRegistries(settings);
     const proxy = await startRegistryProxy(registries.hosts, settings);
-    const options = { env: { ...registries.env, ...proxy.env }, read: registries.read, reach: [proxy.port] };
+    const options = {
+      env: { ...registries.env, ...proxy.env },
+      read: registries.read,
+      reach: [proxy.port],
+      checksCertificates: true,
+    };
     let output = "";
     try {
       for (const command of this.recipe.setup) {

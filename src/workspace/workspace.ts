@@ -18,7 +18,7 @@ import { openObjects } from "./git/repository.ts";
 import { findSubmodules } from "./git/submodules.ts";
 import type { Recipe } from "./recipe/schema.ts";
 import { findToolchain } from "./sandbox/toolchain.ts";
-import { makeScratch, removeFolder, sweepScratch } from "./scratch.ts";
+import { makeScratch, removeFolder, SHORT_TMP, sweepScratch } from "./scratch.ts";
 import { Setup } from "./setup.ts";
 import { runProjectChecks } from "./tests/project-checks.ts";
 import { brokenRun, runSuites } from "./tests/run.ts";
@@ -30,7 +30,7 @@ const worktreesOf = (runId: string, settings: Settings) => join(settings.CONDUCT
 /** A fresh worktree for this owner of the run. Files are checked out at their first use. */
 export async function openWorkspace(options: WorkspaceOptions): Promise<Workspace> {
   const parent = worktreesOf(options.runId, options.settings);
-  await Promise.all([sweepScratch(parent), sweepScratch(tmpdir())]);
+  await Promise.all([...new Set([parent, tmpdir(), SHORT_TMP])].map(sweepScratch));
   return open(options, parent);
 }
 

@@ -31,7 +31,10 @@ describeWith(["git", "bwrap"], "a build", () => {
     });
     mkdirSync(join(repo.dir, "my docs"));
     for (const name of [".env", "my docs/guide.md"]) writeFileSync(join(repo.dir, name), `NAME=in-${name}\n`);
+    writeFileSync(join(repo.dir, ".gitattributes"), "*.md filter=lfs\n");
     repo.git("add", "--force", "--all");
+    mkdirSync(join(repo.dir, "vendor"));
+    repo.git("update-index", "--add", "--cacheinfo", `160000,${repo.git("rev-parse", "HEAD")},vendor`);
     repo.git("commit", "--quiet", "--message=Configure");
     const head = repo.git("rev-parse", "HEAD");
     writeFileSync(join(repo.dir, "draft.txt"), "mine");
@@ -39,6 +42,7 @@ describeWith(["git", "bwrap"], "a build", () => {
     const { code, run: first } = await cli("build", IDEA, "--repo", "my docs");
     expect([code, first.question.kind, model.requests.length]).toEqual([3, "recipe", 0]);
     expect(first.warnings.join()).toMatch(/my docs is part of.*left out: draft\.txt.*never used or read: \.env/);
+    expect(first.warnings.join()).toContain("tests that need these fail: vendor, my docs/guide.md.");
     const answer = async (text) => (await cli("answer", first.id, text)).run;
     expect((await answer("approve")).question.text).toMatch(/Count empty notes\?/);
     expect((await answer("No, skip the empty ones")).question.text).toMatch(/AC1.*rough estimate.*\$10\.00/s);

@@ -1,6 +1,8 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
+import sharp from "sharp";
 import { expect, test } from "vitest";
+import { call, calls, finish } from "../support/agents.ts";
 import { runCli } from "../support/cli.ts";
 import { tempFolder } from "../support/folders.ts";
 import { startModelServer } from "../support/model-server.ts";
@@ -51,4 +53,55 @@ test("doctor passes with parts missing, fails with parts broken, and says what t
   expect(broken.code).toBe(1);
   expect(checkNamed(broken, "Model").detail).toContain("OPENAI_API_KEY");
   expect(checkNamed(broken, "Search").detail).toContain("SEARXNG_URL");
+});
+
+test("setup offers a search key, and saves one beside the model", async () => {
+  const env = { CONDUCTOR_HOME: tempFolder() };
+  expect((await runCli(["setup", "--model", "none"], env)).stdout).toMatch(/free key.*setup --search-key/);
+  const saved = await runCli(["setup", "--search-key"], env, { input: `${KEY}\n` });
+  expect(saved).toMatchObject({ code: 0, stdout: expect.not.stringContaining(KEY) });
+  const file = JSON.parse(readFileSync(join(env.CONDUCTOR_HOME, "settings.json"), "utf8"));
+  expect(file).toEqual({ CONDUCTOR_MODEL: "none", TAVILY_API_KEY: KEY });
+});
+
+const SHIPS = { json: { ships: [12, 7].map((crew) => ({ name: "A ship", crew })) } };
+const COLOURS = { "255,0,0": "red", "0,128,0": "green", "0,0,255": "blue", "255,255,0": "yellow", "0,0,0": "black" };
+
+async function ableModel({ images, tools, toolResults }) {
+  if (images.length > 0) {
+    const pixels = await sharp(Buffer.from(images[0].split(",")[1], "base64"))
+      .raw()
+      .toBuffer();
+    return { json: { left: COLOURS[pixels.subarray(0, 3).join()], right: COLOURS[pixels.subarray(-3).join()] } };
+  }
+  if (tools.length === 0) return SHIPS;
+  if (toolResults.length === 0) return calls(call("act", { steps: [{ do: "open", path: "/ticket" }] }));
+  return finish({ number: Number(/\d+/.exec(toolResults[0])) });
+}
+
+async function fullDoctor(script) {
+  const server = await startModelServer(script);
+  const env = { ...server.env, CONDUCTOR_HOME: tempFolder(), CONDUCTOR_MODEL_PRICE: "2,10" };
+  const result = await runCli(["doctor", "--full", "--json"], env);
+  return { ...result, server, trials: result.json().checks.filter(({ name }) => name.startsWith("Model:")) };
+}
+
+test("doctor --full names its cost, and tries all that the jobs need", async () => {
+  const { code, stderr, server, trials } = await fullDoctor(ableModel);
+  expect(trials.map(({ status }) => status)).toEqual(["ok", "ok", "ok"]);
+  expect(stderr).toMatch(/4 calls to compatible:scripted, for at most \$0\.\d\d/);
+  expect(server.requests, "with the greeting").toHaveLength(5);
+  expect(code).toBe(0);
+});
+
+test("doctor --full says what a model cannot do, and what that costs the user", async () => {
+  const { code, trials } = await fullDoctor(({ images }) =>
+    images.length > 0 ? { status: 500, error: "image input is not supported" } : "I like ships.",
+  );
+  expect(trials).toMatchObject([
+    { status: "broken", detail: expect.stringContaining("not in the form asked for") },
+    { status: "missing", detail: expect.stringMatching(/did not call `act`.*Builds cannot run/) },
+    { status: "missing", detail: expect.stringContaining("takes no images") },
+  ]);
+  expect(code).toBe(1);
 });

@@ -1,17 +1,18 @@
 import { execFileSync, spawn } from "node:child_process";
 import { randomInt } from "node:crypto";
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { packagePath } from "../../src/package.ts";
+import { sandboxRefusal } from "../../src/workspace/sandbox/canaries.ts";
 import { findRegistries } from "../../src/workspace/sandbox/registries.ts";
-import { runSandboxed, sandboxRefusal } from "../../src/workspace/sandbox/sandbox.ts";
+import { runSandboxed } from "../../src/workspace/sandbox/sandbox.ts";
 import { seatbeltProfile } from "../../src/workspace/sandbox/seatbelt.ts";
 import { findToolchain } from "../../src/workspace/sandbox/toolchain.ts";
 import { openWorkspace } from "../../src/workspace/workspace.ts";
 import { tempFolder } from "../support/folders.ts";
 import { startServer } from "../support/http.ts";
-import { describeWith } from "../support/programs.ts";
+import { describeWith, requireProgram } from "../support/programs.ts";
 import { makeRepository, openTestWorkspace } from "../support/repository.ts";
 
 const anyTests = { command: "true", format: "tap" };
@@ -22,12 +23,36 @@ const running = (command) =>
     .filter((line) => line === command);
 const nodeScript = (script) => ["--import=tsx", "--input-type=module", "--eval", script];
 
+function refusalWithPrograms(folder) {
+  const script = `import { sandboxRefusal } from "./src/workspace/sandbox/canaries.ts"; console.log(await sandboxRefusal())`;
+  const options = { cwd: packagePath(""), env: { PATH: folder, TMPDIR: folder }, encoding: "utf8" };
+  return execFileSync(process.execPath, nodeScript(script), options);
+}
+
 describeWith(["git", "bwrap", "curl", "ps"], "the sandbox", () => {
   test("works here, and says what to install where it is missing", async () => {
     expect(await sandboxRefusal()).toBeUndefined();
-    const script = `import { sandboxRefusal } from "./src/workspace/sandbox/sandbox.ts"; console.log(await sandboxRefusal())`;
-    const options = { cwd: packagePath(""), env: { PATH: tempFolder() }, encoding: "utf8" };
-    expect(execFileSync(process.execPath, nodeScript(script), options)).toContain("apt install bubblewrap");
+    expect(refusalWithPrograms(tempFolder())).toContain("apt install bubblewrap");
+  });
+
+  test.each([
+    ["the network", "--share-net", /a test command reached a server on this machine\./],
+    ["reading", '--ro-bind "$HERE" "$HERE"', /a test command read a file outside it, and could not use its own/],
+    ["writing", '--bind "$HERE" "$HERE"', /read a file outside it, and wrote a file outside it\./],
+  ])("is refused when it leaves %s open", (_, flags, refusal) => {
+    const folder = tempFolder();
+    const opening = `for each; do shift; [ "$each" = --remount-ro ] && set -- "$@" ${flags}; set -- "$@" "$each"; done`;
+    const lines = ["#!/bin/sh", `HERE=${folder}`, opening, `exec ${requireProgram("bwrap")} "$@"`];
+    writeFileSync(join(folder, "bwrap"), lines.join("\n"), { mode: 0o755 });
+    expect(refusalWithPrograms(folder)).toMatch(refusal);
+  });
+
+  test("hides the registry token of an installation that it shows", async () => {
+    const installation = tempFolder({ "etc/npmrc": "_authToken=canary", "etc/other": "plain" });
+    const command = ["sh", "-c", `cat ${installation}/etc/*`];
+    const { output } = await runSandboxed({ command, read: [installation] }, { timeoutSeconds: 30 });
+    expect(output).toContain("plain");
+    expect(output).not.toContain("canary");
   });
 
   test("shows no other files, no keys and no other process, and a reviewer cannot write", async () => {
@@ -133,8 +158,26 @@ test("finds the registries in the user's own configuration", async () => {
 });
 
 test("the macOS profile quotes paths and closes the ports that were in use", () => {
-  const netstat = "tcp4  0  0  127.0.0.1.5432  *.*  LISTEN\ntcp46  0  0  *.6000  *.*  LISTEN\n";
+  const netstat =
+    "tcp4  0  0  127.0.0.1.5432  *.*  LISTEN\ntcp46  0  0  *.6000  *.*  LISTEN\nudp4  0  0  127.0.0.1.53  *.*\n";
   const profile = seatbeltProfile({ command: [], write: ['/work "a"'], reach: [6000] }, netstat);
   expect(profile).toContain('(subpath "/work \\"a\\"")');
-  expect(profile.match(/\(deny network.*/g)).toEqual(['(deny network-outbound (remote ip "localhost:5432"))']);
+  expect(profile.match(/\(deny network.*/g)).toEqual(
+    [5432, 53].map((port) => `(deny network-outbound (remote ip "localhost:${port}"))`),
+  );
+});
+
+test("the macOS profile allows a command's own sockets, and no way to other processes' keys or the internet", () => {
+  const profile = seatbeltProfile({ command: [], write: ["/work"] }, "");
+  expect(profile.match(/\(remote .*/g)).toEqual([
+    '(remote unix-socket (subpath "/work")))',
+    '(remote ip "localhost:*"))',
+  ]);
+  expect(profile).toContain('network-inbound (local ip "*:*")');
+  const sysctls = [...profile.matchAll(/sysctl-name-prefix "(.*?)"/g)].map(([, prefix]) => prefix);
+  expect(["hw.ncpu", "kern.procargs2"].filter((name) => sysctls.some((each) => name.startsWith(each)))).toEqual([
+    "hw.ncpu",
+  ]);
+  expect(profile).not.toContain("trustd");
+  expect(seatbeltProfile({ command: [], checksCertificates: true }, "")).toContain("trustd");
 });

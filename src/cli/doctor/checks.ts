@@ -11,14 +11,8 @@ import { languagesOf } from "../../sources/read/ocr/languages.ts";
 import { resolveProviders } from "../../sources/web/choice.ts";
 import { plural } from "../../text.ts";
 import { browserRefusal, installedEngines } from "../../workspace/browser/engines.ts";
-import { sandboxRefusal } from "../../workspace/sandbox/sandbox.ts";
-
-/** `missing` limits what Conductor can do. `broken` stops what is set up from working, and fails the command. */
-interface CheckResult {
-  status: "ok" | "missing" | "broken";
-  /** Unless all is well, it says what to do. */
-  detail: string;
-}
+import { sandboxRefusal } from "../../workspace/sandbox/canaries.ts";
+import { broken, type CheckResult, missing, ok } from "./result.ts";
 
 interface CheckOptions {
   offline: boolean;
@@ -26,10 +20,6 @@ interface CheckOptions {
 
 /** A check that throws is `broken`, with the error's message. */
 type Check = (settings: Settings, options: CheckOptions) => CheckResult | Promise<CheckResult>;
-
-const ok = (detail: string): CheckResult => ({ status: "ok", detail });
-const missing = (detail: string): CheckResult => ({ status: "missing", detail });
-const broken = (detail: string): CheckResult => ({ status: "broken", detail });
 
 const CHECKS: Record<string, Check> = {
   Node: checkNode,
@@ -52,6 +42,16 @@ export function runChecks(options: CheckOptions): Promise<({ name: string } & Ch
       return { name, status, detail: redactKeys(detail, settings) };
     }),
   );
+}
+
+/** The checks that cost money. `announce` is told how much before any is made. */
+export async function runModelTrials(announce: (text: string) => void): Promise<({ name: string } & CheckResult)[]> {
+  const settings = loadSettings();
+  const choice = chooseModel(settings);
+  if (!choice) return [];
+  const { describeCost, tryAbilities } = await import("./abilities.ts");
+  announce(describeCost(choice, settings));
+  return tryAbilities(choice, settings);
 }
 
 async function resultOfCheck(check: Check, settings: Settings, options: CheckOptions): Promise<CheckResult> {
@@ -131,7 +131,9 @@ async function checkGit(): Promise<CheckResult> {
 
 async function checkSandbox(): Promise<CheckResult> {
   const refusal = await sandboxRefusal();
-  return refusal ? missing(`Builds need one. ${refusal}`) : ok("It ran a test command.");
+  return refusal
+    ? missing(`Builds need one. ${refusal}`)
+    : ok("A test command could not read, write or connect outside it.");
 }
 
 async function checkBrowser(settings: Settings): Promise<CheckResult> {

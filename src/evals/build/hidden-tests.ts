@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import type { Run } from "../../engine/types.ts";
 import type { Settings } from "../../settings.ts";
-import { sandboxRefusal } from "../../workspace/sandbox/sandbox.ts";
+import { sandboxRefusal } from "../../workspace/sandbox/canaries.ts";
 import { openWorkspace, removeWorkspaces } from "../../workspace/workspace.ts";
 import { type Case, readText } from "../data.ts";
 import type { Sample } from "../types.ts";

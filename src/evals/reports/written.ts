@@ -3,7 +3,7 @@ import type { Run } from "../../engine/types.ts";
 import { UsageError } from "../../errors.ts";
 import { EFFORT } from "../../research/effort.ts";
 import { research } from "../../research/run.ts";
-import { sandboxRefusal } from "../../workspace/sandbox/sandbox.ts";
+import { sandboxRefusal } from "../../workspace/sandbox/canaries.ts";
 import { isChosen, ONE_AGENT } from "../arms.ts";
 import { unlessNothing } from "../research.ts";
 import { trial } from "../trial.ts";

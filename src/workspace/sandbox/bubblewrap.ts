@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { packagePath } from "../../package.ts";
 import { makeScratch, removeFolder } from "../scratch.ts";
 import { createRelayServer, forward } from "./ports.ts";
-import { ownNode } from "./toolchain.ts";
+import { ownNode, tokenFilesIn } from "./toolchain.ts";
 import type { Confinement, SandboxSpec } from "./types.ts";
 
 export interface BridgePlan {
@@ -35,6 +35,7 @@ export async function confineWithBubblewrap(program: string, spec: SandboxSpec):
     ...systemMounts,
     ...(bridge?.mounts ?? []),
     ...ownMounts(spec),
+    ...coveredTokenFiles([...(spec.read ?? []), ...(bridge ? ownNode() : [])]),
     "--remount-ro",
     "/",
     "--chdir",
@@ -56,6 +57,12 @@ function ownMounts({ read = [], write = [], hide = [] }: SandboxSpec): string[] 
     ...write.map((path) => ["--bind", path, path]),
   ];
   return mounts.sort(([, one = ""], [, other = ""]) => one.length - other.length).flat();
+}
+
+function coveredTokenFiles(read: string[]): string[] {
+  return tokenFilesIn([...new Set(["/usr", "/usr/local", ...read])])
+    .filter((path) => existsSync(path) && lstatSync(path).isFile())
+    .flatMap((path) => readOnlyAt("/dev/null", path));
 }
 
 function findSystemMounts(): string[] {

@@ -3,7 +3,8 @@ import { createServer, type IncomingMessage, request } from "node:http";
 import { connect, type Socket } from "node:net";
 import { type Duplex, pipeline } from "node:stream";
 import { urlToHttpOptions } from "node:url";
-import { listSetting, type Settings } from "../../settings.ts";
+import type { Settings } from "../../settings.ts";
+import { openTunnel, proxyFor } from "../../sources/web/fetch/tunnel.ts";
 import { hostAndPort } from "../../sources/web/urls.ts";
 import { closerOf, listenOnFreePort, splice } from "./ports.ts";
 
@@ -67,19 +68,9 @@ const statusOf = (error: Error): number => ("syscall" in error ? 502 : 403);
 
 /** Connects directly, or through the user's own proxy, whose password stays outside the sandbox. */
 async function dial(url: URL, settings: Settings): Promise<Socket> {
-  const upstream = settings.HTTPS_PROXY ?? settings.https_proxy;
-  const exceptions = ["localhost", "127.0.0.1", ...listSetting(settings.NO_PROXY ?? settings.no_proxy)];
-  const isDirect = exceptions.some((name) => name === "*" || `.${url.hostname}`.endsWith(name.replace(/^\.?/, ".")));
-  if (!upstream || isDirect) {
-    const socket = connect(Number(hostAndPort(url).split(":").at(-1)), urlToHttpOptions(url).hostname ?? "");
-    await once(socket, "connect");
-    return socket;
-  }
-  const { hostname, port, auth } = urlToHttpOptions(new URL(upstream));
-  const headers = auth ? { "proxy-authorization": `Basic ${Buffer.from(auth).toString("base64")}` } : {};
-  const tunnel = request({ hostname, port, headers, method: "CONNECT", path: hostAndPort(url) }).end();
-  const [answer, socket] = (await once(tunnel, "connect")) as [IncomingMessage, Socket];
-  if (answer.statusCode === 200) return socket;
-  socket.destroy();
-  throw new Error(`The proxy answered ${answer.statusCode}.`);
+  const upstream = proxyFor(url, settings);
+  if (upstream) return openTunnel(upstream, hostAndPort(url));
+  const socket = connect(Number(hostAndPort(url).split(":").at(-1)), urlToHttpOptions(url).hostname ?? "");
+  await once(socket, "connect");
+  return socket;
 }

@@ -41,22 +41,6 @@ function findProgram(): string {
   );
 }
 
-/** Why no sandbox works here, with what to install. Nothing ever runs without one. */
-export async function sandboxRefusal(): Promise<string | undefined> {
-  try {
-    const { exitCode, output } = await runSandboxed({ command: ["true"] }, { timeoutSeconds: 30 });
-    if (exitCode === 0) return undefined;
-    const advice =
-      process.platform === "linux"
-        ? " bubblewrap needs user namespaces: on Ubuntu 24.04 and later give it an AppArmor profile, and in a container allow them (see docs/sandbox.md)."
-        : "";
-    return `The sandbox does not start: ${output.trim()}.${advice}`;
-  } catch (error) {
-    if (error instanceof UsageError) return error.message;
-    throw error;
-  }
-}
-
 /** Runs a command to its end, or until its time is up. Throws the signal's reason when that aborts. */
 export async function runSandboxed(
   spec: SandboxSpec,
@@ -143,9 +127,9 @@ export async function spawnSandboxed(spec: SandboxSpec): Promise<Sandboxed> {
 }
 
 /** The variables are set last, inside the sandbox, so that one such as LD_PRELOAD cannot act on the launcher. */
-function commandLine(spec: SandboxSpec, { launcher, helper, temporaryFolder }: Confinement): string[] {
+function commandLine(spec: SandboxSpec, { launcher, helper, temporaryFolder, env: own }: Confinement): string[] {
   const lang = process.platform === "darwin" ? "en_US.UTF-8" : "C.UTF-8";
-  const env = { PATH: SYSTEM_PATH, HOME: temporaryFolder, TMPDIR: temporaryFolder, LANG: lang, ...spec.env };
+  const env = { PATH: SYSTEM_PATH, HOME: temporaryFolder, TMPDIR: temporaryFolder, LANG: lang, ...own, ...spec.env };
   const variables = Object.entries(env).map(([name, value]) => `${name}=${value}`);
   return [...launcher, "/bin/sh", "-c", LIFELINE, "sh", ...helper, "/usr/bin/env", "-i", ...variables, ...spec.command];
 }

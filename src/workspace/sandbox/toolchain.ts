@@ -55,6 +55,11 @@ export function findToolchain(commands: string[], settings: Settings): Toolchain
 /** The Node that runs Conductor, for its helpers inside the sandbox. */
 export const ownNode = (): string[] => (process.execPath.startsWith("/usr/") ? [] : [installationOf(process.execPath)]);
 
+/** Where npm and pip keep the settings of a whole installation, which may hold a registry's token. */
+export function tokenFilesIn(installations: string[]): string[] {
+  return installations.flatMap((folder) => ["etc/npmrc", "etc/pip.conf", "pip.conf"].map((name) => join(folder, name)));
+}
+
 export function pickSettings(settings: Settings, names: string[]): Record<string, string> {
   return Object.fromEntries(names.flatMap((name) => (settings[name] ? [[name, settings[name]]] : [])));
 }

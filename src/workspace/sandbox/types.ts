@@ -16,6 +16,8 @@ export interface SandboxSpec {
   reach?: number[];
   /** A port that the program listens on, which appears under the same number on the host's loopback. */
   serve?: Listener;
+  /** It verifies TLS certificates, for which macOS needs a service outside the sandbox. */
+  checksCertificates?: boolean;
   signal?: AbortSignal;
 }
 
@@ -26,6 +28,8 @@ export interface Confinement {
   /** Runs inside the sandbox, in front of the command. */
   helper: string[];
   temporaryFolder: string;
+  /** Variables that programs need under this confinement. */
+  env?: Record<string, string>;
   /** Called with a channel to the helper, once it has been started. */
   connect?(channel: Duplex): void;
   release(): Promise<void>;
