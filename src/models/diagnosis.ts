@@ -14,6 +14,9 @@ const BAD_KEY = /API_KEY_INVALID|invalid_api_key|authentication_error|API key (n
 const BILLING_CODE = /insufficient_quota|credit_balance_exhausted|(spend|usage)_limit_(exceeded|reached)|billing_error/;
 const BILLING_MESSAGE = /credit balance is too low|reached your specified .{0,30}usage limits|spend(ing)? (limit|cap)/i;
 const BLOCK_CODE = /content_filter|content_policy_violation|invalid_prompt|(cyber|bio)_policy/;
+/** Groq's codes, and the words of llama.cpp and Ollama. */
+const MALFORMED =
+  /tool_use_failed|json_validate_failed|output_parse_failed|Failed to parse input|error parsing tool call/;
 const OVERFLOW =
   /context_length_exceeded|exceed_context_size|prompt is too long|prompt too long|maximum context length|exceeds? .{0,40}(context|maximum number of tokens)|longer than the context|context (length|size|window) .{0,20}exceeded/i;
 const WINDOW = /(?:context length (?:is|of)(?: only)?|tokens allowed \(?|tokens > |context size \() ?(\d+)/i;
@@ -36,7 +39,7 @@ export function diagnose(refusal: Refusal, promptTokens: number): Cause {
   }
   if (codes.includes("FAILED_PRECONDITION")) return { kind: "no-free-tier" };
   if (BLOCK_CODE.test(codes) || (status === 403 && /\bflagged\b/.test(message))) return { kind: "blocked" };
-  if (/tool_use_failed|json_validate_failed|output_parse_failed/.test(codes)) return { kind: "malformed" };
+  if (MALFORMED.test(said)) return { kind: "malformed" };
   if (status === 503 || status === 529) return { kind: "overloaded" };
   if (status === 404) return { kind: "unknown-model" };
   return { kind: status >= 500 || [200, 408, 409].includes(status) ? "outage" : "rejected" };

@@ -28,10 +28,9 @@ export async function askUntilUsable<T>(
   let request = first;
   for (let reasks = 0; ; reasks++) {
     const result = await call(reasks === 0 ? key : `${key}~${reasks + 1}`, request);
-    if ("ok" in result) return result;
-    const reply = faultOf(result) ?? read(result);
+    const reply = "ok" in result ? result : (faultOf(result) ?? read(result));
     if (reply.ok || reasks >= REASKS[reply.reason]) return reply;
-    request = askAgain(first, result.text, reply);
+    request = askAgain(first, "ok" in result ? "" : result.text, reply);
   }
 }
 

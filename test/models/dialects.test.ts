@@ -178,3 +178,9 @@ test("Ollama behind its compatible address is called through its own API, which 
   const settings = { CONDUCTOR_MODEL: "compatible:small", CONDUCTOR_MODEL_URL: "http://localhost:11434/v1/" };
   expect(resolveEndpoint(chooseModel(settings), "main", settings)).toMatchObject({ provider: "ollama", id: "small" });
 });
+
+test("a reply that llama.cpp could not parse is asked for again, and does not fail the run", async () => {
+  const server = await startModelServer([{ status: 500, error: "Failed to parse input at pos 22: Hello" }]);
+  expect((await withModels(server.env, askForText)).output).toMatchObject({ ok: false, reason: "invalid" });
+  expect(server.requests).toHaveLength(3);
+});
