@@ -45,10 +45,10 @@ export async function converse<Result>(
     }
     unusable = 0;
 
-    const { message, toolCalls } = reply.value;
+    const { message, toolCalls, blind } = reply.value;
     if (mustStartWell && toolCalls.length === 0) return NO_TOOL_CALL;
     const { results, finished } = await answerCalls({ run, agent, settings }, turn, toolCalls);
-    if (finished) return { ok: true, value: finished.value };
+    if (finished) return { ok: true, value: finished.value, blind };
     conversation.add(message, results);
 
     const news = fingerprints(toolCalls, results, agent.worktree?.tree).filter((print) => !seen.has(print));

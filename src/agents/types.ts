@@ -32,8 +32,11 @@ export interface Agent<Result> {
 /** A single call whose result is prose. */
 export type ProseAgent = Pick<Agent<string>, "key" | "prompt" | "task" | "maxOutputTokens">;
 
-/** An agent that ran out of turns, repeated itself or got no usable reply is a value, not an error. */
-export type AgentOutcome<Result> = { ok: true; value: Result; truncated?: boolean } | AgentFailure;
+/**
+ * An agent that ran out of turns, repeated itself or got no usable reply is a value, not an error.
+ * `blind` marks the result of an agent with tools whose model could not see its images.
+ */
+export type AgentOutcome<Result> = { ok: true; value: Result; truncated?: boolean; blind?: boolean } | AgentFailure;
 
 export interface AgentFailure {
   ok: false;

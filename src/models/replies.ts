@@ -50,14 +50,14 @@ export function readTurn(result: Completion | Unusable, tools: ToolSpec[]): Repl
   // The last call of a cut-off turn may hold half a file.
   const fault = result.finish === "cut-off" ? CUT_OFF : faultOf(result);
   if (fault) return fault;
-  const { text, parts = [] } = result;
+  const { text, parts = [], blind } = result;
   const toolCalls = parts
     .filter((part) => part.type === "tool-call")
     .map(({ id, name, input }) => {
       const schema = tools.find((tool) => tool.name === name)?.schema;
       return { id, name, input: schema ? fromPortable(input, schema) : input };
     });
-  return { ok: true, value: { message: { role: "assistant", parts }, text, toolCalls } };
+  return { ok: true, value: { message: { role: "assistant", parts }, text, toolCalls, blind } };
 }
 
 function faultOf({ finish, reason = "no reason given", text, parts }: Completion): Unusable | undefined {

@@ -1,7 +1,7 @@
 import type { LanguageModelV3Content, LanguageModelV3GenerateResult } from "@ai-sdk/provider";
 import { withDeadline } from "../engine/deadline.ts";
 import { PROVIDERS } from "./catalog.ts";
-import type { Dialect } from "./dialect.ts";
+import { type Dialect, imagesIn } from "./dialect.ts";
 import type { Endpoint } from "./endpoint.ts";
 import { ModelFailure, toFailure } from "./failures.ts";
 import { parseArguments } from "./parse.ts";
@@ -22,6 +22,8 @@ export interface Completion {
   text: string;
   /** Some of its output went on thinking. */
   thought: boolean;
+  /** The request held images, and the server takes none. */
+  blind?: boolean;
   /** Only in a tool loop. */
   parts?: AssistantPart[];
 }
@@ -67,6 +69,7 @@ function toCompletion(endpoint: Endpoint, request: ModelRequest, result: Languag
     reason: finish === "complete" ? undefined : result.finishReason.raw?.replaceAll(/\W/g, "").slice(0, 60),
     text,
     thought: text !== said.trim() || thoughtApart(result),
+    blind: (endpoint.dialect.mostImages === 0 && imagesIn(request).length > 0) || undefined,
     parts: request.tools && partsIn(endpoint, result),
   };
 }

@@ -56,6 +56,8 @@ export interface Turn {
   message: AssistantMessage;
   text: string;
   toolCalls: ToolCall[];
+  /** The model could not see the images in the conversation. */
+  blind?: boolean;
 }
 
 export interface ToolCall {

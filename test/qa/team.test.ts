@@ -34,6 +34,14 @@ const found = (title, steps, more = {}) => ({ title, severity: "high", detail: "
 const requestsOf = (model, agent) => model.requests.filter((request) => agentOf(request) === agent);
 
 describeWith(["chromium", "bwrap"], "the QA team", () => {
+  test("a check by a model that cannot see says what it covers", async () => {
+    const script = scriptQa({});
+    const refusal = { status: 400, error: "image input is not supported" };
+    const blindScript = (request) => (request.images.length > 0 ? refusal : script(request));
+    const { run } = await runQa(writeRepository(tempFolder()), { ...jot, script: blindScript });
+    expect(run.output.checks.find(({ name }) => name === "visual").detail).toContain("cannot see screenshots");
+  });
+
   test("six specialists work at once, and each planted fault blocks", async () => {
     const repository = writeRepository(tempFolder());
     const wrongCase = found("Search minds case", searchIgnoresCase, { severity: "low", criterion: "AC1" });

@@ -69,6 +69,8 @@ export interface TesterRequest {
   describe?(log: TesterLog): string;
 }
 
+const SAW_NO_SCREENSHOTS = "The model cannot see screenshots, so this covers only text, structure and styles.";
+
 export const LIVE_SITE =
   "This is a live site with real data, so only read. Conductor withholds every request that is not a GET, HEAD or " +
   "OPTIONS, paths with a word such as delete, and WebSockets. What fails for that reason is no fault of the app's.";
@@ -117,7 +119,7 @@ export function runTester(context: TeamContext, check: CheckContext, request: Te
     const crash = (log.crashed || (await session.hasCrashed())) && "The app stopped during the check.";
     return {
       suspicions: suspicionsOf(outcome.value),
-      detail: sentences(describe?.(log), summary),
+      detail: sentences(outcome.blind ? SAW_NO_SCREENSHOTS : undefined, describe?.(log), summary),
       withdrawn,
       inconclusive: crash || blockedBy || (await unproven?.(log, suspicionsOf(outcome.value))),
     };

@@ -99,8 +99,10 @@ async function review(
   const reviews = [...new Set(reviewers)].map(async (reviewer): Promise<Remark[]> => {
     const key = `${reviewer}-${pass}`;
     const outcome = await runSpecialist(context, { specialist: reviewer, key, task, images, result: Review });
-    if (outcome.ok) return outcome.value.problems.map((problem) => ({ ...problem, reviewer }));
-    return [{ reviewer, problem: `The ${reviewer} gave no review. ${outcome.reason}`, blocking: false }];
+    const remark = (problem: string): Remark => ({ reviewer, problem, blocking: false });
+    if (!outcome.ok) return [remark(`The ${reviewer} gave no review. ${outcome.reason}`)];
+    const remarks = outcome.value.problems.map((problem) => ({ ...problem, reviewer }));
+    return outcome.blind ? [...remarks, remark(`The ${reviewer} could not see the screenshots.`)] : remarks;
   });
   return (await Promise.all(reviews)).flat();
 }
