@@ -85,7 +85,7 @@ test("every prompt carries the run's date, and the writer gets the length, langu
     expect(requestsOf(agent)[0].prompt).toContain(`Today is ${report.date}.`);
   }
   expect(requestsOf("writer")[0].prompt).toMatch(
-    /Readers: harbour masters.*about 200 words, not counting marks, in this language: Vietnamese/s,
+    /Readers: harbour masters.*about 200 words, not counting marks or code, in this language: Vietnamese/s,
   );
   expect(report.language).toBe("vi");
   expect(markdown).toContain("## Nguồn");
