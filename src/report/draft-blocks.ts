@@ -43,7 +43,7 @@ export function outlineOf(markdown: string): { title?: string; sections: Written
   const sections = parts.map(({ heading, body }) => ({
     heading: heading?.text,
     sub: heading && heading.depth > 2,
-    blocks: blocksOf(body),
+    blocks: blocksOf(body.flatMap(unnested)),
   }));
   return { title: title?.text, sections };
 }
@@ -77,6 +77,21 @@ function withSquareBrackets(prose: string, citesInRound: boolean): string {
   return citesInRound ? text.replace(/\((P\d+(?:, ?P\d+)*)\)/g, "[$1]") : text;
 }
 
+/** A table inside an item, or a list of cases inside a step, stands after it, and the list counts on below. */
+function unnested(token: MarkedToken): MarkedToken[] {
+  if (token.type !== "list") return [token];
+  const isBlock = (inner: Token) =>
+    inner.type === "table" || (inner.type === "list" && token.ordered && !inner.ordered);
+  const at = token.items.findIndex(({ tokens }) => tokens.some(isBlock));
+  const item = token.items[at];
+  if (!item) return [token];
+  const cut = item.tokens.findIndex(isBlock);
+  const above = { ...token, items: [...token.items.slice(0, at), { ...item, tokens: item.tokens.slice(0, cut) }] };
+  const below = { ...token, start: (Number(token.start) || 1) + at + 1, items: token.items.slice(at + 1) };
+  const rest = (item.tokens.slice(cut) as MarkedToken[]).filter(({ type }) => type !== "space");
+  return [above, ...rest, ...(below.items.length > 0 ? unnested(below) : [])];
+}
+
 function blocksOf(tokens: MarkedToken[]): WrittenBlock[] {
   const blocks: WrittenBlock[] = [];
   for (const [index, token] of tokens.entries()) {
@@ -86,7 +101,7 @@ function blocksOf(tokens: MarkedToken[]): WrittenBlock[] {
       const statements = token.items.flatMap((item) =>
         statementsOf(item.tokens).map((statement, position) => ({ ...statement, continues: position > 0 })),
       );
-      const start = Number(token.start) > 1 ? { start: Number(token.start) } : {};
+      const start = token.ordered && Number(token.start) > 1 ? { start: Number(token.start) } : {};
       // Code that is not indented under its step ends the list for Markdown, but not for its writer.
       const goesOn =
         last?.block.type === "list" && last.block.ordered === token.ordered && last.statements.at(-1)?.code;

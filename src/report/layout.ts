@@ -26,9 +26,9 @@ export function workingOf({ formula }: Sentence, labels: Labels): string {
 }
 
 /** What follows a statement that is not supported. Why one is unchecked is left to its evidence, if it has any. */
-export function doubtOf({ verdict, reason, passageIds }: Sentence, labels: Labels): string {
+export function doubtOf({ verdict, reason, passageIds, code }: Sentence, labels: Labels): string {
   if (!verdict || verdict === "supported") return "";
-  const isExplainedHere = reason && (verdict === "unsupported" || passageIds.length === 0);
+  const isExplainedHere = reason && (verdict === "unsupported" || passageIds.length === 0 || code);
   return isExplainedHere ? `(${labels[verdict]}: ${reason.replace(/\.$/, "")})` : `(${labels[verdict]})`;
 }
 

@@ -1,6 +1,6 @@
 import { bullets, paragraphs } from "../text.ts";
 import { labelsOf } from "./labels.ts";
-import { gapsToList, signNotes, signsOf, splitAtStop, workingOf } from "./layout.ts";
+import { doubtOf, gapsToList, signNotes, signsOf, splitAtStop, workingOf } from "./layout.ts";
 import { type BlockStyle, blockMarkdown, fenced } from "./markdown-blocks.ts";
 import { methodNotes } from "./notes.ts";
 import { ADDRESS, type Span, spansOf, splitBold } from "./plain.ts";
@@ -35,7 +35,7 @@ function styleOf(report: Report): BlockStyle {
   function citation(sentence: Sentence): string {
     const working = workingOf(sentence, labels);
     const markers = citationsOf(sentence).map(renderMarker).join("").trimEnd();
-    const doubt = sentence.verdict === "unchecked" && `*(${escapeText(labels.unchecked)})*`;
+    const doubt = sentence.verdict === "unchecked" && `*${escapeText(doubtOf(sentence, labels))}*`;
     return [working && `(${escapeText(working)})`, markers + signsOf(sentence), doubt].filter(Boolean).join(" ");
   }
 

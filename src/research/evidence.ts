@@ -7,6 +7,8 @@ import type { Passage, Source } from "../sources/types.ts";
 import { oneLine } from "../text.ts";
 import type { Evidence, ResearchFinding } from "./state.ts";
 
+const POSES_AS_LABEL = /\[(?=\s*P\d)/gi;
+
 export const NO_EVIDENCE: Evidence = { passages: [], sources: [] };
 
 export function withSources(passages: Passage[], sources: RankedSource[]): Evidence {
@@ -54,9 +56,9 @@ export function labelledPassage(number: number, passage: Passage, previous?: Pas
       .join(", ");
   const place = previous && placeOf(previous) === placeOf(passage) ? "" : oneLine(placeOf(passage));
   // A page must not be able to pose as another passage or document.
-  const text = passage.text.replace(/\[(?=\s*P\d)/gi, "(").replace(/^#(?= D\d)/gm, "(#)");
+  const text = passage.text.replace(POSES_AS_LABEL, "(").replace(/^#(?= D\d)/gm, "(#)");
   const isApart = previous && !place && (passage.position ?? 0) > (previous.position ?? 0) + 1;
-  return `[P${number}]${isApart ? " (further on)" : ""}${place && ` (${place.replaceAll("[", "(")})`} ${/^\W/.test(text) || text.includes("\n") ? "\n" : ""}${text}`;
+  return `[P${number}]${isApart ? " (further on)" : ""}${place && ` (${place.replace(POSES_AS_LABEL, "(")})`} ${/^\W/.test(text) || text.includes("\n") ? "\n" : ""}${text}`;
 }
 
 /** Evidence as a prompt shows it: by document, each in its own order. */

@@ -21,6 +21,7 @@ import type { ResearchPlan, ResearchQuestion, Side } from "./state.ts";
 import { listing } from "./tools/files.ts";
 
 const FIRST_RESULTS = 8;
+const SHORT_TOPIC = 100;
 /** Each search of the web costs a request, and the pages that it opens. */
 const MOST_WEB_SEARCHES = 3;
 
@@ -118,9 +119,16 @@ async function draftPlan(run: Run, side: Side, context: ResearchContext): Promis
   return {
     kind: kind === "revision" && !isRevision ? "survey" : kind,
     language: languageTag([input.language, language], input.topic),
-    questions,
+    questions: questions.map((question, index) => (index === 0 ? withTopic(question, input.topic) : question)),
     dropped: earlier?.sources.filter(({ number }) => number && drop.includes(number)).map(({ id }) => id),
   };
+}
+
+/** A weak planner strays from the topic. The web's side has searched for it already. */
+function withTopic(question: ResearchQuestion, topic: string): ResearchQuestion {
+  const isNew =
+    question.side === "files" && topic.length <= SHORT_TOPIC && question.searches.every(({ words }) => words !== topic);
+  return isNew ? { ...question, searches: [...question.searches, { words: topic }] } : question;
 }
 
 /** The folder's map, or the web's first results. */

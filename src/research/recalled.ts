@@ -11,11 +11,12 @@ import { lookAt, sideAfterSeeingAll } from "./sides.ts";
 import type { Evidence, ReportPart, Retrieval } from "./state.ts";
 import { firstSearch } from "./tools/first-search.ts";
 import { leadOf } from "./tools/ranking.ts";
+import type { Found } from "./tools/types.ts";
 
 /** Each search of the web costs a request, and the pages that it opens. */
 const MOST_SEARCHES = { files: 16, web: 4 };
 const CHARACTERS_PER_SEARCH = 1500;
-const [MOST_THINGS, MOST_DOCUMENTS, MATCHES_PER_LOOK] = [4, 2, 2];
+const [MOST_THINGS, MOST_DOCUMENTS, MATCHES_AT_HAND] = [8, 3, 2];
 const NO_VERDICT = "It came from the writer's memory, and no source was seen to bear it out.";
 
 /** Makes each recalled statement cite the best matches for its words. The verifier keeps only those that prove it. */
@@ -53,32 +54,33 @@ export async function citeRecalled(
   };
 }
 
-/** The best matches for what the verifier missed: in each document that the statement cites, and in all the files. */
+/** The best matches for what the verifier missed: in the documents that the statement cites, and in all at hand. */
 export async function lookUpMissing(
   run: Run,
   search: string,
-  cited: Evidence,
+  { cited, all }: { cited: Evidence; all: Evidence },
   context: ResearchContext,
 ): Promise<Evidence & Retrieval> {
-  // Pages that are cited have been read, so no word of the verifier's goes to the web.
-  const side = sideAfterSeeingAll(context) ?? "files";
-  const { collection, shown } = await lookAt(side, context);
-  const documents = cited.sources.map(leadOf).filter((lead) => collection.has(lead));
-  const places = [...documents.slice(0, MOST_DOCUMENTS), ...(side === "files" ? [undefined] : [])];
+  const { collection, shown } = await lookAt(sideAfterSeeingAll(context) ?? "files", context);
+  const leadsTo = ({ sources }: Evidence) => sources.map(leadOf).filter((lead) => collection.has(lead));
   const things = search.split(";").filter(hasWords).slice(0, MOST_THINGS);
-  const looks = things.flatMap((words) =>
-    places.map((within) => ({ words: words.slice(0, MAX_QUERY_LENGTH), within })),
-  );
-  const results = await allSettled(
-    looks.map(({ words, within }, index) => collection.search(run.child(String(index + 1)), words, within)),
-  );
-  for (const { excerpts } of results) shown.show({ excerpts: excerpts.slice(0, MATCHES_PER_LOOK) });
+  const looks = things.flatMap((thing, index) => {
+    const [step, words] = [run.child(String(index + 1)), thing.slice(0, MAX_QUERY_LENGTH)];
+    const best = (count: number) => (found: Found) => found.excerpts.slice(0, count);
+    return [
+      collection.searchAtHand(step, words, leadsTo(all)).then(best(MATCHES_AT_HAND)),
+      ...leadsTo(cited)
+        .slice(0, MOST_DOCUMENTS)
+        .map((lead) => collection.search(step, words, lead).then(best(1))),
+    ];
+  });
+  shown.show({ excerpts: (await allSettled(looks)).flat() });
   return { ...shown.evidence(), ...shown.retrieval };
 }
 
-/** Code chose a recalled statement's citations, so it cannot stand unchecked. */
+/** Code chose a recalled statement's citations, so it cannot stand unchecked without a reason that says so. */
 export function withoutUnproved(part: ReportPart): ReportPart {
-  const isUnproved = ({ lookFor, verdict }: Sentence) => Boolean(lookFor) && verdict !== "supported";
+  const isUnproved = ({ lookFor, verdict, reason }: Sentence) => Boolean(lookFor) && verdict !== "supported" && !reason;
   const unproved = sentencesOf(part.sections).filter(isUnproved);
   const settled = ({ lookFor: _words, ...sentence }: Sentence): Sentence => sentence;
   return {

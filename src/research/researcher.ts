@@ -98,7 +98,7 @@ async function choose(
   const job = paragraphs(
     commission(context, side),
     task.known.length > 0 && `Known from earlier rounds:\n${bullets(task.known)}`,
-    task.others.length > 0 && `Others have these:\n${bullets(task.others.map((other) => shorten(other, 200)))}`,
+    task.others.length > 0 && `Others have these:\n${bullets(task.others)}`,
     `Your question: ${question}\nKeep at most ${Math.min(MOST_KEPT, Math.ceil(effort.kept / (task.others.length + 1)))} passages.`,
   );
   const searched = `Searched for: ${searches.map(({ words }) => shorten(words, 100)).join("; ")}`;

@@ -83,7 +83,7 @@ async function verifyAndLookUp(
 ): Promise<ReportPart> {
   const found: NonNullable<ReportPart["found"]> = [];
   async function lookUp(step: Run, words: string, { passageIds }: Sentence): Promise<Evidence> {
-    const more = await lookUpMissing(step, words, pick(evidence, passageIds), context);
+    const more = await lookUpMissing(step, words, { cited: pick(evidence, passageIds), all: evidence }, context);
     found.push(more);
     return more;
   }

@@ -9,6 +9,7 @@ const LENGTH_PENALTY = 0.75;
 const TITLE_WEIGHT = 2;
 const PROXIMITY_WEIGHT = 0.25;
 const PROXIMITY_WINDOW = 3;
+const NAMED_IN_TITLE = 0.2;
 const MOST_EXACT_WORDS = 8;
 
 type PassageWords = Pick<Passage, "heading" | "text">;
@@ -127,6 +128,13 @@ export function rankPassages<P extends PassageWords>(
     .sort((a, b) => b.score - a.score)
     .slice(0, limit)
     .map(({ passage, score }) => ({ ...passage, score }));
+}
+
+/** All of a document is about what its title names, so the query's other words choose among its passages. */
+export function rankInDocument<P extends PassageWords>(query: string, title: string, passages: P[], weights: Weights) {
+  const named = new Set(termsOf(title));
+  const own = [...weights].map(([term, weight]) => [term, named.has(term) ? NAMED_IN_TITLE * weight : weight] as const);
+  return rankPassages(query, passages, Infinity, new Map(own));
 }
 
 /** A run puts several queries to the same passages. The nearest two headings count as a passage's title. */

@@ -67,6 +67,14 @@ describe("citations", () => {
     expect(rendered(table)).toMatch(/\| A \| 3 MW \[1\] \| 50% \(.*3 \/ 2 × 100 - 100\) \[2\] \(p\. 7\) \| Yes‡/);
   });
 
+  test("stay on a table that was written inside a step, and the steps count on", () => {
+    const steps =
+      "1. Start it [P1].\n2. Look [P1].\n\n   | Sign | Cure |\n   |-|-|\n   | Late | Wait [P1] |\n\n3. Stop it [P1].";
+    expect(rendered(steps)).toContain(
+      "2. Look [1].\n\n| Sign | Cure |\n| --- | --- |\n| Late | Wait [1] |\n\n3. Stop it [1].",
+    );
+  });
+
   test("stay on the rows of a table and the items of a list", () => {
     const markdown = rendered(
       "| Site | MW | Source |\n|-|-|-|\n| **Nova** | 0.3 | [P1] |\n\n1. Dive [P2].\n2. Drill [P1].",

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { makePdf } from "../support/documents.ts";
 import { afterLooking, claimsIn, findingOf, passagesIn, planOf, toolCall } from "../support/research-model.ts";
-import { FILES, setUp } from "./setup.ts";
+import { FILES, setUp, TOPIC } from "./setup.ts";
 
 const filler = (subject) => `<p>${`Much more is said of ${subject} here. `.repeat(25)}</p>`.repeat(3);
 const page = (title, body) => `<html><head><title>${title}</title></head><body><h1>${title}</h1>${body}</body></html>`;
@@ -58,6 +58,7 @@ describe("a researcher", () => {
       followed.run.events.filter(({ type }) => type === "agent.tool").map(({ data }) => [data.tool, data.subject]),
     ).toEqual([
       ["search", "mirroring"],
+      ["search", TOPIC],
       ["open", "Syncing"],
       ["open", "limits"],
     ]);
@@ -90,12 +91,20 @@ describe("a researcher", () => {
     expect(results[0]).toMatch(/Goodwill.*5,250/);
   });
 
+  test("that names a program and an option is shown the option, which does not repeat the name", async () => {
+    const options =
+      "<dl><dt>--quiet</dt><dd>Prints only errors.</dd><dt>--version</dt><dd>Prints tidectl's version.</dd></dl>";
+    const files = { "a.md": "Mirroring.", "tidectl.html": page("tidectl", `<p>tidectl [option]</p>${options}`) };
+    const { results } = await look([["search", { words: "tidectl quiet" }]], { files });
+    expect(results[0]).toContain("Prints only errors.");
+  });
+
   test("gets the next passages that hold a text by asking again", async () => {
-    const parts = Array.from({ length: 6 }, (_, n) => `Valve ${n}. ${`Word${n} `.repeat(120)}`);
+    const parts = Array.from({ length: 9 }, (_, n) => `Valve ${n}. ${`Word${n} `.repeat(120)}`);
     const find = ["find", { text: "valve" }];
     const { results } = await look([find, find], { files: { "a.md": "Mirroring.", "b.md": parts.join("\n\n") } });
     expect(results[0]).toContain("Ask again");
-    expect(new Set(results.join().match(/Valve \d/g)).size).toBe(6);
+    expect(new Set(results.join().match(/Valve \d/g)).size).toBe(9);
   });
 
   test("reads on in a long section, and is shown nothing twice", async () => {

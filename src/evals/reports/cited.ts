@@ -4,9 +4,10 @@ import { join, relative, resolve, sep } from "node:path";
 import { unescape as decodePercents } from "node:querystring";
 import { fileURLToPath } from "node:url";
 import { z } from "zod";
-import { labelsOf } from "../../report/labels.ts";
-import { gapsToList, renderRow, signNotes, signsOf } from "../../report/layout.ts";
-import type { Block, Report, Sentence } from "../../report/types.ts";
+import { type Labels, labelsOf } from "../../report/labels.ts";
+import { doubtOf, gapsToList, signNotes, signsOf, splitAtStop } from "../../report/layout.ts";
+import { type BlockStyle, blockMarkdown, fenced } from "../../report/markdown-blocks.ts";
+import type { Report, Sentence } from "../../report/types.ts";
 import { bullets, paragraphs } from "../../text.ts";
 
 export const CitedSource = z.object({
@@ -63,7 +64,7 @@ export function citedFrom(report: Report, corpus: string): CitedReport {
     ...report.notices,
     ...report.sections.flatMap((section) => [
       section.heading && `${section.sub ? "###" : "##"} ${section.heading}`,
-      ...section.blocks.map((block) => blockText(block, markersOf)),
+      ...section.blocks.map((block) => blockMarkdown(block, styleOf(markersOf, labelsOf(report)))),
       ...signNotes(section, report.sections, labelsOf(report)).flatMap(({ sign, meaning }) =>
         sign === signsOf({ basis: "reasoned" }) ? `${sign} *${meaning}*` : [],
       ),
@@ -86,36 +87,21 @@ function fileOf(url: string, corpus: string): string {
   return [path, join(path, "index.html")].find((file) => isInCorpus(corpus, file)) ?? url;
 }
 
-function blockText(block: Block, markersOf: (sentence: Sentence) => string): string {
-  const cite = (sentence: Sentence) => sentenceText(sentence, markersOf(sentence));
-  if (block.type === "table") {
-    const rows = block.sentences.map((row) => renderRow(row, (cell) => cell, cite));
-    return [block.header, block.header.map(() => "---"), ...rows]
-      .map((cells) => `| ${cells.map((cell) => cell.replaceAll("|", "\\|")).join(" | ")} |`)
-      .join("\n");
-  }
-  if (block.type === "quote") return block.sentences.map((line) => `> ${cite(line)}`).join("\n");
-
-  const items: string[] = [];
-  for (const sentence of block.sentences) {
-    const before = block.type === "paragraph" || sentence.continues ? items.pop() : undefined;
-    items.push(before === undefined ? cite(sentence) : `${before}${before.endsWith("\n") ? "" : " "}${cite(sentence)}`);
-  }
-  if (block.type === "paragraph") return items.join("").trim();
-  const signed = items.map((item, at) => {
-    const sign = block.ordered ? `${at + 1}. ` : "- ";
-    return sign + item.trim().replaceAll("\n", `\n${" ".repeat(sign.length)}`);
-  });
-  return signed.join("\n");
-}
-
-function sentenceText({ text, code, basis, formula, verdict }: Sentence, markers: string): string {
-  if (code) {
-    const fence = text.includes("```") ? "~~~~" : "```";
-    return `\n\n${fence}${code.language ?? ""}\n${text}\n${fence}\n${markers}\n\n`;
-  }
-  const remarks = [formula && `(\`${formula}\`)`, verdict === "unchecked" && "(unchecked)"];
-  const sign = signsOf({ basis });
-  const stop = /[.:]$/.exec(text)?.[0] ?? "";
-  return [text.slice(0, text.length - stop.length), ...remarks, markers].filter(Boolean).join(" ") + sign + stop;
+function styleOf(markersOf: (sentence: Sentence) => string, labels: Labels): BlockStyle {
+  const marksOf = (sentence: Sentence): string =>
+    [
+      sentence.formula && `(\`${sentence.formula}\`)`,
+      sentence.verdict === "unchecked" && doubtOf(sentence, labels),
+      markersOf(sentence),
+    ]
+      .map((mark) => (mark ? ` ${mark}` : ""))
+      .join("") + signsOf({ basis: sentence.basis });
+  return {
+    plain: (text) => text,
+    prose(sentence) {
+      const { words, stop } = splitAtStop(sentence.text);
+      return words + marksOf(sentence) + stop;
+    },
+    code: (sentence) => `${fenced(sentence.text, sentence.code?.language)}\n${marksOf(sentence).trim()}`,
+  };
 }

@@ -34,7 +34,7 @@ export function fileCollection(library: Library | undefined, earlier: Evidence, 
     return among;
   }
 
-  return {
+  const collection: Collection = {
     has: (within) => sourcesIn(within).length > 0,
 
     async search(_run, words, within) {
@@ -51,6 +51,8 @@ export function fileCollection(library: Library | undefined, earlier: Evidence, 
         ],
       };
     },
+
+    searchAtHand: (run, words) => collection.search(run, words),
 
     async find(_run, text, within) {
       const among = sourcesWithin(within);
@@ -87,6 +89,7 @@ export function fileCollection(library: Library | undefined, earlier: Evidence, 
       },
     },
   };
+  return collection;
 }
 
 /** A footer or a caption wins a search by being short and sharing a heading. What was wanted is the page's table. */

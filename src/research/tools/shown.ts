@@ -19,7 +19,12 @@ export class Shown {
   looks = 0;
 
   has(passage: Passage): boolean {
-    return this.passages.some((shown) => shown.passage.id === passage.id);
+    return this.labelOf(passage) !== undefined;
+  }
+
+  labelOf(passage: Passage): string | undefined {
+    const index = this.passages.findIndex((shown) => shown.passage.id === passage.id);
+    return index < 0 ? undefined : `P${index + 1}`;
   }
 
   passageAt(label: string | number): { passage: Passage; lead: Lead } | undefined {

@@ -62,19 +62,22 @@ export function researchTools(looking: Looking, { approvedWordsOnly = false } = 
       // Asking again gives the next ones.
       const isNew = ({ passages }: Excerpt) => !passages.every((passage) => shown.has(passage));
       const unseen = found.excerpts.filter(isNew);
-      const best = leading({ ...found, excerpts: unseen }, effort.searchCharacters);
+      const best = leading({ ...found, excerpts: unseen }, effort.openCharacters);
       const more = unseen.length - best.excerpts.length;
-      return {
-        ...best,
-        excerpts: [...best.excerpts, ...found.excerpts.filter((excerpt) => !isNew(excerpt))],
-        note: more > 0 ? `At least ${plural(more, "more passage")} hold it. Ask again for them.` : undefined,
-      };
+      const seen = found.excerpts.flatMap(({ passages }) =>
+        passages.flatMap((passage) => shown.labelOf(passage) ?? []),
+      );
+      const note = paragraphs(
+        seen.length > 0 && `Shown before: ${seen.join(", ")}.`,
+        more > 0 && `At least ${plural(more, "more passage")} hold it. Ask again for them.`,
+      );
+      return { ...best, note };
     },
   });
   const open = defineTool({
     name: "open",
     description:
-      "The whole section, page or table around a passage (P3), or at a place in a document. Open it again to read on.",
+      "The section, page or table around a passage (P3), or at a place in a document, less what you have been shown. Open it again to read on.",
     input: z.object({
       target: z.string().describe(`P3 or D2${folders ? ", or a path" : ""}`),
       at: z.string().optional().describe("A heading, a page number, or words to look for"),

@@ -40,6 +40,8 @@ export type Within = Lead | string;
 
 /** One side's documents: the run's files, or the web. No collection leads into the other. */
 export interface Collection {
+  /** Asks no provider: on the web, it searches only the pages that were `seen`. */
+  searchAtHand(run: Run, words: string, seen: Lead[]): Promise<Found>;
   /** Whether such a document, folder or site can be searched here. */
   has(within: Within): boolean;
   /** One excerpt for each passage, best first. */

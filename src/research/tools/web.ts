@@ -53,6 +53,8 @@ export function webCollection(web: Web, earlier: Evidence, context: ResearchCont
       };
     },
 
+    searchAtHand: async (run, words, seen) => ({ excerpts: match(words, await reopen(run, seen), earlier) }),
+
     async find(run, text, within, seen) {
       const site = typeof within === "string" && siteOf(within);
       const leads = typeof within === "object" ? [within] : seen.filter(({ url }) => !site || isInDomains(url, [site]));

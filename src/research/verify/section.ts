@@ -75,6 +75,7 @@ export async function verifySections(run: Run, request: VerifyRequest): Promise<
     for (const [index, slot] of pending.entries()) record(slot, outcomes[index] as Outcome);
     if (!runner) break;
     const widened = await widen(run.child(`look-${round}`), pending, exhibits, request);
+    for (const slot of pending) if (!widened.includes(slot)) spareUndocumentedCode(slot);
     const repaired = pending.filter((slot) => widened.includes(slot) || repair(slot, slots));
     const orphans = pending
       .filter((slot) => hasFailed(slot) && !repaired.includes(slot))
@@ -108,6 +109,17 @@ async function widen(run: Run, pending: Slot[], exhibits: Exhibit[], { lookUp }:
     slot.wasLookedUp = true;
     return more.length > 0;
   });
+}
+
+/**
+ * A procedure that lost a command would look whole and fail. Code that no source contradicts, and that only lacks one,
+ * stays and says so.
+ */
+function spareUndocumentedCode(slot: Slot): void {
+  const { sentence, original, outcome } = slot;
+  if (!sentence.code || !outcome?.search) return;
+  slot.sentence = { ...original, passageIds: original.lookFor ? [] : original.passageIds, reason: outcome.reason };
+  slot.outcome = { verdict: "unchecked", lines: [] };
 }
 
 function exhibitsOf({ passages, sources }: Pick<VerifyRequest, "passages" | "sources">): Exhibit[] {

@@ -1,6 +1,6 @@
 import { withoutCopies } from "../copies.ts";
 import { identifyPassages } from "../passages.ts";
-import { exactBonus, exactWords, holds, literalPattern, rankPassages, type Weights } from "../ranking.ts";
+import { exactBonus, exactWords, holds, literalPattern, rankInDocument, type Weights } from "../ranking.ts";
 import { termsOf } from "../terms.ts";
 import type { LibraryHit } from "../types.ts";
 import { type Candidate, type Corpus, corpusOf, type Scored, type Searched } from "./corpus.ts";
@@ -89,7 +89,7 @@ function hitsOf(sections: Scored[], query: string, weights: Weights, limit: numb
       source,
       sections.flatMap((section) => section.passages),
     );
-    const matching = rankPassages(query, passages, Infinity, weights);
+    const matching = rankInDocument(query, source.title, passages, weights);
     // A document may be found by its title alone, or through another that names it.
     const opening = passages.slice(0, 1).map((passage) => ({ ...passage, score: 0 }));
     return { source, score, passages: matching.length > 0 ? matching : opening };
