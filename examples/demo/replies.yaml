@@ -111,6 +111,13 @@ engineering/orchestrator:
       reason: It takes input from visitors, so it gets every review.
       briefing: Read ?q= in the server, filter in a module of its own, and show the form.
       commitSubject: Search the dishes
+engineering/set-up:
+  - finish:
+      recipe:
+        test: { command: npm test, format: node }
+        start: { command: npm start }
+        noSignIn: The app has no accounts.
+        sample: { path: /, text: Lentil soup }
 engineering/architect:
   - finish:
       plan: "`search(dishes, query)` in src/search.js filters. `renderPage(dishes, query)` shows the form and the empty state."

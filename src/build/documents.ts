@@ -87,7 +87,7 @@ export const FeatureSummary = z.object({
   }),
   /** Review findings that did not block. */
   openPoints: texts,
-  /** The approved recipe's commands, for the summary. */
+  /** The approved recipe's commands. */
   commands: z.object({ setup: z.string(), test: z.string(), start: z.string() }).partial(),
 });
 export type FeatureSummary = z.infer<typeof FeatureSummary>;
@@ -101,6 +101,8 @@ const Check = z.object({
   status: z.enum([...Verdict.options, "not_applicable"]),
   /** What ran, or why it could not. */
   detail: z.string(),
+  /** Data, an account or a setting that the recipe would have to supply. */
+  lacks: z.string().optional(),
 });
 export type Check = z.infer<typeof Check>;
 

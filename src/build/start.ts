@@ -4,6 +4,7 @@ import type { Settings } from "../settings.ts";
 import { paragraphs } from "../text.ts";
 import { branchTip, inspectRepository } from "../workspace/git/repository.ts";
 import { git, splitOnNul } from "../workspace/git/run.ts";
+import { findSubmodules } from "../workspace/git/submodules.ts";
 import { isEnvFile } from "../workspace/secrets.ts";
 import { bodyOf, firstVersion, publish, publishedBy, verdictIn } from "./document-versions.ts";
 import type { TeamDocument } from "./documents.ts";
@@ -83,10 +84,10 @@ export async function findBase(
   if (hidden.length > 0) {
     run.warn(`Committed, but never used or read: ${nameSome(hidden)}. Tests and the app get the recipe's values.`);
   }
-  const absent = head ? await keptElsewhere(repo) : [];
+  const absent = head ? await keptElsewhere(repo, head) : [];
   if (absent.length > 0) {
     run.warn(
-      `Submodules are empty here, and Git LFS files are pointers, so tests that need these fail: ${nameSome(absent)}.`,
+      `Submodules that your checkout lacks are empty here, and Git LFS files are pointers, so tests that need these fail: ${nameSome(absent)}.`,
     );
   }
   const branch = from && bodyOf(earlier, "feature") && (await readLedger(run, "branches", from)).at(-1);
@@ -96,10 +97,11 @@ export async function findBase(
   return tip ?? head;
 }
 
-/** The submodules and Git LFS files, whose contents are not among the repository's objects. */
-async function keptElsewhere(repo: string): Promise<string[]> {
-  const entries = splitOnNul(await git(repo, ["ls-files", "-z", "--stage"]));
-  const submodules = entries.filter((entry) => entry.startsWith("160000 ")).map((entry) => entry.replace(/^.*?\t/, ""));
+/** The missing submodules and the Git LFS files, whose contents are not among the repository's objects. */
+async function keptElsewhere(repo: string, head: string): Promise<string[]> {
+  const submodules = (await findSubmodules(repo, head)).flatMap(({ path, objectFolders }) =>
+    objectFolders.length > 0 ? [] : path,
+  );
   return [...submodules, ...splitOnNul(await git(repo, ["ls-files", "-z", ":(attr:filter=lfs)"]))];
 }
 

@@ -55,7 +55,7 @@ export async function sumUp(run: Run, state: BuildState, build: BuildContext): P
     await closingSections(run, build),
     section("Turns", numbered(turns.map(({ team, reason }) => `**${team}**: ${reason}`))),
     feature && branch && howToTry(build.input.repo, branch, feature),
-    branch && move.type === "finish" && howToMerge(branch, build.base),
+    branch && move.type === "finish" && howToMerge(build.input.repo, branch, build.base),
   );
   showSummary(run, summary);
   return { summary };
@@ -98,17 +98,18 @@ function describeVerdict({ team, verdict, commit, checks }: CheckSummary & { tea
   return `**${team}**: ${verdict} on ${shortCommit(commit)}${lines.join("")}`;
 }
 
+/** The recipe's databases, variables and seed exist only in the sandbox, so the branch is tried there. */
 function howToTry(repo: string, branch: string, feature: FeatureSummary): string {
-  const { setup, test, start } = feature.commands;
-  const folder = /^[\w./-]+$/.test(repo) ? repo : `'${repo.replaceAll("'", "'\\''")}'`;
-  const commands = shell(`cd ${folder}`, `git switch ${branch}`, setup, test, start);
+  const command = commandHint(`try ${branch} --repo ${quoted(repo)}`);
+  const commands = feature.commands.start ? shell(`${command} --tests`, command) : shell(command);
   return section("Try it", paragraphs(commands, feature.howToTry));
 }
 
 /** In a folder that was empty, there is no branch to merge into. */
-function howToMerge(branch: string, base: string | null): string {
-  const commands = base ? shell("git switch -", `git merge ${branch}`) : shell(`git branch -m ${branch} main`);
-  return section("Merge it", paragraphs("After trying it:", commands));
+function howToMerge(repo: string, branch: string, base: string | null): string {
+  const commands = base ? [`git merge ${branch}`] : [`git switch ${branch}`, `git branch -m ${branch} main`];
+  return section("Merge it", paragraphs("After trying it:", shell(`cd ${quoted(repo)}`, ...commands)));
 }
 
+const quoted = (path: string): string => (/^[\w./-]+$/.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`);
 const shell = (...lines: (string | undefined)[]): string => ["```sh", ...lines.filter(Boolean), "```"].join("\n");

@@ -1,22 +1,30 @@
 import { z } from "zod";
-import { type AnswerReader, askPerson } from "../agents/answers.ts";
+import { askPerson, OWN_WORDS } from "../agents/answers.ts";
 import { promptNamed } from "../agents/prompts.ts";
 import type { Run } from "../engine/types.ts";
 import { paragraphs } from "../text.ts";
+import type { BuildContext } from "./context.ts";
 import { describeSituation, type RoutingContext } from "./decide.ts";
 import { bodyOf, firstVersion, nextVersion, publish } from "./document-versions.ts";
+import { mendRecipe } from "./recipe/mend.ts";
 import { section } from "./render.ts";
 import type { BuildState, BuildUpdate, OpenCheck } from "./state.ts";
 import { assign } from "./verdicts.ts";
 
-const Reading = z.object({ changesRequest: z.boolean(), reply: z.string() });
+const Reading = z.object({ changesRequest: z.boolean(), changesRecipe: z.boolean().optional(), reply: z.string() });
 
 /** Reads what the user sent while teams worked. A change makes a new version of the idea, so the brief goes stale. */
-export async function readMessages(
+export async function readMessages(run: Run, state: BuildState, build: BuildContext): Promise<BuildUpdate> {
+  const { recipeWishes, ...update } = await interpretMessages(run, state, build);
+  const stale = state.failures.length > 0 ? [] : await mendRecipe(run, state, build, recipeWishes);
+  return { ...update, documents: [...(update.documents ?? []), ...stale] };
+}
+
+async function interpretMessages(
   run: Run,
   state: BuildState,
   { runner, roster }: RoutingContext,
-): Promise<BuildUpdate> {
+): Promise<BuildUpdate & { recipeWishes?: string }> {
   const lap = state.lap + 1;
   const messages = await run.messages("messages", state.heard);
   const heard = messages.at(-1)?.number;
@@ -33,18 +41,21 @@ export async function readMessages(
   const { changesRequest, reply } = reading.ok ? reading.value : { changesRequest: true, reply: "Revising the brief." };
   run.emit("conductor.reply", reply, { changesRequest });
   const idea = bodyOf(state.documents, "idea");
-  if (!changesRequest || !idea) return { lap, heard };
+  const recipeWishes = reading.ok && reading.value.changesRecipe ? paragraphs(...texts) : undefined;
+  if (!changesRequest || !idea) return { lap, heard, recipeWishes };
 
   const changed = firstVersion("idea", { ...idea, changes: [...idea.changes, ...texts] });
   return {
     lap,
     heard,
+    recipeWishes,
     documents: [publish(run, { ...changed, version: nextVersion(state.documents, "idea") }, roster.teams)],
   };
 }
 
 /** Asks what to do about checks that stayed inconclusive. `--yes` never answers this. */
-export async function askAboutInconclusive(run: Run, { move }: BuildState, reader: AnswerReader): Promise<BuildUpdate> {
+export async function askAboutInconclusive(run: Run, state: BuildState, build: BuildContext): Promise<BuildUpdate> {
+  const { move } = state;
   const checks = move.type === "consult" ? move.checks : [];
   const names = checks.map(({ name }) => name);
   const details = checks.map(({ name, detail }) => `**${name}**: ${detail}`);
@@ -52,7 +63,7 @@ export async function askAboutInconclusive(run: Run, { move }: BuildState, reade
     kind: "inconclusive",
     text: paragraphs(
       section("These checks reached no verdict", details),
-      "Mend the cause and answer `retry`, answer `waive` with the names of checks to go without, or answer `stop`.",
+      "Mend the cause and answer `retry`, say how the recipe must change, answer `waive` with the names of checks to go without, or answer `stop`.",
     ),
     options: [
       { value: "retry", label: "Try them again" },
@@ -65,12 +76,16 @@ export async function askAboutInconclusive(run: Run, { move }: BuildState, reade
   const isWaiver = (text: string): boolean => checksWaivedBy(text, checks).length > 0;
   const rules = {
     parse: (text: string) => (isWaiver(text) ? { choice: text, words: "" } : undefined),
+    ownWords: "Says how the recipe must change: the data, accounts, variables or commands that the app is run with.",
     needsConfirming: isWaiver,
   };
-  const { choice } = await askPerson(run, "answer-1", question, rules, reader);
+  const { choice, words } = await askPerson(run, "answer-1", question, rules, build);
 
-  if (choice === "retry")
-    return { move: assign([...new Set(checks.map(({ team }) => team))], "You asked for another try.") };
+  if (choice === "retry" || choice === OWN_WORDS) {
+    const documents = await mendRecipe(run, state, build, choice === OWN_WORDS ? words : "");
+    const teams = new Set([...checks, ...documents].map(({ team }) => team));
+    return { documents, move: assign([...teams], "You asked for another try.") };
+  }
   if (choice === "stop") {
     return { move: { type: "stop", reason: paragraphs("You stopped the build.", section("Not checked", details)) } };
   }

@@ -51,7 +51,7 @@ export function verdictMove(situation: Situation, teams: Team[]): Move | undefin
   return { type: "consult", checks: open };
 }
 
-function isFirstTry({ kind, madeFrom }: TeamDocument, documents: TeamDocument[]): boolean {
+export function isFirstTry({ kind, madeFrom }: TeamDocument, documents: TeamDocument[]): boolean {
   return documents.filter((other) => other.kind === kind && other.madeFrom.feature === madeFrom.feature).length === 1;
 }
 

@@ -12,6 +12,7 @@ import { addKeysCommand } from "./commands/keys.ts";
 import { addMcpCommand } from "./commands/mcp.ts";
 import { addPruneCommand } from "./commands/prune.ts";
 import { addReadCommand } from "./commands/read.ts";
+import { addRecipeCommands } from "./commands/recipe.ts";
 import { addResearchCommand } from "./commands/research.ts";
 import { addSearchCommand } from "./commands/search.ts";
 import { addServeCommand } from "./commands/serve.ts";
@@ -29,6 +30,7 @@ const program = new Command("conductor")
 addResearchCommand(program);
 addBuildCommand(program);
 addTeamCommand(program);
+addRecipeCommands(program);
 addInspectCommands(program);
 addControlCommands(program);
 addIssuesCommand(program);

@@ -6,6 +6,7 @@ import { messageOf, UsageError } from "../errors.ts";
 import { packagePath } from "../package.ts";
 import { describeIssues } from "../service/validation.ts";
 import { decodeText } from "../sources/read/decode.ts";
+import { Recipe } from "../workspace/recipe/schema.ts";
 
 const MAX_FILE_BYTES = 256 * 2 ** 20;
 
@@ -67,6 +68,7 @@ const LINES = {
     hidden: z.record(text, text),
     helpers: z.array(text).default([]),
     tests: z.int().min(1),
+    recipe: Recipe.optional(),
   }),
   faults: z.object({ id, team: text, answer: text }),
 };

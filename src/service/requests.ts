@@ -117,6 +117,15 @@ export async function prepareBuild(request: BuildRequest, settings: Settings, fi
   };
 }
 
+export async function prepareRecipe(
+  { repo, yes, model, budget }: Pick<BuildRequest, "repo" | "yes" | "model" | "budget">,
+  settings: Settings,
+  find: FindRun,
+): Promise<PreparedRun> {
+  const request = { idea: "Set up the repository", repo, yes, model, budget };
+  return { ...(await prepareBuild(request, settings, find)), kind: "recipe" };
+}
+
 export function withCaps(defaults: Budget, budget: Partial<Budget> = {}): Budget {
   const {
     cost_usd = defaults.cost_usd,

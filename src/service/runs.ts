@@ -76,6 +76,7 @@ export function runService(context: ServiceContext) {
     start: (run: PreparedRun, options?: StartOptions) => start(() => run, options),
     research: starter(WORKFLOWS.research),
     build: starter(WORKFLOWS.build),
+    recipe: starter(WORKFLOWS.recipe),
     verify: starter(WORKFLOWS.verify),
 
     get,

@@ -4,7 +4,7 @@ import type { Workflow } from "../engine/types.ts";
 import type { Settings } from "../settings.ts";
 import type { ReadAttachment } from "./follow-up.ts";
 import type { Permission } from "./keys.ts";
-import { type FindRun, type PreparedRun, prepareBuild, prepareResearch } from "./requests.ts";
+import { type FindRun, type PreparedRun, prepareBuild, prepareRecipe, prepareResearch } from "./requests.ts";
 import { prepareVerify } from "./verify.ts";
 
 /** How the faces show a run. */
@@ -48,6 +48,12 @@ export const WORKFLOWS = {
     permission: "build",
     view: { result: "summary", has_conductor: false },
     load: async () => (await import("../build/team-workflow.ts")).teamWorkflow,
+  },
+  recipe: {
+    prepare: prepareRecipe,
+    permission: "build",
+    view: { result: "summary", has_conductor: false },
+    load: async () => (await import("../build/recipe/workflow.ts")).recipeWorkflow,
   },
   verify: {
     prepare: prepareVerify,

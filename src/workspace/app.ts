@@ -11,7 +11,7 @@ import { AppFailure, type RunningApp } from "./types.ts";
 const READY_SECONDS = 300;
 const SEED_SECONDS = 300;
 
-export type StartedApp = Omit<RunningApp, "commit" | "stop">;
+export type StartedApp = Omit<RunningApp, "commit" | "addresses" | "stop">;
 
 /**
  * Migrates, starts and seeds the app, and calls `onReady`. Resolves when the app has ended and its data is gone, which

@@ -108,6 +108,8 @@ export interface RunningApp {
   /** The seeded accounts; empty when the recipe seeds none. */
   accounts: Account[];
   signIn?: SignIn;
+  /** The addresses on other sites that the run's base commit or the recipe names. Its pages may load those. */
+  addresses: string[];
   /** What the app has printed so far. */
   logs(): string;
   /** False once it has crashed or been stopped. */
@@ -140,6 +142,8 @@ export interface Workspace {
   setUp(): Promise<SetupResult>;
   /** Runs a shell command in the sandbox, with the recipe's variables and new throwaway databases. */
   exec(command: string, options?: ExecOptions): Promise<CommandResult>;
+  /** Runs a read-only command with every toolchain that the user has, and with no set-up. */
+  execWithoutRecipe(command: string): Promise<CommandResult>;
   /** Runs the tests of all the recipe's parts. Whatever the tests write is undone. */
   runTests(options?: Omit<ExecOptions, "readOnly">): Promise<TestRun>;
   /** Runs the recipe's `checks`. Whatever they write is undone. */

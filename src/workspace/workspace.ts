@@ -25,13 +25,23 @@ import { brokenRun, runSuites } from "./tests/run.ts";
 import { AppFailure, type ExecOptions, type Files, type Workspace, type WorkspaceOptions } from "./types.ts";
 import { Worktree } from "./worktree.ts";
 
+interface ForkOptions extends WorkspaceOptions {
+  /** What the commit that the whole run began with names. A fork's own base may be an agent's work. */
+  baseAddresses(): Promise<string[]>;
+}
+
 const worktreesOf = (runId: string, settings: Settings) => join(settings.CONDUCTOR_HOME, "worktrees", runId);
 
 /** A fresh worktree for this owner of the run. Files are checked out at their first use. */
 export async function openWorkspace(options: WorkspaceOptions): Promise<Workspace> {
   const parent = worktreesOf(options.runId, options.settings);
   await Promise.all([...new Set([parent, tmpdir(), SHORT_TMP])].map(sweepScratch));
-  return open(options, parent);
+  let addresses: Promise<string[]> | undefined;
+  const baseAddresses = async () => {
+    addresses ??= (await import("./browser/assets.ts")).addressesIn(options.repo, options.base);
+    return addresses;
+  };
+  return open({ ...options, baseAddresses }, parent);
 }
 
 /** Removes a run's worktrees and recorded trees. A delivered branch stays. */
@@ -40,7 +50,7 @@ export async function removeWorkspaces(runId: string, repo: string, settings: Se
   if (existsSync(join(repo, ".git"))) await history.dropRefs(repo, runId);
 }
 
-async function open(options: WorkspaceOptions, parent: string, sharedCache?: string): Promise<PrivateWorkspace> {
+async function open(options: ForkOptions, parent: string, sharedCache?: string): Promise<PrivateWorkspace> {
   const { repo, runId, base, settings } = options;
   const objects = await openObjects(repo);
   const tree = await history.treeOf(repo, base);
@@ -86,7 +96,7 @@ class PrivateWorkspace implements Workspace {
   private closed?: Promise<void>;
 
   constructor(
-    private readonly options: WorkspaceOptions,
+    private readonly options: ForkOptions,
     private readonly folder: string,
     private readonly place: CommandPlace,
     private readonly closing: AbortController,
@@ -152,6 +162,10 @@ class PrivateWorkspace implements Workspace {
     };
   }
 
+  execWithoutRecipe(command: string) {
+    return execute(this.worktree, new Commands(this.place, undefined), command, { readOnly: true });
+  }
+
   async runTests(options: ExecOptions = {}) {
     const { commands, recipe } = this.prepared();
     const setup = await this.setUp();
@@ -173,7 +187,8 @@ class PrivateWorkspace implements Workspace {
   async startApp(commit: string) {
     const instance = await this.fork(commit);
     try {
-      return { ...(await instance.serve()), commit, stop: () => instance.close() };
+      const addresses = [...(await this.options.baseAddresses()), ...(this.recipe?.assets ?? [])];
+      return { ...(await instance.serve()), commit, addresses, stop: () => instance.close() };
     } catch (error) {
       await instance.close();
       throw error;

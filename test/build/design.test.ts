@@ -23,6 +23,7 @@ describeWith(["git", "bwrap", "chromium"], "the Design team", () => {
     });
     const { run: first } = await cli("team", "design", "Show a count of notes on the page");
     expect(first.question.attachments).toHaveLength(3);
+    expect(asked("design/designer")[0].prompt).toContain("The images show the app as it runs today: /.");
     expect(first.question.data.directions[0].screenshots).toHaveLength(2);
 
     await cli("answer", first.id, "1. A dark one\n2. With photos");

@@ -50,6 +50,8 @@ describeWith(["git", "bwrap"], "an agent's tools", () => {
       expect(await use("Bash", { command: "base64 a.txt" })).toContain(
         Buffer.from("\ufeff$&\r\n2\r\ntwo\r\n").toString("base64"),
       );
+      await use("Write", { file_path: "a.txt", content: "new\n" });
+      expect(await use("Bash", { command: "base64 a.txt" })).toContain(Buffer.from("\ufeffnew\r\n").toString("base64"));
     });
   });
 

@@ -84,6 +84,8 @@ describeWith(["chromium", "bwrap"], "a build in the page", () => {
     await audit(page, "brief-editor");
     await click(page, "Approve with my edits");
 
+    await click(page, "Use this recipe");
+
     await page.getByRole("heading", { name: "Pick a direction" }).waitFor();
     await audit(page, "directions");
     await click(page, "Full size: Footer");

@@ -107,6 +107,16 @@ export function buildScript({ web = false } = {}): AgentScripts {
     "design/*": (request) =>
       finish(agentOf(request)?.includes("designer") ? { html: page(`<p>${agentOf(request)}</p>`) } : { problems: [] }),
 
+    "engineering/set-up": finish({
+      recipe: {
+        test: { command: "node --test", format: "node" },
+        ...(web && {
+          start: { command: "node server.js" },
+          noSignIn: "It has no accounts.",
+          sample: { path: "/", text: "Milk" },
+        }),
+      },
+    }),
     "engineering/orchestrator": finish({
       path: "light",
       reason: "It is small.",

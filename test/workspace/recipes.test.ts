@@ -1,67 +1,60 @@
 import { writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { describeRecipe } from "../../src/workspace/recipe/describe.ts";
-import { detectRecipe } from "../../src/workspace/recipe/detect.ts";
+import { guessRecipe } from "../../src/workspace/recipe/guess.ts";
 import { loadRecipe, saveRecipe } from "../../src/workspace/recipe/saved.ts";
 import { Recipe } from "../../src/workspace/recipe/schema.ts";
 import { changedTestConfiguration, isProjectFile } from "../../src/workspace/tests/configuration.ts";
-import { testFileMatcher } from "../../src/workspace/tests/files.ts";
+import { testFileMatcher, uncountedTestFiles } from "../../src/workspace/tests/files.ts";
 import { tempFolder } from "../support/folders.ts";
 
-const detect = (files) =>
-  detectRecipe({ list: async () => Object.keys(files), read: async (path) => files[path] ?? "" });
 const json = JSON.stringify;
 const recipeFor = (command, format = "node") => Recipe.parse({ test: { command, format } });
 
-test("a Node web app gets its scripts, a database and test values", async () => {
-  const scripts = { test: "vitest", start: "node server.js", migrate: "node migrate.js", seed: "node seed.js" };
-  const recipe = await detect({
-    "package.json": `\uFEFF${json({ scripts, dependencies: { pg: "8" } })}`,
-    "package-lock.json": "{}",
-    ".env": "THEME=private",
-    ".env.example": "PORT=3000\r\nSESSION_SECRET=\r\nDB=postgres://localhost/real\r\nTHEME=dark\r\n",
-  });
-  expect(recipe).toMatchObject({
-    setup: ["npm install"],
-    test: { command: "npm test", format: "vitest" },
-    start: { command: "npm run start" },
-    databases: ["postgres"],
-    migrate: "npm run migrate",
-    seed: { command: "npm run seed" },
-  });
-  expect(recipe.env).toEqual({
-    SESSION_SECRET: expect.stringContaining("test-value"),
-    DB: "$DATABASE_URL",
-    THEME: "dark",
-  });
+test.each([
+  ["a plain library", `\uFEFF${json({ scripts: { test: "node --test" } })}`, true],
+  ["a dependency", json({ scripts: { test: "node --test" }, devDependencies: { a: "1" } }), false],
+  ["another script", json({ scripts: { test: "node --test", lint: "eslint" } }), false],
+  ["two runners", json({ scripts: { test: "node --test && jest" } }), false],
+  ["no manifest", undefined, false],
+])("code guesses only the simplest recipe: %s", async (_, manifest, isGuessed) => {
+  const guess = await guessRecipe({ tree: "", readAt: async () => manifest });
+  expect(guess?.test.command).toBe(isGuessed ? "npm test" : undefined);
 });
 
 test.each([
-  ["Node with no tests yet", { "package.json": "{}" }, "node --test", "node"],
-  [
-    "pnpm and Jest",
-    { "package.json": json({ scripts: { test: "pnpm unit", unit: "jest" } }), "pnpm-lock.yaml": "" },
-    "pnpm test",
-    "jest",
-  ],
-  [
-    "Python with a package.json for assets",
-    { "requirements.txt": "", "package.json": "{}" },
-    "python -m pytest",
-    "pytest",
-  ],
-  ["Go", { "go.mod": "" }, "go test ./...", "go"],
-  ["Rails", { Gemfile: "", "bin/rails": "" }, "bin/rails test", "rails"],
-  ["RSpec", { Gemfile: "", ".rspec": "" }, "bundle exec rspec", "rspec"],
-  ["Rust", { "Cargo.toml": "" }, "cargo test --offline --no-fail-fast", "cargo"],
-  ["a Makefile", { Makefile: "all:\ncheck: all\n" }, "make check", "tap"],
-])("recognises %s", async (_, files, command, format) => {
-  expect((await detect(files)).test).toEqual({ command, format });
+  [{}, /test/],
+  [{ parts: [{ name: "api", folder: "../other", test: { command: "x", format: "tap" } }] }, /inside the repository/],
+  [{ test: { command: "x", format: "tap" }, files: { "../seed.js": "" } }, /files/],
+  [{ test: { command: "x", format: "tap" }, parts: [{ name: "api" }, { name: "api" }] }, /name of its own/],
+])("refuses the recipe %j", (recipe, cause) => {
+  expect(() => Recipe.parse(recipe)).toThrow(cause);
 });
 
-test("proposes nothing for an empty folder or an unknown runner", async () => {
-  expect(await detect({})).toBeUndefined();
-  expect(await detect({ "package.json": json({ scripts: { test: "./own-runner" } }) })).toBeUndefined();
+test("where the runner names no file, a test file counts by the tests that it holds", async () => {
+  const files = {
+    "a_test.go": "func TestAdds(t *testing.T) {}",
+    "b_test.go": "func TestBehindATag(t *testing.T) {}",
+    "src/test/java/OrderTest.java": "public class OrderTest {}",
+    "src/test/java/SlowIT.java": "public class SlowIT {}",
+    "test/cookie.js": "it('sets a cookie', () => {})",
+    "tests/api.rs": "fn parses() {}",
+    "shop/tests.py": "class Shop: pass",
+    "test/fixtures/old.test.js": "x",
+  };
+  const ids = [
+    "example.org/a > TestAdds/empty",
+    "org.shop.OrderTest > totals",
+    "Cookie > sets a cookie",
+    "tests/api.rs > parses",
+  ];
+  const workspace = { listAt: async () => Object.keys(files), readAllAt: async () => new Map(Object.entries(files)) };
+  expect(
+    await uncountedTestFiles(
+      workspace,
+      ids.map((id) => ({ id })),
+    ),
+  ).toEqual(["b_test.go", "src/test/java/SlowIT.java", "shop/tests.py"]);
 });
 
 test("a recipe is saved in the data folder, and a broken one names its file and field", async () => {

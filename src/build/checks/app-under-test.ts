@@ -1,5 +1,6 @@
 import pLimit, { type LimitFunction } from "p-limit";
 import type { Settings } from "../../settings.ts";
+import { openAssets } from "../../workspace/browser/assets.ts";
 import { type Browser, openBrowser } from "../../workspace/browser/browser.ts";
 import type { Engine } from "../../workspace/browser/engines.ts";
 import { assertAuthorised } from "../../workspace/targets.ts";
@@ -83,5 +84,14 @@ async function startInstance({ subject, workspace, settings }: AppOptions, commi
   }
   const started = await workspace.startApp(commit);
   const { url, accounts, signIn } = started;
-  return { url, accounts, signIn, disposable: true, isRunning: () => started.isRunning(), stop: () => started.stop() };
+  const assets = openAssets(started.addresses, settings);
+  return {
+    url,
+    accounts,
+    signIn,
+    assets,
+    disposable: true,
+    isRunning: () => started.isRunning(),
+    stop: () => started.stop(),
+  };
 }

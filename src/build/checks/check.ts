@@ -27,6 +27,8 @@ export interface Examination {
   summary?: string;
   /** Why the lack of findings would prove nothing: a missing tool, or a login wall. */
   inconclusive?: string;
+  /** What the recipe would have to supply. */
+  lacks?: string;
   /** The ids of `standing` findings that no longer apply. */
   withdrawn?: string[];
 }
@@ -96,7 +98,7 @@ export async function runCheck(parent: Run, app: AppUnderTest, request: CheckReq
   const carried = standing.filter(({ id, replay }) => replay || !examination.withdrawn?.includes(id));
   const { findings, status, detail } = weigh(examination, earlier, confirmed, carried);
   await run.step("announce", (step) => step.emit("check", `The ${name} check: ${status}`, { name, status }));
-  return { check: { name, status, detail }, findings, summary: examination.summary };
+  return { check: { name, status, detail, lacks: examination.lacks }, findings, summary: examination.summary };
 }
 
 /** A stored finding that does not say where it was found was found on the commit of its summary. */

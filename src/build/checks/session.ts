@@ -1,9 +1,13 @@
+import type { Assets } from "../../workspace/browser/assets.ts";
 import type { Browser, Tab } from "../../workspace/browser/browser.ts";
 import { showsLoginWall, signIn } from "../../workspace/browser/sign-in.ts";
 import type { CommandResult, RunningApp } from "../../workspace/types.ts";
 
 /** One instance of the app, or an authorised origin. Only an instance that Conductor started is `disposable`. */
-export type Instance = Pick<RunningApp, "url" | "accounts" | "signIn" | "isRunning" | "stop"> & { disposable: boolean };
+export type Instance = Pick<RunningApp, "url" | "accounts" | "signIn" | "isRunning" | "stop"> & {
+  disposable: boolean;
+  assets?: Assets;
+};
 
 /** The answer to a request or a command, whose exit code is its status. */
 export interface AppResponse {
@@ -56,7 +60,7 @@ export class TesterSession {
   async tab(): Promise<Tab> {
     if (this.openTab) return this.openTab;
     const [app, browser] = await Promise.all([this.instance(), this.parts.browser()]);
-    const tab = await browser.newTab({ origin: app.url, readOnly: !app.disposable });
+    const tab = await browser.newTab({ origin: app.url, readOnly: !app.disposable, assets: app.assets });
     try {
       if (this.#account > 0) {
         const account = app.accounts[this.#account - 1];

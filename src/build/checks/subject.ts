@@ -1,7 +1,7 @@
 import { startsApp } from "../../workspace/recipe/parts.ts";
 import { assertAuthorised } from "../../workspace/targets.ts";
 import type { FeatureSummary } from "../documents.ts";
-import { approvedRecipe, knownRecipe } from "../recipe/recipe.ts";
+import { approvedRecipe, prepareRecipe } from "../recipe/recipe.ts";
 import { type TeamContext, TeamStop } from "../teams/types.ts";
 
 /** What a team judges. */
@@ -23,7 +23,7 @@ const PAGE_FILE = /^(?!(docs?|tests?)\/).*\.(s?css|html|[jt]sx|vue|svelte|erb|ej
 
 /** Before the first paid call. A target needs no recipe. */
 export async function prepareSubject(context: TeamContext): Promise<void> {
-  if (!context.input.target) await knownRecipe(context);
+  if (!context.input.target) await prepareRecipe(context);
 }
 
 /** The feature's commit in a build. For a team alone: the target, or else the repository as it is. */

@@ -48,6 +48,13 @@ const TesterReport = z.object({
   findings: z.array(ReportedFinding).max(15),
   withdrawn: z.array(z.string()).optional().describe("The ids of carried findings that no longer apply."),
   blockedBy: z.string().max(500).optional().describe("Only if you could not do your check at all: what stopped you."),
+  lacks: z
+    .string()
+    .max(500)
+    .optional()
+    .describe(
+      "Only if the way the app is set up kept you from checking something: the data, account or setting that you need. Conductor will try to supply it.",
+    ),
 });
 
 type TesterReport = z.infer<typeof TesterReport>;
@@ -92,7 +99,7 @@ export function runTester(context: TeamContext, check: CheckContext, request: Te
 
   // A tester is reminded once, and gets one chance to mend its steps. After that, what is unproven is recorded as such.
   async function objectTo(report: TesterReport, log: TesterLog): Promise<string | undefined> {
-    if (!report.blockedBy) {
+    if (!report.blockedBy && !report.lacks) {
       const objection = object?.(log, suspicionsOf(report));
       if (objection) return objection;
       const why = (await isFirstTime(run, "reminder")) && (await unproven?.(log, suspicionsOf(report)));
@@ -115,13 +122,18 @@ export function runTester(context: TeamContext, check: CheckContext, request: Te
       },
     );
     if (!outcome.ok) return { suspicions: [], detail: "", inconclusive: `The specialist stopped. ${outcome.reason}` };
-    const { summary, blockedBy, withdrawn } = outcome.value;
+    const { summary, blockedBy, lacks, withdrawn } = outcome.value;
     const crash = (log.crashed || (await session.hasCrashed())) && "The app stopped during the check.";
     return {
       suspicions: suspicionsOf(outcome.value),
       detail: sentences(outcome.blind ? SAW_NO_SCREENSHOTS : undefined, describe?.(log), summary),
       withdrawn,
-      inconclusive: crash || blockedBy || (await unproven?.(log, suspicionsOf(outcome.value))),
+      lacks,
+      inconclusive:
+        crash ||
+        blockedBy ||
+        (lacks && `The recipe lacks this: ${lacks}`) ||
+        (await unproven?.(log, suspicionsOf(outcome.value))),
     };
   });
 }

@@ -34,7 +34,7 @@ export function objectionForUser(objections: Objection[]): string {
   return objections.map(({ rule, tests }) => `- ${rule}${names(tests).join("")}`).join("\n");
 }
 
-function listTests(tests: TestCase[]): string {
+export function listTests(tests: TestCase[]): string {
   const shown = tests
     .slice(0, MOST_TESTS)
     .map(({ id, message }) => `${id}\n${maskWithLabels(message ?? "").slice(0, MESSAGE_CHARACTERS)}`.trim());

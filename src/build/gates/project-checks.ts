@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import type { CheckRun } from "../../workspace/types.ts";
+import { hasProject } from "../recipe/proof.ts";
 import { checkTree, type TestWorktree } from "../test-worktree.ts";
 
 const OUTPUT_CHARACTERS = 3600;
@@ -11,7 +12,7 @@ export async function newlyFailingChecks(worktree: TestWorktree, oldTree: string
   if (now.every(({ exitCode }) => exitCode === 0)) return [];
   const changed = (await worktree.workspace.changedFiles(oldTree, tree)).map(({ path }) => path);
   // A project that starts from nothing has no old failures.
-  const isNew = (await worktree.workspace.listAt(oldTree)).length === 0;
+  const isNew = !(await hasProject(worktree.workspace, oldTree));
   const before = isNew ? [] : await checkTree(worktree, oldTree);
   return now.flatMap((check, index) => blamed(check, before[index], changed));
 }

@@ -1,12 +1,12 @@
 import { paragraphs } from "../../text.ts";
 import { describeRecipe } from "../../workspace/recipe/describe.ts";
+import { suitesOf } from "../../workspace/recipe/parts.ts";
 import { saveRecipe } from "../../workspace/recipe/saved.ts";
 import type { Recipe } from "../../workspace/recipe/schema.ts";
 import type { TestRun } from "../../workspace/types.ts";
-import { askForChanges } from "../approval.ts";
+import { askForChanges, askOrAssume } from "../approval.ts";
 import { attachJson } from "../attachments.ts";
 import type { TeamContext } from "../teams/types.ts";
-import { proveRecipe } from "./proof.ts";
 
 export const RECIPE_ATTACHMENT = "recipe.json";
 const LINES_OF_CAUSE = 8;
@@ -16,49 +16,58 @@ export interface Proved {
   baseline: TestRun;
 }
 
-/** A recipe that failed its proof, or that the user wants changed. */
-export type Rejected = { recipe: Recipe; failure: string } | { recipe: Recipe; changes: string };
-
-/** None of a recipe's commands runs before the user has approved it. */
-export async function offer(context: TeamContext, recipe: Recipe, lastFailure?: string): Promise<Proved | Rejected> {
+/** Asked once in a run, before the set-up agent runs anything. */
+export async function askToSetUp(context: TeamContext, why?: string): Promise<{ agreed: boolean; advice: string }> {
   const question = {
     kind: "recipe",
     text: paragraphs(
-      lastFailure && `The last recipe did not work. ${gistOf(lastFailure)}`,
+      why,
+      "An agent will work out how to install, test and start this repository. It runs the repository's code and its own commands in a sandbox, on a copy, and only installs reach the package registries. You approve the recipe that it finds.",
+      "Approve, with any advice for it, or stop.",
+    ),
+    options: [
+      { value: "approve", label: "Set it up" },
+      { value: "stop", label: "Run nothing" },
+    ],
+    recommended: "approve",
+  };
+  const rules = { yes: "approve", no: "stop", ownWords: "Agrees, and gives advice on how to set the repository up." };
+  const assumption = "An agent may run this repository in a sandbox, to set it up.";
+  const { choice, words } = await askOrAssume(context, "consent", question, rules, assumption);
+  return { agreed: choice !== "stop", advice: words };
+}
+
+/** Returns what the user wants changed, or nothing when they approve. */
+export function offer(context: TeamContext, recipe: Recipe, seen?: string): Promise<string> {
+  const question = {
+    kind: "recipe",
+    text: paragraphs(
       "Conductor will run this repository as follows, in a sandbox. Approve, or say what to change.",
+      seen,
       describeRecipe(recipe),
     ),
     label: "Use this recipe",
     data: { recipe },
   };
   const accounts = recipe.seed?.accounts.map(({ username }) => username).join(" and ");
-  const signIn = accounts ? `, and signs in as ${accounts}` : "";
-  const assumption = `The recipe that tests with \`${recipe.test?.command}\`${signIn}`;
-  const changes = await askForChanges(context, "approve", question, assumption);
-  return changes ? { recipe, changes } : prove(context, recipe);
+  const commands = suitesOf(recipe).map(({ test }) => `\`${test.command}\``);
+  const assumption = `The recipe that tests with ${commands.join(" and ")}${accounts ? `, and signs in as ${accounts}` : ""}`;
+  return askForChanges(context, "approve", question, assumption);
 }
 
 /** What failed, and the end of its output, which is where the cause usually is. */
-function gistOf(failure: string): string {
+export function gistOf(failure: string): string {
   const [what, ...output] = failure.split("\n").filter((line) => line.trim());
   const end = output.slice(-LINES_OF_CAUSE).map((line) => `    ${line.slice(0, 200)}`);
   return paragraphs(what, end.join("\n"));
 }
 
-export function prove(context: TeamContext, recipe: Recipe): Promise<Proved | Rejected> {
-  return context.run.step(
-    "prove",
-    async (run) => {
-      const proof = await proveRecipe({ workspace: context.workspace, recipe, journal: run });
-      if ("failure" in proof) {
-        run.emit("recipe", `The recipe does not work. ${gistOf(proof.failure)}`, { failure: proof.failure });
-        return { recipe, ...proof };
-      }
-      const path = await saveRecipe(context.input.repo, recipe, context.settings);
-      attachJson(run, RECIPE_ATTACHMENT, recipe);
-      run.emit("recipe", `The recipe is saved in ${path}`);
-      return { recipe, ...proof };
-    },
-    { kind: "node", label: "Proving the recipe" },
-  );
+/** Makes an approved recipe the repository's, and this run's. */
+export async function keep({ run, input, settings }: TeamContext, { recipe, baseline }: Proved): Promise<Proved> {
+  await run.step("keep", async (step) => {
+    const path = await saveRecipe(input.repo, recipe, settings);
+    attachJson(step, RECIPE_ATTACHMENT, recipe);
+    step.emit("recipe", `The recipe is saved in ${path}`);
+  });
+  return { recipe, baseline };
 }

@@ -1,54 +1,119 @@
-import { paragraphs, plural } from "../../text.ts";
-import { recipeRefusal } from "../../workspace/databases.ts";
-import { looksLikeTest, suiteFiles } from "../../workspace/tests/files.ts";
-import type { TestRun } from "../../workspace/types.ts";
+import { maskWithLabels } from "../../credentials/mask.ts";
+import { hashOf } from "../../engine/store/hash.ts";
+import type { Run } from "../../engine/types.ts";
+import { paragraphs } from "../../text.ts";
+import { startsApp } from "../../workspace/recipe/parts.ts";
+import type { Recipe } from "../../workspace/recipe/schema.ts";
+import { uncountedTestFiles } from "../../workspace/tests/files.ts";
+import type { CheckRun, TestRun, Workspace } from "../../workspace/types.ts";
 import { endOf } from "../gates/objections.ts";
-import { TeamStop } from "../teams/types.ts";
-import { cleanCopyAt, startFailure, type TestWorktree, testTree } from "../test-worktree.ts";
+import { tally } from "../gates/tests.ts";
+import type { TeamContext } from "../teams/types.ts";
+import { appGaps, checkGaps, lockFileGaps, testFailure, testGaps } from "./gaps.ts";
+import { visitApp } from "./visit.ts";
 
 /** A repository with only such files has no project to run yet. */
 const PAPERWORK = /(^|\/)(\.git\w+|licen[cs]e|readme|[^/]*\.md)$/i;
 
-/** Runs set-up, the tests and the app on the untouched repository. The results are the build's baseline. */
-export async function proveRecipe(worktree: TestWorktree): Promise<{ baseline: TestRun } | { failure: string }> {
-  const { workspace, recipe } = worktree;
-  // Another recipe would only work around a database that the user has to install.
-  const refusal = await recipeRefusal(recipe);
-  if (refusal) throw new TeamStop(refusal);
+export interface Proof {
+  baseline: TestRun;
+  /** Why nothing can be built with the recipe. */
+  failures: string[];
+  /** What it leaves undone or unexplained. A new recipe may have none. */
+  gaps: string[];
+}
 
+export const isClean = ({ failures, gaps }: Proof): boolean => failures.length + gaps.length === 0;
+
+export async function hasProject(workspace: Workspace, tree = workspace.tree): Promise<boolean> {
+  return (await workspace.listAt(tree)).some((path) => !PAPERWORK.test(path));
+}
+
+/** Sets a recipe up in a new worktree, and sees whether its tests, checks and app do what it says. */
+export async function proveRecipe(
+  context: TeamContext,
+  recipe: Recipe,
+  worktree: () => Promise<Workspace>,
+  { thorough = true } = {},
+): Promise<Proof> {
+  const { run, workspace } = context;
   const { tree } = workspace;
   const noTests: TestRun = { outcome: "no-tests", tests: [], tree, exitCode: 0, output: "", timedOut: false };
-  const files = await workspace.files.list();
   // The gates prove this one later, when there are tests to run and an app to start.
-  if (files.every((path) => PAPERWORK.test(path))) return { baseline: noTests };
+  if (!(await hasProject(workspace))) return { baseline: noTests, failures: [], gaps: [] };
 
-  const setup = await (await cleanCopyAt(worktree, tree)).setUp();
-  if (!setup.ok) return { failure: paragraphs("Set-up failed.", endOf(setup.output)) };
+  // Each piece is journaled by what it depends on, so that mending the seed does not run the tests again.
+  const { setup, env, databases, migrate, files, test, parts, start, seed, sample, checks } = recipe;
+  const piece = <T>(name: string, input: unknown, work: (run: Run) => Promise<T>) => {
+    const spelled = JSON.stringify([setup, env, databases, migrate, input]);
+    const key = hashOf([tree, spelled, spelled.includes("RECIPE_FILES") && files]);
+    return run.step(
+      `${name}/${key}`,
+      (step) => {
+        step.checkTime();
+        return work(step);
+      },
+      { kind: "tool" },
+    );
+  };
 
-  const result = await testTree(worktree, tree, "Tests at the start");
-  if (result.outcome === "broken" && files.some(looksLikeTest)) {
-    return { failure: paragraphs(`The tests did not run: ${result.problem}`, result.output) };
-  }
-  // When no test loads at all, the cause is a missing dependency or variable, not old failures.
-  if (result.tests.length > 0 && result.tests.every((test) => test.unloaded)) {
-    return { failure: paragraphs("No test file loads.", result.output) };
-  }
+  const suites = [test, parts.map(({ name, folder, test }) => [name, folder, test])];
+  const tested = await piece("tests", suites, async (step): Promise<TestRun | string> => {
+    const copy = await worktree();
+    const { ok, output } = await copy.setUp();
+    if (!ok) return paragraphs("Set-up failed.", endOf(output));
+    const result = await copy.runTests({ signal: step.signal });
+    step.emit("tests", `Tests at the start: ${tally(result)}`, { tree, outcome: result.outcome });
+    return { ...result, output: endOf(result.output) };
+  });
+  if (typeof tested === "string") return { baseline: noTests, failures: [tested], gaps: [] };
 
-  const suites = suiteFiles(recipe.test?.format ?? "junit", files);
-  if (result.tests.length === 0 && suites.length > 0) {
-    return { failure: paragraphs(`The test command ran no test, though there is ${suites[0]}.`, result.output) };
+  const uncounted = await uncountedTestFiles(workspace, tested.tests);
+  const failure = testFailure(recipe, tested, uncounted);
+  const proof: Proof = {
+    baseline: tested.outcome === "broken" ? noTests : tested,
+    failures: failure ? [failure] : [],
+    gaps: failure ? [] : testGaps(recipe, tested, uncounted),
+  };
+  if (thorough) {
+    const commands = checks.map(({ folder, command }) => [folder, command]);
+    const runs =
+      checks.length === 0
+        ? []
+        : await piece("checks", commands, async ({ signal }): Promise<CheckRun[]> => {
+            const runs = await (await worktree()).runChecks({ signal });
+            return runs.map((check) => ({ ...check, output: maskWithLabels(check.output).slice(-2000) }));
+          });
+    proof.gaps.push(...checkGaps(recipe, runs), ...lockFileGaps(recipe, await workspace.listAt(tree)));
   }
-  const ran = new Set(result.tests.map(({ file }) => file));
-  // Not every runner names files, and one that runs in a subfolder names them from there.
-  const unrun = ran.has(undefined)
-    ? []
-    : suites.filter((path) => !ran.has(path) && ![...ran].some((file) => path.endsWith(`/${file}`)));
-  if (unrun.length > 0) {
-    const count = plural(unrun.length, "test file");
-    worktree.journal.warn(`The recipe's test command leaves out ${count}, such as ${unrun[0]}. No gate runs those.`);
-  }
+  if (!startsApp(recipe)) return proof;
 
-  const failure = await startFailure(worktree);
-  if (failure) return { failure: paragraphs("The app did not start.", failure) };
-  return { baseline: result.outcome === "broken" ? noTests : result };
+  const visit = await piece("app", [start, parts, seed, sample], (step) =>
+    visitApp({ ...context, run: step }, recipe, thorough),
+  );
+  if (visit.failure) proof.failures.push(paragraphs("The app did not start.", visit.failure));
+  else if (thorough) proof.gaps.push(...(await appGaps(workspace, recipe, visit)));
+  return proof;
+}
+
+/** The worktree in which recipes are tried. Each proof gets a new one, and the agent's shell works in the latest. */
+export function trialWorktrees(workspace: Workspace) {
+  let latest: Workspace | undefined;
+  const withRecipe = async (recipe: Recipe | undefined) => {
+    latest ??= await workspace.fork(workspace.tree);
+    if (recipe) latest.useRecipe(recipe);
+    return latest;
+  };
+  const close = async () => {
+    await latest?.close();
+    latest = undefined;
+  };
+  const fresh = (recipe: Recipe) => {
+    let made: Promise<Workspace> | undefined;
+    return () => {
+      made ??= close().then(() => withRecipe(recipe));
+      return made;
+    };
+  };
+  return { withRecipe, fresh, close };
 }

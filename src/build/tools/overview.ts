@@ -31,12 +31,23 @@ export function repositorySources(build: Reader, wanted: string[], leftOut: stri
   return show(build, SOURCE_CHARACTERS, wanted, leftOut);
 }
 
+/** The layout, and of `paths` as many as fit. */
+export function filesInOrder(build: Reader, paths: string[], characters: number): Promise<string> {
+  return show(build, characters, paths, [], true);
+}
+
 /** At most `characters`, and never more than about a quarter of the model's window. */
 export function roomFor({ runner }: Reader, characters: number): number {
   return Math.min(characters, runner.inputLimit);
 }
 
-async function show(build: Reader, characters: number, wanted: string[], leftOut: string[]): Promise<string> {
+async function show(
+  build: Reader,
+  characters: number,
+  wanted: string[],
+  leftOut: string[],
+  onlyThose = false,
+): Promise<string> {
   const { files } = build.workspace;
   const all = await files.list();
   if (all.length === 0) return "The repository is empty.";
@@ -44,13 +55,15 @@ async function show(build: Reader, characters: number, wanted: string[], leftOut
   const showable = new Set(all.filter((path) => !isGenerated(path) && !PRIVATE.test(path)));
   for (const path of leftOut) showable.delete(path);
   const introduction = all.filter((path) => README.test(path) || INTRODUCTION.test(path));
-  const paths = new Set([...wanted, ...introduction, ...(all.length <= SMALL_REPOSITORY ? all : [])]);
+  const paths = new Set(
+    onlyThose ? wanted : [...wanted, ...introduction, ...(all.length <= SMALL_REPOSITORY ? all : [])],
+  );
 
   const shown = [asData("file list", layoutOf(all))];
   let room = roomFor(build, characters);
   for (const path of paths) {
     const whole = showable.has(path) ? await maskedFile(files, path) : undefined;
-    const text = whole && README.test(path) && !wanted.includes(path) ? startOf(whole) : whole;
+    const text = whole && README.test(path) && (onlyThose || !wanted.includes(path)) ? startOf(whole) : whole;
     if (text === undefined || text.length > room) continue;
     room -= text.length;
     shown.push(asData(path, text));

@@ -6,7 +6,7 @@ import { sandboxRefusal } from "../../workspace/sandbox/canaries.ts";
 import { openWorkspace, removeWorkspaces } from "../../workspace/workspace.ts";
 import { type Case, readText } from "../data.ts";
 import type { Sample } from "../types.ts";
-import { useDetectedRecipe } from "./project.ts";
+import { useTaskRecipe } from "./project.ts";
 
 export interface Built {
   task: Case<"tasks">;
@@ -33,7 +33,7 @@ export async function runHiddenTests(
     await workspace.change(run, `add-${runId}`, async () => {
       for (const [path, file] of files) await workspace.files.write(path, readText(file));
     });
-    if (!(await useDetectedRecipe(workspace))) return { value: 0, note: "The branch has no test command." };
+    if (!(await useTaskRecipe(workspace, task))) return { value: null, note: `The task ${task.id} needs a recipe.` };
     const { tests, problem } = await workspace.runTests();
     const hidden = tests.filter(({ file = "" }) => Object.hasOwn(task.hidden, file));
     const failed = hidden.filter(({ status }) => status !== "passed").map(({ id }) => `Failed: ${id}`);

@@ -20,7 +20,7 @@ import { openWorkspace } from "../../workspace/workspace.ts";
 import type { Case } from "../data.ts";
 import type { SuiteSetup } from "../types.ts";
 import type { Built } from "./hidden-tests.ts";
-import { ideaOf, prepareProject, useDetectedRecipe } from "./project.ts";
+import { ideaOf, prepareProject, useTaskRecipe } from "./project.ts";
 
 const TEAM: Omit<TeamFiles, "specialists"> = {
   name: "baseline",
@@ -40,7 +40,7 @@ export async function oneAgent(run: Run, task: Case<"tasks">, models: Models, se
   });
   const workspace = await openWorkspace({ runId: run.id, repo, base, settings, signal: run.signal });
   try {
-    if (!(await useDetectedRecipe(workspace))) throw new Error(`No test command was found in ${task.project}.`);
+    if (!(await useTaskRecipe(workspace, task))) throw new Error(`The task ${task.id} needs a recipe.`);
     const context: TeamContext = {
       run,
       settings,

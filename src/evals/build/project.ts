@@ -2,7 +2,7 @@ import { cpSync, existsSync } from "node:fs";
 import { basename } from "node:path";
 import { UsageError } from "../../errors.ts";
 import { startRepository } from "../../workspace/git/start.ts";
-import { detectRecipe } from "../../workspace/recipe/detect.ts";
+import { guessRecipe } from "../../workspace/recipe/guess.ts";
 import type { Workspace } from "../../workspace/types.ts";
 import { type Case, readText } from "../data.ts";
 
@@ -15,9 +15,9 @@ export function prepareProject(task: Case<"tasks">, folder: string): string {
   return startRepository(folder, `Start ${task.id}`);
 }
 
-/** False when the files show no stack that Conductor can test. */
-export async function useDetectedRecipe(workspace: Workspace): Promise<boolean> {
-  const recipe = await detectRecipe(workspace.files);
+/** False when the task gives no recipe, and the project is not one whose recipe code can guess. */
+export async function useTaskRecipe(workspace: Workspace, task: Case<"tasks">): Promise<boolean> {
+  const recipe = task.recipe ?? (await guessRecipe(workspace));
   if (recipe) workspace.useRecipe(recipe);
   return Boolean(recipe);
 }

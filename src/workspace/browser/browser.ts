@@ -1,6 +1,7 @@
 import type { Page } from "playwright-core";
 import { messageOf, UsageError } from "../../errors.ts";
 import type { Settings } from "../../settings.ts";
+import type { Assets } from "./assets.ts";
 import { browserRefusal, type Engine, findBrowser } from "./engines.ts";
 import { startBrowserProxy, type TabScope } from "./proxy.ts";
 import { type Traffic, watchTraffic } from "./traffic.ts";
@@ -16,7 +17,7 @@ export interface Browser {
   /** Such as `chromium 140.0.7339.16`. */
   name: string;
   /** A page with cookies and storage of its own. By default it can reach nothing. */
-  newTab(scope?: TabScope): Promise<Tab>;
+  newTab(scope?: TabScope & { assets?: Assets }): Promise<Tab>;
   close(): Promise<void>;
 }
 
@@ -101,7 +102,7 @@ export async function openBrowser(settings: Settings, engine: Engine = "chromium
 
   return {
     name: `${engine} ${browser.version()}`,
-    async newTab({ origin, readOnly = false } = {}) {
+    async newTab({ origin, readOnly = false, assets } = {}) {
       const proxy = await startBrowserProxy({ origin, readOnly });
       proxies.push(proxy);
       const context = await browser.newContext({
@@ -116,6 +117,7 @@ export async function openBrowser(settings: Settings, engine: Engine = "chromium
       context.setDefaultTimeout(PAGE_TIMEOUT_MS);
       const page = await context.newPage();
       const ownOrigin = origin ? new URL(origin).origin : "about:blank";
+      await assets?.serveTo(context, ownOrigin);
       const close = () => context.close().finally(proxy.close);
       const traffic = watchTraffic(page, ownOrigin, readOnly);
       return { page, origin: ownOrigin, readOnly, traffic, setCookies: proxy.setCookies, close };

@@ -9,6 +9,8 @@ export interface Traffic {
   failedRequests: string[];
   /** Other origins that the page asked for. The proxy refused them, which is no fault of the app's. */
   blocked: string[];
+  /** Styles and scripts that the page that is showing asked for and did not get, by path or foreign address. */
+  missing: Map<string, "stylesheet" | "script">;
   /** What the page that is showing tried to send to a read-only target, such as `POST /orders`. */
   withheld: string[];
   /** Whether the page itself was withheld, so that the browser shows Conductor's refusal. */
@@ -42,6 +44,7 @@ export function watchTraffic(page: Page, origin: string, readOnly: boolean): Tra
     consoleErrors: [],
     failedRequests: [],
     blocked: [],
+    missing: new Map(),
     withheld: [],
     showsRefusal: false,
     dialogs: [],
@@ -56,6 +59,10 @@ export function watchTraffic(page: Page, origin: string, readOnly: boolean): Tra
     if (list.length < MOST_ENTRIES) list.push(text.replaceAll(origin, "").slice(0, 300));
   };
   const isOwn = (request: Request) => new URL(request.url()).origin === origin;
+  const noteMissing = (request: Request) => {
+    const kind = request.resourceType();
+    if (kind === "stylesheet" || kind === "script") traffic.missing.set(request.url().replace(origin, ""), kind);
+  };
 
   page.on("pageerror", (error) => note(traffic.consoleErrors, `Uncaught ${error.name}: ${error.message}`));
   page.on("console", (message) => {
@@ -73,17 +80,20 @@ export function watchTraffic(page: Page, origin: string, readOnly: boolean): Tra
     dialog.accept().catch(() => {});
   });
   page.on("request", (request) => {
+    const kind = request.resourceType();
     if (!isOwn(request)) note(traffic.blocked, request.url());
-    else if (request.resourceType() !== "eventsource") traffic.pending.add(request);
+    if (isOwn(request) ? kind !== "eventsource" : kind === "stylesheet") traffic.pending.add(request);
   });
   page.on("response", (response) => {
     const request = response.request();
     const isPage = loadsPage(page, request);
     const isWithheld = readOnly && WITHHELD_HEADER in response.headers();
     if (isPage) {
-      const fresh = { outdated: false, overdue: new Set(), withheld: [] };
+      const fresh = { outdated: false, overdue: new Set(), withheld: [], missing: new Map() };
       Object.assign(traffic, fresh, { status: response.status(), showsRefusal: isWithheld });
     }
+    if (response.status() >= 400) noteMissing(request);
+    else if (!isOwn(request)) traffic.blocked = traffic.blocked.filter((url) => url !== request.url().slice(0, 300));
     if (!isOwn(request)) return;
     const { pathname } = new URL(request.url());
     if (isWithheld) {
@@ -104,9 +114,9 @@ export function watchTraffic(page: Page, origin: string, readOnly: boolean): Tra
     forget(request);
     const cause = request.failure()?.errorText ?? "failed";
     // Leaving a page aborts what it was still loading.
-    if (isOwn(request) && !/abort|cancel/i.test(cause)) {
-      note(traffic.failedRequests, `${cause} ${request.method()} ${new URL(request.url()).pathname}`);
-    }
+    if (/abort|cancel/i.test(cause)) return;
+    noteMissing(request);
+    if (isOwn(request)) note(traffic.failedRequests, `${cause} ${request.method()} ${new URL(request.url()).pathname}`);
   });
   return traffic;
 }

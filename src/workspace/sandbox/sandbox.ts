@@ -129,7 +129,10 @@ export async function spawnSandboxed(spec: SandboxSpec): Promise<Sandboxed> {
 /** The variables are set last, inside the sandbox, so that one such as LD_PRELOAD cannot act on the launcher. */
 function commandLine(spec: SandboxSpec, { launcher, helper, temporaryFolder, env: own }: Confinement): string[] {
   const lang = process.platform === "darwin" ? "en_US.UTF-8" : "C.UTF-8";
-  const env = { PATH: SYSTEM_PATH, HOME: temporaryFolder, TMPDIR: temporaryFolder, LANG: lang, ...own, ...spec.env };
+  // The sandbox's own variables are lists of options, to which a command adds.
+  const options = Object.entries(own ?? {}).map(([name, value]) => [name, `${value} ${spec.env?.[name] ?? ""}`.trim()]);
+  const usual = { PATH: SYSTEM_PATH, HOME: temporaryFolder, TMPDIR: temporaryFolder, LANG: lang };
+  const env = { ...usual, ...spec.env, ...Object.fromEntries(options) };
   const variables = Object.entries(env).map(([name, value]) => `${name}=${value}`);
   return [...launcher, "/bin/sh", "-c", LIFELINE, "sh", ...helper, "/usr/bin/env", "-i", ...variables, ...spec.command];
 }

@@ -10,10 +10,11 @@ export interface Toolchain {
   env: Record<string, string>;
 }
 
+const PYTHON_VERSIONS = [9, 10, 11, 12, 13, 14, 15].map((minor) => `python3.${minor}`);
 /** Programs that start others: a recipe that names the key needs the rest too. */
 const FAMILIES = [
   ["node", "npm", "npx", "pnpm", "yarn", "corepack", "bun", "deno"],
-  ["python", "python3", "pip", "pytest", "uv", "poetry"],
+  ["python", "python3", "pip", "pytest", "uv", "poetry", ...PYTHON_VERSIONS],
   ["ruby", "bundle", "gem", "rails", "rake", "node"],
   ["cargo", "rustc", "rustup"],
   ["java", "mvn", "mvnw", "gradle", "gradlew"],

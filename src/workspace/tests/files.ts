@@ -2,7 +2,7 @@
 import ignore from "ignore";
 import { wordList } from "../../text.ts";
 import type { TestFormat } from "../recipe/schema.ts";
-import type { TestCase } from "../types.ts";
+import type { TestCase, Workspace } from "../types.ts";
 
 const scripts = (...names: string[]) =>
   names.flatMap((name) => wordList("js jsx cjs mjs ts tsx cts mts").map((extension) => `${name}.${extension}`));
@@ -66,8 +66,32 @@ export function testFileMatcher(formats: TestFormat[], reported: TestCase[] = []
 /** For when the runner is not known, or is in doubt. */
 export const looksLikeTest: PathTest = testFileMatcher(["junit"]);
 
-/** The files that this runner is surely meant to run. End-to-end tests often have a command of their own. */
-export function suiteFiles(format: TestFormat, paths: string[]): string[] {
-  const isElsewhere = pathMatcher(wordList("e2e/ playwright/ cypress/ fixtures/ testdata/ examples/ vendor/"));
-  return paths.filter(pathMatcher(SUITE_NAMES[format] ?? ALL_SUITE_NAMES)).filter((path) => !isElsewhere(path));
+/** Names that some runner looks for. Mocha and Cargo take whatever lies directly in the test folder. */
+const isNamedAsSuite = pathMatcher([
+  ...ALL_SUITE_NAMES,
+  ...ANY_RUNNER_NAMES.filter((name) => !name.startsWith("/spec/")),
+  ...scripts("**/test/*", "**/__tests__/*", "*.cy", "*.e2e-spec"),
+  ...wordList("**/tests/*.rs *Tests.java *IT.java *Tests.kt *Spec.groovy"),
+]);
+const isOthersOrData = pathMatcher(wordList("fixtures/ testdata/ vendor/ node_modules/ *.d.ts"));
+
+/** The repository's test files that have no result among `tests`. */
+export async function uncountedTestFiles(workspace: Workspace, tests: TestCase[]): Promise<string[]> {
+  const paths = (await workspace.listAt(workspace.tree)).filter(
+    (path) => isNamedAsSuite(path) && !isOthersOrData(path),
+  );
+  const named = [...new Set(tests.flatMap(({ file }) => file ?? []))];
+  const rest = paths.filter((path) => !named.some((file) => `/${path}`.endsWith(`/${file}`)));
+  const texts = await workspace.readAllAt(workspace.tree, rest);
+  // Some runners name no file. A file then counts when it is named in an id, or holds a reported test's name.
+  const ids = tests.filter(({ file }) => !file).map(({ id }) => id.split(" > "));
+  const titles = [...new Set(ids.map((names) => names.at(-1) ?? ""))].filter((title) => title.includes(" "));
+  const words = new Set(ids.flat().flatMap((name) => name.match(/\w+/g) ?? []));
+  return rest.filter((path) => {
+    const text = texts.get(path) ?? "";
+    const declared = [...text.matchAll(/\b(?:func|class|def|fn|void|fun) (\w+)/g)].map(([, name = ""]) => name);
+    const isInId = ids.some((names) => names.some((name) => `/${path}`.endsWith(`/${name}`)));
+    const holdsTest = declared.some((name) => /test|example|fuzz|spec/i.test(name) && words.has(name));
+    return text.trim() !== "" && !isInId && !holdsTest && !titles.some((title) => text.includes(title));
+  });
 }

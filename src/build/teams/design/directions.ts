@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { UserAnswer } from "../../../agents/answers.ts";
 import { asData } from "../../../agents/guard.ts";
+import type { Image } from "../../../agents/types.ts";
 import { numbered, paragraphs } from "../../../text.ts";
 import { askOrAssume } from "../../approval.ts";
 import { section } from "../../render.ts";
@@ -10,6 +11,7 @@ import { readTools } from "../../tools/index.ts";
 import { repositorySources } from "../../tools/overview.ts";
 import { briefing } from "../briefing.ts";
 import type { TeamContext } from "../types.ts";
+import { photographApp } from "./current-look.ts";
 
 const DESIGNERS = ["designer-one", "designer-two", "designer-three"];
 const LOOK = /\.(css|scss|html|erb|ejs|hbs|njk|jinja2?)$|(^|\/)(layout|app|theme|tailwind\.config)\.[jt]sx?$/i;
@@ -33,7 +35,8 @@ export interface Direction {
 
 /** Offers three directions, and three more for as long as the user asks for changes without picking one. */
 export async function chooseDirection(context: TeamContext): Promise<Direction> {
-  const study = await scout(context);
+  const { caption, images } = await photographApp(context);
+  const study = await scout(context, caption, images);
   const starter = study.starter && section("The app's page shell", asData("starter", study.starter));
   let background = paragraphs(briefing(context), section("The app's look", study.look));
 
@@ -42,19 +45,20 @@ export async function chooseDirection(context: TeamContext): Promise<Direction> 
     const plan = await requireSpecialist(context, {
       specialist: "orchestrator",
       key,
-      task: background,
+      task: paragraphs(background, caption),
+      images,
       result: DirectionsPlan,
       check: objectToTwins,
     });
     const drawn = await Promise.all(
       plan.directions.map(async ({ name, idea }, index) => {
         const specialist = DESIGNERS[index] ?? "";
-        const task = paragraphs(background, starter, section(`Your direction: ${name}`, idea));
+        const task = paragraphs(background, caption, starter, section(`Your direction: ${name}`, idea));
         const result = z.object({ html: Html });
         const check = ({ html }: z.infer<typeof result>) =>
           html.trim() === study.starter.trim() ? "That is the app's page shell. Draw your direction in it." : undefined;
         const key = `${specialist}-${round}`;
-        return { name, ...(await requireSpecialist(context, { specialist, key, task, result, check })) };
+        return { name, ...(await requireSpecialist(context, { specialist, key, task, images, result, check })) };
       }),
     );
     const { choice, words } = await offer(context, round, plan, drawn);
@@ -74,13 +78,13 @@ function objectToTwins({ directions }: DirectionsPlan): string | undefined {
   return differ("name") && differ("idea") ? undefined : "Give each direction its own name and its own idea.";
 }
 
-async function scout(context: TeamContext): Promise<z.infer<typeof Study>> {
+async function scout(context: TeamContext, caption: string, images: Image[]): Promise<z.infer<typeof Study>> {
   const { run, workspace } = context;
   const sources = await run.step("sources", async () =>
     repositorySources(context, (await workspace.files.list()).filter((path) => LOOK.test(path)).slice(0, 20)),
   );
-  const task = paragraphs(briefing(context), section("The repository", sources));
-  return requireSpecialist(context, { specialist: "scout", task, tools: readTools(workspace), result: Study });
+  const task = paragraphs(briefing(context), caption, section("The repository", sources));
+  return requireSpecialist(context, { specialist: "scout", task, images, tools: readTools(workspace), result: Study });
 }
 
 async function offer(

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { bullets, oneLine, paragraphs } from "../../../text.ts";
 import { withoutReferences } from "../../../workspace/github/text.ts";
+import { serversOf, suitesOf } from "../../../workspace/recipe/parts.ts";
 import type { FeatureSummary } from "../../documents.ts";
 import { objectionForUser } from "../../gates/objections.ts";
 import { failures } from "../../gates/tests.ts";
@@ -63,8 +64,8 @@ export function commitFeature(job: EngineeringJob, work: WorkSoFar, minor: Revie
       ]),
       commands: {
         setup: recipe.setup.join(" && ") || undefined,
-        test: recipe.test?.command,
-        start: recipe.start?.command,
+        test: suitesOf(recipe).at(-1)?.test.command,
+        start: serversOf(recipe).at(-1)?.start.command,
       },
     };
   });

@@ -1,7 +1,7 @@
 import type { Run } from "../../../engine/types.ts";
 import { installedEngines } from "../../../workspace/browser/engines.ts";
 import type { CheckContext, Examination } from "../../checks/check.ts";
-import { whyUnreached } from "../../checks/crawl.ts";
+import { pathsWith, whyUnreached } from "../../checks/crawl.ts";
 import { whyProgramNotRun } from "../../checks/program-use.ts";
 import { describeUnreached } from "../../checks/routes.ts";
 import { runTester, type TesterRequest } from "../../checks/tester.ts";
@@ -14,6 +14,8 @@ import { criteriaGate, describeWalk, whyCriteriaUnsettled, whyWalkIsIdle } from 
 import { errorSuspicions, overflowSuspicions } from "./measured.ts";
 import { type Survey, surveyApp } from "./survey.ts";
 
+const JUDGE_THE_LOOK: CheckName[] = ["visual", "viewports"];
+
 /** One check's own work: what code measured, then its specialist on an instance of its own. */
 export async function examine(job: QaJob, name: CheckName, check: CheckContext): Promise<Examination> {
   const { context, app, plan, survey } = job;
@@ -23,6 +25,9 @@ export async function examine(job: QaJob, name: CheckName, check: CheckContext):
       ? await check.run.step("engines", (run) => tryOtherEngines(run, job, survey))
       : undefined;
   const byCode = [...measured, ...(engines?.suspicions ?? [])];
+
+  const unstyled = survey && JUDGE_THE_LOOK.includes(name) && whyUnstyled(survey);
+  if (unstyled) return { suspicions: byCode, detail: "", inconclusive: unstyled };
 
   const needsSpecialist =
     check.earlier.length > 0 || !survey || whyUnreached(app.subject.routes, survey, measuredPaths(survey, name));
@@ -38,11 +43,21 @@ export async function examine(job: QaJob, name: CheckName, check: CheckContext):
     unproven: (log) => whyUnproven(job, name, check, log),
     ...(name === "functional" && criteriaRules(job, check, criteria)),
   });
+  const isWalledOut = report.inconclusive && survey?.entry.length === 0 && pathsWith(survey, "walled").length > 0;
   return {
     ...report,
+    lacks: report.lacks ?? (isWalledOut ? "Two accounts that can sign in." : undefined),
     suspicions: [...byCode, ...report.suspicions],
     detail: sentences(report.detail, engines?.detail),
   };
+}
+
+function whyUnstyled({ pages }: Survey): string | undefined {
+  const page = pages.find(({ missingStyles }) => missingStyles?.length);
+  return (
+    page &&
+    `${page.path} is not as its users see it: the stylesheet ${page.missingStyles?.[0]} did not load. One from another site loads only if the base commit or the recipe's \`assets\` names it.`
+  );
 }
 
 /** The functional tester answers for the acceptance criteria too. */

@@ -33,6 +33,8 @@ export interface SurveyedPage {
   failedRequests: string[];
   /** What the page asked for and Conductor kept from it. */
   blocked: string[];
+  /** Stylesheets that did not load. */
+  missingStyles?: string[];
   /** Attachment names. */
   screenshots: Partial<Record<Viewport, string>>;
 }
@@ -83,5 +85,6 @@ async function surveyPage(run: Run, { visit, tab }: Stop, name: string): Promise
     consoleErrors: distinct(traffic.consoleErrors),
     failedRequests: distinct(traffic.failedRequests),
     blocked: distinct([...traffic.blocked, ...traffic.withheld]),
+    missingStyles: [...traffic.missing].flatMap(([address, kind]) => (kind === "stylesheet" ? address : [])),
   };
 }
