@@ -44,7 +44,13 @@ const BRIEF = {
 
 const HANDOVER = { commitSubject: "Add double", summary: "Doubles.", surface: "library", howToTry: "double(2)" };
 
+const WITH_OLD_FAILURE = {
+  test: { command: "npm test", format: "node" },
+  knownFailures: [{ test: "was broken", cause: "It asserts what is false." }],
+};
+
 const USUAL_REPLIES = {
+  "set-up": [[finish({ recipe: WITH_OLD_FAILURE })]],
   architect: [[finish({ plan: "Export double from math.js." })]],
   "test-author": [[write("test/double.test.js", DOUBLE_TEST), finish()]],
   engineer: [[write("math.js", DOUBLE), finish()]],

@@ -1,7 +1,11 @@
 import { execFileSync } from "node:child_process";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { blamed } from "../../src/build/gates/project-checks.ts";
+import { lockFileGaps } from "../../src/build/recipe/gaps.ts";
 import { loadSettings } from "../../src/settings.ts";
+import { Recipe } from "../../src/workspace/recipe/schema.ts";
 import { openWorkspace } from "../../src/workspace/workspace.ts";
 import { tempFolder } from "../support/folders.ts";
 import { describeWith } from "../support/programs.ts";
@@ -73,6 +77,19 @@ describeWith(["git", "bwrap"], "real projects", () => {
     expect(output).toContain("COREPACK_INTEGRITY_KEYS=0");
     expect(output).not.toContain("private");
   });
+
+  test("Node's headers and the user's Gradle versions are in reach, but not the rest of Gradle's folder", async () => {
+    const home = tempFolder();
+    mkdirSync(join(home, "wrapper/dists/gradle-9"), { recursive: true });
+    writeFileSync(join(home, "gradle.properties"), "password=private");
+    const recipe = { test: { command: "gradle test && npm test", format: "junit" } };
+    const { workspace } = await openTestWorkspace({}, recipe, { GRADLE_USER_HOME: home });
+    const { output } = await workspace.exec(
+      "ls $GRADLE_VERSIONS $npm_config_nodedir/include/node/node.h; cat $GRADLE_VERSIONS/../../gradle.properties",
+    );
+    expect(output).toMatch(/^\S+node\.h$.*^gradle-9$/ms);
+    expect(output).not.toContain("private");
+  });
 });
 
 test("of a check that already failed, only new lines under a changed file are blamed", () => {
@@ -82,4 +99,11 @@ test("of a check that already failed, only new lines under a changed file are bl
   const worse = run("src/a.js\n  14:1  error  no-var\n  20:1  error  no-var\n\n2 problems");
   expect(blamed(moved, before, ["web/src/a.js"])).toEqual([]);
   expect(blamed(worse, before, ["web/src/a.js"])[0].output).toBe("src/a.js: 20:1  error  no-var");
+});
+
+test("set-up must use a lock file's own manager, and leave room for a new dependency", () => {
+  const gapsOf = (setup) => lockFileGaps(Recipe.parse({ setup: [setup], test: nodeTests }), ["uv.lock"]).join();
+  expect(gapsOf("pip install uvicorn")).toContain("does not install from uv.lock");
+  expect(gapsOf("uv sync --frozen")).toContain("no build could add a dependency");
+  expect(gapsOf("$TOOLS/bin/uv sync")).toBe("");
 });

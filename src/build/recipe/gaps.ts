@@ -71,10 +71,11 @@ export function checkGaps({ checks }: Recipe, runs: CheckRun[]): string[] {
 
 export function lockFileGaps(recipe: Recipe, paths: string[]): string[] {
   const setup = recipe.setup.join("\n");
+  const words = new Set(setup.split(/\W+/));
   const folders = [".", ...recipe.parts.map(({ folder }) => posix.join(folder, "."))];
   const unused = paths.filter((path) => {
     const manager = Object.entries(MANAGERS).find(([name]) => name === posix.basename(path))?.[1];
-    return manager && folders.includes(posix.dirname(path)) && !setup.includes(manager) && !isLeftOut(recipe)(path);
+    return manager && folders.includes(posix.dirname(path)) && !words.has(manager) && !isLeftOut(recipe)(path);
   });
   const frozen = FROZEN.exec(setup)?.[0];
   return [

@@ -12,7 +12,6 @@ export interface Submodule {
 
 /** The submodules that a revision names, and theirs. */
 export async function findSubmodules(repo: string, revision: string): Promise<Submodule[]> {
-  if (!(await git(repo, ["ls-tree", revision, ".gitmodules"]))) return [];
   const found: Submodule[] = [];
   for (const entry of splitOnNul(await git(repo, ["ls-tree", "-r", "-z", revision]))) {
     const [, commit, path] = /^160000 commit (\w+)\t(.+)$/s.exec(entry) ?? [];

@@ -46,6 +46,8 @@ export function findToolchain(commands: string[], settings: Settings): Toolchain
   for (const name of new Set([...words, ...families.flat()])) {
     const program = which.sync(name, { path, nothrow: true });
     if (program) addProgram(toolchain, program, settings);
+    if (program && name === "node") addNodeHeaders(toolchain, program);
+    if (name === "gradlew") addGradleVersions(toolchain, settings);
   }
   // Parents come first, and make their children redundant.
   const read = [...new Set(toolchain.read)].sort();
@@ -90,6 +92,20 @@ function addProgram({ read, env }: Toolchain, program: string, settings: Setting
     env.RUSTUP_HOME = settings.RUSTUP_HOME ?? join(homedir(), ".rustup");
     read.push(env.RUSTUP_HOME);
   }
+}
+
+/** A native module is compiled against these. Without them node-gyp would download some, which set-up cannot. */
+function addNodeHeaders({ env }: Toolchain, node: string): void {
+  const root = dirname(dirname(realpathSync(node)));
+  if (existsSync(join(root, "include/node/node.h"))) env.npm_config_nodedir = root;
+}
+
+/** Gradle's wrapper downloads from GitHub, so only what it has already fetched for the user can run. */
+function addGradleVersions({ read, env }: Toolchain, settings: Settings): void {
+  const folder = join(settings.GRADLE_USER_HOME ?? join(settings.HOME ?? homedir(), ".gradle"), "wrapper/dists");
+  if (!existsSync(folder)) return;
+  env.GRADLE_VERSIONS = folder;
+  read.push(folder);
 }
 
 /** A link must stay a link, or a script cannot find the files beside its target. So its folder is shown, if plain. */
