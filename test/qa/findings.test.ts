@@ -2,7 +2,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { withAppUnderTest } from "../../src/build/checks/app-under-test.ts";
 import { runCheck } from "../../src/build/checks/check.ts";
 import { fingerprint } from "../../src/build/checks/confirm.ts";
-import { gather } from "../../src/build/checks/results.ts";
+import { combineResults } from "../../src/build/checks/results.ts";
 import { matchesRoute } from "../../src/build/checks/routes.ts";
 import { readLedger } from "../../src/build/ledger.ts";
 import { loadSettings } from "../../src/settings.ts";
@@ -49,7 +49,9 @@ function withRounds({ dir, base }, body, recipe = RECIPE) {
         withdrawn,
       });
       return withAppUnderTest({ subject, workspace, settings, signal: run.signal }, async (app) =>
-        gather(commit, [await runCheck(run.child(`round-${++round}`), app, { name: "probe", previous, examine })]),
+        combineResults(commit, [
+          await runCheck(run.child(`round-${++round}`), app, { name: "probe", previous, examine }),
+        ]),
       );
     };
     return body(check, run);

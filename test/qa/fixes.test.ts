@@ -1,7 +1,7 @@
 // The laziest fixes, and the laziest accounts of one. Each "commit" is a small server in this process.
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { runCheck } from "../../src/build/checks/check.ts";
-import { gather } from "../../src/build/checks/results.ts";
+import { combineResults } from "../../src/build/checks/results.ts";
 import { TesterSession } from "../../src/build/checks/session.ts";
 import { openBrowser } from "../../src/workspace/browser/browser.ts";
 import { inRun } from "../support/engine.ts";
@@ -45,7 +45,7 @@ describeWith(["chromium"], "a finding's fix", () => {
         const app = { subject: { commit, base: null, routes: [] }, queue: (work) => work(), withSession };
         const examine = async () => ({ suspicions: report(previous?.findings[0].id), detail: "" });
         const request = { name: "probe", previous, notApplicable, examine };
-        previous = gather(commit, [await runCheck(run.child(commit), app, request)]);
+        previous = combineResults(commit, [await runCheck(run.child(commit), app, request)]);
       }
       return previous;
     });
