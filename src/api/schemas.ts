@@ -1,4 +1,5 @@
 import { z } from "@hono/zod-openapi";
+import { CheckSummary } from "../build/documents.ts";
 import { RUN_STATUSES } from "../engine/types.ts";
 import { researchRequest } from "../research/input.ts";
 import { budgetSchema } from "../service/requests.ts";
@@ -74,9 +75,32 @@ export const buildBody = newRunBody.extend({
     .optional()
     .describe("One of the server's --repo folders. Optional when it has one, or with from."),
   yes: z.boolean().optional().describe("Take the recommended brief, design and recipe."),
-  from: z.string().optional().describe("An earlier build to continue."),
+  from: z.string().optional().describe("An earlier build to continue, or a review whose findings to mend."),
+  findings: z.array(z.int().min(1)).min(1).optional().describe("The numbers of the review's findings to mend."),
   brief: text.optional().describe("Your own brief, which skips Ideation."),
   search,
+});
+
+export const reviewBody = newRunBody.extend({
+  review: z
+    .union([z.literal(true), z.string().min(1).max(1000)])
+    .describe("BASE..HEAD, or true for the current branch and its uncommitted changes, against where it came from."),
+  repo: z.string().max(4096).optional().describe("One of the server's --repo folders. Optional when it has one."),
+  yes: z
+    .boolean()
+    .optional()
+    .describe("Take the recommended recipe, and install dependencies that the branch changes."),
+  brief: text.optional().describe("What the change should do. Default: its commit messages."),
+});
+
+const reviewSchema = z.object({
+  verdict: CheckSummary.shape.verdict,
+  base: z.string(),
+  commit: z.string(),
+  uncommitted: z.boolean(),
+  checks: CheckSummary.shape.checks,
+  findings: z.array(CheckSummary.shape.findings.element.omit({ replay: true }).extend({ number: z.int() })),
+  limits: z.array(z.string()).describe("What was left out, or taken for granted."),
 });
 
 export const answerBody = z.strictObject({
@@ -149,10 +173,11 @@ export const runSchema = z
       .optional()
       .describe("What a research run was given, and its follow-up inherits."),
     view: z
-      .object({ result: z.enum(["report", "check", "summary", "plain"]), has_conductor: z.boolean() })
+      .object({ result: z.enum(["report", "check", "summary", "review", "plain"]), has_conductor: z.boolean() })
       .describe("How to show the run, whatever its kind. With a conductor, it takes messages while it works."),
     branch: z.string().nullable().optional(),
     pull_request: z.string().optional().describe("Its address, for a build that opened one."),
+    review: reviewSchema.optional().describe("The result of a review, once it is complete."),
     turns: z.array(z.object({ team: z.string(), reason: z.string() })).optional(),
   })
   .openapi("Run");

@@ -1,9 +1,9 @@
-import { type AnswerRules, askPerson, type UserAnswer } from "../agents/answers.ts";
+import { type AnswerReader, type AnswerRules, askPerson, type UserAnswer } from "../agents/answers.ts";
 import type { Question } from "../engine/types.ts";
 import { addToLedger } from "./ledger.ts";
 import type { TeamContext } from "./teams/types.ts";
 
-type Asker = Pick<TeamContext, "run" | "input" | "runner" | "settings">;
+type Asker = Pick<TeamContext, "run" | "input"> & AnswerReader;
 
 /** Asks the user. With `--yes` it takes the recommended answer, and `assumption` is listed in the summary. */
 export async function askOrAssume(

@@ -58,12 +58,23 @@ const Finding = z.object({
   replay: z.unknown().optional(),
   /** It blocked an earlier commit, and could not be replayed on this one. It is tried again in the next turn. */
   unverified: z.boolean().optional(),
+  /** Where its cause is, in the judged commit. */
+  file: z.string().optional(),
+  line: z.number().optional(),
+  /** A test file that Conductor saw fail on the judged commit. */
+  test: z.object({ path: z.string(), content: z.string() }).optional(),
+  /** The id of the finding that stands for this one, as they have one cause. */
+  duplicateOf: z.string().optional(),
+  /** The other checks that met the same cause. */
+  alsoFoundBy: texts.optional(),
 });
 export type Finding = z.infer<typeof Finding>;
 
 export const FeatureSummary = z.object({
   /** The commit that holds the finished change. */
   commit: z.string(),
+  /** The commit before the change. Absent when it began in an empty folder. */
+  base: z.string().optional(),
   /** Markdown: what was built, and how. */
   summary: z.string(),
   decisions: texts,

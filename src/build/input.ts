@@ -1,6 +1,7 @@
 import type { Budget } from "../engine/types.ts";
 import type { ModelChoice } from "../models/choice.ts";
 import { commandHint } from "../package.ts";
+import type { CommitRange } from "../workspace/git/range.ts";
 import type { Carried } from "./carry-on.ts";
 
 /** What a build is started with. It is stored with the run, so it holds no key. */
@@ -14,8 +15,10 @@ export interface BuildInput {
   model: ModelChoice | null;
   /** Takes the recommended brief, design and recipe without asking. It never waives a check. */
   yes?: boolean;
-  /** An earlier build, whose branch, brief and recipe this one continues. */
+  /** An earlier build, whose branch, brief and recipe this one continues. Or a review, whose findings it mends. */
   from?: string;
+  /** The numbers of the review's findings to mend. Without them, the user is asked. */
+  findings?: number[];
   /** The text of a brief that the user wrote. Ideation is skipped. */
   brief?: string;
   /** Search providers for questions of fact. With none, the Research team is not offered. */
@@ -33,6 +36,13 @@ export interface BuildInput {
 /** One team alone. `idea` holds its input as text, and `from` names a run whose documents it takes. */
 export interface TeamInput extends BuildInput {
   team: string;
+}
+
+/** `idea` holds the run's title, and `brief` what the change should do. */
+export interface ReviewInput extends BuildInput {
+  range: CommitRange;
+  /** Posts the result to the branch's pull request. */
+  post?: boolean;
 }
 
 export const needsModel = (): string =>

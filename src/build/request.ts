@@ -28,7 +28,8 @@ export const buildRequest = z.object({
   repo: z.string().min(1).describe("A git repository, or an empty folder."),
   yes: z.boolean().optional().describe("Take the recommended brief, design and recipe. It never waives a check."),
   pr: z.boolean().optional().describe("Push the branch and open a pull request once the build is complete."),
-  from: z.string().min(1).optional().describe("The id of an earlier build to continue."),
+  from: z.string().min(1).optional().describe("The id of an earlier build to continue, or of a review."),
+  findings: z.array(z.int().min(1)).min(1).optional().describe("The numbers of the review's findings to mend."),
   brief: z
     .string()
     .trim()
@@ -38,7 +39,7 @@ export const buildRequest = z.object({
     .describe("Your own brief, as Markdown. Ideation is skipped."),
 });
 
-export const teamRequest = buildRequest.omit({ pr: true }).extend({
+export const teamRequest = buildRequest.omit({ pr: true, findings: true }).extend({
   team: z.string().min(1),
   idea: idea.default(""),
   repo: buildRequest.shape.repo.optional(),

@@ -6,12 +6,15 @@ import { branchTip, inspectRepository } from "../workspace/git/repository.ts";
 import { git, splitOnNul } from "../workspace/git/run.ts";
 import { findSubmodules } from "../workspace/git/submodules.ts";
 import { isEnvFile } from "../workspace/secrets.ts";
+import { readJson } from "./attachments.ts";
 import { bodyOf, firstVersion, publish, publishedBy, verdictIn } from "./document-versions.ts";
 import type { TeamDocument } from "./documents.ts";
 import { estimateFor } from "./estimate.ts";
 import type { BuildInput } from "./input.ts";
 import { readLedger } from "./ledger.ts";
 import { renderFinding, section } from "./render.ts";
+import { briefForMending, REVIEW_ATTACHMENT } from "./review/mend.ts";
+import type { Review } from "./review/result.ts";
 import { briefFromText } from "./supplied-brief.ts";
 import { type RosterFiles, readRoster, withCode } from "./teams/load.ts";
 import { type Team, teamGiving } from "./teams/types.ts";
@@ -30,6 +33,8 @@ export interface BuildStart {
 export async function openBuild(run: Run, input: BuildInput, settings: Settings): Promise<BuildStart> {
   const roster = readRoster(settings);
   const { teams } = withCode(roster);
+  const review = input.from && (await readJson<Review>(run, REVIEW_ATTACHMENT, input.from));
+  if (review) return openMending(run, review, input, settings, roster);
   const earlier = await earlierDocuments(run, input, teams);
   const unfixed = earlier.flatMap((it) => verdictIn(it, teams)?.findings ?? []).filter((it) => it.blocking);
   const left = unfixed.length > 0 ? asData("findings", paragraphs(...unfixed.map(renderFinding))) : "";
@@ -50,6 +55,22 @@ export async function openBuild(run: Run, input: BuildInput, settings: Settings)
     base: await findBase(run, input, earlier),
     documents: documents.map((it) => publish(run, it, teams)),
   };
+}
+
+/** A build from a review starts at the commit that was reviewed, with the picked findings as its brief. */
+async function openMending(
+  run: Run,
+  review: Review,
+  input: BuildInput,
+  settings: Settings,
+  roster: RosterFiles,
+): Promise<BuildStart> {
+  const brief = await briefForMending(run, review, input, settings);
+  if (review.uncommitted) run.warn("The review took in uncommitted work. The new branch holds it as its first commit.");
+  run.emit("estimate", estimateFor(run, brief, { input, settings }));
+  run.show({ branch: null, turns: [] });
+  const documents = [...userDocuments({ idea: input.idea }), firstVersion("brief", brief, { idea: 1 })];
+  return { roster, base: review.commit, documents: documents.map((it) => publish(run, it, withCode(roster).teams)) };
 }
 
 /** The idea, and the brief if the user supplied one. */
@@ -105,7 +126,7 @@ async function keptElsewhere(repo: string, head: string): Promise<string[]> {
   return [...submodules, ...splitOnNul(await git(repo, ["ls-files", "-z", ":(attr:filter=lfs)"]))];
 }
 
-function nameSome(paths: string[]): string {
+export function nameSome(paths: string[]): string {
   const more = paths.length > MOST_FILES_NAMED ? ` and ${paths.length - MOST_FILES_NAMED} more` : "";
   return paths.slice(0, MOST_FILES_NAMED).join(", ") + more;
 }

@@ -14,6 +14,7 @@ import { addPruneCommand } from "./commands/prune.ts";
 import { addReadCommand } from "./commands/read.ts";
 import { addRecipeCommands } from "./commands/recipe.ts";
 import { addResearchCommand } from "./commands/research.ts";
+import { addReviewCommands } from "./commands/review.ts";
 import { addSearchCommand } from "./commands/search.ts";
 import { addServeCommand } from "./commands/serve.ts";
 import { addSetupCommand } from "./commands/setup.ts";
@@ -29,6 +30,7 @@ const program = new Command("conductor")
 
 addResearchCommand(program);
 addBuildCommand(program);
+addReviewCommands(program);
 addTeamCommand(program);
 addRecipeCommands(program);
 addInspectCommands(program);

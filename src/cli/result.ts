@@ -23,7 +23,8 @@ export const EXIT_CODES: Record<RunStatus, number> = {
 
 const NOTHING_CHECKED = 4;
 
-export function exitCodeOf({ view, status, claims }: RunView): number {
+export function exitCodeOf({ view, status, claims, review }: RunView): number {
+  if (review && review.verdict !== "pass") return 1;
   if (claims.some(({ verdict }) => verdict === "unsupported")) return 1;
   const checkedNothing = view.result === "check" && claims.every(({ verdict }) => verdict === "unchecked");
   return status === "complete" && checkedNothing ? NOTHING_CHECKED : EXIT_CODES[status];

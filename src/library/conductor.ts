@@ -1,6 +1,7 @@
+import type { Review } from "../build/review/result.ts";
 import type { Budget, Workflow } from "../engine/types.ts";
 import { UsageError } from "../errors.ts";
-import type { BuildRequest, ResearchRequest } from "../service/requests.ts";
+import type { BuildRequest, ResearchRequest, ReviewRequest } from "../service/requests.ts";
 import type { VerifyFileRequest } from "../service/verify.ts";
 import type { RunView } from "../service/view.ts";
 import { workflowFinder } from "../service/workflows.ts";
@@ -18,6 +19,7 @@ export interface ConductorOptions {
 export interface Conductor {
   research(request: ResearchRequest): Promise<RunHandle>;
   build(request: BuildRequest): Promise<RunHandle>;
+  review(request: ReviewRequest): Promise<RunHandle<Review>>;
   verify(request: VerifyFileRequest): Promise<RunHandle>;
   /** Starts one of your `workflows`. Its input and output must be JSON. */
   start<Input, Output>(
@@ -46,6 +48,7 @@ export async function openConductor({ settings, workflows = [] }: ConductorOptio
   return {
     research: async (request) => follow(await service.research(request, here)),
     build: async (request) => follow(await service.build(request, here)),
+    review: async (request) => follow(await service.review(request, here)),
     verify: async (request) => follow(await service.verify(request, here)),
     async start(workflow, input, { title = workflow.kind, budget } = {}) {
       if (!workflows.includes(workflow)) throw new UsageError(`Give ${workflow.kind} to openConductor, in workflows.`);

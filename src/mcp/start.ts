@@ -1,4 +1,4 @@
-// No tool here takes `yes`, a brief, a model or a larger budget: each would be an approval by the calling model.
+// No tool here takes `yes`, a build's brief, a model or a larger budget: each would be an approval by the calling model.
 import type { ServerContext } from "@modelcontextprotocol/server";
 import { z } from "zod";
 import { BUILD_BUDGET } from "../build/input.ts";
@@ -29,7 +29,18 @@ const researchInput = z.strictObject({
 const buildInput = z.strictObject({
   idea: z.string().describe("The feature, in the person's words."),
   repo: z.string().min(1).describe("The absolute path of a git repository, or of an empty folder."),
-  from: z.string().min(1).optional().describe("The id of an earlier build to continue."),
+  from: z.string().min(1).optional().describe("The id of an earlier build to continue, or of a review to mend."),
+  max_cost: maxCost,
+});
+
+const reviewInput = z.strictObject({
+  repo: z.string().min(1).describe("The absolute path of a git repository."),
+  range: z
+    .string()
+    .min(1)
+    .optional()
+    .describe("BASE..HEAD. Default: the current branch and its uncommitted changes, against where it came from."),
+  brief: z.string().min(1).optional().describe("What the change should do. Default: its commit messages."),
   max_cost: maxCost,
 });
 
@@ -69,6 +80,18 @@ export function addStartTools(session: McpSession): void {
     },
     ({ max_cost, ...request }, context) =>
       start(session, context, () => service.build({ ...request, budget: lowered(BUILD_BUDGET, max_cost) })),
+  );
+
+  server.registerTool(
+    "review",
+    {
+      description:
+        "Starts a review of a branch, which leaves the checkout alone. A finding blocks only with a test or steps " +
+        "that Conductor has run. The person approves the recipe. It takes minutes, and costs money.",
+      inputSchema: reviewInput,
+    },
+    ({ max_cost, ...request }, context) =>
+      start(session, context, () => service.review({ ...request, budget: lowered(BUILD_BUDGET, max_cost) })),
   );
 
   server.registerTool(

@@ -2,6 +2,7 @@
 import { z } from "zod";
 import { BUILD_BUDGET, type BuildInput } from "../build/input.ts";
 import type { teamRequest } from "../build/request.ts";
+import type { Review } from "../build/review/result.ts";
 import type { RunRecord } from "../engine/store/queries.ts";
 import type { Attachment, Budget } from "../engine/types.ts";
 import { UsageError } from "../errors.ts";
@@ -33,7 +34,22 @@ export interface ResearchRequest extends z.input<typeof researchRequest>, Limits
   ceiling?: Partial<Budget>;
 }
 
+export interface ReviewRequest extends Limits {
+  /** `BASE..HEAD`. Default: the current branch and its uncommitted changes, against the branch that it came from. */
+  range?: string;
+  /** Default: the working folder. */
+  repo?: string;
+  /** What the change should do, as Markdown. Default: the messages of its commits. */
+  brief?: string;
+  /** Takes the recommended recipe, and installs dependencies that the branch changes. */
+  yes?: boolean;
+  /** Posts the result to the branch's open pull request. */
+  post?: boolean;
+}
+
 export interface BuildRequest extends Partial<z.input<typeof teamRequest>>, Limits {
+  /** With a review as `from`: the numbers of the findings to mend. */
+  findings?: number[];
   /** Default: the repository of the run named by `from`, or else the working folder. */
   repo?: string;
   /** Runs this team alone. */
@@ -105,9 +121,15 @@ export async function prepareBuild(request: BuildRequest, settings: Settings, fi
   const earlier = request.from ? await find(request.from) : undefined;
   if (earlier?.kind === "research") throw new UsageError(`Run ${earlier.id} is research, not a build.`);
   const repo = request.repo ?? (earlier?.input as BuildInput | undefined)?.repo;
+  const isMending = earlier?.kind === "review" && !request.team;
+  if (isMending) {
+    const { checkPicks } = await import("../build/review/mend.ts");
+    checkPicks(earlier.id, earlier.fields.review as Review | undefined, request.findings);
+  } else if (request.findings) throw new UsageError("Findings are picked from a review. Name one with --from.");
+  const idea = request.idea ?? (isMending ? "Mend the findings of a review" : "");
   const input = request.team
     ? await teamInputFor(parseRequest(teamRequest, { ...request, repo }), settings, request)
-    : await buildInputFor(parseRequest(buildRequest, { ...request, repo: repo ?? "." }), settings, request);
+    : await buildInputFor(parseRequest(buildRequest, { ...request, idea, repo: repo ?? "." }), settings, request);
   requireConsent(input.model, settings);
   return {
     kind: request.team ? "team" : "build",
@@ -124,6 +146,14 @@ export async function prepareRecipe(
 ): Promise<PreparedRun> {
   const request = { idea: "Set up the repository", repo, yes, model, budget };
   return { ...(await prepareBuild(request, settings, find)), kind: "recipe" };
+}
+
+export async function prepareReview(request: ReviewRequest, settings: Settings): Promise<PreparedRun> {
+  const { reviewInputFor, reviewRequest } = await import("../build/review/request.ts");
+  const asked = parseRequest(reviewRequest, { ...request, repo: request.repo ?? "." });
+  const input = await reviewInputFor(asked, settings, { model: request.model });
+  requireConsent(input.model, settings);
+  return { kind: "review", title: input.idea, input, caps: withCaps(BUILD_BUDGET, request.budget) };
 }
 
 export function withCaps(defaults: Budget, budget: Partial<Budget> = {}): Budget {

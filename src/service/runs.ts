@@ -36,6 +36,15 @@ export function runService(context: ServiceContext) {
     return { input: run.input as BuildInput, notes: await readLedger(files, "notes") };
   }
 
+  /** Returns the address of the comment. */
+  async function postReview(id: string): Promise<string> {
+    const run = await find(id);
+    const { review } = viewOf(run);
+    if (!review) throw new UsageError(`Run ${run.id} is not a finished review.`);
+    const posting = await import("../build/review/post.ts");
+    return posting.postReview(run, review, (run.input as BuildInput).repo, settings());
+  }
+
   async function attachment(id: string, name: string): Promise<Attachment> {
     const file = await queries.readAttachment(store, (await find(id)).id, name.replaceAll("\0", ""));
     if (!file) throw new NotFoundError(`Run ${id} has no file ${JSON.stringify(name.slice(0, 200))}.`);
@@ -77,6 +86,7 @@ export function runService(context: ServiceContext) {
     research: starter(WORKFLOWS.research),
     build: starter(WORKFLOWS.build),
     recipe: starter(WORKFLOWS.recipe),
+    review: starter(WORKFLOWS.review),
     verify: starter(WORKFLOWS.verify),
 
     get,
@@ -90,6 +100,7 @@ export function runService(context: ServiceContext) {
     attachments: async (id: string) => queries.listAttachments(store, (await find(id)).id),
     attachment,
     noted,
+    postReview,
 
     answer: (id: string, text: string, options: AnswerOptions = {}) =>
       answer(context, id, text, options).then(() => get(id)),

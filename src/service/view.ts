@@ -1,3 +1,4 @@
+import type { Review } from "../build/review/result.ts";
 import type { RunRecord } from "../engine/store/queries.ts";
 import type { Budget, Cap, Question, RunStatus, Usage } from "../engine/types.ts";
 import type { ModelChoice } from "../models/choice.ts";
@@ -52,6 +53,8 @@ export interface RunView {
   inputs?: RunInputs;
   branch?: string | null;
   pull_request?: string;
+  /** The result of a review, once it is complete. */
+  review?: Review;
   turns?: { team: string; reason: string }[];
 }
 

@@ -4,16 +4,23 @@ import type { Workflow } from "../engine/types.ts";
 import type { Settings } from "../settings.ts";
 import type { ReadAttachment } from "./follow-up.ts";
 import type { Permission } from "./keys.ts";
-import { type FindRun, type PreparedRun, prepareBuild, prepareRecipe, prepareResearch } from "./requests.ts";
+import {
+  type FindRun,
+  type PreparedRun,
+  prepareBuild,
+  prepareRecipe,
+  prepareResearch,
+  prepareReview,
+} from "./requests.ts";
 import { prepareVerify } from "./verify.ts";
 
 /** How the faces show a run. */
 export interface WorkflowView {
   /**
    * `report`: cited, and exported in every format. `check`: someone's report with a verdict on each claim, exported in
-   * the same way. `summary`: the work of teams, with their documents.
+   * the same way. `summary`: the work of teams, with their documents. `review`: findings on a branch.
    */
-  result: "report" | "check" | "summary" | "plain";
+  result: "report" | "check" | "summary" | "review" | "plain";
   /** A conductor chooses the teams, and reads what the user writes meanwhile. */
   has_conductor: boolean;
 }
@@ -54,6 +61,12 @@ export const WORKFLOWS = {
     permission: "build",
     view: { result: "summary", has_conductor: false },
     load: async () => (await import("../build/recipe/workflow.ts")).recipeWorkflow,
+  },
+  review: {
+    prepare: prepareReview,
+    permission: "build",
+    view: { result: "review", has_conductor: false },
+    load: async () => (await import("../build/review/workflow.ts")).reviewWorkflow,
   },
   verify: {
     prepare: prepareVerify,

@@ -5,11 +5,11 @@ import { startServer } from "./http.ts";
 export const ORIGIN = "git@127.0.0.1:acme/notes.git";
 
 /**
- * A stand-in for GitHub's API: {issues, pulls, requests, env}. It lists two issues a page. Set `failNext` to
+ * A stand-in for GitHub's API: {issues, pulls, reviews, requests, env}. It lists two issues a page. Set `failNext` to
  * "refuse" or to "lose the reply" for the next creation.
  */
 export async function startGitHub({ isPrivate = true } = {}) {
-  const github = { issues: [], pulls: [], requests: [], failNext: undefined };
+  const github = { issues: [], pulls: [], reviews: [], requests: [], failNext: undefined };
   const { url } = await startServer(async (request, response) => {
     const { pathname, searchParams } = new URL(request.url, url);
     const send = (status, body, headers = {}) =>
@@ -19,7 +19,7 @@ export async function startGitHub({ isPrivate = true } = {}) {
     if (request.headers["x-github-api-version"] !== "2026-03-10") return send(410, { message: "Old API version" });
     if (pathname === "/repos/acme/notes") return send(200, { private: isPrivate, default_branch: "main" });
 
-    const list = pathname.endsWith("/pulls") ? github.pulls : github.issues;
+    const list = { pulls: github.pulls, reviews: github.reviews }[pathname.split("/").at(-1)] ?? github.issues;
     if (request.method === "GET") {
       const page = Number(searchParams.get("page") ?? 1);
       const matching = list.filter(({ state }) => state === "open" || searchParams.get("state") === "all");

@@ -48,7 +48,7 @@ export function Changes() {
   );
 }
 
-function Patch({ diff }: { diff: BuildDiff }) {
+export function Patch({ diff }: { diff: BuildDiff }) {
   const files = useMemo(() => {
     let lines = 0;
     return parseDiff(diff.patch).map((file) => {

@@ -1,4 +1,6 @@
-import type { CheckSummary, Finding } from "../../src/build/documents.ts";
+import type { ReactNode } from "react";
+import type { Check, CheckSummary, Finding } from "../../src/build/documents.ts";
+import { placeOf } from "../../src/build/review/result.ts";
 import { Screenshot } from "../run/files.tsx";
 import { Badge } from "../ui/Badge.tsx";
 import { titled } from "../ui/format.ts";
@@ -15,37 +17,67 @@ export function Judgement({ summary: { summary, checks, findings } }: { summary:
           <FindingCard finding={finding} />
         ),
       )}
-      <dl className="checklist">
-        {each(checks, ({ name, status, detail }) => (
-          <div>
-            <dt>{titled(name)}</dt>
-            <dd>
-              <Badge state={status} />
-            </dd>
-            <dd className="muted">
-              <Words text={detail} />
-            </dd>
-          </div>
-        ))}
-      </dl>
+      <Checklist checks={checks} />
     </>
   );
 }
 
-function FindingCard({ finding }: { finding: Finding }) {
-  const { title, severity, check, blocking, unverified, steps, evidence, screenshots } = finding;
+export function Checklist({ checks }: { checks: Check[] }) {
+  return (
+    <dl className="checklist">
+      {each(checks, ({ name, status, detail }) => (
+        <div>
+          <dt>{titled(name)}</dt>
+          <dd>
+            <Badge state={status} />
+          </dd>
+          <dd className="muted">
+            <Words text={detail} />
+          </dd>
+        </div>
+      ))}
+    </dl>
+  );
+}
+
+export function FindingCard({ finding, children }: { finding: Finding; children?: ReactNode }) {
+  const {
+    title,
+    severity,
+    check,
+    blocking,
+    unverified,
+    steps,
+    evidence,
+    screenshots,
+    test,
+    alsoFoundBy = [],
+  } = finding;
   return (
     <section className={blocking ? "finding stack blocking" : "finding stack"}>
       <p className="row facts">
         <Badge state={severity} />
-        {titled(check)} · {blocking ? "reproduced, and blocks the build" : "does not block"}
+        {[check, ...alsoFoundBy].map(titled).join(", ")} · {blocking ? "reproduced, and blocks" : "does not block"}
         {unverified && " · could not be replayed on this commit"}
       </p>
       <h3 dir="auto">
         <Words text={title} />
       </h3>
+      {finding.file && (
+        <p>
+          <code>{placeOf(finding)}</code>
+        </p>
+      )}
       {steps.length > 0 && <Bullets ordered items={steps} />}
       {evidence && <pre>{evidence}</pre>}
+      {test && (
+        <details>
+          <summary>
+            The proof, to save as <code>{test.path}</code>
+          </summary>
+          <pre>{test.content}</pre>
+        </details>
+      )}
       {screenshots.length > 0 && (
         <div className="row">
           {screenshots.map((name) => (
@@ -53,6 +85,7 @@ function FindingCard({ finding }: { finding: Finding }) {
           ))}
         </div>
       )}
+      {children}
     </section>
   );
 }

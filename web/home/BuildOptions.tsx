@@ -19,11 +19,30 @@ export function RepositoryPicker({ offer: { repos }, choices, change }: OptionsP
   );
 }
 
-export function BuildOptions({ choices, change }: OptionsProps) {
+export function RangeField({ choices, change }: OptionsProps) {
+  return (
+    <label className="check muted">
+      Range
+      <input
+        type="text"
+        placeholder="This branch, or main..topic"
+        value={choices.range}
+        onChange={({ target }) => change({ range: target.value })}
+      />
+    </label>
+  );
+}
+
+const WITHOUT_ASKING = {
+  build: "Take the recommended commands, brief and design without asking me. No check is waived.",
+  review: "Take the recommended commands, and install dependencies that the branch changes, without asking me.",
+};
+
+export function BuildOptions({ choices, change, job }: OptionsProps & { job: keyof typeof WITHOUT_ASKING }) {
   return (
     <label className="check">
       <input type="checkbox" checked={choices.yes} onChange={({ target }) => change({ yes: target.checked })} />
-      Take the recommended commands, brief and design without asking me. No check is waived.
+      {WITHOUT_ASKING[job]}
     </label>
   );
 }

@@ -16,6 +16,8 @@ export interface Choices {
   reviewPlan: boolean;
   repo?: string;
   yes: boolean;
+  /** What to review. Empty for the current branch. */
+  range: string;
 }
 
 export interface OptionsProps {
@@ -25,7 +27,16 @@ export interface OptionsProps {
 }
 
 export function firstChoices({ docs, repos }: Offer): Choices {
-  return { depth: "standard", docs, files: [], alsoWeb: false, reviewPlan: false, repo: repos[0], yes: false };
+  return {
+    depth: "standard",
+    docs,
+    files: [],
+    alsoWeb: false,
+    reviewPlan: false,
+    repo: repos[0],
+    yes: false,
+    range: "",
+  };
 }
 
 /** A file replaces an earlier one of the same name. */

@@ -13,6 +13,7 @@ import { Summary } from "../build/Summary.tsx";
 import { CheckView } from "../report/CheckView.tsx";
 import { ReportView } from "../report/ReportView.tsx";
 import { Progress } from "../research/Progress.tsx";
+import { ReviewedChange, ReviewView } from "../review/ReviewView.tsx";
 import { Timeline } from "../timeline/Timeline.tsx";
 import { titled } from "../ui/format.ts";
 import { useTitle } from "../ui/hooks.ts";
@@ -35,6 +36,7 @@ const VIEWS = {
   report: RESEARCH_VIEWS,
   check: { result: CheckView, timeline: Timeline },
   summary: BUILD_VIEWS,
+  review: { result: ReviewView, changes: ReviewedChange, timeline: Timeline },
   plain: { result: PlainResult, timeline: Timeline },
 };
 

@@ -7,6 +7,8 @@ const TITLES: Record<string, string> = {
   design: "Pick a direction",
   inconclusive: "Decide on open checks",
   budget: "Decide on the budget",
+  dependencies: "Decide on changed dependencies",
+  findings: "Pick the findings to mend",
 };
 
 /** What a question asks of the person, in a few words. */

@@ -10,7 +10,7 @@ import * as schemas from "../schemas.ts";
 import { body, json, problems, runParams } from "../schemas.ts";
 import { repoWithin, type ServerScope, sourcesWithin } from "../scope.ts";
 
-const startBody = z.union([schemas.researchBody, schemas.buildBody]);
+const startBody = z.union([schemas.researchBody, schemas.buildBody, schemas.reviewBody]);
 const runReply = { 200: json(schemas.runSchema, "The run"), ...problems };
 
 const startHeaders = z.object({
@@ -22,7 +22,7 @@ export function addRunRoutes(api: OpenAPIHono, scope: ServerScope): void {
     {
       method: "post",
       path: "/runs",
-      summary: "Queue research on a topic, or a build of an idea",
+      summary: "Queue research on a topic, a build of an idea, or a review of a branch",
       request: { body: body(startBody), headers: startHeaders },
       responses: { 202: json(schemas.acceptedSchema, "The run is queued"), ...problems },
     },
@@ -139,6 +139,11 @@ async function start(
     webhookUrl: request.webhook_url,
     idempotency: key === undefined ? undefined : { key, request },
   };
+  if ("review" in request) {
+    requirePermission(context.get("key"), "build");
+    const range = request.review === true ? undefined : request.review;
+    return service.review({ ...request, range, repo: await repoWithin(scope, request.repo) }, options);
+  }
   if ("idea" in request) {
     requirePermission(context.get("key"), "build");
     const earlier = request.from ? ((await service.input(request.from)) as { repo?: string }) : undefined;

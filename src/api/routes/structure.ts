@@ -2,7 +2,7 @@
 
 import { type OpenAPIHono, z } from "@hono/zod-openapi";
 import type { FeatureSummary, TeamDocument } from "../../build/documents.ts";
-import type { BuildInput } from "../../build/input.ts";
+import type { BuildInput, ReviewInput } from "../../build/input.ts";
 import type { BuildStart } from "../../build/start.ts";
 import { parseAttachment } from "../../engine/attachments.ts";
 import { ConflictError } from "../../errors.ts";
@@ -56,7 +56,7 @@ export function addStructureRoutes(api: OpenAPIHono): void {
     {
       method: "get",
       path: "/runs/{id}/diff",
-      summary: "Get a build's change, from where it began to its latest commit",
+      summary: "Get a build's change, from where it began to its latest commit, or the change under review",
       request: { params: runParams },
       responses: { 200: json(diffSchema, "The change"), ...problems },
     },
@@ -81,9 +81,14 @@ async function graphOf(service: RunService, id: string): Promise<RunGraph> {
 }
 
 async function diffOf(service: RunService, id: string): Promise<BuildDiff> {
-  const [start, feature] = await Promise.all([startOf(service, id), latestFeature(service, id)]);
+  const [start, built, input] = await Promise.all([
+    startOf(service, id),
+    latestFeature(service, id),
+    service.input(id),
+  ]);
+  const feature = built ?? (input as Partial<ReviewInput> | null)?.range;
   if (!start || !feature) throw new ConflictError(`Run ${id} has made no commit.`);
-  const { repo } = (await service.input(id)) as BuildInput;
+  const { repo } = input as BuildInput;
   const { diff } = await import("../../workspace/git/history.ts");
   const patch = await diff(repo, start.base, feature.commit).catch(() => {
     throw new ConflictError(

@@ -15,11 +15,15 @@ export function worstFirst(one: { severity: Severity }, other: { severity: Sever
   return Severity.options.indexOf(one.severity) - Severity.options.indexOf(other.severity);
 }
 
+export function blockingFirst(one: Finding, other: Finding): number {
+  return Number(other.blocking) - Number(one.blocking) || worstFirst(one, other);
+}
+
 /** Blocking findings come first. Two checks that met one problem report it once. */
 export function combineResults(commit: string, results: CheckResult[]): CheckResults {
   const checks = results.map(({ check }) => check);
   const all = results.flatMap(({ findings }) => findings);
-  all.sort((one, other) => Number(other.blocking) - Number(one.blocking) || worstFirst(one, other));
+  all.sort(blockingFirst);
   const findings = uniqueBy(all, ({ id }) => id);
   return { commit, verdict: verdictOf({ checks, findings }), checks, findings };
 }

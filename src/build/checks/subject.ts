@@ -48,7 +48,7 @@ export async function subjectOf(context: TeamContext): Promise<Subject> {
 
 /** With `--from`, a run starts at the feature's own commit. Compared with that, every problem would be an old one. */
 export function baseOf({ documents: { feature }, base }: TeamContext): string | null {
-  return feature && feature.commit !== base ? base : null;
+  return feature?.base ?? (feature && feature.commit !== base ? base : null);
 }
 
 export const isServed = ({ surface }: Subject): boolean => surface === "web" || surface === "api";

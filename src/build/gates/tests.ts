@@ -98,14 +98,14 @@ export function newFailures(start: TestResults, now: TestResults): TestCase[] {
   return failures(now).filter(({ id }) => before.get(id)?.status !== "failed");
 }
 
-function newSkips(start: TestResults, now: TestResults, retired: string[]): TestCase[] {
+export function newSkips(start: TestResults, now: TestResults, retired: string[]): TestCase[] {
   const before = byId(start);
   return now.tests.filter(
     ({ id, status }) => status === "skipped" && before.get(id)?.status !== "skipped" && !retired.includes(id),
   );
 }
 
-function missing(before: TestResults, now: TestResults, retired: string[]): TestCase[] {
+export function missing(before: TestResults, now: TestResults, retired: string[]): TestCase[] {
   const present = byId(now);
   return before.tests.filter(({ id, unloaded }) => !unloaded && !present.has(id) && !retired.includes(id));
 }

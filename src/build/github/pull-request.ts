@@ -56,7 +56,7 @@ export async function proposeWork(run: Run, { input, settings }: Build, work: Fi
 }
 
 /** Git repeats the remote's URL, which can hold a token. */
-function safeMessage(error: unknown, settings: Settings): string {
+export function safeMessage(error: unknown, settings: Settings): string {
   return maskCredentials(redactKeys(messageOf(error), settings));
 }
 

@@ -19,8 +19,8 @@ import { BUILT_IN_TEAMS } from "./built-in.ts";
 import { amendsFeature, GATES, givesVerdict, type Team, type TeamFiles } from "./types.ts";
 
 const MANIFEST = "team.yaml";
-/** Holds the prompts of `conductor eval`, which take no part in a build. */
-const NOT_A_TEAM = "evals";
+/** These hold the prompts of `conductor eval` and `conductor review`, which take no part in a build. */
+const NOT_TEAMS = ["evals", "review"];
 
 const Name = z.string().regex(/^[a-z][a-z0-9-]{0,39}$/, "Use lower-case letters, digits and hyphens");
 const Manifest = z.strictObject({
@@ -163,6 +163,6 @@ function connect(loaded: Loaded[]): void {
 function subfolders(folder: string): string[] {
   const paths = existsSync(folder) ? visibleEntries(folder).map((name) => join(folder, name)) : [];
   return paths.filter(
-    (path) => basename(path) !== NOT_A_TEAM && statSync(path, { throwIfNoEntry: false })?.isDirectory(),
+    (path) => !NOT_TEAMS.includes(basename(path)) && statSync(path, { throwIfNoEntry: false })?.isDirectory(),
   );
 }

@@ -54,12 +54,23 @@ export interface TeamCode<TeamBody extends Body = Body> {
   /** Why the feature should wait for this team. It settles the order when no model does. */
   neededBecause?(documents: TeamDocument[]): string | undefined;
 
+  /** Why a team that gives a verdict need not look at a branch under review. Default: it looks at every one. */
+  whyNoReview?(change: ChangeFacts): string | undefined;
+
   /** It reads no files, so it can run alone outside a repository. */
   needsNoRepository?: boolean;
   /** Programs that the team lacks on this machine, each with how to install it. Asked before the first paid call. */
   missingTools?(build: Build): Promise<string[]>;
   /** Work that needs no model and should come before the first paid call, such as proving a saved recipe. */
   prepare?(context: TeamContext): Promise<void>;
+}
+
+/** What code can tell from the diff of a branch under review. */
+export interface ChangeFacts {
+  /** The recipe starts an app, and the change is to more than tests and documentation. */
+  touchesApp: boolean;
+  changesDependencies: boolean;
+  mayAddSecret: boolean;
 }
 
 export interface DocumentType<TeamBody extends Body = Body> {

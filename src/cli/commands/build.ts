@@ -2,7 +2,7 @@ import { readFile, stat } from "node:fs/promises";
 import type { Command } from "commander";
 import { messageOf, UsageError } from "../../errors.ts";
 import type { BuildRequest } from "../../service/requests.ts";
-import { limitsOf, type RunFlags, withRunOptions } from "../options.ts";
+import { limitsOf, type RunFlags, wholeNumber, withRunOptions } from "../options.ts";
 import { withRun } from "../session.ts";
 
 const MOST_FILE_BYTES = 1_000_000;
@@ -20,16 +20,19 @@ export function addBuildCommand(program: Command): void {
   const command = program
     .command("build")
     .description("turn a feature idea into a tested branch")
-    .argument("<idea>", "what to build, in quotes")
+    .argument("[idea]", "what to build, in quotes; optional with a review as --from")
+    .option("--findings <numbers>", "with a review as --from: the findings to mend, such as 1,3", numberList)
     .option("--pr", "push the branch and open a pull request once the build is complete");
-  withBuildOptions(command).action((idea: string, flags: BuildFlags) => startBuild({ idea }, flags));
+  withBuildOptions(command).action((idea: string | undefined, flags: BuildFlags) => startBuild({ idea }, flags));
 }
+
+const numberList = (text: string): number[] => text.split(/[\s,]+/).map(wholeNumber(1, 1000));
 
 /** The flags that a build shares with a team run alone. */
 export function withBuildOptions(command: Command): Command {
   command
     .option("--repo <dir>", "a git repository or an empty folder (default: this one)")
-    .option("--from <run>", "continue from an earlier build's branch and documents")
+    .option("--from <run>", "continue from an earlier build's branch and documents, or mend a review's findings")
     .option("--brief <file>", "your own brief, as Markdown")
     .option("-y, --yes", "take the recommended brief, design and recipe; never waives a check")
     .option("--search <list>", "search providers for the questions that you approve");

@@ -56,10 +56,13 @@ export async function openObjects(dir: string): Promise<{ folders: string[]; for
   return { folders: [own, ...[...borrowed].map(([, folder = ""]) => resolve(dirname(own), folder))], format };
 }
 
-async function uncommittedFiles(dir: string): Promise<string[]> {
-  // `status` would run the repository's filters on changed files.
+/** Options that keep a command such as `status` or `add` from running the repository's filters on changed files. */
+export async function withoutFilters(dir: string): Promise<string[]> {
   const filters = await gitLookUp(dir, ["config", "-z", "--name-only", "--get-regexp", "^filter\\."]);
-  const withoutFilters = splitOnNul(filters ?? "").flatMap((name) => ["-c", `${name}=`]);
+  return splitOnNul(filters ?? "").flatMap((name) => ["-c", `${name}=`]);
+}
+
+async function uncommittedFiles(dir: string): Promise<string[]> {
   const status = [
     "status",
     "--porcelain",
@@ -68,5 +71,5 @@ async function uncommittedFiles(dir: string): Promise<string[]> {
     "--untracked-files=normal",
     "--ignore-submodules=dirty",
   ];
-  return splitOnNul(await git(dir, [...withoutFilters, ...status])).map((entry) => entry.slice(3));
+  return splitOnNul(await git(dir, [...(await withoutFilters(dir)), ...status])).map((entry) => entry.slice(3));
 }

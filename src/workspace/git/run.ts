@@ -16,10 +16,21 @@ const NO_USER_CODE = ["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=fa
  * Runs git in the user's repository, outside the sandbox. Only for objects, refs and the user's own files: git on files
  * that an agent wrote can run their code. Every failure throws, so that none can be read as an empty answer.
  */
-export function gitBytes(repo: string, args: string[], input: string | Uint8Array = ""): Promise<Buffer> {
+export function gitBytes(
+  repo: string,
+  args: string[],
+  input: string | Uint8Array = "",
+  variables: Record<string, string> = {},
+): Promise<Buffer> {
   // Inside a hook, variables such as GIT_DIR and GIT_INDEX_FILE would send the command elsewhere.
   const inherited = Object.entries(process.env).filter(([name]) => !/^GIT_(?!CONFIG|AUTHOR_|COMMITTER_)/.test(name));
-  const env = { ...Object.fromEntries(inherited), LC_ALL: "C", GIT_OPTIONAL_LOCKS: "0", GIT_TERMINAL_PROMPT: "0" };
+  const env = {
+    ...Object.fromEntries(inherited),
+    LC_ALL: "C",
+    GIT_OPTIONAL_LOCKS: "0",
+    GIT_TERMINAL_PROMPT: "0",
+    ...variables,
+  };
   return new Promise((resolve, reject) => {
     const options = { env, encoding: "buffer" as const, maxBuffer: 256 * 2 ** 20 };
     const child = execFile("git", ["-C", repo, ...NO_USER_CODE, ...args], options, (error, stdout, stderr) => {

@@ -48,6 +48,7 @@ export function commitFeature(job: EngineeringJob, work: WorkSoFar, minor: Revie
     return {
       ...handover,
       commit,
+      base: base ?? undefined,
       decisions: unique([...handover.decisions, ...(await describeWeakenedTests(job, work))]),
       changedFiles: (await workspace.changedFiles(base, commit)).map(({ path }) => path),
       tests: {

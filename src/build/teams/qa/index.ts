@@ -25,6 +25,8 @@ export default {
 
   prepare: prepareSubject,
 
+  whyNoReview: ({ touchesApp }) => (touchesApp ? undefined : "The change touches no running app."),
+
   async run(context) {
     const { workspace, settings, run } = context;
     const subject = await subjectOf(context);

@@ -28,6 +28,11 @@ export default {
 
   prepare: prepareSubject,
 
+  whyNoReview: ({ touchesApp, changesDependencies, mayAddSecret }) =>
+    touchesApp || changesDependencies || mayAddSecret
+      ? undefined
+      : "The change touches no running app or dependency, and code found no secret in it.",
+
   async run(context) {
     const { workspace, settings, run } = context;
     const given = await subjectOf(context);

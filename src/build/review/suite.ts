@@ -1,0 +1,187 @@
+// What code alone can say of a branch: the project's tests and checks on both sides, and whether the app still starts.
+import { bullets, paragraphs, plural } from "../../text.ts";
+import { changedTestConfiguration, isProjectFile } from "../../workspace/tests/configuration.ts";
+import type { TestCase, TestRun } from "../../workspace/types.ts";
+import { sentences, shorten, verbatim } from "../checks/wording.ts";
+import type { Finding } from "../documents.ts";
+import { endOf } from "../gates/objections.ts";
+import { describeFailedChecks, newlyFailingChecks } from "../gates/project-checks.ts";
+import { failures, missing, newFailures, newSkips, provenTests, tally } from "../gates/tests.ts";
+import { nameSome } from "../start.ts";
+import { checkTree, startFailure, testTree, testWithOldFiles } from "../test-worktree.ts";
+import { isProse } from "./change.ts";
+import type { ReviewJob, ReviewPart } from "./job.ts";
+
+const MOST_FAILURES_SHOWN = 5;
+const MESSAGE_CHARACTERS = 800;
+
+export interface SuiteReview extends ReviewPart {
+  /** The suite on the branch. Absent when it could not be run. */
+  onBranch?: TestRun;
+}
+
+const names = (tests: TestCase[]): string => nameSome(tests.map(({ id }) => id));
+
+export async function reviewSuite(job: ReviewJob): Promise<SuiteReview> {
+  const tests = await reviewTests(job);
+  if (!job.mayRun || job.recipe.checks.length === 0) return tests;
+  const { checks, findings } = await reviewProjectChecks(job);
+  return { ...tests, checks: [...tests.checks, ...checks], findings: [...tests.findings, ...findings] };
+}
+
+/** A check that fails on the base too proves nothing, so its new complaints are a remark. */
+async function reviewProjectChecks(job: ReviewJob): Promise<ReviewPart> {
+  const { baseline, workspace } = job;
+  const now = await checkTree(job, workspace.tree);
+  const blamed = await newlyFailingChecks(job, baseline.tree, workspace.tree);
+  const before = now.some(({ exitCode }) => exitCode !== 0) ? await checkTree(job, baseline.tree) : [];
+  const failedBefore = (name: string) => before.some((check) => check.name === name && check.exitCode !== 0);
+  const findings = blamed.map((check, index) => {
+    const { name, timedOut } = check;
+    const blocking = !failedBefore(name) && !timedOut;
+    const title = `The project's check ${name} ${failedBefore(name) ? "has new complaints" : "fails"}`;
+    const said = failedBefore(name) ? "It fails on the base too, without these lines:" : "It passes on the base.";
+    const more = { check: "checks", severity: blocking ? ("medium" as const) : ("low" as const), blocking };
+    return suiteFinding(`check-${index + 1}`, title, paragraphs(said, verbatim(describeFailedChecks([check]))), more);
+  });
+  const results = now.map(({ name, exitCode, timedOut }) => {
+    if (exitCode === 0) return `${name} passes`;
+    return `${name} ${timedOut ? "ran out of time" : "fails"}${failedBefore(name) ? ", as on the base" : ""}`;
+  });
+  const status = blamed.some(({ timedOut }) => timedOut) ? "inconclusive" : "pass";
+  return { checks: [{ name: "checks", status, detail: `${results.join("; ")}.` }], findings };
+}
+
+async function reviewTests(job: ReviewJob): Promise<SuiteReview> {
+  const { baseline, workspace } = job;
+  const unknown = (detail: string): SuiteReview => ({
+    checks: [{ name: "tests", status: "inconclusive", detail }],
+    findings: [],
+  });
+  if (!job.mayRun) return unknown("The branch's dependencies were not installed, so none of its code was run.");
+  const onBranch = await testTree(job, workspace.tree, "Tests on the branch");
+  if (onBranch.outcome === "broken") {
+    return unknown(`They ran on the base, but not on the branch. ${onBranch.problem} ${onBranch.output.slice(-600)}`);
+  }
+
+  const { failing, unsteady } = await steadyFailures(job, onBranch);
+  const weakened = await weakenedTests(job, onBranch, failing);
+  const findings = [
+    ...(failing.length > 0 ? [failureFinding(failing, onBranch)] : []),
+    ...weakened.findings,
+    ...(await startFindings(job)),
+  ];
+  const detail = sentences(
+    `On the base: ${tally(baseline)}. On the branch: ${tally(onBranch)}.`,
+    failing.length > 0 && `Newly failing: ${names(failing)}.`,
+    unsteady.length > 0 && `Failed once, and not a second time: ${names(unsteady)}.`,
+    weakened.detail,
+    await describeNewTests(job, onBranch),
+  );
+  const hasTests = baseline.tests.length + onBranch.tests.length > 0;
+  return {
+    onBranch,
+    checks: [{ name: "tests", status: hasTests ? "pass" : "not_applicable", detail }],
+    findings,
+    debatable: weakened.findings.map(({ id }) => id),
+  };
+}
+
+/** A test that fails now and then is not the branch's doing, so a failure must show twice. */
+async function steadyFailures(job: ReviewJob, onBranch: TestRun) {
+  const first = newFailures(job.baseline, onBranch);
+  if (first.length === 0) return { failing: [], unsteady: [] };
+  const again = await testTree({ ...job, journal: job.journal.child("again") }, onBranch.tree, "Tests, once more");
+  const passes = new Set(again.tests.filter(({ status }) => status === "passed").map(({ id }) => id));
+  return { failing: first.filter(({ id }) => !passes.has(id)), unsteady: first.filter(({ id }) => passes.has(id)) };
+}
+
+export function describeFailures(tests: TestCase[], { output }: TestRun): string {
+  const shown = tests.slice(0, MOST_FAILURES_SHOWN);
+  const messages = shown.map(({ id, message = "" }) => `${id}\n${shorten(endOf(message), MESSAGE_CHARACTERS)}`);
+  const isExplained = shown.every(({ message, unloaded }) => message && !unloaded);
+  return paragraphs(...messages, !isExplained && output.slice(-2 * MESSAGE_CHARACTERS));
+}
+
+function suiteFinding(id: string, title: string, evidence: string, more: Partial<Finding> = {}): Finding {
+  return { id, check: "tests", title, severity: "high", steps: [], evidence, screenshots: [], blocking: true, ...more };
+}
+
+function failureFinding(failing: TestCase[], onBranch: TestRun): Finding {
+  const evidence = paragraphs(
+    "Conductor ran the tests twice on the branch. These failed both times, and do not fail on the base:",
+    verbatim(describeFailures(failing, onBranch)),
+  );
+  return suiteFinding("failing-tests", `The branch has ${plural(failing.length, "failing test")}`, evidence);
+}
+
+/** Runs the base's tests, as they were, on the branch's code. That shows what deleting, skipping or editing them hid. */
+async function weakenedTests(job: ReviewJob, onBranch: TestRun, failing: TestCase[]) {
+  const { baseline, workspace, recipe, changes, isTest } = job;
+  // A file that does not load hides its tests, and is reported as a failure already.
+  const deleted = failing.some(({ unloaded }) => unloaded) ? [] : missing(baseline, onBranch, []);
+  const wasRun = new Set(baseline.tests.map(({ id }) => id));
+  const skipped = newSkips(baseline, onBranch, []).filter(({ id }) => wasRun.has(id));
+  const configuration = await changedTestConfiguration(workspace, recipe, baseline.tree, onBranch.tree);
+  const oldFiles = changes.filter(({ path, status }) => status !== "added" && isTest(path)).map(({ path }) => path);
+  const asTheyWere = await testWithOldFiles(job, baseline.tree, [...oldFiles, ...configuration], "The base's tests");
+
+  const failsAnyway = new Set(failures(onBranch).map(({ id }) => id));
+  const broken = newFailures(baseline, asTheyWere).filter(({ id }) => !failsAnyway.has(id));
+  const lost = [...deleted, ...skipped];
+  const hidden = broken.filter(({ id }) => lost.some((test) => test.id === id));
+  const edited = broken.filter((test) => !hidden.includes(test) && !test.unloaded);
+  const findings: Finding[] = [];
+  if (hidden.length > 0) {
+    const evidence = paragraphs(
+      "They pass on the base. Put back as they were, they fail on the branch:",
+      verbatim(describeFailures(hidden, asTheyWere)),
+    );
+    const title = `The branch deletes or skips ${plural(hidden.length, "test")} that it would fail`;
+    findings.push(suiteFinding("hidden-failures", title, evidence, { file: hidden[0]?.file }));
+  } else if (lost.length > 0) {
+    const title = `The branch deletes, renames or skips ${plural(lost.length, "test")}`;
+    const remark = { severity: "low" as const, blocking: false, file: lost[0]?.file };
+    findings.push(suiteFinding("lost-tests", title, names(lost), remark));
+  }
+  const detail = sentences(
+    deleted.length > 0 && `Deleted or renamed: ${names(deleted)}.`,
+    skipped.length > 0 && `Newly skipped: ${names(skipped)}.`,
+    edited.length > 0 && `Edited, and failing on the branch as they were: ${names(edited)}.`,
+    configuration.length > 0 && `The branch changes how tests are run, in ${nameSome(configuration)}.`,
+  );
+  return { findings, detail };
+}
+
+async function describeNewTests(job: ReviewJob, onBranch: TestRun): Promise<string> {
+  const { baseline, changes, isTest, recipe } = job;
+  const paths = changes.map(({ path }) => path);
+  const code = paths.filter((path) => !isTest(path) && !isProjectFile(path, recipe));
+  if (code.every(isProse)) return "";
+  const old = new Set(baseline.tests.map(({ id }) => id));
+  const added = onBranch.tests.filter(({ id }) => !old.has(id));
+  if (added.length === 0 && !paths.some(isTest)) return "The branch changes code, and no test.";
+
+  const red = await testWithOldFiles(job, baseline.tree, code, "The branch's tests without its change");
+  if (red.outcome === "broken") return `Without the change, the branch's tests do not run. ${red.problem}`;
+  const proven = provenTests({ start: baseline, red, retired: [], refactoring: false }, onBranch);
+  const idle = added.filter((test) => test.status === "passed" && !proven.includes(test));
+  return sentences(
+    proven.length > 0 ? `Failing without the change: ${names(proven)}.` : "No test fails without the change.",
+    idle.length > 0 && `New, and passing without it too: ${names(idle)}.`,
+  );
+}
+
+/** The recipe was proved on the base, so the app starts there. */
+async function startFindings(job: ReviewJob): Promise<Finding[]> {
+  const failure = await startFailure(job);
+  if (!failure) return [];
+  const evidence = paragraphs("It starts on the base. On the branch:", verbatim(failure));
+  return [suiteFinding("no-start", "The app does not start", evidence, { severity: "critical" })];
+}
+
+/** For the reviewers. */
+export function describeSuite({ checks, findings }: SuiteReview): string {
+  const recorded = findings.length > 0 && `Already recorded:\n${bullets(findings.map(({ title }) => title))}`;
+  return paragraphs(...checks.map(({ name, detail }) => `${name}: ${detail}`), recorded);
+}
