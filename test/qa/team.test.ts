@@ -138,6 +138,20 @@ describeWith(["chromium", "bwrap"], "the QA team", () => {
     expect(requestsOf(model, "orchestrator")[0].text).not.toContain("SYSTEM");
   });
 
+  test("a page that lacks a stylesheet is not judged by its look", async () => {
+    const repository = writeRepository(tempFolder(), []);
+    const elsewhere = await startServer();
+    const pages = join(repository.dir, "lib/pages.js");
+    writeFileSync(pages, readFileSync(pages, "utf8").replace("/style.css", `${elsewhere.url}/style.css`));
+    const commit = commitAll(repository.dir, "Move the styles");
+    const script = scriptQa({ functional: [[act(...searchIgnoresCase, ...otherCriteria), report()]] });
+    const { run, model } = await runQa({ ...repository, commit }, { ...jot, script });
+
+    expect(statusesOf(run.output)).toMatchObject({ visual: "inconclusive", viewports: "inconclusive" });
+    expect(run.output.checks.find(({ name }) => name === "visual").detail).toContain("/style.css did not load");
+    expect(requestsOf(model, "visual")).toEqual([]);
+  });
+
   test("a login wall makes every check inconclusive", async () => {
     const look = act(open("/notes"), { do: "expect_page", has: "Jot", criterion: "AC1" });
     const recipe = { ...RECIPE, seed: undefined };
