@@ -1,6 +1,7 @@
 import { z } from "@hono/zod-openapi";
 import type { RunFilter } from "../engine/store/listing.ts";
 import { RUN_STATUSES } from "../engine/types.ts";
+import { WORKFLOWS } from "../service/workflows.ts";
 
 const instant = z.iso.datetime({ offset: true }).optional();
 const label = z.string().regex(/:/, "Write it as name:value");
@@ -9,7 +10,7 @@ export const listQuery = z.object({
   limit: z.coerce.number().int().min(1).max(1000).default(20),
   offset: z.coerce.number().int().min(0).max(1e9).default(0),
   status: z.enum(RUN_STATUSES).optional(),
-  kind: z.enum(["research", "build", "team", "verify"]).optional(),
+  kind: z.enum(Object.keys(WORKFLOWS)).optional(),
   search: z
     .string()
     .max(200)

@@ -155,6 +155,7 @@ export class Commands {
       POETRY_VIRTUALENVS_IN_PROJECT: "true",
       // A hard link would let an edit in one worktree reach the others.
       UV_LINK_MODE: "copy",
+      UV_PYTHON_DOWNLOADS: "never",
       NEXT_TELEMETRY_DISABLED: "1",
       PIP_DISABLE_PIP_VERSION_CHECK: "1",
       // Python trusts a cached module whose source has the same size and second, as it may after a restore.

@@ -78,16 +78,17 @@ describeWith(["git", "bwrap"], "real projects", () => {
     expect(output).not.toContain("private");
   });
 
-  test("Node's headers and the user's Gradle versions are in reach, but not the rest of Gradle's folder", async () => {
+  test("Node's headers and the user's Gradles and Pythons are in reach, but not the rest of Gradle's folder", async () => {
     const home = tempFolder();
     mkdirSync(join(home, "wrapper/dists/gradle-9"), { recursive: true });
+    mkdirSync(join(home, "uv/python/cpython-3"), { recursive: true });
     writeFileSync(join(home, "gradle.properties"), "password=private");
-    const recipe = { test: { command: "gradle test && npm test", format: "junit" } };
-    const { workspace } = await openTestWorkspace({}, recipe, { GRADLE_USER_HOME: home });
+    const recipe = { test: { command: "gradle test && uv sync && npm test", format: "junit" } };
+    const { workspace } = await openTestWorkspace({}, recipe, { GRADLE_USER_HOME: home, XDG_DATA_HOME: home });
     const { output } = await workspace.exec(
-      "ls $GRADLE_VERSIONS $npm_config_nodedir/include/node/node.h; cat $GRADLE_VERSIONS/../../gradle.properties",
+      "ls $GRADLE_VERSIONS $UV_PYTHON_INSTALL_DIR $npm_config_nodedir/include/node/node.h; cat $GRADLE_VERSIONS/../../gradle.properties",
     );
-    expect(output).toMatch(/^\S+node\.h$.*^gradle-9$/ms);
+    expect(output).toMatch(/^\S+node\.h$.*^cpython-3$.*^gradle-9$/ms);
     expect(output).not.toContain("private");
   });
 });

@@ -32,6 +32,7 @@ const PROGRAMS = `for name in node npm corepack pnpm yarn bun python3 uv poetry 
   command -v $name >/dev/null && case $name in pnpm|yarn|gradle) echo $name;; *) echo "$name: $($name --version 2>&1 | grep -v '^Picked up' | head -n 1)";; esac
 done; go version 2>/dev/null; command -v mvn
 for minor in 9 10 11 12 13 14 15; do python3.$minor --version 2>/dev/null; done
+[ -z "$UV_PYTHON_INSTALL_DIR" ] || echo "With uv:" $(ls "$UV_PYTHON_INSTALL_DIR")
 [ -z "$GRADLE_VERSIONS" ] || (cd "$GRADLE_VERSIONS"; ls -d */*/*/bin/gradle | sed 's|^|$GRADLE_VERSIONS/|')
 [ -z "$PYENV_ROOT" ] || echo "With PYENV_VERSION:" $(ls "$PYENV_ROOT/versions")`;
 

@@ -47,7 +47,7 @@ export function findToolchain(commands: string[], settings: Settings): Toolchain
     const program = which.sync(name, { path, nothrow: true });
     if (program) addProgram(toolchain, program, settings);
     if (program && name === "node") addNodeHeaders(toolchain, program);
-    if (name === "gradlew") addGradleVersions(toolchain, settings);
+    addDownloads(toolchain, name, settings);
   }
   // Parents come first, and make their children redundant.
   const read = [...new Set(toolchain.read)].sort();
@@ -100,12 +100,18 @@ function addNodeHeaders({ env }: Toolchain, node: string): void {
   if (existsSync(join(root, "include/node/node.h"))) env.npm_config_nodedir = root;
 }
 
-/** Gradle's wrapper downloads from GitHub, so only what it has already fetched for the user can run. */
-function addGradleVersions({ read, env }: Toolchain, settings: Settings): void {
-  const folder = join(settings.GRADLE_USER_HOME ?? join(settings.HOME ?? homedir(), ".gradle"), "wrapper/dists");
-  if (!existsSync(folder)) return;
-  env.GRADLE_VERSIONS = folder;
-  read.push(folder);
+/** uv and Gradle's wrapper download from GitHub, so only the versions that they have fetched for the user can run. */
+function addDownloads({ read, env }: Toolchain, name: string, settings: Settings): void {
+  const home = settings.HOME ?? homedir();
+  const add = (variable: string, folder: string) => {
+    if (!existsSync(folder)) return;
+    env[variable] = folder;
+    read.push(folder);
+  };
+  const pythons = join(settings.XDG_DATA_HOME ?? join(home, ".local/share"), "uv/python");
+  if (name === "uv") add("UV_PYTHON_INSTALL_DIR", settings.UV_PYTHON_INSTALL_DIR ?? pythons);
+  if (name === "gradlew")
+    add("GRADLE_VERSIONS", join(settings.GRADLE_USER_HOME ?? join(home, ".gradle"), "wrapper/dists"));
 }
 
 /** A link must stay a link, or a script cannot find the files beside its target. So its folder is shown, if plain. */
