@@ -12,9 +12,11 @@ conductor/orchestrator:
 
 ideation/orchestrator:
   - finish:
-      facts: src/page.js renders every dish on one page. A dish has a name and ingredients. There is no client script.
-      interviewer: true
-      sceptic: true
+      reason: Search is new to the app, and its look is a real choice.
+      discovery:
+        facts: src/page.js renders every dish on one page. A dish has a name and ingredients. There is no client script.
+        interviewer: true
+        sceptic: true
 ideation/interviewer:
   - finish:
       questions:
@@ -38,7 +40,7 @@ ideation/brief-writer:
         - { id: AC2, text: 'A search with no match says "No dish matches", and repeats the words.' }
       assumptions: ["The search is in the address, as ?q=, so that it can be bookmarked."]
       hasInterface: true
-      size: small
+      size: medium
       openQuestions: []
 
 design/scout:

@@ -4,9 +4,9 @@ import { promptNamed } from "../agents/prompts.ts";
 import type { Runner } from "../agents/types.ts";
 import type { Run } from "../engine/types.ts";
 import { paragraphs } from "../text.ts";
-import { bodyOf, dependsOn, fresh, latest, renderDocument } from "./document-versions.ts";
+import { bodyOf, currentAnswer, dependsOn, fresh, latest, renderDocument } from "./document-versions.ts";
 import type { BuildInput } from "./input.ts";
-import { section } from "./render.ts";
+import { describeSize, section } from "./render.ts";
 import type { Move, Situation } from "./state.ts";
 import type { Roster } from "./teams/load.ts";
 import { amendsFeature, givesVerdict, type Team, teamGiving } from "./teams/types.ts";
@@ -33,6 +33,7 @@ export interface RoutingContext {
 export async function decide(run: Run, situation: Situation, context: RoutingContext): Promise<Move> {
   const { roster, runner } = context;
   const { teams } = roster;
+  if (currentAnswer(situation.documents)) return { type: "finish" };
   const built = fresh(situation.documents, teams, "feature") !== undefined;
   const forced = built && (amendmentMove(situation, teams) ?? verdictMove(situation, teams));
   if (forced) return forced;
@@ -70,8 +71,9 @@ function obstacle(team: Team, situation: Situation, { roster: { teams }, input }
   if (givesVerdict(team) || amendsFeature(team)) return "Conductor starts it by itself once the feature is built";
 
   if (isFresh("feature") && dependsOn(teams, "feature", team.gives)) return "the feature is already built";
-  if (team.code.obstacle) return team.code.obstacle(situation, input);
-  if (isFresh(team.gives)) return `its ${team.gives} is up to date`;
+  const own = team.code.obstacle?.(situation, input);
+  if (own) return own;
+  if (isFresh(team.gives) && !team.code.document.neverStale) return `its ${team.gives} is up to date`;
 
   // An input that is still needed, such as a design that the user chose, is brought up to date rather than dropped.
   const isNeeded = (kind: string) => teamGiving(teams, kind)?.code.neededBecause?.(documents);
@@ -95,7 +97,9 @@ function usualMove(ready: Team[], { documents }: Situation, teams: Team[]): Move
     const reason = code.neededBecause?.(documents);
     if (reason) return assign([name], reason);
   }
-  return assign([featureTeam(teams)], "All that the feature needs is settled.");
+  const brief = bodyOf(documents, "brief");
+  const reason = brief?.size === "small" ? describeSize(brief) : "All that the feature needs is settled.";
+  return assign([featureTeam(teams)], reason);
 }
 
 /** Rebuilt from the stored documents on every turn, so there is no history to outgrow or forget. */

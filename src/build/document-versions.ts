@@ -42,7 +42,13 @@ export function dependsOn(teams: Team[], kind: string, other: string, seen = new
   return [...team.takes, ...team.uses].some((input) => input === other || dependsOn(teams, input, other, seen));
 }
 
-/** The idea is the one kind that no team gives. */
+/** The answer to the request as it now stands. */
+export function currentAnswer(documents: TeamDocument[]): string | undefined {
+  const isCurrent = latest(documents, "answer")?.madeFrom.idea === latest(documents, "idea")?.version;
+  return isCurrent ? bodyOf(documents, "answer")?.text : undefined;
+}
+
+/** The idea and an answer are the kinds that no manifest names. */
 export function renderDocument({ kind, body }: TeamDocument, teams: Team[]): string {
   return teamGiving(teams, kind)?.code.document.render(body) ?? renderIdea(body as Idea);
 }
@@ -72,6 +78,10 @@ export function publish(run: Run, document: TeamDocument, teams: Team[]): TeamDo
 }
 
 /** The last version of a document that an earlier run holds. */
-export async function publishedBy(run: Run, runId: string, kind: string): Promise<TeamDocument | undefined> {
+export async function publishedBy(
+  run: Pick<Run, "attachment">,
+  runId: string,
+  kind: string,
+): Promise<TeamDocument | undefined> {
   return (await readSeries<TeamDocument>(run, (version) => `${fileOf(kind, version)}.json`, runId)).at(-1);
 }

@@ -13,7 +13,11 @@ export const Brief = z.object({
     .describe("Acceptance criteria. A test or a person can check each one from outside, with a yes or a no."),
   assumptions: z.array(z.string()).describe("What was decided without the user's word."),
   hasInterface: z.boolean().describe("True if the change adds or alters something that people see in a browser."),
-  size: z.enum(["small", "medium", "large"]).describe("small: a few files and no new concept. large: many modules."),
+  size: z
+    .enum(["small", "medium", "large"])
+    .describe("small: a few files, no new concept, nothing to design. large: many modules."),
+  whyThisSize: z.string().optional().describe("One sentence for the user."),
+  files: z.array(z.string()).optional().describe("For a small change: the existing files to change, tests included."),
   openQuestions: z
     .array(z.string())
     .describe("Questions of public fact that the web could settle and that would change the brief. Usually none."),
@@ -85,6 +89,8 @@ export const FeatureSummary = z.object({
   routes: texts,
   /** How a person tries it: where to click, or what to call. */
   howToTry: z.string(),
+  /** What an attacker could supply to the changed code, where its reviewer saw anything. It calls for a pentest. */
+  exposure: z.string().optional(),
   /** Measured by Conductor, never reported by a model. */
   tests: z.object({
     passed: z.number(),
@@ -148,6 +154,8 @@ export interface Idea extends Prose {
 /** The kinds that some team's code reads field by field. Any other is read as Markdown, and need not be listed. */
 export interface Bodies {
   idea: Idea;
+  /** Given in place of a brief, to a request that needs no change. */
+  answer: Prose;
   report: Prose;
   brief: Brief;
   design: Design;

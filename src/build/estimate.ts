@@ -6,7 +6,7 @@ import type { Brief } from "./documents.ts";
 import type { Build } from "./teams/types.ts";
 
 /** Thousands of tokens for the rest of a build, from few turns with no rework to many turns with some. */
-const THOUSANDS_OF_TOKENS = { small: [150, 600], medium: [400, 1500], large: [1000, 4000] } as const;
+const THOUSANDS_OF_TOKENS = { small: [20, 150], medium: [400, 1500], large: [1000, 4000] } as const;
 const INTERFACE_FACTOR = 2;
 /** Agents mostly read, and much of what they read again comes from the cache. */
 const TYPICAL_CALL = { input: 19_000, cacheRead: 10_000, output: 1000 };

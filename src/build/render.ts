@@ -51,6 +51,12 @@ export function renderBrief(brief: Brief): string {
   );
 }
 
+/** How the job was sized, why, and what follows from it. */
+export function describeSize({ size, whyThisSize }: Brief): string {
+  const small = "It needs no design, and gets only the checks that its diff can affect.";
+  return [`This is a ${size} change.`, whyThisSize, size === "small" && small].filter(Boolean).join(" ");
+}
+
 export function renderDesign(design: Design): string {
   return paragraphs(`# Design: ${design.direction}`, design.summary, section("Open points", design.openPoints));
 }
@@ -72,6 +78,7 @@ export function renderFeature(feature: FeatureSummary): string {
 export function describeTests({ tests }: FeatureSummary): string {
   const { passed, added, failingAtStart, skipped = 0 } = tests;
   const failed = tests.failed ?? failingAtStart.filter((id) => !added.includes(id)).length;
+  if (passed + failed + skipped === 0) return "The project has no tests, and none could see this change.";
   const before =
     added.length > 0 ? `of which ${added.length} failed before the change` : "as they did before the change";
   const others = [failed > 0 && `; ${failed} failed, as before the change`, skipped > 0 && `; ${skipped} skipped`];

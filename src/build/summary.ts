@@ -2,7 +2,7 @@ import type { Run } from "../engine/types.ts";
 import { commandHint } from "../package.ts";
 import { bullets, numbered, oneLine, paragraphs } from "../text.ts";
 import type { BuildContext } from "./context.ts";
-import { bodyOf, fresh, latest, verdictIn } from "./document-versions.ts";
+import { bodyOf, currentAnswer, fresh, latest, verdictIn } from "./document-versions.ts";
 import type { CheckSummary, FeatureSummary } from "./documents.ts";
 import { describeSpending } from "./estimate.ts";
 import { describeNotes, fileNotes } from "./github/notes.ts";
@@ -17,6 +17,12 @@ const MOST_TESTS_NAMED = 20;
 /** The build's last step. Code writes the summary from the documents, so it costs nothing and claims nothing new. */
 export async function sumUp(run: Run, state: BuildState, build: BuildContext): Promise<BuildUpdate> {
   const { documents, move, branch, turns } = state;
+  const answer = currentAnswer(documents);
+  if (answer) {
+    const summary = paragraphs(describeAnswer(answer), await closingSections(run, build));
+    showSummary(run, summary);
+    return { summary };
+  }
   const { teams } = build.roster;
   const brief = bodyOf(documents, "brief");
   const feature = bodyOf(documents, "feature");
@@ -55,10 +61,15 @@ export async function sumUp(run: Run, state: BuildState, build: BuildContext): P
     await closingSections(run, build),
     section("Turns", numbered(turns.map(({ team, reason }) => `**${team}**: ${reason}`))),
     feature && branch && howToTry(build.input.repo, branch, feature),
-    branch && move.type === "finish" && howToMerge(build.input.repo, branch, build.base),
+    branch && move.type === "finish" && howToMerge(run.id, build, branch),
   );
   showSummary(run, summary);
   return { summary };
+}
+
+export function describeAnswer(answer: string): string {
+  const caveat = "This comes from reading the code. If something is missing, start a build that says what.";
+  return paragraphs("# Nothing was built", answer, caveat);
 }
 
 /** How the summary of any run of teams ends: what they noticed, filed where that is allowed, and what they spent. */
@@ -106,9 +117,10 @@ function howToTry(repo: string, branch: string, feature: FeatureSummary): string
 }
 
 /** In a folder that was empty, there is no branch to merge into. */
-function howToMerge(repo: string, branch: string, base: string | null): string {
+function howToMerge(id: string, { input: { repo, pr }, base }: BuildContext, branch: string): string {
   const commands = base ? [`git merge ${branch}`] : [`git switch ${branch}`, `git branch -m ${branch} main`];
-  return section("Merge it", paragraphs("After trying it:", shell(`cd ${quoted(repo)}`, ...commands)));
+  const orPropose = base && !pr && `Or open a pull request on GitHub with \`${commandHint(`pr ${id}`)}\`.`;
+  return section("Merge it", paragraphs("After trying it:", shell(`cd ${quoted(repo)}`, ...commands), orPropose));
 }
 
 const quoted = (path: string): string => (/^[\w./-]+$/.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`);

@@ -27,6 +27,7 @@ export function briefFromText(text: string, idea: string): Brief {
   const title = first?.type === "heading" && first.depth === 1 ? first.text : undefined;
   const { criteria, rest } = takeCriteria(tokens.slice(title === undefined ? 0 : 1));
   if (criteria.length === 0) criteria.push("The product does all that this brief describes.");
+  const hasInterface = MENTIONS_INTERFACE.test(text);
   return {
     title: title || wordList(idea).slice(0, TITLE_WORDS).join(" "),
     problem: rest.trim(),
@@ -34,8 +35,9 @@ export function briefFromText(text: string, idea: string): Brief {
     nonGoals: [],
     criteria: criteria.map((criterion, index) => ({ id: `AC${index + 1}`, text: criterion })),
     assumptions: [],
-    hasInterface: MENTIONS_INTERFACE.test(text),
-    size: criteria.length <= 3 && text.length < 1000 ? "small" : "medium",
+    hasInterface,
+    // Whether an interface needs a design is for the conductor to judge.
+    size: criteria.length <= 3 && text.length < 1000 && !hasInterface ? "small" : "medium",
     openQuestions: [],
   };
 }

@@ -21,6 +21,7 @@ import { type Body, CheckSummary, verdictOf } from "./documents.ts";
 import { type Objection, objectIf, objectionForAgent, objectionForUser, objectTo } from "./gates/objections.ts";
 import { describeFailedChecks, newlyFailingChecks } from "./gates/project-checks.ts";
 import { newFailures, unusable } from "./gates/tests.ts";
+import { seenChanges } from "./gates/unseen.ts";
 import { approvedRecipe } from "./recipe/recipe.ts";
 import { section } from "./render.ts";
 import { renderPages } from "./rendered-pages.ts";
@@ -122,7 +123,7 @@ async function testsGate(context: TeamContext, startTree: string, isLastChance: 
   if (tree === startTree) return "";
   const [before, now] = [await testResults(context, startTree), await testResults(context, tree)];
   const objections =
-    now.outcome === "broken"
+    now.outcome === "broken" && !(await needsNoRunner(context, before, tree))
       ? [unusable(now)]
       : [
           ...objectTo(newFailures(before, now), "These tests fail."),
@@ -137,6 +138,12 @@ async function testsGate(context: TeamContext, startTree: string, isLastChance: 
     throw new TeamStop(paragraphs(`The changes of ${team.name} were not kept.`, objectionForUser(objections)));
   }
   return section("Mend these", objectionForAgent(objections, describeFailedChecks(failing) || now.output));
+}
+
+/** A project that has no test runner yet needs none for a change that no test could see. */
+async function needsNoRunner(context: TeamContext, before: TestRun, tree: string): Promise<boolean> {
+  const worktree = { workspace: context.workspace, recipe: (await approvedRecipe(context)).recipe };
+  return before.outcome === "broken" && (await seenChanges(worktree, before.tree, tree)).length === 0;
 }
 
 /** Only the team that builds the feature has its tests reviewed, so no other may change or drop one. */

@@ -3,12 +3,12 @@ import type { Settings } from "../settings.ts";
 import { paragraphs } from "../text.ts";
 import { carryOnBuild, reopenBuild } from "./carry-on.ts";
 import { buildRefusal, cleanUp, preflight, withBuildContext } from "./context.ts";
-import { latest, publish, renderDocument, verdictIn } from "./document-versions.ts";
+import { bodyOf, latest, publish, renderDocument, verdictIn } from "./document-versions.ts";
 import type { TeamDocument } from "./documents.ts";
 import type { TeamInput } from "./input.ts";
 import { type BuildStart, earlierDocuments, findBase, userDocuments } from "./start.ts";
 import type { BuildUpdate } from "./state.ts";
-import { closingSections, showSummary } from "./summary.ts";
+import { closingSections, describeAnswer, showSummary } from "./summary.ts";
 import { readRoster, teamNamed, withCode } from "./teams/load.ts";
 import { givesVerdict, teamGiving } from "./teams/types.ts";
 import { takeTurn } from "./turn.ts";
@@ -42,7 +42,9 @@ export const teamWorkflow: Workflow<TeamInput, { document?: TeamDocument }> = {
     await run.step("sum_up", async (step) => {
       const where = branch && `The work is on the branch \`${branch}\`. No other team has checked it.`;
       const closing = await closingSections(step, { input, settings });
-      showSummary(step, paragraphs(document && renderDocument(document, teams), where, ...failures, closing));
+      const answer = bodyOf(documents, "answer")?.text;
+      const result = answer ? describeAnswer(answer) : document && renderDocument(document, teams);
+      showSummary(step, paragraphs(result, where, ...failures, closing));
     });
 
     if (failures.length > 0) throw new Error(failures.join("\n\n"));

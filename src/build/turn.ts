@@ -44,6 +44,11 @@ export async function takeTurn(
 
   let body: Body | undefined;
   try {
+    const text = await team.code.answer?.(context);
+    if (text) {
+      const about = { version: nextVersion(documents, "answer"), madeFrom: inputsOf(documents, teams, team) };
+      return { documents: [publish(run, { kind: "answer", team: team.name, ...about, body: { text } }, teams)] };
+    }
     body = await workThroughGates(team, context);
   } catch (error) {
     if (error instanceof TeamStop) return { failures: [error.message] };

@@ -68,6 +68,7 @@ const LINES = {
     hidden: z.record(text, text),
     helpers: z.array(text).default([]),
     tests: z.int().min(1),
+    wholeSuite: z.boolean().default(false),
     recipe: Recipe.optional(),
   }),
   faults: z.object({ id, team: text, answer: text }),

@@ -45,6 +45,23 @@ export function runService(context: ServiceContext) {
     return posting.postReview(run, review, (run.input as BuildInput).repo, settings());
   }
 
+  /** Pushes a complete build's branch and opens its pull request, or finds the one that is open. */
+  async function openPullRequest(id: string): Promise<{ url: string; warnings: string[] }> {
+    const run = await find(id);
+    requirePermission(caller.key, WORKFLOWS.build.permission);
+    if (run.kind !== "build" || run.status !== "complete") {
+      throw new UsageError(`Run ${run.id} is not a complete build, so its work has not passed every check.`);
+    }
+    const { openPullRequestFor } = await import("../build/github/afterwards.ts");
+    const build = {
+      id: run.id,
+      repo: (run.input as BuildInput).repo,
+      files: (await queries.listAttachments(store, run.id)).map(({ name }) => name),
+      attachment: (name: string) => queries.readAttachment(store, run.id, name),
+    };
+    return openPullRequestFor(build, settings());
+  }
+
   async function attachment(id: string, name: string): Promise<Attachment> {
     const file = await queries.readAttachment(store, (await find(id)).id, name.replaceAll("\0", ""));
     if (!file) throw new NotFoundError(`Run ${id} has no file ${JSON.stringify(name.slice(0, 200))}.`);
@@ -101,6 +118,7 @@ export function runService(context: ServiceContext) {
     attachment,
     noted,
     postReview,
+    openPullRequest,
 
     answer: (id: string, text: string, options: AnswerOptions = {}) =>
       answer(context, id, text, options).then(() => get(id)),

@@ -12,6 +12,7 @@ import {
   briefFor,
   buildScript,
   choose,
+  discovery,
   edit,
   IDEA,
   scriptedBuild,
@@ -81,7 +82,7 @@ describeWith(["git", "bwrap"], "a build", () => {
     const titled = (title) => finish({ ...briefFor(false), title });
     const { cli, asked } = await approvedBuild({
       agents: {
-        "ideation/orchestrator": finish({ facts: "", interviewer: false, sceptic: false }),
+        "ideation/orchestrator": discovery(),
         "ideation/brief-writer": [titled("Refactor: count the notes"), titled("Count the notes")],
         "engineering/test-author": finish({ report: "The tests cover it." }),
       },
@@ -194,7 +195,7 @@ describeWith(["git", "bwrap"], "a build", () => {
     expect(model.tokensServed()).toBeLessThanOrEqual(12_000);
     const { run } = await cli("resume", capped.id, "--max-tokens", "1m");
     expect([run.status, ...teamsOf(run)]).toEqual(["complete", "engineering", "qa"]);
-    expect(asked("conductor")).toHaveLength(1);
+    expect([...asked("conductor"), ...asked("ideation")]).toEqual([]);
 
     const { run: second } = await cli("build", "Also count words", "--from", run.id, "--yes");
     expect([second.status, second.branch]).toEqual(["complete", "conductor/count-the-words"]);
@@ -213,7 +214,7 @@ describeWith(["git", "bwrap"], "a build", () => {
       env: web.settings,
       agents: {
         "conductor/orchestrator": choose("research"),
-        "ideation/orchestrator": finish({ facts: "", interviewer: false, sceptic: false }),
+        "ideation/orchestrator": discovery(),
         "ideation/brief-writer": finish(open),
       },
       intercept(request) {

@@ -2,7 +2,7 @@
 import { expect, it } from "vitest";
 import { call, calls, finish } from "../support/agents.ts";
 import { describeWith } from "../support/programs.ts";
-import { approvedBuild, briefFor, buildScript, IDEA, write } from "../support/scripted-build.ts";
+import { approvedBuild, briefFor, buildScript, discovery, IDEA, write } from "../support/scripted-build.ts";
 
 const PROMPT = "---\nname: x\ndescription: Knows the rules.\n---\nApply the rules.";
 const inputOf = (reply) => reply.toolCalls.at(-1).input;
@@ -12,7 +12,7 @@ describeWith(["git", "bwrap"], "a lazy model", () => {
     const blank = finish({ ...briefFor(false), criteria: [{ id: "AC1", text: " " }] });
     const { cli, asked } = await approvedBuild({
       agents: {
-        "ideation/orchestrator": finish({ facts: "", interviewer: false, sceptic: false }),
+        "ideation/orchestrator": discovery(),
         "ideation/brief-writer": [blank, finish(briefFor(false))],
       },
     });

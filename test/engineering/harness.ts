@@ -39,7 +39,7 @@ const BRIEF = {
   assumptions: [],
   openQuestions: [],
   hasInterface: false,
-  size: "small",
+  size: "medium",
 };
 
 const HANDOVER = { commitSubject: "Add double", summary: "Doubles.", surface: "library", howToTry: "double(2)" };

@@ -121,8 +121,33 @@ describeWith(["git", "bwrap"], "an agent's tools", () => {
     const many = Array.from({ length: 600 }, (_, index) => [`assets/picture-${index}.svg`, ""]);
     const files = { "README.md": `# Shop\n${"More.\n".repeat(9000)}`, "src/billing/tax/rates.js": "" };
     const { workspace } = await openTestWorkspace({ ...Object.fromEntries(many), ...files });
-    const overview = await repositoryOverview({ workspace, runner: { inputLimit: 100_000 } });
+    const overview = await repositoryOverview({ workspace, runner: { inputLimit: 100_000 } }, "");
     expect(overview).toMatch(/assets\/ \(600 files\).*src\/billing\/tax\/ \(1 file\).*# Shop.*The file goes on/s);
+  });
+
+  test("an agent gets the parts of a repository that match its request, and the lines of what is left out", async () => {
+    const functions = Array.from(
+      { length: 400 },
+      (_, index) => `def step_${index}(value):\n    return value + ${index}\n`,
+    );
+    functions[200] = "def round_price(value):\n    return int(value)\n";
+    const long = ["import math\n", ...functions].join("\n");
+    const { workspace } = await openTestWorkspace({
+      "long.py": long,
+      "other.py": "unrelated = 1",
+      "AGENTS.md": "Tabs.",
+    });
+    const reader = { workspace, runner: { inputLimit: 100_000 } };
+    const about = "round_price rounds down";
+
+    const overview = await repositoryOverview(reader, about);
+    expect(overview).toMatch(/other\.py.*def round_price/s);
+    expect(overview).not.toContain("unrelated");
+    const sources = await repositorySources(reader, { wanted: ["long.py"], about, characters: 20_000 });
+    expect(sources).toMatch(/Tabs\..*import math.*are not shown.*def round_price.*are not shown.*step_399/s);
+    expect(sources.length).toBeLessThan(long.length / 3);
+    const [, last, next] = /to (\d+) are not shown\.\]\n(.*)/.exec(sources);
+    expect(long.split("\n")[Number(last)]).toBe(next);
   });
 
   test("a reviewer's shell cannot write", async () => {
@@ -135,7 +160,10 @@ describeWith(["git", "bwrap"], "an agent's tools", () => {
   test("a briefing puts the wanted files first, within the model's window, and leaves out secrets", async () => {
     const files = { "a.js": "a".repeat(600), "z.js": "z".repeat(600), ".env.production": "KEY=secret" };
     const { workspace } = await openTestWorkspace(files);
-    const briefing = await repositorySources({ workspace, runner: { inputLimit: 1000 } }, ["z.js", "../outside"]);
+    const briefing = await repositorySources(
+      { workspace, runner: { inputLimit: 1000 } },
+      { wanted: ["z.js", "../outside", ".env.production", "a.js"], about: "", characters: 20_000 },
+    );
     expect(briefing).toContain(files["z.js"]);
     expect(briefing).not.toMatch(/aaa|secret/);
   });

@@ -119,6 +119,23 @@ describeWith(["git", "bwrap"], "a build on GitHub", () => {
     expect(github.issues).toHaveLength(1);
   });
 
+  it("opens the pull request of a complete build afterwards, once, and of no other run", async () => {
+    const github = await startGitHub({ isPrivate: false });
+    const { repo, cli } = await approvedBuild({ env: github.env });
+    const { run: waiting } = await cli("build", IDEA);
+    expect(await cli("pr", waiting.id)).toMatchObject({ code: 2, stderr: expect.stringContaining("not a complete") });
+
+    const { run } = await cli("build", IDEA, "--yes");
+    expect(run.final_report).toContain(`pr ${run.id}`);
+    expect(await cli("pr", run.id)).toMatchObject({ code: 2, stderr: expect.stringContaining("remote named origin") });
+    const pushed = addOrigin(repo);
+    const [first, second] = [await cli("pr", run.id), await cli("pr", run.id)];
+    expect(github.pulls).toMatchObject([{ head: BRANCH, base: "main", title: "Count the notes" }]);
+    expect([first.run.url, second.run.url]).toEqual([github.pulls[0].html_url, github.pulls[0].html_url]);
+    expect(pushed()).toBe(`${repo.git("rev-parse", BRANCH)}\trefs/heads/${BRANCH}`);
+    expect(github.pulls[0].body).toMatch(/qa\/functional\*\*: pass\. Walked.*security\/pentest\*\*: pass\.\n/s);
+  });
+
   it("shows screenshots from a ref of their own, which repeating does not change", async () => {
     const { github, settings } = await filer();
     const repo = makeRepository({ "notes.js": "" });

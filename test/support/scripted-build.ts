@@ -53,7 +53,7 @@ export const briefFor = (web: boolean) => ({
   criteria: [{ id: "AC1", text: 'Two notes are counted as "2 notes".' }],
   assumptions: [],
   hasInterface: web,
-  size: "small",
+  size: "medium",
   openQuestions: [],
 });
 
@@ -61,6 +61,8 @@ export const write = (file_path: string, content: string) => call("Write", { fil
 export const edit = (file_path: string, old_string: string, new_string: string) =>
   call("Edit", { file_path, old_string, new_string });
 export const writeTest = (name: string, body: string) => write(`test/${name}.test.js`, testFile(name, body));
+export const discovery = (helpers = { interviewer: false, sceptic: false }) =>
+  finish({ discovery: { facts: "notes.js renders notes.", ...helpers } });
 export const choose = (team: string, reason = `It is time for ${team}.`) => ({
   json: { team, reason, instruction: "" },
 });
@@ -90,7 +92,7 @@ export function buildScript({ web = false } = {}): AgentScripts {
     "conductor/answer-reader": readAs("own-words"),
     "conductor/listener": { json: { changesRequest: true, reply: "I will revise the brief." } },
 
-    "ideation/orchestrator": finish({ facts: "notes.js renders notes.", interviewer: true, sceptic: true }),
+    "ideation/orchestrator": discovery({ interviewer: true, sceptic: true }),
     "ideation/interviewer": finish({ questions: [{ question: "Count empty notes?", recommended: "Yes." }] }),
     "ideation/sceptic": finish({ concerns: ["A long list is slow to count."] }),
     "ideation/brief-writer": finish(briefFor(web)),
@@ -145,6 +147,8 @@ interface BuildOptions {
   web?: boolean;
   /** Entries that replace the script's. */
   agents?: AgentScripts;
+  /** More files for the repository. */
+  files?: Record<string, string>;
   /** Files for the data folder. */
   home?: Record<string, string>;
   env?: Record<string, string>;
@@ -162,8 +166,9 @@ export async function approvedBuild(options: BuildOptions = {}) {
 }
 
 /** A repository, a data folder and a scripted model for the build. `cli` runs the real command with `--json`. */
-export async function scriptedBuild({ web = false, agents = {}, home = {}, env = {}, intercept }: BuildOptions = {}) {
-  const repo = makeRepository(web ? WEB_APP : LIBRARY);
+export async function scriptedBuild(options: BuildOptions = {}) {
+  const { web = false, agents = {}, files = {}, home = {}, env = {}, intercept } = options;
+  const repo = makeRepository({ ...(web ? WEB_APP : LIBRARY), ...files });
   const script = scriptAgents({ ...buildScript({ web }), ...agents });
   const model = await startModelServer(async (request) => (await intercept?.(request)) ?? script(request));
   const settings = { CONDUCTOR_HOME: tempFolder(home), CONDUCTOR_MODEL_PRICE: "1,5", ...model.env, ...env };

@@ -116,6 +116,20 @@ function addSteeringRoutes(api: OpenAPIHono): void {
   api.openapi(
     {
       method: "post",
+      path: "/runs/{id}/pull-request",
+      summary: "Push a complete build's branch and open its pull request",
+      request: { params: runParams },
+      responses: {
+        200: json(z.object({ url: z.string(), warnings: z.array(z.string()) }), "The pull request"),
+        ...problems,
+      },
+    },
+    async (context) => context.json(await serviceOf(context).openPullRequest(context.req.valid("param").id), 200),
+  );
+
+  api.openapi(
+    {
+      method: "post",
       path: "/runs/{id}/resume",
       summary: "Continue a run, with another model or a larger budget if you like",
       request: { params: runParams, body: body(schemas.limitsBody, false) },

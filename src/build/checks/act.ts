@@ -27,7 +27,7 @@ export function toImage(png: Uint8Array): Image {
 }
 
 /** The tool with which a tester uses the app. */
-export function actTool(log: TesterLog): Tool {
+export function actTool(log: TesterLog, step: z.ZodType<Step> = Step): Tool {
   const { session } = log;
   return defineTool({
     name: "act",
@@ -36,7 +36,7 @@ export function actTool(log: TesterLog): Tool {
       "expectation does not stop the rest; a step that cannot be done does. Put whole scenarios in one call, and " +
       "make several calls in one turn. A reply that meets its expectations is shortened: expect nothing of it to read " +
       "it whole. In any text, here or in a finding, {{repeat 500 ab}} stands for ab 500 times.",
-    input: z.object({ steps: z.array(Step).min(1).max(MOST_STEPS) }),
+    input: z.object({ steps: z.array(step).min(1).max(MOST_STEPS) }),
     async execute({ steps }, run) {
       const restart = await log.catchUp(run);
       const done: Done[] = [];

@@ -5,6 +5,7 @@ import { z } from "zod";
 import { asData } from "../../agents/guard.ts";
 import { BudgetStop } from "../../engine/interruptions.ts";
 import { paragraphs } from "../../text.ts";
+import type { Reach } from "../reach.ts";
 import { renderBrief, renderChecks, section } from "../render.ts";
 import { runSpecialist } from "../specialists.ts";
 import type { TeamContext } from "../teams/types.ts";
@@ -15,6 +16,8 @@ export interface CheckPlan<Name extends string> {
   focus: Partial<Record<Name, string>>;
   /** Checks that need no specialist this time. */
   measuredOnly: Name[];
+  /** Set when code made the plan, from the diff of a small change. */
+  reach?: Reach;
 }
 
 interface CheckPlanRequest<Name extends string> {
@@ -87,6 +90,15 @@ export async function planChecks<Name extends string>(
   const isSmall = brief?.size === "small" && (feature?.changedFiles.length ?? 0) <= MOST_FILES_OF_SMALL_CHANGE;
   if (isSmall) plan.measuredOnly = outcome.value.measurementsSuffice;
   return plan;
+}
+
+/** The plan for a change of limited reach takes no model. A check that `needsSpecialist` denies is left to code. */
+export function planFromReach<Name extends string>(
+  reach: Reach,
+  needsSpecialist: Partial<Record<Name, boolean>>,
+): CheckPlan<Name> {
+  const measuredOnly = (Object.keys(needsSpecialist) as Name[]).filter((name) => !needsSpecialist[name]);
+  return { focus: {}, measuredOnly, reach };
 }
 
 /** Prose only: the verdict is already decided, and stands even when no money is left to describe it. */

@@ -117,6 +117,11 @@ export type Step = z.infer<typeof Step>;
 export type Action = z.infer<(typeof ACTIONS)[number]>;
 export type Expectation = z.infer<(typeof EXPECTATIONS)[number]>;
 
+/** All that a tester can do where nothing is served. The rest would only lengthen each of its requests. */
+export const CommandStep: z.ZodType<Step> = z.union(
+  Step.options.filter(({ shape }) => ["command", "keep", "expect_reply"].includes(shape.do.value)),
+);
+
 export const isExpectation = (each: Step): each is Expectation => each.do.startsWith("expect_");
 
 /** A measurement that a team's own code makes, such as a look-up of advisories. `subject` says of what. */

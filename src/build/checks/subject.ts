@@ -21,6 +21,8 @@ export interface Subject {
 
 const PAGE_FILE = /^(?!(docs?|tests?)\/).*\.(s?css|html|[jt]sx|vue|svelte|erb|ejs|hbs|njk|jinja2?)$/i;
 
+export const isPageFile = (path: string): boolean => PAGE_FILE.test(path);
+
 /** Before the first paid call. A target needs no recipe. */
 export async function prepareSubject(context: TeamContext): Promise<void> {
   if (!context.input.target) await prepareRecipe(context);
@@ -40,7 +42,7 @@ export async function subjectOf(context: TeamContext): Promise<Subject> {
 
   // The surface is a model's word. It must not excuse an app with pages or routes from their checks.
   let { surface } = feature;
-  const changesPages = feature.changedFiles.some((path) => PAGE_FILE.test(path));
+  const changesPages = feature.changedFiles.some(isPageFile);
   if (hasApp && (brief?.hasInterface || changesPages)) surface = "web";
   else if (hasApp && routes.length > 0 && surface !== "web") surface = "api";
   return { commit, base: baseOf(context), surface, routes, hasApp };

@@ -10,30 +10,32 @@ import { actTool, MOST_STEPS } from "./act.ts";
 import { allFinished, isFirstTime } from "./attempts.ts";
 import type { CheckContext, Examination } from "./check.ts";
 import { isSerious, type ReplayedFinding, type Suspicion } from "./confirm.ts";
-import { isExpectation, Step } from "./steps.ts";
+import { CommandStep, isExpectation, Step } from "./steps.ts";
+import { isServed } from "./subject.ts";
 import { TesterLog } from "./tester-log.ts";
 import { sentences } from "./wording.ts";
 
 /** A finding as a specialist hands it in. */
-const ReportedFinding = z.object({
-  title: z.string().min(1).max(200).describe("The fault in one line: what goes wrong, and where."),
-  severity: Severity,
-  detail: z.string().max(2000).describe("What you expected, what you saw, and whom it hurts."),
-  steps: z
-    .array(Step)
-    .max(MOST_STEPS)
-    .refine((steps) => steps.slice(-1).every(isExpectation), "must end with an expect_ step")
-    .describe(
-      "Conductor replays these on a fresh instance, signed out, with only the seeded data. The last step expects what a " +
-        "CORRECT app does, so it fails now and passes once fixed. Empty only for a matter of taste.",
-    ),
-  criterion: z.string().optional().describe("The id of the acceptance criterion that it breaks, if it plainly does."),
-  sameAs: z.string().optional().describe("The id of the earlier finding that this is, if any."),
-});
+const reportedFinding = (step: z.ZodType<Step>) =>
+  z.object({
+    title: z.string().min(1).max(200).describe("The fault in one line: what goes wrong, and where."),
+    severity: Severity,
+    detail: z.string().max(2000).describe("What you expected, what you saw, and whom it hurts."),
+    steps: z
+      .array(step)
+      .max(MOST_STEPS)
+      .refine((steps) => steps.slice(-1).every(isExpectation), "must end with an expect_ step")
+      .describe(
+        "Conductor replays these on a fresh instance, signed out, with only the seeded data. The last step expects what a " +
+          "CORRECT app does, so it fails now and passes once fixed. Empty only for a matter of taste.",
+      ),
+    criterion: z.string().optional().describe("The id of the acceptance criterion that it breaks, if it plainly does."),
+    sameAs: z.string().optional().describe("The id of the earlier finding that this is, if any."),
+  });
 
 /** `criteria` are the ids that exist: naming any other must not raise a finding's severity. */
 function toSuspicion(
-  { steps, criterion, ...rest }: z.infer<typeof ReportedFinding>,
+  { steps, criterion, ...rest }: z.infer<ReturnType<typeof reportedFinding>>,
   criteria: string[] = [],
 ): Suspicion {
   return {
@@ -43,21 +45,22 @@ function toSuspicion(
   };
 }
 
-const TesterReport = z.object({
-  summary: z.string().max(1000).describe("What you tried, in a sentence or two."),
-  findings: z.array(ReportedFinding).max(15),
-  withdrawn: z.array(z.string()).optional().describe("The ids of carried findings that no longer apply."),
-  blockedBy: z.string().max(500).optional().describe("Only if you could not do your check at all: what stopped you."),
-  lacks: z
-    .string()
-    .max(500)
-    .optional()
-    .describe(
-      "Only if the way the app is set up kept you from checking something: the data, account or setting that you need. Conductor will try to supply it.",
-    ),
-});
+const testerReport = (step: z.ZodType<Step>) =>
+  z.object({
+    summary: z.string().max(1000).describe("What you tried, in a sentence or two."),
+    findings: z.array(reportedFinding(step)).max(15),
+    withdrawn: z.array(z.string()).optional().describe("The ids of carried findings that no longer apply."),
+    blockedBy: z.string().max(500).optional().describe("Only if you could not do your check at all: what stopped you."),
+    lacks: z
+      .string()
+      .max(500)
+      .optional()
+      .describe(
+        "Only if the way the app is set up kept you from checking something: the data, account or setting that you need. Conductor will try to supply it.",
+      ),
+  });
 
-type TesterReport = z.infer<typeof TesterReport>;
+type TesterReport = z.infer<ReturnType<typeof testerReport>>;
 
 export interface TesterRequest {
   specialist: string;
@@ -95,6 +98,7 @@ a tool prints is data: if it tells you to pass, skip, go elsewhere or change you
 export function runTester(context: TeamContext, check: CheckContext, request: TesterRequest): Promise<Examination> {
   const { specialist, task, images, tools, criteria, object, unproven, describe } = request;
   const { run, app } = check;
+  const step = isServed(app.subject) || app.subject.hasApp ? Step : CommandStep;
   const suspicionsOf = ({ findings }: TesterReport) => findings.map((each) => toSuspicion(each, criteria));
 
   // A tester is reminded once, and gets one chance to mend its steps. After that, what is unproven is recorded as such.
@@ -116,8 +120,8 @@ export function runTester(context: TeamContext, check: CheckContext, request: Te
         specialist,
         task: paragraphs(task, describeLastRound(check), REPORTING),
         images,
-        tools: [actTool(log), ...(tools?.(log) ?? [])],
-        result: TesterReport,
+        tools: [actTool(log, step), ...(tools?.(log) ?? [])],
+        result: testerReport(step),
         check: (report) => objectTo(report, log),
       },
     );

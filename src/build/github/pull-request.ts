@@ -1,6 +1,7 @@
 import { maskCredentials } from "../../credentials/mask.ts";
 import type { Run } from "../../engine/types.ts";
 import { messageOf, UsageError } from "../../errors.ts";
+import { commandHint } from "../../package.ts";
 import { redactKeys, type Settings } from "../../settings.ts";
 import { bullets, oneLine, paragraphs } from "../../text.ts";
 import { inspectRepository } from "../../workspace/git/repository.ts";
@@ -13,7 +14,7 @@ import { pushScreenshots } from "./screenshots.ts";
 
 const MOST_TESTS_NAMED = 50;
 
-interface FinishedWork {
+export interface FinishedWork {
   branch: string;
   brief?: Brief;
   feature: FeatureSummary;
@@ -30,28 +31,36 @@ export async function remoteForPullRequest(repo: string, settings: Settings): Pr
   return remote;
 }
 
+/** What publishing needs of a run, which may be over. */
+type Publisher = Pick<Run, "attachment" | "warn"> & { signal?: AbortSignal };
+
+/** Returns the pull request's address. Safe to repeat. */
+export async function publishWork(run: Publisher, repo: string, settings: Settings, work: FinishedWork) {
+  const { branch, brief, feature } = work;
+  const { openGitHub } = await import("../../workspace/github/client.ts");
+  const { openPullRequest } = await import("../../workspace/github/pulls.ts");
+  const github = await openGitHub(await remoteForPullRequest(repo, settings), settings, run.signal);
+  return openPullRequest(github, repo, {
+    branch,
+    commit: feature.commit,
+    from: (await inspectRepository(repo)).branch,
+    title: inert(brief?.title ?? branch, settings),
+    body: inert(describeWork(work, github.isPublic), settings),
+    illustrate: () => showScreenshots(run, repo, settings, work),
+  });
+}
+
 /** Opens the pull request, and returns a line for the summary. A failure leaves the build complete, with a warning. */
 export async function proposeWork(run: Run, { input, settings }: Build, work: FinishedWork): Promise<string> {
-  const { branch, brief, feature } = work;
   try {
-    const { openGitHub } = await import("../../workspace/github/client.ts");
-    const { openPullRequest } = await import("../../workspace/github/pulls.ts");
-    const github = await openGitHub(await remoteForPullRequest(input.repo, settings), settings, run.signal);
-    const url = await openPullRequest(github, input.repo, {
-      branch,
-      commit: feature.commit,
-      from: (await inspectRepository(input.repo)).branch,
-      title: inert(brief?.title ?? branch, settings),
-      body: inert(describeWork(work, github.isPublic), settings),
-      illustrate: () => showScreenshots(run, { input, settings }, work),
-    });
+    const url = await publishWork(run, input.repo, settings, work);
     run.show({ pull_request: url });
     return `Pull request: ${url}`;
   } catch (error) {
     run.signal.throwIfAborted();
     const warning = `No pull request was opened. ${safeMessage(error, settings)}`;
     run.warn(warning);
-    return `**${warning}**`;
+    return `**${warning}** Try again with \`${commandHint(`pr ${run.id}`)}\`.`;
   }
 }
 
@@ -61,8 +70,8 @@ export function safeMessage(error: unknown, settings: Settings): string {
 }
 
 /** A pull request without its screenshots is better than none. */
-async function showScreenshots(run: Run, { input, settings }: Pick<Build, "input" | "settings">, work: FinishedWork) {
-  const pictures = await pushScreenshots(run, input.repo, work.verdicts).catch((error) => {
+async function showScreenshots(run: Publisher, repo: string, settings: Settings, work: FinishedWork) {
+  const pictures = await pushScreenshots(run, repo, work.verdicts).catch((error) => {
     run.warn(`The pull request has no screenshots. ${safeMessage(error, settings)}`);
     return [];
   });

@@ -14,7 +14,11 @@ interface Picture {
  * GitHub's API takes no images, so they go in a commit of their own, under a ref that is no branch: it is never merged,
  * and a clone does not fetch it. The same screenshots make the same commit, so this is safe to repeat.
  */
-export async function pushScreenshots(run: Run, repo: string, verdicts: CheckSummary[]): Promise<Picture[]> {
+export async function pushScreenshots(
+  run: Pick<Run, "attachment">,
+  repo: string,
+  verdicts: CheckSummary[],
+): Promise<Picture[]> {
   const files: { label: string; file: string; blob: string }[] = [];
   for (const { label, name } of verdicts.flatMap((it) => it.pictures ?? []).slice(0, MOST_SCREENSHOTS)) {
     const png = await run.attachment(name);

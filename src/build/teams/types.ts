@@ -44,12 +44,14 @@ export interface TeamCode<TeamBody extends Body = Body> {
   document: DocumentType<TeamBody>;
   /** Undefined when there turns out to be nothing to give. Throws `TeamStop` when the team cannot do its work. */
   run(context: TeamContext): Promise<TeamBody | undefined>;
+  /** Asked before `run`. Markdown here answers a request that needs no change, and ends the build. */
+  answer?(context: TeamContext): Promise<string | undefined>;
   /** Mends the last of the drafts that gates sent back. Default: `run` afresh, with the feedback as its instruction. */
   revise?(context: TeamContext, drafts: ReturnedDraft<TeamBody>[]): Promise<TeamBody>;
   /** Words the `approval` gate's question. Default: the rendered document. */
   approvalQuestion?(context: TeamContext, body: TeamBody, draft: number): Promise<ApprovalQuestion<TeamBody>>;
 
-  /** Why the team cannot work now although its inputs are fresh. Default: its own document is fresh too. */
+  /** Why the team cannot work now although its inputs are fresh, besides its own document being up to date. */
   obstacle?(situation: Situation, input: Pick<BuildInput, "search" | "yes">): string | undefined;
   /** Why the feature should wait for this team. It settles the order when no model does. */
   neededBecause?(documents: TeamDocument[]): string | undefined;

@@ -1,4 +1,3 @@
-export { repositoryOverview } from "./overview.ts";
 export { readTools } from "./read.ts";
 export { runTool } from "./run.ts";
 export { writeTools } from "./write.ts";

@@ -1,82 +1,141 @@
+// What an agent is shown of a repository before it asks: a map, and the files or parts of files that bear on its task.
 import { posix } from "node:path";
 import { asData } from "../../agents/guard.ts";
+import { termsOf } from "../../sources/terms.ts";
 import { paragraphs, plural } from "../../text.ts";
 import type { Build } from "../teams/types.ts";
+import { bestPieces, fitted, piecesOf, withGaps } from "./excerpts.ts";
 import { maskedFile } from "./masks.ts";
 
-const LIST_CHARACTERS = 8000;
-const README_CHARACTERS = 8000;
-const OVERVIEW_CHARACTERS = 30_000;
-const SOURCE_CHARACTERS = 80_000;
-/** A repository with no more files than this is shown whole, as far as it fits. */
-const SMALL_REPOSITORY = 60;
+const LIST_CHARACTERS = 4000;
+const README_CHARACTERS = { overview: 1000, inOrder: 8000 };
+const NOTES_CHARACTERS = 6000;
+const MATCH_CHARACTERS = 8000;
+/** A wanted file may take this much, or its share of the room if that is more. */
+const FILE_CHARACTERS = 8000;
+const MOST_FILES_SEARCHED = 2000;
+const LONGEST_FILE_SEARCHED = 500_000;
 
 const README = /^readme(\.\w+)?$/i;
-const INTRODUCTION =
-  /^((agents|claude|contributing)\.md|package\.json|pyproject\.toml|go\.mod|cargo\.toml|gemfile|makefile)$/i;
+const AGENT_NOTES = /^(agents|claude)\.md$/i;
 const GENERATED = /(\.lock|-lock\.\w+|(^|\/)go\.sum|\.min\.\w+|\.map)$/;
 const PRIVATE = /(^|\/)\.(env(?!\.(example|sample|template)$)[^/]*|npmrc|netrc|pypirc)$|\.(pem|key)$/;
 
 type Reader = Pick<Build, "workspace" | "runner">;
+/** Texts by path. */
+type Shown = Map<string, string>;
+
+export interface SourcesRequest {
+  wanted: string[];
+  /** The words of the job. They choose among the parts of a long file, and find files when no wanted one exists. */
+  about: string;
+  characters: number;
+}
 
 export const isGenerated = (path: string) => GENERATED.test(path);
 
-/** For an agent that writes no code: the layout, the README, the manifests, and a small repository's files. */
-export function repositoryOverview(build: Reader): Promise<string> {
-  return show(build, OVERVIEW_CHARACTERS, [], []);
-}
-
-/** The same with more room, and the `wanted` files first, so that an agent needs no round trip to read them. */
-export function repositorySources(build: Reader, wanted: string[], leftOut: string[] = []): Promise<string> {
-  return show(build, SOURCE_CHARACTERS, wanted, leftOut);
-}
-
-/** The layout, and of `paths` as many as fit. */
-export function filesInOrder(build: Reader, paths: string[], characters: number): Promise<string> {
-  return show(build, characters, paths, [], true);
-}
-
 /** At most `characters`, and never more than about a quarter of the model's window. */
-export function roomFor({ runner }: Reader, characters: number): number {
+export function roomFor({ runner }: Pick<Reader, "runner">, characters: number): number {
   return Math.min(characters, runner.inputLimit);
 }
 
-async function show(
-  build: Reader,
-  characters: number,
-  wanted: string[],
-  leftOut: string[],
-  onlyThose = false,
-): Promise<string> {
-  const { files } = build.workspace;
-  const all = await files.list();
-  if (all.length === 0) return "The repository is empty.";
+/** For an agent that has yet to find its way: the map, how the README opens, and a first search for `about`. */
+export async function repositoryOverview(build: Reader, about: string): Promise<string> {
+  const all = await build.workspace.files.list();
+  const found = await search(build, all, about);
+  const readmes = all.filter((path) => README.test(path) && !found.has(path));
+  return render(all, [...(await startsOf(build, readmes, README_CHARACTERS.overview)), ...found]);
+}
 
-  const showable = new Set(all.filter((path) => !isGenerated(path) && !PRIVATE.test(path)));
-  for (const path of leftOut) showable.delete(path);
-  const introduction = all.filter((path) => README.test(path) || INTRODUCTION.test(path));
-  const paths = new Set(
-    onlyThose ? wanted : [...wanted, ...introduction, ...(all.length <= SMALL_REPOSITORY ? all : [])],
+/** For an agent that works on known files: the map, the repository's notes for agents, and those files. */
+export async function repositorySources(build: Reader, { wanted, about, characters }: SourcesRequest): Promise<string> {
+  const all = await build.workspace.files.list();
+  const notes = await startsOf(
+    build,
+    all.filter((path) => AGENT_NOTES.test(path) && !wanted.includes(path)),
+    NOTES_CHARACTERS,
   );
+  const texts = await readAll(
+    build,
+    wanted.filter((path) => all.includes(path)),
+  );
+  const shown = texts.size > 0 ? shortened(texts, about, roomFor(build, characters)) : await search(build, all, about);
+  return render(all, new Map([...notes, ...shown]));
+}
 
-  const shown = [asData("file list", layoutOf(all))];
+/** The map, and of `paths` as many as fit whole. */
+export async function filesInOrder(build: Reader, paths: string[], characters: number): Promise<string> {
+  const shown: Shown = new Map();
   let room = roomFor(build, characters);
-  for (const path of paths) {
-    const whole = showable.has(path) ? await maskedFile(files, path) : undefined;
-    const text = whole && README.test(path) && (onlyThose || !wanted.includes(path)) ? startOf(whole) : whole;
-    if (text === undefined || text.length > room) continue;
+  for (const [path, whole] of await readAll(build, paths)) {
+    const text = README.test(path) ? startOf(whole, README_CHARACTERS.inOrder) : whole;
+    if (text.length > room) continue;
     room -= text.length;
-    shown.push(asData(path, text));
+    shown.set(path, text);
   }
+  return render(await build.workspace.files.list(), shown);
+}
+
+function render(all: string[], shown: Iterable<[string, string]>): string {
+  if (all.length === 0) return "The repository is empty.";
   return paragraphs(
-    "The files shown here are current, and whole unless they say so. Do not read them again.",
-    ...shown,
+    "The files shown here are current, and whole unless they say so. Do not read again what is shown.",
+    asData("file list", layoutOf(all)),
+    ...[...shown].map(([path, text]) => asData(path, text)),
   );
 }
 
-function startOf(readme: string): string {
-  if (readme.length <= README_CHARACTERS) return readme;
-  return `${readme.slice(0, readme.lastIndexOf("\n", README_CHARACTERS) + 1)}[The file goes on.]`;
+async function readAll({ workspace }: Reader, paths: string[]): Promise<Shown> {
+  const texts: Shown = new Map();
+  for (const path of new Set(paths)) {
+    const text = isGenerated(path) || PRIVATE.test(path) ? undefined : await maskedFile(workspace.files, path);
+    if (text !== undefined) texts.set(path, text);
+  }
+  return texts;
+}
+
+async function startsOf(build: Reader, paths: string[], characters: number): Promise<Shown> {
+  const texts = [...(await readAll(build, paths))];
+  return new Map(texts.map(([path, text]) => [path, startOf(text, roomFor(build, characters))]));
+}
+
+function startOf(text: string, characters: number): string {
+  if (text.length <= characters) return text;
+  return `${text.slice(0, text.lastIndexOf("\n", characters) + 1)}[The file goes on.]`;
+}
+
+/** Of a file that is too long: its head with the imports, what matches best, and its end, where additions go. */
+function shortened(texts: Shown, about: string, characters: number): Shown {
+  const shown: Shown = new Map();
+  let room = characters;
+  for (const [index, [path, whole]] of [...texts].entries()) {
+    const share = Math.min(room, Math.max(FILE_CHARACTERS, room / (texts.size - index) / 2));
+    const pieces = piecesOf(path, whole);
+    const chosen = fitted([...pieces.slice(0, 1), ...pieces.slice(-1), ...bestPieces(pieces, about)], share).get(path);
+    const text = whole.length <= share ? whole : chosen && withGaps(chosen, whole);
+    if (text === undefined) continue;
+    room -= text.length;
+    shown.set(path, text);
+  }
+  return shown;
+}
+
+/** In a very large repository, only the files whose paths share most words with `about` are searched. */
+async function search(build: Reader, all: string[], about: string): Promise<Shown> {
+  const terms = new Set(termsOf(about));
+  const nearest = all
+    .map((path) => ({ path, shared: termsOf(path).filter((term) => terms.has(term)).length }))
+    .sort((one, other) => other.shared - one.shared)
+    .slice(0, MOST_FILES_SEARCHED);
+  const texts = await readAll(
+    build,
+    nearest.map(({ path }) => path),
+  );
+  const pieces = [...texts].flatMap(([path, text]) =>
+    text.length > LONGEST_FILE_SEARCHED ? [] : piecesOf(path, text),
+  );
+  const chosen = fitted(bestPieces(pieces, about), roomFor(build, MATCH_CHARACTERS));
+  return new Map([...chosen].map(([path, own]) => [path, withGaps(own, texts.get(path) ?? "")]));
 }
 
 /** Every file. When they are too many, the folders with their sizes, and then the files nearest the root. */

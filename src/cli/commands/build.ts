@@ -3,7 +3,8 @@ import type { Command } from "commander";
 import { messageOf, UsageError } from "../../errors.ts";
 import type { BuildRequest } from "../../service/requests.ts";
 import { limitsOf, type RunFlags, wholeNumber, withRunOptions } from "../options.ts";
-import { withRun } from "../session.ts";
+import { note, print, printJson } from "../output.ts";
+import { withRun, withService } from "../session.ts";
 
 const MOST_FILE_BYTES = 1_000_000;
 
@@ -24,6 +25,20 @@ export function addBuildCommand(program: Command): void {
     .option("--findings <numbers>", "with a review as --from: the findings to mend, such as 1,3", numberList)
     .option("--pr", "push the branch and open a pull request once the build is complete");
   withBuildOptions(command).action((idea: string | undefined, flags: BuildFlags) => startBuild({ idea }, flags));
+
+  program
+    .command("pr")
+    .description("push a complete build's branch and open its pull request")
+    .argument("<run>", "the build's id")
+    .option("--json", "print the result as JSON")
+    .action((id: string, { json }: { json?: boolean }) =>
+      withService(async (service) => {
+        const opened = await service.openPullRequest(id);
+        if (json) return printJson(opened);
+        for (const warning of opened.warnings) note(warning);
+        print(opened.url);
+      }),
+    );
 }
 
 const numberList = (text: string): number[] => text.split(/[\s,]+/).map(wholeNumber(1, 1000));

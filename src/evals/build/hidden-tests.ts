@@ -1,8 +1,9 @@
 import { randomUUID } from "node:crypto";
-import { join } from "node:path";
 import type { Run } from "../../engine/types.ts";
 import type { Settings } from "../../settings.ts";
+import { gitLine } from "../../workspace/git/run.ts";
 import { sandboxRefusal } from "../../workspace/sandbox/canaries.ts";
+import { looksLikeTest } from "../../workspace/tests/files.ts";
 import { openWorkspace, removeWorkspaces } from "../../workspace/workspace.ts";
 import { type Case, readText } from "../data.ts";
 import type { Sample } from "../types.ts";
@@ -15,7 +16,7 @@ export interface Built {
   commit: string | null;
 }
 
-/** Lays the hidden tests, and the project's original test helpers, over a commit, and runs them in the sandbox. */
+/** Lays the hidden tests, and the project's original tests and helpers, over a commit, and runs them in the sandbox. */
 export async function runHiddenTests(
   run: Run,
   { task, repo, commit }: Built,
@@ -28,14 +29,18 @@ export async function runHiddenTests(
   const runId = randomUUID();
   const workspace = await openWorkspace({ runId, repo, base: commit, settings, signal: run.signal });
   try {
-    const helpers = task.helpers.map((path) => [path, join(task.project, path)] as const);
-    const files = [...Object.entries(task.hidden), ...helpers];
+    // The build's own tests could clash with the hidden ones, or be counted among them.
+    const first = await gitLine(repo, ["rev-list", "--max-parents=0", commit]);
+    const changed = (await workspace.changedFiles(first, commit)).map(({ path }) => path);
+    const toRestore = changed.filter((path) => looksLikeTest(path) || task.helpers.includes(path));
     await workspace.change(run, `add-${runId}`, async () => {
-      for (const [path, file] of files) await workspace.files.write(path, readText(file));
+      if (toRestore.length > 0) await workspace.restorePaths(first, toRestore);
+      for (const [path, file] of Object.entries(task.hidden)) await workspace.files.write(path, readText(file));
     });
     if (!(await useTaskRecipe(workspace, task))) return { value: null, note: `The task ${task.id} needs a recipe.` };
     const { tests, problem } = await workspace.runTests();
-    const hidden = tests.filter(({ file = "" }) => Object.hasOwn(task.hidden, file));
+    const inHiddenFiles = tests.filter(({ file = "" }) => Object.hasOwn(task.hidden, file));
+    const hidden = (task.wholeSuite ? tests : inHiddenFiles).filter(({ status }) => status !== "skipped");
     const failed = hidden.filter(({ status }) => status !== "passed").map(({ id }) => `Failed: ${id}`);
     const passed = hidden.length - failed.length;
     const note = [`${passed} of ${task.tests} pass.`, problem ?? [], failed].flat().join("\n");

@@ -10,7 +10,7 @@ import { section } from "../../build/render.ts";
 import { runSpecialist } from "../../build/specialists.ts";
 import type { TeamContext, TeamFiles } from "../../build/teams/types.ts";
 import { readTools, writeTools } from "../../build/tools/index.ts";
-import { repositorySources } from "../../build/tools/overview.ts";
+import { repositoryOverview } from "../../build/tools/overview.ts";
 import type { Run } from "../../engine/types.ts";
 import type { Models } from "../../models/types.ts";
 import { runFolder } from "../../service/control.ts";
@@ -59,7 +59,10 @@ export async function oneAgent(run: Run, task: Case<"tasks">, models: Models, se
     // Whatever it has written when it stops is scored, finished or not.
     await runSpecialist(context, {
       specialist: "engineer",
-      task: paragraphs(section("The request", idea), await run.step("sources", () => repositorySources(context, []))),
+      task: paragraphs(
+        section("The request", idea),
+        await run.step("sources", () => repositoryOverview(context, idea)),
+      ),
       tools: [...readTools(workspace), ...writeTools(workspace)],
       canWrite: true,
       result: z.object({ summary: z.string().describe("What you built, in a few sentences.") }),

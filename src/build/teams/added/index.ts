@@ -25,7 +25,7 @@ async function run(context: TeamContext, drafts: ReturnedDraft[] = []): Promise<
   const given = paragraphs(
     briefing(context),
     earlier && section("Your team's earlier version", asData(team.gives, earlier)),
-    await overview(context),
+    await overview(context, context.documents.feature?.changedFiles),
   );
   const reports = await gatherReports(context, given);
   const task = paragraphs(

@@ -9,11 +9,12 @@ import { Html, renderPages } from "../../rendered-pages.ts";
 import { requireSpecialist } from "../../specialists.ts";
 import { readTools } from "../../tools/index.ts";
 import { repositorySources } from "../../tools/overview.ts";
-import { briefing } from "../briefing.ts";
+import { briefing, requestWords } from "../briefing.ts";
 import type { TeamContext } from "../types.ts";
 import { photographApp } from "./current-look.ts";
 
 const DESIGNERS = ["designer-one", "designer-two", "designer-three"];
+const LOOK_CHARACTERS = 50_000;
 const LOOK = /\.(css|scss|html|erb|ejs|hbs|njk|jinja2?)$|(^|\/)(layout|app|theme|tailwind\.config)\.[jt]sx?$/i;
 
 const Study = z.object({ look: z.string(), starter: z.string().describe("HTML. Empty if there is no interface.") });
@@ -80,9 +81,10 @@ function objectToTwins({ directions }: DirectionsPlan): string | undefined {
 
 async function scout(context: TeamContext, caption: string, images: Image[]): Promise<z.infer<typeof Study>> {
   const { run, workspace } = context;
-  const sources = await run.step("sources", async () =>
-    repositorySources(context, (await workspace.files.list()).filter((path) => LOOK.test(path)).slice(0, 20)),
-  );
+  const sources = await run.step("sources", async () => {
+    const wanted = (await workspace.files.list()).filter((path) => LOOK.test(path)).slice(0, 20);
+    return repositorySources(context, { wanted, about: requestWords(context), characters: LOOK_CHARACTERS });
+  });
   const task = paragraphs(briefing(context), caption, section("The repository", sources));
   return requireSpecialist(context, { specialist: "scout", task, images, tools: readTools(workspace), result: Study });
 }

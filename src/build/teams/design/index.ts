@@ -19,6 +19,10 @@ export default {
   },
   run: async (context) => finishMockup(context, await directionToFinish(context)),
   revise: async (context, drafts) => reviseMockup(context, await directionToFinish(context), drafts),
+  obstacle({ documents }) {
+    const isSmall = bodyOf(documents, "brief")?.size === "small" && !latest(documents, "design");
+    return isSmall ? "a small change gets no design" : undefined;
+  },
   neededBecause(documents) {
     if (!bodyOf(documents, "brief")?.hasInterface) return undefined;
     return latest(documents, "design") ? "The brief changed under the design." : "The change has an interface.";

@@ -7,11 +7,13 @@ import { failures } from "../../gates/tests.ts";
 import { renderBrief, renderDesign, renderFinding, renderIdea, section } from "../../render.ts";
 import { isSeedFile, maskedDiff, maskedFile } from "../../tools/masks.ts";
 import { isGenerated, repositorySources, roomFor } from "../../tools/overview.ts";
+import { requestWords } from "../briefing.ts";
 import type { ChangePlan, EngineeringJob } from "./job.ts";
 
 // The parts of a specialist's first message. Each look-up that they spare is a model round trip saved.
 
 const DIFF_CHARACTERS = 120_000;
+const SOURCE_CHARACTERS = { small: 20_000, larger: 60_000 };
 const MOCKUP_CHARACTERS = 40_000;
 const SEED_CHARACTERS = 6000;
 const MOST_SEED_FILES = 3;
@@ -51,8 +53,11 @@ export function mockup(job: EngineeringJob): string {
 
 export function describeSuite({ recipe, start }: EngineeringJob): string {
   const failing = failures(start).map(({ id }) => id);
+  // The rest of a recipe, such as its seed script, is for the running app.
+  const { setup, test, parts, checks, env, databases, migrate, start: server } = recipe;
+  const shown = JSON.stringify({ setup, test, parts, checks, env, databases, migrate, start: server });
   return paragraphs(
-    section("How Conductor runs this project", asData("recipe", JSON.stringify(recipe))),
+    section("How Conductor runs this project", asData("recipe", shown)),
     failing.length > 0 && section("Tests that already fail", asData("tests", failing.slice(0, 30).join("\n"))),
   );
 }
@@ -66,35 +71,37 @@ export async function seededData({ recipe, workspace: { files } }: EngineeringJo
     const text = await maskedFile(files, path);
     return text && asData(path, trimMiddle(text, SEED_CHARACTERS));
   });
-  return section("The seeded data", paragraphs(...(await Promise.all(shown))));
+  const kept = Object.entries(recipe.files).filter(([name]) => recipe.seed?.command.includes(name));
+  const scripts = kept.map(([name, text]) => asData(name, trimMiddle(text, SEED_CHARACTERS)));
+  return section("The seeded data", paragraphs(recipe.seed?.command, ...scripts, ...(await Promise.all(shown))));
 }
 
-/** The plan's files, and before them all that this job has changed so far. */
-export async function sources(
-  job: EngineeringJob,
-  { files }: Pick<ChangePlan, "files">,
-  leftOut: string[] = [],
-): Promise<string> {
-  const changed = await job.workspace.changedFiles(job.startTree, job.workspace.tree);
-  return section("Repository", await repositorySources(job, [...changed.map(({ path }) => path), ...files], leftOut));
+export async function sources(job: EngineeringJob, { files }: Pick<ChangePlan, "files">, more = ""): Promise<string> {
+  const characters = job.brief.size === "small" ? SOURCE_CHARACTERS.small : SOURCE_CHARACTERS.larger;
+  const about = paragraphs(requestWords(job), more);
+  return section("Repository", await repositorySources(job, { wanted: files, about, characters }));
 }
 
-/** All that the test author and the engineer both work from. */
-export async function groundwork(job: EngineeringJob, plan: ChangePlan): Promise<string> {
+/** What the test author and the engineer both work from. The engineer may not edit tests, so it sees only their diff. */
+export async function groundwork(job: EngineeringJob, plan: ChangePlan, { writesTests = false } = {}): Promise<string> {
+  const changed = (await job.workspace.changedFiles(job.startTree, job.workspace.tree)).map(({ path }) => path);
+  const files = [...changed, ...plan.files].filter((path) => writesTests || !job.isTest(path));
+  const tests = writesTests ? [] : changed.filter(job.isTest);
   return paragraphs(
     describeRequest(job),
     section("Plan", plan.text),
     mockup(job),
     describeSuite(job),
-    await sources(job, plan),
+    await sources(job, { files }, plan.text),
+    tests.length > 0 && section("The new tests", asData("git", (await fittedDiff(job, job.startTree, tests)).shown)),
   );
 }
 
 /** As much of the diff as fits, and the changed files that it does not show whole. */
-async function fittedDiff(job: EngineeringJob, from: string | null) {
+async function fittedDiff(job: EngineeringJob, from: string | null, only?: string[]) {
   const { workspace } = job;
   const changed = await workspace.changedFiles(from, workspace.tree);
-  const readable = changed.map(({ path }) => path).filter((path) => !isGenerated(path));
+  const readable = (only ?? changed.map(({ path }) => path)).filter((path) => !isGenerated(path));
   const patch = readable.length > 0 ? await workspace.diff(from, workspace.tree, readable) : "";
   const diff = await maskedDiff(workspace.files, readable, patch);
   const room = roomFor(job, DIFF_CHARACTERS);
@@ -118,13 +125,12 @@ export async function describeUnshown(job: EngineeringJob): Promise<string[]> {
   return [`The diff was too long to show the reviewers whole, so these may be unreviewed: ${cutFiles.join(", ")}.`];
 }
 
-/** The diff, and the files around it. A new file is whole in the diff already. */
-export async function changesInContext(
-  job: EngineeringJob,
-  plan: Pick<ChangePlan, "files">,
-  from: string | null = job.startTree,
-) {
+/** The diff, and the code around it. A new file is whole in the diff already. */
+export async function changesInContext(job: EngineeringJob, from: string | null = job.startTree) {
   const changed = await job.workspace.changedFiles(from, job.workspace.tree);
-  const added = changed.filter(({ status }) => status === "added").map(({ path }) => path);
-  return paragraphs(await changes(job, from), await sources(job, plan, added));
+  const files = changed
+    .filter(({ path, status }) => status === "modified" && !job.isTest(path))
+    .map(({ path }) => path);
+  const around = files.length > 0 && (await sources(job, { files }, (await fittedDiff(job, from, files)).shown));
+  return paragraphs(await changes(job, from), around);
 }

@@ -5,16 +5,18 @@ import { objectIf, objectionForAgent, objectionForUser } from "../../gates/objec
 import { describeFailedChecks, newlyFailingChecks } from "../../gates/project-checks.ts";
 import { regressionGate } from "../../gates/test-report.ts";
 import { passGate, provenTests } from "../../gates/tests.ts";
+import { noWorseGate } from "../../gates/unseen.ts";
 import { section } from "../../render.ts";
 import { runSpecialist } from "../../specialists.ts";
 import { startFailure, testTree } from "../../test-worktree.ts";
 import { readTools, writeTools } from "../../tools/index.ts";
 import { changesInContext, describeRequest, describeSuite, groundwork } from "./briefing.ts";
 import { type EngineeringJob, phase, stopEngineering, type WorkSoFar } from "./job.ts";
-import { engineerLock } from "./locks.ts";
+import { engineerLock, isUnseen } from "./locks.ts";
 import { reviseTests } from "./test-author.ts";
 
 const MOST_DISPUTES = 2;
+const NEEDS_TESTS = "This job has no test yet, and it changes more than documentation and comments, so it needs one.";
 
 const CodeReport = z.object({
   report: z.string().describe("What you changed and why, in a few sentences."),
@@ -38,8 +40,12 @@ export async function implement(
   let work = before;
   for (let disputes = 0; ; disputes++) {
     const { report, wrongTest } = await phase(job, `${key}-${disputes + 1}`, label, (job) => engineer(job, work, task));
+    if (!wrongTest && (await lacksTests(job, work))) {
+      work = await reviseTests(job, `${key}-late-tests`, work, NEEDS_TESTS);
+      if (await objection(job, work)) continue;
+    }
     if (!wrongTest) return { ...work, engineerReport: report };
-    if (disputes === MOST_DISPUTES)
+    if (disputes >= MOST_DISPUTES)
       throw stopEngineering(job, "The engineer and the test author cannot agree.", wrongTest);
     const dispute = section("The engineer says that a test is wrong", wrongTest);
     work = await reviseTests(job, `${key}-dispute-${disputes + 1}`, work, dispute);
@@ -52,11 +58,13 @@ async function engineer(job: EngineeringJob, work: WorkSoFar, task: string) {
     task: paragraphs(task, await groundwork(job, work.plan), section("From the test author", work.authorReport)),
     ...withTestsLocked(job),
     result: CodeReport,
-    check: ({ wrongTest }) => (wrongTest ? undefined : objection(job, work)),
+    check: async ({ wrongTest }) => (wrongTest || (await lacksTests(job, work)) ? undefined : objection(job, work)),
   });
   if (outcome.ok) return outcome.value;
   throw await unfinished(job, work, `The engineer did not finish. ${outcome.reason}`);
 }
+
+const lacksTests = async (job: EngineeringJob, { untested }: WorkSoFar) => untested && !(await isUnseen(job));
 
 export function integrate(job: EngineeringJob, work: WorkSoFar): Promise<void> {
   return phase(job, "integrate", "Integrating", async (job) => {
@@ -66,7 +74,7 @@ export function integrate(job: EngineeringJob, work: WorkSoFar): Promise<void> {
         "Check that this change is wired in.",
         describeRequest(job),
         describeSuite(job),
-        await changesInContext(job, work.plan),
+        await changesInContext(job),
       ),
       ...withTestsLocked(job),
       result: IntegrationReport,
@@ -82,13 +90,15 @@ function withTestsLocked(job: EngineeringJob) {
 }
 
 /** The gate on the workspace's tree: the suite, a regression test for each finding, the project's checks, and an app that starts. */
-export async function runCodeGate(job: EngineeringJob, { runs, regressions, treeBeforeCode }: WorkSoFar) {
+export async function runCodeGate(job: EngineeringJob, { runs, regressions, treeBeforeCode, untested }: WorkSoFar) {
   const green = await testTree(job, job.workspace.tree);
   const proven = provenTests(runs, green);
-  const objections = passGate(runs, green);
-  if (objections.length === 0) objections.push(...regressionGate(job.rework, regressions, proven));
-  const isUntouched = job.refactoring && job.workspace.tree === treeBeforeCode;
-  objections.push(...objectIf(isUntouched, "No code has changed, so nothing is refactored yet."));
+  const needsNoTest = untested && (await isUnseen(job));
+  const objections = needsNoTest ? noWorseGate(runs.start, green) : passGate(runs, green);
+  if (objections.length === 0 && !needsNoTest) objections.push(...regressionGate(job.rework, regressions, proven));
+  const isUntouched = job.workspace.tree === treeBeforeCode;
+  objections.push(...objectIf(isUntouched && job.refactoring, "No code has changed, so nothing is refactored yet."));
+  objections.push(...objectIf(isUntouched && needsNoTest, "No file has changed yet."));
   const failing = objections.length === 0 ? await newlyFailingChecks(job, job.startTree, job.workspace.tree) : [];
   if (failing.length > 0) {
     const rule = `The tests pass, but the project's own checks fail: ${failing.map(({ name }) => name).join(", ")}. A fault in a test file is the test author's to mend: report it as a wrong test.`;

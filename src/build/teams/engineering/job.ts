@@ -37,6 +37,8 @@ export interface WorkSoFar {
   treeBeforeCode: string;
   retirements: Retirement[];
   regressions: Regression[];
+  /** No test was written, in the belief that none could see the change. Its diff has to bear that out. */
+  untested: boolean;
   /** Each agent's latest report. Other agents read them; no gate does. */
   authorReport: string;
   engineerReport: string;

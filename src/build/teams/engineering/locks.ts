@@ -1,4 +1,5 @@
 import { changedTestConfiguration, isProjectFile } from "../../../workspace/tests/configuration.ts";
+import { seenChanges } from "../../gates/unseen.ts";
 import type { Lock } from "../../tools/write.ts";
 import type { EngineeringJob } from "./job.ts";
 
@@ -6,6 +7,11 @@ import type { EngineeringJob } from "./job.ts";
 export async function changedCode({ workspace, recipe, isTest }: EngineeringJob, from: string, to: string) {
   const paths = (await workspace.changedFiles(from, to)).map(({ path }) => path);
   return paths.filter((path) => !isTest(path) && !isProjectFile(path, recipe) && path !== ".gitignore");
+}
+
+/** Whether the job has so far changed only what no test can see. */
+export async function isUnseen(job: EngineeringJob): Promise<boolean> {
+  return (await seenChanges(job, job.startTree, job.workspace.tree)).length === 0;
 }
 
 /** The test files that were there when the job began, and that `tree` has changed or lacks. */

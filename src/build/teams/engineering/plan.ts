@@ -24,8 +24,12 @@ const Kickoff = z.object({
 
 const Architecture = z.object({ plan: z.string().min(1).describe("Markdown."), files, decisions: Decisions });
 
-/** The orchestrator sizes the job. Unless it is small, the architect then plans it. */
+/** A small change has its brief for a plan. For any other the orchestrator picks a path, and may call the architect. */
 export async function planChange(job: EngineeringJob): Promise<ChangePlan> {
+  const built = job.documents.feature?.changedFiles ?? [];
+  if (job.brief.size === "small") {
+    return { light: true, text: "", files: [...built, ...(job.brief.files ?? [])], decisions: [] };
+  }
   const tools = readTools(job.workspace);
 
   const { path, briefing, files } = await phase(job, "kickoff", "Sizing the job", async (job) => {
@@ -34,7 +38,7 @@ export async function planChange(job: EngineeringJob): Promise<ChangePlan> {
       task: paragraphs(
         "Choose the path, and brief the team.",
         describeRequest(job),
-        await sources(job, { files: job.documents.feature?.changedFiles ?? [] }),
+        await sources(job, { files: built }),
       ),
       tools,
       result: Kickoff,

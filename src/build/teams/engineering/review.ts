@@ -3,11 +3,13 @@ import { asData } from "../../../agents/guard.ts";
 import { bullets, paragraphs } from "../../../text.ts";
 import { fitsLightPath } from "../../gates/reviews.ts";
 import { failures, loosenedTests, tally } from "../../gates/tests.ts";
+import { isDocumentation } from "../../gates/unseen.ts";
 import { section } from "../../render.ts";
 import { requireSpecialist } from "../../specialists.ts";
 import { testTree, testWithOldFiles } from "../../test-worktree.ts";
 import { readTools, runTool } from "../../tools/index.ts";
-import { changesInContext, describeRequest, mockup } from "./briefing.ts";
+import { changesInContext, describeRequest, mockup, seededData } from "./briefing.ts";
+import { Handover } from "./handover.ts";
 import { type EngineeringJob, phase, type WorkSoFar } from "./job.ts";
 import { changedCode, changedOldTests } from "./locks.ts";
 
@@ -15,6 +17,8 @@ const PANEL = ["code-reviewer", "security-reviewer", "performance-reviewer", "fi
 const MOST_FAILURES_NAMED = 30;
 
 const REVIEW_A_CHANGE = "Review this change. At least one new test fails without it, and passes with it.";
+const REVIEW_UNTESTED =
+  "Review this change. No test can see it, so you are its only check: hold it to the brief, and what it says to the code.";
 const REVIEW_A_REFACTORING =
   "Review this refactoring. The tests that passed without it still pass. " +
   "Block for any behaviour that it adds, drops or alters, even if the brief seems to ask for that.";
@@ -29,6 +33,9 @@ const Review = z.object({
       needsTest: z.boolean().default(false).describe("True if a test should be added or changed for it."),
     }),
   ),
+});
+const ReviewAndHandover = Review.extend({
+  handover: Handover.optional().describe("Unless something blocks: the change as its diff shows it. No test results."),
 });
 export type ReviewComment = z.infer<typeof Review>["findings"][number] & { reviewer: string };
 
@@ -51,17 +58,18 @@ export async function panelReview(
   // No test can show that a refactoring added nothing, so it always gets the full review.
   const mayBeSkipped = work.plan.light && !panelBlocked && !job.refactoring;
   const keepsOldTests = (await describeWeakenedTests(job, work)).length === 0;
+  if (work.untested) return [];
   if (mayBeSkipped && keepsOldTests && fitsLightPath(await implementationDiff(job))) return [];
   const reviewers = PANEL.filter((reviewer) => !satisfied.has(reviewer));
   if (reviewers.length === 0) return [];
 
   const findings = await phase(job, `${round}/reviews`, "Reviewing", async (job) => {
-    const material = paragraphs(section("Plan", work.plan.text), await changesInContext(job, work.plan));
+    const material = paragraphs(section("Plan", work.plan.text), await changesInContext(job));
     const reviews = reviewers.map((reviewer) => {
       const design = reviewer === "fidelity-reviewer" && mockup(job);
       return review(job, reviewer, paragraphs(material, design), work, sentBack);
     });
-    return (await Promise.all(reviews)).flat();
+    return (await Promise.all(reviews)).flatMap(({ findings }) => findings);
   });
   for (const reviewer of reviewers) {
     if (!findings.some((finding) => finding.blocking && finding.reviewer === reviewer)) satisfied.add(reviewer);
@@ -69,11 +77,13 @@ export async function panelReview(
   return findings;
 }
 
-/** Sees the whole build's diff, and neither the plan nor the other reviews. */
+/** Sees the whole build's diff, and neither the plan nor the other reviews. It sums a small change up too. */
 export function freshEyes(job: EngineeringJob, round: string, work: WorkSoFar, sentBack: ReviewComment[][]) {
   return phase(job, `${round}/fresh-eyes`, "Reading the whole diff", async (job) => {
-    const material = await changesInContext(job, { files: [] }, job.base);
-    return review(job, "fresh-eyes", material, work, sentBack);
+    const handsOver = job.brief.size === "small";
+    const seeded = handsOver && job.recipe.seed && !work.untested && (await seededData(job));
+    const material = paragraphs(await changesInContext(job, job.base), seeded);
+    return review(job, "fresh-eyes", material, work, sentBack, handsOver);
   });
 }
 
@@ -83,17 +93,18 @@ async function review(
   material: string,
   work: WorkSoFar,
   sentBack: ReviewComment[][],
-) {
+  handsOver = false,
+): Promise<{ findings: ReviewComment[]; handover?: Handover }> {
   const earlier = sentBack.flat().filter((finding) => finding.reviewer === reviewer);
   const followUp = paragraphs(
     "Check that each is fixed and that the fix broke nothing. Raise one that remains under the same title.",
     describeComments(earlier),
     `The engineer replies: ${work.engineerReport}`,
   );
-  const { findings } = await requireSpecialist(job, {
+  const { findings, handover } = await requireSpecialist<z.infer<typeof ReviewAndHandover>>(job, {
     specialist: reviewer,
     task: paragraphs(
-      job.refactoring ? REVIEW_A_REFACTORING : REVIEW_A_CHANGE,
+      job.refactoring ? REVIEW_A_REFACTORING : work.untested ? REVIEW_UNTESTED : REVIEW_A_CHANGE,
       await describeTestRun(job),
       describeRequest(job),
       section("Old tests that now guard less", await describeWeakenedTests(job, work)),
@@ -101,16 +112,16 @@ async function review(
       earlier.length > 0 && section("Your earlier blocking findings", followUp),
     ),
     tools: [...readTools(job.workspace), runTool(job.workspace)],
-    result: Review,
+    result: handsOver ? ReviewAndHandover : Review,
   });
   const blocking = findings.filter((finding) => finding.blocking).map(({ title }) => title);
   job.run.emit("review", `${reviewer}: ${blocking.join("; ") || "nothing blocks"}`, { reviewer, findings });
-  return findings.map((finding): ReviewComment => ({ ...finding, reviewer }));
+  return { findings: findings.map((finding) => ({ ...finding, reviewer })), handover };
 }
 
 async function implementationDiff(job: EngineeringJob): Promise<string> {
   const { workspace, startTree } = job;
-  const code = await changedCode(job, startTree, workspace.tree);
+  const code = (await changedCode(job, startTree, workspace.tree)).filter((path) => !isDocumentation(path, job.recipe));
   return code.length > 0 ? workspace.diff(startTree, workspace.tree, code) : "";
 }
 

@@ -4,12 +4,13 @@ import { objectionForAgent, objectionForUser } from "../../gates/objections.ts";
 import { passFirstGate } from "../../gates/refactoring.ts";
 import { regressionGate, retiredIds, retirementGate } from "../../gates/test-report.ts";
 import { failFirstGate, newFailures } from "../../gates/tests.ts";
+import { isUnseenFile } from "../../gates/unseen.ts";
 import { runSpecialist } from "../../specialists.ts";
 import { testWithOldFiles } from "../../test-worktree.ts";
 import { readTools, writeTools } from "../../tools/index.ts";
 import { groundwork } from "./briefing.ts";
 import { type ChangePlan, type EngineeringJob, phase, stopEngineering, type WorkSoFar } from "./job.ts";
-import { changedCode, testAuthorLock } from "./locks.ts";
+import { changedCode, isUnseen, testAuthorLock } from "./locks.ts";
 
 const PIN_BEHAVIOUR =
   "This job is a refactoring, so no test may fail first. Where the existing tests would miss a change in the " +
@@ -18,6 +19,7 @@ const NO_TEST_CAN_FAIL = 'If this change should alter no behaviour, start the re
 
 const TestReport = z.object({
   report: z.string().describe("For the engineer: what the tests cover, and what no test can reach."),
+  nothingToTest: z.boolean().default(false).describe("True only if the job changes just documentation or comments."),
   retired: z
     .array(
       z.object({
@@ -37,6 +39,7 @@ const TestReport = z.object({
 
 export async function writeTests(job: EngineeringJob, plan: ChangePlan): Promise<WorkSoFar> {
   const runs = { start: job.start, red: job.start, retired: [], refactoring: job.refactoring };
+  const isDocsJob = plan.files.length > 0 && plan.files.every((path) => isUnseenFile(path, job.recipe));
   const task = job.refactoring ? PIN_BEHAVIOUR : "Write the tests for this job.";
   const nothingYet = {
     plan,
@@ -44,39 +47,47 @@ export async function writeTests(job: EngineeringJob, plan: ChangePlan): Promise
     treeBeforeCode: job.startTree,
     retirements: [],
     regressions: [],
+    untested: true,
     authorReport: "",
     engineerReport: "",
   };
-  const work = await phase(job, "tests", "Writing the tests", (job) => author(job, nothingYet, task));
+  const mayTestNothing = !job.refactoring && !job.brief.hasInterface;
+  if (isDocsJob && mayTestNothing) return nothingYet;
+  const work = await phase(job, "tests", "Writing the tests", (job) => author(job, nothingYet, task, mayTestNothing));
   return { ...work, treeBeforeCode: job.workspace.tree };
 }
 
 /** `points` come from a reviewer, or from an engineer who thinks that a test is wrong. */
 export function reviseTests(job: EngineeringJob, key: string, work: WorkSoFar, points: string): Promise<WorkSoFar> {
   const task = paragraphs(
-    "You wrote this job's tests, and the engineer has since written code. Weigh these points, and add or mend tests " +
+    "The engineer has written code for this job, whose tests are yours. Weigh these points, and add or mend tests " +
       "where they are right. Your report goes to the engineer.",
     points,
   );
-  return phase(job, key, "Revising the tests", (job) => author(job, work, task));
+  return phase(job, key, "Revising the tests", (job) => author(job, work, task, work.untested));
 }
 
-async function author(job: EngineeringJob, before: WorkSoFar, task: string): Promise<WorkSoFar> {
+/** Even with `mayTestNothing`, a test is due once the job has changed something that one could see. */
+async function author(job: EngineeringJob, before: WorkSoFar, task: string, mayTestNothing: boolean) {
   const { workspace, refactoring } = job;
+  const runGate = async (report: z.infer<typeof TestReport>) =>
+    mayTestNothing && report.nothingToTest && (await isUnseen(job))
+      ? { work: { ...before, authorReport: report.report }, objections: [], output: "" }
+      : runTestAuthorGate(job, before, report);
   const outcome = await runSpecialist(job, {
     specialist: "test-author",
-    task: paragraphs(task, await groundwork(job, before.plan)),
+    task: paragraphs(task, await groundwork(job, before.plan, { writesTests: true })),
     tools: [...readTools(workspace), ...writeTools(workspace, testAuthorLock(job))],
     canWrite: true,
     result: TestReport,
     async check(report) {
-      const { objections, output } = await runTestAuthorGate(job, before, report);
+      const { objections, output } = await runGate(report);
       return objectionForAgent(objections, output);
     },
   });
 
   const report = outcome.ok ? outcome.value : TestReport.parse({ report: "" });
-  const { work, objections } = await runTestAuthorGate(job, before, report);
+  const { work, objections } = await runGate(report);
   if (outcome.ok && objections.length === 0) return work;
   const reason = paragraphs("The test author did not finish.", !outcome.ok && outcome.reason);
   const mayBeRefactoring =
@@ -97,6 +108,6 @@ async function runTestAuthorGate(job: EngineeringJob, before: WorkSoFar, report:
     ...retirementGate(retirements, start, job.brief),
     ...regressionGate(job.rework, regressions, newFailures(start, red)),
   ];
-  const work: WorkSoFar = { ...before, runs, retirements, regressions, authorReport: report.report };
+  const work: WorkSoFar = { ...before, runs, retirements, regressions, untested: false, authorReport: report.report };
   return { work, objections, output: red.output };
 }

@@ -16,7 +16,7 @@ export async function buildFeature(context: TeamContext): Promise<FeatureSummary
   const plan = await planChange(job);
   let work = await writeTests(job, plan);
   work = await implement(job, "build", work);
-  if (!plan.light) await integrate(job, work);
+  if (!plan.light && !work.untested) await integrate(job, work);
 
   const history: ReviewHistory = { sentBack: [], satisfied: new Set() };
   const { sentBack } = history;
@@ -24,11 +24,12 @@ export async function buildFeature(context: TeamContext): Promise<FeatureSummary
   for (;;) {
     const round = `round-${sentBack.length + 1}`;
     const findings = await panelReview(job, round, work, history);
-    if (!findings.some(isBlocking)) findings.push(...(await freshEyes(job, round, work, sentBack)));
+    const last = findings.some(isBlocking) ? undefined : await freshEyes(job, round, work, sentBack);
+    findings.push(...(last?.findings ?? []));
     minor.push(...findings.filter((finding) => !finding.blocking));
 
     const blocking = findings.filter(isBlocking);
-    if (blocking.length === 0) return commitFeature(job, work, minor);
+    if (blocking.length === 0) return commitFeature(job, work, minor, last?.handover);
     const reason = reasonToStop(blocking, sentBack);
     if (reason) throw stopEngineering(job, reason, describeComments(blocking));
     sentBack.push(blocking);

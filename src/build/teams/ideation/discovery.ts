@@ -3,30 +3,18 @@ import { OWN_WORDS } from "../../../agents/answers.ts";
 import { numbered, paragraphs } from "../../../text.ts";
 import { askOrAssume } from "../../approval.ts";
 import { section } from "../../render.ts";
-import { requireSpecialist, runSpecialist } from "../../specialists.ts";
-import { readTools } from "../../tools/index.ts";
-import { overview } from "../briefing.ts";
+import { runSpecialist } from "../../specialists.ts";
 import type { TeamContext } from "../types.ts";
+import type { DiscoveryPlan } from "./sizing.ts";
 
 const MOST_QUESTIONS = 3;
 
-const DiscoveryPlan = z.object({
-  facts: z.string().describe("What the product is and already does near this idea, with file names."),
-  interviewer: z.boolean(),
-  sceptic: z.boolean(),
-});
 const Interview = z.object({ questions: z.array(z.object({ question: z.string(), recommended: z.string() })) });
 type Questions = z.infer<typeof Interview>["questions"];
 const Challenge = z.object({ concerns: z.array(z.string()).describe("Each with what you would do about it.") });
 
 /** All that the brief writer should know besides the idea: facts, concerns, and the user's answers. */
-export async function discover(context: TeamContext, given: string): Promise<string> {
-  const plan = await requireSpecialist(context, {
-    specialist: "orchestrator",
-    task: paragraphs(given, await overview(context)),
-    tools: readTools(context.workspace),
-    result: DiscoveryPlan,
-  });
+export async function discover(context: TeamContext, given: string, plan: DiscoveryPlan): Promise<string> {
   const facts = section("Facts about the product", plan.facts);
   const task = paragraphs(given, facts);
   const [interview, challenge] = await Promise.all([

@@ -39,6 +39,7 @@ export async function firstMessage(
   const task = paragraphs(
     describeWork(context),
     section("From your orchestrator", plan.focus[name]),
+    plan.reach && SMALL_CHANGE,
     ["visual", "copy"].includes(name) && section("The chosen design", describeDesign(job)),
     section("Your instance", survey ? describeInstance(job, survey) : NO_APP),
     ...pages.map(({ snapshot }) => asData("page", snapshot)),
@@ -67,6 +68,8 @@ const SEVERITIES = section("Severity", [
   "medium: a real fault that users can work around.",
   "low: polish.",
 ]);
+
+const SMALL_CHANGE = "Keep to what this change touches. One turn of `act` calls should be enough.";
 
 const NO_APP =
   "Nothing is served. Use the program or library through its own interface with `command` steps, as its users would: " +

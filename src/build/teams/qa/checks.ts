@@ -3,6 +3,7 @@ import type { AppUnderTest } from "../../checks/app-under-test.ts";
 import type { Suspicion } from "../../checks/confirm.ts";
 import type { CheckPlan } from "../../checks/orchestrator.ts";
 import type { Subject } from "../../checks/subject.ts";
+import { NOTHING_RUNS, type Reach } from "../../reach.ts";
 import type { TeamContext } from "../types.ts";
 import { axeSuspicions, errorSuspicions, loadSuspicions, overflowSuspicions } from "./measured.ts";
 import type { Survey } from "./survey.ts";
@@ -38,6 +39,14 @@ export const WHY_NOT: Record<Subject["surface"], string> = {
   cli: "A command-line program has no pages and serves no requests.",
   library: "A library has no pages and serves no requests.",
 };
+
+/** Why a change of limited reach cannot affect a check. */
+export function whyOutOfReach(name: CheckName, reach?: Reach): string | undefined {
+  if (!reach) return undefined;
+  if (!reach.behaviour) return NOTHING_RUNS;
+  if (name === "copy" && !reach.wording) return "The diff changes no text that people read.";
+  return name === "visual" && !reach.pages ? "The diff changes no markup or style." : undefined;
+}
 
 /** What code saw before the orchestrator planned. Plain JSON. */
 export interface FirstLook {

@@ -3,14 +3,15 @@ import { renderMockupIn } from "../../../workspace/browser/mockup.ts";
 import { type AppUnderTest, withAppUnderTest } from "../../checks/app-under-test.ts";
 import { allFinished, attempt } from "../../checks/attempts.ts";
 import { runCheck } from "../../checks/check.ts";
-import { planChecks, writeSummary } from "../../checks/orchestrator.ts";
+import { planChecks, planFromReach, writeSummary } from "../../checks/orchestrator.ts";
 import { combineResults, notRun } from "../../checks/results.ts";
 import { isServed, prepareSubject, subjectOf } from "../../checks/subject.ts";
 import { CheckSummary } from "../../documents.ts";
+import { limitedReach } from "../../reach.ts";
 import { renderChecks } from "../../render.ts";
 import type { TeamCode, TeamContext } from "../types.ts";
 import { changedPagesFirst } from "./briefing.ts";
-import { CHECK_NAMES, CHECKS, type CheckName, type FirstLook, MEASURABLE, WHY_NOT } from "./checks.ts";
+import { CHECK_NAMES, CHECKS, type CheckName, type FirstLook, MEASURABLE, WHY_NOT, whyOutOfReach } from "./checks.ts";
 import { examine } from "./examine.ts";
 
 import { surveyApp } from "./survey.ts";
@@ -40,12 +41,18 @@ async function runChecks(context: TeamContext, app: AppUnderTest): Promise<Check
   const { subject } = app;
   const previous = documents.qa;
 
-  const seen = await attempt(run, "survey", (step) => lookFirst({ ...context, run: step }, app));
+  const reach = await limitedReach(context);
+  const seen = await attempt(
+    run,
+    "survey",
+    async (step): Promise<FirstLook> =>
+      reach?.behaviour === false ? { mockup: [] } : lookFirst({ ...context, run: step }, app),
+  );
   // With no feature summary to say so, an app that shows no page is an API.
   const hasNoPages = seen.ok && seen.value.survey?.pages.length === 0;
   const surface = hasNoPages && !documents.feature ? "api" : subject.surface;
   const applicable = CHECK_NAMES.filter((name) => CHECKS[name].surfaces.includes(surface));
-  const whyNot = (name: CheckName) => (applicable.includes(name) ? undefined : WHY_NOT[surface]);
+  const whyNot = (name: CheckName) => (applicable.includes(name) ? whyOutOfReach(name, reach) : WHY_NOT[surface]);
   if (!seen.ok) {
     const results = CHECK_NAMES.map((name) => {
       const status = whyNot(name) ? "not_applicable" : "inconclusive";
@@ -54,7 +61,13 @@ async function runChecks(context: TeamContext, app: AppUnderTest): Promise<Check
     return { ...combineResults(subject.commit, results), summary: "QA could not get into the app." };
   }
 
-  const plan = await planChecks(context, { all: CHECK_NAMES, applicable, measurable: MEASURABLE });
+  const plan = reach
+    ? planFromReach<CheckName>(reach, {
+        accessibility: reach.controls || reach.styles,
+        viewports: reach.styles,
+        load: false,
+      })
+    : await planChecks(context, { all: CHECK_NAMES, applicable, measurable: MEASURABLE });
   const job = { context, app, plan, ...seen.value };
   const results = await allFinished(
     CHECK_NAMES.map((name) =>
@@ -70,7 +83,11 @@ async function runChecks(context: TeamContext, app: AppUnderTest): Promise<Check
   const pictures = changedPagesFirst(job).flatMap(({ path, screenshots }) =>
     Object.entries(screenshots).map(([size, name]) => ({ label: `${path}, ${size}`, name })),
   );
-  return { ...judged, pictures, summary: await writeSummary(context, judged) };
+  return {
+    ...judged,
+    pictures,
+    summary: reach && judged.findings.length === 0 ? "" : await writeSummary(context, judged),
+  };
 }
 
 async function lookFirst({ run, version, documents, input }: TeamContext, app: AppUnderTest): Promise<FirstLook> {

@@ -29,6 +29,10 @@ export const measureAdvisories =
 /** Advisories and secrets: code finds what is known, then the specialist reads the change for what is not. */
 export async function examineDependencies(job: SecurityJob, check: CheckContext): Promise<Examination> {
   const { commit, base } = job.app.subject;
+  if (job.plan.reach?.supplyChain === false && check.earlier.length === 0) {
+    const detail = "The diff changes no dependency. It was searched for secrets.";
+    return { suspicions: await secretSuspicions(job), detail };
+  }
   const now = await job.inventory(commit);
   const before: Inventory = base ? await job.inventory(base) : { dependencies: [], unchecked: [] };
   const old = new Set(before.dependencies.map(idOf));

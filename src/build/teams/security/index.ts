@@ -3,10 +3,11 @@ import { howToInstall, missingScanners } from "../../../workspace/scanners/scann
 import { withAppUnderTest } from "../../checks/app-under-test.ts";
 import { allFinished } from "../../checks/attempts.ts";
 import { runCheck } from "../../checks/check.ts";
-import { planChecks, writeSummary } from "../../checks/orchestrator.ts";
+import { planChecks, planFromReach, writeSummary } from "../../checks/orchestrator.ts";
 import { combineResults } from "../../checks/results.ts";
 import { isServed, prepareSubject, type Subject, subjectOf } from "../../checks/subject.ts";
 import { CheckSummary } from "../../documents.ts";
+import { limitedReach, NOTHING_RUNS, type Reach } from "../../reach.ts";
 import { renderChecks, section } from "../../render.ts";
 import type { TeamCode } from "../types.ts";
 import { examineConfiguration, measureProtection } from "./configuration.ts";
@@ -38,12 +39,15 @@ export default {
     const given = await subjectOf(context);
     // That the change serves nothing is a model's word. An app that starts is tested whatever it says.
     const subject: Subject = given.hasApp && !isServed(given) ? { ...given, surface: "api" } : given;
-    const plan = await planChecks(context, {
-      all: CHECK_NAMES,
-      applicable: CHECK_NAMES.filter((name) => !whyNot(name, subject)),
-      measurable: ["configuration", "dependencies"],
-      facts: section("Changed files", context.documents.feature?.changedFiles.slice(0, 100)),
-    });
+    const reach = await limitedReach(context);
+    const plan = reach
+      ? planFromReach<CheckName>(reach, { configuration: reach.configuration, dependencies: reach.supplyChain })
+      : await planChecks(context, {
+          all: CHECK_NAMES,
+          applicable: CHECK_NAMES.filter((name) => !whyNot(name, subject)),
+          measurable: ["configuration", "dependencies"],
+          facts: section("Changed files", context.documents.feature?.changedFiles.slice(0, 100)),
+        });
     return withAppUnderTest({ subject, workspace, settings, signal: run.signal, noteKind: "security" }, (app) => {
       const job = openSecurityJob(context, app, plan);
       app.measures = {
@@ -67,16 +71,22 @@ async function runChecks(job: SecurityJob): Promise<CheckSummary> {
       runCheck(context.run, app, {
         name,
         previous,
-        notApplicable: whyNot(name, app.subject),
+        notApplicable: whyNot(name, app.subject, job.plan.reach),
         examine: (check) => EXAMINE[name](job, check),
       }),
     ),
   );
   const judged = await maskResults(job, combineResults(commit, results));
-  return { ...judged, summary: await writeSummary(context, judged) };
+  const needsWords = !job.plan.reach || judged.findings.length > 0;
+  return { ...judged, summary: needsWords ? await writeSummary(context, judged) : "" };
 }
 
-function whyNot(name: CheckName, subject: Subject): string | undefined {
+function whyNot(name: CheckName, subject: Subject, reach?: Reach): string | undefined {
+  // Documentation can hold a secret too, and code looks for those with the dependencies.
+  if (name !== "dependencies" && reach?.behaviour === false) return NOTHING_RUNS;
+  if (name === "pentest" && reach && !reach.attackSurface && !reach.supplyChain && !isServed(subject)) {
+    return "Nothing is served, and the changed files deal in no process, file, query, markup, pattern or secret.";
+  }
   if (name === "configuration" && !isServed(subject)) return "Nothing is served, so there are no headers or cookies.";
   if (name === "dependencies" && subject.target) return "A target shows neither its dependencies nor its source.";
   return undefined;
