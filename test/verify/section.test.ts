@@ -139,6 +139,13 @@ test("code works a formula out, and a wrong result is corrected and checked agai
   expect(removed).toMatchObject([{ text: "Growth was 19%." }]);
 });
 
+test("a sum on the user's own figures needs no line of a source, and a sum on others does", async () => {
+  const draft = "That is 240 a week [P1][= 48 * 5]. The fleet makes 370 [P1][= 74 * 5].";
+  const verdicts = { "That is 240 a week.": { lines: [] }, "The fleet makes 370.": { lines: [] } };
+  const { sentences } = await verify(draft, verdicts, { topic: "We make 48 a day. How many is that?" });
+  expect(sentences.map(({ verdict }) => verdict)).toEqual(["supported", "unchecked"]);
+});
+
 test("a figure that the model works out for the writer is worked out by code too", async () => {
   const working = { lines: [4], formula: "1874 - 1650" };
   const verdicts = { "Sales rose by $224 million.": working, "The rise was $234 million.": working };

@@ -9,7 +9,7 @@ import { oneLine } from "../../text.ts";
 import { inspect } from "./inspect.ts";
 import type { Line } from "./lines.ts";
 import { type Case, type Check, REPLIES, taskFor, verifierPrompt } from "./prompt.ts";
-import type { Against, Outcome } from "./types.ts";
+import type { Against, Claim, Outcome } from "./types.ts";
 
 export interface Judging {
   runner: Runner;
@@ -73,6 +73,8 @@ function outcomeOf({ claim }: Case, check: Check, shown: Line[], repair: boolean
   const pointed = check.lines
     .flatMap((number) => shown[number - 1] ?? [])
     .filter(({ exhibit }) => repair || claim.exhibits.includes(exhibit));
+  if (pointed.length === 0 && isWorkedFromTopic(claim))
+    return { verdict: "supported", lines: [], formula: claim.formula };
   if (pointed.length === 0)
     return { ...unchecked("The model pointed to no words of its sources that support it."), fix };
 
@@ -89,6 +91,11 @@ function outcomeOf({ claim }: Case, check: Check, shown: Line[], repair: boolean
   const figures = holders.flatMap((lines) => (lines.some((line) => pointed.includes(line)) ? [] : (lines[0] ?? [])));
   const lines = [...pointed, ...figures].flatMap((line) => [...line.header, line]);
   return { verdict: "supported", lines: [...new Set(lines)], formula };
+}
+
+/** A sum on the user's own figures has no line to point to. */
+function isWorkedFromTopic(claim: Claim): boolean {
+  return Boolean(claim.formula && claim.topic) && inspect({ ...claim, exhibits: [] }).findings.length === 0;
 }
 
 function unchecked(reason: string): Outcome {
