@@ -78,8 +78,8 @@ export function parseDraft(markdown: string, resolve: ResolveLabel, options: Dra
 /** One sentence as a model wrote it. It is `invented` when it cites something, and nothing that exists. */
 export function readSentence(raw: string, resolve: ResolveLabel, rawCells?: string[], sourceText = "") {
   const { marks } = takeMarks(raw);
-  const { labels, formulas, gap } = marks;
-  const { passageIds, basis, lookFor } = footingOf(marks, resolve);
+  const { labels, gap } = marks;
+  const { passageIds, basis, formula, lookFor } = footingOf(marks, resolve);
   const cells = rawCells?.map((cell) => wordsOf(cell, sourceText) || (takeMarks(cell).marks.gap ? "—" : ""));
   const cellMarks = rawCells?.map((cell) => footingOf(takeMarks(cell).marks, resolve)) ?? [];
   const sentence: Sentence = {
@@ -89,7 +89,7 @@ export function readSentence(raw: string, resolve: ResolveLabel, rawCells?: stri
       cellMarks,
     }),
     ...(basis && { basis }),
-    ...(formulas.length > 0 && { formula: literalText(formulas.join("; ")) }),
+    ...(formula && { formula }),
     ...(gap && { gap }),
     ...(lookFor && { lookFor }),
     passageIds,
@@ -102,7 +102,13 @@ export function readSentence(raw: string, resolve: ResolveLabel, rawCells?: stri
 function footingOf({ labels, formulas, reasoned, searches }: Marks, resolve: ResolveLabel): Footing {
   const basis = formulas.length > 0 ? "computed" : reasoned && "reasoned";
   const passageIds = [...new Set(labels.flatMap((label) => resolve(label) ?? []))];
-  return { passageIds, ...(basis && { basis }), ...(searches.length > 0 && { lookFor: searches }) };
+  const formula = literalText(formulas.join("; "));
+  return {
+    passageIds,
+    ...(basis && { basis }),
+    ...(formula && { formula }),
+    ...(searches.length > 0 && { lookFor: searches }),
+  };
 }
 
 /** The inverse of `parseDraft`. A passage with no label is left out. */

@@ -22,7 +22,11 @@ export function signNotes(section: Section, sections: Section[], labels: Labels)
 
 /** The arithmetic behind a computed statement, or nothing. */
 export function workingOf({ formula }: Sentence, labels: Labels): string {
-  return formula ? fill(labels.computed, { formula: formula.replace(/\s*(?<!\*)\*(?!\*)\s*/g, " × ") }) : "";
+  if (!formula) return "";
+  const readable = formula
+    .replace(/\s*(?<!\*)\*(?!\*)\s*/g, " × ")
+    .replace(/(?<![\d.,])\d{5,}/g, (digits) => BigInt(digits).toLocaleString("en"));
+  return fill(labels.computed, { formula: readable });
 }
 
 /** What follows a statement that is not supported. Why one is unchecked is left to its evidence, if it has any. */
@@ -72,11 +76,14 @@ export function renderRow<Cell>(row: Sentence, plain: (text: string) => Cell, ci
   const kept = cells.map((_, index) => cellMarks[index]?.passageIds.filter((id) => row.passageIds.includes(id)) ?? []);
   const isBereft = (index: number) => kept[index]?.length === 0 && Boolean(cellMarks[index]?.passageIds.length);
   const heir = lastOf(isBereft);
+  // After a repair, the row's working is no longer that of its cells.
+  const isWorkedByCell = cellMarks.flatMap(({ formula }) => formula ?? []).join("; ") === row.formula;
   return cells.map((text, index) => {
     const inherited = isBereft(index) && unclaimed.length === 0 ? row.passageIds : index === heir ? unclaimed : [];
     const own = [...(kept[index] ?? []), ...inherited];
     const basis = cellMarks[index]?.basis ?? (index === lastOf(hasBasis) ? row.basis : undefined);
-    const cell = { text, row, basis, evidence: row.evidence, formula: index === worked ? row.formula : undefined };
+    const formula = isWorkedByCell ? cellMarks[index]?.formula : index === worked ? row.formula : undefined;
+    const cell = { text, row, basis, evidence: row.evidence, formula };
     if (index === last) return cite({ ...row, ...cell, passageIds: own });
     return own.length > 0 || basis ? cite({ ...cell, passageIds: own }) : plain(text);
   });

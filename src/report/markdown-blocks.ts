@@ -7,7 +7,9 @@ export interface BlockStyle {
   plain(text: string): string;
   /** A sentence, or a cell of a row, with its citations. */
   prose(sentence: Sentence): string;
-  code(sentence: Sentence, introduction?: Sentence): string;
+  code(sentence: Sentence): string;
+  /** Set where a block of code may leave its citations to the sentence that introduces it. */
+  citesCodeAbove?: boolean;
 }
 
 export function blockMarkdown(block: Block, style: BlockStyle): string {
@@ -40,11 +42,28 @@ export function fenced(code: string, info = ""): string {
 }
 
 function flow(sentences: Sentence[], style: BlockStyle): string {
-  const stretches = stretchesOf(sentences).map((stretch, index, all) => {
-    if (stretch[0]?.code) return style.code(stretch[0], all[index - 1]?.at(-1));
+  const stretches = stretchesOf(style.citesCodeAbove ? withCodeCitedAbove(sentences) : sentences).map((stretch) => {
+    if (stretch[0]?.code) return style.code(stretch[0]);
     return stretch.map((sentence) => style.prose(sentence) + spaceAfter(sentence.text)).join("");
   });
   return stretches.map((stretch) => stretch.trimEnd()).join("\n\n");
+}
+
+/** Markers read better on a lead-in than alone under its code. A doubt about the code stays under it. */
+function withCodeCitedAbove(sentences: Sentence[]): Sentence[] {
+  const handsUp = (code?: Sentence, lead?: Sentence) =>
+    code?.code && code.verdict === "supported" && lead && !lead.code && lead.verdict !== "unchecked";
+  return sentences.map((sentence, index) => {
+    const next = sentences[index + 1];
+    if (handsUp(sentence, sentences[index - 1])) return { ...sentence, passageIds: [], evidence: [], basis: undefined };
+    if (!next || !handsUp(next, sentence)) return sentence;
+    return {
+      ...sentence,
+      passageIds: [...new Set([...sentence.passageIds, ...next.passageIds])],
+      evidence: [...sentence.evidence, ...next.evidence],
+      basis: sentence.basis ?? next.basis,
+    };
+  });
 }
 
 /** A bar ends a cell, even inside code, unless an odd number of backslashes stands before it. */

@@ -49,11 +49,11 @@ function styleOf(report: Report): BlockStyle {
       const isTight = (stop === "。" && cited.startsWith("[")) || cited.startsWith(signsOf(sentence) || " ");
       return `${escapeText(words)}${isTight && !/[!*]$/.test(words) ? "" : " "}${cited}${stop}`;
     },
-    code(sentence, introduction) {
+    citesCodeAbove: true,
+    code(sentence) {
       const cited = citation(sentence);
-      const isCitedAbove = !cited || (introduction && citation(introduction) === cited);
       const block = fenced(sentence.text, sentence.code?.language);
-      return paragraphs(block, !isCitedAbove && `${escapeText(labels.codeSource)} ${cited}`);
+      return paragraphs(block, cited && `${escapeText(labels.codeSource)} ${cited}`);
     },
   };
 }

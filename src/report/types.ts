@@ -52,7 +52,7 @@ export interface Sentence {
 }
 
 /** What a statement or a cell rests on. */
-export type Footing = Pick<Sentence, "passageIds" | "basis" | "lookFor">;
+export type Footing = Pick<Sentence, "passageIds" | "basis" | "formula" | "lookFor">;
 
 /** Every kind of block is a run of sentences: a list has one or more per item, a table one per row, a quote one per line. */
 export type Block =

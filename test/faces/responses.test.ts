@@ -114,7 +114,7 @@ test("max_output_tokens binds, and never raises a cap", async () => {
   const ask = (max_output_tokens) => responses.create({ ...ASK, background: false, max_output_tokens });
   const whole = await ask(1_000_000);
   expect(whole.status).toBe("completed");
-  expect((await server.call("GET", "/runs")).body[0].budget.tokens).toBe(150_000);
+  expect((await server.call("GET", "/runs")).body[0].budget.tokens).toBe(600_000);
 
   const limit = whole.usage.output_tokens - 1;
   const cut = await ask(limit);

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { parseHTML } from "linkedom";
 import { Marked } from "marked";
 import { describe, expect, test } from "vitest";
-import { citedSources, numberSources } from "../../src/report/citations.ts";
+import { citedSources, mapSentences, numberSources } from "../../src/report/citations.ts";
 import { parseDraft } from "../../src/report/draft.ts";
 import { extractSections } from "../../src/report/extracts.ts";
 import { ENGLISH_LABELS } from "../../src/report/labels.ts";
@@ -26,7 +26,8 @@ function reportOf(sections, { passages = PASSAGES, sources = SOURCES, ...rest } 
 }
 const draftOf = (text, options = {}) =>
   parseDraft(text, (label) => PASSAGES.find(({ id }) => id === label)?.id, options);
-const rendered = (text) => renderMarkdown(reportOf(draftOf(text).sections)).replaceAll(/ \*\(unchecked\)\*/g, "");
+const passed = (sentence) => ({ ...sentence, verdict: sentence.verdict && "supported" });
+const rendered = (text) => renderMarkdown(reportOf(draftOf(text).sections.map((it) => mapSentences(it, passed))));
 
 describe("citations", () => {
   test("are numbered by first use, and references give the place, pages and date", () => {
@@ -135,8 +136,14 @@ test("steps keep their code, and reasoning and arithmetic are shown as such", ()
     "Prefer tides [1]‡. Output rose 25% (calculated: (5 - 4) / 4 × 100) [1].\n\n" +
       `‡ *${ENGLISH_LABELS.reasoned}*\n\n### Steps\n\n` +
       "1. **Dive.** Run this [1]:\n\n   ```sh\n   dive <depth>\n   ```\n\n" +
-      "2. Drill‡.\n\n   ```sh\n   drill\n   ```\n\n   Source: [1]\n\n## ",
+      "2. Drill [1]‡.\n\n   ```sh\n   drill\n   ```\n\n## ",
   );
+});
+
+test("code with no lead-in, or with a doubt, keeps its citation under it", () => {
+  expect(rendered("```sh [P1]\ndrill\n```")).toContain("```\n\nSource: [1]\n");
+  const doubted = renderMarkdown(reportOf(draftOf("Run:\n```sh [P1]\ndrill\n```").sections));
+  expect(doubted).toContain("Run:\n\n```sh\ndrill\n```\n\nSource: [1] *(unchecked)*");
 });
 
 test("gaps are listed only where the text does not state them", () => {
@@ -270,4 +277,11 @@ describe("whatever a model or a page writes", () => {
       { seed: 12, numRuns: 1500 },
     );
   });
+});
+
+test("each cell shows its own working, with long numbers grouped", () => {
+  const row = "| Vacuum | 80,000 rows [P1][= 0.2 * 400000] | 40 days [P1][= 80000 / 2000.00001] |";
+  expect(rendered(`| Job | After | Every |\n|---|---|---|\n${row}`)).toContain(
+    "| 80,000 rows (calculated: 0.2 × 400,000) [1] | 40 days (calculated: 80,000 / 2000.00001) [1] |",
+  );
 });

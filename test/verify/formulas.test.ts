@@ -17,6 +17,7 @@ test.each([
   ["($1,874 − $1,650) ÷ 2 × 3", 336],
   ["200 * 15%", 30],
   ["abs(3 - 5) + sqrt(9)", 5],
+  ["ceil(log2(1000)) + floor(log10(250))", 12],
 ])("%s is %d", (formula, value) => expect(workOut(formula).value).toBe(value));
 
 test.each([

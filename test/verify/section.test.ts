@@ -171,14 +171,18 @@ test("code is printed unaltered or removed with its lead-in, and the model is to
   expect(result.texts).toEqual([good]);
 });
 
-test("code that only lacks a source stays in its procedure, and says why it is unchecked", async () => {
+test("code that only lacks a source stays in its procedure, and says that it is unchecked", async () => {
   const draft = "1. Copy them:\n\n   ```sh [P1]\n   tidectl sync --quiet\n   ```";
   const checks = [
     { claim: 1, ok: true, lines: [] },
     { claim: 2, ok: false, lines: [], why: "No source documents --quiet.", search: "tidectl --quiet" },
   ];
   const { sentences, removed } = await verify(draft, () => ({ json: { checks } }), { texts: ["tidectl sync copies."] });
-  expect(sentences[1]).toMatchObject({ text: "tidectl sync --quiet", verdict: "unchecked", reason: checks[1].why });
+  expect(sentences[1]).toMatchObject({
+    text: "tidectl sync --quiet",
+    verdict: "unchecked",
+    reason: expect.stringContaining("do not cover"),
+  });
   expect(removed).toEqual([]);
 });
 

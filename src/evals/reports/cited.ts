@@ -5,7 +5,7 @@ import { unescape as decodePercents } from "node:querystring";
 import { fileURLToPath } from "node:url";
 import { z } from "zod";
 import { type Labels, labelsOf } from "../../report/labels.ts";
-import { doubtOf, gapsToList, signNotes, signsOf, splitAtStop } from "../../report/layout.ts";
+import { doubtOf, gapsToList, signNotes, signsOf, splitAtStop, workingOf } from "../../report/layout.ts";
 import { type BlockStyle, blockMarkdown, fenced } from "../../report/markdown-blocks.ts";
 import type { Report, Sentence } from "../../report/types.ts";
 import { bullets, paragraphs } from "../../text.ts";
@@ -90,7 +90,7 @@ function fileOf(url: string, corpus: string): string {
 function styleOf(markersOf: (sentence: Sentence) => string, labels: Labels): BlockStyle {
   const marksOf = (sentence: Sentence): string =>
     [
-      sentence.formula && `(\`${sentence.formula}\`)`,
+      sentence.formula && `(${workingOf(sentence, labels)})`,
       sentence.verdict === "unchecked" && doubtOf(sentence, labels),
       markersOf(sentence),
     ]
@@ -102,6 +102,7 @@ function styleOf(markersOf: (sentence: Sentence) => string, labels: Labels): Blo
       const { words, stop } = splitAtStop(sentence.text);
       return words + marksOf(sentence) + stop;
     },
+    citesCodeAbove: true,
     code: (sentence) => `${fenced(sentence.text, sentence.code?.language)}\n${marksOf(sentence).trim()}`,
   };
 }

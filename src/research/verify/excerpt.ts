@@ -1,5 +1,5 @@
 import { termsOf } from "../../sources/terms.ts";
-import { type Exhibit, rankLines } from "./exhibits.ts";
+import { type Exhibit, rankLines, wholeText } from "./exhibits.ts";
 import type { Inspection } from "./inspect.ts";
 import type { Line } from "./lines.ts";
 import type { Claim } from "./types.ts";
@@ -13,7 +13,15 @@ export function passagesFor(claim: Claim, { findings }: Inspection): Line[] {
   const cited = claim.cited ? claim.exhibits : [];
   const needsOther = claim.basis !== "reasoned" && (!claim.cited || findings.length > 0);
   const other = needsOther ? likeliestExhibit(claim) : undefined;
-  return [...cited, ...(other ? [other] : [])].flatMap(({ lines }) => lines);
+  const documenting = claim.code ? exhibitsWithNames(claim, cited) : [];
+  return [...new Set([...cited, ...(other ? [other] : []), ...documenting])].flatMap(({ lines }) => lines);
+}
+
+/** For each option or setting in a block of code that its cited passages lack, another passage that has it. */
+function exhibitsWithNames({ text, others = [] }: Claim, cited: Exhibit[]): Exhibit[] {
+  const names = [...new Set(text.match(/--[a-z][\w-]+|[a-z]+_\w+/gi))];
+  const holds = (name: string) => (exhibit: Exhibit) => wholeText(exhibit).includes(name);
+  return names.flatMap((name) => (cited.some(holds(name)) ? [] : (others.find(holds(name)) ?? [])));
 }
 
 /** The one that has most of the claim's terms, if it has half. A cited one wins a tie. */

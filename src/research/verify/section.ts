@@ -10,6 +10,7 @@ import type { Passage, Source } from "../../sources/types.ts";
 import { hasWords } from "../../text.ts";
 import { checkClaims } from "./check.ts";
 import { type Exhibit, exhibitOf } from "./exhibits.ts";
+import { workOut } from "./figures/formula.ts";
 import { quotationsOf } from "./lines.ts";
 import type { Claim, Outcome } from "./types.ts";
 
@@ -54,6 +55,8 @@ interface Slot {
 
 const MOST_REPAIRS = 2;
 const MOST_ROUNDS = 5;
+/** The model's own reason would name something as missing from the sources, though it saw only a few passages. */
+const UNDOCUMENTED = "The passages that were read do not cover all of it.";
 
 /** `run` is a step of the caller's own, so any key is free. */
 export async function verifySections(run: Run, request: VerifyRequest): Promise<Verified> {
@@ -118,7 +121,7 @@ async function widen(run: Run, pending: Slot[], exhibits: Exhibit[], { lookUp }:
 function spareUndocumentedCode(slot: Slot): void {
   const { sentence, original, outcome } = slot;
   if (!sentence.code || !outcome?.search) return;
-  slot.sentence = { ...original, passageIds: original.lookFor ? [] : original.passageIds, reason: outcome.reason };
+  slot.sentence = { ...original, passageIds: original.lookFor ? [] : original.passageIds, reason: UNDOCUMENTED };
   slot.outcome = { verdict: "unchecked", lines: [] };
 }
 
@@ -190,7 +193,8 @@ function repair(slot: Slot, slots: Slot[]): boolean {
   const fix = outcome.fix.replace(/\s*\[S\d+(?:, ?S\d+)*\]/g, "");
   const rawCells = old.cells && fix.replace(/^\s*\||\|\s*$/g, "").split(/(?<!\\)\|(?=(?:[^`]*`[^`]*`)*[^`]*$)/);
   const { text, cells, formula: newFormula } = readSentence(fix, () => undefined, rawCells).sentence;
-  const formula = newFormula ?? (/\d/.test(text) ? old.formula : undefined);
+  const keepsFormula = /\d/.test(text) && old.formula?.split("; ").every(workOut);
+  const formula = newFormula ?? (keepsFormula ? old.formula : undefined);
   const isRepeat = slots.some(({ sentence }) => sentence.text === text && sentence.formula === formula);
   if (!hasWords(text) || isRepeat || cells?.length !== old.cells?.length) return false;
   const basis = old.basis === "reasoned" ? old.basis : formula ? "computed" : undefined;
@@ -231,15 +235,16 @@ function hasLostWhatFollows(slot: Slot, slots: Slot[]): boolean {
   return next.block !== slot.block && slots.filter(({ block }) => block === next.block).every(hasFailed);
 }
 
-/** A supported statement cites exactly the passages that its quotes come from. Reasoning keeps those that it named. */
+/** A supported statement cites exactly the passages that its quotes come from. Reasoning cites only those that it named. */
 function finished({ sentence, original, outcome }: Slot): Sentence {
   if (!outcome) return sentence;
   if (outcome.verdict !== "supported") return { ...sentence, verdict: outcome.verdict };
-  const evidence = quotationsOf(outcome.lines).map(({ exhibit, ...quoted }) => ({ passageId: exhibit.id, ...quoted }));
-  const isReasoned = sentence.basis === "reasoned";
-  // Of the passages that a search added, it keeps only those that it is quoted from.
-  const named = sentence.lookFor ? [] : original.passageIds;
-  const passageIds = [...new Set([...(isReasoned ? named : []), ...evidence.map(({ passageId }) => passageId)])];
+  const quotes = quotationsOf(outcome.lines).map(({ exhibit, ...quoted }) => ({ passageId: exhibit.id, ...quoted }));
+  // A row, a block of code or a recalled fact may hold a source's facts beside the reasoning.
+  const isOnlyReasoning = sentence.basis === "reasoned" && !sentence.cells && !sentence.code && !sentence.lookFor;
+  const evidence = quotes.filter(({ passageId }) => !isOnlyReasoning || original.passageIds.includes(passageId));
+  const named = sentence.basis === "reasoned" && !sentence.lookFor ? original.passageIds : [];
+  const passageIds = [...new Set([...named, ...evidence.map(({ passageId }) => passageId)])];
   const working = outcome.formula && { formula: outcome.formula, basis: sentence.basis ?? ("computed" as const) };
   return { ...sentence, ...working, verdict: "supported", passageIds, evidence };
 }

@@ -7,14 +7,12 @@ export interface Worked {
 }
 
 const LONGEST_FORMULA = 1000;
-const TOKEN = /\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d*\.?\d+(?:e[+-]?\d+)?|\*\*|[a-z]+|\S/g;
+const TOKEN = /\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d*\.?\d+(?:e[+-]?\d+)?|\*\*|log(?:2|10)|[a-z]+|\S/g;
 const SYNONYMS: Record<string, string> = { "**": "^", "×": "*", x: "*", "·": "*", "÷": "/", "−": "-", "–": "-" };
-const FUNCTIONS = new Map([
-  ["abs", Math.abs],
-  ["sqrt", Math.sqrt],
-]);
+const { abs, sqrt, log: ln, log2, log10, exp, ceil, floor, round } = Math;
+const FUNCTIONS = new Map(Object.entries({ abs, sqrt, ln, log2, log10, exp, ceil, floor, round }));
 
-/** Numbers, `+ - * / ^ %`, brackets, `abs` and `sqrt`. Anything else, or a division by zero, gives nothing. */
+/** Numbers, `+ - * / ^ %`, brackets and the functions above. Anything else, or a division by zero, gives nothing. */
 export function workOut(formula: string): Worked | undefined {
   if (formula.length > LONGEST_FORMULA) return undefined;
   const written =
