@@ -9,7 +9,7 @@ x-conductor: &conductor
   restart: unless-stopped
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
-  networks: [default, backend]
+  volumes: [postgres-socket:/run/postgresql, redis:/run/redis]
   depends_on:
     postgres: { condition: service_healthy }
     redis: { condition: service_healthy }
@@ -17,8 +17,8 @@ x-conductor: &conductor
   env_file:
     - { path: .env, required: false }
   environment:
-    CONDUCTOR_DATABASE_URL: postgres://conductor:${CONDUCTOR_BACKEND_PASSWORD:-conductor}@postgres:5432/conductor
-    CONDUCTOR_REDIS_URL: redis://default:${CONDUCTOR_BACKEND_PASSWORD:-conductor}@redis:6379
+    CONDUCTOR_DATABASE_URL: postgres://conductor@localhost/conductor?host=/run/postgresql
+    CONDUCTOR_REDIS_URL: redis://localhost?path=/run/redis/redis.sock
     CONDUCTOR_LOG: json
     # These pass through from your shell.
     CONDUCTOR_MODEL:
@@ -45,14 +45,16 @@ services:
     <<: *conductor
     command: [worker, --port, "8000"]
 
+  # Postgres and Redis have no network, since any account on the host can reach a container's address. Only the
+  # containers that mount their sockets can reach them.
   postgres:
     image: postgres:17-alpine
     restart: unless-stopped
-    networks: [backend]
+    network_mode: none
     environment:
       POSTGRES_USER: conductor
-      POSTGRES_PASSWORD: ${CONDUCTOR_BACKEND_PASSWORD:-conductor}
-    volumes: [postgres:/var/lib/postgresql/data]
+      POSTGRES_HOST_AUTH_METHOD: trust
+    volumes: [postgres:/var/lib/postgresql/data, postgres-socket:/var/run/postgresql]
     shm_size: 256mb
     healthcheck:
       # Over TCP, because the server that sets up a new database answers on the socket alone.
@@ -63,20 +65,14 @@ services:
   redis:
     image: redis:7-alpine
     restart: unless-stopped
-    networks: [backend]
-    command: [redis-server, --appendonly, "yes", --requirepass, "${CONDUCTOR_BACKEND_PASSWORD:-conductor}"]
-    environment:
-      REDISCLI_AUTH: ${CONDUCTOR_BACKEND_PASSWORD:-conductor}
+    network_mode: none
+    command: [redis-server, --appendonly, "yes", --unixsocket, /data/redis.sock, --unixsocketperm, "777"]
     volumes: [redis:/data]
     healthcheck:
       test: [CMD, redis-cli, -e, ping]
       interval: 3s
 
-networks:
-  # Postgres and Redis publish no port, and have no route to or from any other network.
-  backend:
-    internal: true
-
 volumes:
   postgres:
+  postgres-socket:
   redis:
