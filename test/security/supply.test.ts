@@ -41,6 +41,22 @@ describe("the inventory", () => {
     expect([dependencies.map(idOf), unchecked]).toEqual([[id], []]);
   });
 
+  it("keeps private packages out of what is sent, and names them", async () => {
+    const packages = {
+      "node_modules/@harbour/billing": { version: "1.0.0" },
+      "node_modules/@open/dates": { version: "2.0.0", resolved: "https://mirror.example/dates-2.0.0.tgz" },
+      "node_modules/merger-plan": { version: "3.0.0", resolved: "git+ssh://git@git.example/merger-plan.git" },
+    };
+    const python = (name, source) => `[[package]]\nname = "${name}"\nversion = "1.0"\nsource = { ${source} }\n`;
+    const { dependencies, unchecked } = await inventoryOf({
+      ".npmrc": "@harbour:registry=https://npm.example/\n@open:registry=https://registry.npmjs.org/\n",
+      "package-lock.json": JSON.stringify({ packages }),
+      "uv.lock": python("ours", 'editable = "."') + python("ledger", 'git = "x"') + python("flask", 'registry = "x"'),
+    });
+    expect(dependencies.map(idOf)).toEqual(["npm @open/dates 2.0.0", "PyPI flask 1.0"]);
+    expect(unchecked.map(({ what }) => what.split(" ")[0])).toEqual(["@harbour/billing", "merger-plan", "ledger"]);
+  });
+
   it("names what it cannot look up", async () => {
     const manifest = '{"dependencies":{"b":"^1.0.0"}}';
     const files = {

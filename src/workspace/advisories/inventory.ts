@@ -18,6 +18,8 @@ export interface Inventory {
 }
 
 const NOT_THE_PROJECT = /(^|\/)(node_modules|vendor|fixtures?|testdata)\//;
+/** A scope that is fetched from a registry of its own. No advisory names its packages, and asking would give them away. */
+const PRIVATE_SCOPE = /^@[\w.-]+(?=:registry *=(?!.*\/\/registry\.npmjs\.org))/gm;
 
 export const idOf = ({ ecosystem, name, version }: Dependency): string => `${ecosystem} ${name} ${version}`;
 
@@ -36,18 +38,19 @@ export async function inventoryAt(
     .filter((file) => UNREAD_FORMATS.test(posix.basename(file)))
     .map((file) => ({ file, what: `${file} (a format that is not read)` }));
 
-  const texts = await workspace.readAllAt(
-    commit,
-    known.map(({ file }) => file),
-  );
+  const npmSettings = files.filter((file) => posix.basename(file) === ".npmrc");
+  const texts = await workspace.readAllAt(commit, [...known.map(({ file }) => file), ...npmSettings]);
+  const privateScopes = npmSettings.flatMap((file) => (texts.get(file) ?? "").match(PRIVATE_SCOPE) ?? []);
   const dependencies = new Map<string, Dependency>();
   for (const { file, folder, ecosystem, isManifest, read } of known) {
     const isLocked = locks.some((lock) => lock.ecosystem === ecosystem && folder.startsWith(lock.folder));
     const text = (texts.get(file) ?? "").replace(/^\uFEFF/, "").replaceAll("\r\n", "\n");
     try {
       if (text.includes("\0")) throw new Error("It is not UTF-8.");
-      for (const { name, version, dev = false } of read(text)) {
-        if (version) {
+      for (const { name, version, dev = false, isUnpublished } of read(text)) {
+        if (isUnpublished || privateScopes.some((scope) => name.startsWith(`${scope}/`))) {
+          if (!(isManifest && isLocked)) unchecked.push({ file, what: `${name} (not from a public registry)` });
+        } else if (version) {
           const dependency = { ecosystem, name, version, dev, file };
           if (dependencies.get(idOf(dependency))?.dev !== false) dependencies.set(idOf(dependency), dependency);
         } else if (isManifest && !isLocked) unchecked.push({ file, what: `${name} (not pinned in ${file})` });

@@ -7,6 +7,8 @@ export interface Package {
   name: string;
   version?: string;
   dev?: boolean;
+  /** It comes from a git repository or a file, and so may be nobody's business but its owner's. */
+  isUnpublished?: boolean;
 }
 
 export interface Format {
@@ -24,6 +26,7 @@ const NpmEntry = z.object({
   name: z.string().optional(),
   version: z.string().optional(),
   dev: z.boolean().optional(),
+  resolved: z.unknown().optional(),
   dependencies: z.unknown().optional(),
 });
 const NpmEntries = z.record(z.string(), NpmEntry).default({});
@@ -37,7 +40,12 @@ function readNpmLock(text: string): Package[] {
   if (!lock.packages) return readNpmTree(lock.dependencies);
   return Object.entries(NpmEntries.parse(lock.packages))
     .filter(([path]) => path.includes("node_modules/"))
-    .map(([path, { name, version, dev }]) => ({ name: name ?? path.split("node_modules/").at(-1) ?? "", version, dev }))
+    .map(([path, { name, version, dev, resolved }]) => ({
+      name: name ?? path.split("node_modules/").at(-1) ?? "",
+      version,
+      dev,
+      isUnpublished: /^(git|file)\b/.test(String(resolved)),
+    }))
     .filter(isRelease);
 }
 
@@ -70,7 +78,11 @@ function readYarnLock(text: string): Package[] {
 }
 
 function readTomlLock(text: string): Package[] {
-  return z.array(Named).default([]).parse(parseToml(text).package);
+  const packages = z.array(Named).default([]).parse(parseToml(text).package);
+  const hasSource = (pattern: RegExp, { source }: z.infer<typeof Named>) => pattern.test(JSON.stringify(source ?? ""));
+  return packages
+    .filter((each) => !hasSource(/"(editable|virtual|directory)"/, each))
+    .map((each) => ({ ...each, isUnpublished: hasSource(/"(git|path|file)["+]/, each) }));
 }
 
 function readRequirements(text: string): Package[] {

@@ -64,7 +64,9 @@ async function checkAdvisories(
   const newGaps = gaps.filter((gap) => !before.unchecked.some(({ what }) => what === gap));
   const notLookedUp = gaps.length > 0 && `Not looked up: ${brieflyList(gaps)}.`;
   const inconclusive =
-    newGaps.length > 0 ? "Some new dependencies cannot be looked up. Commit a lock file." : undefined;
+    newGaps.length > 0
+      ? "Some new dependencies cannot be looked up. Commit a lock file, or waive the check if they are private."
+      : undefined;
   const count = now.dependencies.length;
   if (count === 0)
     return { suspicions: [], detail: notLookedUp || "There are no dependencies to look up.", inconclusive };
