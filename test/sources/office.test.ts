@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { gunzipSync } from "node:zlib";
 import { utils, write } from "@e965/xlsx";
 import { strFromU8, strToU8, unzipSync, zipSync } from "fflate";
 import { describe, expect, it } from "vitest";
@@ -246,6 +247,15 @@ describe("spreadsheets", () => {
       "Dues!A1:D2: | Item | Price | Due | Note |\n| --- | --- | --- | --- |\n| Tank | [struck out] | 2024-04-03 | 10^3 |",
       "Dues!B5: Unaudited.",
     ]);
+  });
+
+  it("does the same in an XLS file, also far into its shared strings", async () => {
+    // LibreOffice wrote it. Four hundred long notes, some in Greek, come before these rows.
+    const text = placed(await read("a.xls", gunzipSync(readFileSync("test/fixtures/documents/struck.xls.gz")))).join(
+      "\n",
+    );
+    expect(text).toContain("| Tank | [struck out] | 6 | 10^3 litres |");
+    expect(text).toContain("| [struck out] | 7 | 8 | Pay within 30 days |");
   });
 
   it("parts the tables of a sheet, and makes no heading of a row of figures", async () => {

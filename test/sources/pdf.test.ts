@@ -180,3 +180,33 @@ it("leaves out what a reviewer's annotation strikes", async () => {
   ];
   expect(await text("a.pdf", makePdf([[["Pay within 6030 days."]]], { fields }))).toMatch(/^Pay within +30 days\.$/);
 });
+
+it.each([
+  ["a black box drawn over it", (line) => `${line} 0 g 110 696 52 14 re f`, "Pay to █ at once."],
+  ["black highlighting", (line) => `0 g 110 696 52 14 re f ${line}`, "Pay to █ at once."],
+  ["a white box drawn over it", (line) => `${line} 1 g 110 696 52 14 re f`, "Pay to at once."],
+  [
+    "a white box and a new name over it",
+    (line) => `${line} 1 g 110 696 52 14 re f 0 g BT /F 12 Tf 111 700 Td (Kittiwake) Tj ET`,
+    "Pay to Kittiwake at once.",
+  ],
+  [
+    "a black picture over it",
+    (line) => `${line} 52 0 0 14 110 696 cm BI /W 1 /H 1 /CS /G /BPC 8 /F /AHx ID 00> EI`,
+    "Pay to █ at once.",
+  ],
+  ["shading behind it", (line) => `0.8 g 110 696 52 14 re f 0 g ${line}`, "Pay to Guillemot at once."],
+  ["a dark cell behind white type", (line) => `0 g 60 690 200 30 re f 1 g ${line}`, "Pay to Guillemot at once."],
+  ["a box that is clipped away", (line) => `${line} 0 0 9 9 re W n 110 696 52 14 re f`, "Pay to Guillemot at once."],
+])("reads a name with %s as a person sees it", async (_, draw, seen) => {
+  const pdf = makePdf([{ deflated: deflateSync(draw("BT /F 12 Tf 72 700 Td (Pay to Guillemot at once.) Tj ET")) }]);
+  expect((await text("a.pdf", pdf)).replaceAll(/ +/g, " ")).toBe(seen);
+});
+
+it("leaves out what a reviewer's black rectangle covers, but not what a yellow marker does", async () => {
+  const fields = [
+    "/Subtype /Square /IC [0 0 0] /C [0 0 0] /Rect [108 695 163 711]",
+    "/Subtype /Highlight /C [1 1 0] /Rect [70 696 105 710] /QuadPoints [70 710 105 710 70 696 105 696]",
+  ];
+  expect(await text("a.pdf", makePdf([[["Pay to Guillemot at once."]]], { fields }))).toMatch(/^Pay to +█ +at once\.$/);
+});

@@ -17,7 +17,7 @@ import { refresh } from "./refresh.ts";
 const UNUSED_INDEX_MS = 30 * 24 * 3600 * 1000;
 const ATTEMPTS = 5;
 /** Raise it when what is masked changes. Indexes of another format are deleted, since they may hold credentials. */
-const FORMAT = "2-";
+const FORMAT = "3-";
 
 /** An index has one update at a time, which stops when the last run that waits for it does. */
 const shareUpdate = sharedWork<string>();

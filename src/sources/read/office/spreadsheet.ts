@@ -5,6 +5,7 @@ import type { Block, Link } from "../../types.ts";
 import type { Content } from "../content.ts";
 import { asBuffer } from "../decode.ts";
 import { filledCells, hasFigures, type Row, rowsText, tableOf } from "../grid.ts";
+import { applyExcel97Fonts } from "./excel97.ts";
 import { preparedWorkbook } from "./workbook.ts";
 
 /** A long table is cut into blocks, so that a place names rows that one can look through. */
@@ -28,6 +29,7 @@ export function readSpreadsheet(saved: Uint8Array): Content {
     sheetStubs: true,
     nodim: true,
   });
+  applyExcel97Fonts(book, bytes);
   const blocks = book.SheetNames.flatMap((name, index): Block[] => {
     const content = sheetBlocks(name, book.Sheets[name] ?? {}).concat(textBoxes.get(name) ?? []);
     const text = book.Workbook?.Sheets?.[index]?.Hidden ? `${name} (hidden sheet)` : name;

@@ -10,7 +10,7 @@ import { elementsOf, type Parts, textAt, unpack } from "./archive.ts";
 import { RAISED_STYLE, stylesWith } from "./prepare.ts";
 
 /** Stands for a whole cell, since an empty one would say that there never was a value. */
-const STRUCK_OUT = "[struck out]";
+export const STRUCK_OUT = "[struck out]";
 const STRIKE = /<strike(\s+val="(1|true)")?\s*\/?>/;
 const HOLDS_TEXT = /^xl\/(sharedStrings|worksheets\/[^/]+)\.xml$/;
 

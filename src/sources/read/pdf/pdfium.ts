@@ -22,7 +22,7 @@ export const direct = runtime.wasmExports as unknown as typeof pdfium;
 
 /** Where PDFium writes the numbers that a call gives back. */
 export const OUT = malloc(64);
-const intOut = (index: number): number => runtime.HEAP32[OUT / 4 + index] as number;
+export const intOut = (index: number): number => runtime.HEAP32[OUT / 4 + index] as number;
 export const floatOut = (index: number): number => runtime.HEAPF32[OUT / 4 + index] as number;
 export const doubleOut = (index: number): number => runtime.HEAPF64[OUT / 8 + index] as number;
 

@@ -1,3 +1,4 @@
+import { type Cover, covers, coversOn } from "./covers.ts";
 import type { Word } from "./lines.ts";
 import { direct, doubleOut, floatOut, OUT, type Pdf, stringFrom } from "./pdfium.ts";
 import { crosses, type Strike, strikesOn } from "./strikes.ts";
@@ -7,6 +8,7 @@ const SPACE = 0.18;
 const SHIFT = 0.2;
 /** PDFium gives this for a hyphen that ends a line. */
 const LINE_END_HYPHEN = 2;
+const BLACKED_OUT = "█";
 const BOLD_FONT = /bold|black|heavy|demi|-medi|cmbx|sfbx/i;
 /** Symbol fonts put their bullets in the private use area. */
 const SYMBOL_BULLET = /^[\uf06c\uf06e\uf076\uf0a7\uf0b7\uf0d8]$/;
@@ -21,15 +23,15 @@ export function turned(x: number, y: number, angle: number): [along: number, dow
   return [x * cos + y * sin, x * sin - y * cos];
 }
 
-/** The page's words, in the order in which the file draws them, without what is struck out. */
+/** The page's words, in the order in which the file draws them, without what is struck out or covered. */
 export function wordsOf(pdf: Pdf, page: number): Word[] {
-  const words = wordsBeside(page, []);
-  const strikes = strikesOn(pdf, page, words);
+  const words = wordsBeside(page, [], []);
+  const [strikes, boxes] = [strikesOn(pdf, page, words), coversOn(pdf, page, words)];
   // Letter by letter, since the new figure often touches the struck one.
-  return strikes.length > 0 ? wordsBeside(page, strikes) : words;
+  return strikes.length + boxes.length > 0 ? wordsBeside(page, strikes, boxes) : words;
 }
 
-function wordsBeside(page: number, strikes: Strike[]): Word[] {
+function wordsBeside(page: number, strikes: Strike[], boxes: Cover[]): Word[] {
   const text = direct.FPDFText_LoadPage(page);
   direct.FPDF_GetPageBoundingBox(page, OUT);
   const [pageLeft, pageTop, pageRight, pageBottom] = [floatOut(0), floatOut(1), floatOut(2), floatOut(3)];
@@ -55,7 +57,14 @@ function wordsBeside(page: number, strikes: Strike[]): Word[] {
     if (x < pageLeft - size || x > pageRight || y < pageBottom - size || y > pageTop) continue;
     const letter = { text: character, left, right, baseline, size, bold, angle };
     const middle = (left + right) / 2;
-    if (strikes.some((strike) => crosses(strike, { ...letter, left: middle, right: middle }))) word = undefined;
+    const centre = { ...letter, left: middle, right: middle };
+    const cover = boxes.find(
+      (box) => covers(box, centre) && !box.retyped.has(direct.FPDFText_GetTextObject(text, index)),
+    );
+    // A reader sees that something was blacked out, and nothing of what was whited out.
+    if (cover?.isDark) letter.text = word?.text.endsWith(BLACKED_OUT) && adjoins(word, letter) ? "" : BLACKED_OUT;
+    if (cover && !cover.isDark) word = undefined;
+    else if (!cover && strikes.some((strike) => crosses(strike, centre))) word = undefined;
     else if (word && adjoins(word, letter)) append(word, letter);
     else {
       word = letter;
