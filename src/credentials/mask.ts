@@ -43,7 +43,7 @@ function labelledMask(secret: string): string {
   return `[masked:${createHash("sha256").update(secret).digest("hex").slice(0, 8)}]`;
 }
 
-function secretsOf(credentials: Credential[]): string[] {
+export function secretsOf(credentials: Credential[]): string[] {
   return credentials.flatMap(({ kind, value }) => (kind === PRIVATE_KEY ? (value.match(KEY_LINE) ?? []) : [value]));
 }
 

@@ -22,6 +22,17 @@ describeWith(["chromium"], "the browser", () => {
   }, 60_000);
   afterAll(() => browser.close());
 
+  test("a screenshot is the same whichever token the page shows, but not whichever name", async () => {
+    const pictureOf = async (name, letters) => {
+      const token = `ghp_${letters.repeat(6)}`;
+      const html = `<h1>${name}</h1><table width="100%"><tr><td>${token}</td></tr></table><input value="${token}">`;
+      return Buffer.from((await renderMockupIn(browser, html)).screenshots[0].png).toString("base64");
+    };
+    const picture = await pictureOf("Settings", "a1B2c3");
+    expect(await pictureOf("Settings", "c3B2a1")).toBe(picture);
+    expect(await pictureOf("Options", "a1B2c3")).not.toBe(picture);
+  });
+
   test("renders and measures a mockup with no network", async () => {
     const bystander = await startBystander();
     const html = `<!doctype html><html lang="en"><title>Mockup</title><h1>Plans</h1>

@@ -62,6 +62,20 @@ describeWith(["git", "bwrap"], "an agent's tools", () => {
     });
   });
 
+  test("a command that prints a store of passwords shows none of them", async () => {
+    const files = {
+      "ops/logins.csv": "url,username,password\r\nhttps://bank.example,ops,plain horse words\r\n",
+      ".netrc": "machine files.example\n  password tidal-otter\n",
+      "test/users.csv": "username,password\ntester,made up words\n",
+    };
+    await withTools(files, async (use) => {
+      const output = await use("ReviewerBash", { command: "grep -rn . ops .netrc test" });
+      expect(output).not.toMatch(/horse|otter/);
+      expect(output).toContain("ops/logins.csv:2:[left out");
+      expect(output).toContain("made up words");
+    });
+  });
+
   test("no tool shows a credential, even from the middle of a key", async () => {
     const key = generateKeyPairSync("rsa", { modulusLength: 1024 }).privateKey.export({ type: "pkcs8", format: "pem" });
     const middle = key.split("\n")[5];

@@ -3,6 +3,7 @@ import { defineTool, type Tool } from "../../agents/types.ts";
 import type { Run } from "../../engine/types.ts";
 import { type CommandResult, type ExecOptions, FileRefusal, type Workspace } from "../../workspace/types.ts";
 import { holdsMask } from "./masks.ts";
+import { withoutStores } from "./stores.ts";
 
 export type Exec = (command: string, options: ExecOptions, run: Run) => Promise<CommandResult>;
 
@@ -32,7 +33,7 @@ export function bashTool(exec: Exec, aboutFiles: string): Tool {
       const options = { timeoutSeconds: timeout_seconds, signal: run.signal };
       const { exitCode, output, timedOut } = await exec(command, options, run);
       const ending = timedOut ? "Stopped: it ran out of time" : `Exit code ${exitCode}`;
-      return `${output.trimEnd()}\n[${ending}]`.trimStart();
+      return `${await withoutStores(workspace.files, output.trimEnd())}\n[${ending}]`.trimStart();
     },
   });
 }

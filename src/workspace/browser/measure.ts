@@ -1,5 +1,7 @@
 import type axe from "axe-core";
-import type { Page } from "playwright-core";
+import type { Frame, Locator, Page } from "playwright-core";
+import { findCredentials } from "../../credentials/find.ts";
+import { secretsOf } from "../../credentials/mask.ts";
 import { uniqueBy } from "../../lists.ts";
 
 export interface AxeViolation {
@@ -73,11 +75,26 @@ export function measureOverflow(page: Page): Promise<Overflow | undefined> {
   );
 }
 
-/** A PNG of the page from its top. */
+/** A PNG of the page from its top. It goes to models and pull requests, so a credential in its text is painted over. */
 export async function screenshot(page: Page): Promise<Uint8Array> {
   const { width } = page.viewportSize() ?? { width: 1280 };
   const clip = { x: 0, y: 0, width, height: TALLEST_SCREENSHOT };
-  return page.screenshot({ fullPage: true, clip, animations: "disabled" });
+  // A frame with no address has not loaded, and asking it would wait until it does.
+  const frames = page.frames().filter((frame) => frame.url());
+  const mask = (await Promise.all(frames.map((frame) => credentialsIn(frame).catch(() => [])))).flat();
+  return page.screenshot({ fullPage: true, clip, animations: "disabled", mask, maskColor: "black" });
+}
+
+async function credentialsIn(frame: Frame): Promise<Locator[]> {
+  const fields = frame.locator("input, textarea");
+  const [text, values] = await Promise.all([
+    frame.evaluate(() => document.documentElement.innerText ?? ""),
+    fields.evaluateAll((all) => all.map((field) => (field as HTMLInputElement).value)),
+  ]);
+  return [
+    ...secretsOf(findCredentials(text)).map((secret) => frame.getByText(secret)),
+    ...values.flatMap((value, index) => (findCredentials(value).length > 0 ? fields.nth(index) : [])),
+  ];
 }
 
 /** The page as a screen reader meets it: roles, names and text. */
