@@ -88,7 +88,7 @@ export async function screenshot(page: Page): Promise<Uint8Array> {
 async function credentialsIn(frame: Frame): Promise<Locator[]> {
   const fields = frame.locator("input, textarea");
   const [text, values] = await Promise.all([
-    frame.evaluate(() => document.documentElement.innerText ?? ""),
+    frame.locator(":root").innerText({ timeout: 5_000 }),
     fields.evaluateAll((all) => all.map((field) => (field as HTMLInputElement).value)),
   ]);
   return [
