@@ -6,6 +6,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Selectable } from "kysely";
 import { hashOf } from "../../src/engine/store/hash.ts";
 import type { RunsTable } from "../../src/engine/store/tables.ts";
+import { describeFormat } from "../../src/models/request.ts";
 import { researchScript } from "../../test/support/research-model.ts";
 import { nth } from "../shared.ts";
 import { listen } from "../world/web.ts";
@@ -143,9 +144,11 @@ function faultyModel(seed: number) {
   const lastAsked = new Map<string, number>();
   const faults = { 429: 0, 500: 0, cutOff: 0 };
 
-  async function script(request: { number: number; system: string; prompt: string }) {
+  async function script(request: { number: number; system: string; prompt: string; schema?: unknown }) {
     if (request.number === 1) return { hang: true };
-    const prompt = hashOf(`${request.system}\n\n${request.prompt}`);
+    // The journal holds the prompt without the schema that is added for this kind of server.
+    const system = request.system.replace(`\n\n${describeFormat(request.schema ?? {})}`, "");
+    const prompt = hashOf(`${system}\n\n${request.prompt}`);
     lastAsked.set(prompt, Date.now());
     tries.set(prompt, (tries.get(prompt) ?? 0) + 1);
     const luck = draw(seed, prompt, tries.get(prompt));

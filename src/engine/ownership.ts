@@ -83,6 +83,11 @@ export async function renewLeases(
   return new Map(rows.map((row) => [row.id, row]));
 }
 
+/** For runs that a worker outlived, having lost only the store: their takeovers were not their fault. */
+export async function clearCrashes(store: Store, ids: string[]): Promise<void> {
+  await store.priorityDb.updateTable("runs").set({ crashes: 0 }).where("id", "in", ids).execute();
+}
+
 /** Runs that no live worker holds, oldest first. */
 export async function unheldRuns(
   store: Store,

@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Settings } from "../settings.ts";
 import { execute } from "./execute.ts";
-import { Released } from "./interruptions.ts";
-import { claimRun, HEARTBEAT_MS, newWorkerId, renewLeases, stillOwned } from "./ownership.ts";
+import { Released, StoreFailure } from "./interruptions.ts";
+import { claimRun, clearCrashes, HEARTBEAT_MS, newWorkerId, renewLeases, stillOwned } from "./ownership.ts";
 import { changeRun } from "./store/changes.ts";
+import { isStoreAway } from "./store/errors.ts";
 import { findRun, type RunRecord } from "./store/queries.ts";
 import type { Store } from "./store/store.ts";
 import { ACTIVE, type Workflow } from "./types.ts";
@@ -48,6 +49,8 @@ export function createWorker({ store, workflowFor, settings }: WorkerOptions): W
   let beating = false;
   /** Suspects run one at a time until they commit a step, so a crash is blamed on only one of them. */
   let suspect: string | undefined;
+  /** Runs that were held while the store was away. If their leases end, nobody died. */
+  const cutOff = new Set<string>();
   const heartbeat = setInterval(beat, HEARTBEAT_MS);
   heartbeat.unref();
 
@@ -71,6 +74,9 @@ export function createWorker({ store, workflowFor, settings }: WorkerOptions): W
       if (!record) return { outcome: "unavailable" };
       await (stopping ? handBack(record) : hold(record, workflow, current));
       return { outcome: "worked" };
+    } catch (error) {
+      if (isStoreAway(error instanceof StoreFailure ? error.cause : error)) cutOff.add(runId);
+      throw error;
     } finally {
       if (suspect === runId) suspect = undefined;
     }
@@ -105,7 +111,7 @@ export function createWorker({ store, workflowFor, settings }: WorkerOptions): W
   }
 
   async function beat(): Promise<void> {
-    if (beating || held.size === 0) return;
+    if (beating || held.size + cutOff.size === 0) return;
     beating = true;
     const holds = [...held.values()].filter(({ controller }) => !controller.signal.aborted);
     try {
@@ -116,8 +122,12 @@ export function createWorker({ store, workflowFor, settings }: WorkerOptions): W
         if (now?.owner !== record.owner) controller.abort(new Released("The run changed hands."));
         if (suspect === record.id && now?.crashes === 0) suspect = undefined;
       }
+      const blameless = [...cutOff];
+      if (blameless.length > 0) await clearCrashes(store, blameless);
+      for (const runId of blameless) cutOff.delete(runId);
     } catch {
       // The store is unreachable. If that outlasts the lease, these runs' next writes are refused.
+      for (const { record } of holds) cutOff.add(record.id);
     } finally {
       beating = false;
     }

@@ -1,4 +1,5 @@
 import { expect, onTestFinished, test } from "vitest";
+import { query } from "../support/postgres.ts";
 import { startServe } from "../support/serve.ts";
 import { startSilencer } from "../support/silencer.ts";
 import { describeCluster, openNode, statusOf, testRun } from "./modes.ts";
@@ -25,6 +26,24 @@ describeCluster("connections that go silent", (freshCluster) => {
     await expect.poll(worker.obstacles).toEqual(["Cannot reach the database."]);
     await expect.poll(statusOf(api, id), { timeout: 60_000 }).toBe("complete");
     expect(calls).toEqual(["first", "second", "second"]);
+  });
+
+  test("do not count as deaths of the run's workers", async () => {
+    const direct = (await freshCluster()).env;
+    const { env, silence } = await behindSilencer(direct, "CONDUCTOR_DATABASE_URL");
+    let tries = 0;
+    const worker = await openNode(env, (run) =>
+      run.step("only", async () => {
+        if (++tries > 1) return;
+        await query(direct.CONDUCTOR_DATABASE_URL, "update runs set crashes = 7");
+        silence();
+      }),
+    );
+    await worker.startWorker({ concurrency: 1, onError() {} });
+    const api = await openNode(direct, async () => {});
+    const { id } = await api.start(testRun());
+    await expect.poll(statusOf(api, id), { timeout: 60_000 }).toMatch(/complete|failed/);
+    expect(await api.get(id)).toMatchObject({ status: "complete", error_message: null });
   });
 
   test("do not keep SIGTERM from ending a server", async () => {
