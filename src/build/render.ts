@@ -1,4 +1,4 @@
-import { bullets, numbered, paragraphs } from "../text.ts";
+import { numbered, paragraphs } from "../text.ts";
 import {
   type Brief,
   type CheckSummary,
@@ -9,19 +9,14 @@ import {
   Prose,
 } from "./documents.ts";
 import { isRefactoring } from "./gates/refactoring.ts";
+import { section, shortCommit } from "./markdown.ts";
 import type { DocumentType } from "./teams/types.ts";
 
 const REFACTORING =
   "**This is a refactoring: behaviour must not change.** No new test has to fail first. " +
   "The existing tests stay as they are, and the same tests must pass before and after.";
 
-/** A heading over a text or a list, or nothing when there is nothing to say. */
-export function section(title: string, content: string | string[] | undefined): string {
-  const text = Array.isArray(content) ? bullets(content) : content;
-  return text ? `## ${title}\n\n${text}` : "";
-}
-
-export const shortCommit = (commit: string): string => commit.slice(0, 10);
+export { section, shortCommit };
 
 /** A finding in a list. */
 export const nameFinding = ({ title, severity, check }: Finding): string => `${title} (${severity}, ${check})`;

@@ -83,7 +83,7 @@ async function propose(context: TeamContext, request: SetUpRequest): Promise<Pro
       if (request.recipe) attachJson(step, DRAFT, request.recipe);
       return firstMessage(context, request);
     });
-    const tools = [...readTools(workspace), installTool(worktrees), shellTool(worktrees)];
+    const tools = [...readTools(workspace), installTool(worktrees), shellTool(context, worktrees)];
     const outcome = await runSpecialist(
       { ...context, team },
       { specialist: "set-up", task, tools, result: Proposal, check: objectTo },
@@ -118,12 +118,13 @@ function installTool(worktrees: Worktrees): Tool {
   });
 }
 
-function shellTool(worktrees: Worktrees): Tool {
+function shellTool({ workspace }: TeamContext, worktrees: Worktrees): Tool {
   const exec: Exec = async (command, options, step) => {
     const copy = await worktrees.withRecipe(await readJson<Recipe>(step, DRAFT));
     return copy.exec(command, options);
   };
   return bashTool(
+    workspace.files,
     exec,
     "It has the set-up, variables, files and migration of your last `Install` or `finish`. What it writes may not last.",
   );

@@ -1,7 +1,7 @@
 // What a review gives, and its Markdown. The web page loads this too, so it imports nothing of Node's.
 import { bullets, numbered, oneLine, paragraphs, plural } from "../../text.ts";
 import type { Check, Finding, Verdict } from "../documents.ts";
-import { section, shortCommit } from "../render.ts";
+import { section, shortCommit } from "../markdown.ts";
 
 export interface ReviewFinding extends Omit<Finding, "replay"> {
   /** From 1, the worst first. The user picks findings by it. */

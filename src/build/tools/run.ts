@@ -1,7 +1,13 @@
 import { z } from "zod";
 import { defineTool, type Tool } from "../../agents/types.ts";
 import type { Run } from "../../engine/types.ts";
-import { type CommandResult, type ExecOptions, FileRefusal, type Workspace } from "../../workspace/types.ts";
+import {
+  type CommandResult,
+  type ExecOptions,
+  FileRefusal,
+  type Files,
+  type Workspace,
+} from "../../workspace/types.ts";
 import { holdsMask } from "./masks.ts";
 import { withoutStores } from "./stores.ts";
 
@@ -15,10 +21,10 @@ export function runTool(workspace: Workspace, { writes = false } = {}): Tool {
     }
     return workspace.exec(command, { ...options, readOnly: !writes });
   };
-  return { ...bashTool(exec, writes ? "" : "The files are read-only."), writes };
+  return { ...bashTool(workspace.files, exec, writes ? "" : "The files are read-only."), writes };
 }
 
-export function bashTool(exec: Exec, aboutFiles: string): Tool {
+export function bashTool(files: Files, exec: Exec, aboutFiles: string): Tool {
   return defineTool({
     name: "Bash",
     description: (
@@ -33,7 +39,7 @@ export function bashTool(exec: Exec, aboutFiles: string): Tool {
       const options = { timeoutSeconds: timeout_seconds, signal: run.signal };
       const { exitCode, output, timedOut } = await exec(command, options, run);
       const ending = timedOut ? "Stopped: it ran out of time" : `Exit code ${exitCode}`;
-      return `${await withoutStores(workspace.files, output.trimEnd())}\n[${ending}]`.trimStart();
+      return `${await withoutStores(files, output.trimEnd())}\n[${ending}]`.trimStart();
     },
   });
 }
