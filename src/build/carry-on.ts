@@ -5,6 +5,7 @@ import { trimMiddle } from "../agents/guard.ts";
 import type { EarlierRun, Exchange, Run, RunEvent } from "../engine/types.ts";
 import type { Settings } from "../settings.ts";
 import { paragraphs } from "../text.ts";
+import { Recipe } from "../workspace/recipe/schema.ts";
 import { readJson } from "./attachments.ts";
 import { inputsOf, nextVersion, publish, verdictIn } from "./document-versions.ts";
 import type { Body, Brief, Design, TeamDocument } from "./documents.ts";
@@ -89,6 +90,19 @@ export function earlierAnswers({ carried }: BuildInput): string {
   return section("What the user has already answered in this build", paragraphs(...quoted));
 }
 
+/** The recipe that the user has just approved, so that they are not asked about it again. */
+export function recipeApprovedEarlier({ carried }: BuildInput): Recipe | undefined {
+  const last = carried?.answers.at(-1);
+  return last?.question.kind === "recipe" && isApproval(last)
+    ? Recipe.safeParse(last.question.data?.recipe).data
+    : undefined;
+}
+
+function isApproval({ question, answer }: Pick<Exchange, "question" | "answer">): boolean {
+  const read = plainAnswer(answer.trim(), question, { yes: "approve" });
+  return read?.choice === "approve" && !read.words;
+}
+
 const choiceIn = ({ question, answer }: Exchange) => plainAnswer(answer.trim(), question)?.choice;
 
 /** Messages from before the step that gave the last reply have been read. */
@@ -99,8 +113,7 @@ function lastHeard(events: RunEvent[]): number {
 
 function approvedBrief({ question, answer }: Exchange): Brief | undefined {
   if (question.kind !== "brief") return undefined;
-  const read = plainAnswer(answer.trim(), question, { yes: "approve" });
-  return read?.choice === "approve" && !read.words ? (question.data?.brief as Brief) : briefFromJson(answer);
+  return isApproval({ question, answer }) ? (question.data?.brief as Brief) : briefFromJson(answer);
 }
 
 async function pickedDesign(run: Run, { question, answer }: Exchange): Promise<Design | undefined> {

@@ -9,6 +9,7 @@ import { loadRecipe } from "../../workspace/recipe/saved.ts";
 import { Recipe } from "../../workspace/recipe/schema.ts";
 import type { Workspace } from "../../workspace/types.ts";
 import { readJson } from "../attachments.ts";
+import { recipeApprovedEarlier } from "../carry-on.ts";
 import { type TeamContext, TeamStop } from "../teams/types.ts";
 import { cleanCopyAt } from "../test-worktree.ts";
 import { workOutRecipe } from "./agent.ts";
@@ -87,7 +88,7 @@ async function settle(context: TeamContext, known: Proved | SetUpRequest): Promi
 function tryKnown(context: TeamContext, thorough: boolean): Promise<Proved | SetUpRequest> {
   return context.run.root.step("recipe/first", async (run) => {
     const { saved, recipe } = await run.step("find", async () => {
-      const saved = await loadRecipe(context.input.repo, context.settings);
+      const saved = recipeApprovedEarlier(context.input) ?? (await loadRecipe(context.input.repo, context.settings));
       return { saved: saved !== undefined, recipe: saved ?? (await guessRecipe(context.workspace)) };
     });
     if (!recipe) return {};
