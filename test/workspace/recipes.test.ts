@@ -40,6 +40,7 @@ test("where the runner names no file, a test file counts by the tests that it ho
     "test/cookie.js": "it('sets a cookie', () => {})",
     "tests/api.rs": "fn parses() {}",
     "shop/tests.py": "class Shop: pass",
+    "tests/test_heir.py": "class TestHeir(TestBase): pass",
     "test/fixtures/old.test.js": "x",
   };
   const ids = [
@@ -47,6 +48,7 @@ test("where the runner names no file, a test file counts by the tests that it ho
     "org.shop.OrderTest > totals",
     "Cookie > sets a cookie",
     "tests/api.rs > parses",
+    "tests/test_base.py > tests.test_heir.TestHeir > test_loads",
   ];
   const workspace = { listAt: async () => Object.keys(files), readAllAt: async () => new Map(Object.entries(files)) };
   expect(

@@ -84,6 +84,13 @@ describeWith(["git", "bwrap", "curl", "ps"], "the sandbox", () => {
     expect(await runSandboxed(spec, { timeoutSeconds: 60 })).toMatchObject({ output: "given", exitCode: 7 });
   });
 
+  test("takes a burst of output after a connection", async () => {
+    const { url, server } = await startServer((_, reply) => reply.end());
+    const command = ["sh", "-c", `curl -s ${url} && head -c 20000000 /dev/zero`];
+    const result = await runSandboxed({ command, reach: [server.address().port] }, { timeoutSeconds: 60 });
+    expect(result.exitCode).toBe(0);
+  });
+
   test("set-up reaches the user's registry, and no file or variable of the repository adds another", async () => {
     const registry = await startServer((request, reply) => reply.end(`registry ${request.headers.authorization}\n`));
     const other = await startServer((_, reply) => reply.end("other server"));

@@ -26,5 +26,9 @@ if (plan.serve) {
 }
 channel.destroy();
 
+// Node makes these non-blocking when it first opens them, as any `pipe` does. Were that after the command has started,
+// which makes them blocking again, a burst of its output would fail with EAGAIN.
+for (const stream of [process.stdout, process.stderr]) stream.write("");
+
 const [code, signal] = await once(spawn(program, args, { stdio: "inherit" }), "exit");
 process.exit(code ?? 128 + constants.signals[signal as NodeJS.Signals]);

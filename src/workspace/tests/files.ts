@@ -75,12 +75,18 @@ const isNamedAsSuite = pathMatcher([
 ]);
 const isOthersOrData = pathMatcher(wordList("fixtures/ testdata/ vendor/ node_modules/ *.d.ts"));
 
+/** pytest credits an inherited test to the file that defines it. Only its class's dotted name tells where it ran. */
+function inheritingModule({ id }: TestCase): string[] {
+  const module = /\.py > ([\w.]+?)\.[A-Z][\w.]* > /.exec(id)?.[1];
+  return module ? [`${module.replaceAll(".", "/")}.py`] : [];
+}
+
 /** The repository's test files that have no result among `tests`. */
 export async function uncountedTestFiles(workspace: Workspace, tests: TestCase[]): Promise<string[]> {
   const paths = (await workspace.listAt(workspace.tree)).filter(
     (path) => isNamedAsSuite(path) && !isOthersOrData(path),
   );
-  const named = [...new Set(tests.flatMap(({ file }) => file ?? []))];
+  const named = [...new Set(tests.flatMap((test) => [test.file ?? [], inheritingModule(test)].flat()))];
   const rest = paths.filter((path) => !named.some((file) => `/${path}`.endsWith(`/${file}`)));
   const texts = await workspace.readAllAt(workspace.tree, rest);
   // Some runners name no file. A file then counts when it is named in an id, or holds a reported test's name.
