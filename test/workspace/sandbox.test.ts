@@ -51,8 +51,7 @@ describeWith(["git", "bwrap", "curl", "ps"], "the sandbox", () => {
     const installation = tempFolder({ "etc/npmrc": "_authToken=canary", "etc/other": "plain" });
     const command = ["sh", "-c", `cat ${installation}/etc/*`];
     const { output } = await runSandboxed({ command, read: [installation] }, { timeoutSeconds: 30 });
-    expect(output).toContain("plain");
-    expect(output).not.toContain("canary");
+    expect(output).toBe("plain");
   });
 
   test("shows no other files, no keys and no other process, and a reviewer cannot write", async () => {

@@ -59,10 +59,11 @@ function ownMounts({ read = [], write = [], hide = [] }: SandboxSpec): string[] 
   return mounts.sort(([, one = ""], [, other = ""]) => one.length - other.length).flat();
 }
 
+/** They read as empty. A plain bind forbids devices, and Yarn stops at a file that it cannot open. */
 function coveredTokenFiles(read: string[]): string[] {
   return tokenFilesIn([...new Set(["/usr", "/usr/local", ...read])])
     .filter((path) => existsSync(path) && lstatSync(path).isFile())
-    .flatMap((path) => readOnlyAt("/dev/null", path));
+    .flatMap((path) => ["--dev-bind", "/dev/null", path]);
 }
 
 function findSystemMounts(): string[] {
