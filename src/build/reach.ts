@@ -55,7 +55,7 @@ const CONTROLS = /\bon[A-Z]?[a-z]+\s*=|[@:]click|addEventListener|tab[iI]ndex|\b
 const STYLES = /\.(s?css|sass|less)$/i;
 const INLINE_STYLE = /<style|\bstyle\s*[=.]|styled[.(]/;
 const MARKUP = /<\/[a-z][\w-]*>|<(input|img|br|hr)\b|createElement/;
-const REGEX_LITERAL = /[=(,:]\s*\/(?![/*\s])(\\.|[^/\n])+\/[a-z]*\s*[.,;)]/;
+const REGEX_LITERAL = /[=(,:]\s*\/(?![/*\s])(\\.|[^/\\\n])+\/[a-z]*\s*[.,;)]/;
 /** A string with a word in it, on a line that is no import or comment. */
 const WORDS_IN_QUOTES = /^(?!\s*(import\b|from\b|\/\/|\/?\*|#))(?!.*\brequire\().*["'`][^"'`\n]*\p{L}{2}/mu;
 const TEXT_FILE = /\.(po|properties|txt|md|json|ya?ml|strings|ftl|tmpl|tpl|twig|mustache|pug|haml)$/i;

@@ -46,6 +46,13 @@ describe("a change that no test can see", () => {
   });
 });
 
+it("reads long rulers and runs of backslashes without backtracking for ever", () => {
+  const rulers = `import os\n${"# # # # # # # # # # # #\n".repeat(2000)}"""Text."""\n`;
+  expect(differOnlyInComments("a.py", rulers, `${rulers}# More.\n`)).toBe(true);
+  const text = `a = /${"\\".repeat(5000)}`;
+  expect(reachOf([{ path: "a.js", text, lines: text }]).attackSurface).toBe(false);
+});
+
 describe("the reach of a diff", () => {
   const reached = (path, lines, rest = "") =>
     Object.entries(reachOf([{ path, lines, text: `${rest}\n${lines}` }])).flatMap(([name, is]) => (is ? name : []));

@@ -1,4 +1,3 @@
-import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
@@ -11,7 +10,7 @@ import { findRemote } from "../../src/workspace/github/remote.ts";
 import { call, finish } from "../support/agents.ts";
 import { inRun } from "../support/engine.ts";
 import { tempFolder } from "../support/folders.ts";
-import { ORIGIN, startGitHub } from "../support/github-server.ts";
+import { addOrigin, startGitHub } from "../support/github-server.ts";
 import { describeWith } from "../support/programs.ts";
 import { makeRepository } from "../support/repository.ts";
 import { approvedBuild, BRANCH, IDEA } from "../support/scripted-build.ts";
@@ -31,15 +30,6 @@ async function filer(options) {
   const settings = loadSettings({ CONDUCTOR_HOME: tempFolder(), ...github.env });
   const file = async (...problems) => (await fileProblems(problems, remote, settings)).map(({ status }) => status);
   return { github, settings, file };
-}
-
-/** Gives the repository an origin on the stand-in, whose pushes go to a folder. Returns a function that lists its refs. */
-function addOrigin(repo) {
-  const bare = tempFolder();
-  execFileSync("git", ["init", "--quiet", "--bare", bare]);
-  repo.git("remote", "add", "origin", ORIGIN);
-  repo.git("remote", "set-url", "--push", "origin", bare);
-  return () => repo.git("ls-remote", bare);
 }
 
 describe("the issue filer", () => {

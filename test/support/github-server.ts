@@ -1,8 +1,19 @@
+import { execFileSync } from "node:child_process";
 import { json } from "node:stream/consumers";
+import { tempFolder } from "./folders.ts";
 import { startServer } from "./http.ts";
 
 /** The address of the stand-in's one repository, as a git remote. */
 export const ORIGIN = "git@127.0.0.1:acme/notes.git";
+
+/** Gives the repository an origin on the stand-in, whose pushes go to a folder. Returns a function that lists its refs. */
+export function addOrigin(repo) {
+  const bare = tempFolder();
+  execFileSync("git", ["init", "--quiet", "--bare", bare]);
+  repo.git("remote", "add", "origin", ORIGIN);
+  repo.git("remote", "set-url", "--push", "origin", bare);
+  return () => repo.git("ls-remote", bare);
+}
 
 /**
  * A stand-in for GitHub's API: {issues, pulls, reviews, requests, env}. It lists two issues a page. Set `failNext` to

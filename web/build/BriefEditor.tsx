@@ -70,7 +70,7 @@ function textsOf({ title, problem, scenarios, criteria, nonGoals, assumptions, o
   };
 }
 
-function withTexts({ hasInterface, size }: Brief, texts: Texts): Brief {
+function withTexts({ hasInterface, size, whyThisSize, files }: Brief, texts: Texts): Brief {
   const lines = (text: string) => text.split("\n").flatMap((line) => line.trim() || []);
   return {
     title: lines(texts.title).join(" "),
@@ -82,5 +82,7 @@ function withTexts({ hasInterface, size }: Brief, texts: Texts): Brief {
     openQuestions: lines(texts.openQuestions),
     hasInterface,
     size,
+    whyThisSize,
+    files,
   };
 }

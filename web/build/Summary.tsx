@@ -6,6 +6,7 @@ import { Warnings } from "../run/RunHeader.tsx";
 import { Empty } from "../ui/states.tsx";
 import { Markdown } from "../ui/text.tsx";
 import { TeamsAndSpend, useStory } from "./Conversation.tsx";
+import { PullRequest } from "./PullRequest.tsx";
 
 export function Summary() {
   const { run } = useRun();
@@ -25,6 +26,7 @@ export function Summary() {
         </article>
         <Warnings />
         <Exports formats={["md", "json"]} />
+        {run.view.has_conductor && <PullRequest />}
         {run.view.has_conductor && (
           <NextRun
             label="Build on this"

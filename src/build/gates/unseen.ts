@@ -69,7 +69,9 @@ const SLASHES = new RegExp(
   "gm",
 );
 const RUST = /(?<comment>^[ \t]*\/\/.*)|\/\/.*|r(#*)"[\s\S]*?"\2|'\\?"'|"(?:\\[\s\S]|[^"\\])*"/gm;
-const DOCSTRING = String.raw`(?<=(?<![^])\s*(?:#.*\s+)*|^[ \t]*(?:def|class|async def|\)).*:[ \t]*\r?\n)^[ \t]*r?"""(?:(?!""")[^])*"""[ \t]*$`;
+const FILE_HEAD = String.raw`(?<![^])(?:^[ \t]*(?:#.*)?\r?\n)*`;
+const DEFINITION = String.raw`^[ \t]*(?:def|class|async def|\)).*:[ \t]*\r?\n`;
+const DOCSTRING = String.raw`^(?=[ \t]*r?""")(?<=${FILE_HEAD}|${DEFINITION})[ \t]*r?"""(?:(?!""")[^])*"""[ \t]*$`;
 const PYTHON = new RegExp(String.raw`(?<comment>^[ \t]*#.*|${DOCSTRING})|#.*|"""[^]*?"""|'''[^]*?'''|${QUOTED}`, "gm");
 /** Comments that a compiler, a bundler or a checker obeys. */
 const DIRECTIVE =

@@ -1,6 +1,6 @@
 // The pull request of a build that is over, made from the documents that it stored.
 import type { Run } from "../../engine/types.ts";
-import { UsageError } from "../../errors.ts";
+import { ConflictError, UsageError } from "../../errors.ts";
 import type { Settings } from "../../settings.ts";
 import { bodyOf, publishedBy } from "../document-versions.ts";
 import type { CheckSummary } from "../documents.ts";
@@ -33,9 +33,7 @@ export async function openPullRequestFor(build: StoredBuild, settings: Settings)
   const publisher = { attachment: build.attachment, warn: (warning: string) => void warnings.push(warning) };
   const work = { branch, brief: bodyOf(documents, "brief"), feature, verdicts };
   const url = await publishWork(publisher, build.repo, settings, work).catch((error: unknown) => {
-    throw error instanceof UsageError
-      ? error
-      : new Error(`No pull request was opened. ${safeMessage(error, settings)}`);
+    throw new ConflictError(`No pull request was opened. ${safeMessage(error, settings)}`);
   });
   return { url, warnings };
 }

@@ -80,7 +80,7 @@ function faultIn(brief: Brief, { input, documents: { idea } }: TeamContext): str
 
 async function approvalQuestion(context: TeamContext, brief: Brief, draft: number): Promise<ApprovalQuestion<Brief>> {
   const estimate = await context.run.step(`estimate-${draft}`, (step) => {
-    const text = estimateFor(step, brief, context);
+    const text = `${describeSize(brief)} ${estimateFor(step, brief, context)}`;
     // Unattended, nobody sees the question that carries it.
     if (context.input.yes) step.emit("estimate", text);
     return text;
@@ -89,7 +89,7 @@ async function approvalQuestion(context: TeamContext, brief: Brief, draft: numbe
     kind: "brief",
     text: paragraphs(
       renderBrief(brief),
-      section("Size and cost", paragraphs(describeSize(brief), estimate)),
+      section("Size and cost", estimate),
       "Approve this brief, or say what to change.",
     ),
     label: "Approve the brief",
