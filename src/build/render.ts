@@ -1,4 +1,5 @@
 import { numbered, paragraphs } from "../text.ts";
+import { distinct } from "./checks/results.ts";
 import {
   type Brief,
   type CheckSummary,
@@ -88,14 +89,14 @@ export function renderChecks({ verdict, commit, summary, checks, findings }: Che
     `# Verdict on ${subject}: ${verdict}`,
     summary,
     section("Checks", rows),
-    section("Findings", paragraphs(...findings.map(renderFinding))),
+    section("Findings", paragraphs(...distinct(findings).map(renderFinding))),
   );
 }
 
 export function renderFinding(finding: Finding): string {
   return paragraphs(
     `### ${finding.title}`,
-    `Severity ${finding.severity}, found by ${finding.check}${finding.blocking ? ", blocking" : ""}.`,
+    `Severity ${finding.severity}, found by ${[finding.check, ...(finding.alsoFoundBy ?? [])].join(", ")}${finding.blocking ? ", blocking" : ""}.`,
     numbered(finding.steps),
     finding.evidence,
   );

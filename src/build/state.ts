@@ -37,6 +37,8 @@ export interface Situation {
   turns: TeamTurn[];
   /** Checks that the user waived by name. */
   waived: string[];
+  /** Groups of findings, from several teams, that have one cause. */
+  sameCause?: string[][];
 }
 
 const last = <T>(initial: T) => Annotation<T>({ reducer: (_, next) => next, default: () => initial });
@@ -46,6 +48,7 @@ export const BuildState = Annotation.Root({
   documents: list<TeamDocument>(),
   turns: list<TeamTurn>(),
   waived: list<string>(),
+  sameCause: last<string[][]>([]),
   /** Why teams could not give their documents. */
   failures: list<string>(),
   /** Counts the passes through the loop. Step keys include it. */

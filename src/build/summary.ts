@@ -1,6 +1,7 @@
 import type { Run } from "../engine/types.ts";
 import { commandHint } from "../package.ts";
 import { bullets, numbered, oneLine, paragraphs } from "../text.ts";
+import { byCause } from "./checks/results.ts";
 import type { BuildContext } from "./context.ts";
 import { bodyOf, currentAnswer, fresh, latest, verdictIn } from "./document-versions.ts";
 import type { CheckSummary, FeatureSummary } from "./documents.ts";
@@ -37,7 +38,8 @@ export async function sumUp(run: Run, state: BuildState, build: BuildContext): P
   });
   const added = current.map(({ document, type }) => ({ ...document, ...type.inSummary?.(document.body) }));
   const stopReason = move.type === "stop" ? move.reason : "";
-  const unfixed = verdicts.flatMap(({ findings }) => findings).filter(({ title }) => !stopReason.includes(title));
+  const found = verdicts.flatMap(({ findings }) => findings);
+  const unfixed = byCause(found, state.sameCause).filter(({ title }) => !stopReason.includes(title));
   const goOn = `Continue with \`${commandHint(`build "WHAT TO DO NEXT" --from ${run.id}`)}\`.`;
   const wantsPullRequest = build.input.pr && move.type === "finish" && feature && branch;
 

@@ -1,11 +1,15 @@
+import { loadPrompts, type Prompts } from "../agents/prompts.ts";
 import type { Run, Workflow } from "../engine/types.ts";
 import type { Settings } from "../settings.ts";
 import { paragraphs } from "../text.ts";
+import { branchRange, type CommitRange } from "../workspace/git/range.ts";
 import { carryOnBuild, reopenBuild } from "./carry-on.ts";
-import { buildRefusal, cleanUp, preflight, withBuildContext } from "./context.ts";
+import { type BuildContext, buildRefusal, cleanUp, preflight, withBuildContext } from "./context.ts";
 import { bodyOf, latest, publish, renderDocument, verdictIn } from "./document-versions.ts";
 import type { TeamDocument } from "./documents.ts";
 import type { TeamInput } from "./input.ts";
+import { contextForReviewers } from "./review/job.ts";
+import { documentsForChange } from "./review/scope.ts";
 import { type BuildStart, earlierDocuments, findBase, userDocuments } from "./start.ts";
 import type { BuildUpdate } from "./state.ts";
 import { closingSections, describeAnswer, showSummary } from "./summary.ts";
@@ -14,6 +18,11 @@ import { givesVerdict, teamGiving } from "./teams/types.ts";
 import { takeTurn } from "./turn.ts";
 
 const ASKED_FOR = "You asked for this team.";
+
+interface TeamStart extends BuildStart {
+  /** For a team that judges a brief: the commits that the branch adds, and the prompts that say what those touch. */
+  change?: { range: CommitRange; reviewers: Prompts };
+}
 
 /** One team alone, with the same gates as in a build. A verdict other than a pass fails the run. */
 export const teamWorkflow: Workflow<TeamInput, { document?: TeamDocument }> = {
@@ -24,7 +33,7 @@ export const teamWorkflow: Workflow<TeamInput, { document?: TeamDocument }> = {
   cleanUp,
   async run(run, input, settings) {
     const { carried } = input;
-    const start = await run.step("start", (step) =>
+    const start: TeamStart = await run.step("start", (step) =>
       carried ? reopenBuild(step, carried, settings) : openTeam(step, input, settings),
     );
     const { teams } = withCode(start.roster);
@@ -35,7 +44,8 @@ export const teamWorkflow: Workflow<TeamInput, { document?: TeamDocument }> = {
     const turn = await withBuildContext(run, input, settings, start, async (build): Promise<BuildUpdate> => {
       if (start.approved?.team === team.name) return { documents: [start.approved] };
       await preflight(run, [team], start.documents, build);
-      return run.step(team.name, (step) => takeTurn(step, start.documents, assignment, build), { kind: "node" });
+      const documents = await withChange(run, start, build);
+      return run.step(team.name, (step) => takeTurn(step, documents, assignment, build), { kind: "node" });
     });
     const { documents = [], failures = [], branch } = turn;
     const document = latest(documents, team.gives);
@@ -55,7 +65,7 @@ export const teamWorkflow: Workflow<TeamInput, { document?: TeamDocument }> = {
 };
 
 /** Gathers the documents that the team starts from. */
-async function openTeam(run: Run, input: TeamInput, settings: Settings): Promise<BuildStart> {
+async function openTeam(run: Run, input: TeamInput, settings: Settings): Promise<TeamStart> {
   const roster = readRoster(settings);
   const { teams } = withCode(roster);
   const team = teamNamed({ teams }, input.team);
@@ -82,5 +92,18 @@ async function openTeam(run: Run, input: TeamInput, settings: Settings): Promise
   }
   for (const document of documents) publish(run, document, teams);
   run.show({ branch: null, turns: [{ team: team.name, reason: ASKED_FOR }] });
-  return { roster, base: await findBase(run, input, earlier), documents };
+  const base = await findBase(run, input, earlier);
+  const judgesBrief = givesVerdict(team) && input.brief && base && !input.target && !input.from;
+  const range = judgesBrief ? await branchRange(input.repo) : undefined;
+  if (!range || range.base === range.commit) return { roster, base, documents };
+  run.warn(`It judges what ${range.headName} adds to ${range.baseName}. To have the whole app judged, give no brief.`);
+  return { roster, base, documents, change: { range, reviewers: loadPrompts("review", settings) } };
+}
+
+async function withChange(run: Run, { change, documents }: TeamStart, build: BuildContext): Promise<TeamDocument[]> {
+  if (!change) return documents;
+  const described = await run.step("scope", (step) =>
+    documentsForChange(contextForReviewers(step, build, change.reviewers), change.range, build.input.brief ?? ""),
+  );
+  return [...documents, ...described.filter(({ kind }) => kind === "feature")];
 }

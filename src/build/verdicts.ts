@@ -1,4 +1,5 @@
 import { paragraphs, plural } from "../text.ts";
+import { byCause } from "./checks/results.ts";
 import { bodyOf, fresh, latest, verdictIn } from "./document-versions.ts";
 import type { CheckSummary, Finding, TeamDocument } from "./documents.ts";
 import { nameFinding, section, shortCommit } from "./render.ts";
@@ -18,6 +19,13 @@ export function featureTeam(teams: Team[]): string {
 /** The feature's commit. Alone, a team judges its target or the commit that the run started from. */
 export function judgedCommit({ input, documents, base }: TeamContext): string {
   return input.target ? new URL(input.target).origin : (documents.feature?.commit ?? base ?? "");
+}
+
+/** The verdicts on the feature as it now is. */
+export function freshVerdicts(documents: TeamDocument[], teams: Team[]): CheckSummary[] {
+  return teams
+    .filter(givesVerdict)
+    .flatMap(({ gives }) => (fresh(documents, teams, gives)?.body as CheckSummary) ?? []);
 }
 
 const summaryIn = (document: TeamDocument): CheckSummary => document.body as CheckSummary;
@@ -62,9 +70,10 @@ export function assign(teams: string[], reason: string, details: Partial<TeamAss
   };
 }
 
-function reworkMove({ documents, turns }: Situation, failed: TeamDocument[], teams: Team[]): Move {
+function reworkMove({ documents, turns, sameCause }: Situation, failed: TeamDocument[], teams: Team[]): Move {
   const brief = latest(documents, "brief")?.version;
-  const findings = failed.flatMap(blockingFindings);
+  const all = failed.flatMap(blockingFindings);
+  const findings = byCause(all, sameCause);
   const left = section("What is left", findings.map(nameFinding));
   const stop = (why: string): Move => ({ type: "stop", reason: paragraphs(why, left) });
 
@@ -73,7 +82,7 @@ function reworkMove({ documents, turns }: Situation, failed: TeamDocument[], tea
   const verdicts = documents.filter((document) => verdictIn(document, teams));
   const failedOn = ({ version }: TeamDocument, id: string) =>
     verdicts.some((other) => other.madeFrom.feature === version && blockingFindings(other).some((it) => it.id === id));
-  const returning = findings.find(
+  const returning = all.find(
     ({ id }) => features.filter((feature) => failedOn(feature, id)).length > MOST_FIXES_OF_ONE_FINDING,
   );
   if (returning) return stop(`"${returning.title}" is still there after ${MOST_FIXES_OF_ONE_FINDING} fixes.`);

@@ -2,6 +2,7 @@ import { END, type LangGraphRunnableConfig, Send, START, StateGraph } from "@lan
 import { node, runGraph } from "../engine/graph.ts";
 import type { Run, Workflow } from "../engine/types.ts";
 import { carryOnBuild, reopenBuild } from "./carry-on.ts";
+import { causesAcrossTeams } from "./checks/causes.ts";
 import { type BuildContext, buildRefusal, cleanUp, preflight, withBuildContext } from "./context.ts";
 import { decide } from "./decide.ts";
 import type { BuildInput } from "./input.ts";
@@ -10,6 +11,7 @@ import { BuildState, type BuildUpdate, type TeamAssignment } from "./state.ts";
 import { sumUp } from "./summary.ts";
 import { announceTurns, takeTurn } from "./turn.ts";
 import { askAboutInconclusive, readMessages } from "./user.ts";
+import { freshVerdicts } from "./verdicts.ts";
 
 type TurnInput = Pick<BuildState, "lap" | "documents"> & { assignment: TeamAssignment };
 
@@ -18,7 +20,10 @@ const eachLap = { key: ({ lap }: Pick<BuildState, "lap">) => lap };
 /** A team that could not get through its gates ends the build. Otherwise the next move is decided afresh. */
 async function choose(run: Run, state: BuildState, build: BuildContext): Promise<BuildUpdate> {
   if (state.failures.length > 0) return { move: { type: "stop", reason: state.failures.join("\n\n") } };
-  return announceTurns(run, state, await decide(run, state, build));
+  const { runner, roster } = build;
+  const verdicts = freshVerdicts(state.documents, roster.teams);
+  const sameCause = await causesAcrossTeams(run, { runner, prompts: roster.conductor.specialists }, verdicts);
+  return { sameCause, ...announceTurns(run, state, await decide(run, { ...state, sameCause }, build)) };
 }
 
 async function askUser(run: Run, state: BuildState, build: BuildContext): Promise<BuildUpdate> {

@@ -41,6 +41,49 @@ describeWith(["chromium"], "in one browser", () => {
     (await inRun((run) => actTool(new TesterLog(session)).execute({ steps }, run))).text;
   const outcomes = (text) => text.match(/(?<=: )(met|BROKEN|COULD NOT)/g);
 
+  test("steps keep a new record's id and count rows, whatever was there before", async () => {
+    const ids = [7, 41];
+    const session = await seatAt((request, reply) => {
+      if (request.url === "/new")
+        return html(reply, "", 303, { location: `/books/${ids[ids.push(ids.length + 90) - 1]}` });
+      html(reply, ids.map((id) => `<a href="/books/${id}">Book</a>`).join(""));
+    });
+    const books = { role: "link", name: "Book" };
+    const text = await act(
+      session,
+      get("/"),
+      { do: "count", name: "sent", text: "/books/" },
+      open("/"),
+      { do: "count", name: "shown", target: books },
+      open("/new"),
+      { do: "keep", name: "made", from: "address", after: "/books/" },
+      { do: "keep", name: "linked", from: "page", after: "/books/", last: true },
+      { do: "expect_page", path: "/books/{{linked}}" },
+      { do: "expect_element", target: books, count: 1, since: "shown" },
+      { do: "expect_element", target: books, count: -1, since: "shown" },
+      get("/"),
+      { do: "expect_reply", has: "/books/", count: 1, since: "sent" },
+      { do: "expect_reply", has: "/books/{{made}}", count: 2 },
+      { do: "expect_element", target: books, count: 0, since: "never" },
+    );
+    expect(outcomes(text)).toEqual(["met", "met", "BROKEN", "met", "BROKEN", "COULD NOT"]);
+    expect(text).toContain('contains "/books/92" 1 times, not 2');
+  });
+
+  test("a debug page gives its first lines, masked, as a page and as a reply", async () => {
+    const page = `<style>${"td { color: red }".repeat(500)}</style><h1>OperationalError at /books</h1>
+      <p>Cannot reach postgres://app:swordfish@db/app</p><h2>Traceback</h2>${"<p>A frame of the stack</p>".repeat(900)}
+      <p>DB_PASS opensesame</p>`;
+    const session = await seatAt((request, reply) => html(reply, page, request.url === "/bad" ? 400 : 500));
+    const sent = [get("/bad"), { do: "expect_reply", has: "DB_PASS" }];
+    for (const steps of [[open("/")], [get("/")], sent]) {
+      const text = await act(session, ...steps);
+      expect(text).toMatch(/OperationalError at \/books[\s\S]*app:\[masked\]@db/);
+      expect(text).not.toMatch(/swordfish|opensesame/);
+      expect(text.length).toBeLessThan(1500);
+    }
+  });
+
   test("steps use the keyboard, forms and kept values, and stop at one that cannot be done", async () => {
     const methods = [];
     const session = await seatAt((request, reply) => {

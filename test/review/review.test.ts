@@ -6,13 +6,12 @@ import { Recipe } from "../../src/workspace/recipe/schema.ts";
 import { call, calls, finish } from "../support/agents.ts";
 import { ORIGIN, startGitHub } from "../support/github-server.ts";
 import { COUNT, edit, LIBRARY, WEB_APP, write } from "../support/scripted-build.ts";
-import { branchWith, FAULTY_NOTES, LOST_NOTES, reports, testOf, writeFiles } from "./support.ts";
+import { branchWith, FAULTY_NOTES, idsIn, LOST_NOTES, reports, testOf, writeFiles } from "./support.ts";
 
 const SOUND = {
   "notes.js": LIBRARY["notes.js"] + COUNT,
   "test/count.test.js": testOf("counts", 'assert.equal(notes.count([1, 2]), "2 notes")'),
 };
-const idsIn = (prompt: string) => [...prompt.matchAll(/^id (\S+): (.*) \(/gm)].map(([, id, title]) => ({ id, title }));
 const checkOf = (run, name: string) => run.review.checks.find((check) => check.name === name);
 
 test("a sound branch passes, with its uncommitted work, the base's notes, and no untracked file", async () => {

@@ -21,6 +21,9 @@ export const LOST_NOTES = {
   test: { path: "test/all.test.js", content: testOf("renders all", 'assert.match(notes.render(["a", "b"]), /<p>b/)') },
 };
 
+export const idsIn = (prompt: string) =>
+  [...prompt.matchAll(/^id (\S+): (.*) \(/gm)].map(([, id, title]) => ({ id, title }));
+
 export const reports = (...findings: object[]) => finish({ summary: "Read the diff.", findings });
 
 export function writeFiles(dir: string, files: Record<string, string>): void {

@@ -90,6 +90,7 @@ export function buildScript({ web = false } = {}): AgentScripts {
         ? choose("design")
         : choose("engineering", web ? "The design is settled." : "There is no interface, so Design is skipped."),
     "conductor/answer-reader": readAs("own-words"),
+    "conductor/same-cause": { json: { sameCause: [] } },
     "conductor/listener": { json: { changesRequest: true, reply: "I will revise the brief." } },
 
     "ideation/orchestrator": discovery({ interviewer: true, sceptic: true }),

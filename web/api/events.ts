@@ -71,6 +71,7 @@ function onVisibilityChange(listener: () => void): () => void {
 
 /** The data of the events that the page reads. */
 interface EventData {
+  causes: { commit: string; repeats: { id: string; check: string }[] };
   "node.started": { key: string; node: string };
   "node.finished": { key: string; node: string };
   "run.running": { resumed: boolean; takeover: boolean };

@@ -1,22 +1,31 @@
 import type { ReactNode } from "react";
+import { blockingFirst, distinct } from "../../src/build/checks/results.ts";
 import type { Check, CheckSummary, Finding } from "../../src/build/documents.ts";
 import { placeOf } from "../../src/build/review/result.ts";
+import { plural } from "../../src/text.ts";
+import { dataOf } from "../api/events.ts";
+import { useRun } from "../run/context.ts";
 import { Screenshot } from "../run/files.tsx";
 import { Badge } from "../ui/Badge.tsx";
 import { titled } from "../ui/format.ts";
 import { Bullets, each, Markdown, Words } from "../ui/text.tsx";
 
 /** What a team such as QA or Security says of one commit. */
-export function Judgement({ summary: { summary, checks, findings } }: { summary: CheckSummary }) {
+export function Judgement({ summary: { summary, checks, findings, commit } }: { summary: CheckSummary }) {
+  const repeats = dataOf(useRun().events, "causes").findLast((it) => it.commit === commit)?.repeats ?? [];
+  const isRepeat = ({ id, check }: Finding) => repeats.some((it) => it.id === id && it.check === check);
+  const causes = distinct(findings).sort(blockingFirst);
+  const elsewhere = causes.filter(isRepeat).length;
   return (
     <>
       <Markdown text={summary} />
       {each(
-        findings.toSorted((a, b) => Number(b.blocking) - Number(a.blocking)),
+        causes.filter((finding) => !isRepeat(finding)),
         (finding) => (
           <FindingCard finding={finding} />
         ),
       )}
+      {elsewhere > 0 && <p className="muted">It also met {plural(elsewhere, "fault")} shown under another team.</p>}
       <Checklist checks={checks} />
     </>
   );

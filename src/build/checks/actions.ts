@@ -5,6 +5,7 @@ import { describeFocus, readPage, skipValidation } from "../../workspace/browser
 import { allowedUrl, sendRequest } from "../../workspace/browser/request.ts";
 import { settle } from "../../workspace/browser/traffic.ts";
 import { whyWithheld } from "../../workspace/read-only.ts";
+import { isCrash, startOfCrash } from "./error-pages.ts";
 import { describeResponse, headerLines } from "./responses.ts";
 import { NO_REPLY, type TesterSession } from "./session.ts";
 import type { Action, Target } from "./steps.ts";
@@ -25,6 +26,8 @@ export async function perform(session: TesterSession, action: Action): Promise<s
       return request(session, action);
     case "keep":
       return keep(session, action);
+    case "count":
+      return count(session, action);
     case "look":
       return describePage(await session.tab());
     default: {
@@ -76,8 +79,8 @@ async function use(page: Page, { how, target, text = "" }: ActionOf<"use">): Pro
   await element
     .waitFor({ timeout: APPEAR_MS })
     .catch(() => Promise.reject(new Error(`The page shows no ${describeTarget(target)}.`)));
-  const count = await matches.count();
-  if (count > 1) throw new Error(`The page shows ${count} of ${describeTarget(target)}. Choose one with nth.`);
+  const found = await matches.count();
+  if (found > 1) throw new Error(`The page shows ${found} of ${describeTarget(target)}. Choose one with nth.`);
   const options = { timeout: ACT_MS };
   if (how === "fill") await element.fill(text, options);
   else if (how === "select") await element.selectOption(text, options);
@@ -111,14 +114,35 @@ async function runCommand(session: TesterSession, command: string): Promise<stri
   return describeResponse(session.lastResponse);
 }
 
-function keep(session: TesterSession, { name, after, before }: ActionOf<"keep">): string {
-  const text = `${headerLines(session.lastResponse)}\n${session.lastResponse?.body ?? ""}`;
-  const start = text.indexOf(after) + after.length;
-  const end = text.indexOf(before, start);
-  if (start < after.length || end < 0) throw new Error("The last reply holds no text between those markers.");
-  session.kept.set(name, text.slice(start, end));
-  return shorten(text.slice(start, end), 200);
+async function keep(session: TesterSession, action: ActionOf<"keep">): Promise<string> {
+  const { name, after, before, from = "reply", last } = action;
+  const text = await textOf(session, from);
+  const at = last ? text.lastIndexOf(after) : text.indexOf(after);
+  const rest = at < 0 ? "" : text.slice(at + after.length);
+  const end = before ? rest.indexOf(before) : rest.search(/[^\w-]|$/);
+  if (at < 0 || end < (before ? 0 : 1)) throw new Error(`The ${from} holds no text between those markers.`);
+  session.kept.set(name, rest.slice(0, end));
+  return shorten(rest.slice(0, end), 200);
 }
+
+async function textOf(session: TesterSession, from: NonNullable<ActionOf<"keep">["from"]>): Promise<string> {
+  if (from === "reply") return `${headerLines(session.lastResponse)}\n${session.lastResponse?.body ?? ""}`;
+  const tab = await session.tab();
+  return from === "address" ? pathOf(tab) : tab.page.content();
+}
+
+async function count(session: TesterSession, { name, target, text = "" }: ActionOf<"count">): Promise<string> {
+  const { lastResponse, openTab } = session;
+  if (target ? !openTab || !showsApp(openTab) : !lastResponse) throw new Error("There is nothing to count in yet.");
+  const found =
+    target && openTab
+      ? await locate(openTab.page, target).filter({ visible: true }).count()
+      : timesIn(lastResponse?.body ?? "", text);
+  session.kept.set(name, String(found));
+  return String(found);
+}
+
+export const timesIn = (text: string, part: string): number => text.split(part).length - 1;
 
 export function pathOf({ page, origin }: Tab): string {
   return page.url().replace(origin, "");
@@ -131,13 +155,14 @@ export async function describePage(tab: Tab): Promise<string> {
   if (tab.page.url() === "about:blank") return "No page is open.";
   const title = JSON.stringify(await tab.page.title());
   const { status, outdated, overdue, withheld } = tab.traffic;
+  const snapshot = await readPage(tab.page);
   const awaited = [...overdue].slice(0, 3).map((request) => new URL(request.url()).pathname);
   const lines = [
     outdated && "STALE: this page loaded before your last request that sent data. Open it again to see the effect.",
     withheld.length > 0 && `READ-ONLY: ${whyWithheld([...new Set(withheld)].slice(0, 3).join(", "))}`,
     awaited.length > 0 && `UNFINISHED: this page is still waiting for ${awaited.join(", ")}.`,
     `Page ${pathOf(tab)} (status ${status}, title ${title}):`,
-    await readPage(tab.page),
+    isCrash(status, snapshot) ? startOfCrash(snapshot) : snapshot,
   ];
   return lines.filter(Boolean).join("\n");
 }

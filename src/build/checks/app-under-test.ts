@@ -8,6 +8,7 @@ import type { Workspace } from "../../workspace/types.ts";
 import type { Note } from "../documents.ts";
 import { type Instance, TesterSession } from "./session.ts";
 import type { Subject } from "./subject.ts";
+import { openTiming, type Timing } from "./timing.ts";
 
 /** Measures `subject` at a commit. Returns the symptom, in words that are the same each time, or nothing if all is well. */
 export type Measure = (subject: string, commit: string) => Promise<string | undefined>;
@@ -35,8 +36,13 @@ export interface AppUnderTest extends AppOptions {
   queue: LimitFunction;
 }
 
+/** The teams of one run share its workspace, and work at the same time. */
+const timings = new WeakMap<Workspace, Timing>();
+
 export async function withAppUnderTest<T>(options: AppOptions, work: (app: AppUnderTest) => Promise<T>): Promise<T> {
   const browsers = new Map<Engine, Promise<Browser>>();
+  const timing = timings.get(options.workspace) ?? openTiming();
+  timings.set(options.workspace, timing);
   let closed = false;
   const close = async () => {
     closed = true;
@@ -51,15 +57,18 @@ export async function withAppUnderTest<T>(options: AppOptions, work: (app: AppUn
 
   const withSession: AppUnderTest["withSession"] = async (use, { commit = options.subject.commit, engine } = {}) => {
     let copy: Promise<Workspace> | undefined;
-    const session = new TesterSession({
-      browser: () => browser(engine),
-      startApp: () => startInstance(options, commit),
-      async exec(command) {
-        if (options.subject.target) throw new Error("A target has no repository to run commands in.");
-        copy ??= options.workspace.fork(commit);
-        return (await copy).exec(command);
+    const session = new TesterSession(
+      {
+        browser: () => browser(engine),
+        startApp: () => startInstance(options, commit),
+        async exec(command) {
+          if (options.subject.target) throw new Error("A target has no repository to run commands in.");
+          copy ??= options.workspace.fork(commit);
+          return (await copy).exec(command);
+        },
       },
-    });
+      timing,
+    );
     try {
       return await use(session);
     } finally {

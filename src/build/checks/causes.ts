@@ -5,11 +5,11 @@ import { asData } from "../../agents/guard.ts";
 import { type Prompts, promptNamed } from "../../agents/prompts.ts";
 import type { Runner } from "../../agents/types.ts";
 import { BudgetStop } from "../../engine/interruptions.ts";
+import { hashOf } from "../../engine/store/hash.ts";
 import type { Run } from "../../engine/types.ts";
-import { uniqueBy } from "../../lists.ts";
-import { paragraphs } from "../../text.ts";
-import type { Finding } from "../documents.ts";
-import { blockingFirst } from "./results.ts";
+import { paragraphs, plural } from "../../text.ts";
+import type { CheckSummary, Finding } from "../documents.ts";
+import { byCause, distinct } from "./results.ts";
 import { shorten } from "./wording.ts";
 
 export const SameCause = z
@@ -18,8 +18,10 @@ export const SameCause = z
   .describe("Groups of the ids of findings that one fix would mend together, the clearest account first.");
 
 export function describeForMerging(finding: Finding, length = 700): string {
-  const { id, title, check, severity, file, line, steps, evidence } = finding;
-  const facts = [severity, check, file && `${file}${line ? `:${line}` : ", no line"}`].filter(Boolean).join(", ");
+  const { id, title, check, severity, file, line, steps, evidence, blocking } = finding;
+  const facts = [severity, blocking && "blocking", check, file && `${file}${line ? `:${line}` : ", no line"}`]
+    .filter(Boolean)
+    .join(", ");
   const lines = [
     `id ${id}: ${title} (${facts})`,
     shorten(steps.slice(-3).join("; "), length),
@@ -28,48 +30,37 @@ export function describeForMerging(finding: Finding, length = 700): string {
   return lines.filter(Boolean).join("\n");
 }
 
-/** Sorts the findings, the worst first. In each group the worst stands for the others. */
-export function markDuplicates(findings: Finding[], groups: string[][]): Finding[] {
-  const leaders = new Map<string, string>();
-  for (const ids of groups) {
-    const free = ids.filter((id) => !leaders.has(id));
-    const members = free.flatMap((id) => findings.filter((finding) => finding.id === id)).sort(blockingFirst);
-    for (const { id } of members) leaders.set(id, members[0]?.id ?? id);
-  }
-  return findings.toSorted(blockingFirst).map((finding) => {
-    const leader = leaders.get(finding.id);
-    return { ...finding, duplicateOf: leader === finding.id ? undefined : leader };
-  });
-}
-
-/** One finding for each cause, which names the other checks that met it. */
-export function distinct(findings: Finding[]): Finding[] {
-  const isShown = ({ duplicateOf }: Finding) => !findings.some(({ id }) => id === duplicateOf);
-  return uniqueBy(findings.filter(isShown), ({ id }) => id).map((finding) => {
-    const same = findings.filter(({ id, duplicateOf }) => id === finding.id || duplicateOf === finding.id);
-    const finders = new Set(same.flatMap(({ check, alsoFoundBy = [] }) => [check, ...alsoFoundBy]));
-    finders.delete(finding.check);
-    return finders.size > 0 ? { ...finding, alsoFoundBy: [...finders] } : finding;
-  });
-}
-
-/** Joins several teams' findings. With no usable reply, or no money left, only equal steps count as one cause. */
-export async function mergeAcrossTeams(
+/**
+ * The findings of several teams that share a cause. Ask again with the same findings, and it costs nothing. With no
+ * usable reply, or no money left, only equal steps count as one cause.
+ */
+export async function causesAcrossTeams(
   run: Run,
   { runner, prompts }: { runner: Runner; prompts: Prompts },
-  byTeam: Finding[][],
-): Promise<Finding[]> {
-  const findings = byTeam.flatMap(distinct);
-  const teams = byTeam.filter((own) => own.length > 0).length;
+  verdicts: CheckSummary[],
+): Promise<string[][]> {
+  const findings = verdicts.flatMap((verdict) => distinct(verdict.findings));
   // A run that began before this prompt existed has no copy of it.
-  if (teams < 2 || !prompts["same-cause"]) return distinct(markDuplicates(findings, []));
-  const outcome = await runner
-    .run(run, {
-      key: "same-cause",
-      prompt: promptNamed(prompts, "same-cause"),
-      task: asData("findings", paragraphs(...findings.map((finding) => describeForMerging(finding)))),
-      result: z.object({ sameCause: SameCause }),
-    })
-    .catch((error) => (error instanceof BudgetStop ? undefined : Promise.reject(error)));
-  return distinct(markDuplicates(findings, outcome?.ok ? outcome.value.sameCause : []));
+  if (verdicts.filter((verdict) => verdict.findings.length > 0).length < 2 || !prompts["same-cause"]) return [];
+  return run.root.step(`causes/${hashOf(findings.map(({ id }) => id))}`, async (step) => {
+    const outcome = await runner
+      .run(step, {
+        key: "same-cause",
+        prompt: promptNamed(prompts, "same-cause"),
+        task: describeAll(findings),
+        result: z.object({ sameCause: SameCause }),
+      })
+      .catch((error) => (error instanceof BudgetStop ? undefined : Promise.reject(error)));
+    const groups = outcome?.ok ? outcome.value.sameCause : [];
+    const kept = byCause(findings, groups);
+    const repeats = findings
+      .filter(({ id, check }) => !kept.some((other) => other.id === id && other.check === check))
+      .map(({ id, check }) => ({ id, check }));
+    const message = `The teams' ${plural(findings.length, "finding")} have ${plural(kept.length, "cause")}`;
+    if (repeats.length > 0) step.emit("causes", message, { commit: verdicts[0]?.commit, repeats });
+    return groups;
+  });
 }
+
+export const describeAll = (findings: Finding[]): string =>
+  asData("findings", paragraphs(...findings.map((finding) => describeForMerging(finding))));

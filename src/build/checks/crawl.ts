@@ -62,15 +62,19 @@ export const ACCEPT_PAGES = { accept: "text/html,*/*" };
 
 const linkTo = (path: string): Link => ({ path, steps: [{ do: "open", path }] });
 
-/** Signs in, then visits the first page, the changed routes and what they link to. It only reads, within the origin. */
-export async function crawl(run: Run, session: TesterSession, subject: Subject, options: CrawlOptions): Promise<Crawl> {
-  const { routes, target } = subject;
+/** Signs in, then visits the first page, the named and changed routes and what they link to. It only reads, within the origin. */
+export function crawl(run: Run, session: TesterSession, subject: Subject, options: CrawlOptions): Promise<Crawl> {
+  return session.timing.busy(() => walk(run, session, subject, options));
+}
+
+async function walk(run: Run, session: TesterSession, subject: Subject, options: CrawlOptions): Promise<Crawl> {
+  const { routes, named = [], target } = subject;
   const { accounts, signIn } = await session.instance();
   const entry: Action[] = signIn && accounts.length > 0 ? [{ do: "sign_in", account: 1 }] : [];
   for (const step of entry) await perform(session, step);
   const tab = await session.tab();
   const start = new URL(target ?? (entry.length > 0 ? tab.page.url() : "/"), tab.origin);
-  const queue = [start.pathname + start.search, ...fixedPaths(routes)].map(linkTo);
+  const queue = [start.pathname + start.search, ...fixedPaths([...named, ...routes])].map(linkTo);
 
   const visits: Visit[] = [];
   const records = new RecordPicker();

@@ -4,7 +4,7 @@ import type { Tab } from "../../workspace/browser/browser.ts";
 import { describeLoad, type LoadResult, runLoad } from "../../workspace/browser/load.ts";
 import { measureOverflow, runAxe } from "../../workspace/browser/measure.ts";
 import { whyWithheld } from "../../workspace/read-only.ts";
-import { locate, pathOf, showsApp } from "./actions.ts";
+import { locate, pathOf, showsApp, timesIn } from "./actions.ts";
 import { type AppResponse, NO_REPLY, type TesterSession } from "./session.ts";
 import type { Expectation } from "./steps.ts";
 
@@ -22,11 +22,12 @@ const PATIENCE_MS = 1000;
 const MOST_TAB_STOPS = 150;
 
 /** Measures the app against one expectation. Throws when it cannot be measured. */
-export async function observe(session: TesterSession, expectation: Expectation): Promise<Observation> {
+export async function observe(session: TesterSession, written: Expectation): Promise<Observation> {
+  const expectation = withWholeCount(written, session.kept);
   if (expectation.do === "expect_reply") return { symptom: replySymptom(session.lastResponse, expectation) };
-  const tab = await session.tab();
+  const tab = await session.timing.busy(() => session.tab());
   if (expectation.do === "expect_load") {
-    const result = await runLoad(tab, expectation.path);
+    const result = await session.timing.alone(() => runLoad(tab, expectation.path));
     const { status } = result.alone;
     if (status >= 300 && status < 500) {
       throw new Error(`${expectation.path} answered ${status}, so no load reached it.`);
@@ -48,6 +49,13 @@ export async function observe(session: TesterSession, expectation: Expectation):
   }
   if (symptom) return { symptom: `${symptom} (page status ${status})` };
   return { detail: status >= 400 ? `This is an error page, with status ${status}.` : "" };
+}
+
+function withWholeCount(expectation: Expectation, kept: Map<string, string>): Expectation {
+  if (!("since" in expectation) || !expectation.since) return expectation;
+  const before = Number(kept.get(expectation.since));
+  if (!Number.isInteger(before)) throw new Error(`No count step is named ${expectation.since}.`);
+  return { ...expectation, count: before + (expectation.count ?? 0) };
 }
 
 export function loadSymptom({ failures, p95Ms }: LoadResult): string | undefined {
@@ -76,7 +84,13 @@ function replySymptom(reply: AppResponse | undefined, expected: ExpectationOf<"e
   if (reply.status === NO_REPLY) return "There was no reply";
   const what = `The reply (status ${reply.status})`;
   if (expected.status && !expected.status.includes(reply.status)) return `The status is ${reply.status}`;
-  if (!expected.header) return textSymptom(what, reply.body, expected);
+  if (!expected.header) {
+    const { has, lacks, count } = expected;
+    if (!has || count === undefined) return textSymptom(what, reply.body, expected);
+    const found = timesIn(reply.body, has);
+    if (found === count) return textSymptom(what, reply.body, { lacks });
+    return `${what} contains ${JSON.stringify(has)} ${found} times, not ${count}`;
+  }
   const value = reply.headers?.get(expected.header) ?? undefined;
   if (value === undefined) {
     return expected.lacks && !expected.has ? undefined : `${what} has no ${expected.header} header`;

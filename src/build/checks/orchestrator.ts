@@ -5,11 +5,15 @@ import { z } from "zod";
 import { asData } from "../../agents/guard.ts";
 import { BudgetStop } from "../../engine/interruptions.ts";
 import { paragraphs } from "../../text.ts";
+import { looksLikeTest } from "../../workspace/tests/files.ts";
+import type { CheckSummary } from "../documents.ts";
 import type { Reach } from "../reach.ts";
 import { renderBrief, renderChecks, section } from "../render.ts";
+import { isProse } from "../review/change.ts";
 import { runSpecialist } from "../specialists.ts";
 import type { TeamContext } from "../teams/types.ts";
-import type { CheckResults } from "./results.ts";
+import { describeAll, SameCause } from "./causes.ts";
+import { type CheckResults, markDuplicates } from "./results.ts";
 import { shorten } from "./wording.ts";
 
 export interface CheckPlan<Name extends string> {
@@ -48,9 +52,13 @@ export async function describeChange({ run, runner }: TeamContext, diff: string)
   let room = await run.step("room-for-diff", () => Math.min(LONGEST_DIFF, runner.inputLimit));
   const shown: string[] = [];
   const leftOut: string[] = [];
-  for (const whole of diff.split(/^diff --git /m).filter(Boolean)) {
+  const pathOf = (patch: string) => patch.slice(2, patch.indexOf(" b/"));
+  const isAside = (patch: string) => Number(looksLikeTest(pathOf(patch)) || isProse(pathOf(patch)));
+  const patches = diff.split(/^diff --git /m).filter(Boolean);
+  // Tests and documentation get the room that the code leaves.
+  for (const whole of patches.sort((one, other) => isAside(one) - isAside(other))) {
     const patch = shorten(whole, LONGEST_PATCH);
-    if (GENERATED.test(patch) || patch.length > room) leftOut.push(patch.slice(2, patch.indexOf(" b/")));
+    if (GENERATED.test(patch) || patch.length > room) leftOut.push(pathOf(patch));
     else {
       shown.push(patch);
       room -= patch.length;
@@ -101,16 +109,21 @@ export function planFromReach<Name extends string>(
   return { focus: {}, measuredOnly, reach };
 }
 
-/** Prose only: the verdict is already decided, and stands even when no money is left to describe it. */
-export async function writeSummary(context: TeamContext, results: CheckResults): Promise<string> {
+/**
+ * Adds the prose, and marks the findings that share a cause. The verdict is already decided, and stands even when no
+ * money is left to describe it.
+ */
+export async function withSummary(context: TeamContext, results: CheckResults): Promise<CheckSummary> {
   const outcome = await runSpecialist(context, {
     specialist: "orchestrator",
     key: "summary",
     task: paragraphs(
       "Write the summary of these results.",
-      asData("results", renderChecks({ ...results, summary: "" })),
+      asData("results", renderChecks({ ...results, findings: [], summary: "" })),
+      results.findings.length > 0 && describeAll(results.findings),
     ),
-    result: z.object({ summary: z.string().min(1).max(2000) }),
+    result: z.object({ summary: z.string().min(1).max(2000), sameCause: SameCause }),
   }).catch((error) => (error instanceof BudgetStop ? undefined : Promise.reject(error)));
-  return outcome?.ok ? outcome.value.summary : "";
+  const { summary = "", sameCause = [] } = outcome?.ok ? outcome.value : {};
+  return { ...results, summary, findings: markDuplicates(results.findings, sameCause) };
 }

@@ -15,7 +15,11 @@ export interface StepResult {
 
 const LONGEST_REPEAT = 200_000;
 
-export async function play(session: TesterSession, written: Step): Promise<StepResult> {
+export function play(session: TesterSession, step: Step): Promise<StepResult> {
+  return step.do === "expect_load" ? tryStep(session, step) : session.timing.busy(() => tryStep(session, step));
+}
+
+async function tryStep(session: TesterSession, written: Step): Promise<StepResult> {
   try {
     const step = expand(written, session.kept);
     if (!isExpectation(step)) return { outcome: "done", detail: await perform(session, step) };

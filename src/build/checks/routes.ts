@@ -1,6 +1,6 @@
 const PARAMETER = /^[:*]|^[{[<].*[}\]>]$/;
 const REST = /^\*|^\[+\.\.\./;
-const RECORD_ID = /^\d+$|^[\da-f-]{16,}$/i;
+const RECORD_ID = /^\d+$|^[\da-f-]{16,}$|^\{\{\w+\}\}$/i;
 
 /** `GET /notes/:id?tab=1` becomes `/notes/:id`. */
 export function routePath(route: string): string {
@@ -28,6 +28,12 @@ export const isJudged = (routes: string[], path: string): boolean => routes.leng
 /** The routes that can be opened as they are written. */
 export const fixedPaths = (routes: string[]): string[] =>
   routes.filter((route) => !hasParameters(route)).map(routePath);
+
+/** The paths that a text spells out, such as `/catalog/books/`. */
+export function pathsNamedIn(text: string): string[] {
+  const found = text.matchAll(/(?<=^|[\s`"'(])\/\w[\w\-./:{}<>]*/gm);
+  return [...new Set(Array.from(found, ([path]) => path.replace(/[.:]+$/, "")))];
+}
 
 /** The path with its ids blanked, so that two records count as one page. */
 export function shapeOf(path: string): string {

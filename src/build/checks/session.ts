@@ -2,6 +2,7 @@ import type { Assets } from "../../workspace/browser/assets.ts";
 import type { Browser, Tab } from "../../workspace/browser/browser.ts";
 import { showsLoginWall, signIn } from "../../workspace/browser/sign-in.ts";
 import type { CommandResult, RunningApp } from "../../workspace/types.ts";
+import { openTiming, type Timing } from "./timing.ts";
 
 /** One instance of the app, or an authorised origin. Only an instance that Conductor started is `disposable`. */
 export type Instance = Pick<RunningApp, "url" | "accounts" | "signIn" | "isRunning" | "stop"> & {
@@ -35,10 +36,13 @@ export class TesterSession {
   readonly #reached = new Set<string>();
   #instance?: Promise<Instance>;
 
-  constructor(readonly parts: SessionParts) {}
+  constructor(
+    readonly parts: SessionParts,
+    readonly timing: Timing = openTiming(),
+  ) {}
 
   instance(): Promise<Instance> {
-    this.#instance ??= this.parts.startApp();
+    this.#instance ??= this.timing.busy(() => this.parts.startApp());
     return this.#instance;
   }
 

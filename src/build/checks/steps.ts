@@ -19,6 +19,8 @@ const path = z.string().max(4000);
 const text = z.string().max(20_000);
 const step = <Name extends string, Shape extends z.ZodRawShape>(name: Name, shape: Shape, description: string) =>
   z.object({ do: z.literal(name), ...shape }).describe(description);
+const keptName = z.string().regex(/^\w+$/);
+const since = z.string().optional().describe("The name of a count step. `count` is then the change since, as 1 or -1.");
 const criterion = z.string().optional().describe("The id of the acceptance criterion that this checks.");
 
 const ACTIONS = [
@@ -62,9 +64,20 @@ const ACTIONS = [
   ),
   step(
     "keep",
-    { name: z.string().regex(/^\w+$/), after: z.string().min(1), before: z.string().min(1) },
-    "Keep the text between two markers in the last reply, such as a token or an id. Later steps use it as {{name}}.",
+    {
+      name: keptName,
+      from: z.enum(["reply", "address", "page"]).optional().describe("Default: the last reply. page is its HTML."),
+      after: z.string().min(1),
+      before: z.string().min(1).optional().describe("Default: the end of the word."),
+      last: z.boolean().optional().describe("Take the last match."),
+    },
+    "Keep the text between two markers, such as a token or a new record's id. Later steps use it as {{name}}.",
   ),
+  step(
+    "count",
+    { name: keptName, target: Target.optional(), text: z.string().min(1).optional() },
+    "Count the visible elements, or a text in the last reply, for the `since` of a later expectation.",
+  ).refine(({ target, text }) => target || text, "needs target or text"),
 ] as const;
 
 const EXPECTATIONS = [
@@ -78,7 +91,8 @@ const EXPECTATIONS = [
     {
       target: Target,
       is: z.enum(["visible", "absent", "enabled", "disabled", "checked", "focused", "reached_by_tab"]).optional(),
-      count: z.int().min(0).optional(),
+      count: z.int().optional(),
+      since,
       value: text.optional().describe("What an input holds."),
       style: z.string().optional().describe("One computed declaration, such as `color: rgb(0, 0, 0)`."),
       criterion,
@@ -92,6 +106,8 @@ const EXPECTATIONS = [
       header: z.string().optional().describe("has and lacks apply to this header. Alone: it must be present."),
       has: text.optional(),
       lacks: text.optional(),
+      count: z.int().optional().describe("How often the body holds `has`."),
+      since,
       criterion,
     },
     "The reply to the last request or command.",

@@ -2,7 +2,9 @@ import { startsApp } from "../../workspace/recipe/parts.ts";
 import { assertAuthorised } from "../../workspace/targets.ts";
 import type { FeatureSummary } from "../documents.ts";
 import { approvedRecipe, prepareRecipe } from "../recipe/recipe.ts";
+import { renderBrief } from "../render.ts";
 import { type TeamContext, TeamStop } from "../teams/types.ts";
+import { pathsNamedIn } from "./routes.ts";
 
 /** What a team judges. */
 export interface Subject {
@@ -15,10 +17,13 @@ export interface Subject {
   surface: FeatureSummary["surface"];
   /** The routes that the change added or altered. Empty when the whole app is judged. */
   routes: string[];
+  /** The paths that the brief spells out. They are looked at first. */
+  named?: string[];
   /** The recipe starts an app, whatever `surface` says. */
   hasApp?: boolean;
 }
 
+const MOST_NAMED = 3;
 const PAGE_FILE = /^(?!(docs?|tests?)\/).*\.(s?css|html|[jt]sx|vue|svelte|erb|ejs|hbs|njk|jinja2?)$/i;
 
 export const isPageFile = (path: string): boolean => PAGE_FILE.test(path);
@@ -34,18 +39,19 @@ export async function subjectOf(context: TeamContext): Promise<Subject> {
   const { feature, brief } = documents;
   const { target } = input;
   const routes = feature?.routes ?? [];
-  if (target) return { commit: assertAuthorised(target, settings), base: null, target, surface: "web", routes };
+  const named = brief ? pathsNamedIn(renderBrief(brief)).slice(0, MOST_NAMED) : [];
+  if (target) return { commit: assertAuthorised(target, settings), base: null, target, surface: "web", routes, named };
   const commit = feature?.commit ?? base;
   if (!commit) throw new TeamStop("The repository has no commit to check.");
   const hasApp = startsApp((await approvedRecipe(context)).recipe);
-  if (!feature) return { commit, base: null, surface: hasApp ? "web" : "cli", routes };
+  if (!feature) return { commit, base: null, surface: hasApp ? "web" : "cli", routes, named };
 
   // The surface is a model's word. It must not excuse an app with pages or routes from their checks.
   let { surface } = feature;
   const changesPages = feature.changedFiles.some(isPageFile);
   if (hasApp && (brief?.hasInterface || changesPages)) surface = "web";
   else if (hasApp && routes.length > 0 && surface !== "web") surface = "api";
-  return { commit, base: baseOf(context), surface, routes, hasApp };
+  return { commit, base: baseOf(context), surface, routes, named, hasApp };
 }
 
 /** With `--from`, a run starts at the feature's own commit. Compared with that, every problem would be an old one. */

@@ -44,13 +44,15 @@ export function describeStep(step: Step): string {
     case "command":
       return `Run ${quote(step.command)}`;
     case "keep":
-      return `Keep the text between ${quote(step.after)} and ${quote(step.before)} as {{${step.name}}}`;
+      return `Keep ${describeKept(step)} as {{${step.name}}}`;
+    case "count":
+      return `Count ${step.target ? describeTarget(step.target) : `${quote(step.text)} in the reply`} as {{${step.name}}}`;
     case "expect_page":
       return `Expect the page to ${all(step.path && `be at ${step.path}`, ...contents(step))}`;
     case "expect_element": {
       const state = all(
         step.is && `be ${step.is.replaceAll("_", " ")}`,
-        step.count !== undefined && `appear ${step.count} times`,
+        step.count !== undefined && `appear ${times(step)}`,
         step.value !== undefined && `hold ${quote(step.value)}`,
         step.style && `have ${step.style}`,
       );
@@ -68,8 +70,21 @@ export function describeStep(step: Step): string {
   }
 }
 
-function contents({ has, lacks }: { has?: string; lacks?: string }): (string | undefined)[] {
-  return [has && `contain ${quote(has)}`, lacks && `not contain ${quote(lacks)}`];
+function describeKept({ from = "reply", after, before, last }: Extract<Step, { do: "keep" }>): string {
+  const what = before ? `text between ${quote(after)} and ${quote(before)}` : `word after ${quote(after)}`;
+  return `the ${last ? "last " : ""}${what}${from === "reply" ? "" : ` in the ${from}`}`;
+}
+
+function times({ count = 0, since }: { count?: number; since?: string }): string {
+  return since ? `{{${since}}} ${count < 0 ? "-" : "+"} ${Math.abs(count)} times` : `${count} times`;
+}
+
+function contents(step: { has?: string; lacks?: string; count?: number; since?: string }): (string | undefined)[] {
+  const { has, lacks, count } = step;
+  return [
+    has && `contain ${quote(has)}${count === undefined ? "" : ` ${times(step)}`}`,
+    lacks && `not contain ${quote(lacks)}`,
+  ];
 }
 
 export function describeAccounts(accounts: Account[]): string {

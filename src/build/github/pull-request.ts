@@ -7,6 +7,7 @@ import { bullets, oneLine, paragraphs } from "../../text.ts";
 import { inspectRepository } from "../../workspace/git/repository.ts";
 import { findRemote, type Remote, tokenOf } from "../../workspace/github/remote.ts";
 import { inert, soundsSensitive } from "../../workspace/github/text.ts";
+import { distinct } from "../checks/results.ts";
 import type { Brief, CheckSummary, FeatureSummary } from "../documents.ts";
 import { describeTests, renderFinding, section } from "../render.ts";
 import type { Build } from "../teams/types.ts";
@@ -91,7 +92,7 @@ function describeWork({ brief, feature, verdicts }: FinishedWork, isPublic: bool
       return [`**${verdict.team}/${name}**: ${outcome}.`, ...details].join(" ");
     }),
   );
-  const findings = verdicts.filter(isOpen).flatMap((verdict) => verdict.findings.map(renderFinding));
+  const findings = verdicts.filter(isOpen).flatMap((verdict) => distinct(verdict.findings).map(renderFinding));
   return paragraphs(
     ...fit(feature.summary.split("\n\n")),
     section("Acceptance criteria", fit(brief?.criteria.map(({ text }) => text) ?? [])),

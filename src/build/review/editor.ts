@@ -6,7 +6,8 @@ import { promptNamed } from "../../agents/prompts.ts";
 import { maskStrings } from "../../credentials/mask.ts";
 import { allSettled } from "../../lists.ts";
 import { paragraphs } from "../../text.ts";
-import { describeForMerging, distinct, markDuplicates, SameCause } from "../checks/causes.ts";
+import { describeForMerging, SameCause } from "../checks/causes.ts";
+import { byCause } from "../checks/results.ts";
 import { type Finding, verdictOf } from "../documents.ts";
 import { section } from "../render.ts";
 import { roomFor } from "../tools/overview.ts";
@@ -51,7 +52,7 @@ export async function editReview(
   const open = new Set(
     parts.flatMap(({ checks, confidential }) => (confidential ? [] : checks.map(({ name }) => name))),
   );
-  const findings = distinct(markDuplicates(judged, edits.sameCause)).map(({ replay: _, ...finding }, index) => ({
+  const findings = byCause(judged, edits.sameCause).map(({ replay: _, ...finding }, index) => ({
     ...finding,
     number: index + 1,
     confidential: !open.has(finding.check) || undefined,

@@ -4,7 +4,7 @@ import { allSettled } from "../../lists.ts";
 import { dependencyMatcher } from "../../workspace/recipe/dependencies.ts";
 import { startsApp } from "../../workspace/recipe/parts.ts";
 import { isEnvFile } from "../../workspace/secrets.ts";
-import { distinct } from "../checks/causes.ts";
+import { distinct } from "../checks/results.ts";
 import type { BuildContext } from "../context.ts";
 import type { CheckSummary } from "../documents.ts";
 import { workThroughGates } from "../team-gates.ts";

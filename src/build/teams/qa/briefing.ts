@@ -5,20 +5,35 @@ import { describeLoad } from "../../../workspace/browser/load.ts";
 import { toImage } from "../../checks/act.ts";
 import type { Suspicion } from "../../checks/confirm.ts";
 import { describeWork } from "../../checks/orchestrator.ts";
-import { matchesAny } from "../../checks/routes.ts";
+import { matchesRoute } from "../../checks/routes.ts";
 import { LIVE_SITE } from "../../checks/tester.ts";
 import { describeAccounts } from "../../checks/wording.ts";
-import { section } from "../../render.ts";
+import { renderBrief, section } from "../../render.ts";
 import { CHECKS, type CheckName, type QaJob } from "./checks.ts";
 
 import type { Survey } from "./survey.ts";
 
 const MOST_PAGES_SHOWN = 5;
 
-export function changedPagesFirst({ app, survey }: QaJob): Survey["pages"] {
-  const isChanged = (path: string) => Number(matchesAny(app.subject.routes, path));
-  return (survey?.pages ?? []).toSorted((a, b) => isChanged(b.path) - isChanged(a.path)).slice(0, MOST_PAGES_SHOWN);
+/** Pages whose path the brief spells out, then the changed ones, then those whose path it mentions most words of. */
+export function changedPagesFirst({ app, survey, context }: QaJob): Survey["pages"] {
+  const { named = [], routes } = app.subject;
+  const wanted = [...named, ...routes];
+  const place = (path: string) => {
+    const index = wanted.findIndex((route) => matchesRoute(route, path));
+    return index < 0 ? wanted.length : index;
+  };
+  const { brief } = context.documents;
+  const words = stemsOf(brief ? renderBrief(brief) : "");
+  const mentions = (path: string) =>
+    stemsOf(path).reduce((sum, stem) => sum + words.filter((it) => it === stem).length, 0);
+  return (survey?.pages ?? [])
+    .toSorted((a, b) => place(a.path) - place(b.path) || mentions(b.path) - mentions(a.path))
+    .slice(0, MOST_PAGES_SHOWN);
 }
+
+/** So that "books" meets "book". */
+const stemsOf = (text: string): string[] => (text.toLowerCase().match(/\p{L}{4,}/gu) ?? []).map((it) => it.slice(0, 4));
 
 /** A specialist's first message: all that code already knows, since every look-up costs a round trip. */
 export async function firstMessage(
@@ -46,7 +61,7 @@ export async function firstMessage(
     name === "load" &&
       section(
         "Load that code measured",
-        survey?.loads.map(({ path, result }) => `${path} ${describeLoad(result)}`),
+        survey?.loads?.map(({ path, result }) => `${path} ${describeLoad(result)}`),
       ),
     measured.length > 0 &&
       section(

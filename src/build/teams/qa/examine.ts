@@ -12,12 +12,13 @@ import { firstMessage } from "./briefing.ts";
 import { CHECKS, type CheckName, type QaJob } from "./checks.ts";
 import { criteriaGate, describeWalk, whyCriteriaUnsettled, whyWalkIsIdle } from "./criteria.ts";
 import { errorSuspicions, overflowSuspicions } from "./measured.ts";
-import { type Survey, surveyApp } from "./survey.ts";
+import { measureLoads, type Survey, surveyApp } from "./survey.ts";
 
 const JUDGE_THE_LOOK: CheckName[] = ["visual", "viewports"];
 
 /** One check's own work: what code measured, then its specialist on an instance of its own. */
-export async function examine(job: QaJob, name: CheckName, check: CheckContext): Promise<Examination> {
+export async function examine(given: QaJob, name: CheckName, check: CheckContext): Promise<Examination> {
+  const job = name === "load" ? await withLoads(given, check) : given;
   const { context, app, plan, survey } = job;
   const measured = (survey && CHECKS[name].measure?.(survey)) ?? [];
   const engines =
@@ -60,6 +61,13 @@ function whyUnstyled({ pages }: Survey): string | undefined {
   );
 }
 
+async function withLoads(job: QaJob, { run, app }: CheckContext): Promise<QaJob> {
+  const { survey } = job;
+  if (!survey) return job;
+  const loads = await run.step("loads", (step) => app.withSession((session) => measureLoads(step, session, survey)));
+  return { ...job, survey: { ...survey, loads } };
+}
+
 /** The functional tester answers for the acceptance criteria too. */
 function criteriaRules(job: QaJob, check: CheckContext, ids: string[]): Partial<TesterRequest> {
   const { brief } = job.context.documents;
@@ -76,9 +84,9 @@ function criteriaRules(job: QaJob, check: CheckContext, ids: string[]): Partial<
 }
 
 /** The paths that code's own visit covers for a check. The functional specialist has to get there itself. */
-function measuredPaths({ reached, loads }: Survey, name: CheckName): string[] {
+function measuredPaths({ reached, toLoad }: Survey, name: CheckName): string[] {
   if (name === "functional") return [];
-  return name === "load" ? loads.map(({ path }) => path) : reached;
+  return name === "load" ? toLoad : reached;
 }
 
 /** Why a clean report would say nothing about the change. */

@@ -3,7 +3,7 @@ import { renderMockupIn } from "../../../workspace/browser/mockup.ts";
 import { type AppUnderTest, withAppUnderTest } from "../../checks/app-under-test.ts";
 import { allFinished, attempt } from "../../checks/attempts.ts";
 import { runCheck } from "../../checks/check.ts";
-import { planChecks, planFromReach, writeSummary } from "../../checks/orchestrator.ts";
+import { planChecks, planFromReach, withSummary } from "../../checks/orchestrator.ts";
 import { combineResults, notRun } from "../../checks/results.ts";
 import { isServed, prepareSubject, subjectOf } from "../../checks/subject.ts";
 import { CheckSummary } from "../../documents.ts";
@@ -83,11 +83,8 @@ async function runChecks(context: TeamContext, app: AppUnderTest): Promise<Check
   const pictures = changedPagesFirst(job).flatMap(({ path, screenshots }) =>
     Object.entries(screenshots).map(([size, name]) => ({ label: `${path}, ${size}`, name })),
   );
-  return {
-    ...judged,
-    pictures,
-    summary: reach && judged.findings.length === 0 ? "" : await writeSummary(context, judged),
-  };
+  const needsWords = !reach || judged.findings.length > 0;
+  return { ...(needsWords ? await withSummary(context, judged) : { ...judged, summary: "" }), pictures };
 }
 
 async function lookFirst({ run, version, documents, input }: TeamContext, app: AppUnderTest): Promise<FirstLook> {

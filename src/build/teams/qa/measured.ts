@@ -82,7 +82,7 @@ export function errorSuspicions(survey: Survey): Suspicion[] {
   });
 }
 
-export function loadSuspicions({ entry, loads }: Survey): Suspicion[] {
+export function loadSuspicions({ entry, loads = [] }: Survey): Suspicion[] {
   return loads.flatMap(({ path, result }): Suspicion[] => {
     const symptom = loadSymptom(result);
     if (!symptom) return [];

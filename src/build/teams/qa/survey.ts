@@ -9,7 +9,7 @@ import {
   runAxe,
   screenshot,
 } from "../../../workspace/browser/measure.ts";
-import { describePage, pathOf } from "../../checks/actions.ts";
+import { describePage, pathOf, perform } from "../../checks/actions.ts";
 import { type Crawl, crawl, type Stop } from "../../checks/crawl.ts";
 import type { TesterSession } from "../../checks/session.ts";
 import type { Action } from "../../checks/steps.ts";
@@ -19,7 +19,10 @@ import type { Subject } from "../../checks/subject.ts";
 export interface Survey extends Crawl {
   browser: string;
   pages: SurveyedPage[];
-  loads: { path: string; result: LoadResult }[];
+  /** A path of each route that can be put under load. */
+  toLoad: string[];
+  /** Only the load check has these, since it must wait until nothing else is at work. */
+  loads?: { path: string; result: LoadResult }[];
 }
 
 export interface SurveyedPage {
@@ -41,10 +44,10 @@ export interface SurveyedPage {
 
 const MOST_VISITS = 10;
 
-/** Measures each page of the crawl, and loads each route. Screenshots are attached under `folder`. */
+/** Measures each page of the crawl. Screenshots are attached under `folder`. */
 export async function surveyApp(run: Run, session: TesterSession, subject: Subject, folder: string): Promise<Survey> {
   const pages: Survey["pages"] = [];
-  const loads: Survey["loads"] = [];
+  const toLoad: string[] = [];
   async function inspect(stop: Stop): Promise<void> {
     const { visit, tab, failure } = stop;
     if (failure) throw new Error(`${visit.path} did not load: ${failure}`);
@@ -52,10 +55,23 @@ export async function surveyApp(run: Run, session: TesterSession, subject: Subje
       pages.push(await surveyPage(run, stop, `${folder}/${pages.length + 1}`));
     }
     const isRefused = visit.access === "walled" || (visit.status >= 300 && visit.status < 500);
-    if (stop.isFirst && !isRefused) loads.push({ path: visit.path, result: await runLoad(tab, visit.path) });
+    if (stop.isFirst && !isRefused) toLoad.push(visit.path);
   }
   const crawled = await crawl(run, session, subject, { mostVisits: MOST_VISITS, inspect });
-  return { ...crawled, browser: (await session.parts.browser()).name, pages, loads };
+  return { ...crawled, browser: (await session.parts.browser()).name, pages, toLoad };
+}
+
+export async function measureLoads(run: Run, session: TesterSession, { entry, toLoad }: Survey) {
+  const loads: Survey["loads"] = [];
+  for (const path of toLoad) {
+    run.checkTime();
+    const tab = await session.timing.busy(async () => {
+      if (!session.openTab) for (const step of entry) await perform(session, step);
+      return session.tab();
+    });
+    loads.push({ path, result: await session.timing.alone(() => runLoad(tab, path)) });
+  }
+  return loads;
 }
 
 async function surveyPage(run: Run, { visit, tab }: Stop, name: string): Promise<SurveyedPage> {

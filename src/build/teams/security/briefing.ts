@@ -2,14 +2,17 @@ import { asData } from "../../../agents/guard.ts";
 import type { Tool, ToolOutput } from "../../../agents/types.ts";
 import { maskCredentials } from "../../../credentials/mask.ts";
 import { paragraphs } from "../../../text.ts";
+import { looksLikeTest } from "../../../workspace/tests/files.ts";
 import type { CheckContext, Examination } from "../../checks/check.ts";
 import type { Suspicion } from "../../checks/confirm.ts";
 import { describeChange, describeWork } from "../../checks/orchestrator.ts";
-
+import { isPageFile } from "../../checks/subject.ts";
 import { LIVE_SITE, runTester, type TesterRequest } from "../../checks/tester.ts";
 import { describeAccounts, shorten } from "../../checks/wording.ts";
 import { section } from "../../render.ts";
+import { isProse } from "../../review/change.ts";
 import { readTools } from "../../tools/index.ts";
+import { filesInOrder } from "../../tools/overview.ts";
 import type { CheckName, SecurityJob } from "./job.ts";
 import { accountOf, type InspectedVisit, type Recon } from "./recon.ts";
 
@@ -20,6 +23,7 @@ interface SecurityTesterRequest extends Pick<TesterRequest, "tools" | "unproven"
   measured: Suspicion[];
 }
 
+const CODE_CHARACTERS = 40_000;
 const STANDARD_HEADERS = ["date", "connection", "keep-alive", "content-length", "transfer-encoding", "etag"];
 
 /** The first message holds all that code already knows, since every look-up costs a round trip. */
@@ -34,7 +38,7 @@ export async function runSecurityTester(
   const task = paragraphs(
     describeWork(context),
     section("From your orchestrator", plan.focus[name]),
-    await describeChange({ ...context, run: check.run }, await job.diff()),
+    await describeCode(job, check),
     facts,
     section("Already recorded by code, so do not report these", recorded && asData("measurements", recorded)),
   );
@@ -54,6 +58,23 @@ export async function runSecurityTester(
     ...rules,
   });
   return { ...report, suspicions: [...measured, ...report.suspicions] };
+}
+
+/** With no change to judge, the repository is no diff: its licence would push its templates out. */
+async function describeCode({ context, app, diff }: SecurityJob, { run }: CheckContext): Promise<string> {
+  if (app.subject.target) return "";
+  if (context.documents.feature) return describeChange({ ...context, run }, await diff());
+  return run.step("repository", async () => {
+    const code = (await context.workspace.files.list()).filter((path) => !looksLikeTest(path) && !isProse(path));
+    const words = (app.subject.named ?? []).flatMap((path) => path.match(/[a-z]{4}(?=[a-z]*)/gi) ?? []);
+    const rank = (path: string) => 2 * Number(words.some((word) => path.includes(word))) + Number(isPageFile(path));
+    const shown = await filesInOrder(
+      context,
+      code.sort((one, other) => rank(other) - rank(one)),
+      CODE_CHARACTERS,
+    );
+    return section("The repository, which is judged whole", shown);
+  });
 }
 
 export function describeApp({ app }: SecurityJob, recon: Recon): string {

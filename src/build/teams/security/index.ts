@@ -3,7 +3,7 @@ import { howToInstall, missingScanners } from "../../../workspace/scanners/scann
 import { withAppUnderTest } from "../../checks/app-under-test.ts";
 import { allFinished } from "../../checks/attempts.ts";
 import { runCheck } from "../../checks/check.ts";
-import { planChecks, planFromReach, writeSummary } from "../../checks/orchestrator.ts";
+import { planChecks, planFromReach, withSummary } from "../../checks/orchestrator.ts";
 import { combineResults } from "../../checks/results.ts";
 import { isServed, prepareSubject, type Subject, subjectOf } from "../../checks/subject.ts";
 import { CheckSummary } from "../../documents.ts";
@@ -78,7 +78,7 @@ async function runChecks(job: SecurityJob): Promise<CheckSummary> {
   );
   const judged = await maskResults(job, combineResults(commit, results));
   const needsWords = !job.plan.reach || judged.findings.length > 0;
-  return { ...judged, summary: needsWords ? await writeSummary(context, judged) : "" };
+  return needsWords ? withSummary(context, judged) : { ...judged, summary: "" };
 }
 
 function whyNot(name: CheckName, subject: Subject, reach?: Reach): string | undefined {

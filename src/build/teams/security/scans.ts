@@ -40,7 +40,9 @@ export async function runScans(
   const [{ url, disposable }, scanners] = await Promise.all([session.instance(), job.scanners()]);
   await session.becomeAccount(account);
   const target = { origin: url, disposable, headers: await cookieHeader(await session.tab()) };
-  return allFinished(scans.map(async (scan) => ({ scan, account, ...(await scanners.scan(scan, target)) })));
+  return session.timing.busy(() =>
+    allFinished(scans.map(async (scan) => ({ scan, account, ...(await scanners.scan(scan, target)) }))),
+  );
 }
 
 /** What runs whatever the specialist does: the port, common paths, and the query parameters of the changed routes. */
