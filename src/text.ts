@@ -27,3 +27,9 @@ export function bullets(items: string[]): string {
 export function numbered(items: string[]): string {
   return items.map((item, index) => `${index + 1}. ${item}`).join("\n");
 }
+
+/** The first ten, and how many more there are. */
+export function nameSome(names: string[]): string {
+  const shown = names.slice(0, 10);
+  return shown.join(", ") + (names.length > shown.length ? ` and ${names.length - shown.length} more` : "");
+}

@@ -99,7 +99,7 @@ const reviewSchema = z.object({
   commit: z.string(),
   uncommitted: z.boolean(),
   checks: CheckSummary.shape.checks,
-  findings: z.array(CheckSummary.shape.findings.element.omit({ replay: true }).extend({ number: z.int() })),
+  findings: z.array(CheckSummary.shape.findings.element.extend({ number: z.int() })),
   limits: z.array(z.string()).describe("What was left out, or taken for granted."),
 });
 

@@ -1,7 +1,7 @@
 import { asData } from "../agents/guard.ts";
 import type { Run } from "../engine/types.ts";
 import type { Settings } from "../settings.ts";
-import { paragraphs } from "../text.ts";
+import { nameSome, paragraphs } from "../text.ts";
 import { branchTip, inspectRepository } from "../workspace/git/repository.ts";
 import { git, splitOnNul } from "../workspace/git/run.ts";
 import { findSubmodules } from "../workspace/git/submodules.ts";
@@ -13,13 +13,11 @@ import { estimateFor } from "./estimate.ts";
 import type { BuildInput } from "./input.ts";
 import { readLedger } from "./ledger.ts";
 import { renderFinding, section } from "./render.ts";
-import { briefForMending, REVIEW_ATTACHMENT } from "./review/mend.ts";
+import { briefForMending, pickFindings, REVIEW_ATTACHMENT, verdictsToReplay } from "./review/mend.ts";
 import type { Review } from "./review/result.ts";
 import { briefFromText } from "./supplied-brief.ts";
 import { type RosterFiles, readRoster, withCode } from "./teams/load.ts";
 import { type Team, teamGiving } from "./teams/types.ts";
-
-const MOST_FILES_NAMED = 10;
 
 /** What a run begins with. It is journaled, so that editing a team or moving HEAD does not change a run under way. */
 export interface BuildStart {
@@ -65,12 +63,15 @@ async function openMending(
   settings: Settings,
   roster: RosterFiles,
 ): Promise<BuildStart> {
-  const brief = await briefForMending(run, review, input, settings);
+  const { teams } = withCode(roster);
+  const picked = await pickFindings(run, review, input, settings);
+  const brief = briefForMending(review, picked, input);
   if (review.uncommitted) run.warn("The review took in uncommitted work. The new branch holds it as its first commit.");
   run.emit("estimate", estimateFor(run, brief, { input, settings }));
   run.show({ branch: null, turns: [] });
   const documents = [...userDocuments({ idea: input.idea }), firstVersion("brief", brief, { idea: 1 })];
-  return { roster, base: review.commit, documents: documents.map((it) => publish(run, it, withCode(roster).teams)) };
+  for (const document of documents) publish(run, document, teams);
+  return { roster, base: review.commit, documents: [...documents, ...verdictsToReplay(review, picked, teams)] };
 }
 
 /** The idea, and the brief if the user supplied one. */
@@ -124,9 +125,4 @@ async function keptElsewhere(repo: string, head: string): Promise<string[]> {
     objectFolders.length > 0 ? [] : path,
   );
   return [...submodules, ...splitOnNul(await git(repo, ["ls-files", "-z", ":(attr:filter=lfs)"]))];
-}
-
-export function nameSome(paths: string[]): string {
-  const more = paths.length > MOST_FILES_NAMED ? ` and ${paths.length - MOST_FILES_NAMED} more` : "";
-  return paths.slice(0, MOST_FILES_NAMED).join(", ") + more;
 }

@@ -25,6 +25,8 @@ export interface RunHandle<Output = unknown> {
   /** The report, or a build's summary, as a file. */
   export(format: ExportFormat): Promise<Attachment>;
   attachment(name: string): Promise<Attachment>;
+  /** Posts a finished review to its pull request, and gives the comment's address. Safe to repeat. */
+  postReview(): Promise<string>;
   /** Pushes a complete build's branch and opens its pull request. Safe to repeat. */
   openPullRequest(): Promise<{ url: string; warnings: string[] }>;
   delete(): Promise<void>;
@@ -88,6 +90,7 @@ export function handleOf<Output>(service: Service, id: string, closed: AbortSign
     resume: (limits) => service.resume(id, limits, { here: true }).then(work),
     export: async (format) => (await import("../service/export.ts")).exportRun(service, id, format),
     attachment: (name) => service.attachment(id, name),
+    postReview: () => service.postReview(id),
     openPullRequest: () => service.openPullRequest(id),
     delete: () => service.delete(id),
   };

@@ -39,6 +39,7 @@ export function runService(context: ServiceContext) {
   /** Returns the address of the comment. */
   async function postReview(id: string): Promise<string> {
     const run = await find(id);
+    requirePermission(caller.key, WORKFLOWS.review.permission);
     const { review } = viewOf(run);
     if (!review) throw new UsageError(`Run ${run.id} is not a finished review.`);
     const posting = await import("../build/review/post.ts");

@@ -1,32 +1,15 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { Client } from "@modelcontextprotocol/client";
-import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
 import { packagePath, VERSION } from "../../src/package.ts";
 import { setUp, TOPIC } from "../cli/setup.ts";
 import { startCli } from "../support/cli.ts";
 import { tempFolder } from "../support/folders.ts";
+import { connect } from "../support/mcp.ts";
 import { describeWith } from "../support/programs.ts";
 import { IDEA, scriptedBuild } from "../support/scripted-build.ts";
 import { startWiki } from "./wiki.ts";
-
-/** The official client on the real command. `person` fills in forms; without one the client can show none. */
-async function connect(env, { person = undefined, mode = "legacy" } = {}) {
-  const capabilities = person ? { elicitation: { form: {} } } : {};
-  const client = new Client({ name: "test", version: "1" }, { capabilities, versionNegotiation: { mode } });
-  if (person) client.setRequestHandler("elicitation/create", ({ params }) => person(params));
-  const args = [packagePath("bin/conductor.js"), "mcp"];
-  await client.connect(new StdioClientTransport({ command: process.execPath, args, env }));
-  onTestFinished(() => client.close());
-
-  async function call(name, input, options = undefined) {
-    const { isError, content, structuredContent } = await client.callTool({ name, arguments: input }, options);
-    return isError ? { error: content[0].text } : (structuredContent ?? content[0].text);
-  }
-  return { client, call };
-}
 
 async function startWorker(env) {
   const { output } = startCli(["worker"], env);

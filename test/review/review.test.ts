@@ -5,7 +5,7 @@ import { saveRecipe } from "../../src/workspace/recipe/saved.ts";
 import { Recipe } from "../../src/workspace/recipe/schema.ts";
 import { call, calls, finish } from "../support/agents.ts";
 import { ORIGIN, startGitHub } from "../support/github-server.ts";
-import { COUNT, edit, LIBRARY, WEB_APP, write } from "../support/scripted-build.ts";
+import { COUNT, edit, LIBRARY, WEB_APP, write, writeTest } from "../support/scripted-build.ts";
 import { branchWith, FAULTY_NOTES, idsIn, LOST_NOTES, reports, testOf, writeFiles } from "./support.ts";
 
 const SOUND = {
@@ -42,6 +42,7 @@ test("only a proof that ran blocks; each cause is given once, posted once, and m
     ...more,
   });
   const singular = 'assert.equal(notes.count([1]), "1 note")';
+  const weakerProof = testOf("renders all", 'assert.match(notes.render(["a", "b"]), /b/)');
   const rendersBoth = [
     { do: "command", command: `node -e 'import("./notes.js").then(({ render }) => console.log(render([1, 2])))'` },
     { do: "expect_reply", has: "<p>2", criterion: "AC1" },
@@ -63,8 +64,11 @@ test("only a proof that ran blocks; each cause is given once, posted once, and m
         const overruled = [{ id: idOf("intended"), why: "The brief asks for a count." }];
         return { json: { sameCause: [[idOf("Notes vanish"), idOf("Only the first")]], overruled } };
       },
-      "engineering/test-author": finish({ report: "Done." }, write(LOST_NOTES.test.path, LOST_NOTES.test.content)),
-      "engineering/engineer": finish({ report: "Done." }, edit("notes.js", "notes[0]", 'notes.join("</p><p>")')),
+      "engineering/test-author": finish({ report: "Done." }, write(LOST_NOTES.test.path, weakerProof)),
+      "engineering/engineer": [
+        finish({ report: "Done." }, edit("notes.js", "notes[0]", 'notes.join(",")')),
+        finish({ report: "Done." }, edit("notes.js", '","', '"</p><p>"')),
+      ],
       "qa/functional": [calls(call("act", { steps: rendersBoth })), reports()],
     },
     { env: github.env },
@@ -94,6 +98,7 @@ test("only a proof that ran blocks; each cause is given once, posted once, and m
   expect(built.run).toMatchObject({ status: "complete", question: null });
   expect(repo.git("rev-parse", `${built.run.branch}^`)).toBe(run.review.commit);
   expect(asked("engineering/test-author")[0].prompt).toContain(LOST_NOTES.test.content);
+  expect(JSON.stringify(asked("engineering/engineer")[1])).toContain("must pass as the review wrote it");
   expect(asked("engineering/test-author")[0].prompt).not.toContain("### 2.");
 });
 
@@ -138,7 +143,7 @@ test("changed dependencies are asked about, and without them nothing runs and no
   expect(JSON.stringify(asked("review/behaviour")[0].tools)).not.toMatch(/Bash|TryTest/);
 });
 
-test("QA and Security try an app, and their one fault is one finding with a line", async () => {
+test("QA and Security try an app, and their one fault is one finding with a line, which a mending build must fix", async () => {
   const steps = [
     { do: "request", method: "GET", path: "/" },
     { do: "expect_reply", has: "Eggs" },
@@ -147,14 +152,23 @@ test("QA and Security try an app, and their one fault is one finding with a line
     { toolCalls: [{ name: "act", input: { steps } }] },
     finish({ summary: "Tried it.", findings: [{ title, severity: "high", detail: "", steps: [...more, ...steps] }] }),
   ];
+  const FIRST = "export const first = 1;\nexport const count";
+  const isMending = ({ prompt }) => prompt.includes("No longer so");
+  const walk = [
+    calls(call("act", { steps: [steps[0], { do: "expect_reply", has: "Milk", criterion: "AC1" }] })),
+    reports(),
+  ];
   const scope = { summary: "Counts.", surface: "api", routes: ["/"], howToTry: "Open /.", criteria: [], size: "small" };
   const { cli, repo, asked } = await branchWith(
     { "notes.js": FAULTY_NOTES },
     {
       "review/scope": finish(scope),
-      "qa/functional": found("Eggs are missing"),
+      "qa/functional": (request) => (isMending(request) ? walk : found("Eggs are missing"))[Math.min(request.turn, 1)],
+      "engineering/test-author": finish({ report: "Done." }, writeTest("first", "assert.ok(notes.first)")),
+      "engineering/engineer": finish({ report: "Done." }, edit("notes.js", "export const count", FIRST)),
       "qa/*": reports(),
-      "security/pentest": found("A note is lost", [{ do: "open", path: "/?x" }]),
+      "security/pentest": (request) =>
+        (isMending(request) ? walk : found("A note is lost", [{ do: "open", path: "/?x" }]))[Math.min(request.turn, 1)],
       "review/editor": ({ prompt }) => {
         const ids = idsIn(prompt).map(({ id }) => id);
         return { json: { sameCause: [ids], places: [{ id: ids[0], file: "notes.js", lineText: "notes[0]" }] } };
@@ -168,4 +182,9 @@ test("QA and Security try an app, and their one fault is one finding with a line
   ]);
   expect(readFileSync(join(repo.dir, "review.md"), "utf8")).toContain("1. Send GET /");
   expect(asked("security/pentest")[0].prompt).not.toContain(WEB_APP["server.js"].split("\n")[0]);
+
+  // The scripted engineer adds something else, and no tester reports the fault again.
+  const built = await cli("build", "--from", run.id, "--yes");
+  expect(built.run.status).toBe("failed");
+  expect(built.run.final_report).toContain("Eggs are missing (high, functional)");
 });

@@ -3,7 +3,7 @@ import { useLocation } from "wouter";
 import type { BuildDiff } from "../../src/api/routes/structure.ts";
 import { headlineOf, type Review } from "../../src/build/review/result.ts";
 import { plural } from "../../src/text.ts";
-import { startRun } from "../api/client.ts";
+import { post, startRun } from "../api/client.ts";
 import { FIXED, useAction, useApi } from "../api/hooks.ts";
 import { Patch } from "../build/Changes.tsx";
 import { Checklist, FindingCard } from "../build/Judgement.tsx";
@@ -39,7 +39,28 @@ export function ReviewView() {
       <div className="side stack roomy">
         <Spend />
         {run.review && <Exports formats={["md", "json"]} />}
+        {run.review && !run.review.uncommitted && <PostButton />}
       </div>
+    </div>
+  );
+}
+
+function PostButton() {
+  const { run } = useRun();
+  const [url, setUrl] = useState(run.pull_request);
+  const send = useAction(async () => setUrl((await post<{ url: string }>(`/runs/${run.id}/post`)).url));
+  return (
+    <div className="stack">
+      {url ? (
+        <a href={url} target="_blank" rel="noreferrer">
+          Posted to the pull request
+        </a>
+      ) : (
+        <button type="button" disabled={send.busy} onClick={() => send.run()}>
+          Post to the pull request
+        </button>
+      )}
+      <Failure error={send.error} />
     </div>
   );
 }

@@ -130,6 +130,17 @@ function addSteeringRoutes(api: OpenAPIHono): void {
   api.openapi(
     {
       method: "post",
+      path: "/runs/{id}/post",
+      summary: "Post a finished review to its pull request",
+      request: { params: runParams },
+      responses: { 200: json(z.object({ url: z.string() }), "The comment"), ...problems },
+    },
+    async (context) => context.json({ url: await serviceOf(context).postReview(context.req.valid("param").id) }, 200),
+  );
+
+  api.openapi(
+    {
+      method: "post",
       path: "/runs/{id}/resume",
       summary: "Continue a run, with another model or a larger budget if you like",
       request: { params: runParams, body: body(schemas.limitsBody, false) },

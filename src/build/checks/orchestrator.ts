@@ -7,9 +7,9 @@ import { BudgetStop } from "../../engine/interruptions.ts";
 import { paragraphs } from "../../text.ts";
 import { looksLikeTest } from "../../workspace/tests/files.ts";
 import type { CheckSummary } from "../documents.ts";
+import { looksLikeProse } from "../gates/unseen.ts";
 import type { Reach } from "../reach.ts";
 import { renderBrief, renderChecks, section } from "../render.ts";
-import { isProse } from "../review/change.ts";
 import { runSpecialist } from "../specialists.ts";
 import type { TeamContext } from "../teams/types.ts";
 import { describeAll, SameCause } from "./causes.ts";
@@ -53,7 +53,7 @@ export async function describeChange({ run, runner }: TeamContext, diff: string)
   const shown: string[] = [];
   const leftOut: string[] = [];
   const pathOf = (patch: string) => patch.slice(2, patch.indexOf(" b/"));
-  const isAside = (patch: string) => Number(looksLikeTest(pathOf(patch)) || isProse(pathOf(patch)));
+  const isAside = (patch: string) => Number(looksLikeTest(pathOf(patch)) || looksLikeProse(pathOf(patch)));
   const patches = diff.split(/^diff --git /m).filter(Boolean);
   // Tests and documentation get the room that the code leaves.
   for (const whole of patches.sort((one, other) => isAside(one) - isAside(other))) {

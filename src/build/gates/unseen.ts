@@ -23,6 +23,9 @@ const isHousekeeping = pathMatcher(
     /.github/ISSUE_TEMPLATE/*.yml /.github/dependabot.yml /.github/FUNDING.yml`),
 );
 
+/** Good enough to decide what an agent is shown first, and for no gate. */
+export const looksLikeProse = (path: string): boolean => PROSE.test(path) || NAMED_AS_PROSE.test(posix.basename(path));
+
 /** An app may serve Markdown from its own folders, and a test can see that. */
 export function isDocumentation(path: string, recipe: Recipe): boolean {
   if (isProjectFile(path, recipe) || looksLikeTest(path)) return false;

@@ -8,6 +8,7 @@ import { suitesOf } from "../../workspace/recipe/parts.ts";
 import type { Recipe } from "../../workspace/recipe/schema.ts";
 import type { Workspace } from "../../workspace/types.ts";
 import type { Finding } from "../documents.ts";
+import { looksLikeProse } from "../gates/unseen.ts";
 import { section } from "../render.ts";
 import { maskedDiff, maskedText } from "../tools/masks.ts";
 import { isGenerated, roomFor } from "../tools/overview.ts";
@@ -73,7 +74,7 @@ export async function describeSurroundings(job: ReviewJob, part: string): Promis
   );
   const inPart = new Set(readablePatches(part).map(pathOf));
   const edited = changes
-    .filter(({ path, status }) => status === "modified" && inPart.has(path) && !isTest(path) && !isProse(path))
+    .filter(({ path, status }) => status === "modified" && inPart.has(path) && !isTest(path) && !looksLikeProse(path))
     .map(({ path }) => path);
   let room = roomFor(job, SOURCE_CHARACTERS);
   const sources = [...(await workspace.readAllAt(commit, edited))].flatMap(([path, text]) => {
@@ -110,10 +111,6 @@ function testCommands(recipe: Recipe): string {
     .map(({ folder, test }) => (folder === "." ? test.command : `in ${folder}: ${test.command}`))
     .join("\n");
 }
-
-/** Documentation, which no test or running app can show. */
-export const isProse = (path: string): boolean =>
-  /\.(md|markdown|rst|adoc)$|(^|\/)(licen[cs]e|authors|notice|changelog|readme)(\.txt)?$/i.test(path);
 
 export type Place = Pick<Finding, "file" | "line">;
 

@@ -52,7 +52,7 @@ export async function editReview(
   const open = new Set(
     parts.flatMap(({ checks, confidential }) => (confidential ? [] : checks.map(({ name }) => name))),
   );
-  const findings = byCause(judged, edits.sameCause).map(({ replay: _, ...finding }, index) => ({
+  const findings = byCause(judged, edits.sameCause).map((finding, index) => ({
     ...finding,
     number: index + 1,
     confidential: !open.has(finding.check) || undefined,

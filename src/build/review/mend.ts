@@ -4,12 +4,22 @@ import type { Run } from "../../engine/types.ts";
 import { UsageError } from "../../errors.ts";
 import type { Settings } from "../../settings.ts";
 import { bullets, oneLine, paragraphs } from "../../text.ts";
+import type { TestRun } from "../../workspace/types.ts";
 import { askOrAssume } from "../approval.ts";
-import type { Brief } from "../documents.ts";
+import { attachJson, readJson } from "../attachments.ts";
+import type { Replay } from "../checks/steps.ts";
+import { firstVersion } from "../document-versions.ts";
+import type { Brief, CheckSummary, TeamDocument } from "../documents.ts";
+import { type Objection, objectTo } from "../gates/objections.ts";
+import { newFailures } from "../gates/tests.ts";
 import type { BuildInput } from "../input.ts";
+import { givesVerdict, type Team } from "../teams/types.ts";
+import type { TestWorktree } from "../test-worktree.ts";
+import { testWithFile } from "./proof.ts";
 import { placeOf, type Review, type ReviewFinding, renderReviewFinding } from "./result.ts";
 
 export const REVIEW_ATTACHMENT = "review.json";
+const PICKED_ATTACHMENT = "findings-to-mend.json";
 
 /** Refuses, before a build starts, what the review cannot give it. */
 export function checkPicks(runId: string, review: Review | undefined, numbers: number[] = []): void {
@@ -20,10 +30,18 @@ export function checkPicks(runId: string, review: Review | undefined, numbers: n
   if (unknown) throw new UsageError(`The review ${runId} has no finding ${unknown}. Choose from 1 to ${length}.`);
 }
 
-/** Picking the findings is the approval of this brief. */
-export async function briefForMending(run: Run, review: Review, input: BuildInput, settings: Settings): Promise<Brief> {
+/** Also keeps their tests with the build, for `proofGate`. */
+export async function pickFindings(run: Run, review: Review, input: BuildInput, settings: Settings) {
   const numbers = input.findings ?? (await askWhich(run, review, input, settings));
   const picked = review.findings.filter(({ number }) => numbers.includes(number));
+  attachJson(run, PICKED_ATTACHMENT, picked);
+  return picked;
+}
+
+const criterionFor = ({ title }: ReviewFinding): string => `No longer so: ${oneLine(title)}`;
+
+/** Picking the findings is the approval of this brief. */
+export function briefForMending(review: Review, picked: ReviewFinding[], input: BuildInput): Brief {
   const rules =
     "Keep what the branch is meant to do, and change nothing else. Where a finding has a test as its proof, add " +
     "that test to the suite with its expectations unchanged.";
@@ -35,7 +53,7 @@ export async function briefForMending(run: Run, review: Review, input: BuildInpu
       rules,
       asData("findings", paragraphs(...picked.map((it) => renderReviewFinding(it)))),
     ),
-    criteria: picked.map(({ title }, index) => ({ id: `AC${index + 1}`, text: `No longer so: ${oneLine(title)}` })),
+    criteria: picked.map((finding, index) => ({ id: `AC${index + 1}`, text: criterionFor(finding) })),
     size: picked.length > 3 ? "medium" : "small",
     hasInterface: false,
     scenarios: [],
@@ -43,6 +61,31 @@ export async function briefForMending(run: Run, review: Review, input: BuildInpu
     assumptions: [],
     openQuestions: [],
   };
+}
+
+/** Stale verdicts that hold the picked findings with steps. Each team replays those first, as it does in rework. */
+export function verdictsToReplay({ commit }: Review, picked: ReviewFinding[], teams: Team[]): TeamDocument[] {
+  return teams.filter(givesVerdict).flatMap(({ name, gives }) => {
+    const findings = picked
+      .filter(({ check, replay }) => check.startsWith(`${name}/`) && (replay as Replay | undefined)?.found)
+      .map((finding) => ({ ...finding, check: finding.check.slice(name.length + 1), blocking: true }));
+    const body: CheckSummary = { commit, verdict: "fail", summary: "From the review.", checks: [], findings };
+    return findings.length > 0 ? firstVersion(gives, body, { feature: 0 }) : [];
+  });
+}
+
+/** Each picked finding's test must pass as the review wrote it, unless the user has since taken it out of the brief. */
+export async function proofGate(job: TestWorktree & { brief: Brief }, green: TestRun): Promise<Objection[]> {
+  const objections: Objection[] = [];
+  for (const finding of (await readJson<ReviewFinding[]>(job.journal, PICKED_ATTACHMENT)) ?? []) {
+    const { test, number } = finding;
+    if (!test || !job.brief.criteria.some(({ text }) => text === criterionFor(finding))) continue;
+    const result = await testWithFile(job, green.tree, test, `The proof of finding ${number}`);
+    const rule = `The review's proof of finding ${number}, ${test.path}, must pass as the review wrote it.`;
+    if (typeof result === "string" || result.outcome === "broken") objections.push({ rule });
+    else objections.push(...objectTo(newFailures(green, result), rule));
+  }
+  return objections;
 }
 
 async function askWhich(run: Run, { findings }: Review, input: BuildInput, settings: Settings): Promise<number[]> {

@@ -6,7 +6,7 @@ import { paragraphs } from "../../text.ts";
 import { isProjectFile } from "../../workspace/tests/configuration.ts";
 import { FileRefusal, type TestRun } from "../../workspace/types.ts";
 import { failures } from "../gates/tests.ts";
-import { cleanCopyAt, testTree } from "../test-worktree.ts";
+import { cleanCopyAt, type TestWorktree, testTree } from "../test-worktree.ts";
 import type { ReviewJob } from "./job.ts";
 import { describeFailures } from "./suite.ts";
 
@@ -34,7 +34,8 @@ export async function tryTest(job: ReviewJob, onBranch: TestRun, { path: given, 
     if ((await job.workspace.readAt(revision, path)) !== undefined) return unproven(`${path} exists. Use a new name.`);
   }
 
-  const after = await runWith(job, onBranch.tree, file, "A reviewer's test on the branch");
+  const runOn = (tree: string, label: string) => job.inTurn(() => testWithFile(job, tree, file, label));
+  const after = await runOn(onBranch.tree, "A reviewer's test on the branch");
   if (typeof after === "string") return unproven(after);
   if (after.outcome === "broken") return unproven(`The tests did not run. ${after.problem}`, after.output);
   const known = new Set(onBranch.tests.map(({ id }) => id));
@@ -45,7 +46,7 @@ export async function tryTest(job: ReviewJob, onBranch: TestRun, { path: given, 
   const detail = describeFailures(failing, after);
   if (failing.some(({ unloaded }) => unloaded)) return unproven("It does not load or compile.", detail);
 
-  const before = await runWith(job, job.baseline.tree, file, "A reviewer's test on the base");
+  const before = await runOn(job.baseline.tree, "A reviewer's test on the base");
   const passed = typeof before === "string" ? [] : before.tests.filter(({ status }) => status === "passed");
   const lost = failing.filter(({ id }) => passed.some((test) => test.id === id));
   return lost.length > 0
@@ -53,21 +54,25 @@ export async function tryTest(job: ReviewJob, onBranch: TestRun, { path: given, 
     : { outcome: "fails", detail };
 }
 
-/** The suite on a tree with the file added, or why the file cannot go there. */
-function runWith(job: ReviewJob, tree: string, file: TestFile, label: string): Promise<TestRun | string> {
-  return job.inTurn(async () => {
-    const added = await job.journal.step(`proof/${tree}/${hashOf(file)}`, async (run) => {
-      const copy = await cleanCopyAt(job, tree);
-      try {
-        await copy.change(run, "write", () => copy.files.write(file.path, file.content));
-      } catch (error) {
-        if (error instanceof FileRefusal) return { refusal: error.message };
-        throw error;
-      }
-      // A link could have led the write to a file of the project.
-      const [change] = await copy.changedFiles(tree, copy.tree);
-      return change?.path === file.path ? { tree: copy.tree } : { refusal: `Git would not keep ${file.path}.` };
-    });
-    return added.tree === undefined ? added.refusal : testTree(job, added.tree, label);
+/** The suite on a tree with the file written, or why the file cannot go there. */
+export async function testWithFile(
+  worktree: TestWorktree,
+  tree: string,
+  file: TestFile,
+  label: string,
+): Promise<TestRun | string> {
+  const added = await worktree.journal.step(`proof/${tree}/${hashOf(file)}`, async (run) => {
+    const copy = await cleanCopyAt(worktree, tree);
+    try {
+      await copy.change(run, "write", () => copy.files.write(file.path, file.content));
+    } catch (error) {
+      if (error instanceof FileRefusal) return { refusal: error.message };
+      throw error;
+    }
+    // A link could have led the write to a file of the project.
+    const changes = await copy.changedFiles(tree, copy.tree);
+    const isKept = changes.every(({ path }) => path === file.path) && (await copy.readAt(copy.tree, file.path));
+    return isKept ? { tree: copy.tree } : { refusal: `Git would not keep ${file.path}.` };
   });
+  return added.tree === undefined ? added.refusal : testTree(worktree, added.tree, label);
 }

@@ -3,13 +3,13 @@ import { loadPrompts } from "../../agents/prompts.ts";
 import { UsageError } from "../../errors.ts";
 import { sum } from "../../lists.ts";
 import type { Settings } from "../../settings.ts";
+import { nameSome } from "../../text.ts";
 import { changedFiles, diff } from "../../workspace/git/history.ts";
 import { branchRange, type CommitRange, namedRange, withUncommitted } from "../../workspace/git/range.ts";
 import { inspectRepository } from "../../workspace/git/repository.ts";
 import { remoteForPullRequest } from "../github/pull-request.ts";
 import type { ReviewInput } from "../input.ts";
 import { buildInputFor, buildRequest } from "../request.ts";
-import { nameSome } from "../start.ts";
 import { readablePatches } from "./change.ts";
 import { NEVER_POSTED } from "./post.ts";
 

@@ -3,7 +3,7 @@ import { bullets, numbered, oneLine, paragraphs, plural } from "../../text.ts";
 import type { Check, Finding, Verdict } from "../documents.ts";
 import { section, shortCommit } from "../markdown.ts";
 
-export interface ReviewFinding extends Omit<Finding, "replay"> {
+export interface ReviewFinding extends Finding {
   /** From 1, the worst first. The user picks findings by it. */
   number: number;
   /** It describes a weakness, so it stays out of a public pull request. */

@@ -10,10 +10,11 @@ import { isFirstTime } from "../checks/attempts.ts";
 import { shortId } from "../checks/replay.ts";
 import { sentences, verbatim } from "../checks/wording.ts";
 import { type Finding, Severity } from "../documents.ts";
+import { isDocumentation } from "../gates/unseen.ts";
 import { section } from "../render.ts";
 import { runSpecialist } from "../specialists.ts";
 import { readTools, runTool } from "../tools/index.ts";
-import { describeFiles, describeIntent, describeSurroundings, describeTestLayout, isProse, locate } from "./change.ts";
+import { describeFiles, describeIntent, describeSurroundings, describeTestLayout, locate } from "./change.ts";
 import type { ReviewJob, ReviewPart } from "./job.ts";
 import { TestFile, type Trial, tryTest } from "./proof.ts";
 import { describeSuite, type SuiteReview } from "./suite.ts";
@@ -60,7 +61,9 @@ const OUTCOMES: Record<Trial["outcome"], string> = {
 
 /** Each reviewer reads each part of the diff. Documentation alone needs only the first. */
 export async function askReviewers(job: ReviewJob, parts: string[], suite: SuiteReview): Promise<ReviewPart[]> {
-  const reviewers = job.changes.every(({ path }) => isProse(path)) ? ["behaviour"] : ["behaviour", "safety"];
+  const reviewers = job.changes.every(({ path }) => isDocumentation(path, job.recipe))
+    ? ["behaviour"]
+    : ["behaviour", "safety"];
   const limit = pLimit(MOST_AT_ONCE);
   const reviews = parts.flatMap((part, index) =>
     reviewers.map((reviewer) => {

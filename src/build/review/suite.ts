@@ -1,5 +1,5 @@
 // What code alone can say of a branch: the project's tests and checks on both sides, and whether the app still starts.
-import { bullets, paragraphs, plural } from "../../text.ts";
+import { bullets, nameSome, paragraphs, plural } from "../../text.ts";
 import { changedTestConfiguration, isProjectFile } from "../../workspace/tests/configuration.ts";
 import type { TestCase, TestRun } from "../../workspace/types.ts";
 import { sentences, shorten, verbatim } from "../checks/wording.ts";
@@ -7,9 +7,8 @@ import type { Finding } from "../documents.ts";
 import { endOf } from "../gates/objections.ts";
 import { describeFailedChecks, newlyFailingChecks } from "../gates/project-checks.ts";
 import { failures, missing, newFailures, newSkips, provenTests, tally } from "../gates/tests.ts";
-import { nameSome } from "../start.ts";
+import { isUnseenFile } from "../gates/unseen.ts";
 import { checkTree, startFailure, testTree, testWithOldFiles } from "../test-worktree.ts";
-import { isProse } from "./change.ts";
 import type { ReviewJob, ReviewPart } from "./job.ts";
 
 const MOST_FAILURES_SHOWN = 5;
@@ -157,7 +156,7 @@ async function describeNewTests(job: ReviewJob, onBranch: TestRun): Promise<stri
   const { baseline, changes, isTest, recipe } = job;
   const paths = changes.map(({ path }) => path);
   const code = paths.filter((path) => !isTest(path) && !isProjectFile(path, recipe));
-  if (code.every(isProse)) return "";
+  if (code.every((path) => isUnseenFile(path, recipe))) return "";
   const old = new Set(baseline.tests.map(({ id }) => id));
   const added = onBranch.tests.filter(({ id }) => !old.has(id));
   if (added.length === 0 && !paths.some(isTest)) return "The branch changes code, and no test.";

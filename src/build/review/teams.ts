@@ -6,11 +6,12 @@ import { startsApp } from "../../workspace/recipe/parts.ts";
 import { isEnvFile } from "../../workspace/secrets.ts";
 import { distinct } from "../checks/results.ts";
 import type { BuildContext } from "../context.ts";
-import type { CheckSummary } from "../documents.ts";
+import type { CheckSummary, Finding } from "../documents.ts";
+import { isUnseenFile } from "../gates/unseen.ts";
+import { readLedger } from "../ledger.ts";
 import { workThroughGates } from "../team-gates.ts";
 import { type ChangeFacts, givesVerdict, type Team } from "../teams/types.ts";
 import { teamContextFor } from "../turn.ts";
-import { isProse } from "./change.ts";
 import type { ReviewJob, ReviewPart } from "./job.ts";
 import { documentsForChange } from "./scope.ts";
 
@@ -18,7 +19,7 @@ import { documentsForChange } from "./scope.ts";
 export async function askTeams(job: ReviewJob, build: BuildContext): Promise<ReviewPart[]> {
   const paths = job.changes.map(({ path }) => path);
   const facts: ChangeFacts = {
-    touchesApp: startsApp(job.recipe) && paths.some((path) => !isProse(path) && !job.isTest(path)),
+    touchesApp: startsApp(job.recipe) && paths.some((path) => !isUnseenFile(path, job.recipe) && !job.isTest(path)),
     changesDependencies: paths.some(dependencyMatcher(job.recipe)),
     mayAddSecret: addedCredentials(job.diff).length > 0 || paths.some(isEnvFile),
   };
@@ -43,10 +44,13 @@ export async function askTeams(job: ReviewJob, build: BuildContext): Promise<Rev
       },
       { kind: "node" },
     )) as CheckSummary;
+    // What the base has too is noted, and is no finding of this review.
+    const old = new Set((await readLedger(job.run, "notes")).map(({ title }) => title));
+    const isNew = ({ blocking, title }: Finding) => blocking || !old.has(title);
     const named = (check: string) => `${team.name}/${check}`;
     return {
       checks: checks.map((check) => ({ ...check, name: named(check.name) })),
-      findings: distinct(findings).map((finding) => ({
+      findings: distinct(findings.filter(isNew)).map((finding) => ({
         ...finding,
         check: named(finding.check),
         alsoFoundBy: finding.alsoFoundBy?.map(named),

@@ -1,12 +1,12 @@
 import { z } from "zod";
 import { paragraphs } from "../../../text.ts";
-
 import { objectIf, objectionForAgent, objectionForUser } from "../../gates/objections.ts";
 import { describeFailedChecks, newlyFailingChecks } from "../../gates/project-checks.ts";
 import { regressionGate } from "../../gates/test-report.ts";
 import { passGate, provenTests } from "../../gates/tests.ts";
 import { noWorseGate } from "../../gates/unseen.ts";
 import { section } from "../../render.ts";
+import { proofGate } from "../../review/mend.ts";
 import { runSpecialist } from "../../specialists.ts";
 import { startFailure, testTree } from "../../test-worktree.ts";
 import { readTools, writeTools } from "../../tools/index.ts";
@@ -96,6 +96,7 @@ export async function runCodeGate(job: EngineeringJob, { runs, regressions, tree
   const needsNoTest = untested && (await isUnseen(job));
   const objections = needsNoTest ? noWorseGate(runs.start, green) : passGate(runs, green);
   if (objections.length === 0 && !needsNoTest) objections.push(...regressionGate(job.rework, regressions, proven));
+  if (objections.length === 0) objections.push(...(await proofGate(job, green)));
   const isUntouched = job.workspace.tree === treeBeforeCode;
   objections.push(...objectIf(isUntouched && job.refactoring, "No code has changed, so nothing is refactored yet."));
   objections.push(...objectIf(isUntouched && needsNoTest, "No file has changed yet."));

@@ -9,8 +9,8 @@ import { describeChange, describeWork } from "../../checks/orchestrator.ts";
 import { isPageFile } from "../../checks/subject.ts";
 import { LIVE_SITE, runTester, type TesterRequest } from "../../checks/tester.ts";
 import { describeAccounts, shorten } from "../../checks/wording.ts";
+import { looksLikeProse } from "../../gates/unseen.ts";
 import { section } from "../../render.ts";
-import { isProse } from "../../review/change.ts";
 import { readTools } from "../../tools/index.ts";
 import { filesInOrder } from "../../tools/overview.ts";
 import type { CheckName, SecurityJob } from "./job.ts";
@@ -65,7 +65,7 @@ async function describeCode({ context, app, diff }: SecurityJob, { run }: CheckC
   if (app.subject.target) return "";
   if (context.documents.feature) return describeChange({ ...context, run }, await diff());
   return run.step("repository", async () => {
-    const code = (await context.workspace.files.list()).filter((path) => !looksLikeTest(path) && !isProse(path));
+    const code = (await context.workspace.files.list()).filter((path) => !looksLikeTest(path) && !looksLikeProse(path));
     const words = (app.subject.named ?? []).flatMap((path) => path.match(/[a-z]{4}(?=[a-z]*)/gi) ?? []);
     const rank = (path: string) => 2 * Number(words.some((word) => path.includes(word))) + Number(isPageFile(path));
     const shown = await filesInOrder(
