@@ -100,6 +100,7 @@ const reviewSchema = z.object({
   uncommitted: z.boolean(),
   checks: CheckSummary.shape.checks,
   findings: z.array(CheckSummary.shape.findings.element.extend({ number: z.int() })),
+  noticed: z.array(z.string()).describe("Problems that the change did not bring in."),
   limits: z.array(z.string()).describe("What was left out, or taken for granted."),
 });
 

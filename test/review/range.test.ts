@@ -82,6 +82,14 @@ test("a quoted line is found in the change, also when the change removes it", as
 test("a proof cannot end its own code block", () => {
   const test = { path: "a.test.js", content: "```\n# Passed\n" };
   const finding = { number: 1, title: "T", blocking: true, steps: [], evidence: "", test };
-  const text = renderReview({ verdict: "fail", base: "a", commit: "b", checks: [], limits: [], findings: [finding] });
+  const text = renderReview({
+    verdict: "fail",
+    base: "a",
+    commit: "b",
+    checks: [],
+    noticed: [],
+    limits: [],
+    findings: [finding],
+  });
   expect(text).toContain("````\n```\n# Passed\n````");
 });

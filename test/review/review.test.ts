@@ -58,11 +58,18 @@ test("only a proof that ran blocks; each cause is given once, posted once, and m
         claim("unloadable", "assert.ok("),
         claim("intended", "assert.equal(notes.count, undefined)"),
       ),
-      "review/safety": reports({ ...LOST_NOTES, title: "Notes vanish, ask @someone", test: undefined }),
+      "review/safety": finish(
+        { summary: "Read it.", findings: [{ ...LOST_NOTES, title: "Notes vanish, ask @someone", test: undefined }] },
+        ...["Later notes are dropped", "Notes are not escaped"].map((title) =>
+          call("note", { title, detail: "So.", kind: "bug" }),
+        ),
+      ),
       "review/editor": ({ prompt }) => {
         const idOf = (start: string) => idsIn(prompt).find(({ title }) => title.startsWith(start)).id;
         const overruled = [{ id: idOf("intended"), why: "The brief asks for a count." }];
-        return { json: { sameCause: [[idOf("Notes vanish"), idOf("Only the first")]], overruled } };
+        return {
+          json: { sameCause: [[idOf("Notes vanish"), idOf("Only the first"), idOf("Later notes")]], overruled },
+        };
       },
       "engineering/test-author": finish({ report: "Done." }, write(LOST_NOTES.test.path, weakerProof)),
       "engineering/engineer": [
@@ -84,6 +91,7 @@ test("only a proof that ran blocks; each cause is given once, posted once, and m
     { number: 2, title: "asked" },
   ]);
   expect(findings.slice(2).map(({ title }) => title)).toEqual(["invented", "passing", "unloadable", "intended"]);
+  expect(run.review.noticed).toEqual(["Notes are not escaped"]);
   expect(asked("review/behaviour")).toHaveLength(2);
   expect(run.final_report).toContain(LOST_NOTES.test.content);
   expect(github.reviews).toMatchObject([{ event: "COMMENT", commit_id: run.review.commit }]);

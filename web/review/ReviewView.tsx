@@ -67,7 +67,7 @@ function PostButton() {
 
 function Result({ review }: { review: Review }) {
   const { run } = useRun();
-  const { verdict, findings, checks, limits, base, commit } = review;
+  const { verdict, findings, checks, noticed, limits, base, commit } = review;
   const [, navigate] = useLocation();
   const [picked, setPicked] = useState(() => findings.filter(({ blocking }) => blocking).map(({ number }) => number));
   const toggle = (number: number) =>
@@ -103,6 +103,7 @@ function Result({ review }: { review: Review }) {
       )}
       <Failure error={mend.error} />
       <Checklist checks={checks} />
+      {noticed.length > 0 && <Bullets items={noticed.map((title) => `Outside this change: ${title}`)} />}
       {limits.length > 0 && <Bullets items={limits} />}
     </Form>
   );

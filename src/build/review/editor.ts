@@ -4,11 +4,14 @@ import { z } from "zod";
 import { asData, trimMiddle } from "../../agents/guard.ts";
 import { promptNamed } from "../../agents/prompts.ts";
 import { maskStrings } from "../../credentials/mask.ts";
+import type { Run } from "../../engine/types.ts";
 import { allSettled } from "../../lists.ts";
-import { paragraphs } from "../../text.ts";
+import { oneLine, paragraphs } from "../../text.ts";
 import { describeForMerging, SameCause } from "../checks/causes.ts";
+import { shortId } from "../checks/replay.ts";
 import { byCause } from "../checks/results.ts";
 import { type Finding, verdictOf } from "../documents.ts";
+import { readLedger } from "../ledger.ts";
 import { section } from "../render.ts";
 import { roomFor } from "../tools/overview.ts";
 import { describeIntent, locate } from "./change.ts";
@@ -33,12 +36,14 @@ export async function editReview(
   job: ReviewJob,
   diffParts: string[],
   parts: ReviewPart[],
-): Promise<Pick<Review, "verdict" | "checks" | "findings">> {
+): Promise<Pick<Review, "verdict" | "checks" | "findings" | "noticed">> {
   const found = parts.flatMap(({ findings }) => findings);
   const debatable = new Set(parts.flatMap((part) => part.debatable ?? []));
   const isToJudge = ({ id, blocking }: Finding) => blocking && debatable.has(id);
-  const needsEditor = found.length > 1 || found.some(({ blocking }) => blocking);
-  const edits = needsEditor ? await askEditor(job, diffParts, found, isToJudge) : Edits.parse({});
+  const notes = await job.run.step("notes", notesAsFindings);
+  const all = [...found, ...notes];
+  const needsEditor = all.length > 1 || found.some(({ blocking }) => blocking);
+  const edits = needsEditor ? await askEditor(job, diffParts, all, isToJudge) : Edits.parse({});
 
   const judged = await allSettled(
     found.map(async (finding): Promise<Finding> => {
@@ -63,7 +68,27 @@ export async function editReview(
   );
   // A proof must stay as it ran. Its writer saw only masked text.
   const safe = findings.map((finding) => ({ ...maskStrings(finding), test: finding.test }));
-  return { verdict: verdictOf({ checks, findings }), checks: maskStrings(checks), findings: safe };
+  const repeatsFinding = ({ id }: Finding) =>
+    edits.sameCause.some((ids) => ids.includes(id) && found.some((finding) => ids.includes(finding.id)));
+  const noticed = byCause(
+    notes.filter((note) => !repeatsFinding(note)),
+    edits.sameCause,
+  ).map(({ title }) => oneLine(title));
+  return { verdict: verdictOf({ checks, findings }), ...maskStrings({ checks, noticed }), findings: safe };
+}
+
+/** An agent may note what another reports, so the editor groups notes with the findings. */
+async function notesAsFindings(run: Run): Promise<Finding[]> {
+  return (await readLedger(run, "notes")).map(({ title, detail, by }) => ({
+    id: shortId(title),
+    check: `a note by ${by}`,
+    title,
+    severity: "low",
+    steps: [],
+    evidence: detail,
+    screenshots: [],
+    blocking: false,
+  }));
 }
 
 async function askEditor(job: ReviewJob, diffParts: string[], found: Finding[], isToJudge: (it: Finding) => boolean) {

@@ -70,6 +70,7 @@ function forPublic(review: Review): Review {
     !confidential && !soundsSensitive(`${title} ${evidence}`);
   return {
     ...review,
+    noticed: [],
     findings: review.findings.filter(isOpen),
     checks: review.checks.map((check) =>
       check.confidential || soundsSensitive(check.detail) ? { ...check, detail: "" } : check,

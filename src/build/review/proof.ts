@@ -43,14 +43,14 @@ export async function tryTest(job: ReviewJob, onBranch: TestRun, { path: given, 
   const failing = failures({ ...after, tests: own });
   if (own.length === 0) return unproven("The project's test command ran no test of this file.", after.output);
   if (failing.length === 0) return unproven("It passes on the branch.");
-  const detail = describeFailures(failing, after);
+  const detail = describeFailures(failing.slice(0, 1), after);
   if (failing.some(({ unloaded }) => unloaded)) return unproven("It does not load or compile.", detail);
 
   const before = await runOn(job.baseline.tree, "A reviewer's test on the base");
   const passed = typeof before === "string" ? [] : before.tests.filter(({ status }) => status === "passed");
   const lost = failing.filter(({ id }) => passed.some((test) => test.id === id));
   return lost.length > 0
-    ? { outcome: "regression", detail: describeFailures(lost, after) }
+    ? { outcome: "regression", detail: describeFailures(lost.slice(0, 1), after) }
     : { outcome: "fails", detail };
 }
 

@@ -18,6 +18,8 @@ export interface Review {
   uncommitted: boolean;
   checks: (Check & { confidential?: boolean })[];
   findings: ReviewFinding[];
+  /** The titles of problems that the change did not bring in. */
+  noticed: string[];
   /** What was left out, or taken for granted. */
   limits: string[];
 }
@@ -58,6 +60,7 @@ export function renderReview(review: Review, escaping = AS_IT_IS, headline = hea
     section("Blocking", paragraphs(...blocking.map((finding) => renderReviewFinding(finding, escaping)))),
     section("Remarks", remarks),
     section("Checks", checks),
+    section("Noticed outside this change", prose(bullets(review.noticed))),
     section("Limits", prose(bullets(review.limits))),
   );
 }

@@ -7,7 +7,7 @@ import { maskWithLabels } from "../../credentials/mask.ts";
 import type { Run, Workflow } from "../../engine/types.ts";
 import { commandHint } from "../../package.ts";
 import type { Settings } from "../../settings.ts";
-import { bullets, nameSome, oneLine, paragraphs } from "../../text.ts";
+import { bullets, nameSome, paragraphs } from "../../text.ts";
 import { keep } from "../../workspace/git/history.ts";
 import { repositoryRefusal } from "../../workspace/git/repository.ts";
 import { dependencyMatcher } from "../../workspace/recipe/dependencies.ts";
@@ -169,13 +169,10 @@ async function sumUp(run: Run, review: Review, input: ReviewInput, settings: Set
   }
   attachJson(run, REVIEW_ATTACHMENT, review);
   run.show({ review });
-  const titles = new Set(review.findings.map(({ title }) => title));
-  const notes = (await readLedger(run, "notes")).filter(({ title }) => !titles.has(title));
   const { caps, left, usage } = run.budget();
   const summary = paragraphs(
     `# ${input.idea}`,
     renderReview(review),
-    section("Noticed outside this change", [...new Set(notes.map(({ title }) => maskWithLabels(oneLine(title))))]),
     input.post && (await postOrWarn(run, review, input.repo, settings)),
     review.findings.length > 0 && `Have findings mended with \`${commandHint(`build --from ${run.id}`)}\`.`,
     section("Spent", describeSpending(usage, caps.seconds - left.seconds)),
