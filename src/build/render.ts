@@ -1,5 +1,5 @@
 import { numbered, paragraphs } from "../text.ts";
-import { distinct } from "./checks/results.ts";
+import { distinct } from "./checks/ranking.ts";
 import {
   type Brief,
   type CheckSummary,

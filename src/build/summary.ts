@@ -1,7 +1,7 @@
 import type { Run } from "../engine/types.ts";
 import { commandHint } from "../package.ts";
 import { bullets, numbered, oneLine, paragraphs } from "../text.ts";
-import { byCause } from "./checks/results.ts";
+import { byCause } from "./checks/ranking.ts";
 import type { BuildContext } from "./context.ts";
 import { bodyOf, currentAnswer, fresh, latest, verdictIn } from "./document-versions.ts";
 import type { CheckSummary, FeatureSummary } from "./documents.ts";

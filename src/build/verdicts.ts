@@ -1,5 +1,5 @@
 import { paragraphs, plural } from "../text.ts";
-import { byCause } from "./checks/results.ts";
+import { byCause } from "./checks/ranking.ts";
 import { bodyOf, fresh, latest, verdictIn } from "./document-versions.ts";
 import type { CheckSummary, Finding, TeamDocument } from "./documents.ts";
 import { nameFinding, section, shortCommit } from "./render.ts";

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { blockingFirst, distinct } from "../../src/build/checks/results.ts";
+import { blockingFirst, distinct } from "../../src/build/checks/ranking.ts";
 import type { Check, CheckSummary, Finding } from "../../src/build/documents.ts";
 import { placeOf } from "../../src/build/review/result.ts";
 import { plural } from "../../src/text.ts";

@@ -9,7 +9,7 @@ import { hashOf } from "../../engine/store/hash.ts";
 import type { Run } from "../../engine/types.ts";
 import { paragraphs, plural } from "../../text.ts";
 import type { CheckSummary, Finding } from "../documents.ts";
-import { byCause, distinct } from "./results.ts";
+import { byCause, distinct } from "./ranking.ts";
 import { shorten } from "./wording.ts";
 
 export const SameCause = z

@@ -13,7 +13,8 @@ import { renderBrief, renderChecks, section } from "../render.ts";
 import { runSpecialist } from "../specialists.ts";
 import type { TeamContext } from "../teams/types.ts";
 import { describeAll, SameCause } from "./causes.ts";
-import { type CheckResults, markDuplicates } from "./results.ts";
+import { markDuplicates } from "./ranking.ts";
+import type { CheckResults } from "./results.ts";
 import { shorten } from "./wording.ts";
 
 export interface CheckPlan<Name extends string> {

@@ -7,7 +7,7 @@ import { bullets, oneLine, paragraphs } from "../../text.ts";
 import { inspectRepository } from "../../workspace/git/repository.ts";
 import { findRemote, type Remote, tokenOf } from "../../workspace/github/remote.ts";
 import { inert, soundsSensitive } from "../../workspace/github/text.ts";
-import { distinct } from "../checks/results.ts";
+import { distinct } from "../checks/ranking.ts";
 import type { Brief, CheckSummary, FeatureSummary } from "../documents.ts";
 import { describeTests, renderFinding, section } from "../render.ts";
 import type { Build } from "../teams/types.ts";

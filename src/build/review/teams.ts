@@ -4,7 +4,7 @@ import { allSettled } from "../../lists.ts";
 import { dependencyMatcher } from "../../workspace/recipe/dependencies.ts";
 import { startsApp } from "../../workspace/recipe/parts.ts";
 import { isEnvFile } from "../../workspace/secrets.ts";
-import { distinct } from "../checks/results.ts";
+import { distinct } from "../checks/ranking.ts";
 import type { BuildContext } from "../context.ts";
 import type { CheckSummary, Finding } from "../documents.ts";
 import { isUnseenFile } from "../gates/unseen.ts";

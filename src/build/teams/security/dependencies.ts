@@ -6,7 +6,7 @@ import type { Affected } from "../../../workspace/advisories/osv.ts";
 import type { Measure } from "../../checks/app-under-test.ts";
 import type { CheckContext, Examination } from "../../checks/check.ts";
 import type { Suspicion } from "../../checks/confirm.ts";
-import { worstFirst } from "../../checks/results.ts";
+import { worstFirst } from "../../checks/ranking.ts";
 import { sentences, shorten } from "../../checks/wording.ts";
 import { Severity } from "../../documents.ts";
 import { section } from "../../render.ts";

@@ -3,8 +3,9 @@ import { maskCredentials } from "../../../credentials/mask.ts";
 import { isEnvFile } from "../../../workspace/secrets.ts";
 import type { Measure } from "../../checks/app-under-test.ts";
 import type { Suspicion } from "../../checks/confirm.ts";
+import { worstFirst } from "../../checks/ranking.ts";
 import { shortId } from "../../checks/replay.ts";
-import { type CheckResults, worstFirst } from "../../checks/results.ts";
+import type { CheckResults } from "../../checks/results.ts";
 import type { SecurityJob } from "./job.ts";
 
 const MOST_SECRETS = 50;
