@@ -2,7 +2,7 @@
 // silenced, and the model fails.
 import { runUnderFaults } from "./cluster/faults.ts";
 
-const [runs = 1000, seed = 1] = process.argv.slice(2).map(Number);
-const result = await runUnderFaults({ runs, seed, workers: 3, pauseMs: 3_000, patienceMs: 120_000 });
+const [runs = 1000, seed = 1, pauseSeconds = 3] = process.argv.slice(2).map(Number);
+const result = await runUnderFaults({ runs, seed, workers: 3, pauseMs: pauseSeconds * 1000, patienceMs: 120_000 });
 console.log(JSON.stringify(result, null, 2));
 process.exit(Object.values(result.violations).some(Boolean) ? 1 : 0);

@@ -28,7 +28,7 @@ const BENCHES: Record<string, Bench> = {
     about: "commands, routes, tools and exports, on usual inputs and on ten times as much",
   },
   cluster: { usage: "takeover|memory|latency|listing|throughput|idle [--embedded]", about: "a cluster under load" },
-  faults: { usage: "[RUNS] [SEED]", about: "a cluster whose workers, servers and model fail" },
+  faults: { usage: "[RUNS] [SEED] [SECONDS BETWEEN FAULTS]", about: "a cluster whose workers, servers and model fail" },
   page: { usage: "", about: "the web page's first load, and a build with 5,000 events" },
   "agent-turn": { usage: "[TURNS]", about: "Conductor's own time for an agent's turn" },
   workspace: { usage: "[FILES...]", about: "what a worktree adds to an agent's turn" },

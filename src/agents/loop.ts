@@ -4,6 +4,7 @@ import type { Models, TextRequest, ToolCall, ToolResult } from "../models/types.
 import type { Settings } from "../settings.ts";
 import { answerCalls, toolSpecs } from "./calls.ts";
 import { Conversation, textOf } from "./conversation.ts";
+import { guardText } from "./guard.ts";
 import type { Agent, AgentOutcome } from "./types.ts";
 
 const DEFAULT_TURNS = 40;
@@ -29,6 +30,8 @@ export async function converse<Result>(
   let [unusable, idle] = [0, 0];
 
   for (let turn = 1; turn <= lastTurn; turn++) {
+    const written = turn > 1 && (await agent.news?.(turn));
+    if (written) conversation.remind(guardText(written, settings));
     if (turn === lastTurn && turn > 1) conversation.remind("This is your last turn. Call `finish` now.");
     const reply = await models.turn(run, `${agent.key}/${turn}`, {
       ...request,

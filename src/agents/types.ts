@@ -23,6 +23,8 @@ export interface Agent<Result> {
   maxTurns?: number;
   /** The caller has a way that needs no tools, so a first reply that is unusable, or calls none, ends the agent. */
   hasFallback?: boolean;
+  /** Asked before each turn after the first. It gives what the user has written meanwhile, or throws to end the work. */
+  news?(turn: number): Promise<string>;
   /** Room for each reply. */
   maxOutputTokens?: number;
   /** Added to the data of the agent's events, such as the question that a researcher has. */

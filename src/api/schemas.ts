@@ -5,7 +5,7 @@ import { researchRequest } from "../research/input.ts";
 import { budgetSchema } from "../service/requests.ts";
 import { MAX_TEXT_LENGTH } from "../service/validation.ts";
 
-const text = z.string().trim().min(1).max(MAX_TEXT_LENGTH).meta({ pattern: "\\S" });
+const text = z.string().trim().min(1, "It is empty").max(MAX_TEXT_LENGTH).meta({ pattern: "\\S" });
 const amounts = z.object({ cost_usd: z.number(), tokens: z.number(), seconds: z.number() });
 const time = z.iso.datetime();
 const sourceId = z.union([z.string(), z.int()]);
@@ -146,6 +146,10 @@ export const runSchema = z
     stopped_by: z.union([z.enum(["cost", "tokens", "time"]), z.null()]),
     warnings: z.array(z.string()),
     model: z.string().nullable(),
+    other_model: z
+      .string()
+      .optional()
+      .describe("Of a stopped run: the server's model, if its name or address differs."),
     usage,
     budget: amounts,
     spent: amounts.describe("What counts against the budget, calls in flight or lost in a crash included."),

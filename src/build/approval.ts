@@ -3,7 +3,7 @@ import type { Question } from "../engine/types.ts";
 import { addToLedger } from "./ledger.ts";
 import type { TeamContext } from "./teams/types.ts";
 
-type Asker = Pick<TeamContext, "run" | "input"> & AnswerReader;
+type Asker = Pick<TeamContext, "inbox" | "run" | "input"> & AnswerReader;
 
 /** Asks the user. With `--yes` it takes the recommended answer, and `assumption` is listed in the summary. */
 export async function askOrAssume(
@@ -14,7 +14,10 @@ export async function askOrAssume(
   assumption: string,
 ): Promise<UserAnswer> {
   const { run, input } = context;
-  if (!input.yes) return askPerson(run, key, question, rules, context);
+  if (!input.yes) {
+    context.inbox?.keepTurn();
+    return askPerson(run, key, question, rules, context);
+  }
   await addToLedger(run, key, "assumptions", assumption, `Assumed: ${assumption}`);
   return { choice: question.recommended, words: "" };
 }

@@ -71,9 +71,10 @@ export function publish(run: Run, document: TeamDocument, teams: Team[]): TeamDo
   const file = fileOf(about.kind, about.version);
   attachJson(run, `${file}.json`, document);
   run.attach({ name: `${file}.md`, mediaType: "text/markdown", content: Buffer.from(renderDocument(document, teams)) });
-  const verdict = verdictIn(document, teams)?.verdict;
+  const { verdict, checks } = verdictIn(document, teams) ?? {};
+  const inconclusive = checks?.filter(({ status }) => status === "inconclusive").map(({ name }) => name);
   const message = `Stored the ${about.kind} document, version ${about.version}${verdict ? `: ${verdict}` : ""}`;
-  run.emit("document", message, { ...about, verdict, attachment: `${file}.json` });
+  run.emit("document", message, { ...about, verdict, inconclusive, attachment: `${file}.json` });
   return document;
 }
 

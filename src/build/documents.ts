@@ -175,6 +175,8 @@ export interface TeamDocument {
   team: string;
   /** The version of each kind of document that it was made from. */
   madeFrom: Record<string, number>;
+  /** The user wants to make the choice behind it again. */
+  isReopened?: boolean;
   body: Body;
 }
 

@@ -4,7 +4,7 @@ import { type Agent, type AgentOutcome, defineTool, type Tool } from "../agents/
 import { paragraphs } from "../text.ts";
 import { Note } from "./documents.ts";
 import { addToLedger } from "./ledger.ts";
-import { type TeamContext, TeamStop } from "./teams/types.ts";
+import { givesVerdict, type TeamContext, TeamStop } from "./teams/types.ts";
 
 export interface SpecialistRequest<Result>
   extends Pick<Agent<Result>, "task" | "images" | "tools" | "result" | "check" | "maxTurns"> {
@@ -23,10 +23,20 @@ export async function runSpecialist<Result>(
   const prompt = promptNamed(team.specialists, specialist);
   const who = { team: team.name, specialist };
 
+  const readMessages = context.inbox?.reader(run, key);
+  async function news(turn: number): Promise<string> {
+    const written = (await readMessages?.(turn)) ?? "";
+    // No message may sway a verdict.
+    return givesVerdict(team) ? "" : written;
+  }
+
+  const task = paragraphs(request.task, await news(1));
   await run.step(`${key}/start`, (step) => step.emit("agent.started", `${prompt.agent} is working`, who));
   const outcome = await runner.run(run, {
     ...request,
     key,
+    task,
+    news,
     prompt: { ...prompt, text: paragraphs(prompt.text, rules) },
     tools: [...(request.tools ?? []), noteTool(prompt.agent)],
     worktree: canWrite ? workspace : undefined,

@@ -6,7 +6,7 @@ import { branchTip, inspectRepository } from "../workspace/git/repository.ts";
 import { git, splitOnNul } from "../workspace/git/run.ts";
 import { findSubmodules } from "../workspace/git/submodules.ts";
 import { isEnvFile } from "../workspace/secrets.ts";
-import { readJson } from "./attachments.ts";
+import { attachJson, readJson } from "./attachments.ts";
 import { bodyOf, firstVersion, publish, publishedBy, verdictIn } from "./document-versions.ts";
 import type { TeamDocument } from "./documents.ts";
 import { estimateFor } from "./estimate.ts";
@@ -18,6 +18,10 @@ import type { Review } from "./review/result.ts";
 import { briefFromText } from "./supplied-brief.ts";
 import { type RosterFiles, readRoster, withCode } from "./teams/load.ts";
 import { type Team, teamGiving } from "./teams/types.ts";
+
+/** The attachment that says whose work a run starts from: an earlier build's, or a reviewed commit. */
+const CONTINUED = "continues.json";
+type Continued = { branch: string } | { commit: string };
 
 /** What a run begins with. It is journaled, so that editing a team or moving HEAD does not change a run under way. */
 export interface BuildStart {
@@ -50,7 +54,7 @@ export async function openBuild(run: Run, input: BuildInput, settings: Settings)
   run.show({ branch: null, turns: [] });
   return {
     roster,
-    base: await findBase(run, input, earlier),
+    base: await findBase(run, input),
     documents: documents.map((it) => publish(run, it, teams)),
   };
 }
@@ -70,6 +74,7 @@ async function openMending(
   run.emit("estimate", estimateFor(run, brief, { input, settings }));
   run.show({ branch: null, turns: [] });
   const documents = [...userDocuments({ idea: input.idea }), firstVersion("brief", brief, { idea: 1 })];
+  attachJson(run, CONTINUED, { commit: review.commit });
   for (const document of documents) publish(run, document, teams);
   return { roster, base: review.commit, documents: [...documents, ...verdictsToReplay(review, picked, teams)] };
 }
@@ -94,11 +99,7 @@ export async function earlierDocuments(run: Run, { from }: BuildInput, teams: Te
 }
 
 /** HEAD, or the earlier build's branch with whatever the user has added to it since. */
-export async function findBase(
-  run: Run,
-  { repo, folder, from }: BuildInput,
-  earlier: TeamDocument[],
-): Promise<string | null> {
+export async function findBase(run: Run, { repo, folder, from }: BuildInput): Promise<string | null> {
   const { head, uncommitted } = await inspectRepository(repo);
   if (folder) run.warn(`${folder} is part of ${repo}. The recipe and the branch cover that whole repository.`);
   if (uncommitted.length > 0) run.warn(`These uncommitted files are left out: ${nameSome(uncommitted)}.`);
@@ -112,11 +113,20 @@ export async function findBase(
       `Submodules that your checkout lacks are empty here, and Git LFS files are pointers, so tests that need these fail: ${nameSome(absent)}.`,
     );
   }
-  const branch = from && bodyOf(earlier, "feature") && (await readLedger(run, "branches", from)).at(-1);
-  if (!branch) return head;
-  const tip = await branchTip(repo, branch);
-  if (!tip) run.warn(`The earlier build's branch, ${branch}, is not in this repository, so this run starts from HEAD.`);
-  return tip ?? head;
+  return (from && (await continuedCommit(run, repo, from))) || head;
+}
+
+/** The earlier run's branch. If it stopped before its first commit, what that run itself continued. */
+async function continuedCommit(run: Run, repo: string, from: string): Promise<string | undefined> {
+  const own = (await readLedger(run, "branches", from)).at(-1);
+  const continued = own ? { branch: own } : await readJson<Continued>(run, CONTINUED, from);
+  if (!continued) return undefined;
+  attachJson(run, CONTINUED, continued);
+  if ("commit" in continued) return continued.commit;
+  const tip = await branchTip(repo, continued.branch);
+  if (tip) return tip;
+  run.warn(`The earlier build's branch, ${continued.branch}, is not in this repository, so this run starts from HEAD.`);
+  return undefined;
 }
 
 /** The missing submodules and the Git LFS files, whose contents are not among the repository's objects. */

@@ -39,25 +39,45 @@ export interface Situation {
   waived: string[];
   /** Groups of findings, from several teams, that have one cause. */
   sameCause?: string[][];
+  /** Set when the user resumed a build that had stopped: after how many turns, and what had stalled. */
+  resumed?: { afterTurns: number; failures: string[] };
 }
 
-const last = <T>(initial: T) => Annotation<T>({ reducer: (_, next) => next, default: () => initial });
+const last = <T>() => Annotation<T>({ reducer: (_, next) => next });
 const list = <T>() => Annotation<T[]>({ reducer: (all, added) => [...all, ...added], default: () => [] });
 
 export const BuildState = Annotation.Root({
   documents: list<TeamDocument>(),
   turns: list<TeamTurn>(),
   waived: list<string>(),
-  sameCause: last<string[][]>([]),
-  /** Why teams could not give their documents. */
-  failures: list<string>(),
+  sameCause: last<string[][]>(),
+  /** What the user wrote that changed nothing. Later agents are shown it. */
+  remarks: list<string>(),
+  resumed: last<Situation["resumed"]>(),
+  /** Why the last team could not give its document. */
+  failures: last<string[]>(),
   /** Counts the passes through the loop. Step keys include it. */
-  lap: last(0),
+  lap: last<number>(),
   /** The number of the last message that was read. */
-  heard: last(0),
-  move: last<Move>({ type: "finish" }),
-  branch: last<string | undefined>(undefined),
-  summary: last(""),
+  heard: last<number>(),
+  move: last<Move>(),
+  branch: last<string | undefined>(),
+  summary: last<string>(),
 });
 export type BuildState = typeof BuildState.State;
 export type BuildUpdate = Partial<BuildState>;
+
+export const FIRST_STATE: BuildState = {
+  documents: [],
+  turns: [],
+  waived: [],
+  sameCause: [],
+  remarks: [],
+  resumed: undefined,
+  failures: [],
+  lap: 0,
+  heard: 0,
+  move: { type: "finish" },
+  branch: undefined,
+  summary: "",
+};

@@ -14,7 +14,7 @@ import { type BuildStart, earlierDocuments, findBase, userDocuments } from "./st
 import type { BuildUpdate } from "./state.ts";
 import { closingSections, describeAnswer, showSummary } from "./summary.ts";
 import { readRoster, teamNamed, withCode } from "./teams/load.ts";
-import { givesVerdict, teamGiving } from "./teams/types.ts";
+import { givesVerdict, type Team, teamGiving } from "./teams/types.ts";
 import { takeTurn } from "./turn.ts";
 
 const ASKED_FOR = "You asked for this team.";
@@ -42,27 +42,35 @@ export const teamWorkflow: Workflow<TeamInput, { document?: TeamDocument }> = {
     const assignment = { team: team.name, reason: ASKED_FOR, instruction, rework: [] };
 
     const turn = await withBuildContext(run, input, settings, start, async (build): Promise<BuildUpdate> => {
-      if (start.approved?.team === team.name) return { documents: [start.approved] };
-      await preflight(run, [team], start.documents, build);
-      const documents = await withChange(run, start, build);
-      return run.step(team.name, (step) => takeTurn(step, documents, assignment, build), { kind: "node" });
+      const approved = start.approved?.team === team.name && { documents: [start.approved] };
+      if (!approved) await preflight(run, [team], start.documents, build);
+      const documents = approved ? [] : await withChange(run, start, build);
+      // A team that stalls gets another try each time that the run is resumed.
+      for (let number = 1; ; number++) {
+        const again = number > 1 ? `-${number}` : "";
+        const work = (step: Run) => takeTurn(step, documents, assignment, build);
+        const update: BuildUpdate =
+          approved || (await run.step(team.name + again, work, { kind: "node", label: team.name }));
+        await run.step(`sum_up${again}`, (step) => sumUpTurn(step, update, team, build));
+        if (!update.failures) return update;
+        run.halt(`stop${again}`, update.failures.join("\n\n"));
+      }
     });
-    const { documents = [], failures = [], branch } = turn;
-    const document = latest(documents, team.gives);
-    await run.step("sum_up", async (step) => {
-      const where = branch && `The work is on the branch \`${branch}\`. No other team has checked it.`;
-      const closing = await closingSections(step, { input, settings });
-      const answer = bodyOf(documents, "answer")?.text;
-      const result = answer ? describeAnswer(answer) : document && renderDocument(document, teams);
-      showSummary(step, paragraphs(result, where, ...failures, closing));
-    });
-
-    if (failures.length > 0) throw new Error(failures.join("\n\n"));
+    const document = latest(turn.documents ?? [], team.gives);
     const verdict = (document && verdictIn(document, teams)?.verdict) ?? "pass";
     if (verdict !== "pass") throw new Error(`The verdict of ${team.name} is ${verdict}.`);
     return { document };
   },
 };
+
+async function sumUpTurn(run: Run, turn: BuildUpdate, team: Team, build: BuildContext): Promise<void> {
+  const { documents = [], failures = [], branch } = turn;
+  const document = latest(documents, team.gives);
+  const where = branch && `The work is on the branch \`${branch}\`. No other team has checked it.`;
+  const answer = bodyOf(documents, "answer")?.text;
+  const result = answer ? describeAnswer(answer) : document && renderDocument(document, build.roster.teams);
+  showSummary(run, paragraphs(result, where, ...failures, await closingSections(run, build)));
+}
 
 /** Gathers the documents that the team starts from. */
 async function openTeam(run: Run, input: TeamInput, settings: Settings): Promise<TeamStart> {
@@ -92,7 +100,7 @@ async function openTeam(run: Run, input: TeamInput, settings: Settings): Promise
   }
   for (const document of documents) publish(run, document, teams);
   run.show({ branch: null, turns: [{ team: team.name, reason: ASKED_FOR }] });
-  const base = await findBase(run, input, earlier);
+  const base = await findBase(run, input);
   const judgesBrief = givesVerdict(team) && input.brief && base && !input.target && !input.from;
   const range = judgesBrief ? await branchRange(input.repo) : undefined;
   if (!range || range.base === range.commit) return { roster, base, documents };

@@ -6,11 +6,12 @@ import type { BuildContext } from "./context.ts";
 import { bodyOf, fresh, inputsOf, latest, nextVersion, publish, renderDocument } from "./document-versions.ts";
 import type { Body, TeamDocument } from "./documents.ts";
 import { addToLedger } from "./ledger.ts";
+import { Overtaken } from "./messages.ts";
 import { restoreRecipe } from "./recipe/recipe.ts";
 import type { BuildUpdate, Move, Situation, TeamAssignment } from "./state.ts";
 import { testResults, workThroughGates } from "./team-gates.ts";
 import { teamNamed } from "./teams/load.ts";
-import { amendsFeature, type Team, type TeamContext, TeamStop } from "./teams/types.ts";
+import { amendsFeature, type Inbox, type Team, type TeamContext, TeamStop } from "./teams/types.ts";
 
 /** Stores and shows who was chosen and why, before any of them starts. */
 export function announceTurns(run: Run, { documents, turns }: Situation, move: Move): BuildUpdate {
@@ -33,15 +34,17 @@ export async function takeTurn(
   documents: TeamDocument[],
   assignment: TeamAssignment,
   build: BuildContext,
+  inbox?: Inbox,
 ): Promise<BuildUpdate> {
   const { teams } = build.roster;
   const team = teamNamed(build.roster, assignment.team);
-  const context = teamContextFor(run, team, documents, build, assignment);
+  const context = { ...teamContextFor(run, team, documents, build, assignment), inbox };
   // A replay skips finished turns, so the worktree is put where they left it.
   const commit = bodyOf(documents, "feature")?.commit;
   if (commit) await build.workspace.moveTo(commit);
   await restoreRecipe(run, build.workspace);
 
+  const startTree = build.workspace.tree;
   let body: Body | undefined;
   try {
     const text = await team.code.answer?.(context);
@@ -51,8 +54,12 @@ export async function takeTurn(
     }
     body = await workThroughGates(team, context);
   } catch (error) {
+    if (!(error instanceof TeamStop || error instanceof Overtaken)) throw error;
+    // A replay skips this turn, so the next one must not depend on its unfinished work.
+    await build.workspace.moveTo(startTree);
     if (error instanceof TeamStop) return { failures: [error.message] };
-    throw error;
+    run.emit("overtaken", `The turn of ${team.name} ended early, because of your message.`, { team: team.name });
+    return {};
   }
   if (!body) return team.gates.includes("tests") ? { failures: [`${team.name} gave no ${team.gives}.`] } : {};
 
@@ -87,6 +94,7 @@ export function teamContextFor(
     instruction: paragraphs(instruction, earlierAnswers(build.input), ...advice),
     rework,
     version: nextVersion(documents, team.gives),
+    isReopened: latest(documents, team.gives)?.isReopened,
   };
 }
 

@@ -1,56 +1,49 @@
-import { z } from "zod";
 import { askPerson, OWN_WORDS } from "../agents/answers.ts";
-import { promptNamed } from "../agents/prompts.ts";
 import type { Run } from "../engine/types.ts";
 import { paragraphs } from "../text.ts";
 import type { BuildContext } from "./context.ts";
-import { describeSituation, type RoutingContext } from "./decide.ts";
-import { bodyOf, firstVersion, nextVersion, publish } from "./document-versions.ts";
+import { bodyOf, firstVersion, latest, nextVersion, publish } from "./document-versions.ts";
+import type { TeamDocument } from "./documents.ts";
+import { type ReadMessage, readMessages } from "./messages.ts";
 import { mendRecipe } from "./recipe/mend.ts";
 import { section } from "./render.ts";
 import type { BuildState, BuildUpdate, OpenCheck } from "./state.ts";
 import { assign } from "./verdicts.ts";
 
-const Reading = z.object({ changesRequest: z.boolean(), changesRecipe: z.boolean().optional(), reply: z.string() });
-
-/** Reads what the user sent while teams worked. A change makes a new version of the idea, so the brief goes stale. */
-export async function readMessages(run: Run, state: BuildState, build: BuildContext): Promise<BuildUpdate> {
-  const { recipeWishes, ...update } = await interpretMessages(run, state, build);
-  const stale = state.failures.length > 0 ? [] : await mendRecipe(run, state, build, recipeWishes);
-  return { ...update, documents: [...(update.documents ?? []), ...stale] };
+/**
+ * Acts on what the user sent while teams worked. A change makes a new version of the idea, so the brief goes stale. It
+ * also lets a build go on whose team has just stalled.
+ */
+export async function listen(run: Run, state: BuildState, build: BuildContext): Promise<BuildUpdate> {
+  const messages = await readMessages(run, "messages", state.heard, state, build);
+  const changed = [...changedIdea(run, messages, state, build), ...reopenedChoices(messages, state)];
+  const recipeWishes = paragraphs(...messages.map(({ changesRecipe, text }) => changesRecipe && text));
+  const isChange = changed.length > 0 || recipeWishes !== "";
+  const failures = isChange ? [] : state.failures;
+  const stale = failures.length > 0 ? [] : await mendRecipe(run, state, build, recipeWishes);
+  const heard = messages.at(-1)?.number ?? state.heard;
+  const remarks = isChange ? [] : messages.map(({ text }) => text);
+  return { lap: state.lap + 1, heard, failures, remarks, documents: [...changed, ...stale] };
 }
 
-async function interpretMessages(
+function changedIdea(
   run: Run,
-  state: BuildState,
-  { runner, roster }: RoutingContext,
-): Promise<BuildUpdate & { recipeWishes?: string }> {
-  const lap = state.lap + 1;
-  const messages = await run.messages("messages", state.heard);
-  const heard = messages.at(-1)?.number;
-  if (heard === undefined) return { lap };
+  messages: ReadMessage[],
+  { documents }: BuildState,
+  build: BuildContext,
+): TeamDocument[] {
+  const idea = bodyOf(documents, "idea");
+  if (!idea || !messages.some(({ changesRequest }) => changesRequest)) return [];
+  const changed = firstVersion("idea", { ...idea, changes: [...idea.changes, ...messages.map(({ text }) => text)] });
+  return [publish(run, { ...changed, version: nextVersion(documents, "idea") }, build.roster.teams)];
+}
 
-  const texts = messages.map(({ text }) => text);
-  const reading = await runner.run(run, {
-    key: "reading",
-    prompt: promptNamed(roster.conductor.specialists, "listener"),
-    task: paragraphs(describeSituation(state, roster.teams), section("The user's messages", texts)),
-    result: Reading,
+/** Made from nothing, such a document is stale, so its team is called again. */
+function reopenedChoices(messages: ReadMessage[], { documents }: BuildState): TeamDocument[] {
+  return messages.flatMap(({ reopens }) => {
+    const document = reopens && latest(documents, reopens);
+    return document ? { ...document, madeFrom: {}, isReopened: true } : [];
   });
-  // A message that could not be read is safer taken as a change than dropped.
-  const { changesRequest, reply } = reading.ok ? reading.value : { changesRequest: true, reply: "Revising the brief." };
-  run.emit("conductor.reply", reply, { changesRequest });
-  const idea = bodyOf(state.documents, "idea");
-  const recipeWishes = reading.ok && reading.value.changesRecipe ? paragraphs(...texts) : undefined;
-  if (!changesRequest || !idea) return { lap, heard, recipeWishes };
-
-  const changed = firstVersion("idea", { ...idea, changes: [...idea.changes, ...texts] });
-  return {
-    lap,
-    heard,
-    recipeWishes,
-    documents: [publish(run, { ...changed, version: nextVersion(state.documents, "idea") }, roster.teams)],
-  };
 }
 
 /** Asks what to do about checks that stayed inconclusive. `--yes` never answers this. */

@@ -70,7 +70,7 @@ export function assign(teams: string[], reason: string, details: Partial<TeamAss
   };
 }
 
-function reworkMove({ documents, turns, sameCause }: Situation, failed: TeamDocument[], teams: Team[]): Move {
+function reworkMove({ documents, turns, sameCause, resumed }: Situation, failed: TeamDocument[], teams: Team[]): Move {
   const brief = latest(documents, "brief")?.version;
   const all = failed.flatMap(blockingFindings);
   const findings = byCause(all, sameCause);
@@ -85,16 +85,19 @@ function reworkMove({ documents, turns, sameCause }: Situation, failed: TeamDocu
   const returning = all.find(
     ({ id }) => features.filter((feature) => failedOn(feature, id)).length > MOST_FIXES_OF_ONE_FINDING,
   );
-  if (returning) return stop(`"${returning.title}" is still there after ${MOST_FIXES_OF_ONE_FINDING} fixes.`);
+  const isAskedFor = resumed?.afterTurns === turns.length;
+  if (returning && !isAskedFor)
+    return stop(`"${returning.title}" is still there after ${MOST_FIXES_OF_ONE_FINDING} fixes.`);
 
   const round = turns.filter((turn) => turn.rework && turn.brief === brief).length + 1;
-  if (round > MOST_REWORK_ROUNDS) return stop(`Checks still fail after ${MOST_REWORK_ROUNDS} rounds of rework.`);
+  if (round > MOST_REWORK_ROUNDS && !isAskedFor)
+    return stop(`Checks still fail after ${MOST_REWORK_ROUNDS} rounds of rework.`);
 
   const finders = failed.map(({ team }) => team).join(" and ");
   const count = plural(findings.length, "blocking finding");
   return assign(
     [featureTeam(teams)],
-    `Rework, round ${round} of at most ${MOST_REWORK_ROUNDS}: ${count} from ${finders}.`,
+    `Rework, round ${round}${isAskedFor ? ", as you asked" : ` of at most ${MOST_REWORK_ROUNDS}`}: ${count} from ${finders}.`,
     {
       instruction: "Fix each finding, and add a regression test for it.",
       rework: findings,

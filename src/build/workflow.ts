@@ -1,19 +1,24 @@
 import { END, type LangGraphRunnableConfig, Send, START, StateGraph } from "@langchain/langgraph/web";
 import { node, runGraph } from "../engine/graph.ts";
+import { BudgetStop } from "../engine/interruptions.ts";
 import type { Run, Workflow } from "../engine/types.ts";
+import { paragraphs } from "../text.ts";
 import { carryOnBuild, reopenBuild } from "./carry-on.ts";
 import { causesAcrossTeams } from "./checks/causes.ts";
 import { type BuildContext, buildRefusal, cleanUp, preflight, withBuildContext } from "./context.ts";
 import { decide } from "./decide.ts";
+import type { TeamDocument } from "./documents.ts";
 import type { BuildInput } from "./input.ts";
+import { openInbox } from "./messages.ts";
+import { section } from "./render.ts";
 import { openBuild } from "./start.ts";
-import { BuildState, type BuildUpdate, type TeamAssignment } from "./state.ts";
+import { BuildState, type BuildUpdate, FIRST_STATE, type Move, type TeamAssignment } from "./state.ts";
 import { sumUp } from "./summary.ts";
 import { announceTurns, takeTurn } from "./turn.ts";
-import { askAboutInconclusive, readMessages } from "./user.ts";
+import { askAboutInconclusive, listen } from "./user.ts";
 import { freshVerdicts } from "./verdicts.ts";
 
-type TurnInput = Pick<BuildState, "lap" | "documents"> & { assignment: TeamAssignment };
+type TurnInput = BuildState & { assignment: TeamAssignment };
 
 const eachLap = { key: ({ lap }: Pick<BuildState, "lap">) => lap };
 
@@ -23,7 +28,16 @@ async function choose(run: Run, state: BuildState, build: BuildContext): Promise
   const { runner, roster } = build;
   const verdicts = freshVerdicts(state.documents, roster.teams);
   const sameCause = await causesAcrossTeams(run, { runner, prompts: roster.conductor.specialists }, verdicts);
-  return { sameCause, ...announceTurns(run, state, await decide(run, { ...state, sameCause }, build)) };
+  const move = await decide(run, { ...state, sameCause }, build);
+  return { sameCause, ...announceTurns(run, state, withLastStall(move, state)) };
+}
+
+/** Told nothing, a team that is tried again would stall in the same way. */
+function withLastStall(move: Move, { resumed, turns }: BuildState): Move {
+  if (move.type !== "work" || resumed?.afterTurns !== turns.length) return move;
+  const stall = section("Why the last try stopped. Its work is gone", paragraphs(...resumed.failures));
+  const assignments = move.assignments.map((it) => ({ ...it, instruction: paragraphs(it.instruction, stall) }));
+  return { ...move, assignments };
 }
 
 async function askUser(run: Run, state: BuildState, build: BuildContext): Promise<BuildUpdate> {
@@ -33,21 +47,22 @@ async function askUser(run: Run, state: BuildState, build: BuildContext): Promis
 
 /** One node serves every team, since users add their own. Its step takes the team's name. */
 function work(task: TurnInput, config: LangGraphRunnableConfig): Promise<BuildUpdate> {
-  const turn = (run: Run, { documents, assignment }: TurnInput, build: BuildContext) =>
-    takeTurn(run, documents, assignment, build);
+  const turn = (run: Run, state: TurnInput, build: BuildContext) =>
+    takeTurn(run, state.documents, state.assignment, build, openInbox(state, build));
   return node(task.assignment.team, turn, eachLap)(task, config);
 }
 
 /** Teams that are assigned together, such as QA and Security, work at the same time. */
-function follow({ move, lap, documents }: BuildState) {
+function follow(state: BuildState) {
+  const { move } = state;
   if (move.type === "work") {
-    return move.assignments.map((assignment) => new Send("work", { lap, documents, assignment }));
+    return move.assignments.map((assignment) => new Send("work", { ...state, assignment }));
   }
   return move.type === "consult" ? "consult" : "sum_up";
 }
 
 export const buildGraph = new StateGraph(BuildState)
-  .addNode("listen", node("listen", readMessages, eachLap))
+  .addNode("listen", node("listen", listen, eachLap))
   .addNode("choose", node("choose", choose, eachLap))
   .addNode("work", work)
   .addNode("consult", node("consult", askUser, eachLap))
@@ -76,12 +91,32 @@ export const buildWorkflow: Workflow<BuildInput, { branch?: string; summary: str
     const start = await run.step("start", (step) =>
       carried ? reopenBuild(step, carried, settings) : openBuild(step, input, settings),
     );
-    return withBuildContext(run, input, settings, start, async (build) => {
-      await preflight(run, build.roster.teams, start.documents, build);
-      const state = { ...carried?.state, documents: start.documents };
-      const { move, branch, summary } = await runGraph(buildGraph, state, run, build);
-      if (move.type === "stop") throw new Error(`The build is not complete. ${move.reason.split("\n")[0]}`);
-      return { branch, summary };
-    });
+    return withBuildContext(run, input, settings, start, (build) => conduct(run, start.documents, build));
   },
 };
+
+/** Runs the graph, and again each time that the user resumes a build which it stopped. */
+async function conduct(run: Run, documents: TeamDocument[], build: BuildContext) {
+  let state: BuildState = { ...FIRST_STATE, ...build.input.carried?.state, documents };
+  const keepState = (latest: BuildState) => {
+    state = latest;
+  };
+  try {
+    // A summary describes one stop. It is shown outside any step, so that going on takes it away.
+    run.show({ final_report: null });
+    await preflight(run, build.roster.teams, documents, build);
+    for (;;) {
+      keepState(await runGraph(buildGraph, state, run, build, keepState));
+      const { move, branch, summary, lap, turns, failures } = state;
+      run.show({ final_report: summary });
+      if (move.type !== "stop") return { branch, summary };
+      run.halt(`stop-${lap}`, `The build is not complete. ${move.reason.split("\n")[0]}`);
+      run.show({ final_report: null });
+      keepState({ ...state, failures: [], resumed: { afterTurns: turns.length, failures } });
+    }
+  } catch (error) {
+    if (error instanceof BudgetStop)
+      await sumUp(run, { ...state, move: { type: "stop", reason: error.message } }, build);
+    throw error;
+  }
+}

@@ -22,10 +22,12 @@ import { addTeamCommand } from "./commands/team.ts";
 import { addVerifyCommand } from "./commands/verify.ts";
 import { addWorkerCommand } from "./commands/worker.ts";
 import { note } from "./output.ts";
+import { completeRunIds } from "./short-ids.ts";
 
 const program = new Command("conductor")
   .description("Cited research reports and tested feature branches, from runs that survive a crash.")
   .version(VERSION)
+  .hook("preAction", completeRunIds)
   .exitOverride();
 
 addResearchCommand(program);

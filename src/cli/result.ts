@@ -73,17 +73,18 @@ async function saveReport(service: Service, run: RunView, file: string): Promise
   }
 }
 
-function nextStep({ id, status, stopped_by, budget, final_report }: RunView): string | undefined {
+function nextStep({ id, status, stopped_by, budget, final_report, view, other_model }: RunView): string | undefined {
   const larger: Record<Cap, string> = {
     cost: `--max-cost ${budget.cost_usd * 2 || 1}`,
     tokens: `--max-tokens ${budget.tokens * 2}`,
     time: `--max-time ${budget.seconds * 2}`,
   };
   if (status === "waiting") return `Answer with: ${commandHint(`answer ${id} "YOUR ANSWER"`)}`;
-  // A run that failed with a summary was stopped by a gate or a verdict, which a resume would only replay.
-  if (status === "failed" && final_report) return undefined;
+  // Without a conductor, a run that failed with a summary has mostly given its verdict, which a resume would only replay.
+  if (status === "failed" && final_report && !view.has_conductor) return undefined;
   if (status === "failed" || status === "cancelled") {
-    return `Finished steps are kept. Go on with: ${commandHint(`resume ${id}`)}`;
+    const other = other_model ? `\nTo use the model that is set up now, add: --model ${other_model}` : "";
+    return `Finished steps are kept. Go on with: ${commandHint(`resume ${id}`)}${other}`;
   }
   if (status !== "complete") return `Follow it with: ${commandHint(`watch ${id}`)}`;
   if (!stopped_by) return undefined;

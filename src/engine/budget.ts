@@ -47,13 +47,19 @@ export function createBudgetTracker(run: RunRecord, recorder: Recorder, signal: 
     }
   }
 
+  function capNeeded(cap: Cap, least: Amount, keep: number): number | undefined {
+    const total = (unit: keyof Amount): number => (charged[unit] + least[unit]) / (1 - keep);
+    if (cap === "cost") return Math.ceil(total("cost_usd") * 100) / 100;
+    return cap === "tokens" ? Math.ceil(total("tokens")) : undefined;
+  }
+
   /** Waits for the calls in flight, then asks for less; only then is the cap reached. */
   async function reserve(request: ChargeRequest, keep: number): Promise<Reservation> {
     while (exceededCap(request.most, left(keep)) && inFlight.size > 0) await Promise.race(inFlight);
     signal.throwIfAborted();
     const room = left(keep);
     const reached = room.seconds === 0 ? "time" : exceededCap(request.least ?? request.most, room);
-    if (reached) throw new BudgetStop(reached);
+    if (reached) throw new BudgetStop(reached, capNeeded(reached, request.least ?? request.most, keep));
     const amount = shrinkToFit(request, room);
     book(amount);
     let release = (): void => {};

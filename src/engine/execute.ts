@@ -3,14 +3,14 @@ import { messageOf } from "../errors.ts";
 import { redactKeys, type Settings } from "../settings.ts";
 import { createBudgetTracker } from "./budget.ts";
 import { carryOn } from "./carry-on.ts";
-import { BudgetStop, DeadEnd, Released, StoreFailure, Suspended } from "./interruptions.ts";
+import { BudgetStop, DeadEnd, Halted, Released, StoreFailure, Suspended } from "./interruptions.ts";
 import type { Session } from "./journal.ts";
 import { stillOwned } from "./ownership.ts";
 import { createRecorder } from "./recorder.ts";
 import { createRunHandle } from "./run.ts";
 import { type Change, changeRun } from "./store/changes.ts";
 import { isDiskFull } from "./store/errors.ts";
-import { committedSteps, type OpenQuestion, type RunRecord } from "./store/queries.ts";
+import { committedSteps, encodeResult, type OpenQuestion, type RunRecord } from "./store/queries.ts";
 import type { Store } from "./store/store.ts";
 import type { Workflow } from "./types.ts";
 
@@ -70,6 +70,7 @@ async function runWorkflow(session: Session, workflow: Workflow, settings: Setti
     if (session.question) return waiting(session.question);
     if (error instanceof BudgetStop) return waiting(budgetQuestion(error));
     const ending = failed(redactKeys(error.message, settings));
+    if (error instanceof Halted) return { ...ending, steps: [haltStep(error, record)] };
     return error instanceof DeadEnd ? { ...ending, also: forgetSearches(record.id) } : ending;
   }
 }
@@ -109,17 +110,24 @@ function failed(reason: string): Ending {
   };
 }
 
-function budgetQuestion(stop: BudgetStop): OpenQuestion {
+function haltStep({ step: { id, key } }: Halted, { owner: attempt }: RunRecord) {
+  const times = { started_at: Date.now(), ended_at: Date.now() };
+  return { id, kind: "step", ...times, details: JSON.stringify({ key, attempt }), result: encodeResult(null) };
+}
+
+function budgetQuestion({ message, cap, needed }: BudgetStop): OpenQuestion {
+  const amount = cap === "cost" ? `$${needed?.toFixed(2)}` : `${needed?.toLocaleString("en")} tokens`;
+  const need = needed === undefined ? "" : ` Its next call needs a cap of at least ${amount}.`;
   return {
     id: "budget",
     key: "budget",
     kind: "budget",
-    text: `${stop.message} Its work is kept. Go on with a larger budget?`,
+    text: `${message}${need} Its work is kept. Go on with a larger budget?`,
     options: [
       { value: "double", label: "Double that cap and go on" },
       { value: "stop", label: "Stop here" },
     ],
-    data: { cap: stop.cap },
+    data: { cap, needed },
   };
 }
 

@@ -15,6 +15,7 @@ interface Scope<Context> {
   context: Context;
   running: Set<Promise<unknown>>;
   failures: unknown[];
+  onState?(state: unknown): void;
 }
 
 interface NodeOptions<State> {
@@ -31,7 +32,8 @@ export function node<State, Context, Update>(
   { key, input = (state) => state }: NodeOptions<State> = {},
 ): (state: State, config: LangGraphRunnableConfig) => Promise<Update> {
   return async (state, config) => {
-    const { run, context, running, failures } = (config.configurable as { scope: Scope<Context> }).scope;
+    const { run, context, running, failures, onState } = (config.configurable as { scope: Scope<Context> }).scope;
+    onState?.(state);
     // LangGraph stops the graph in which a node failed, but not a subgraph that runs beside it.
     if (failures.length > 0) throw failures[0];
     const step = run.step(key ? `${name}-${key(state)}` : name, (inner) => work(inner, state, context), {
@@ -74,15 +76,16 @@ export function subgraph<Input, State>(graph: Invokable<Input, State>) {
   };
 }
 
-/** Runs a compiled graph to its end. `context` reaches every node, and is never stored. */
+/** Runs a compiled graph to its end. `context` reaches every node, and is never stored. `onState` sees what each node is given. */
 export async function runGraph<Input, State, Context>(
   graph: Invokable<Input, State>,
   input: NoInfer<Input>,
   run: Run,
   context: Context,
+  onState?: (state: NoInfer<State>) => void,
 ): Promise<State> {
   for (const name of TRACING_SWITCHES) delete process.env[name];
-  const scope: Scope<Context> = { run, context, running: new Set(), failures: [] };
+  const scope: Scope<Context> = { run, context, running: new Set(), failures: [], onState };
   try {
     return await graph.invoke(input, { recursionLimit: MAX_SUPERSTEPS, configurable: { scope } });
   } catch (error) {

@@ -11,8 +11,22 @@ export class Released extends Interruption {}
 
 /** A cap was reached. A workflow may catch this one to deliver from what it has. */
 export class BudgetStop extends Interruption {
-  constructor(readonly cap: Cap) {
+  /** `needed` is the least cap that would have let the call through. */
+  constructor(
+    readonly cap: Cap,
+    readonly needed?: number,
+  ) {
     super(`The run reached its ${cap === "tokens" ? "token" : cap} cap.`);
+  }
+}
+
+/** The run fails, and a resume goes on from the step that is committed with the failure. */
+export class Halted extends Interruption {
+  constructor(
+    reason: string,
+    readonly step: { id: string; key: string },
+  ) {
+    super(reason);
   }
 }
 

@@ -1,6 +1,6 @@
 import type { BudgetTracker } from "./budget.ts";
 import { hasKeptAnswer, reuseAnswer } from "./carry-on.ts";
-import { BudgetStop, Suspended } from "./interruptions.ts";
+import { BudgetStop, Halted, Suspended } from "./interruptions.ts";
 import { asStoreFailure, type Recorder } from "./recorder.ts";
 import type { NewEvent } from "./store/changes.ts";
 import { hashOf } from "./store/hash.ts";
@@ -86,6 +86,12 @@ export async function ask(session: Session, key: string, question: Question): Pr
   session.question = { ...question, id, key };
   session.closing = new Suspended("The run is waiting for an answer.");
   throw session.closing;
+}
+
+export function halt(session: Session, key: string, reason: string): void {
+  assertOpen(session);
+  const id = stepId(key, undefined);
+  if (!session.committed.has(id)) throw new Halted(reason, { id, key });
 }
 
 /** Records which cap was reached, and marks the open steps to be done again under a larger budget. */

@@ -35,6 +35,8 @@ export interface NewRun extends Placement, Admission {
 interface Resumption extends Placement, Admission {
   caps?: Budget;
   input?: unknown;
+  /** The option of the budget question that asked for it. */
+  answer?: string;
 }
 
 const capColumns = (caps: Budget) => ({ cap_cost: caps.cost_usd, cap_tokens: caps.tokens, cap_seconds: caps.seconds });
@@ -104,11 +106,11 @@ export function sendMessage(store: Store, id: string, text: string): Promise<boo
 }
 
 /** Raising the owner number stops whichever process holds the run, at its next write or heartbeat. */
-export function cancelRun(store: Store, id: string): Promise<boolean> {
+export function cancelRun(store: Store, id: string, answer?: string): Promise<boolean> {
   return changeRun(store, id, {
     when: (runs) => runs("status", "in", UNFINISHED),
     set: { status: "cancelled", owner: NEXT_OWNER, worker: null, question: null, completed_at: Date.now() },
-    events: [{ type: "run.cancelled", message: "Cancelled." }],
+    events: [{ type: "run.cancelled", message: "Cancelled.", data: { answer } }],
   });
 }
 
@@ -136,7 +138,9 @@ export function resumeRun(store: Store, run: RunRecord, resumption: Resumption =
       error_message: null,
       completed_at: null,
     },
-    events: [{ type: "run.pending", message: "" }],
+    events: [
+      { type: "run.pending", message: "", data: { answer: resumption.answer, caps: larger ? caps : undefined } },
+    ],
     async also(transaction) {
       if (larger) {
         await transaction.deleteFrom("steps").where("run_id", "=", run.id).where("provisional", "=", 1).execute();

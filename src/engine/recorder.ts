@@ -87,7 +87,7 @@ export function createRecorder(store: Store, run: RunRecord, stop: AbortControll
         ...(steps.length > 0 && { crashes: 0 }),
         ...last.set,
       },
-      steps,
+      steps: [...steps, ...(last.steps ?? [])],
       attachments,
       events: [...events, ...(last.events ?? [])],
       also: last.also,

@@ -5,6 +5,7 @@ import {
   ask,
   assertOpen,
   type Effect,
+  halt,
   type OpenStep,
   recordStop,
   type Session,
@@ -52,6 +53,7 @@ export function createRunHandle(session: Session, position: Position = { prefix:
       );
     },
     ask: (key, question) => ask(session, prefix + key, question),
+    halt: (key, reason) => halt(session, prefix + key, reason),
     messages: (key, after) =>
       run.step(
         key,

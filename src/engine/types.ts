@@ -47,6 +47,8 @@ export interface Run {
   step<T>(key: string, work: (run: Run) => Promise<T> | T, options?: StepOptions): Promise<T>;
   /** A step that a person answers. Until then it throws, and the run waits without a worker. */
   ask(key: string, question: Question): Promise<string>;
+  /** Fails the run with this reason, and returns once a person has resumed it. A thrown error would only be replayed. */
+  halt(key: string, reason: string): void;
   /** A step that reads what the user sent to the running run after event number `after`. */
   messages(key: string, after: number): Promise<Message[]>;
 

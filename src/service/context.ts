@@ -3,7 +3,7 @@ import type { Placement } from "../engine/lifecycle.ts";
 import { findRun, type RunRecord } from "../engine/store/queries.ts";
 import type { Store } from "../engine/store/store.ts";
 import type { Worker } from "../engine/worker.ts";
-import { NotFoundError } from "../errors.ts";
+import { NotFoundError, UsageError } from "../errors.ts";
 import type { Settings } from "../settings.ts";
 import type { ApiKey } from "./keys.ts";
 import type { Log } from "./log.ts";
@@ -42,4 +42,19 @@ export async function requireRun({ store, caller: { key } }: ServiceContext, id:
     throw new NotFoundError(`There is no run ${JSON.stringify(id.slice(0, 80))}.`);
   }
   return run;
+}
+
+/** The id of the caller's one run that starts like this. With none, `start` comes back, to be reported as not found. */
+export async function completeId({ store, caller: { key } }: ServiceContext, start: string): Promise<string> {
+  const rows = await store.db
+    .selectFrom("runs")
+    .select("id")
+    .where("id", ">=", start.padEnd(16, "0"))
+    .where("id", "<=", start.padEnd(16, "f"))
+    .$if(key !== undefined, (query) => query.where("key_id", "=", key?.id ?? ""))
+    .limit(5)
+    .execute();
+  const ids = rows.map(({ id }) => id);
+  if (ids.length > 1) throw new UsageError(`Several runs start with ${start}, such as ${ids.join(", ")}.`);
+  return ids[0] ?? start;
 }

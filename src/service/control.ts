@@ -16,7 +16,7 @@ import { countEndedRuns, type DeletedRun, deleteEndedRuns } from "../engine/stor
 import type { RunRecord } from "../engine/store/queries.ts";
 import type { Budget, Cap } from "../engine/types.ts";
 import { ConflictError, UsageError } from "../errors.ts";
-import { chooseModel, modelRefusal } from "../models/choice.ts";
+import { chooseModel, type ModelChoice, modelRefusal } from "../models/choice.ts";
 import type { Settings } from "../settings.ts";
 import { holdWithinCap, requirePricedModel } from "./admission.ts";
 import { dispatch, requireRun, type ServiceContext } from "./context.ts";
@@ -54,22 +54,27 @@ export async function answer(context: ServiceContext, id: string, text: string, 
   queued(context, id, options, await answerRun(context.store, { ...run, question }, reply, options));
 }
 
-/** Sends a message that the conductor reads at its next turn. */
+/** Sends a message that the conductor reads before any agent's next turn. */
 export async function tell(context: ServiceContext, id: string, text: string): Promise<void> {
   const run = await requireRun(context, id);
   const sent = viewFor(run.kind).has_conductor && (await sendMessage(context.store, id, checkedText(text, "message")));
   if (!sent) throw new ConflictError(`Run ${id} is ${run.status}, and is not waiting for an answer.`);
 }
 
-export async function cancel(context: ServiceContext, id: string): Promise<void> {
-  await cancelRun(context.store, (await requireRun(context, id)).id);
+export async function cancel(context: ServiceContext, id: string, answer?: string): Promise<void> {
+  await cancelRun(context.store, (await requireRun(context, id)).id, answer);
   const { status } = await requireRun(context, id);
   if (status !== "cancelled") throw new ConflictError(`Run ${id} has already ended: it is ${status}.`);
   context.dispatcher.wake(); // It may have a webhook to send.
   await context.worker.drop(id);
 }
 
-export async function resume(context: ServiceContext, id: string, limits: Limits, placement: Placement): Promise<void> {
+export async function resume(
+  context: ServiceContext,
+  id: string,
+  limits: Limits,
+  placement: Placement & { answer?: string },
+): Promise<void> {
   const run = await requireRun(context, id);
   const caps = withCaps(run.caps, limits.budget);
   const changed = limits.model !== undefined || JSON.stringify(caps) !== JSON.stringify(run.caps);
@@ -129,10 +134,23 @@ function answerBudget(
   choice: string | undefined,
   placement: Placement,
 ): Promise<void> {
-  if (choice === "stop") return cancel(context, run.id);
+  if (choice === "stop") return cancel(context, run.id, choice);
   if (choice !== "double") throw new UsageError('Answer "double" or "stop", or resume the run with a larger budget.');
   const field = CAP_FIELDS[run.question?.data?.cap as Cap];
-  return resume(context, run.id, { budget: { [field]: run.caps[field] * 2 || 1 } }, placement);
+  return resume(context, run.id, { budget: { [field]: run.caps[field] * 2 || 1 } }, { ...placement, answer: choice });
+}
+
+/** The configured model, if the run stopped and has another name or address stored. `setup` may have mended them. */
+export function otherModel(context: ServiceContext, { status, input }: RunRecord): string | undefined {
+  const stored = (input as { model?: ModelChoice | null } | null)?.model;
+  if (!stored || (status !== "failed" && status !== "cancelled")) return undefined;
+  try {
+    const current = chooseModel(context.settings());
+    const isSame = (["model", "fastModel", "baseUrl"] as const).every((part) => current?.[part] === stored[part]);
+    return isSame ? undefined : current?.model;
+  } catch {
+    return undefined;
+  }
 }
 
 function withModel(context: ServiceContext, run: RunRecord, name: string): object {

@@ -135,7 +135,7 @@ export async function prepareBuild(request: BuildRequest, settings: Settings, fi
     kind: request.team ? "team" : "build",
     title: input.idea || `The ${request.team} team`,
     input,
-    caps: withCaps(BUILD_BUDGET, request.budget),
+    caps: withCaps(earlier?.kind === "build" ? earlier.caps : BUILD_BUDGET, request.budget),
   };
 }
 

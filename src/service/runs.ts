@@ -7,8 +7,8 @@ import * as queries from "../engine/store/queries.ts";
 import type { Attachment, RunEvent } from "../engine/types.ts";
 import { NotFoundError, UsageError } from "../errors.ts";
 import { requirePermission } from "./admission.ts";
-import { requireRun, type ServiceContext } from "./context.ts";
-import { type AnswerOptions, answer, cancel, remove, resume, tell } from "./control.ts";
+import { completeId, requireRun, type ServiceContext } from "./context.ts";
+import { type AnswerOptions, answer, cancel, otherModel, remove, resume, tell } from "./control.ts";
 import { isRevoked } from "./keys.ts";
 import type { Limits, PreparedRun } from "./requests.ts";
 import { type StartOptions, startRun } from "./start.ts";
@@ -24,7 +24,11 @@ export type RunService = ReturnType<typeof runService>;
 export function runService(context: ServiceContext) {
   const { store, settings, caller } = context;
   const find = (id: string) => requireRun(context, id);
-  const get = async (id: string): Promise<RunView> => viewOf(await find(id));
+  async function get(id: string): Promise<RunView> {
+    const run = await find(id);
+    const other_model = otherModel(context, run);
+    return { ...viewOf(run), ...(other_model && { other_model }) };
+  }
   const start = async (prepare: () => Promise<PreparedRun> | PreparedRun, options: StartOptions = {}) =>
     get(await startRun(context, prepare, options));
 
@@ -108,6 +112,7 @@ export function runService(context: ServiceContext) {
     verify: starter(WORKFLOWS.verify),
 
     get,
+    completeId: (start: string) => completeId(context, start),
     list: async (filter: RunFilter) => (await listRuns(store, filter, caller.key?.id)).map(viewOf),
     watch,
     lastEvent: async (id: string) => (await find(id)).eventCount,

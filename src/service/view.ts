@@ -1,3 +1,4 @@
+import type { BuildInput } from "../build/input.ts";
 import type { Review } from "../build/review/result.ts";
 import type { RunRecord } from "../engine/store/queries.ts";
 import type { Budget, Cap, Question, RunStatus, Usage } from "../engine/types.ts";
@@ -32,6 +33,8 @@ export interface RunView {
   stopped_by: Cap | null;
   warnings: string[];
   model: string | null;
+  /** Of a stopped run: the model that is configured now, if its name or address is not the run's. */
+  other_model?: string;
   usage: Usage;
   budget: Budget;
   /** What counts against the budget: `usage`, plus calls in flight or lost in a crash, and working time. */
@@ -91,7 +94,7 @@ export function viewOf(run: RunRecord): RunView {
     claims: [],
     metadata: run.metadata,
     ...(run.kind === "research" && researchFields(run.input as ResearchInput)),
-    ...(isBuild(run) && { branch: null, turns: [] }),
+    ...(isBuild(run) && { branch: null, turns: [], follow_up: (run.input as BuildInput).from ?? null }),
     ...run.fields,
   };
 }

@@ -36,6 +36,7 @@ export async function openPage(url) {
 }
 
 export const click = (page, name, role = "button") => page.getByRole(role, { name, exact: true }).click();
+export const heading = (page, name) => page.getByRole("heading", { name }).first().waitFor();
 export const see = (page, text) => page.getByText(text).filter({ visible: true }).first().waitFor();
 
 /**

@@ -87,12 +87,19 @@ describeWith(["chromium", "bwrap"], "a build that needs decisions in the page", 
     expect(String((await download(page, "Markdown")).bytes)).toContain("waived by you");
     await click(page, "Conversation", "link");
     await audit(page, "waived");
+    await see(page, "Resumed with up to $10.00, 1M tokens");
+    await page.getByRole("img", { name: /QA: waived by you/ }).waitFor();
     expect(await page.locator(".story .you p").allInnerTexts()).toEqual([
       IDEA,
-      "Go on with a larger budget",
-      "Go on with a larger budget",
+      "Double that cap and go on",
       "Go without qa/copy",
     ]);
     expect(await page.getByRole("link", { name: /^Brief v1/ }).count()).toBe(1);
+    await click(page, "Checks", "link");
+    await see(page, "The program would not start.");
+    expect(await page.locator(".verdicts .badge").allInnerTexts()).not.toContain("Inconclusive");
+    await click(page, "Conversation", "link");
+    await click(page, "Read the summary", "link");
+    await see(page, "Merge it");
   }, 120_000);
 });

@@ -1,4 +1,5 @@
 // Every request goes through here, files and events too, because only fetch can send the key.
+import { fingerprint } from "./fingerprint.ts";
 import { session } from "./session.ts";
 
 export class ApiError extends Error {
@@ -29,14 +30,21 @@ export async function request(path: string, options: Options = {}): Promise<Resp
   throw new ApiError(problem.detail ?? `The server answered with status ${response.status}.`, response.status);
 }
 
-export async function post<Reply>(path: string, body: object = {}): Promise<Reply> {
-  const headers = { "content-type": "application/json" };
+export async function post<Reply>(path: string, body: object = {}, more: Options["headers"] = {}): Promise<Reply> {
+  const headers = { "content-type": "application/json", ...more };
   return (await request(path, { method: "POST", headers, body: JSON.stringify(body) })).json();
 }
 
-/** Queues a run, and gives the address of its page. */
+const UNANSWERED_START = "conductor.start";
+
+/** Queues a run, and gives the address of its page. If the reply is lost, the same request finds that run. */
 export async function startRun(body: object): Promise<string> {
-  return `/runs/${(await post<{ run_id: string }>("/runs", body)).run_id}`;
+  const nonce = sessionStorage.getItem(UNANSWERED_START) ?? crypto.getRandomValues(new Uint32Array(4)).join("");
+  sessionStorage.setItem(UNANSWERED_START, nonce);
+  const headers = { "idempotency-key": `${nonce}-${fingerprint(JSON.stringify(body))}` };
+  const { run_id: id } = await post<{ run_id: string }>("/runs", body, headers);
+  sessionStorage.removeItem(UNANSWERED_START);
+  return `/runs/${id}`;
 }
 
 export const filePath = (runId: string, name: string): string => `/runs/${runId}/files/${encodeURIComponent(name)}`;

@@ -1,6 +1,6 @@
 import { EventSourceParserStream } from "eventsource-parser/stream";
 import { useEffect, useRef, useState, useSyncExternalStore } from "react";
-import type { RunEvent } from "../../src/engine/types.ts";
+import type { Budget, RunEvent } from "../../src/engine/types.ts";
 import type { RankedSource, Section } from "../../src/report/types.ts";
 import type { RunView } from "../../src/service/view.ts";
 import type { Passage } from "../../src/sources/types.ts";
@@ -76,6 +76,11 @@ interface EventData {
   "node.finished": { key: string; node: string };
   "run.running": { resumed: boolean; takeover: boolean };
   "run.waiting": { question: { id: string; kind: string; text: string; options?: { value: string; label: string }[] } };
+  "run.pending": { answer?: string; caps?: Budget };
+  "run.failed": { error_message: string };
+  "run.cancelled": { answer?: string };
+  "conductor.reply": { message?: number };
+  waived: { checks: string[] };
   answer: { text: string };
   message: { text: string };
   plan: { questions: string[] };
@@ -93,6 +98,8 @@ interface EventData {
     team: string;
     madeFrom: Record<string, number>;
     verdict?: "pass" | "fail" | "inconclusive";
+    /** The names of its checks that reached no verdict. */
+    inconclusive?: string[];
     attachment: string;
   };
   "agent.started": { team: string; specialist: string };

@@ -1,4 +1,6 @@
 // The API key, on a server that has keys, or the token of one that has none.
+import { fingerprint } from "./fingerprint.ts";
+
 const STORED_AS = "conductor.key";
 /** Kept apart, so that no link can put a stranger's key in place of the user's. */
 const TOKEN_STORED_AS = "conductor.token";
@@ -12,9 +14,15 @@ function setRefusal(detail: string): void {
   for (const listener of listeners) listener();
 }
 
+const apiKey = (): string | null => sessionStorage.getItem(STORED_AS) ?? localStorage.getItem(STORED_AS);
+
+// Someone signed in or out in another tab.
+addEventListener("storage", ({ key }) => key === STORED_AS && !sessionStorage.getItem(STORED_AS) && location.reload());
+
 export const session = {
-  key: (): string | null =>
-    sessionStorage.getItem(STORED_AS) ?? localStorage.getItem(STORED_AS) ?? localStorage.getItem(TOKEN_STORED_AS),
+  key: (): string | null => apiKey() ?? localStorage.getItem(TOKEN_STORED_AS),
+  /** Tells one signed-in person from the next. */
+  person: (): string => fingerprint(apiKey() ?? ""),
   needsKey: (): boolean => refusal !== undefined,
   /** The file that holds the token, if that is what the server asked for. */
   tokenFile: (): string | undefined => refusal?.match(/serve-\d+\.token/)?.[0],

@@ -1,8 +1,7 @@
 import type { Brief } from "../../src/build/documents.ts";
 import { useAction } from "../api/hooks.ts";
-import { useRun } from "../run/context.ts";
+import { useRunDraft } from "../run/context.ts";
 import { Field, Form } from "../ui/forms.tsx";
-import { useDraft } from "../ui/hooks.ts";
 import { Failure } from "../ui/states.tsx";
 
 const LABELS = {
@@ -25,7 +24,7 @@ interface BriefEditorProps {
 }
 
 export function BriefEditor({ id, brief, send, onCancel }: BriefEditorProps) {
-  const [draft, setDraft] = useDraft(`${useRun().run.id}.${id}`);
+  const [draft, setDraft] = useRunDraft(id);
   const texts: Texts = draft ? JSON.parse(draft) : textsOf(brief);
   const approve = useAction(async () => {
     const edited = withTexts(brief, texts);
@@ -33,6 +32,10 @@ export function BriefEditor({ id, brief, send, onCancel }: BriefEditorProps) {
     await send(JSON.stringify(edited));
     setDraft("");
   });
+  function discard(): void {
+    setDraft("");
+    onCancel();
+  }
   return (
     <Form className="stack" onSubmit={approve.run}>
       {(Object.keys(LABELS) as (keyof Texts)[]).map((part) => (
@@ -49,8 +52,8 @@ export function BriefEditor({ id, brief, send, onCancel }: BriefEditorProps) {
         <button type="submit" className="primary" disabled={approve.busy}>
           Approve with my edits
         </button>
-        <button type="button" onClick={onCancel}>
-          Back
+        <button type="button" onClick={discard}>
+          {draft ? "Discard my edits" : "Back"}
         </button>
       </div>
     </Form>

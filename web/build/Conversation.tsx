@@ -1,7 +1,7 @@
 import { useEffect, useMemo } from "react";
 import { Link } from "wouter";
 import { plural } from "../../src/text.ts";
-import { isLive, useRun } from "../run/context.ts";
+import { isLive, useRun, useRunDraft } from "../run/context.ts";
 import { OpenQuestion } from "../run/OpenQuestion.tsx";
 import { Reply } from "../run/Reply.tsx";
 import { Spend } from "../run/Spend.tsx";
@@ -12,6 +12,9 @@ import { Bullets, Markdown, Words } from "../ui/text.tsx";
 import { documentName, idOf, type Listing, madeFrom } from "./names.ts";
 import { type Entry, storyOf, type Turn, turnsIn, workingIn } from "./story.ts";
 import { TeamMap } from "./TeamMap.tsx";
+import { VerdictBadge } from "./verdicts.tsx";
+
+const MESSAGE_BOX = "Tell the conductor";
 
 export function useStory(): Entry[] {
   const { run, events } = useRun();
@@ -22,6 +25,8 @@ export function useStory(): Entry[] {
 export function Conversation() {
   const { run, steer } = useRun();
   const story = useStory();
+  // A box that is being typed in stays, whatever the run does meanwhile.
+  const [typed] = useRunDraft(MESSAGE_BOX);
   // Three directions need the page's whole width.
   const wide = run.question?.kind === "design";
 
@@ -53,13 +58,18 @@ export function Conversation() {
             </ol>
           </section>
           {!wide && <OpenQuestion />}
-          {run.view.has_conductor && isLive(run) && !run.question && (
+          {run.view.has_conductor && ((isLive(run) && !run.question) || typed) && (
             <Reply
-              label="Tell the conductor"
-              hint="It reads this before its next turn"
+              label={MESSAGE_BOX}
+              hint="A change, a hint or a question. It is read before any agent’s next turn"
               button="Send"
               send={(text) => steer("messages", { text })}
             />
+          )}
+          {run.final_report && !isLive(run) && (
+            <Link className="paper" href={`/runs/${run.id}/summary`}>
+              <strong>Read the summary</strong>
+            </Link>
           )}
         </div>
         <TeamsAndSpend story={story} />
@@ -87,7 +97,10 @@ function Said({ entry }: { entry: Entry }) {
   if (entry.type === "aside") return <Words text={entry.text} />;
   return (
     <>
-      <span className="speaker">{titled(entry.type === "you" ? "you" : "conductor")}</span>
+      <span className="speaker">
+        {titled(entry.type === "you" ? "you" : "conductor")}
+        {entry.type === "you" && entry.isUnread && <span className="muted"> · not read yet</span>}
+      </span>
       {entry.type === "asked" ? (
         <details>
           <summary>{questionTitle(entry.question)}</summary>
@@ -137,7 +150,7 @@ function Delivery({ document }: { document: Listing }) {
       <span className="facts">
         by {titled(document.team)} {madeFrom(document)}
       </span>
-      {document.verdict && <Badge state={document.verdict} />}
+      <VerdictBadge listing={document} />
     </Link>
   );
 }

@@ -1,10 +1,9 @@
 import { useState } from "react";
 import type { Question } from "../../src/engine/types.ts";
-import { useRun } from "../run/context.ts";
+import { useRunDraft } from "../run/context.ts";
 import { Mockup, SCREEN_WIDTHS } from "../run/files.tsx";
 import { Dialog } from "../ui/Dialog.tsx";
 import { Choice, Field } from "../ui/forms.tsx";
-import { useDraft } from "../ui/hooks.ts";
 
 export interface Direction {
   value: string;
@@ -18,6 +17,8 @@ const SCREENS = [
   ["phone", "Phone"],
 ] as const;
 
+export const PICK_CHANGES = "changes";
+
 interface DirectionsProps {
   directions: Direction[];
   question: Question;
@@ -25,10 +26,9 @@ interface DirectionsProps {
 }
 
 export function Directions({ directions, question, pick }: DirectionsProps) {
-  const { run } = useRun();
   const [screen, setScreen] = useState<keyof typeof SCREEN_WIDTHS>("desktop");
   const [enlarged, setEnlarged] = useState<Direction>();
-  const [changes, setChanges] = useDraft(`${run.id}.changes`);
+  const [changes, setChanges] = useRunDraft(PICK_CHANGES);
   return (
     <>
       <div className="spread">

@@ -3,12 +3,12 @@ import type { TeamDocument } from "../../src/build/documents.ts";
 import { filePath } from "../api/client.ts";
 import { FIXED, useApi } from "../api/hooks.ts";
 import { useRun } from "../run/context.ts";
-import { Badge } from "../ui/Badge.tsx";
 import { titled } from "../ui/format.ts";
 import { useParam } from "../ui/hooks.ts";
 import { Empty, Pending } from "../ui/states.tsx";
 import { BodyText } from "./bodies.tsx";
 import { documentName, idOf, type Listing, listingsIn, madeFrom } from "./names.ts";
+import { VerdictBadge } from "./verdicts.tsx";
 
 export function useDocument(listing: Listing | undefined) {
   const { run } = useRun();
@@ -27,7 +27,7 @@ export function Documents() {
         {listings.map((listing) => (
           <Link key={idOf(listing)} href={`?show=${idOf(listing)}`} aria-current={listing === shown}>
             {documentName(listing)}
-            {listing.verdict && <Badge state={listing.verdict} />}
+            <VerdictBadge listing={listing} />
           </Link>
         ))}
       </nav>
@@ -48,7 +48,7 @@ export function DocumentSheet({ listing }: { listing: Listing }) {
             By {author} {madeFrom(listing)}
           </p>
         </div>
-        {listing.verdict && <Badge state={listing.verdict} />}
+        <VerdictBadge listing={listing} />
       </div>
       {document ? <BodyText listing={listing} body={document.body} /> : <Pending error={error} />}
     </article>

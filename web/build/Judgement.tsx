@@ -9,10 +9,19 @@ import { Screenshot } from "../run/files.tsx";
 import { Badge } from "../ui/Badge.tsx";
 import { titled } from "../ui/format.ts";
 import { Bullets, each, Markdown, Words } from "../ui/text.tsx";
+import { waivedIn } from "./verdicts.tsx";
 
 /** What a team such as QA or Security says of one commit. */
-export function Judgement({ summary: { summary, checks, findings, commit } }: { summary: CheckSummary }) {
-  const repeats = dataOf(useRun().events, "causes").findLast((it) => it.commit === commit)?.repeats ?? [];
+export function Judgement({
+  team,
+  summary: { summary, checks, findings, commit },
+}: {
+  team: string;
+  summary: CheckSummary;
+}) {
+  const { events } = useRun();
+  const waived = waivedIn(events);
+  const repeats = dataOf(events, "causes").findLast((it) => it.commit === commit)?.repeats ?? [];
   const isRepeat = ({ id, check }: Finding) => repeats.some((it) => it.id === id && it.check === check);
   const causes = distinct(findings).sort(blockingFirst);
   const elsewhere = causes.filter(isRepeat).length;
@@ -26,19 +35,19 @@ export function Judgement({ summary: { summary, checks, findings, commit } }: { 
         ),
       )}
       {elsewhere > 0 && <p className="muted">It also met {plural(elsewhere, "fault")} shown under another team.</p>}
-      <Checklist checks={checks} />
+      <Checklist checks={checks} isWaived={(name) => waived.includes(`${team}/${name}`)} />
     </>
   );
 }
 
-export function Checklist({ checks }: { checks: Check[] }) {
+export function Checklist({ checks, isWaived }: { checks: Check[]; isWaived?(name: string): boolean }) {
   return (
     <dl className="checklist">
       {each(checks, ({ name, status, detail }) => (
         <div>
           <dt>{titled(name)}</dt>
           <dd>
-            <Badge state={status} />
+            <Badge state={status === "inconclusive" && isWaived?.(name) ? "waived" : status} />
           </dd>
           <dd className="muted">
             <Words text={detail} />

@@ -1,8 +1,12 @@
+import { useState } from "react";
 import { Link } from "wouter";
+import type { Budget } from "../../src/engine/types.ts";
 import { isLive, useRun } from "../run/context.ts";
 import { Exports } from "../run/files.tsx";
 import { NextRun } from "../run/Reply.tsx";
 import { Warnings } from "../run/RunHeader.tsx";
+import { BudgetFields } from "../ui/BudgetFields.tsx";
+import { dollars, duration } from "../ui/format.ts";
 import { Empty } from "../ui/states.tsx";
 import { Markdown } from "../ui/text.tsx";
 import { TeamsAndSpend, useStory } from "./Conversation.tsx";
@@ -27,16 +31,32 @@ export function Summary() {
         <Warnings />
         <Exports formats={["md", "json"]} />
         {run.view.has_conductor && <PullRequest />}
-        {run.view.has_conductor && (
-          <NextRun
-            label="Build on this"
-            hint="The next change starts from this branch"
-            button="Start the build"
-            request={(idea) => ({ idea, from: run.id })}
-          />
-        )}
+        {run.view.has_conductor && <NextBuild />}
       </div>
       <TeamsAndSpend story={story} />
     </div>
+  );
+}
+
+/** Its caps are this build's until they are changed. */
+function NextBuild() {
+  const { run } = useRun();
+  const [budget, setBudget] = useState<Partial<Budget>>({});
+  const caps = { ...run.budget, ...budget };
+  return (
+    <section className="stack follow-up" aria-label="Next build">
+      <NextRun
+        label="Build on this"
+        hint="The next change starts from this work"
+        button="Start the build"
+        request={(idea) => ({ idea, from: run.id, budget })}
+      />
+      <details className="options">
+        <summary>
+          <strong>Budget</strong> up to {dollars(caps.cost_usd)} and {duration(caps.seconds)}
+        </summary>
+        <BudgetFields defaults={run.budget} value={budget} onChange={setBudget} />
+      </details>
+    </section>
   );
 }

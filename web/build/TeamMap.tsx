@@ -1,5 +1,5 @@
 import type { RunGraph } from "../../src/api/routes/structure.ts";
-import type { RunStatus } from "../../src/engine/types.ts";
+import type { RunEvent, RunStatus } from "../../src/engine/types.ts";
 import { shorten } from "../../src/report/plain.ts";
 import { useApi } from "../api/hooks.ts";
 import { Diagram, type Edge, type Node } from "../diagram/Diagram.tsx";
@@ -8,6 +8,7 @@ import { isLive, useRun } from "../run/context.ts";
 import { titled } from "../ui/format.ts";
 import { Pending } from "../ui/states.tsx";
 import { type Turn, workingIn } from "./story.ts";
+import { isOutdated, verdictNow } from "./verdicts.tsx";
 
 type Team = RunGraph["teams"][number];
 
@@ -16,7 +17,7 @@ const STAVE = { left: 12, right: 132, lines: [48, 53, 58] };
 
 /** Who hands which document to whom. Each specialist is a note on its team's stave. */
 export function TeamMap({ turns }: { turns: Turn[] }) {
-  const { run } = useRun();
+  const { run, events } = useRun();
   const { data: graph, error } = useApi<RunGraph>(`/runs/${run.id}/graph`, {
     refreshInterval: (known) => (known?.teams.length || !isLive(run) ? 0 : 1000),
     dedupingInterval: 0,
@@ -40,6 +41,7 @@ export function TeamMap({ turns }: { turns: Turn[] }) {
       team,
       turns.findLast((turn) => turn.team === team.name),
       run.status,
+      events,
     ),
   );
   return <Diagram nodes={nodes} edges={edges} skeleton={skeleton} grid={GRID} />;
@@ -75,8 +77,13 @@ function reworkEdges(turns: Turn[]): Edge[] {
   return [...edges.values()];
 }
 
-function nodeOf({ name, description, specialists }: Team, turn: Turn | undefined, status: RunStatus): Node {
-  const { state, note } = describe(turn, status);
+function nodeOf(
+  { name, description, specialists }: Team,
+  turn: Turn | undefined,
+  status: RunStatus,
+  events: RunEvent[],
+): Node {
+  const { state, note } = describe(turn, status, events);
   const step = (STAVE.right - STAVE.left) / Math.max(specialists.length, 6);
   const content = (
     <>
@@ -103,13 +110,19 @@ function nodeOf({ name, description, specialists }: Team, turn: Turn | undefined
   return { id: name, state, content, description: `${titled(name)}: ${note}` };
 }
 
-function describe(turn: Turn | undefined, status: RunStatus): { state: Node["state"]; note: string } {
+function describe(
+  turn: Turn | undefined,
+  status: RunStatus,
+  events: RunEvent[],
+): { state: Node["state"]; note: string } {
   if (!turn) return { state: "idle", note: status === "complete" ? "not needed" : "not called" };
   if (turn.finished) {
-    const verdict = turn.document?.verdict;
+    if (!turn.document) return { state: "idle", note: "gave no document" };
+    const verdict = verdictNow(turn.document, events);
+    if (verdict && isOutdated(turn.document, events)) return { state: "idle", note: "must check again" };
+    if (verdict === "waived") return { state: "done", note: "waived by you" };
     if (verdict === "fail") return { state: "failed", note: "found a blocker" };
     if (verdict === "inconclusive") return { state: "waiting", note: verdict };
-    if (!turn.document) return { state: "idle", note: "gave no document" };
     return { state: "done", note: verdict ? "passed" : turn.round > 0 ? `reworked, round ${turn.round}` : "done" };
   }
   if (status === "waiting") return { state: "waiting", note: "waiting for you" };

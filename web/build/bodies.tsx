@@ -11,7 +11,7 @@ import { Judgement } from "./Judgement.tsx";
 import type { Listing } from "./names.ts";
 
 export function BodyText({ listing, body }: { listing: Listing; body: Body }) {
-  if (listing.verdict) return <Judgement summary={body as CheckSummary} />;
+  if (listing.verdict) return <Judgement team={listing.team} summary={body as CheckSummary} />;
   if (listing.kind === "brief") return <BriefText brief={body as Brief} />;
   if (listing.kind === "feature") return <FeatureText feature={body as FeatureSummary} />;
   if (listing.kind === "design") return <DesignText design={body as Design} />;

@@ -1,6 +1,7 @@
 // A build's events, read as a conversation and as the state of each team.
 import type { RunEvent } from "../../src/engine/types.ts";
 import { type DataOf, is } from "../api/events.ts";
+import { amount, dollars, duration } from "../ui/format.ts";
 import { idOf } from "./names.ts";
 
 export interface Turn extends DataOf<"turn"> {
@@ -18,12 +19,12 @@ export interface Turn extends DataOf<"turn"> {
 
 export type Entry = { number: number } & (
   | Turn
-  | { type: "you" | "conductor" | "aside"; text: string }
+  | { type: "you" | "conductor" | "aside"; text: string; isUnread?: boolean }
   | { type: "document"; document: DataOf<"document"> }
   | { type: "asked"; question: DataOf<"run.waiting">["question"] }
 );
 
-const ASIDES = ["warning", "assumptions", "notes", "waived", "refused", "run.cancelled", "run.running"];
+const ASIDES = ["warning", "assumptions", "notes", "waived", "refused", "overtaken", "run.cancelled", "run.running"];
 /** These events do not name their team. */
 const REPORTED_BY: Record<string, string> = {
   path: "engineering",
@@ -39,6 +40,10 @@ export function storyOf(events: RunEvent[], soloTeam?: DataOf<"turn">): Entry[] 
   const delivered = new Set<string>();
   let question: DataOf<"run.waiting">["question"] | undefined;
   let rounds = 0;
+  const lastRead = Math.max(
+    0,
+    ...events.flatMap((it) => (is(it, "conductor.reply") ? (it.data.message ?? it.number) : [])),
+  );
 
   function begin(number: number, turn: DataOf<"turn">): void {
     const round = turn.rework ? ++rounds : 0;
@@ -57,14 +62,16 @@ export function storyOf(events: RunEvent[], soloTeam?: DataOf<"turn">): Entry[] 
     const { number, message } = event;
     if (is(event, "turn")) begin(number, event.data);
     else if (is(event, "run.waiting")) question = event.data.question;
-    else if (is(event, "message")) entries.push({ number, type: "you", text: event.data.text });
+    else if (is(event, "message"))
+      entries.push({ number, type: "you", text: event.data.text, isUnread: number > lastRead });
     else if (is(event, "answer")) answered(number, inWords(event.data.text, question));
-    // This question is answered by resuming the run.
-    else if (event.type === "run.pending" && question?.kind === "budget")
-      answered(number, "Go on with a larger budget");
+    // The budget's question is answered by resuming or cancelling the run.
+    else if ((is(event, "run.pending") || is(event, "run.cancelled")) && event.data.answer)
+      answered(number, inWords(event.data.answer, question));
     else if (event.type === "conductor.reply") entries.push({ number, type: "conductor", text: message });
-    else if (event.type === "run.pending" && number > 1)
-      entries.push({ number, type: "aside", text: message || "Resumed." });
+    else if (is(event, "run.pending") && number > 1)
+      entries.push({ number, type: "aside", text: message || describeResume(event.data) });
+    else if (is(event, "run.failed")) entries.push({ number, type: "aside", text: event.data.error_message });
     else if (!ASIDES.includes(event.type)) updateTurn(latest, event);
     else if (message) entries.push({ number, type: "aside", text: message });
     if (is(event, "document") && latest.has(event.data.team) && !delivered.has(idOf(event.data))) {
@@ -89,6 +96,11 @@ function updateTurn(latest: Map<string, Turn>, event: RunEvent): void {
   } else if (event.type === "node.finished") turn.finished = true;
   else if (event.type === "agent.tool") turn.lastAction = event.message;
   else if (event.type in REPORTED_BY) turn.notes.push(event.message);
+}
+
+function describeResume({ caps }: DataOf<"run.pending">): string {
+  if (!caps) return "Resumed.";
+  return `Resumed with up to ${dollars(caps.cost_usd)}, ${amount(caps.tokens)} tokens and ${duration(caps.seconds)}.`;
 }
 
 function inWords(answer: string, question?: DataOf<"run.waiting">["question"]): string {

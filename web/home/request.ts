@@ -11,6 +11,8 @@ export interface Choices {
   depth: Depth;
   docs: string[];
   files: File[];
+  /** In a follow-up, the names of its run's files. */
+  earlierFiles?: string[];
   /** Search the web although files were added. */
   alsoWeb: boolean;
   reviewPlan: boolean;
@@ -39,9 +41,16 @@ export function firstChoices({ docs, repos }: Offer): Choices {
   };
 }
 
-/** A file replaces an earlier one of the same name. */
-export function withFiles({ files }: Choices, added: FileList | null): Pick<Choices, "files"> {
-  return { files: [...new Map([...files, ...(added ?? [])].map((file) => [file.name, file])).values()] };
+/** A file whose name is taken gets a number, as in "notes (2).md". */
+export function withFiles({ files, earlierFiles = [] }: Choices, added: FileList | null): Pick<Choices, "files"> {
+  const all = [...files];
+  const isTaken = (name: string) => earlierFiles.includes(name) || all.some((file) => file.name === name);
+  for (const file of added ?? []) {
+    let { name } = file;
+    for (let number = 2; isTaken(name); number++) name = file.name.replace(/(\.[^.]*)?$/, ` (${number})$1`);
+    all.push(name === file.name ? file : new File([file], name));
+  }
+  return { files: all };
 }
 
 export function usesWeb({ files, alsoWeb }: Choices, { web }: Offer): boolean {

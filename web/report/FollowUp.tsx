@@ -18,6 +18,7 @@ export function FollowUp({ inputs }: { inputs: RunInputs }) {
     ...firstChoices(offer),
     depth: inputs.depth,
     docs: offered,
+    earlierFiles: inputs.uploads,
     alsoWeb: inputs.web && offer.web !== "never",
   });
   const [kept, setKept] = useState(inputs.uploads);

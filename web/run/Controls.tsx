@@ -7,7 +7,7 @@ import { BudgetFields } from "../ui/BudgetFields.tsx";
 import { Dialog } from "../ui/Dialog.tsx";
 import { Form } from "../ui/forms.tsx";
 import { Failure } from "../ui/states.tsx";
-import { capReached } from "./caps.ts";
+import { capNeeded, capReached } from "./caps.ts";
 import { isLive, useRun } from "./context.ts";
 
 export function Controls() {
@@ -41,12 +41,17 @@ export function Controls() {
 function ResumeDialog({ onClose }: { onClose(): void }) {
   const { run, steer } = useRun();
   const [budget, setBudget] = useState<Partial<Budget>>({});
+  // A run that failed has most likely been waiting for that change.
+  const [switches, setSwitches] = useState(run.status === "failed");
   const resume = useAction(async () => {
     const cap = capReached(run);
     if (cap && (budget[cap.field] ?? 0) <= run.budget[cap.field]) {
       throw new Error(`Raise the ${cap.name} cap, or the run stops where it did before.`);
     }
-    await steer("resume", { budget });
+    if (cap && (budget[cap.field] ?? 0) < capNeeded(run)) {
+      throw new Error(`The next call needs a ${cap.name} cap of at least ${capNeeded(run).toLocaleString("en")}.`);
+    }
+    await steer("resume", { budget, model: switches ? run.other_model : undefined });
     onClose();
   });
   return (
@@ -54,6 +59,13 @@ function ResumeDialog({ onClose }: { onClose(): void }) {
       <Form className="stack" onSubmit={resume.run}>
         <p className="muted">Finished steps are reused and cost nothing more. An empty field keeps its cap.</p>
         <BudgetFields defaults={run.budget} value={budget} onChange={setBudget} />
+        {run.other_model && (
+          <label className="check">
+            <input type="checkbox" checked={switches} onChange={({ target }) => setSwitches(target.checked)} />
+            Use the model that is set up now: {run.other_model}
+            {run.other_model === run.model ? ", with its new settings" : `, in place of ${run.model}`}
+          </label>
+        )}
         <Failure error={resume.error} />
         <button type="submit" className="primary" disabled={resume.busy}>
           Carry on

@@ -4,11 +4,11 @@ import type { Question } from "../../src/engine/types.ts";
 import { useAction } from "../api/hooks.ts";
 import { BriefEditor } from "../build/BriefEditor.tsx";
 import { BriefText } from "../build/bodies.tsx";
-import { type Direction, Directions } from "../build/Directions.tsx";
+import { type Direction, Directions, PICK_CHANGES } from "../build/Directions.tsx";
 import { questionTitle } from "../ui/questions.ts";
 import { Failure } from "../ui/states.tsx";
 import { Bullets, Markdown } from "../ui/text.tsx";
-import { useRun } from "./context.ts";
+import { useRun, useRunDraft } from "./context.ts";
 import { Reply } from "./Reply.tsx";
 
 const OWN_WORDS: Record<string, { label: string; hint: string }> = {
@@ -16,10 +16,10 @@ const OWN_WORDS: Record<string, { label: string; hint: string }> = {
   research: { label: "Or write your own questions", hint: "One to a line" },
   brief: { label: "Or say what to change", hint: "The brief is written again, and shown to you" },
   recipe: { label: "Or say what to change", hint: "For example: run the tests with make check" },
+  inconclusive: { label: "Or say how the app must be run", hint: "For example: seed a second account" },
   design: { label: "Or ask for three new directions", hint: "Say what they should do differently" },
 };
 const ANY_WORDS = { label: "Or answer in your own words", hint: "" };
-const OPTIONS_ONLY = ["budget", "inconclusive"];
 
 export function OpenQuestion() {
   const { question } = useRun().run;
@@ -29,11 +29,26 @@ export function OpenQuestion() {
 function QuestionCard({ question }: { question: Question & { id: string } }) {
   const { steer } = useRun();
   const card = useRef<HTMLElement>(null);
-  const [editing, setEditing] = useState(false);
+  const { kind, options = [], recommended } = question;
+  const box = OWN_WORDS[kind] ?? ANY_WORDS;
+  const hasBox = kind !== "budget";
+  const [typed] = useRunDraft(box.label);
+  const [edits] = useRunDraft(question.id);
+  const [changes, setChanges] = useRunDraft(PICK_CHANGES);
+  const [editing, setEditing] = useState(edits !== "");
+
   const send = (text: string, choice?: string) =>
     steer("answer", { answer: text || undefined, choice, question_id: question.id });
-  const answer = useAction((choice: string, words: string = "") => send(words, choice));
-  const { kind, options = [], recommended } = question;
+  async function sendChoice(text: string, choice?: string): Promise<void> {
+    if (hasBox) refuseToDrop(typed, box.label);
+    await send(text, choice);
+    if (directions) setChanges("");
+  }
+  const answer = useAction((choice: string, words: string = "") => sendChoice(words, choice));
+  function sendOwnWords(text: string): Promise<void> {
+    if (directions) refuseToDrop(changes, "Changes to the one you pick");
+    return send(text, directions && "own-words");
+  }
   const { brief, estimate, directions, checks, notice } = (question.data ?? {}) as {
     brief?: Brief;
     estimate?: string;
@@ -53,7 +68,7 @@ function QuestionCard({ question }: { question: Question & { id: string } }) {
       {notice && (directions || brief || checks) && <p role="status">{notice}</p>}
       {directions && <Directions directions={directions} question={question} pick={answer.run} />}
       {brief && editing && (
-        <BriefEditor brief={brief} send={send} id={question.id} onCancel={() => setEditing(false)} />
+        <BriefEditor brief={brief} send={sendChoice} id={question.id} onCancel={() => setEditing(false)} />
       )}
       {brief && !editing && (
         <>
@@ -89,15 +104,13 @@ function QuestionCard({ question }: { question: Question & { id: string } }) {
         </div>
       )}
       <Failure error={answer.error} />
-      {!OPTIONS_ONLY.includes(kind) && !editing && (
-        <Reply
-          {...(OWN_WORDS[kind] ?? ANY_WORDS)}
-          button="Send"
-          send={(text) => send(text, directions && "own-words")}
-        />
-      )}
+      {hasBox && (!editing || typed) && <Reply {...box} button="Send" send={sendOwnWords} />}
     </section>
   );
+}
+
+function refuseToDrop(typed: string, label: string): void {
+  if (typed.trim()) throw new Error(`That would drop what you typed under “${label}”. Use it, or clear that box.`);
 }
 
 /** The question's own text tells a terminal's user what to type. */

@@ -2,9 +2,8 @@ import { useLocation } from "wouter";
 import { startRun } from "../api/client.ts";
 import { useAction } from "../api/hooks.ts";
 import { Field, Form } from "../ui/forms.tsx";
-import { useDraft } from "../ui/hooks.ts";
 import { Failure } from "../ui/states.tsx";
-import { useRun } from "./context.ts";
+import { useRunDraft } from "./context.ts";
 
 interface ReplyProps {
   label: string;
@@ -15,8 +14,7 @@ interface ReplyProps {
 
 /** A box for a person's own words. They stay in it until the server has taken them. */
 export function Reply({ label, hint, button, send }: ReplyProps) {
-  const { run } = useRun();
-  const [text, setText] = useDraft(`${run.id}.${label}`);
+  const [text, setText] = useRunDraft(label);
   const submit = useAction(async () => {
     await send(text);
     setText("");

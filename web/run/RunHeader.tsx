@@ -23,7 +23,9 @@ export function RunHeader() {
           {titled(run.kind)} · {ago(run.created_at)}
           <span className="model"> · {run.model ?? "no model"}</span>
         </span>
-        {run.follow_up && <Link href={`/runs/${run.follow_up}`}>Follows up an earlier report</Link>}
+        {run.follow_up && (
+          <Link href={`/runs/${run.follow_up}`}>Follows up an earlier {run.inputs ? "report" : "run"}</Link>
+        )}
       </p>
       <h1 dir="auto" title={run.topic} className={title.length > LONG_TOPIC ? "long" : undefined}>
         <Words text={title} />
@@ -46,7 +48,13 @@ export function RunNotices({ lost, showsQuestion }: { lost: boolean; showsQuesti
       {run.error_message && (
         <p className="notice bad">
           {run.error_message}{" "}
-          {run.status === "failed" && <strong>Resume carries on from the last finished step.</strong>}
+          {run.status === "failed" && (
+            <strong>
+              {run.view.has_conductor && run.final_report
+                ? "Resume has another try."
+                : "Resume carries on from the last finished step."}
+            </strong>
+          )}
         </p>
       )}
       {run.status === "cancelled" && (

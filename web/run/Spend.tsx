@@ -10,6 +10,11 @@ const CAPS = [
 
 export function Spend() {
   const { spent, budget, usage } = useRun().run;
+  const paid = { ...spent, cost_usd: usage.cost_usd ?? 0, tokens: usage.input_tokens + usage.output_tokens };
+  const reserved = [
+    usage.cost_usd !== null && dollars(Math.max(0, spent.cost_usd - paid.cost_usd)),
+    `${amount(spent.tokens - paid.tokens)} tokens`,
+  ];
   return (
     <section className="spend">
       <div className="spread">
@@ -24,13 +29,18 @@ export function Spend() {
               <dd className="muted">No known price</dd>
             ) : (
               <dd>
-                {format(spent[cap])} <span className="muted">of {format(budget[cap])}</span>
+                {format(paid[cap])} <span className="muted">of {format(budget[cap])}</span>
                 <progress aria-label={`${label} used`} max={budget[cap] || 1} value={spent[cap]} />
               </dd>
             )}
           </div>
         ))}
       </dl>
+      {spent.tokens > paid.tokens && (
+        <p className="facts">
+          The caps also count {reserved.filter(Boolean).join(" and ")} reserved for calls in flight or cut off.
+        </p>
+      )}
     </section>
   );
 }

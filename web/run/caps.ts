@@ -7,6 +7,9 @@ const CAPS: Record<Cap, { name: string; field: keyof Budget }> = {
   time: { name: "time", field: "seconds" },
 };
 
+/** The least cap that lets a waiting run make its next call. */
+export const capNeeded = ({ question }: RunView): number => Number(question?.data?.needed ?? 0);
+
 /** The cap that cut the run short, or at which it waits. */
 export function capReached({ status, stopped_by, question }: RunView): (typeof CAPS)[Cap] | undefined {
   if (question?.kind === "budget") return CAPS[question.data?.cap as Cap];

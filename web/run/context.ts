@@ -3,6 +3,7 @@ import type { Offer } from "../../src/api/routes/offer.ts";
 import type { RunEvent } from "../../src/engine/types.ts";
 import { UNFINISHED } from "../../src/engine/types.ts";
 import type { RunView } from "../../src/service/view.ts";
+import { useDraft } from "../ui/hooks.ts";
 
 interface OpenRun {
   run: RunView;
@@ -15,5 +16,8 @@ interface OpenRun {
 export const RunContext = createContext<OpenRun | null>(null);
 
 export const useRun = (): OpenRun => use(RunContext) as OpenRun;
+
+/** What is being typed into one of this run's boxes. */
+export const useRunDraft = (box: string) => useDraft(`${useRun().run.id}.${box}`);
 
 export const isLive = ({ status }: RunView): boolean => UNFINISHED.includes(status);

@@ -19,8 +19,17 @@ export function TextBox({ onChange, ...rest }: TextBoxProps) {
   function submitOnShortcut(event: KeyboardEvent<HTMLTextAreaElement>): void {
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) event.currentTarget.form?.requestSubmit();
   }
+  // To a browser, spaces fill a required box.
+  const objection = rest.required && /^\s+$/.test(String(rest.value)) ? "Write something first." : "";
   return (
-    <textarea dir="auto" rows={2} {...rest} onKeyDown={submitOnShortcut} onChange={(e) => onChange(e.target.value)} />
+    <textarea
+      ref={(box) => box?.setCustomValidity(objection)}
+      dir="auto"
+      rows={2}
+      {...rest}
+      onKeyDown={submitOnShortcut}
+      onChange={(e) => onChange(e.target.value)}
+    />
   );
 }
 

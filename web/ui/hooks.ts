@@ -1,5 +1,6 @@
-import { useEffect, useState } from "react";
+import { useEffect, useState, useSyncExternalStore } from "react";
 import { useSearchParams } from "wouter";
+import { session } from "../api/session.ts";
 
 export function useTitle(title: string): void {
   useEffect(() => {
@@ -7,16 +8,22 @@ export function useTitle(title: string): void {
   }, [title]);
 }
 
-/** Text that is being typed. It outlives a reload. */
+const draftListeners = new Set<() => void>();
+
+function onDraftChange(listener: () => void): () => void {
+  draftListeners.add(listener);
+  return () => draftListeners.delete(listener);
+}
+
+/** Text that is being typed. It outlives a reload, and only the person who typed it gets it back. */
 export function useDraft(name: string): [string, (text: string) => void] {
-  const key = `conductor.draft.${name}`;
-  const [draft, setDraft] = useState(() => sessionStorage.getItem(key) ?? "");
+  const key = `conductor.draft.${session.person()}.${name}`;
   function save(text: string): void {
-    setDraft(text);
     if (text) sessionStorage.setItem(key, text);
     else sessionStorage.removeItem(key);
+    for (const listener of draftListeners) listener();
   }
-  return [draft, save];
+  return [useSyncExternalStore(onDraftChange, () => sessionStorage.getItem(key) ?? ""), save];
 }
 
 /** State that lives in the address, so that it can be linked to. The empty string removes it. */

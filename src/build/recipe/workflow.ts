@@ -27,7 +27,7 @@ export const recipeWorkflow: Workflow<BuildInput, RecipeResult> = {
   async run(run, input, settings) {
     const start = await run.step("start", async (step) => ({
       roster: readRoster(settings),
-      base: await findBase(step, input, []),
+      base: await findBase(step, input),
       documents: [],
     }));
     const { recipe, baseline } = await withBuildContext(run, input, settings, start, (build) => {

@@ -59,6 +59,9 @@ export interface TeamCode<TeamBody extends Body = Body> {
   /** Why a team that gives a verdict need not look at a branch under review. Default: it looks at every one. */
   whyNoReview?(change: ChangeFacts): string | undefined;
 
+  /** What the user chooses in this team's turn, and may ask to choose again. */
+  userChoice?: string;
+
   /** It reads no files, so it can run alone outside a repository. */
   needsNoRepository?: boolean;
   /** Programs that the team lacks on this machine, each with how to install it. Asked before the first paid call. */
@@ -134,6 +137,18 @@ export interface TeamContext extends Build {
   rework: Finding[];
   /** The version of the document that this turn will give. It keeps attachment names apart. */
   version: number;
+  /** The user has asked to make the team's `userChoice` again. */
+  isReopened?: boolean;
+  /** Absent where no conductor reads messages. */
+  inbox?: Inbox;
+}
+
+/** The user's messages during one turn. One that changes the job ends the turn, by throwing from a reader. */
+export interface Inbox {
+  /** For one agent: gives, before each of its turns, the messages that it has not seen. */
+  reader(run: Run, key: string): (turn: number) => Promise<string>;
+  /** The user has answered a question in this turn, and ending it would lose that answer. */
+  keepTurn(): void;
 }
 
 /** A team could not get through its gates. The run ends, not complete, with this message for the user. */

@@ -65,5 +65,5 @@ async function answer(service: Service, id: string, text: string | undefined, fl
   }
   const run = await service.tell(id, text ?? "");
   if (flags.json) printJson(run);
-  note("Sent. The conductor reads it at its next turn.");
+  note("Sent. The conductor reads it before any agent's next turn.");
 }

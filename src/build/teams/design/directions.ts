@@ -4,6 +4,7 @@ import { asData } from "../../../agents/guard.ts";
 import type { Image } from "../../../agents/types.ts";
 import { numbered, paragraphs } from "../../../text.ts";
 import { askOrAssume } from "../../approval.ts";
+import { attachJson, readJson } from "../../attachments.ts";
 import { section } from "../../render.ts";
 import { Html, renderPages } from "../../rendered-pages.ts";
 import { requireSpecialist } from "../../specialists.ts";
@@ -34,35 +35,28 @@ export interface Direction {
   helpers: DirectionsPlan["helpers"];
 }
 
+/** What was last put to the user. It is kept with the run, for when they want to see it again. */
+interface Round {
+  study: z.infer<typeof Study>;
+  plan: DirectionsPlan;
+  drawn: { name: string; html: string }[];
+}
+const LAST_ROUND = "mockups/directions.json";
+
 /** Offers three directions, and three more for as long as the user asks for changes without picking one. */
 export async function chooseDirection(context: TeamContext): Promise<Direction> {
-  const { caption, images } = await photographApp(context);
-  const study = await scout(context, caption, images);
-  const starter = study.starter && section("The app's page shell", asData("starter", study.starter));
+  const { run, input, isReopened } = context;
+  const kept = isReopened ? await run.step("last-round", (step) => readJson<Round>(step, LAST_ROUND)) : undefined;
+  const photographs = await photographApp(context);
+  const study = kept?.study ?? (await scout(context, photographs.caption, photographs.images));
   let background = paragraphs(briefing(context), section("The app's look", study.look));
+  // Whoever asks to choose again is there to answer, `--yes` or not.
+  const asker = isReopened ? { ...context, input: { ...input, yes: false } } : context;
 
   for (let round = 1; ; round++) {
-    const key = `orchestrator-${round}`;
-    const plan = await requireSpecialist(context, {
-      specialist: "orchestrator",
-      key,
-      task: paragraphs(background, caption),
-      images,
-      result: DirectionsPlan,
-      check: objectToTwins,
-    });
-    const drawn = await Promise.all(
-      plan.directions.map(async ({ name, idea }, index) => {
-        const specialist = DESIGNERS[index] ?? "";
-        const task = paragraphs(background, caption, starter, section(`Your direction: ${name}`, idea));
-        const result = z.object({ html: Html });
-        const check = ({ html }: z.infer<typeof result>) =>
-          html.trim() === study.starter.trim() ? "That is the app's page shell. Draw your direction in it." : undefined;
-        const key = `${specialist}-${round}`;
-        return { name, ...(await requireSpecialist(context, { specialist, key, task, images, result, check })) };
-      }),
-    );
-    const { choice, words } = await offer(context, round, plan, drawn);
+    const { plan, drawn } = (round === 1 && kept) || (await draw(context, round, background, study, photographs));
+    await run.step(`keep-${round}`, (step) => attachJson(step, LAST_ROUND, { study, plan, drawn }));
+    const { choice, words } = await offer(asker, round, plan, drawn);
     const picked = drawn[Number(choice) - 1];
     if (picked) {
       const asked = section("Changes that the user asked for", words);
@@ -71,6 +65,36 @@ export async function chooseDirection(context: TeamContext): Promise<Direction> 
     const offered = plan.directions.map(({ name, idea }, index) => `${index + 1}, ${name}: ${idea}`);
     background = paragraphs(background, section("Directions offered", offered), section("The user's reply", words));
   }
+}
+
+async function draw(
+  context: TeamContext,
+  round: number,
+  background: string,
+  study: Round["study"],
+  { caption, images }: { caption: string; images: Image[] },
+): Promise<Round> {
+  const starter = study.starter && section("The app's page shell", asData("starter", study.starter));
+  const plan = await requireSpecialist(context, {
+    specialist: "orchestrator",
+    key: `orchestrator-${round}`,
+    task: paragraphs(background, caption),
+    images,
+    result: DirectionsPlan,
+    check: objectToTwins,
+  });
+  const drawn = await Promise.all(
+    plan.directions.map(async ({ name, idea }, index) => {
+      const specialist = DESIGNERS[index] ?? "";
+      const task = paragraphs(background, caption, starter, section(`Your direction: ${name}`, idea));
+      const result = z.object({ html: Html });
+      const check = ({ html }: z.infer<typeof result>) =>
+        html.trim() === study.starter.trim() ? "That is the app's page shell. Draw your direction in it." : undefined;
+      const key = `${specialist}-${round}`;
+      return { name, ...(await requireSpecialist(context, { specialist, key, task, images, result, check })) };
+    }),
+  );
+  return { study, plan, drawn };
 }
 
 function objectToTwins({ directions }: DirectionsPlan): string | undefined {

@@ -23,7 +23,9 @@ export default {
     const isSmall = bodyOf(documents, "brief")?.size === "small" && !latest(documents, "design");
     return isSmall ? "a small change gets no design" : undefined;
   },
+  userChoice: "which of the three directions the design follows",
   neededBecause(documents) {
+    if (latest(documents, "design")?.isReopened) return "You asked to choose again.";
     if (!bodyOf(documents, "brief")?.hasInterface) return undefined;
     return latest(documents, "design") ? "The brief changed under the design." : "The change has an interface.";
   },
@@ -33,10 +35,10 @@ export default {
   },
 } satisfies TeamCode<Design>;
 
-/** The user's pick of three. After a change to the brief, the pick still stands. */
+/** The user's pick of three. After a change to the brief, the pick still stands, until the user reopens it. */
 async function directionToFinish(context: TeamContext): Promise<Direction> {
   const earlier = context.documents.design;
-  if (!earlier) return chooseDirection(context);
+  if (!earlier || context.isReopened) return chooseDirection(context);
   return {
     name: earlier.direction,
     html: earlier.html,
