@@ -15,6 +15,7 @@ import { openKeys } from "./service/keys.ts";
 import { createLog, logStatusChanges } from "./service/log.ts";
 import { type RunService, runService } from "./service/runs.ts";
 import { measureLoad, obstacles } from "./service/status.ts";
+import { taskService } from "./service/tasks.ts";
 import { webhookSender } from "./service/webhooks.ts";
 import { workflowFinder } from "./service/workflows.ts";
 import { isClustered, loadSettings, type Settings } from "./settings.ts";
@@ -64,6 +65,7 @@ export async function openService({ settings = () => loadSettings(), workflows =
     ...runService(context),
     /** The same operations for one caller, who sees only their own runs and is held to their key's limits. */
     as: (caller: Caller): RunService => runService({ ...context, caller }),
+    tasks: taskService(context),
     keys: openKeys(store),
     prune: (endedBefore: number, dryRun?: boolean) => prune(context, endedBefore, dryRun),
 

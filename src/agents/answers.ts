@@ -23,6 +23,8 @@ export interface UserAnswer {
   words: string;
   /** The list that a model made of the words, when the question asks for one. */
   list?: string[];
+  /** The user's own coding agent read the words. It may not decide for them, so they confirm what it understood. */
+  isReadByHost?: boolean;
 }
 
 export interface AnswerRules {
@@ -53,16 +55,19 @@ export async function askPerson(
 ): Promise<UserAnswer> {
   let asked = question;
   let unclearText = "";
+  let read: UserAnswer | null = null;
   for (let attempt = 1; ; attempt++) {
     const askKey = attempt === 1 ? key : `${key}-again-${attempt}`;
     const text = (await run.ask(askKey, asked)).trim();
     const plain = plainAnswer(text, asked, rules);
+    if (read?.isReadByHost && plain?.choice === read.choice && !plain.words) return read;
     if (plain) return plain.choice === OWN_WORDS ? { ...plain, words: plain.words || unclearText } : plain;
 
-    const read = await run.step(`${askKey}-reading`, (step) => readByModel(step, text, question, rules, reader), {
+    read = await run.step(`${askKey}-reading`, (step) => readByModel(step, text, question, rules, reader), {
       input: text,
     });
-    if (read && !rules.needsConfirming?.(read.choice)) return read;
+    const isHostsChoice = read?.isReadByHost && read.choice !== OWN_WORDS;
+    if (read && !isHostsChoice && !rules.needsConfirming?.(read.choice)) return read;
     asked = askAgain(question, rules, text, read?.choice);
     unclearText = text;
   }
@@ -120,7 +125,7 @@ async function readByModel(
   });
   if (!reading.ok || reading.value.choice === UNCLEAR) return null;
   const { choice, saysMore, list } = reading.value;
-  return { choice, words: saysMore || choice === OWN_WORDS ? text : "", list };
+  return { choice, words: saysMore || choice === OWN_WORDS ? text : "", list, isReadByHost: runner.isHost };
 }
 
 /** The same question, under a line that says why it is back. */

@@ -22,10 +22,13 @@ export async function converse<Result>(
   models: Models,
   settings: Settings,
 ): Promise<AgentOutcome<Result>> {
-  const window = await run.step(`${agent.key}/window`, () => Math.min(models.inputLimit, MOST_CONTEXT_TOKENS));
+  const { window, repliesPerTurn } = await run.step(`${agent.key}/limits`, () => ({
+    window: Math.min(models.inputLimit, MOST_CONTEXT_TOKENS),
+    repliesPerTurn: models.repliesPerTurn ?? 1,
+  }));
   const conversation = new Conversation(prompt, window, request.system ?? "", models.estimateTokens);
   const tools = toolSpecs(agent);
-  const lastTurn = agent.maxTurns ?? agent.prompt.maxTurns ?? DEFAULT_TURNS;
+  const lastTurn = (agent.maxTurns ?? agent.prompt.maxTurns ?? DEFAULT_TURNS) * repliesPerTurn;
   const seen = new Set<string>();
   let [unusable, idle] = [0, 0];
 

@@ -27,12 +27,14 @@ export interface Agent<Result> {
   news?(turn: number): Promise<string>;
   /** Room for each reply. */
   maxOutputTokens?: number;
+  /** A host's worker may do this beside other calls of the same prompt, and so see their text. */
+  mayShareWorker?: boolean;
   /** Added to the data of the agent's events, such as the question that a researcher has. */
   about?: Record<string, unknown>;
 }
 
 /** A single call whose result is prose. */
-export type ProseAgent = Pick<Agent<string>, "key" | "prompt" | "task" | "maxOutputTokens">;
+export type ProseAgent = Pick<Agent<string>, "key" | "prompt" | "task" | "maxOutputTokens" | "mayShareWorker">;
 
 /**
  * An agent that ran out of turns, repeated itself or got no usable reply is a value, not an error.
@@ -52,6 +54,8 @@ export interface Runner {
   run<Result>(run: Run, agent: Agent<Result>): Promise<AgentOutcome<Result>>;
   /** `truncated` marks prose that met the output limit. */
   write(run: Run, agent: ProseAgent): Promise<AgentOutcome<string>>;
+  /** The user's own coding agent does the work. A resume can change it: read it inside a step. */
+  readonly isHost?: boolean;
   /** Tokens of task that fit beside a reply. A resume can change it: read it inside a step. */
   readonly inputLimit: number;
   /** A cautious guess, for fitting text into `inputLimit`. */

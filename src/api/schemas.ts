@@ -6,7 +6,13 @@ import { budgetSchema } from "../service/requests.ts";
 import { MAX_TEXT_LENGTH } from "../service/validation.ts";
 
 const text = z.string().trim().min(1, "It is empty").max(MAX_TEXT_LENGTH).meta({ pattern: "\\S" });
-const amounts = z.object({ cost_usd: z.number(), tokens: z.number(), seconds: z.number() });
+const amounts = z.object({
+  cost_usd: z.number(),
+  tokens: z.number(),
+  seconds: z.number(),
+  tasks: z.int().optional(),
+  tool_calls: z.int().optional(),
+});
 const time = z.iso.datetime();
 const sourceId = z.union([z.string(), z.int()]);
 const freeForm = z.record(z.string(), z.unknown());
@@ -28,15 +34,19 @@ const usage = z.object({
   input_tokens: z.number(),
   output_tokens: z.number(),
   cost_usd: z.number().nullable().describe("Null when the model has no known price."),
+  host: z
+    .object({ tasks: z.int(), tool_calls: z.int(), workers: z.int(), unnamed_workers: z.int() })
+    .optional()
+    .describe("What the user's own coding agent did in place of a model."),
 });
 
 export const limitsBody = z.strictObject({
   model: z
     .string()
     .max(200)
-    .meta({ pattern: "^(none|(google|anthropic|openai|ollama|compatible):\\S+)$" })
+    .meta({ pattern: "^(none|host|(google|anthropic|openai|ollama|compatible):\\S+)$" })
     .optional()
-    .describe("provider:id, or none. Default: the server's."),
+    .describe("provider:id, host or none. Default: the server's."),
   budget: budgetSchema.optional().describe("Caps. Each one left out keeps its default."),
 });
 
@@ -143,7 +153,7 @@ export const runSchema = z
         data: freeForm.optional(),
       })
       .nullable(),
-    stopped_by: z.union([z.enum(["cost", "tokens", "time"]), z.null()]),
+    stopped_by: z.union([z.enum(["cost", "tokens", "time", "tasks", "tool_calls"]), z.null()]),
     warnings: z.array(z.string()),
     model: z.string().nullable(),
     other_model: z

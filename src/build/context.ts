@@ -1,10 +1,10 @@
+import { openRunner } from "../agents/open.ts";
 import { promptNamed } from "../agents/prompts.ts";
-import { modelRunner } from "../agents/runner.ts";
 import type { Run } from "../engine/types.ts";
-import { modelRefusal } from "../models/choice.ts";
-import { openModels } from "../models/models.ts";
+import { isHost, modelRefusal } from "../models/choice.ts";
 import type { Settings } from "../settings.ts";
 import { providerRefusal } from "../sources/web/choice.ts";
+import { nameSome } from "../text.ts";
 import { repositoryRefusal } from "../workspace/git/repository.ts";
 import { sandboxRefusal } from "../workspace/sandbox/canaries.ts";
 import { openWorkspace, removeWorkspaces } from "../workspace/workspace.ts";
@@ -39,9 +39,19 @@ export async function withBuildContext<T>(
   work: (build: BuildContext) => Promise<T>,
 ): Promise<T> {
   if (!input.model) throw new Error(needsModel());
-  const runner = modelRunner(openModels(input.model, settings), settings);
+  const runner = await openRunner(input.model, settings);
   const rules = promptNamed(roster.conductor.specialists, "rules").text;
-  const workspace = await openWorkspace({ runId: run.id, repo: input.repo, base, settings, signal: run.signal });
+  // A host may have a shell and an editor of its own.
+  const onOutsideChange = (paths: string[]) =>
+    run.warn(`Something other than Conductor's tools changed ${nameSome(paths)} in the worktree. That was undone.`);
+  const workspace = await openWorkspace({
+    runId: run.id,
+    repo: input.repo,
+    base,
+    settings,
+    signal: run.signal,
+    ...(isHost(input.model) && { onOutsideChange }),
+  });
   return work({ input, settings, runner, rules, workspace, base, roster: withCode(roster) }).finally(() =>
     workspace.close(),
   );

@@ -1,5 +1,6 @@
 import type { Run, Usage } from "../engine/types.ts";
-import { describeUsage } from "../engine/usage.ts";
+import { describeUsage, hostNotice } from "../engine/usage.ts";
+import { isHost } from "../models/choice.ts";
 import { resolveEndpoint } from "../models/endpoint.ts";
 import { costOf } from "../models/prices.ts";
 import type { Brief } from "./documents.ts";
@@ -18,6 +19,10 @@ const dollars = (amount: number): string => `$${amount.toFixed(2)}`;
 /** The caps, with a rough guess at what the brief will take. It reads the budget, so call it inside a step. */
 export function estimateFor(run: Run, brief: Brief, { input, settings }: Pick<Build, "input" | "settings">): string {
   const { caps } = run.budget();
+  const atCap = "At a cap the run keeps its work and waits.";
+  if (isHost(input.model)) {
+    return `Your coding agent does the work, on its own plan. The caps are ${caps.tasks} tasks, ${caps.tool_calls} tool calls and ${duration(caps.seconds)}. ${atCap}`;
+  }
   const factor = 1000 * (brief.hasInterface ? INTERFACE_FACTOR : 1);
   const range = THOUSANDS_OF_TOKENS[brief.size].map((thousands) => thousands * factor);
   const price = input.model && resolveEndpoint(input.model, "main", settings).price;
@@ -26,12 +31,12 @@ export function estimateFor(run: Run, brief: Brief, { input, settings }: Pick<Bu
   return (
     `A rough estimate for a ${brief.size} change: ${tokens}${costs ? `, ${costs.map(dollars).join(" to ")}` : ""}. ` +
     `The caps are ${dollars(caps.cost_usd)}, ${count.format(caps.tokens)} tokens and ${duration(caps.seconds)}. ` +
-    "At a cap the run keeps its work and waits."
+    atCap
   );
 }
 
 export function describeSpending(usage: Usage, seconds: number): string {
-  return `${describeUsage(usage)}, in ${duration(seconds)} of work.`;
+  return `${describeUsage(usage)}, in ${duration(seconds)} of work. ${hostNotice(usage)}`.trim();
 }
 
 function duration(seconds: number): string {

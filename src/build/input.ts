@@ -46,6 +46,6 @@ export interface ReviewInput extends BuildInput {
 }
 
 export const needsModel = (): string =>
-  `Teams cannot work without a model. Set an API key or CONDUCTOR_MODEL, or run: ${commandHint("setup")}`;
+  `Teams cannot work without a model. Use your coding agent with --model host, set an API key or CONDUCTOR_MODEL, or run: ${commandHint("setup")}`;
 
 export const BUILD_BUDGET: Budget = { cost_usd: 10, tokens: 20_000_000, seconds: 3 * 60 * 60 };

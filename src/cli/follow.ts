@@ -1,6 +1,7 @@
 // A run in the terminal: work on it, show its progress, relay its questions, print its result.
 import { constants } from "node:os";
 import { messageOf, UsageError } from "../errors.ts";
+import { HOST } from "../models/choice.ts";
 import { commandHint } from "../package.ts";
 import { ensureWorker } from "../service/background.ts";
 import { describeQuestion } from "../service/question.ts";
@@ -35,6 +36,7 @@ export async function runInTerminal(
 export async function workInTerminal(service: Service, { id, model }: RunView): Promise<boolean> {
   const stopped = stopSignal();
   note(`Run ${id}, with ${model ?? "no model"}`, "bold");
+  if (model === HOST) note(`Your coding agent does the work. Have it start with: ${commandHint(`task list ${id}`)}`);
   const signal = await Promise.race([workAndAsk(service, id), stopped]);
   // Ctrl-C means stop. Other signals mean that this process must go, and the run goes back to the queue.
   if (signal === "SIGINT") await service.cancel(id).catch((error) => note(messageOf(error)));

@@ -7,14 +7,18 @@ export interface RunFlags {
   maxCost?: number;
   maxTokens?: number;
   maxTime?: number;
+  maxTasks?: number;
+  maxCalls?: number;
   detach?: boolean;
   json?: boolean;
   output?: string;
 }
 
 export function withRunOptions(command: Command): Command {
-  command.option("--model <name>", "google:ID, anthropic:ID, openai:ID, ollama:ID, compatible:ID or none");
+  command.option("--model <name>", "google:ID, anthropic:ID, openai:ID, ollama:ID, compatible:ID, host or none");
   return withCapOptions(command)
+    .option("--max-tasks <count>", "with --model host: cap on tasks", wholeNumber(1, 1e6))
+    .option("--max-calls <count>", "with --model host: cap on tool calls", wholeNumber(1, 1e6))
     .option("--detach", "work in the background, and print the run's id")
     .option("--json", "print the run as JSON");
 }
@@ -27,7 +31,11 @@ export function withCapOptions(command: Command): Command {
 }
 
 export function limitsOf(flags: RunFlags): Limits {
-  return { model: flags.model, budget: { cost_usd: flags.maxCost, tokens: flags.maxTokens, seconds: flags.maxTime } };
+  const { model, maxCost, maxTokens, maxTime, maxTasks, maxCalls } = flags;
+  return {
+    model,
+    budget: { cost_usd: maxCost, tokens: maxTokens, seconds: maxTime, tasks: maxTasks, tool_calls: maxCalls },
+  };
 }
 
 /** For a flag that may be repeated. */

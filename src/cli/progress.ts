@@ -44,7 +44,8 @@ export function startProgress(run: RunView, live: boolean): Progress {
     if (type === "node.started") active.set(String(data.key), node);
     if (type === "node.finished") active.delete(String(data.key));
     erase();
-    if (isNewStep && !live) note(usage.model_calls > 0 ? `> ${node} (${describeUsage(usage)})` : `> ${node}`, "dim");
+    if (isNewStep && !live)
+      note(usage.model_calls > 0 || usage.host ? `> ${node} (${describeUsage(usage)})` : `> ${node}`, "dim");
     if (message) note(type === "warning" ? `Warning: ${message}` : message, type === "warning" ? "yellow" : undefined);
   }
 

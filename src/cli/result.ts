@@ -2,7 +2,7 @@ import { accessSync, constants, statSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import type { Cap, RunStatus } from "../engine/types.ts";
-import { describeUsage } from "../engine/usage.ts";
+import { describeUsage, hostNotice } from "../engine/usage.ts";
 import { UsageError } from "../errors.ts";
 import { commandHint } from "../package.ts";
 import { assertExportable, exportRun, formatOfFile } from "../service/export.ts";
@@ -57,6 +57,8 @@ export async function printResult(service: Service, run: RunView, flags: RunFlag
     `\nRun ${run.id} is ${run.status}. ${run.model ? `${run.model}: ${describeUsage(run.usage)}.` : "No model was used."}`,
     "dim",
   );
+  const notice = hostNotice(run.usage);
+  if (notice && !run.final_report?.includes(notice)) note(notice, "dim");
   if (run.follow_up) note(`It follows up run ${run.follow_up}.`, "dim");
   if (run.error_message) note(`Error: ${run.error_message}`);
   const next = nextStep(run);
@@ -78,6 +80,8 @@ function nextStep({ id, status, stopped_by, budget, final_report, view, other_mo
     cost: `--max-cost ${budget.cost_usd * 2 || 1}`,
     tokens: `--max-tokens ${budget.tokens * 2}`,
     time: `--max-time ${budget.seconds * 2}`,
+    tasks: `--max-tasks ${(budget.tasks ?? 0) * 2}`,
+    tool_calls: `--max-calls ${(budget.tool_calls ?? 0) * 2}`,
   };
   if (status === "waiting") return `Answer with: ${commandHint(`answer ${id} "YOUR ANSWER"`)}`;
   // Without a conductor, a run that failed with a summary has mostly given its verdict, which a resume would only replay.
@@ -88,5 +92,5 @@ function nextStep({ id, status, stopped_by, budget, final_report, view, other_mo
   }
   if (status !== "complete") return `Follow it with: ${commandHint(`watch ${id}`)}`;
   if (!stopped_by) return undefined;
-  return `The ${stopped_by} cap cut it short. Go on with: ${commandHint(`resume ${id} ${larger[stopped_by]}`)}`;
+  return `The ${stopped_by.replace("_", " ")} cap cut it short. Go on with: ${commandHint(`resume ${id} ${larger[stopped_by]}`)}`;
 }

@@ -12,6 +12,9 @@ import { addUsage, NO_USAGE } from "./usage.ts";
 export interface BudgetTracker {
   charge<T>(request: ChargeRequest, keep: number, call: (grant: Grant) => Promise<Charged<T>>): Promise<Receipt<T>>;
   left(keep: number): Budget;
+  /** Adds usage that no reservation covers, or names the cap that it would pass. */
+  count(used: Usage, keep: number): Cap | undefined;
+  refundTime(ms: number): void;
   usage(): Usage;
   elapsedMs(): number;
 }
@@ -32,8 +35,9 @@ export function createBudgetTracker(run: RunRecord, recorder: Recorder, signal: 
   const inFlight = new Set<Promise<void>>();
   const oneAtATime = pLimit(1);
   let usage = run.usage;
+  let refundedMs = 0;
 
-  const elapsedMs = (): number => run.elapsedMs + awakeNow() - heldSince - recorder.lockedOutMs();
+  const elapsedMs = (): number => run.elapsedMs + awakeNow() - heldSince - recorder.lockedOutMs() - refundedMs;
   const left = (keep: number): Budget => ({
     cost_usd: Math.max(0, run.caps.cost_usd * (1 - keep) - charged.cost_usd),
     tokens: Math.max(0, Math.floor(run.caps.tokens * (1 - keep) - charged.tokens)),
@@ -79,8 +83,29 @@ export function createBudgetTracker(run: RunRecord, recorder: Recorder, signal: 
       tokens: used.input_tokens + used.output_tokens - reserved.tokens,
       cost_usd: (used.cost_usd ?? 0) - reserved.cost_usd,
     });
+    record(used);
+  }
+
+  function record(used: Usage): void {
     usage = addUsage(usage, used);
-    Object.assign(recorder.batch.set, usage);
+    const { host, ...columns } = usage;
+    Object.assign(recorder.batch.set, columns, host && { host_usage: JSON.stringify(host) });
+  }
+
+  function count(used: Usage, keep: number): Cap | undefined {
+    const after = addUsage(usage, used).host;
+    const reached = (["tasks", "tool_calls"] as const).find(
+      (cap) => used.host?.[cap] && after && after[cap] > Math.ceil((run.caps[cap] ?? Infinity) * (1 - keep)),
+    );
+    if (!reached) record(used);
+    return reached;
+  }
+
+  function refundTime(ms: number): void {
+    refundedMs += ms;
+    // Heartbeats go on counting, and theirs is the figure that outlives a crash.
+    recorder.batch.set.elapsed_ms = elapsedMs();
+    recorder.commitSoon();
   }
 
   async function charge<T>(
@@ -112,7 +137,7 @@ export function createBudgetTracker(run: RunRecord, recorder: Recorder, signal: 
     }
   }
 
-  return { charge, left, elapsedMs, usage: () => usage };
+  return { charge, count, refundTime, left, elapsedMs, usage: () => usage };
 }
 
 function exceededCap(amount: Amount, room: Amount): Cap | undefined {

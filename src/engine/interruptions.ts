@@ -16,7 +16,7 @@ export class BudgetStop extends Interruption {
     readonly cap: Cap,
     readonly needed?: number,
   ) {
-    super(`The run reached its ${cap === "tokens" ? "token" : cap} cap.`);
+    super(`The run reached its ${cap.replace(/s$/, "").replace("_", " ")} cap.`);
   }
 }
 

@@ -7,7 +7,7 @@ import { insertLabels } from "./store/listing.ts";
 import { encodeResult, type OpenQuestion, type RunRecord, type StepDetails } from "./store/queries.ts";
 import { BOOKING_COLUMNS, bookSpending } from "./store/spending.ts";
 import type { Store } from "./store/store.ts";
-import { type Attachment, type Budget, UNFINISHED, type Workflow } from "./types.ts";
+import { type Attachment, type Budget, CAP_FIELDS, UNFINISHED, type Workflow } from "./types.ts";
 
 export interface Placement {
   /** The caller is about to work on the run itself, so other workers leave it alone for one lease. */
@@ -39,7 +39,13 @@ interface Resumption extends Placement, Admission {
   answer?: string;
 }
 
-const capColumns = (caps: Budget) => ({ cap_cost: caps.cost_usd, cap_tokens: caps.tokens, cap_seconds: caps.seconds });
+const capColumns = (caps: Budget) => ({
+  cap_cost: caps.cost_usd,
+  cap_tokens: caps.tokens,
+  cap_seconds: caps.seconds,
+  cap_tasks: caps.tasks,
+  cap_tool_calls: caps.tool_calls,
+});
 const NEXT_OWNER = sql<number>`owner + 1`;
 
 function queued(store: Store, { here }: Placement) {
@@ -115,7 +121,7 @@ export function cancelRun(store: Store, id: string, answer?: string): Promise<bo
 }
 
 export function isLarger(caps: Budget, before: Budget): boolean {
-  return caps.cost_usd > before.cost_usd || caps.tokens > before.tokens || caps.seconds > before.seconds;
+  return Object.values(CAP_FIELDS).some((field) => (caps[field] ?? Infinity) > (before[field] ?? Infinity));
 }
 
 /** Queues the run again. A larger budget discards the steps that a cap cut short, and keeps the rest. */

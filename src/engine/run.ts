@@ -14,7 +14,7 @@ import {
 import { asStoreFailure } from "./recorder.ts";
 import { readAttachment, readEvents } from "./store/queries.ts";
 import type { Run } from "./types.ts";
-import { addUsage, NO_USAGE } from "./usage.ts";
+import { addUsage, NO_HOST_USAGE, NO_USAGE } from "./usage.ts";
 
 /** Where in the workflow a `Run` stands. */
 interface Position {
@@ -82,6 +82,17 @@ export function createRunHandle(session: Session, position: Position = { prefix:
       recordStop(session, open, "time");
       throw new BudgetStop("time");
     },
+    checkOpen: () => assertOpen(session),
+    countHostUsage(counts) {
+      const used = { ...NO_USAGE, cost_usd: null, host: { ...NO_HOST_USAGE, ...counts } };
+      const reached = budget.count(used, keep);
+      if (reached) {
+        recordStop(session, open, reached);
+        throw new BudgetStop(reached);
+      }
+      if (open) open.usage = addUsage(open.usage ?? NO_USAGE, used);
+    },
+    refundTime: budget.refundTime,
 
     show: (fields) => addEffect(position.inChild ? {} : { fields }),
     warn: (text) => addEffect({ warning: text }),

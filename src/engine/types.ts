@@ -58,6 +58,12 @@ export interface Run {
   budget(): { caps: Budget; left: Budget; usage: Usage };
   /** Throws `BudgetStop` once the time is used up. For slow work that costs no money. */
   checkTime(): void;
+  /** Throws once the run is winding down, as a new step would. For a step that waits a long time. */
+  checkOpen(): void;
+  /** Counts a host's work. Throws `BudgetStop`, and counts nothing, if that would pass a cap. */
+  countHostUsage(used: Partial<HostUsage>): void;
+  /** Takes time off the run's clock that it spent waiting for a host who was not there. */
+  refundTime(ms: number): void;
   /** The same run, whose work must leave this share (0 to 1) of every cap for later. */
   keeping(share: number): Run;
   /** A workflow inside this one: its keys take a prefix, and its `show` does not touch the parent's fields. */
@@ -124,9 +130,20 @@ export interface Budget {
   cost_usd: number;
   tokens: number;
   seconds: number;
+  /** For a host, whose dollars and tokens cannot be counted. */
+  tasks?: number;
+  tool_calls?: number;
 }
 
-export type Cap = "cost" | "tokens" | "time";
+export const CAP_FIELDS = {
+  cost: "cost_usd",
+  tokens: "tokens",
+  time: "seconds",
+  tasks: "tasks",
+  tool_calls: "tool_calls",
+} as const satisfies Record<string, keyof Budget>;
+
+export type Cap = keyof typeof CAP_FIELDS;
 
 export interface Usage {
   model_calls: number;
@@ -134,6 +151,16 @@ export interface Usage {
   output_tokens: number;
   /** Null once any call had no known price. */
   cost_usd: number | null;
+  host?: HostUsage;
+}
+
+/** What the user's own coding agent did in place of a model. */
+export interface HostUsage {
+  tasks: number;
+  tool_calls: number;
+  workers: number;
+  /** Workers that the client did not tell apart from the others. */
+  unnamed_workers: number;
 }
 
 export interface Amount {

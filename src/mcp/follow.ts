@@ -4,12 +4,10 @@ import { z } from "zod";
 import type { Attachment } from "../engine/types.ts";
 import { UsageError } from "../errors.ts";
 import { exportRun } from "../service/export.ts";
-import { asJson, type McpSession, runId } from "./session.ts";
+import { afterInput, asJson, type McpSession, progressSince, runId } from "./session.ts";
 
 /** Clients give up on a call after a minute. */
 const MOST_WAIT_SECONDS = 45;
-const MOST_PROGRESS_LINES = 40;
-const LONGEST_LINE = 1000;
 /** Clients cut off long results. */
 const PAGE_CHARACTERS = 40_000;
 
@@ -17,7 +15,7 @@ const readOnly = { readOnlyHint: true, openWorldHint: false };
 const oneRun = z.strictObject({ run_id: runId });
 
 const statusInput = oneRun.extend({
-  after: z.int().min(0).default(0).describe("The last_event of the previous call, to get only new progress."),
+  after: afterInput,
   wait_seconds: z.number().min(0).max(MOST_WAIT_SECONDS).default(25),
 });
 
@@ -98,15 +96,9 @@ async function status(session: McpSession, input: z.infer<typeof statusInput>, c
 
   const stop = new AbortController();
   const timer = setTimeout(() => stop.abort(), wait_seconds * 1000);
-  const signal = AbortSignal.any([cancelled, stop.signal]);
-  const progress: string[] = [];
-  let last_event = after;
-  for await (const { number, message } of service.watch(id, { after, untilWaiting: true, signal })) {
-    last_event = number;
-    if (message) progress.push(message.slice(0, LONGEST_LINE));
-  }
+  const progress = await progressSince(service, id, after, AbortSignal.any([cancelled, stop.signal]));
   clearTimeout(timer);
-  return session.describe(await service.get(id), { progress: progress.slice(-MOST_PROGRESS_LINES), last_event });
+  return session.describe(await service.get(id), progress);
 }
 
 function contentOf({ name, mediaType, content }: Attachment, offset: number): CallToolResult["content"] {

@@ -65,7 +65,7 @@ export function addStartTools(session: McpSession): void {
       const ceiling = lowered(DEFAULT_BUDGETS[request.depth ?? earlier?.depth ?? "standard"], max_cost);
       const docs = request.docs?.length ? request.docs : undefined;
       return start(session, context, () =>
-        service.research({ ...request, docs, search, reviewPlan, followUp, ceiling }),
+        service.research({ ...request, docs, search, reviewPlan, followUp, ceiling, model: session.model() }),
       );
     },
   );
@@ -79,7 +79,9 @@ export function addStartTools(session: McpSession): void {
       inputSchema: buildInput,
     },
     ({ max_cost, ...request }, context) =>
-      start(session, context, () => service.build({ ...request, budget: lowered(BUILD_BUDGET, max_cost) })),
+      start(session, context, () =>
+        service.build({ ...request, budget: lowered(BUILD_BUDGET, max_cost), model: session.model() }),
+      ),
   );
 
   server.registerTool(
@@ -91,13 +93,15 @@ export function addStartTools(session: McpSession): void {
       inputSchema: reviewInput,
     },
     ({ max_cost, ...request }, context) =>
-      start(session, context, () => service.review({ ...request, budget: lowered(BUILD_BUDGET, max_cost) })),
+      start(session, context, () =>
+        service.review({ ...request, budget: lowered(BUILD_BUDGET, max_cost), model: session.model() }),
+      ),
   );
 
   server.registerTool(
     "verify",
     { description: "Starts a check of each claim in a report against the source it cites.", inputSchema: verifyInput },
-    (request, context) => start(session, context, () => service.verify(request)),
+    (request, context) => start(session, context, () => service.verify({ ...request, model: session.model() })),
   );
 }
 

@@ -9,7 +9,7 @@ import { type Endpoint, priceWarning } from "./endpoint.ts";
 import { ModelFailure } from "./failures.ts";
 import { holdOff, inTurn } from "./limiter.ts";
 import { costOf } from "./prices.ts";
-import { type ModelRequest, timelinePrompt } from "./request.ts";
+import { type ModelRequest, modelStep } from "./request.ts";
 import { type Completion, send } from "./send.ts";
 import { inputLimitOf, LEAST_OUTPUT_TOKENS, measurePrompt, type PromptSize, THINKING_TOKENS } from "./tokens.ts";
 import type { Unusable } from "./types.ts";
@@ -39,7 +39,7 @@ export function callModel(parent: Run, key: string, endpoint: Endpoint, request:
     for (const warning of warningsFor(call)) run.warn(warning);
     return result;
   };
-  return parent.step(key, work, { input: request, kind: "model", prompt: timelinePrompt(request) });
+  return modelStep(parent, key, request, work);
 }
 
 /** A refusal that the workflow can carry on from. It passes through the engine so that its reservation is returned. */

@@ -1,6 +1,6 @@
 import { UsageError } from "../errors.ts";
 import { commandHint } from "../package.ts";
-import { readSavedSettings, type Settings } from "../settings.ts";
+import { isClustered, readSavedSettings, type Settings } from "../settings.ts";
 import { PROVIDERS, type ProviderName } from "./catalog.ts";
 import { isRegistered } from "./custom.ts";
 import { readTuning } from "./tuning.ts";
@@ -16,6 +16,11 @@ export interface ModelChoice {
   guessed: boolean;
 }
 
+/** In place of a model's name: the user's own coding agent does the work, and Conductor calls no model. */
+export const HOST = "host";
+
+export const isHost = (choice: ModelChoice | null | undefined): boolean => choice?.model === HOST;
+
 export const FREE_TIER_NOTICE = "On a free tier, the provider may train on what it is sent.";
 
 /** The flag wins, then `CONDUCTOR_MODEL`, then the first provider with a key. Null means no model. */
@@ -23,6 +28,11 @@ export function chooseModel(settings: Settings, flag?: string): ModelChoice | nu
   const named = (flag ?? settings.CONDUCTOR_MODEL)?.trim();
   const wanted = named ?? hostedProviders().find((provider) => keyFor(provider, settings));
   if (wanted === undefined || wanted === "none") return null;
+  if (wanted === HOST) {
+    if (isClustered(settings))
+      throw new UsageError("A host works beside the run, on one machine, so a cluster needs a model.");
+    return { model: HOST, fastModel: HOST, guessed: false };
+  }
 
   const model = withDefaultId(wanted);
   const { provider } = parseModel(model);
@@ -44,7 +54,7 @@ export function chooseModel(settings: Settings, flag?: string): ModelChoice | nu
 
 /** Why a process with these settings cannot call the run's models. */
 export function modelRefusal(choice: ModelChoice | null, settings: Settings): string | undefined {
-  for (const name of choice ? [choice.model, choice.fastModel] : []) {
+  for (const name of choice && !isHost(choice) ? [choice.model, choice.fastModel] : []) {
     const { provider, id } = parseModel(name);
     const { hosted, keyNames } = PROVIDERS[provider];
     if (hosted && !keyFor(provider, settings)) {
@@ -66,7 +76,7 @@ export function settingsFor(provider: ProviderName, settings: Settings): Setting
   const environmentModel = settings.CONDUCTOR_MODEL === saved.CONDUCTOR_MODEL ? undefined : settings.CONDUCTOR_MODEL;
   const foreign = COMPANIONS.filter((name) => {
     const setBeside = settings[name] === saved[name] ? saved.CONDUCTOR_MODEL : environmentModel;
-    return ![undefined, "none", provider].includes(setBeside?.trim().split(":")[0]);
+    return ![undefined, "none", HOST, provider].includes(setBeside?.trim().split(":")[0]);
   });
   return { ...settings, ...Object.fromEntries(foreign.map((name) => [name, undefined])) };
 }
@@ -76,7 +86,7 @@ export function parseModel(name: string): { provider: ProviderName; id: string }
   if (id && isProvider(provider)) return { provider, id };
   throw new UsageError(
     `Unknown model ${JSON.stringify(name.slice(0, 80))}. ` +
-      "Write google:ID, anthropic:ID, openai:ID, ollama:ID, compatible:ID or none.",
+      "Write google:ID, anthropic:ID, openai:ID, ollama:ID, compatible:ID, host or none.",
   );
 }
 

@@ -2,13 +2,14 @@ import type { Run } from "../engine/types.ts";
 import { UsageError } from "../errors.ts";
 import type { Settings } from "../settings.ts";
 import { callModel } from "./call.ts";
-import { type ModelChoice, modelRefusal } from "./choice.ts";
+import { isHost, type ModelChoice, modelRefusal } from "./choice.ts";
 import { resolveEndpoint } from "./endpoint.ts";
 import { askUntilUsable, readObject, readText, readTurn } from "./replies.ts";
 import type { ModelRequest } from "./request.ts";
 import { portableSchemaOf, portableTool } from "./schema.ts";
+import type { Completion } from "./send.ts";
 import { DEFAULT_OUTPUT_TOKENS, estimateTokens, inputLimitOf } from "./tokens.ts";
-import type { Models, TextRequest } from "./types.ts";
+import type { Models, TextRequest, Unusable } from "./types.ts";
 
 export type * from "./types.ts";
 
@@ -16,15 +17,25 @@ export type * from "./types.ts";
 const TURN_OUTPUT_TOKENS = 16_384;
 
 export function openModels(choice: ModelChoice, settings: Settings): Models {
-  const refusal = modelRefusal(choice, settings);
+  const refusal = isHost(choice)
+    ? "This needs a model that Conductor can call, not a host."
+    : modelRefusal(choice, settings);
   if (refusal) throw new UsageError(refusal);
   const main = resolveEndpoint(choice, "main", settings);
   const endpoints = {
     main,
     fast: choice.fastModel === choice.model ? main : resolveEndpoint(choice, "fast", settings),
   };
-  const callIn = (run: Run) => (key: string, request: ModelRequest) =>
-    callModel(run, key, endpoints[request.tier], request);
+  const inputLimit = inputLimitOf(Math.min(main.dialect.window, endpoints.fast.dialect.window));
+  return modelsCalling(inputLimit, (run, key, request) => callModel(run, key, endpoints[request.tier], request));
+}
+
+/** Builds the requests and reads the replies. `call` gets one reply, as a step. */
+export function modelsCalling(
+  inputLimit: number,
+  call: (run: Run, key: string, request: ModelRequest) => Promise<Completion | Unusable>,
+): Models {
+  const callIn = (run: Run) => (key: string, request: ModelRequest) => call(run, key, request);
 
   return {
     text: (run, key, request) => askUntilUsable(callIn(run), key, singlePrompt(request), readText),
@@ -39,7 +50,7 @@ export function openModels(choice: ModelChoice, settings: Settings): Models {
       return readTurn(await callIn(run)(key, request), tools);
     },
 
-    inputLimit: inputLimitOf(Math.min(main.dialect.window, endpoints.fast.dialect.window)),
+    inputLimit,
     estimateTokens,
   };
 }

@@ -1,5 +1,6 @@
 import type { JSONSchema7 } from "@ai-sdk/provider";
 import { type ZodType, z } from "zod";
+import type { Run } from "../engine/types.ts";
 import { remembered } from "../remembered.ts";
 import type { ChatMessage, Content, ContentPart, Tier } from "./types.ts";
 
@@ -50,8 +51,18 @@ export function textOfParts(parts: ContentPart[]): string {
   return parts.map((part) => (part.type === "text" ? part.text : "[image]")).join("\n");
 }
 
+/** A model's move as a step. Its name and result are the same whoever makes it, so a run can change models. */
+export function modelStep<T>(
+  run: Run,
+  key: string,
+  request: ModelRequest,
+  work: (step: Run) => Promise<T>,
+): Promise<T> {
+  return run.step(key, work, { input: request, kind: "model", prompt: timelinePrompt(request) });
+}
+
 /** Only what follows the model's last message, so that a conversation's journal grows linearly. */
-export function timelinePrompt({ system, messages }: ModelRequest): string {
+function timelinePrompt({ system, messages }: ModelRequest): string {
   const firstNew = messages.findLastIndex((message) => message.role === "assistant") + 1;
   const texts = messages.slice(firstNew).map((message) => textOfParts(sentParts(message)));
   return (firstNew === 0 && system ? [system, ...texts] : texts).join("\n\n");

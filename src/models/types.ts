@@ -14,6 +14,8 @@ export interface Models {
 
   /** Tokens of prompt that fit both tiers' windows beside a reply. A resume can change it: read it inside a step. */
   readonly inputLimit: number;
+  /** How many replies an agent may use for each of its turns. Default: 1. Read it inside a step too. */
+  readonly repliesPerTurn?: number;
   /** A cautious guess, for fitting text into `inputLimit`. */
   estimateTokens(text: string): number;
 }

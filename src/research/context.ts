@@ -1,12 +1,11 @@
 import { existsSync } from "node:fs";
 import { pathToFileURL } from "node:url";
+import { openRunner } from "../agents/open.ts";
 import { loadPrompts, type Prompts } from "../agents/prompts.ts";
-import { modelRunner } from "../agents/runner.ts";
 import type { Runner } from "../agents/types.ts";
 import { withDeadline } from "../engine/deadline.ts";
 import { BudgetStop } from "../engine/interruptions.ts";
 import type { Run } from "../engine/types.ts";
-import type { Models } from "../models/types.ts";
 import type { Settings } from "../settings.ts";
 import type { Library, Upload } from "../sources/types.ts";
 import type { Web } from "../sources/web/types.ts";
@@ -25,7 +24,6 @@ export interface ResearchContext {
   effort: Effort;
   /** The day on which the run began, as `YYYY-MM-DD`. */
   today: string;
-  models: Models | null;
   runner: Runner | null;
   prompts: Prompts;
   /** Null when no web request may be made. */
@@ -45,13 +43,13 @@ export async function withContext<T>(
   settings: Settings,
   work: (context: ResearchContext) => Promise<T>,
 ): Promise<T> {
-  const [start, models, web] = await Promise.all([
+  const [start, runner, web] = await Promise.all([
     run.step("start", async (step) => ({
       prompts: loadPrompts("research", settings),
       today: new Date().toISOString().slice(0, 10),
       earlier: input.followUp ? await readEarlier(step, input.followUp, input.exclude) : undefined,
     })),
-    loadModels(input, settings),
+    input.model && openRunner(input.model, settings),
     loadWeb(input, settings),
   ]);
   const over = new AbortController();
@@ -65,15 +63,13 @@ export async function withContext<T>(
   const hasFiles = input.docs.length > 0 || Boolean(input.uploads?.length);
   const effort = EFFORT[input.depth];
   const scout = createScout(run, input, web, effort);
-  const agents = { runner: models && modelRunner(models, settings) };
   try {
     return await work({
       ...start,
-      ...agents,
       input,
       settings,
       effort,
-      models,
+      runner,
       web,
       scout,
       library: hasFiles ? library : null,
@@ -86,12 +82,6 @@ export async function withContext<T>(
       () => {},
     );
   }
-}
-
-async function loadModels({ model }: ResearchInput, settings: Settings): Promise<Models | null> {
-  if (!model) return null;
-  const { openModels } = await import("../models/models.ts");
-  return openModels(model, settings);
 }
 
 async function loadWeb({ providers, dateRange, prefer, exclude }: ResearchInput, settings: Settings) {

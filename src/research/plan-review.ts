@@ -49,7 +49,7 @@ export async function reviewQuestions(
     const isTheirs = choice === OWN_WORDS && edited.every((text) => shown.includes(text) || words.includes(text));
     if (edited.length === 0) continue;
     shown = edited.slice(0, MAX_QUESTIONS);
-    if (isTheirs) return shown;
+    if (isTheirs && !answer.isReadByHost) return shown;
   }
 }
 

@@ -76,6 +76,7 @@ async function write(
         prompt,
         task: paragraphs(background, shown.text, earlier(shown), closing),
         maxOutputTokens: 400 + TOKENS_PER_WORD * brief.words,
+        mayShareWorker: true,
       }),
   });
 

@@ -4,9 +4,10 @@ import { countRuns } from "../engine/store/listing.ts";
 import { spendingOf } from "../engine/store/spending.ts";
 import type { Tables } from "../engine/store/tables.ts";
 import { BusyError, ForbiddenError, OverCapError } from "../errors.ts";
-import { chooseModel, type ModelChoice } from "../models/choice.ts";
+import { chooseModel, isHost } from "../models/choice.ts";
 import type { ServiceContext } from "./context.ts";
 import type { ApiKey, Permission } from "./keys.ts";
+import { modelOf } from "./view.ts";
 
 const RETRY_AFTER_SECONDS = 10;
 /** Sums of prices differ in their last bits. */
@@ -26,10 +27,10 @@ export async function requireRoomInQueue({ store, caller: { maxQueue } }: Servic
 
 /** A model with no known price could spend outside the cap, so only the operator may choose one. */
 export async function requirePricedModel({ caller, settings }: ServiceContext, input: unknown): Promise<void> {
-  const choice = (input as { model?: ModelChoice | null } | null)?.model;
+  const choice = modelOf({ input });
   if (!caller.key || !choice || choice.model === chooseModel(settings())?.model) return;
   const { findPrice } = await import("../models/prices.ts");
-  if (!findPrice(choice.model, choice.baseUrl)) {
+  if (isHost(choice) || !findPrice(choice.model, choice.baseUrl)) {
     throw new ForbiddenError(`${choice.model} has no known price, so a key with a spending cap cannot choose it.`);
   }
 }

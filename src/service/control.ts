@@ -14,14 +14,16 @@ import {
 } from "../engine/lifecycle.ts";
 import { countEndedRuns, type DeletedRun, deleteEndedRuns } from "../engine/store/pruning.ts";
 import type { RunRecord } from "../engine/store/queries.ts";
-import type { Budget, Cap } from "../engine/types.ts";
+import { CAP_FIELDS, type Cap } from "../engine/types.ts";
 import { ConflictError, UsageError } from "../errors.ts";
-import { chooseModel, type ModelChoice, modelRefusal } from "../models/choice.ts";
+import { chooseModel, isHost, type ModelChoice, modelRefusal } from "../models/choice.ts";
 import type { Settings } from "../settings.ts";
 import { holdWithinCap, requirePricedModel } from "./admission.ts";
+import { hostCaps } from "./caps.ts";
 import { dispatch, requireRun, type ServiceContext } from "./context.ts";
 import { type Limits, withCaps } from "./requests.ts";
 import { checkedText } from "./validation.ts";
+import { hasTeams, modelOf } from "./view.ts";
 import { viewFor } from "./workflows.ts";
 
 export interface AnswerOptions extends Placement {
@@ -30,8 +32,6 @@ export interface AnswerOptions extends Placement {
   /** The option that the person picked, from a face that knows. The text is then only what they added. */
   choice?: string;
 }
-
-const CAP_FIELDS: Record<Cap, keyof Budget> = { cost: "cost_usd", tokens: "tokens", time: "seconds" };
 
 /** Where a run's files are written for a person to open. */
 export const runFolder = (settings: Settings, id: string): string => join(settings.CONDUCTOR_HOME, "files", id);
@@ -89,7 +89,7 @@ export async function resume(
   if (limits.model !== undefined) await requirePricedModel(context, input);
   const resumed = await resumeRun(context.store, run, {
     ...placement,
-    caps,
+    caps: isHost(modelOf({ input })) && !isHost(modelOf(run)) ? hostCaps(caps, hasTeams(run), limits.budget) : caps,
     input,
     admit: (transaction) => holdWithinCap(transaction, context.caller.key, caps.cost_usd - run.charged.cost_usd),
   });
@@ -137,7 +137,12 @@ function answerBudget(
   if (choice === "stop") return cancel(context, run.id, choice);
   if (choice !== "double") throw new UsageError('Answer "double" or "stop", or resume the run with a larger budget.');
   const field = CAP_FIELDS[run.question?.data?.cap as Cap];
-  return resume(context, run.id, { budget: { [field]: run.caps[field] * 2 || 1 } }, { ...placement, answer: choice });
+  return resume(
+    context,
+    run.id,
+    { budget: { [field]: (run.caps[field] ?? 0) * 2 || 1 } },
+    { ...placement, answer: choice },
+  );
 }
 
 /** The configured model, if the run stopped and has another name or address stored. `setup` may have mended them. */
@@ -154,8 +159,7 @@ export function otherModel(context: ServiceContext, { status, input }: RunRecord
 }
 
 function withModel(context: ServiceContext, run: RunRecord, name: string): object {
-  // The input of a user's own workflow is theirs, and may be any JSON.
-  if (typeof (run.input as { model?: unknown } | null)?.model !== "object") {
+  if (typeof modelOf(run) !== "object") {
     throw new UsageError(`Run ${run.id} does not store its model, so it cannot be given another.`);
   }
   const settings = context.settings();

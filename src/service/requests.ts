@@ -17,7 +17,7 @@ import { followedInput, inheritedUploads, type ReadAttachment, withInheritedOpti
 import { parseRequest } from "./validation.ts";
 
 export interface Limits {
-  /** `provider:id`, or `none`. Default: from the settings. */
+  /** `provider:id`, `host` or `none`. Default: from the settings. */
   model?: string;
   budget?: Partial<Budget>;
 }
@@ -69,6 +69,8 @@ export const budgetSchema = z.strictObject({
   cost_usd: z.number().min(0).max(1e6).optional(),
   tokens: z.int().min(1).max(1e12).optional(),
   seconds: z.number().positive().max(1e7).optional(),
+  tasks: z.int().min(1).max(1e6).optional().describe("For a host."),
+  tool_calls: z.int().min(1).max(1e6).optional().describe("For a host."),
 });
 
 export type FindRun = (id: string) => Promise<RunRecord>;
@@ -157,12 +159,8 @@ export async function prepareReview(request: ReviewRequest, settings: Settings):
 }
 
 export function withCaps(defaults: Budget, budget: Partial<Budget> = {}): Budget {
-  const {
-    cost_usd = defaults.cost_usd,
-    tokens = defaults.tokens,
-    seconds = defaults.seconds,
-  } = parseRequest(budgetSchema, budget);
-  return { cost_usd, tokens, seconds };
+  const given = Object.entries(parseRequest(budgetSchema, budget)).filter(([, cap]) => cap !== undefined);
+  return { ...defaults, ...Object.fromEntries(given) };
 }
 
 /** Documents without `search` mean documents only, whatever the settings say. A follow-up keeps its run's choice. */

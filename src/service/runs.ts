@@ -6,13 +6,15 @@ import { listRuns, type RunFilter } from "../engine/store/listing.ts";
 import * as queries from "../engine/store/queries.ts";
 import type { Attachment, RunEvent } from "../engine/types.ts";
 import { NotFoundError, UsageError } from "../errors.ts";
+import { isHost } from "../models/choice.ts";
 import { requirePermission } from "./admission.ts";
+import { hostCaps } from "./caps.ts";
 import { completeId, requireRun, type ServiceContext } from "./context.ts";
 import { type AnswerOptions, answer, cancel, otherModel, remove, resume, tell } from "./control.ts";
 import { isRevoked } from "./keys.ts";
 import type { Limits, PreparedRun } from "./requests.ts";
 import { type StartOptions, startRun } from "./start.ts";
-import { isBuild, type RunView, viewOf } from "./view.ts";
+import { hasTeams, isBuild, modelOf, type RunView, viewOf } from "./view.ts";
 import { type WatchOptions, watchRun } from "./watch.ts";
 import { WORKFLOWS, type WorkflowDeclaration } from "./workflows.ts";
 
@@ -94,11 +96,14 @@ export function runService(context: ServiceContext) {
     }
   }
 
-  function starter<Request>({ prepare, permission }: WorkflowDeclaration<Request>) {
+  function starter<Request extends Limits>({ prepare, permission }: WorkflowDeclaration<Request>) {
     return async (request: Request, options?: StartOptions): Promise<RunView> => {
       // Checked first, because preparing a request can read a repository.
       requirePermission(caller.key, permission);
-      return start(() => prepare(request, settings(), find, attachment), options);
+      return start(async () => {
+        const run = await prepare(request, settings(), find, attachment);
+        return isHost(modelOf(run)) ? { ...run, caps: hostCaps(run.caps, hasTeams(run), request.budget) } : run;
+      }, options);
     };
   }
 

@@ -68,6 +68,12 @@ const rounded = (amount: number): number => Math.max(0, Number(amount.toFixed(8)
 /** A whole build, or one of its teams run alone. */
 export const isBuild = ({ kind }: { kind: string }): boolean => viewFor(kind).result === "summary";
 
+/** Those, and reviews. */
+export const hasTeams = (run: { kind: string }): boolean => isBuild(run) || viewFor(run.kind).result === "review";
+
+/** The input of a user's own workflow is theirs, and may be any JSON. */
+export const modelOf = ({ input }: { input: unknown }) => (input as { model?: ModelChoice | null } | null)?.model;
+
 export function viewOf(run: RunRecord): RunView {
   const { usage, charged } = run;
   return {
@@ -86,10 +92,15 @@ export function viewOf(run: RunRecord): RunView {
     question: run.question,
     stopped_by: run.stoppedBy,
     warnings: run.warnings.map((warning) => warning.text),
-    model: (run.input as { model?: ModelChoice | null } | null)?.model?.model ?? null,
+    model: modelOf(run)?.model ?? null,
     usage: { ...usage, cost_usd: usage.cost_usd === null ? null : rounded(usage.cost_usd) },
     budget: run.caps,
-    spent: { cost_usd: rounded(charged.cost_usd), tokens: charged.tokens, seconds: Math.round(run.elapsedMs) / 1000 },
+    spent: {
+      cost_usd: rounded(charged.cost_usd),
+      tokens: charged.tokens,
+      seconds: Math.round(run.elapsedMs) / 1000,
+      ...(usage.host && { tasks: usage.host.tasks, tool_calls: usage.host.tool_calls }),
+    },
     sources: [],
     claims: [],
     metadata: run.metadata,

@@ -23,6 +23,8 @@ export interface WorkspaceOptions {
   settings: Settings;
   /** Aborting it ends every process of the workspace. */
   signal?: AbortSignal;
+  /** Has the files compared with the recorded tree before each use. What something else changed is undone, and told. */
+  onOutsideChange?(paths: string[]): void;
 }
 
 /** A request that crosses the boundary or names no usable file. Its message is fit to hand to the agent. */

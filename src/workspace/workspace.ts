@@ -83,7 +83,14 @@ async function open(options: ForkOptions, parent: string, sharedCache?: string):
     signal,
     databases: new Databases(folder, repo, settings, signal),
   };
-  return new PrivateWorkspace({ ...options, signal }, folder, place, closing, new Worktree(root, git, tree), tree);
+  return new PrivateWorkspace(
+    { ...options, signal },
+    folder,
+    place,
+    closing,
+    new Worktree(root, git, tree, options.onOutsideChange),
+    tree,
+  );
 }
 
 class PrivateWorkspace implements Workspace {

@@ -19,10 +19,12 @@ export class Worktree {
     readonly root: string,
     readonly git: PrivateGit,
     private tree: string,
+    private readonly onOutsideChange?: (paths: string[]) => void,
   ) {}
 
   async reading<T>(work: () => Promise<T>): Promise<T> {
     const { result } = await this.turn(async () => {
+      await this.lookForOutsideChanges();
       if (this.state === "stale") await this.settle();
       const result = work();
       const done: Promise<unknown> = Promise.allSettled([result]).then(() => this.readers.delete(done));
@@ -59,7 +61,7 @@ export class Worktree {
   }
 
   snapshot(): Promise<string> {
-    return this.turn(() => this.record());
+    return this.turn(() => this.lookForOutsideChanges().then(() => this.record()));
   }
 
   moveTo(tree: string): Promise<void> {
@@ -80,7 +82,20 @@ export class Worktree {
   }
 
   private alone<T>(work: () => Promise<T>): Promise<T> {
-    return this.turn(() => this.settle().then(work));
+    return this.turn(async () => {
+      await this.lookForOutsideChanges();
+      await this.settle();
+      return work();
+    });
+  }
+
+  /** Otherwise the next snapshot would take them for an agent's work, and a reviewer would read what is in no commit. */
+  private async lookForOutsideChanges(): Promise<void> {
+    if (!this.onOutsideChange || this.state !== "clean") return;
+    const paths = await this.git.differences(this.tree);
+    if (paths.length === 0) return;
+    this.state = "stale";
+    this.onOutsideChange(paths);
   }
 
   private async settle(): Promise<void> {

@@ -132,13 +132,18 @@ test("the Claude Code plugin starts this server, and names only tools that it ha
   const [listed] = JSON.parse(read(".claude-plugin/marketplace.json")).plugins;
   const manifest = JSON.parse(read(`${listed.source}/.claude-plugin/plugin.json`));
   expect(manifest).toMatchObject({ name: listed.name, version: VERSION });
-  expect(JSON.parse(read("plugin/.mcp.json")).mcpServers.conductor).toEqual({ command: "conductor", args: ["mcp"] });
+  expect(JSON.parse(read("plugin/.mcp.json")).mcpServers.conductor).toEqual({
+    command: "conductor",
+    args: ["mcp", "--host"],
+  });
 
   const { client } = await connect({ CONDUCTOR_HOME: tempFolder() });
   const tools = (await client.listTools()).tools.map(({ name }) => `mcp__plugin_conductor_conductor__${name}`);
   for (const name of readdirSync(packagePath("plugin/skills"))) {
     const frontMatter = parse(read(`plugin/skills/${name}/SKILL.md`).split("---\n")[1]);
     expect(frontMatter.name).toBe(name);
-    expect(tools).toEqual(expect.arrayContaining(frontMatter["allowed-tools"]));
+    expect([...tools, "Skill(conductor:conductor)"]).toEqual(expect.arrayContaining(frontMatter["allowed-tools"]));
   }
+  const worker = parse(read("plugin/agents/worker.md").split("---\n")[1]);
+  expect(worker.tools.split(", ")).toEqual(tools.filter((name) => /task_(open|call|finish)$/.test(name)));
 });

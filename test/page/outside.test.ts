@@ -78,7 +78,7 @@ describeWith(["chromium", "bwrap"], "a build in the page", () => {
     await click(page, "Push and open a pull request");
     await see(page, "secondary rate limit");
     await click(page, "Push and open a pull request");
-    await page.getByRole("link", { name: /pulls\/1$/ }).waitFor();
+    await page.getByRole("link", { name: "See the pull request" }).waitFor();
     await audit(page, "pull-request");
     expect(github.pulls).toMatchObject([{ head: BRANCH }]);
     expect(pushed()).toContain(BRANCH);

@@ -45,7 +45,7 @@ function ResumeDialog({ onClose }: { onClose(): void }) {
   const [switches, setSwitches] = useState(run.status === "failed");
   const resume = useAction(async () => {
     const cap = capReached(run);
-    if (cap && (budget[cap.field] ?? 0) <= run.budget[cap.field]) {
+    if (cap && (budget[cap.field] ?? 0) <= (run.budget[cap.field] ?? 0)) {
       throw new Error(`Raise the ${cap.name} cap, or the run stops where it did before.`);
     }
     if (cap && (budget[cap.field] ?? 0) < capNeeded(run)) {

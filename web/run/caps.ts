@@ -5,6 +5,8 @@ const CAPS: Record<Cap, { name: string; field: keyof Budget }> = {
   cost: { name: "cost", field: "cost_usd" },
   tokens: { name: "token", field: "tokens" },
   time: { name: "time", field: "seconds" },
+  tasks: { name: "task", field: "tasks" },
+  tool_calls: { name: "tool call", field: "tool_calls" },
 };
 
 /** The least cap that lets a waiting run make its next call. */

@@ -11,7 +11,7 @@ const SHOWN_AT_FIRST = 20_000;
 export function StepDetail({ row: { step, at, seconds }, onClose }: { row: StepRow; onClose(): void }) {
   const path = `/runs/${useRun().run.id}/steps/${encodeURIComponent(step.id)}`;
   const { data: detail, error } = useApi<{ prompt?: string; result: unknown }>(path, FIXED);
-  const { usage } = step;
+  const usage = step.usage?.host ? undefined : step.usage;
   const facts = [
     new Date(at).toLocaleString(),
     duration(seconds),

@@ -130,7 +130,7 @@ function StepLine({
         <span style={{ left: share(offset), width: share(seconds) }} />
       </span>
       <span>{duration(seconds)}</span>
-      <span className="tokens">{usage && amount(usage.input_tokens + usage.output_tokens)}</span>
+      <span className="tokens">{usage && !usage.host && amount(usage.input_tokens + usage.output_tokens)}</span>
       <span>{usage?.cost_usd ? dollars(usage.cost_usd) : ""}</span>
     </button>
   );

@@ -9,6 +9,7 @@ const TITLES: Record<string, string> = {
   budget: "Decide on the budget",
   dependencies: "Decide on changed dependencies",
   findings: "Pick the findings to mend",
+  host: "Go on in your coding agent",
 };
 
 /** What a question asks of the person, in a few words. */

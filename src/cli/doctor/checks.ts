@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import which from "which";
 import { messageOf } from "../../errors.ts";
-import { chooseModel, modelRefusal } from "../../models/choice.ts";
+import { chooseModel, isHost, modelRefusal } from "../../models/choice.ts";
 import { commandHint } from "../../package.ts";
 import { isClustered, loadSettings, redactKeys, type Settings } from "../../settings.ts";
 import { languagesOf } from "../../sources/read/ocr/languages.ts";
@@ -48,7 +48,7 @@ export function runChecks(options: CheckOptions): Promise<({ name: string } & Ch
 export async function runModelTrials(announce: (text: string) => void): Promise<({ name: string } & CheckResult)[]> {
   const settings = loadSettings();
   const choice = chooseModel(settings);
-  if (!choice) return [];
+  if (!choice || isHost(choice)) return [];
   const { describeCost, tryAbilities } = await import("./abilities.ts");
   announce(describeCost(choice, settings));
   return tryAbilities(choice, settings);
@@ -95,6 +95,7 @@ async function checkModel(settings: Settings, { offline }: CheckOptions): Promis
   if (!choice) {
     return missing(`Reports quote their sources, and builds cannot run. To add one: ${commandHint("setup")}`);
   }
+  if (isHost(choice)) return ok("Your coding agent does the work, and Conductor calls no model.");
   const refusal = modelRefusal(choice, settings);
   if (refusal) return broken(refusal);
 

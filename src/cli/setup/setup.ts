@@ -1,7 +1,15 @@
 import { text } from "node:stream/consumers";
 import { UsageError } from "../../errors.ts";
 import { PROVIDERS } from "../../models/catalog.ts";
-import { chooseModel, FREE_TIER_NOTICE, modelRefusal, parseModel, withDefaultId } from "../../models/choice.ts";
+import {
+  chooseModel,
+  FREE_TIER_NOTICE,
+  HOST,
+  isHost,
+  modelRefusal,
+  parseModel,
+  withDefaultId,
+} from "../../models/choice.ts";
 import { commandHint } from "../../package.ts";
 import { loadSettings, readSavedSettings, type Settings, saveSettings } from "../../settings.ts";
 import { FREE_KEY_OFFER, offersSearchKey } from "../../sources/web/choice.ts";
@@ -37,7 +45,8 @@ export async function setUp(options: SetupOptions): Promise<void> {
     const command = commandHint(`setup --model ${answers.model} --key-stdin`);
     throw new UsageError(`${refusal.split(". ")[0]}. Pipe it in: ${command} < key.txt`);
   }
-  if (choice && options.check) {
+  const isCalled = choice && !isHost(choice);
+  if (isCalled && options.check) {
     note(`Sending ${choice.model} a test message...`);
     const { probeModels } = await import("../../models/probe.ts");
     const problem = await probeModels(choice, proposed);
@@ -45,7 +54,7 @@ export async function setUp(options: SetupOptions): Promise<void> {
   }
 
   const file = saveSettings(settings, changes);
-  const notes = choice && parseModel(choice.model).provider !== "ollama" ? [FREE_TIER_NOTICE] : [];
+  const notes = isCalled && parseModel(choice.model).provider !== "ollama" ? [FREE_TIER_NOTICE] : [];
   for (const [name, value] of Object.entries(changes)) {
     if (process.env[name] && process.env[name] !== value) {
       notes.push(`${name} is set in your environment, which wins over the saved file.`);
@@ -107,7 +116,7 @@ function changesFor({ model: named, fastModel, url, key, searchKey }: SetupAnswe
   const saved = readSavedSettings(settings.CONDUCTOR_HOME);
   // The key of one server must not go to the next.
   if (saved.CONDUCTOR_MODEL_KEY && saved.CONDUCTOR_MODEL_URL !== url) changes.CONDUCTOR_MODEL_KEY = undefined;
-  const keyName = model === "none" ? undefined : PROVIDERS[parseModel(model).provider].keyNames[0];
+  const keyName = model === "none" || model === HOST ? undefined : PROVIDERS[parseModel(model).provider].keyNames[0];
   if (key && keyName) changes[keyName] = checkedKey(key);
   if (searchKey) changes.TAVILY_API_KEY = checkedKey(searchKey);
   return changes;

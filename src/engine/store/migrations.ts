@@ -3,12 +3,13 @@ import { UsageError } from "../../errors.ts";
 import { createRunTables } from "./schema/1-runs.ts";
 import { addCallers } from "./schema/2-callers.ts";
 import { indexTitles } from "./schema/3-title-search.ts";
+import { addHostCounts } from "./schema/4-host.ts";
 import type { Engine, Migration } from "./schema/columns.ts";
 import type { Backend } from "./store.ts";
 import type { Tables } from "./tables.ts";
 
 /** A migration's version is its place in this list. Add to the end, and never change a released one. */
-export const MIGRATIONS: Migration[] = [createRunTables, addCallers, indexTitles];
+export const MIGRATIONS: Migration[] = [createRunTables, addCallers, indexTitles, addHostCounts];
 
 const MIGRATION_LOCK = 0x636f6e64;
 

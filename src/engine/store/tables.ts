@@ -35,6 +35,9 @@ export interface RunsTable {
   cap_cost: number;
   cap_tokens: number;
   cap_seconds: number;
+  cap_tasks: number | null;
+  cap_tool_calls: number | null;
+  host_usage: Json | null;
   /** Settled use, plus reservations in flight or lost in a crash. */
   charged_cost: Generated<number>;
   charged_tokens: Generated<number>;

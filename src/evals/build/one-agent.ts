@@ -5,14 +5,13 @@ import { join } from "node:path";
 import { z } from "zod";
 import { asData } from "../../agents/guard.ts";
 import { loadPrompts, promptNamed } from "../../agents/prompts.ts";
-import { modelRunner } from "../../agents/runner.ts";
+import type { Runner } from "../../agents/types.ts";
 import { section } from "../../build/render.ts";
 import { runSpecialist } from "../../build/specialists.ts";
 import type { TeamContext, TeamFiles } from "../../build/teams/types.ts";
 import { readTools, writeTools } from "../../build/tools/index.ts";
 import { repositoryOverview } from "../../build/tools/overview.ts";
 import type { Run } from "../../engine/types.ts";
-import type { Models } from "../../models/types.ts";
 import { runFolder } from "../../service/control.ts";
 import { paragraphs } from "../../text.ts";
 import type { Workspace } from "../../workspace/types.ts";
@@ -31,7 +30,7 @@ const TEAM: Omit<TeamFiles, "specialists"> = {
   gates: [],
 };
 
-export async function oneAgent(run: Run, task: Case<"tasks">, models: Models, setup: SuiteSetup): Promise<Built> {
+export async function oneAgent(run: Run, task: Case<"tasks">, runner: Runner, setup: SuiteSetup): Promise<Built> {
   const { settings } = setup;
   const repo = join(runFolder(settings, run.id), task.id);
   const { base, idea } = await run.step("project", () => {
@@ -44,7 +43,7 @@ export async function oneAgent(run: Run, task: Case<"tasks">, models: Models, se
     const context: TeamContext = {
       run,
       settings,
-      runner: modelRunner(models, settings),
+      runner,
       rules: promptNamed(loadPrompts("conductor", settings), "rules").text,
       workspace,
       base,

@@ -2,9 +2,8 @@
 import { relative, resolve } from "node:path";
 import { z } from "zod";
 import { loadPrompts, promptNamed } from "../../agents/prompts.ts";
-import { modelRunner } from "../../agents/runner.ts";
+import type { Runner } from "../../agents/types.ts";
 import type { Run } from "../../engine/types.ts";
-import type { Models } from "../../models/types.ts";
 import type { Settings } from "../../settings.ts";
 import { paragraphs } from "../../text.ts";
 import { type CitedReport, CitedSource, isInCorpus, isPdf } from "./cited.ts";
@@ -20,10 +19,10 @@ interface Request {
 
 const Finished = z.object({ report: z.string().min(1), sources: z.array(CitedSource) });
 
-export async function oneAgent(run: Run, request: Request, models: Models, settings: Settings): Promise<CitedReport> {
+export async function oneAgent(run: Run, request: Request, runner: Runner, settings: Settings): Promise<CitedReport> {
   const { id, topic, corpus, words } = request;
   const key = `one-agent-${id}`;
-  const outcome = await modelRunner(models, settings).run(run, {
+  const outcome = await runner.run(run, {
     key,
     prompt: promptNamed(loadPrompts("evals", settings), "one-agent"),
     task: paragraphs(

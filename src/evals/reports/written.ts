@@ -26,10 +26,10 @@ export async function writeBothWays<Item extends { id: string }>(
   run: Run,
   items: Item[],
   topicOf: (item: Item) => string,
-  { input, context: { models }, settings }: SuiteSetup,
+  { input, context: { runner }, settings }: SuiteSetup,
 ): Promise<Trial<Written<Item>>[]> {
   const { model, corpus, depth, words } = input;
-  if (!models || !corpus) return [];
+  if (!runner || !corpus) return [];
   const refusal = isChosen(ONE_AGENT, input.arms) && (await sandboxRefusal());
   if (refusal) throw new UsageError(refusal);
 
@@ -43,7 +43,7 @@ export async function writeBothWays<Item extends { id: string }>(
     },
     async [ONE_AGENT](run: Run, item: Item) {
       const request = { id: item.id, topic: topicOf(item), corpus, words: words ?? EFFORT[depth].words };
-      const cited = await oneAgent(run, request, models, settings);
+      const cited = await oneAgent(run, request, runner, settings);
       return { markdown: `${withSources(cited)}\n`, ...cited };
     },
   };

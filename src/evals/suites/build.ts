@@ -26,11 +26,11 @@ export const buildSuite: Suite<Built | Inspected, Name> = {
 
   /** The shipped arm is an ordinary build, with a run of its own that may ask its user. It is scored once stored. */
   run(run, setup) {
-    const { models } = setup.context;
-    if (!models || !isChosen(ONE_AGENT, setup.input.arms)) return Promise.resolve([]);
+    const { runner } = setup.context;
+    if (!runner || !isChosen(ONE_AGENT, setup.input.arms)) return Promise.resolve([]);
     return Promise.all(
       setup.cases.tasks.map((task) =>
-        trial(run, { arm: ONE_AGENT, id: task.id }, (run) => oneAgent(run, task, models, setup)),
+        trial(run, { arm: ONE_AGENT, id: task.id }, (run) => oneAgent(run, task, runner, setup)),
       ),
     );
   },

@@ -1,4 +1,3 @@
-import { modelRunner } from "../../agents/runner.ts";
 import type { Runner } from "../../agents/types.ts";
 import { decide } from "../../build/decide.ts";
 import { bodyOf, inputsOf, latest, nextVersion } from "../../build/document-versions.ts";
@@ -25,7 +24,7 @@ export const conductorSuite: Suite<Output, Name> = {
 
   run(run, { cases, context, settings }) {
     const roster = loadRoster(settings);
-    const runner = context.models ? modelRunner(context.models, settings) : NO_MODEL;
+    const runner = context.runner ?? NO_MODEL;
     // A provider is named so that Research is on offer. No team is ever started.
     const conductor = { roster, runner, input: { search: ["wikipedia"] } };
     const trials = cases.situations.map(({ id, idea, history, next }) =>

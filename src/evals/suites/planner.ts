@@ -22,7 +22,7 @@ export const plannerSuite: Suite<Output, Name> = {
 
   run: (run, { cases, context }) =>
     Promise.all(
-      (context.models ? cases.topics : []).map((item) =>
+      (context.runner ? cases.topics : []).map((item) =>
         trial(run, { arm: SHIPPED, id: item.id }, async (run) => {
           const { plan } = await planner(run, {}, contextFor(context, item.topic));
           return { ...item, questions: plan.questions.map(({ text }) => text) };

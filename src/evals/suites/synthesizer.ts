@@ -22,7 +22,7 @@ export const synthesizerSuite: Suite<Output, Name> = {
 
   run: (run, { cases, context }) =>
     Promise.all(
-      (context.models ? cases.evidence : []).map(({ id, topic, findings, contradictions }) =>
+      (context.runner ? cases.evidence : []).map(({ id, topic, findings, contradictions }) =>
         trial(run, { arm: SHIPPED, id }, async (run) => {
           const own = contextFor(context, topic, { synthesizer: true });
           const state = {

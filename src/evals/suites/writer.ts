@@ -57,7 +57,7 @@ export const writerSuite: Suite<Written, Name> = {
   scores: SCORES,
 
   async run(run, setup) {
-    const questions = setup.context.models ? setup.cases.questions : [];
+    const questions = setup.context.runner ? setup.cases.questions : [];
     return (await Promise.all(questions.map((item) => writeEachWay(run, item, setup)))).flat();
   },
 

@@ -39,7 +39,7 @@ async function ask(run: Run, key: string, cases: Case[], judging: Judging): Prom
   const { task, lines } = taskFor(cases, isReasoning ? established : []);
   const maxOutputTokens = REPLY_TOKENS.base + cases.length * (REPLY_TOKENS.verdict + (repair ? REPLY_TOKENS.fix : 0));
   const agent = { key, prompt: verifierPrompt(prompts, against), task, result: REPLIES[against], maxOutputTokens };
-  const reply = await runner.run(run, agent).catch((error: unknown) => {
+  const reply = await runner.run(run, { ...agent, mayShareWorker: true }).catch((error: unknown) => {
     if (error instanceof BudgetStop) return error;
     throw error;
   });

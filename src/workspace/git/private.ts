@@ -38,6 +38,10 @@ const RESTORE = `
 restore() { git read-tree --reset -u $1 && git clean -ffdq; }
 restore $1 2>/dev/null || { rm -f "$GIT_DIR/index.lock"; chmod -R u+rwX .; restore $1; }`;
 
+const DIFFERENCES = `
+git diff -z --name-only --no-renames --ignore-submodules $1 --
+git ls-files -z --others --exclude-standard`;
+
 // With no .git of its own, a submodule's folder is passed over when the worktree is recorded.
 const RESTORE_SUBMODULE = `
 [ -d "$1" ] && [ ! -L "$1" ] || exit 0
@@ -120,6 +124,11 @@ export class PrivateGit {
   /** Changes the recorded files as `indexEntries` says. */
   async apply(entries: string): Promise<void> {
     await this.run(APPLY, [], { input: entries });
+  }
+
+  /** The files on disk that are not as `tree` has them, ignored ones aside. */
+  async differences(tree: string): Promise<string[]> {
+    return splitOnNul(String(await this.run(DIFFERENCES, [tree])));
   }
 
   /** New files, and new folders as a whole, that git does not ignore. */

@@ -2,8 +2,8 @@
 import { existsSync } from "node:fs";
 import { basename } from "node:path";
 import pLimit from "p-limit";
+import { openRunner } from "../../../agents/open.ts";
 import { loadPrompts } from "../../../agents/prompts.ts";
-import { modelRunner } from "../../../agents/runner.ts";
 import { jsonAttachment, parseAttachment } from "../../../engine/attachments.ts";
 import { BudgetStop } from "../../../engine/interruptions.ts";
 import type { Run, Workflow } from "../../../engine/types.ts";
@@ -37,8 +37,7 @@ export const verifyWorkflow: Workflow<VerifyInput, void> = {
     const blocks = await storedBlocks(run);
     const statements = blocks.flatMap((block) => block.statements).filter(({ isClaim }) => isClaim);
     const sources = await openSources(run, statements, input, settings);
-    const models = model && (await import("../../../models/models.ts")).openModels(model, settings);
-    const runner = models && modelRunner(models, settings);
+    const runner = model && (await openRunner(model, settings));
     const prompts = loadPrompts("research", settings);
 
     async function verify(step: Run): Promise<void> {
