@@ -39,7 +39,7 @@ export async function sumUp(run: Run, state: BuildState, build: BuildContext): P
   const added = current.map(({ document, type }) => ({ ...document, ...type.inSummary?.(document.body) }));
   const stopReason = move.type === "stop" ? move.reason : "";
   const found = verdicts.flatMap(({ findings }) => findings);
-  const unfixed = byCause(found, state.sameCause).filter(({ title }) => !stopReason.includes(title));
+  const unfixed = byCause(found, state.sameCause).filter((it) => !stopReason.includes(nameFinding(it)));
   const goOn = `Continue with \`${commandHint(`build "WHAT TO DO NEXT" --from ${run.id}`)}\`.`;
   const wantsPullRequest = build.input.pr && move.type === "finish" && feature && branch;
 

@@ -26,7 +26,12 @@ async function work(script, request = {}, { header = {}, window = undefined, bud
   const body = async (run, _input, settings) => {
     const opened = openModels(server.choice, settings);
     const models = { ...opened, inputLimit: window ?? opened.inputLimit };
-    const context = { run, settings, runner: modelRunner(models, settings), team: { name: "crew", specialists } };
+    const context = {
+      run,
+      settings,
+      runner: modelRunner(models, settings),
+      team: { name: "crew", specialists, gates: [] },
+    };
     const outcome = await runSpecialist(context, {
       specialist: "worker",
       task: "Go.",

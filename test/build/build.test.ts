@@ -143,8 +143,10 @@ describeWith(["git", "bwrap"], "a build", () => {
     });
     const { code, run } = await cli("build", IDEA, "--yes");
     expect(teamsOf(run)).toEqual(["ideation", "ideation", "engineering", "qa", "qa"]);
-    expect(asked("ideation/brief-writer")[1].prompt).toMatch(/Drop the word count.*to revise/s);
-    expect(asked("ideation/interviewer")).toHaveLength(1);
+    // The message is heard before the brief's writer starts, so no brief is written for the old request.
+    expect(asked("ideation/brief-writer").map(({ prompt }) => prompt)).toEqual([
+      expect.stringContaining("Drop the word count"),
+    ]);
 
     expect([code, run.question.kind]).toEqual([3, "inconclusive"]);
     expect((await cli("answer", run.id, "waive all but copy")).run.status).toBe("waiting");

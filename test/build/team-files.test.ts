@@ -19,7 +19,7 @@ describe("teams as folders", () => {
     const roster = load({});
     const size = (name) =>
       Object.keys(teamNamed(roster, name).specialists).filter((it) => it !== "orchestrator").length;
-    expect([size("ideation"), size("design"), size("engineering"), size("qa")]).toEqual([3, 9, 10, 6]);
+    expect([size("ideation"), size("design"), size("engineering"), size("qa")]).toEqual([4, 9, 10, 6]);
   });
 
   it("replaces one specialist with a file written for Claude Code", () => {

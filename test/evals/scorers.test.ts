@@ -167,7 +167,7 @@ describe("the judge's agreement", () => {
 
 describe("the conductor's score", () => {
   it("falls when it always goes straight to Engineering", async () => {
-    const request = { suites: ["conductor"], ids: ["no-interface", "new-page", "open-fact", "qa-failed"] };
+    const request = { suites: ["conductor"], ids: ["familiar-pattern", "new-page", "open-fact", "qa-failed"] };
     const choosing = (pick) => ({
       other: ({ prompt }) => ({ json: { team: pick(prompt), reason: "It fits.", instruction: "" } }),
     });

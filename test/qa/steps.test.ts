@@ -210,10 +210,10 @@ describeWith(["chromium"], "in one browser", () => {
     const session = await seatAt(({ url }, reply) =>
       html(reply, url === "/" ? list : `<h1>${url}</h1>${url === "/loans/4" ? form : ""}`),
     );
-    const { pages, loads } = await inRun((run) => surveyApp(run, session, { routes: ["/loans/:id"] }, "qa"));
+    const { pages, toLoad } = await inRun((run) => surveyApp(run, session, { routes: ["/loans/:id"] }, "qa"));
     expect(pages.map(({ path }) => path)).toEqual(["/", "/loans/1", "/loans/4"]);
     expect(pages[2].snapshot).toContain("Form: POST /loans/4/renew (days)");
-    expect(loads.map(({ path }) => path)).toEqual(["/", "/loans/1"]);
+    expect(toLoad).toEqual(["/", "/loans/1"]);
   });
 
   test("a request that gets the sign-in form in a page's place has not reached that page", async () => {
