@@ -75,7 +75,8 @@ export function renderRow<Cell>(row: Sentence, plain: (text: string) => Cell, ci
   // The verifier may have dropped a cell's citations, and found its proof elsewhere.
   const kept = cells.map((_, index) => cellMarks[index]?.passageIds.filter((id) => row.passageIds.includes(id)) ?? []);
   const isBereft = (index: number) => kept[index]?.length === 0 && Boolean(cellMarks[index]?.passageIds.length);
-  const heir = lastOf(isBereft);
+  // Proof that no cell claims is the whole row's. On the last cell it would pass for that column's own.
+  const heir = cellMarks.length === 0 ? last : ([...cells.keys()].findLast(isBereft) ?? 0);
   // After a repair, the row's working is no longer that of its cells.
   const isWorkedByCell = cellMarks.flatMap(({ formula }) => formula ?? []).join("; ") === row.formula;
   return cells.map((text, index) => {

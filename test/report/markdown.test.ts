@@ -285,3 +285,9 @@ test("each cell shows its own working, with long numbers grouped", () => {
     "| 80,000 rows (calculated: 0.2 × 400,000) [1] | 40 days (calculated: 80,000 / 2000.00001) [1] |",
   );
 });
+
+test("proof that the verifier adds to a row is not put on its last column", () => {
+  const [section] = draftOf("| Need | Alpha | Beta |\n|-|-|-|\n| Case | Yes [reasoned] | No [P1] |").sections;
+  const checked = mapSentences(section, (row) => ({ ...passed(row), passageIds: ["P1", "P2"] }));
+  expect(renderMarkdown(reportOf([checked]))).toContain("| Case [2] (p. 7) | Yes‡ | No [1]");
+});

@@ -181,7 +181,7 @@ test("code that only lacks a source stays in its procedure, and says that it is 
   expect(sentences[1]).toMatchObject({
     text: "tidectl sync --quiet",
     verdict: "unchecked",
-    reason: expect.stringContaining("do not cover"),
+    reason: expect.stringContaining("was confirmed"),
   });
   expect(removed).toEqual([]);
 });
@@ -204,6 +204,13 @@ test("reasoning sees what is established, a gap is left alone, and a failed clai
   expect(sentences[0]).toMatchObject({ basis: "reasoned", verdict: "supported", passageIds: ["P2"] });
   expect(sentences[1]).toEqual(gap);
   expect(sentences[2].basis).toBeUndefined();
+});
+
+test("code of the writer's own is given no source", async () => {
+  const { sentences } = await verify("Count them:\n\n```sh [reasoned]\ngrep -c turbines log\n```", {
+    "Count them:": { lines: [] },
+  });
+  expect(sentences.at(-1)).toMatchObject({ code: {}, verdict: "supported", passageIds: [], evidence: [] });
 });
 
 test("a rewrite is kept only if it passes", async () => {

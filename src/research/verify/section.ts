@@ -56,7 +56,7 @@ interface Slot {
 const MOST_REPAIRS = 2;
 const MOST_ROUNDS = 5;
 /** The model's own reason would name something as missing from the sources, though it saw only a few passages. */
-const UNDOCUMENTED = "The passages that were read do not cover all of it.";
+const UNDOCUMENTED = "Not every name and option in it was confirmed.";
 
 /** `run` is a step of the caller's own, so any key is free. */
 export async function verifySections(run: Run, request: VerifyRequest): Promise<Verified> {
@@ -240,8 +240,8 @@ function finished({ sentence, original, outcome }: Slot): Sentence {
   if (!outcome) return sentence;
   if (outcome.verdict !== "supported") return { ...sentence, verdict: outcome.verdict };
   const quotes = quotationsOf(outcome.lines).map(({ exhibit, ...quoted }) => ({ passageId: exhibit.id, ...quoted }));
-  // A row, a block of code or a recalled fact may hold a source's facts beside the reasoning.
-  const isOnlyReasoning = sentence.basis === "reasoned" && !sentence.cells && !sentence.code && !sentence.lookFor;
+  // A row or a recalled fact may hold a source's facts beside the reasoning. The writer's own code borrows no source.
+  const isOnlyReasoning = sentence.basis === "reasoned" && !sentence.cells && !sentence.lookFor;
   const evidence = quotes.filter(({ passageId }) => !isOnlyReasoning || original.passageIds.includes(passageId));
   const named = sentence.basis === "reasoned" && !sentence.lookFor ? original.passageIds : [];
   const passageIds = [...new Set([...named, ...evidence.map(({ passageId }) => passageId)])];
