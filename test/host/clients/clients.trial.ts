@@ -173,7 +173,9 @@ test("Codex", async () => {
 
   const { url, errors } = await startClientModel(OPENAI, () => (seen.runId ? worker : main));
   const config = `model_provider = "mock"\n[model_providers.mock]\nname = "mock"\nbase_url = "${url}/v1"\nwire_api = "responses"\n`;
-  const machine = newMachine({ ".codex/config.toml": config });
+  // Codex asks before a run starts, and `exec` has nobody to ask.
+  const mayBuild = '[plugins."conductor@conductor".mcp_servers.conductor.tools.build]\napproval_mode = "approve"\n';
+  const machine = newMachine({ ".codex/config.toml": config + mayBuild });
   // A person would trust the plugin's hooks once, with /hooks.
   const exec = (...args) => machine.run("codex", ["exec", "--dangerously-bypass-hook-trust", ...args]);
   await machine.run("codex", ["plugin", "marketplace", "add", packagePath("")]);
