@@ -1,5 +1,6 @@
-// The time to a finished report: Conductor beside GPT Researcher and the conventional design, in one simulated world.
+// The time to a finished report: Conductor beside its three peers, in one simulated world.
 import { parseArgs } from "node:util";
+import { oneAgentReport } from "./peers/one-agent.ts";
 import {
   conductor,
   conductorSettings,
@@ -24,17 +25,24 @@ const { values: flags, positionals } = parseArgs({
   },
 });
 
-const SYSTEMS: Record<string, Launch> = {
-  conductor: conductor(undefined, { CONDUCTOR_WRITERS: flags.writers }),
-  "gpt-researcher": gptResearcher,
-  conventional: conventional(),
+interface Reporter {
+  write(topic: string): Promise<string>;
+  stop?(): Promise<void>;
+}
+
+const SYSTEMS: Record<string, () => Promise<Reporter>> = {
+  conductor: async () =>
+    flags.command ? { write: fromCommand } : served(conductor(undefined, { CONDUCTOR_WRITERS: flags.writers })),
+  "one-agent": async () => ({ write: (topic) => oneAgentReport(world, topic) }),
+  "gpt-researcher": () => served(gptResearcher),
+  conventional: () => served(conventional()),
 };
 
 const world = await openWorld(positionals[0]);
 const results: Record<string, Awaited<ReturnType<typeof measure>>> = {};
 try {
-  for (const [name, launch] of Object.entries(SYSTEMS)) {
-    if (flags.only?.includes(name) ?? true) results[name] = await measure(name, launch);
+  for (const [name, start] of Object.entries(SYSTEMS)) {
+    if (flags.only?.includes(name) ?? true) results[name] = await measure(name, start);
   }
 } finally {
   world.close();
@@ -50,17 +58,15 @@ if (flags.json) {
 }
 
 /** The medians of the rounds. Each round has its own pages and delays, the same for every system. */
-async function measure(name: string, launch: Launch) {
+async function measure(name: string, start: () => Promise<Reporter>) {
   note(`Starting ${name}…`);
-  const system = await startSystem(world, launch);
+  const system = await start();
   const rounds: Record<"seconds" | "tokens" | "calls" | "words" | "sources", number>[] = [];
   try {
     for (let seed = 1; seed <= Number(flags.rounds); seed++) {
       const topic = world.set({ seed });
       const started = performance.now();
-      const report = await (flags.command && name === "conductor"
-        ? fromCommand(topic)
-        : system.reportOf(await system.submit({ topic, depth: flags.depth })));
+      const report = await system.write(topic);
       const seconds = Math.round((performance.now() - started) / 10) / 100;
       const tokens = world.calls.reduce((sum, { input, output }) => sum + input + output, 0);
       rounds.push({ seconds, tokens, calls: world.calls.length, ...sizeOf(report) });
@@ -70,10 +76,15 @@ async function measure(name: string, launch: Launch) {
       }
     }
   } finally {
-    await system.stop();
+    await system.stop?.();
   }
   const middle = (figure: keyof (typeof rounds)[number]) => median(rounds.map((round) => round[figure]));
   return { seconds: middle("seconds"), tokens: middle("tokens"), calls: middle("calls"), words: middle("words") };
+}
+
+async function served(launch: Launch): Promise<Reporter> {
+  const { submit, reportOf, stop } = await startSystem(world, launch);
+  return { write: async (topic) => reportOf(await submit({ topic, depth: flags.depth })), stop };
 }
 
 /** With the start of a new process, and a new store. */

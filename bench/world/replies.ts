@@ -23,7 +23,7 @@ const FAILED_CLAIMS = 2 / 166;
 const RESEARCHER = { searches: 2, opens: 4, kept: 22 };
 /** In characters. */
 const LENGTH = { question: 300, query: 45, finding: 190, title: 47, point: 160, heading: 30 };
-const PEER_LENGTH = { role: 440, query: 113, reference: 105, question: 160 };
+const PEER_LENGTH = { role: 440, query: 113, reference: 105, question: 160, search: 400, opening: 720 };
 const PEER_WORDS = { notes: 300, synthesis: 355 };
 
 type Answer = (prompt: string, web: Web, turn: number) => string | object;
@@ -118,6 +118,18 @@ const PEERS: Record<string, Answer> = {
     const materials = sites.map(({ text }, index) => ({ text, citation: ` (${name(index)}, n.d.)` }));
     const references = sites.map((_, index) => padded(`${name(index)}. (n.d.).`, PEER_LENGTH.reference));
     return report([...prose(materials, REPORT_WORDS, { perParagraph: true }), "## References", ...references]);
+  },
+
+  // One agent. Its searches stand for the shell commands of its trials, and are as long.
+  "You are one agent": (_, web, turn) => {
+    const sites = citedSites(web, count(QUESTIONS));
+    const search = (number: number) => ({ name: "search", input: { query: queryOf(web, number, PEER_LENGTH.search) } });
+    const urls = sites.map(({ url }) => url);
+    const opening = { urls, note: padded("", Math.max(0, PEER_LENGTH.opening - JSON.stringify(urls).length)) };
+    const references = sites.map((_, index) => padded(`[${index + 1}]`, PEER_LENGTH.reference));
+    if (turn === 0) return { toolCalls: count(QUESTIONS).map(search) };
+    if (turn === 1) return { toolCalls: [{ name: "open", input: opening }] };
+    return report([...prose(numbered(sites), REPORT_WORDS), "## Sources", ...references]);
   },
 
   // The conventional design.
