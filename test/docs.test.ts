@@ -8,14 +8,25 @@ test("the diagrams match the graphs (redraw with: npx tsx scripts/diagrams.ts --
   expect(saved).toBe(drawn);
 });
 
-test("links between the docs lead to files", () => {
-  const pages = ["README.md", ...readdirSync(packagePath("docs")).map((name) => `docs/${name}`)];
+const withoutBlocks = (page) => readFileSync(packagePath(page), "utf8").replace(/```.*?```/gs, "");
+
+/** Each heading's anchor, as GitHub spells it. */
+function anchorsOf(page) {
+  const headings = [...withoutBlocks(page).matchAll(/^#+ (.+)/gm)].map(([, heading]) => heading.toLowerCase());
+  return headings.map((heading) => heading.replace(/[^\w -]/g, "").replaceAll(" ", "-"));
+}
+
+test("links between the docs lead to files and headings", () => {
+  const pages = ["README.md", "CHANGELOG.md", ...readdirSync(packagePath("docs")).map((name) => `docs/${name}`)];
   const broken = pages
     .filter((page) => page.endsWith(".md"))
     .flatMap((page) => {
-      const prose = readFileSync(packagePath(page), "utf8").replace(/```.*?```|`[^`\n]*`/gs, "");
-      const targets = [...prose.matchAll(/\]\((?!\w+:)([^)#]+)/g)].map(([, target]) => join(dirname(page), target));
-      return targets.filter((target) => !existsSync(packagePath(target))).map((target) => `${page}: ${target}`);
+      const prose = withoutBlocks(page).replace(/`[^`\n]*`/g, "");
+      const links = [...prose.matchAll(/\]\((?!\w+:)([^)#]*)#?([^)]*)/g)].filter(([, file, anchor]) => {
+        const target = file ? join(dirname(page), file) : page;
+        return !existsSync(packagePath(target)) || (anchor && !anchorsOf(target).includes(anchor));
+      });
+      return links.map(([link]) => `${page}: ${link}`);
     });
   expect(broken).toEqual([]);
 });
