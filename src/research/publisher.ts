@@ -64,7 +64,10 @@ export function assembleReport(state: ResearchState, context: ResearchContext): 
     ? [labels.extracts, fill(labels[extracts], { command: `\`${commandHint("setup")}\`` })]
     : [isCapped && labels.cutShort, restsOnOnePage && labels.oneSource].filter((notice) => notice !== false);
   const questions = questionsAsked(findings);
-  const gaps = extracts ? questions.filter(({ answered }) => !answered) : sentencesOf(prose).filter(({ gap }) => gap);
+  // No fresh agent checks the gaps of extracts, so a question is one only if nothing at all was kept for it.
+  const isEmpty = ({ text }: { text: string }) =>
+    findings.every(({ question, outcome }) => question !== text || outcome === "nothing");
+  const gaps = extracts ? questions.filter(isEmpty) : sentencesOf(prose).filter(({ gap }) => gap);
   return {
     topic,
     title: (!extracts && (outline.title || parts[0]?.title)) || shorten(plainText(topic), 150),

@@ -81,6 +81,14 @@ describe("a model that goes wrong", () => {
     expect(model.requests.length).toBeLessThanOrEqual(11);
   });
 
+  test("by calling its own evidence incomplete does not get the quoted question listed as not found", async () => {
+    const researcher = (request) => afterLooking(request, findingOf(["P1"], { missing: [TOPIC] }));
+    const run = await (await setUp({ files: FILES, model: { researcher, writer: () => "I cannot help." } })).start();
+
+    expect(run.report).toMatchObject({ extracts: "unusable", gaps: [] });
+    expect(run.markdown).not.toContain("What was not found");
+  });
+
   test("by planning nothing still has the topic searched", async () => {
     const { start, web } = await setUp({ pages: PAGES, model: { planner: () => planOf([]) } });
     const run = await start();
