@@ -28,6 +28,18 @@ const WORTH_SHOWING = [
   "/.github/workflows/ /CONTRIBUTING* /development.md /.github/copilot-instructions.md",
 ].map((patterns) => pathMatcher(wordList(patterns)));
 
+const ON_A_CHANGE = /\b((?<!git )push|pull_request|workflow_call)\b/;
+const JUDGES =
+  /\b((py|vi|unit|nex)?tests?|\w*lint|(type)?check|verify|tox|nox|rspec|clippy|pre-commit|mvnw?|gradlew?)\b/;
+const SHIPS = /release|publish|deploy|codeql/i;
+
+/** Most workflows label issues, publish or deploy, and say nothing of how a change is judged. */
+export function isIdleWorkflow(path: string, text = ""): boolean {
+  if (!path.startsWith(".github/workflows/")) return false;
+  const steps = text.replace(/#.*|^[ -]*(name|if):.*/gm, "");
+  return SHIPS.test(path) || !ON_A_CHANGE.test(steps) || !JUDGES.test(steps);
+}
+
 const PROGRAMS = `for name in node npm corepack pnpm yarn bun python3 uv poetry ruby bundle cargo rustfmt cargo-clippy javac gradle php make gcc; do
   command -v $name >/dev/null && case $name in pnpm|yarn|gradle) echo $name;; *) echo "$name: $($name --version 2>&1 | grep -v '^Picked up' | head -n 1)";; esac
 done; go version 2>/dev/null; command -v mvn
@@ -43,6 +55,9 @@ export async function firstMessage(
   const { workspace, documents, input } = context;
   const paths = (await workspace.listAt(workspace.tree)).filter((path) => path.split("/").length <= 3);
   const byDepth = paths.toSorted((one, other) => one.split("/").length - other.split("/").length);
+  const worth = WORTH_SHOWING.flatMap((isWorth) => byDepth.filter(isWorth));
+  const texts = await workspace.readAllAt(workspace.tree, worth);
+  const shown = worth.filter((path) => !isIdleWorkflow(path, texts.get(path)));
   const submodules = (await findSubmodules(input.repo, workspace.tree)).map(
     ({ path, objectFolders }) =>
       `${path}: ${objectFolders.length > 0 ? "checked out" : "empty, since the user's checkout lacks it"}`,
@@ -60,13 +75,6 @@ export async function firstMessage(
     section("The user says", wishes),
     section("Programs on this machine", asData("programs", `${programs.output}Databases: ${databases.join(", ")}`)),
     section("Submodules", submodules),
-    section(
-      "The repository",
-      await filesInOrder(
-        context,
-        WORTH_SHOWING.flatMap((isWorth) => byDepth.filter(isWorth)),
-        CHARACTERS,
-      ),
-    ),
+    section("The repository", await filesInOrder(context, shown, CHARACTERS)),
   );
 }

@@ -5,7 +5,7 @@ import { unnamed } from "../../workspace/browser/assets.ts";
 import { suitesOf } from "../../workspace/recipe/parts.ts";
 import type { Recipe } from "../../workspace/recipe/schema.ts";
 import { pathMatcher } from "../../workspace/tests/files.ts";
-import type { CheckRun, TestRun, Workspace } from "../../workspace/types.ts";
+import type { CheckRun, TestCase, TestRun, Workspace } from "../../workspace/types.ts";
 import { listTests } from "../gates/objections.ts";
 import { failures } from "../gates/tests.ts";
 import type { AppVisit } from "./visit.ts";
@@ -50,13 +50,25 @@ export function testGaps(recipe: Recipe, run: TestRun, uncounted: string[]): str
     unexplained.length > 0 &&
       paragraphs(
         `${plural(unexplained.length, "test")} failed on the untouched repository. Set-up must mend that, or \`knownFailures\` give the cause.`,
-        listTests(unexplained),
-        run.output.slice(-1500),
+        listTests(withoutRepeats(unexplained)),
+        unexplained.some(({ message, unloaded }) => !message || unloaded) && run.output.slice(-1500),
       ),
     lacksRunner && run.outcome !== "no-tests" && paragraphs(`The tests did not run: ${run.problem}`, run.output),
     lacksRunner &&
       "No test ran. If there is none yet, `toAdd` must say what the first build adds, or that it needs nothing.",
   ].filter((gap) => gap !== false);
+}
+
+/** One cause often fails many tests, or one test in several parts. */
+function withoutRepeats(tests: TestCase[]): TestCase[] {
+  const gist = ({ message }: TestCase) => message?.replace(/^\s+at .*/gm, "").trim();
+  const firsts = new Map(tests.toReversed().map((test) => [gist(test), test]));
+  const isFirst = (test: TestCase) => !test.message || firsts.get(gist(test)) === test;
+  const repeats = tests.filter((test) => !isFirst(test));
+  return [
+    ...tests.filter(isFirst),
+    ...repeats.map((test) => ({ ...test, message: `The same message as ${firsts.get(gist(test))?.id}` })),
+  ];
 }
 
 export function checkGaps({ checks }: Recipe, runs: CheckRun[]): string[] {

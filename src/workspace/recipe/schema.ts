@@ -109,7 +109,16 @@ export const Recipe = z
       .default([])
       .describe("Test files that no command runs, and lock files that set-up does not use."),
     knownFailures: z
-      .array(z.object({ test: z.string().trim().min(1).describe("Its id, or a part of several ids."), cause: reason }))
+      .array(
+        z.object({
+          test: z
+            .string()
+            .trim()
+            .min(1)
+            .describe("Text in its id. It covers every test whose id holds it, in all `parts`."),
+          cause: reason,
+        }),
+      )
       .default([])
       .describe("Tests that fail on the untouched repository for a cause that no recipe can mend."),
     dependencyFiles: z.array(z.string()).default([]).describe("Unusual files whose change must rerun set-up."),
