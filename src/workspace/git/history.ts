@@ -2,7 +2,7 @@
 import { posix } from "node:path";
 import { isEnvFile } from "../secrets.ts";
 import type { FileChange } from "../types.ts";
-import { GitFailure, git, gitBytes, gitLine, gitLookUp, splitOnNul } from "./run.ts";
+import { GitFailure, git, gitAboutObjects, gitBytes, gitLine, gitLookUp, splitOnNul } from "./run.ts";
 
 const STATUSES: Record<string, FileChange["status"]> = { A: "added", D: "deleted" };
 
@@ -14,8 +14,9 @@ function checked(revision: string): string {
   throw new Error(`"${revision}" is not the hash of a commit or a tree.`);
 }
 
-export function treeOf(repo: string, revision: string | null): Promise<string> {
-  return revision ? gitLine(repo, ["rev-parse", "--verify", `${checked(revision)}^{tree}`]) : gitLine(repo, ["mktree"]);
+export async function treeOf(repo: string, revision: string | null): Promise<string> {
+  if (!revision) return gitLine(repo, ["mktree"]);
+  return (await gitAboutObjects(repo, ["rev-parse", "--verify", `${checked(revision)}^{tree}`])).trimEnd();
 }
 
 /** A ref saves an object from `git gc`, and shows it to every worker that has the repository. */
@@ -29,7 +30,7 @@ export async function dropRefs(repo: string, runId: string): Promise<void> {
 }
 
 export async function listAt(repo: string, revision: string): Promise<string[]> {
-  const paths = splitOnNul(await git(repo, ["ls-tree", "-r", "-z", "--name-only", checked(revision)]));
+  const paths = splitOnNul(await gitAboutObjects(repo, ["ls-tree", "-r", "-z", "--name-only", checked(revision)]));
   return paths.filter((path) => !isEnvFile(path));
 }
 
@@ -44,7 +45,14 @@ export async function readAllAt(repo: string, revision: string, paths: string[])
   const texts = new Map<string, string>();
   if (wanted.size === 0) return texts;
   const only = wanted.size === 1 ? [...wanted] : [];
-  const listing = await git(repo, ["--literal-pathspecs", "ls-tree", "-r", "-z", checked(revision), "--", ...only]);
+  const listing = await gitAboutObjects(repo, [
+    "--literal-pathspecs",
+    "ls-tree",
+    "-rz",
+    checked(revision),
+    "--",
+    ...only,
+  ]);
   const entries = splitOnNul(listing).map((entry) => /^\d+ blob (\w+)\t(.+)$/s.exec(entry) ?? []);
   const blobs = entries.map(([, hash, path = ""]) => ({ hash, path })).filter(({ path }) => wanted.has(path));
 
@@ -90,7 +98,7 @@ export async function diff(repo: string, from: string | null, to: string, paths:
 
 async function compare(repo: string, from: string | null, to: string, flags: string[], pathspecs: string[] = []) {
   const start = from ? checked(from) : await treeOf(repo, null);
-  return git(repo, ["diff-tree", "-r", ...flags, start, checked(to), "--", ...pathspecs]);
+  return gitAboutObjects(repo, ["diff-tree", "-r", ...flags, start, checked(to), "--", ...pathspecs]);
 }
 
 /** Commits under the user's git identity, or as Conductor where there is none. */

@@ -1,4 +1,5 @@
 import { execFile } from "node:child_process";
+import { LRUCache } from "lru-cache";
 import { UsageError } from "../../errors.ts";
 
 export class GitFailure extends Error {
@@ -45,6 +46,19 @@ export function gitBytes(
 export const git = async (...args: Parameters<typeof gitBytes>): Promise<string> => String(await gitBytes(...args));
 
 export const gitLine = async (...args: Parameters<typeof git>): Promise<string> => (await git(...args)).trimEnd();
+
+const answers = new LRUCache<string, string, Parameters<typeof git>>({
+  maxSize: 16 * 2 ** 20,
+  sizeCalculation: (answer, key) => answer.length + key.length,
+  ttl: 60_000,
+  ignoreFetchAbort: true,
+  fetchMethod: (_key, _stale, { context }) => git(...context),
+});
+
+/** For a question that names its objects by hash. Its answer cannot change, and a build asks the same one many times. */
+export function gitAboutObjects(repo: string, args: string[]): Promise<string> {
+  return answers.forceFetch(JSON.stringify([repo, args]), { context: [repo, args] });
+}
 
 /** For the commands whose exit code 1 means "there is none". */
 export function gitLookUp(repo: string, args: string[]): Promise<string | null> {

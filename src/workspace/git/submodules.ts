@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { openObjects, repositoryRefusal } from "./repository.ts";
-import { git, splitOnNul } from "./run.ts";
+import { gitAboutObjects, splitOnNul } from "./run.ts";
 
 export interface Submodule {
   path: string;
@@ -13,7 +13,7 @@ export interface Submodule {
 /** The submodules that a revision names, and theirs. */
 export async function findSubmodules(repo: string, revision: string): Promise<Submodule[]> {
   const found: Submodule[] = [];
-  for (const entry of splitOnNul(await git(repo, ["ls-tree", "-r", "-z", revision]))) {
+  for (const entry of splitOnNul(await gitAboutObjects(repo, ["ls-tree", "-r", "-z", revision]))) {
     const [, commit, path] = /^160000 commit (\w+)\t(.+)$/s.exec(entry) ?? [];
     if (!commit || !path) continue;
     const folder = join(repo, path);
