@@ -1,4 +1,4 @@
-import type { AssistantMessage, ChatMessage, Content, ToolResult } from "../models/types.ts";
+import type { AssistantMessage, ChatMessage, MessageContent, ToolResult } from "../models/types.ts";
 import { trimMiddle } from "./guard.ts";
 import type { Image } from "./types.ts";
 
@@ -21,7 +21,7 @@ export class Conversation {
   private opening: Exchange;
 
   constructor(
-    private readonly task: Content,
+    private readonly task: MessageContent,
     private window: number,
     system: string,
     private readonly estimate: (text: string) => number,
@@ -66,7 +66,7 @@ export class Conversation {
     }
     this.opening = this.open();
     const share = (this.window - this.opening.tokens - sum(older)) / sum(kept);
-    const cut = (content: Content) => trimMiddle(textOf(content), textOf(content).length * share * 0.8);
+    const cut = (content: MessageContent) => trimMiddle(textOf(content), textOf(content).length * share * 0.8);
     this.exchanges = [...older, ...(share < 1 ? kept.map((exchange) => this.withOutputs(exchange, cut)) : kept)];
   }
 
@@ -75,12 +75,12 @@ export class Conversation {
     const share = (this.window * SHARE_AFTER_MAKING_ROOM) / this.estimate(task);
     const notice = this.dropped ? "\n\n[Your earliest turns were removed to save room. Their effects remain.]" : "";
     const text = trimMiddle(task, task.length * share) + notice;
-    const content: Content =
+    const content: MessageContent =
       typeof this.task === "string" ? text : [{ type: "text", text }, ...this.task.filter(isImage)];
     return this.measure([{ role: "user", content }]);
   }
 
-  private withOutputs({ messages }: Exchange, replace: (content: Content) => string): Exchange {
+  private withOutputs({ messages }: Exchange, replace: (content: MessageContent) => string): Exchange {
     const shorten = (result: ToolResult): ToolResult =>
       typeof result.content === "string" && result.content.length <= FORGOTTEN.length
         ? result
@@ -93,7 +93,7 @@ export class Conversation {
   }
 
   private measure(messages: ChatMessage[]): Exchange {
-    const contents = messages.flatMap((message): Content[] => {
+    const contents = messages.flatMap((message): MessageContent[] => {
       if (message.role === "assistant") return [JSON.stringify(message.parts)];
       return message.role === "tool" ? message.results.map(({ content }) => content) : [message.content];
     });
@@ -109,11 +109,11 @@ export class Conversation {
 const sum = (exchanges: Exchange[]): number => exchanges.reduce((total, { tokens }) => total + tokens, 0);
 const isImage = ({ type }: { type: string }): boolean => type === "image";
 
-export function textOf(content: Content): string {
+export function textOf(content: MessageContent): string {
   return typeof content === "string" ? content : content.map((part) => ("text" in part ? part.text : "")).join("");
 }
 
-export function withImages(text: string, images: Image[] = []): Content {
+export function withImages(text: string, images: Image[] = []): MessageContent {
   if (images.length === 0) return text;
   const parts = images.map(({ mediaType, base64 }) => ({ type: "image" as const, mediaType, data: base64 }));
   return [{ type: "text", text }, ...parts];

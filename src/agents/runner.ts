@@ -1,4 +1,4 @@
-import type { Models, Reply } from "../models/types.ts";
+import type { ModelReply, Models } from "../models/types.ts";
 import type { Settings } from "../settings.ts";
 import { paragraphs } from "../text.ts";
 import { withImages } from "./conversation.ts";
@@ -30,6 +30,6 @@ export function modelRunner(models: Models, settings: Settings): Runner {
   };
 }
 
-function outcomeOf<Result>(reply: Reply<Result>): AgentOutcome<Result> {
+function outcomeOf<Result>(reply: ModelReply<Result>): AgentOutcome<Result> {
   return reply.ok ? reply : { ok: false, cause: reply.reason, reason: reply.detail };
 }

@@ -18,7 +18,7 @@ export interface Agent<Result> {
   /** A journaled gate on the result of an agent with tools. An objection goes back to the agent, which carries on. */
   check?(result: Result, run: Run): Promise<string | undefined> | string | undefined;
   /** Given to an agent that may change files. Without it, tools that write are withheld. */
-  worktree?: Worktree;
+  worktree?: AgentFiles;
   /** Default: the prompt's `maxTurns`, or 40. */
   maxTurns?: number;
   /** The caller has a way that needs no tools, so a first reply that is unusable, or calls none, ends the agent. */
@@ -62,7 +62,7 @@ export interface Runner {
   estimateTokens(text: string): number;
 }
 
-export interface Worktree {
+export interface AgentFiles {
   /** Names the files as they are now. */
   readonly tree: string;
   /** A step that may change files, and puts them back as it left them on a replay. */

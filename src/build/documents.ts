@@ -109,27 +109,27 @@ export const FeatureSummary = z.object({
 });
 export type FeatureSummary = z.infer<typeof FeatureSummary>;
 
-const Verdict = z.enum(["pass", "fail", "inconclusive"]);
-export type Verdict = z.infer<typeof Verdict>;
+const TeamVerdict = z.enum(["pass", "fail", "inconclusive"]);
+export type TeamVerdict = z.infer<typeof TeamVerdict>;
 
-const Check = z.object({
+const TeamCheck = z.object({
   /** What the user names in order to waive it. */
   name: z.string(),
-  status: z.enum([...Verdict.options, "not_applicable"]),
+  status: z.enum([...TeamVerdict.options, "not_applicable"]),
   /** What ran, or why it could not. */
   detail: z.string(),
   /** Data, an account or a setting that the recipe would have to supply. */
   lacks: z.string().optional(),
 });
-export type Check = z.infer<typeof Check>;
+export type TeamCheck = z.infer<typeof TeamCheck>;
 
 /** The document of a team that judges a commit: the QA summary and the security summary. */
 export const CheckSummary = z.object({
   commit: z.string(),
-  verdict: Verdict,
+  verdict: TeamVerdict,
   /** Markdown. */
   summary: z.string(),
-  checks: z.array(Check),
+  checks: z.array(TeamCheck),
   findings: z.array(Finding),
   /** The pages as they were judged. `name` is an attachment's. */
   pictures: z.array(z.object({ label: z.string(), name: z.string() })).optional(),
@@ -137,7 +137,7 @@ export const CheckSummary = z.object({
 export type CheckSummary = z.infer<typeof CheckSummary>;
 
 /** Code decides a verdict from the checks. A team that checked nothing has not passed. */
-export function verdictOf({ checks, findings }: Pick<CheckSummary, "checks" | "findings">): Verdict {
+export function verdictOf({ checks, findings }: Pick<CheckSummary, "checks" | "findings">): TeamVerdict {
   if (findings.some(({ blocking }) => blocking) || checks.some(({ status }) => status === "fail")) return "fail";
   return checks.length === 0 || checks.some(({ status }) => status === "inconclusive") ? "inconclusive" : "pass";
 }

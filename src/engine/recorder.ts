@@ -11,7 +11,7 @@ import { awakeNow } from "./suspension.ts";
 import type { Amount, Attachment } from "./types.ts";
 
 /** What is waiting for the next commit. */
-export interface Batch {
+export interface PendingWrites {
   set: RunUpdate;
   steps: NewStep[];
   events: NewEvent[];
@@ -22,7 +22,7 @@ export interface Batch {
 
 /** The owner's only way to write. Steps that end together share one transaction, and so one disk flush. */
 export interface Recorder {
-  readonly batch: Batch;
+  readonly batch: PendingWrites;
   /** Resolves once everything added so far is durable. */
   commit(): Promise<void>;
   /** For what nobody waits on: it goes with the next commit, or in a moment if none comes. */
@@ -38,7 +38,7 @@ export interface Recorder {
 const SOON_MS = 50;
 const SLOW_COMMIT_MS = 1_000;
 
-const emptyBatch = (): Batch => ({
+const emptyBatch = (): PendingWrites => ({
   set: {},
   steps: [],
   events: [],

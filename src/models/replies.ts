@@ -3,7 +3,7 @@ import { parseReply } from "./parse.ts";
 import type { ModelRequest } from "./request.ts";
 import { fromPortable } from "./schema.ts";
 import type { Completion } from "./send.ts";
-import type { ChatMessage, Reply, ToolSpec, Turn, Unusable } from "./types.ts";
+import type { ChatMessage, ModelReply, ToolSpec, Turn, Unusable } from "./types.ts";
 
 /** How often a reply with each fault is asked for again. A second long reply costs the most and helps the least. */
 const REASKS: Record<Unusable["reason"], number> = {
@@ -23,8 +23,8 @@ export async function askUntilUsable<T>(
   call: (key: string, request: ModelRequest) => Promise<Completion | Unusable>,
   key: string,
   first: ModelRequest,
-  read: (completion: Completion) => Reply<T>,
-): Promise<Reply<T>> {
+  read: (completion: Completion) => ModelReply<T>,
+): Promise<ModelReply<T>> {
   let request = first;
   for (let reasks = 0; ; reasks++) {
     const result = await call(reasks === 0 ? key : `${key}~${reasks + 1}`, request);
@@ -34,18 +34,18 @@ export async function askUntilUsable<T>(
   }
 }
 
-export function readText({ text, finish }: Completion): Reply<string> {
+export function readText({ text, finish }: Completion): ModelReply<string> {
   return finish === "cut-off" ? { ok: true, value: text, truncated: true } : { ok: true, value: text };
 }
 
-export function readObject<T>({ text, finish }: Completion, schema: ZodType<T>): Reply<T> {
+export function readObject<T>({ text, finish }: Completion, schema: ZodType<T>): ModelReply<T> {
   if (finish === "cut-off") return CUT_OFF;
   const parsed = parseReply(text, schema);
   if ("value" in parsed) return { ok: true, value: parsed.value };
   return unusable("invalid", `The model's reply was not in the form asked for: ${parsed.problem}`);
 }
 
-export function readTurn(result: Completion | Unusable, tools: ToolSpec[]): Reply<Turn> {
+export function readTurn(result: Completion | Unusable, tools: ToolSpec[]): ModelReply<Turn> {
   if ("ok" in result) return result;
   // The last call of a cut-off turn may hold half a file.
   const fault = result.finish === "cut-off" ? CUT_OFF : faultOf(result);

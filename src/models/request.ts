@@ -2,7 +2,7 @@ import type { JSONSchema7 } from "@ai-sdk/provider";
 import { type ZodType, z } from "zod";
 import type { Run } from "../engine/types.ts";
 import { remembered } from "../remembered.ts";
-import type { ChatMessage, Content, ContentPart, Tier } from "./types.ts";
+import type { ChatMessage, ContentPart, MessageContent, Tier } from "./types.ts";
 
 /** One call as plain JSON. It names no model, so that a run can resume on another. */
 export interface ModelRequest {
@@ -35,7 +35,7 @@ export function describeFormat(schema: JSONSchema7): string {
   return `Reply with one JSON object and nothing else. It must fit this JSON Schema:\n${JSON.stringify(schema)}`;
 }
 
-export function partsOf(content: Content): ContentPart[] {
+export function partsOf(content: MessageContent): ContentPart[] {
   return typeof content === "string" ? [{ type: "text", text: content }] : content;
 }
 

@@ -6,11 +6,11 @@ import type { Run } from "../engine/types.ts";
  * A reply that a workflow can carry on from is a value. A bad key, a spent quota or a lasting outage throws.
  */
 export interface Models {
-  text(run: Run, key: string, request: TextRequest): Promise<Reply<string>>;
+  text(run: Run, key: string, request: TextRequest): Promise<ModelReply<string>>;
   /** Needs no tool calling. An unusable reply is asked for again, at most twice, each time as a step of its own. */
-  object<T>(run: Run, key: string, request: ObjectRequest<T>): Promise<Reply<T>>;
+  object<T>(run: Run, key: string, request: ObjectRequest<T>): Promise<ModelReply<T>>;
   /** One turn of a tool loop. Append `value.message` to the conversation unchanged, then a `tool` message. */
-  turn(run: Run, key: string, request: TurnRequest): Promise<Reply<Turn>>;
+  turn(run: Run, key: string, request: TurnRequest): Promise<ModelReply<Turn>>;
 
   /** Tokens of prompt that fit both tiers' windows beside a reply. A resume can change it: read it inside a step. */
   readonly inputLimit: number;
@@ -31,7 +31,7 @@ interface CallOptions {
 
 export interface TextRequest extends CallOptions {
   system?: string;
-  prompt: Content;
+  prompt: MessageContent;
 }
 
 interface ObjectRequest<T> extends TextRequest {
@@ -70,7 +70,7 @@ export interface ToolCall {
 }
 
 /** `truncated` marks a text that met the output limit. A cut-off object or turn is never `ok`. */
-export type Reply<T> = { ok: true; value: T; truncated?: boolean } | Unusable;
+export type ModelReply<T> = { ok: true; value: T; truncated?: boolean } | Unusable;
 
 export interface Unusable {
   ok: false;
@@ -84,9 +84,9 @@ export interface Unusable {
 
 /** Plain JSON, so that a conversation can be journaled. */
 export type ChatMessage =
-  { role: "user"; content: Content } | AssistantMessage | { role: "tool"; results: ToolResult[] };
+  { role: "user"; content: MessageContent } | AssistantMessage | { role: "tool"; results: ToolResult[] };
 
-export type Content = string | ContentPart[];
+export type MessageContent = string | ContentPart[];
 
 /** An image's `data` is base64. */
 export type ContentPart = { type: "text"; text: string } | { type: "image"; mediaType: string; data: string };
@@ -95,7 +95,7 @@ export interface ToolResult {
   /** The `id` and `name` of the call that this answers. */
   id: string;
   name: string;
-  content: Content;
+  content: MessageContent;
   isError?: boolean;
 }
 

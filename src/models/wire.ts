@@ -11,7 +11,7 @@ import { type Dialect, hasReasoning, imagesIn } from "./dialect.ts";
 import type { Endpoint } from "./endpoint.ts";
 import { returnedReasoning } from "./reasoning.ts";
 import { describeFormat, type ModelRequest, partsOf, textOfParts } from "./request.ts";
-import type { AssistantMessage, AssistantPart, ChatMessage, Content, ContentPart, ToolResult } from "./types.ts";
+import type { AssistantMessage, AssistantPart, ChatMessage, ContentPart, MessageContent, ToolResult } from "./types.ts";
 
 const CACHE_UP_TO_HERE = { anthropic: { cacheControl: { type: "ephemeral" } } };
 /** Anthropic binds thinking to all that came before it, and otherwise refuses a conversation that was shortened. */
@@ -56,7 +56,10 @@ function toTool(
 }
 
 /** Gives the parts of each message in turn, with a note in place of the oldest images that the server cannot take. */
-function imageLimiter(request: ModelRequest, { mostImages = Infinity }: Dialect): (content: Content) => ContentPart[] {
+function imageLimiter(
+  request: ModelRequest,
+  { mostImages = Infinity }: Dialect,
+): (content: MessageContent) => ContentPart[] {
   let excess = imagesIn(request).length - mostImages;
   const why = mostImages === 0 ? "you cannot see images" : `you can see only ${mostImages} at a time`;
   const text = `[An image was left out here, because ${why}. Do not guess what it shows.]`;
@@ -87,7 +90,7 @@ function providerOptions({ provider, dialect }: Endpoint, request: ModelRequest)
 function toMessages(
   endpoint: Endpoint,
   message: ChatMessage,
-  visible: (content: Content) => ContentPart[],
+  visible: (content: MessageContent) => ContentPart[],
 ): LanguageModelV3Message[] {
   if (message.role === "user") return [userMessage(visible(message.content))];
   if (message.role === "assistant") return [assistantMessage(endpoint, message)];

@@ -5,7 +5,7 @@ import { startFront } from "./front.ts";
 import { serversOf } from "./recipe/parts.ts";
 import type { Recipe } from "./recipe/schema.ts";
 import { listenOnFreePort } from "./sandbox/ports.ts";
-import { type Service, startService, waitUntilReady } from "./sandbox/sandbox.ts";
+import { type SandboxService, startService, waitUntilReady } from "./sandbox/sandbox.ts";
 import { AppFailure, type RunningApp } from "./types.ts";
 
 const READY_SECONDS = 300;
@@ -33,7 +33,7 @@ export async function serveApp(commands: Commands, recipe: Recipe, onReady: (app
 
   const run = async (options: CommandOptions) => {
     const reach = [...(options.reach ?? []), ...ports];
-    const services: Service[] = [];
+    const services: SandboxService[] = [];
     const logs = () => commands.withoutRoot(services.map((service) => service.output()).join("\n"));
     try {
       for (const { name, folder, start, serve } of servers) {
@@ -70,7 +70,7 @@ export async function serveApp(commands: Commands, recipe: Recipe, onReady: (app
 }
 
 /** Any answer short of a server error will do: a sign-in page or a 404 comes from a running app. */
-async function requireReady(service: Service, name: string, url: string, logs: () => string): Promise<void> {
+async function requireReady(service: SandboxService, name: string, url: string, logs: () => string): Promise<void> {
   let status: number | undefined;
   let serverErrors = 0;
   const isSettled = await waitUntilReady(service, READY_SECONDS, async () => {

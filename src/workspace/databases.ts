@@ -8,7 +8,7 @@ import { UsageError } from "../errors.ts";
 import type { Settings } from "../settings.ts";
 import type { DatabaseKind, Recipe } from "./recipe/schema.ts";
 import { listenOnFreePort } from "./sandbox/ports.ts";
-import { type Service, startService, waitUntilReady } from "./sandbox/sandbox.ts";
+import { type SandboxService, startService, waitUntilReady } from "./sandbox/sandbox.ts";
 import { findToolchain, searchPath } from "./sandbox/toolchain.ts";
 import { makeScratch, removeFolder } from "./scratch.ts";
 
@@ -47,7 +47,7 @@ function serverFolder(kind: keyof typeof SERVERS, path = ""): string | undefined
 interface Server {
   port: number;
   password: string;
-  service: Service;
+  service: SandboxService;
 }
 
 /** Hands out empty databases. Each server has a sandbox of its own, since SQL can run programs and read files. */

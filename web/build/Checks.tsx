@@ -3,9 +3,9 @@ import { Choice } from "../ui/forms.tsx";
 import { useParam } from "../ui/hooks.ts";
 import { Empty } from "../ui/states.tsx";
 import { DocumentSheet } from "./Documents.tsx";
-import { type Listing, listingsIn } from "./names.ts";
+import { type ListedDocument, listingsIn } from "./names.ts";
 
-const roundOf = ({ madeFrom }: Listing): string => `${madeFrom.feature ?? 1}`;
+const roundOf = ({ madeFrom }: ListedDocument): string => `${madeFrom.feature ?? 1}`;
 
 /** Every verdict on one commit. A team that tried twice is shown by its last try. */
 export function Checks() {

@@ -9,14 +9,14 @@ import { Badge } from "../ui/Badge.tsx";
 import { titled } from "../ui/format.ts";
 import { questionTitle } from "../ui/questions.ts";
 import { Bullets, Markdown, Words } from "../ui/text.tsx";
-import { documentName, idOf, type Listing, madeFrom } from "./names.ts";
-import { type Entry, storyOf, type Turn, turnsIn, workingIn } from "./story.ts";
+import { documentName, idOf, type ListedDocument, madeFrom } from "./names.ts";
+import { type StoryEntry, type StoryTurn, storyOf, turnsIn, workingIn } from "./story.ts";
 import { TeamMap } from "./TeamMap.tsx";
 import { VerdictBadge } from "./verdicts.tsx";
 
 const MESSAGE_BOX = "Tell the conductor";
 
-export function useStory(): Entry[] {
+export function useStory(): StoryEntry[] {
   const { run, events } = useRun();
   const solo = run.view.has_conductor ? undefined : run.turns?.[0];
   return useMemo(() => storyOf(events, solo && { ...solo, rework: false }), [events, solo]);
@@ -78,7 +78,7 @@ export function Conversation() {
   );
 }
 
-export function TeamsAndSpend({ story }: { story: Entry[] }) {
+export function TeamsAndSpend({ story }: { story: StoryEntry[] }) {
   return (
     <div className="side stack roomy">
       <section>
@@ -91,7 +91,7 @@ export function TeamsAndSpend({ story }: { story: Entry[] }) {
   );
 }
 
-function Said({ entry }: { entry: Entry }) {
+function Said({ entry }: { entry: StoryEntry }) {
   if (entry.type === "turn") return <TurnEntry turn={entry} />;
   if (entry.type === "document") return <Delivery document={entry.document} />;
   if (entry.type === "aside") return <Words text={entry.text} />;
@@ -115,7 +115,7 @@ function Said({ entry }: { entry: Entry }) {
   );
 }
 
-function TurnEntry({ turn }: { turn: Turn }) {
+function TurnEntry({ turn }: { turn: StoryTurn }) {
   const { run } = useRun();
   const { notes } = turn;
   const working = run.status === "running" && !turn.finished;
@@ -143,7 +143,7 @@ function TurnEntry({ turn }: { turn: Turn }) {
   );
 }
 
-function Delivery({ document }: { document: Listing }) {
+function Delivery({ document }: { document: ListedDocument }) {
   return (
     <Link className="paper" href={`/runs/${useRun().run.id}/documents?show=${idOf(document)}`}>
       <strong>{documentName(document)}</strong>

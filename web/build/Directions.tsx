@@ -5,7 +5,7 @@ import { Mockup, SCREEN_WIDTHS } from "../run/files.tsx";
 import { Dialog } from "../ui/Dialog.tsx";
 import { Choice, Field } from "../ui/forms.tsx";
 
-export interface Direction {
+export interface OfferedDirection {
   value: string;
   name: string;
   idea: string;
@@ -20,14 +20,14 @@ const SCREENS = [
 export const PICK_CHANGES = "changes";
 
 interface DirectionsProps {
-  directions: Direction[];
+  directions: OfferedDirection[];
   question: Question;
   pick(choice: string, changes: string): void;
 }
 
 export function Directions({ directions, question, pick }: DirectionsProps) {
   const [screen, setScreen] = useState<keyof typeof SCREEN_WIDTHS>("desktop");
-  const [enlarged, setEnlarged] = useState<Direction>();
+  const [enlarged, setEnlarged] = useState<OfferedDirection>();
   const [changes, setChanges] = useRunDraft(PICK_CHANGES);
   return (
     <>

@@ -7,10 +7,10 @@ import { titled } from "../ui/format.ts";
 import { useParam } from "../ui/hooks.ts";
 import { Empty, Pending } from "../ui/states.tsx";
 import { BodyText } from "./bodies.tsx";
-import { documentName, idOf, type Listing, listingsIn, madeFrom } from "./names.ts";
+import { documentName, idOf, type ListedDocument, listingsIn, madeFrom } from "./names.ts";
 import { VerdictBadge } from "./verdicts.tsx";
 
-export function useDocument(listing: Listing | undefined) {
+export function useDocument(listing: ListedDocument | undefined) {
   const { run } = useRun();
   return useApi<TeamDocument>(listing ? filePath(run.id, listing.attachment) : null, FIXED);
 }
@@ -36,7 +36,7 @@ export function Documents() {
   );
 }
 
-export function DocumentSheet({ listing }: { listing: Listing }) {
+export function DocumentSheet({ listing }: { listing: ListedDocument }) {
   const { data: document, error } = useDocument(listing);
   const author = listing.team === "user" ? "you" : titled(listing.team);
   return (

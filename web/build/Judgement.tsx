@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { blockingFirst, distinct } from "../../src/build/checks/ranking.ts";
-import type { Check, CheckSummary, Finding } from "../../src/build/documents.ts";
+import type { CheckSummary, Finding, TeamCheck } from "../../src/build/documents.ts";
 import { placeOf } from "../../src/build/review/result.ts";
 import { plural } from "../../src/text.ts";
 import { dataOf } from "../api/events.ts";
@@ -40,7 +40,7 @@ export function Judgement({
   );
 }
 
-export function Checklist({ checks, isWaived }: { checks: Check[]; isWaived?(name: string): boolean }) {
+export function Checklist({ checks, isWaived }: { checks: TeamCheck[]; isWaived?(name: string): boolean }) {
   return (
     <dl className="checklist">
       {each(checks, ({ name, status, detail }) => (

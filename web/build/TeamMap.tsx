@@ -3,11 +3,11 @@ import type { RunEvent, RunStatus } from "../../src/engine/types.ts";
 import { shorten } from "../../src/report/plain.ts";
 import { useApi } from "../api/hooks.ts";
 import { Diagram, type Edge, type Node } from "../diagram/Diagram.tsx";
-import { type Link, withoutShortcuts } from "../diagram/layout.ts";
+import { type DiagramLink, withoutShortcuts } from "../diagram/layout.ts";
 import { isLive, useRun } from "../run/context.ts";
 import { titled } from "../ui/format.ts";
 import { Pending } from "../ui/states.tsx";
-import { type Turn, workingIn } from "./story.ts";
+import { type StoryTurn, workingIn } from "./story.ts";
 import { isOutdated, verdictNow } from "./verdicts.tsx";
 
 type Team = RunGraph["teams"][number];
@@ -16,7 +16,7 @@ const GRID = { width: 144, height: 68, columnGap: 28, rowGap: 42 };
 const STAVE = { left: 12, right: 132, lines: [48, 53, 58] };
 
 /** Who hands which document to whom. Each specialist is a note on its team's stave. */
-export function TeamMap({ turns }: { turns: Turn[] }) {
+export function TeamMap({ turns }: { turns: StoryTurn[] }) {
   const { run, events } = useRun();
   const { data: graph, error } = useApi<RunGraph>(`/runs/${run.id}/graph`, {
     refreshInterval: (known) => (known?.teams.length || !isLive(run) ? 0 : 1000),
@@ -47,27 +47,27 @@ export function TeamMap({ turns }: { turns: Turn[] }) {
   return <Diagram nodes={nodes} edges={edges} skeleton={skeleton} grid={GRID} />;
 }
 
-function linksInto({ name, takes, uses }: Team, teams: Team[]): Link[] {
+function linksInto({ name, takes, uses }: Team, teams: Team[]): DiagramLink[] {
   const givers = teams.filter(({ gives }) => takes.includes(gives) || uses.includes(gives));
   return givers.map((giver) => ({ from: giver.name, to: name }));
 }
 
 /** The document that `from` had given when `to` last began to work. */
-function handOver(link: Link, turns: Turn[]): Edge | undefined {
+function handOver(link: DiagramLink, turns: StoryTurn[]): Edge | undefined {
   const taken = turns.findLastIndex(({ team }) => team === link.to);
   const given = turns.slice(0, Math.max(0, taken)).findLast(({ team, document }) => team === link.from && document);
   return given?.document && { ...link, state: "taken", label: `${given.document.kind} v${given.document.version}` };
 }
 
 /** A document that goes to several teams is named once. */
-function labelled(edges: Edge[], needs: Link[]): Edge[] {
+function labelled(edges: Edge[], needs: DiagramLink[]): Edge[] {
   // Teams that hand work to each other stand side by side, with no room for words between them.
   const named = edges.filter((edge) => !needs.some(({ from, to }) => from === edge.to && to === edge.from));
   return edges.map((edge) => (named.find(({ from }) => from === edge.from) === edge ? edge : { ...edge, label: "" }));
 }
 
 /** From each team whose verdict failed, to the team that had to work again. */
-function reworkEdges(turns: Turn[]): Edge[] {
+function reworkEdges(turns: StoryTurn[]): Edge[] {
   const edges = new Map<string, Edge>();
   const failing = new Set<string>();
   for (const { team, document, rework } of turns) {
@@ -79,7 +79,7 @@ function reworkEdges(turns: Turn[]): Edge[] {
 
 function nodeOf(
   { name, description, specialists }: Team,
-  turn: Turn | undefined,
+  turn: StoryTurn | undefined,
   status: RunStatus,
   events: RunEvent[],
 ): Node {
@@ -111,7 +111,7 @@ function nodeOf(
 }
 
 function describe(
-  turn: Turn | undefined,
+  turn: StoryTurn | undefined,
   status: RunStatus,
   events: RunEvent[],
 ): { state: Node["state"]; note: string } {

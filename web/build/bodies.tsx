@@ -8,9 +8,9 @@ import { Mockup } from "../run/files.tsx";
 import { Pending } from "../ui/states.tsx";
 import { Bullets, Markdown, Words } from "../ui/text.tsx";
 import { Judgement } from "./Judgement.tsx";
-import type { Listing } from "./names.ts";
+import type { ListedDocument } from "./names.ts";
 
-export function BodyText({ listing, body }: { listing: Listing; body: Body }) {
+export function BodyText({ listing, body }: { listing: ListedDocument; body: Body }) {
   if (listing.verdict) return <Judgement team={listing.team} summary={body as CheckSummary} />;
   if (listing.kind === "brief") return <BriefText brief={body as Brief} />;
   if (listing.kind === "feature") return <FeatureText feature={body as FeatureSummary} />;
@@ -19,7 +19,7 @@ export function BodyText({ listing, body }: { listing: Listing; body: Body }) {
 }
 
 /** Any other kind, as its own team rendered it. */
-function RenderedText({ listing }: { listing: Listing }) {
+function RenderedText({ listing }: { listing: ListedDocument }) {
   const path = filePath(useRun().run.id, listing.attachment.replace(/json$/, "md"));
   const { data: text, error } = useFile(path, (response) => response.text());
   return text === undefined ? <Pending error={error} /> : <Markdown text={text} />;

@@ -4,7 +4,7 @@ import { type DataOf, is } from "../api/events.ts";
 import { amount, dollars, duration } from "../ui/format.ts";
 import { idOf } from "./names.ts";
 
-export interface Turn extends DataOf<"turn"> {
+export interface StoryTurn extends DataOf<"turn"> {
   type: "turn";
   /** Which round of rework it is, or 0. */
   round: number;
@@ -17,8 +17,8 @@ export interface Turn extends DataOf<"turn"> {
   lastAction?: string;
 }
 
-export type Entry = { number: number } & (
-  | Turn
+export type StoryEntry = { number: number } & (
+  | StoryTurn
   | { type: "you" | "conductor" | "aside"; text: string; isUnread?: boolean }
   | { type: "document"; document: DataOf<"document"> }
   | { type: "asked"; question: DataOf<"run.waiting">["question"] }
@@ -34,9 +34,9 @@ const REPORTED_BY: Record<string, string> = {
   plan: "research",
 };
 
-export function storyOf(events: RunEvent[], soloTeam?: DataOf<"turn">): Entry[] {
-  const entries: Entry[] = [];
-  const latest = new Map<string, Turn>();
+export function storyOf(events: RunEvent[], soloTeam?: DataOf<"turn">): StoryEntry[] {
+  const entries: StoryEntry[] = [];
+  const latest = new Map<string, StoryTurn>();
   const delivered = new Set<string>();
   let question: DataOf<"run.waiting">["question"] | undefined;
   let rounds = 0;
@@ -82,7 +82,7 @@ export function storyOf(events: RunEvent[], soloTeam?: DataOf<"turn">): Entry[] 
   return entries;
 }
 
-function updateTurn(latest: Map<string, Turn>, event: RunEvent): void {
+function updateTurn(latest: Map<string, StoryTurn>, event: RunEvent): void {
   const { team, node, agent } = event.data;
   const turn = latest.get(REPORTED_BY[event.type] ?? String(team ?? node ?? agent).split("/")[0] ?? "");
   if (!turn) return;
@@ -110,7 +110,7 @@ function inWords(answer: string, question?: DataOf<"run.waiting">["question"]): 
   return [label, words].filter(Boolean).join(": ") || answer;
 }
 
-export const turnsIn = (story: Entry[]): Turn[] => story.filter((entry) => entry.type === "turn");
+export const turnsIn = (story: StoryEntry[]): StoryTurn[] => story.filter((entry) => entry.type === "turn");
 
-export const workingIn = ({ specialists }: Turn): string[] =>
+export const workingIn = ({ specialists }: StoryTurn): string[] =>
   [...specialists].filter(([, open]) => open > 0).map(([name]) => name);

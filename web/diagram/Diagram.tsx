@@ -1,9 +1,9 @@
 import type { ReactNode } from "react";
-import { type Box, type Grid, type Link, layOut, route } from "./layout.ts";
+import { type Box, type DiagramLink, type Grid, layOut, route } from "./layout.ts";
 
 const EDGE_STATES = ["idle", "taken", "back"] as const;
 
-export interface Edge extends Link {
+export interface Edge extends DiagramLink {
   state: (typeof EDGE_STATES)[number];
   label?: string;
 }
@@ -21,7 +21,7 @@ interface DiagramProps {
   nodes: Node[];
   edges: Edge[];
   /** The links that decide where the nodes stand, so that an edge which appears later moves nothing. */
-  skeleton: Link[];
+  skeleton: DiagramLink[];
   grid: Grid;
 }
 

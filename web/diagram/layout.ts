@@ -1,5 +1,5 @@
 // Lays a small graph out from top to bottom, with its longest path as a spine on the left.
-export interface Link {
+export interface DiagramLink {
   from: string;
   to: string;
 }
@@ -26,7 +26,7 @@ const CORNER = 24;
 /** The first node is where the graph starts. */
 export function layOut(
   nodes: string[],
-  links: Link[],
+  links: DiagramLink[],
   grid: Grid,
 ): { boxes: Map<string, Box>; width: number; height: number } {
   const forward = withoutLoops(nodes, links);
@@ -53,9 +53,9 @@ export function layOut(
 }
 
 /** Leaves out each link that leads back to a node on the way to it. */
-function withoutLoops(nodes: string[], links: Link[]): Link[] {
+function withoutLoops(nodes: string[], links: DiagramLink[]): DiagramLink[] {
   const seen = new Set<string>();
-  const visit = (node: string, way: string[]): Link[] => {
+  const visit = (node: string, way: string[]): DiagramLink[] => {
     if (seen.has(node)) return [];
     seen.add(node);
     const onward = links.filter(({ from, to }) => from === node && to !== node && !way.includes(to));
@@ -65,7 +65,7 @@ function withoutLoops(nodes: string[], links: Link[]): Link[] {
 }
 
 /** Leaves out each link that a longer way makes needless. Links both ways between two nodes stay. */
-export function withoutShortcuts<Kept extends Link>(links: Kept[]): Kept[] {
+export function withoutShortcuts<Kept extends DiagramLink>(links: Kept[]): Kept[] {
   const oneWay = links.filter((link) => !links.some(({ from, to }) => from === link.to && to === link.from));
   return links.filter((link) => {
     const reached = new Set([link.from]);

@@ -5,10 +5,10 @@ import type { Report } from "../../src/report/types.ts";
 import { plural } from "../../src/text.ts";
 import { Bullets, each, Words } from "../ui/text.tsx";
 import { SourceLine } from "./Evidence.tsx";
-import type { Reading } from "./reading.ts";
+import type { ReportReading } from "./reading.ts";
 import { SectionView, Statement } from "./SectionView.tsx";
 
-export function Article({ report, reading }: { report: Report; reading: Reading }) {
+export function Article({ report, reading }: { report: Report; reading: ReportReading }) {
   const { labels, sections } = report;
   const sides = each(report.disagreements, ({ about, sides }) => (
     <div className="dispute">

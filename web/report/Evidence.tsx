@@ -6,7 +6,7 @@ import { type Reference, referenceTo } from "../../src/report/references.ts";
 import { Badge } from "../ui/Badge.tsx";
 import { each, Outside, Words } from "../ui/text.tsx";
 import { CitedPage } from "./CitedPage.tsx";
-import type { Claim, Reading } from "./reading.ts";
+import type { NumberedClaim, ReportReading } from "./reading.ts";
 
 const MEANINGS = {
   supported: "The highlighted words bear it out.",
@@ -21,7 +21,15 @@ const SUPPORTED_BY_BASIS = {
 };
 
 /** The passages behind one claim, beside the text so that the two can be compared. */
-export function Evidence({ claim, reading, withPages }: { claim: Claim; reading: Reading; withPages?: boolean }) {
+export function Evidence({
+  claim,
+  reading,
+  withPages,
+}: {
+  claim: NumberedClaim;
+  reading: ReportReading;
+  withPages?: boolean;
+}) {
   const { report, labels, show } = reading;
   const total = reading.claims.size;
   const panel = useRef<HTMLElement>(null);

@@ -12,7 +12,7 @@ import { Words } from "../ui/text.tsx";
 import { Article } from "./Article.tsx";
 import { Evidence } from "./Evidence.tsx";
 import { FollowUp } from "./FollowUp.tsx";
-import { type Reading, useReading } from "./reading.ts";
+import { type ReportReading, useReading } from "./reading.ts";
 
 export function useReport() {
   const { run } = useRun();
@@ -62,7 +62,7 @@ export function Reader({ report }: { report: Report }) {
 }
 
 /** Only a report that was checked by `conductor verify` keeps its failed claims. */
-function Failures({ reading: { claims, show } }: { reading: Reading }) {
+function Failures({ reading: { claims, show } }: { reading: ReportReading }) {
   const failed = [...claims.values()].filter(({ verdict }) => verdict === "unsupported");
   if (failed.length === 0) return null;
   return (

@@ -3,12 +3,12 @@ import * as layout from "../../src/report/layout.ts";
 import { raised } from "../../src/report/references.ts";
 import type { Block, Section, Sentence } from "../../src/report/types.ts";
 import { each, Table, Words } from "../ui/text.tsx";
-import { asSentence, type Reading, type Side } from "./reading.ts";
+import { asSentence, type DisagreementSide, type ReportReading } from "./reading.ts";
 
 interface SectionProps {
   id?: string;
   section: Section;
-  reading: Reading;
+  reading: ReportReading;
   /** Stands between the heading and the text. */
   children?: ReactNode;
 }
@@ -31,7 +31,7 @@ export function SectionView({ id, section, reading, children }: SectionProps) {
   );
 }
 
-function renderBlock(block: Block, reading: Reading): ReactNode {
+function renderBlock(block: Block, reading: ReportReading): ReactNode {
   if (block.type === "table") {
     const plain = (cell: string) => <Words text={cell} />;
     const cite = (cell: layout.Cited) => <Statement of={cell} reading={reading} />;
@@ -54,7 +54,7 @@ function renderBlock(block: Block, reading: Reading): ReactNode {
   );
 }
 
-function flow(sentences: Sentence[], reading: Reading): ReactNode {
+function flow(sentences: Sentence[], reading: ReportReading): ReactNode {
   return each(layout.stretchesOf(sentences), (stretch) => {
     if (stretch[0]?.code) return <Statement of={stretch[0]} reading={reading} />;
     const prose = each(stretch, (sentence) => (
@@ -68,7 +68,7 @@ function flow(sentences: Sentence[], reading: Reading): ReactNode {
 }
 
 /** A statement or a cell, with its citation, working and signs. */
-export function Statement({ of: item, reading }: { of: layout.Cited | Side; reading: Reading }) {
+export function Statement({ of: item, reading }: { of: layout.Cited | DisagreementSide; reading: ReportReading }) {
   const { labels, open, show } = reading;
   const sentence = asSentence(item);
   const row = "row" in item ? item.row : undefined;

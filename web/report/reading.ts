@@ -5,15 +5,15 @@ import { citationFinder } from "../../src/report/references.ts";
 import type { Disagreement, ReportText, Sentence } from "../../src/report/types.ts";
 import { useParam } from "../ui/hooks.ts";
 
-export type Side = Disagreement["sides"][number];
+export type DisagreementSide = Disagreement["sides"][number];
 
 /** Anything in a report that cites passages or has a reason to show: a sentence, or one side of a disagreement. */
-export interface Claim extends Sentence {
+export interface NumberedClaim extends Sentence {
   /** Counts from 1, and names it in the page's address. */
   number: number;
 }
 
-export type Reading = ReturnType<typeof useReading>;
+export type ReportReading = ReturnType<typeof useReading>;
 
 /** A report's numbered claims, and the one whose evidence is open. */
 export function useReading(report: ReportText, disagreements?: Disagreement[]) {
@@ -31,7 +31,10 @@ export function useReading(report: ReportText, disagreements?: Disagreement[]) {
   };
 }
 
-function numberClaims({ sections }: ReportText, disagreements: Disagreement[] = []): Map<Sentence | Side, Claim> {
+function numberClaims(
+  { sections }: ReportText,
+  disagreements: Disagreement[] = [],
+): Map<Sentence | DisagreementSide, NumberedClaim> {
   const sides = disagreements.flatMap((disagreement) => disagreement.sides);
   const cited = [...sentencesOf(sections), ...sides].filter(
     (item) => item.passageIds.length > 0 || asSentence(item).reason,
@@ -40,7 +43,7 @@ function numberClaims({ sections }: ReportText, disagreements: Disagreement[] = 
 }
 
 /** The sides come from the outline, which the verifier never sees. */
-export function asSentence(item: Sentence | Side): Sentence {
+export function asSentence(item: Sentence | DisagreementSide): Sentence {
   if (!("position" in item)) return item;
   return { text: item.position, passageIds: item.passageIds, evidence: [], verdict: "unchecked" };
 }

@@ -4,7 +4,7 @@ import type { Question } from "../../src/engine/types.ts";
 import { useAction } from "../api/hooks.ts";
 import { BriefEditor } from "../build/BriefEditor.tsx";
 import { BriefText } from "../build/bodies.tsx";
-import { type Direction, Directions, PICK_CHANGES } from "../build/Directions.tsx";
+import { Directions, type OfferedDirection, PICK_CHANGES } from "../build/Directions.tsx";
 import { questionTitle } from "../ui/questions.ts";
 import { Failure } from "../ui/states.tsx";
 import { Bullets, Markdown } from "../ui/text.tsx";
@@ -53,7 +53,7 @@ function QuestionCard({ question }: { question: Question & { id: string } }) {
     brief?: Brief;
     estimate?: string;
     notice?: string;
-    directions?: Direction[];
+    directions?: OfferedDirection[];
     checks?: { name: string; detail: string }[];
   };
 

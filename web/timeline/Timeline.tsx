@@ -6,7 +6,7 @@ import { amount, dollars, duration } from "../ui/format.ts";
 import { Choice } from "../ui/forms.tsx";
 import { useParam, useSize } from "../ui/hooks.ts";
 import { Empty, Pending } from "../ui/states.tsx";
-import { type MarkRow, marksOf, placeSteps, type Step, type StepRow } from "./rows.ts";
+import { type MarkRow, marksOf, placeSteps, type StepRow, type TimelineStep } from "./rows.ts";
 import { StepDetail } from "./StepDetail.tsx";
 
 const ROW_HEIGHT = 34;
@@ -27,14 +27,14 @@ export function Timeline() {
   const [search, setSearch] = useParam("search");
   const [chosen, choose] = useParam("step");
   // The status is part of what is asked for, so that the last steps are fetched when the run stops.
-  const { data: steps, error } = useApi<Step[]>(`/runs/${run.id}/steps?status=${run.status}`, {
+  const { data: steps, error } = useApi<TimelineStep[]>(`/runs/${run.id}/steps?status=${run.status}`, {
     refreshInterval: run.status === "running" ? 2000 : 0,
     keepPreviousData: true,
   });
 
   const placed = useMemo(() => placeSteps(steps ?? []), [steps]);
   const rows = useMemo(() => {
-    const wanted = ({ kind, key }: Step) =>
+    const wanted = ({ kind, key }: TimelineStep) =>
       key.toLowerCase().includes(search.toLowerCase()) && (filter ? ["all", kind].includes(filter) : kind !== "step");
     return [...marksOf(events), ...placed.rows.filter(({ step }) => wanted(step))].sort((a, b) => a.at - b.at);
   }, [placed, events, filter, search]);

@@ -4,10 +4,10 @@ import type { stepSchema } from "../../src/api/schemas.ts";
 import type { RunEvent } from "../../src/engine/types.ts";
 import { is } from "../api/events.ts";
 
-export type Step = z.infer<typeof stepSchema>;
+export type TimelineStep = z.infer<typeof stepSchema>;
 
 export interface StepRow {
-  step: Step;
+  step: TimelineStep;
   at: number;
   seconds: number;
   /** Where its bar starts on the axis, in seconds of work. */
@@ -21,7 +21,7 @@ export interface MarkRow {
 }
 
 /** The axis counts only the time in which a step ran, so that an hour's wait for an answer takes no room. */
-export function placeSteps(steps: Step[]): { rows: StepRow[]; total: number } {
+export function placeSteps(steps: TimelineStep[]): { rows: StepRow[]; total: number } {
   let worked = 0;
   let busyUntil = 0;
   const rows = steps.map((step) => {

@@ -2,7 +2,7 @@
 import { type ModelRequest, partsOf, sentParts } from "../../models/request.ts";
 import type { ChatMessage, ContentPart } from "../../models/types.ts";
 import { paragraphs } from "../../text.ts";
-import type { OpenedTask, Page } from "./types.ts";
+import type { OpenedTask, TaskPage } from "./types.ts";
 
 /** As JSON. Claude Code cuts a command's output at 30,000 characters, and Codex a tool's at about 40,000 bytes. */
 const PAGE_BYTES = 24_000;
@@ -60,12 +60,12 @@ export function replyIn({ messages, tools }: ModelRequest): { parts: ContentPart
 }
 
 /** `beside` is whatever else the first page's reply holds. */
-export function paginate(parts: ContentPart[], beside: unknown = ""): Page[] {
+export function paginate(parts: ContentPart[], beside: unknown = ""): TaskPage[] {
   const images = parts.flatMap((part) =>
     part.type === "image" ? { mediaType: part.mediaType, base64: part.data } : [],
   );
   let rest = paragraphs(...parts.map((part) => part.type === "text" && part.text));
-  const pages: Page[] = [];
+  const pages: TaskPage[] = [];
   do {
     const end = endOfPage(rest, PAGE_BYTES - (pages.length === 0 ? bytesOf(beside) : 0));
     pages.push({ text: rest.slice(0, end), images: images.splice(0, PAGE_IMAGES) });

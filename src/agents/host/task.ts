@@ -8,7 +8,7 @@ import { HOST } from "../../models/choice.ts";
 import type { ModelRequest } from "../../models/request.ts";
 import type { Completion } from "../../models/send.ts";
 import { briefOf, MORE, paginate, replyIn, toolsOf } from "./pages.ts";
-import { CALL_PATIENCE_MS, type CallReply, type OpenedTask, type Page } from "./types.ts";
+import { CALL_PATIENCE_MS, type CallReply, type OpenedTask, type TaskPage } from "./types.ts";
 
 export const LEASE_ENDED = "That lease has ended, so nothing was done. Stop working on the task.";
 const STILL_RUNNING = "The call is still running. Call the tool `more` to wait for its result.";
@@ -83,7 +83,7 @@ export class Task {
       throw new ConflictError(`${messageOf(stop)} Stop here.`);
     }
     const offer = toolsOf(this.turn.request);
-    const [first, ...unread] = paginate(briefOf(this.turn.request), offer) as [Page, ...Page[]];
+    const [first, ...unread] = paginate(briefOf(this.turn.request), offer) as [TaskPage, ...TaskPage[]];
     this.lease = { id: `${this.runId}-${randomBytes(6).toString("hex")}`, unread, isReadingBrief: unread.length > 0 };
     this.activeAt = awakeNow();
     return { lease: this.lease.id, brief: first.text, ...offer, images: first.images };

@@ -26,12 +26,12 @@ export interface OpenedTask {
   images: Image[];
 }
 
-export interface Page {
+export interface TaskPage {
   text: string;
   images: Image[];
 }
 
-export interface CallReply extends Page {
+export interface CallReply extends TaskPage {
   failed?: boolean;
 }
 

@@ -6,7 +6,7 @@ import { ConflictError, messageOf, NotFoundError } from "../../errors.ts";
 import { REPORT_ATTACHMENT, type Report } from "../../report/types.ts";
 import { UPLOADS_PREFIX } from "../../research/input.ts";
 import type { RunService } from "../../service/runs.ts";
-import type { Citation } from "../../sources/read/job.ts";
+import type { CitedPassage } from "../../sources/read/job.ts";
 import { languagesOf } from "../../sources/read/ocr/languages.ts";
 import { processPacer } from "../../sources/web/pacing.ts";
 import { serviceOf } from "../access.ts";
@@ -39,7 +39,7 @@ export function addCitedPageRoute(api: OpenAPIHono, scope: ServerScope): void {
       if (!url || !passage?.page) throw new NotFoundError("The report has no such passage on a page.");
 
       const ranges = (context.req.valid("query").quoted || `0-${passage.text.length}`).split(",");
-      const quoted = ranges.map((range) => range.split("-").map(Number)) as Citation["quoted"];
+      const quoted = ranges.map((range) => range.split("-").map(Number)) as CitedPassage["quoted"];
       const { signal } = context.req.raw;
       const { pictureOfPage } = await import("../../sources/read/document.ts");
       try {

@@ -1,5 +1,5 @@
 import type { Run } from "../../engine/types.ts";
-import type { Check, CheckSummary, Finding } from "../documents.ts";
+import type { CheckSummary, Finding, TeamCheck } from "../documents.ts";
 import { addToLedger } from "../ledger.ts";
 import type { AppUnderTest } from "./app-under-test.ts";
 import { allFinished, attempt } from "./attempts.ts";
@@ -127,8 +127,8 @@ function weigh(examination: Examination, earlier: ReplayedFinding[], confirmed: 
     ...unverified.map(({ title, evidence }) => `The fix of "${title}" could not be replayed. ${evidence}`),
     ...untried.map(({ title }) => `The steps of "${title}" could not be followed.`),
   ].filter(Boolean);
-  const unblocked: Check["status"] = doubts.length > 0 ? "inconclusive" : "pass";
-  const status: Check["status"] = findings.some(({ blocking }) => blocking) ? "fail" : unblocked;
+  const unblocked: TeamCheck["status"] = doubts.length > 0 ? "inconclusive" : "pass";
+  const status: TeamCheck["status"] = findings.some(({ blocking }) => blocking) ? "fail" : unblocked;
   const fixes = without(open, findings).map(({ title }) => `Replayed and fixed: "${title}".`);
   return { findings, status, detail: sentences(...doubts, examination.detail, ...fixes) };
 }

@@ -1,9 +1,9 @@
 import { uniqueBy } from "../../lists.ts";
-import { type Check, type CheckSummary, type Finding, verdictOf } from "../documents.ts";
+import { type CheckSummary, type Finding, type TeamCheck, verdictOf } from "../documents.ts";
 import { blockingFirst } from "./ranking.ts";
 
 export interface CheckResult {
-  check: Check;
+  check: TeamCheck;
   findings: Finding[];
   summary?: string;
 }
@@ -32,7 +32,7 @@ export function passedBefore(
 }
 
 /** A check that could not run. What it found before is carried along. */
-export function notRun(check: Check, previous?: CheckResults): CheckResult {
+export function notRun(check: TeamCheck, previous?: CheckResults): CheckResult {
   return { check, findings: carriedOver(findingsOf(previous, check.name)) };
 }
 

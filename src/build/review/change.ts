@@ -112,7 +112,7 @@ function testCommands(recipe: Recipe): string {
     .join("\n");
 }
 
-export type Place = Pick<Finding, "file" | "line">;
+export type CodePlace = Pick<Finding, "file" | "line">;
 
 /**
  * Finds a line that an agent quoted, since agents miscount. A line of the change comes first, and one that the change
@@ -122,7 +122,7 @@ export async function locate(
   { workspace, commit, diff }: { workspace: Pick<Workspace, "readAt">; commit: string; diff: string },
   path = "",
   quoted = "",
-): Promise<Place> {
+): Promise<CodePlace> {
   const file = posix.normalize(path);
   const patch = parseDiff(diff).find(({ from, to }) => to === file || from === file);
   const text = await workspace.readAt(commit, file);

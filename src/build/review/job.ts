@@ -4,7 +4,7 @@ import type { Run } from "../../engine/types.ts";
 import type { PathTest } from "../../workspace/tests/files.ts";
 import type { FileChange, TestRun } from "../../workspace/types.ts";
 import type { BuildContext } from "../context.ts";
-import type { Check, Finding } from "../documents.ts";
+import type { Finding, TeamCheck } from "../documents.ts";
 import type { TeamContext } from "../teams/types.ts";
 import type { TestWorktree } from "../test-worktree.ts";
 
@@ -26,7 +26,7 @@ export interface ReviewJob extends TeamContext, TestWorktree {
 
 /** What one part of a review brings back. */
 export interface ReviewPart {
-  checks: Check[];
+  checks: TeamCheck[];
   findings: Finding[];
   /** The ids of blocking findings whose proof shows a difference, which the change may intend. */
   debatable?: string[];

@@ -16,17 +16,21 @@ export const TestFile = z.object({
 });
 export type TestFile = z.infer<typeof TestFile>;
 
-export interface Trial {
+export interface ProofTrial {
   /** `regression`: it fails on the branch and passes on the base. `fails`: it passes on neither. */
   outcome: "regression" | "fails" | "unproven";
   /** What the runner said, or why the file proves nothing. */
   detail: string;
 }
 
-const unproven = (...why: string[]): Trial => ({ outcome: "unproven", detail: paragraphs(...why) });
+const unproven = (...why: string[]): ProofTrial => ({ outcome: "unproven", detail: paragraphs(...why) });
 
 /** `onBranch` is the suite on the branch without the file. */
-export async function tryTest(job: ReviewJob, onBranch: TestRun, { path: given, content }: TestFile): Promise<Trial> {
+export async function tryTest(
+  job: ReviewJob,
+  onBranch: TestRun,
+  { path: given, content }: TestFile,
+): Promise<ProofTrial> {
   const path = posix.normalize(given);
   const file = { path, content };
   if (!job.isTest(path) || isProjectFile(path, job.recipe)) return unproven(`${path} is not named as a test file.`);

@@ -1,6 +1,6 @@
 // What a review gives, and its Markdown. The web page loads this too, so it imports nothing of Node's.
 import { bullets, numbered, oneLine, paragraphs, plural } from "../../text.ts";
-import type { Check, Finding, Verdict } from "../documents.ts";
+import type { Finding, TeamCheck, TeamVerdict } from "../documents.ts";
 import { section, shortCommit } from "../markdown.ts";
 
 export interface ReviewFinding extends Finding {
@@ -11,12 +11,12 @@ export interface ReviewFinding extends Finding {
 }
 
 export interface Review {
-  verdict: Verdict;
+  verdict: TeamVerdict;
   base: string;
   commit: string;
   /** The commit holds work that was not committed. */
   uncommitted: boolean;
-  checks: (Check & { confidential?: boolean })[];
+  checks: (TeamCheck & { confidential?: boolean })[];
   findings: ReviewFinding[];
   /** The titles of problems that the change did not bring in. */
   noticed: string[];

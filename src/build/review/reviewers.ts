@@ -16,7 +16,7 @@ import { runSpecialist } from "../specialists.ts";
 import { readTools, runTool } from "../tools/index.ts";
 import { describeFiles, describeIntent, describeSurroundings, describeTestLayout, locate } from "./change.ts";
 import type { ReviewJob, ReviewPart } from "./job.ts";
-import { TestFile, type Trial, tryTest } from "./proof.ts";
+import { type ProofTrial, TestFile, tryTest } from "./proof.ts";
 import { describeSuite, type SuiteReview } from "./suite.ts";
 
 const MOST_AT_ONCE = 4;
@@ -53,7 +53,7 @@ Give a proof for each fault that a maintainer would want mended before merging. 
 intends is no fault, and nor is a problem that the base has too. The rest are remarks: at most three, and only those
 worth an author's time. An empty list is the right report on a sound change.`;
 
-const OUTCOMES: Record<Trial["outcome"], string> = {
+const OUTCOMES: Record<ProofTrial["outcome"], string> = {
   regression: "It fails on the branch and passes on the base.",
   fails: "It fails on the branch, and does not pass on the base either.",
   unproven: "It proves nothing.",

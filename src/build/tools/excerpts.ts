@@ -8,7 +8,7 @@ const MOST_LINES_OF_BLOCK = 40;
 const LEAST_SHARE_OF_BEST = 0.3;
 
 /** A run of whole lines. `heading` is its file's path, which counts in the ranking. */
-export interface Piece {
+export interface FilePiece {
   heading: string;
   text: string;
   firstLine: number;
@@ -16,7 +16,7 @@ export interface Piece {
 }
 
 /** Cuts at blank lines, and by preference before a line that is not indented, so that functions tend to stay whole. */
-export function piecesOf(path: string, text: string): Piece[] {
+export function piecesOf(path: string, text: string): FilePiece[] {
   const blocks: string[][] = [];
   for (const line of text.replace(/\n$/, "").split("\n")) {
     const open = blocks.at(-1) ?? [];
@@ -34,14 +34,14 @@ export function piecesOf(path: string, text: string): Piece[] {
 }
 
 /** Those that match `about`, best first. */
-export function bestPieces(pieces: Piece[], about: string): Piece[] {
+export function bestPieces(pieces: FilePiece[], about: string): FilePiece[] {
   const ranked = rankPassages(about, pieces, Number.POSITIVE_INFINITY);
   return ranked.filter(({ score }) => score >= LEAST_SHARE_OF_BEST * (ranked[0]?.score ?? 0));
 }
 
 /** As many of `pieces` as fit, taken in their order, by file. */
-export function fitted(pieces: Piece[], characters: number): Map<string, Piece[]> {
-  const byFile = new Map<string, Piece[]>();
+export function fitted(pieces: FilePiece[], characters: number): Map<string, FilePiece[]> {
+  const byFile = new Map<string, FilePiece[]>();
   let room = characters;
   for (const piece of pieces) {
     const isTaken = byFile.get(piece.heading)?.some(({ firstLine }) => firstLine === piece.firstLine);
@@ -53,7 +53,7 @@ export function fitted(pieces: Piece[], characters: number): Map<string, Piece[]
 }
 
 /** The chosen pieces of a file, with a notice for each gap that gives the lines to `Read`. */
-export function withGaps(chosen: Piece[], whole: string): string {
+export function withGaps(chosen: FilePiece[], whole: string): string {
   const gap = (from: number, to: number) => (from <= to ? [`[Lines ${from} to ${to} are not shown.]`] : []);
   const parts: string[] = [];
   let next = 1;

@@ -13,9 +13,9 @@ import type { ModelRequest } from "../../models/request.ts";
 import { portableSchemaOf, portableTool } from "../../models/schema.ts";
 import type { Completion } from "../../models/send.ts";
 import { measurePrompt } from "../../models/tokens.ts";
-import type { ChatMessage, Content } from "../../models/types.ts";
+import type { ChatMessage, MessageContent } from "../../models/types.ts";
 import type { Settings } from "../../settings.ts";
-import { broken, type CheckResult, missing, ok } from "./result.ts";
+import { broken, type DoctorResult, missing, ok } from "./result.ts";
 
 /** Room for a little thinking and a short reply. */
 const OUTPUT_TOKENS = 2048;
@@ -76,7 +76,7 @@ export function describeCost(choice: ModelChoice, settings: Settings): string {
 export async function tryAbilities(
   choice: ModelChoice,
   settings: Settings,
-): Promise<({ name: string } & CheckResult)[]> {
+): Promise<({ name: string } & DoctorResult)[]> {
   const results = [];
   for (const [index, endpoint] of endpointsOf(choice, settings).entries()) {
     for (const ability of ABILITIES) {
@@ -87,7 +87,7 @@ export async function tryAbilities(
   return results;
 }
 
-async function tryAbility(endpoint: Endpoint, { attempt, consequence, isOptional }: Ability): Promise<CheckResult> {
+async function tryAbility(endpoint: Endpoint, { attempt, consequence, isOptional }: Ability): Promise<DoctorResult> {
   const spent = { input: 0, output: 0 };
   const ask: Ask = async (request) => {
     const reply = await sendOutsideRun(endpoint, { ...request, tier: "fast", maxOutputTokens: OUTPUT_TOKENS });
@@ -111,7 +111,7 @@ async function tryAbility(endpoint: Endpoint, { attempt, consequence, isOptional
   return ok(`It works (${(spent.input + spent.output).toLocaleString("en")} tokens${cost}).`);
 }
 
-async function askFor<T>(ask: Ask, content: Content, schema: z.ZodType<T>) {
+async function askFor<T>(ask: Ask, content: MessageContent, schema: z.ZodType<T>) {
   const format = { name: "reply", schema: portableSchemaOf(schema) };
   return readObject(await ask({ messages: [{ role: "user", content }], format }), schema);
 }
@@ -151,7 +151,7 @@ async function tryImage(ask: Ask): Promise<string | undefined> {
     .extend({ right: 128, background: right })
     .png()
     .toBuffer();
-  const content: Content = [
+  const content: MessageContent = [
     { type: "text", text: "What colour is each half of this picture?" },
     { type: "image", mediaType: "image/png", data: png.toString("base64") },
   ];

@@ -12,14 +12,14 @@ import { resolveProviders } from "../../sources/web/choice.ts";
 import { plural } from "../../text.ts";
 import { browserRefusal, installedEngines } from "../../workspace/browser/engines.ts";
 import { sandboxRefusal } from "../../workspace/sandbox/canaries.ts";
-import { broken, type CheckResult, missing, ok } from "./result.ts";
+import { broken, type DoctorResult, missing, ok } from "./result.ts";
 
 interface CheckOptions {
   offline: boolean;
 }
 
 /** A check that throws is `broken`, with the error's message. */
-type Check = (settings: Settings, options: CheckOptions) => CheckResult | Promise<CheckResult>;
+type Check = (settings: Settings, options: CheckOptions) => DoctorResult | Promise<DoctorResult>;
 
 const CHECKS: Record<string, Check> = {
   Node: checkNode,
@@ -34,7 +34,7 @@ const CHECKS: Record<string, Check> = {
   Scanners: checkScanners,
 };
 
-export function runChecks(options: CheckOptions): Promise<({ name: string } & CheckResult)[]> {
+export function runChecks(options: CheckOptions): Promise<({ name: string } & DoctorResult)[]> {
   const settings = loadSettings();
   return Promise.all(
     Object.entries(CHECKS).map(async ([name, check]) => {
@@ -45,7 +45,7 @@ export function runChecks(options: CheckOptions): Promise<({ name: string } & Ch
 }
 
 /** The checks that cost money. `announce` is told how much before any is made. */
-export async function runModelTrials(announce: (text: string) => void): Promise<({ name: string } & CheckResult)[]> {
+export async function runModelTrials(announce: (text: string) => void): Promise<({ name: string } & DoctorResult)[]> {
   const settings = loadSettings();
   const choice = chooseModel(settings);
   if (!choice || isHost(choice)) return [];
@@ -54,7 +54,7 @@ export async function runModelTrials(announce: (text: string) => void): Promise<
   return tryAbilities(choice, settings);
 }
 
-async function resultOfCheck(check: Check, settings: Settings, options: CheckOptions): Promise<CheckResult> {
+async function resultOfCheck(check: Check, settings: Settings, options: CheckOptions): Promise<DoctorResult> {
   try {
     return await check(settings, options);
   } catch (error) {
@@ -62,13 +62,13 @@ async function resultOfCheck(check: Check, settings: Settings, options: CheckOpt
   }
 }
 
-function checkNode(): CheckResult {
+function checkNode(): DoctorResult {
   const { node } = process.versions;
   const isRecent = node.localeCompare("20.19.0", "en", { numeric: true }) >= 0;
   return isRecent ? ok(node) : broken(`${node} is too old. Install Node 20.19 or later.`);
 }
 
-async function checkDataFolder({ CONDUCTOR_HOME: home }: Settings): Promise<CheckResult> {
+async function checkDataFolder({ CONDUCTOR_HOME: home }: Settings): Promise<DoctorResult> {
   try {
     await mkdir(home, { recursive: true, mode: 0o700 });
     await rm(await mkdtemp(join(home, "check-")), { recursive: true });
@@ -80,7 +80,7 @@ async function checkDataFolder({ CONDUCTOR_HOME: home }: Settings): Promise<Chec
   return freeMb < 100 ? broken(`${home} has only ${freeMb} MB free. Make room on that disk.`) : ok(home);
 }
 
-async function checkStore(settings: Settings): Promise<CheckResult> {
+async function checkStore(settings: Settings): Promise<DoctorResult> {
   const service = await (await import("../../service.ts")).openService();
   const workers = await service.checkStore().then(service.countWorkers).finally(service.close);
   if (!isClustered(settings)) return ok("SQLite, in the data folder.");
@@ -90,7 +90,7 @@ async function checkStore(settings: Settings): Promise<CheckResult> {
   return ok(`Postgres and Redis answer, with ${plural(workers, "worker")}.`);
 }
 
-async function checkModel(settings: Settings, { offline }: CheckOptions): Promise<CheckResult> {
+async function checkModel(settings: Settings, { offline }: CheckOptions): Promise<DoctorResult> {
   const choice = chooseModel(settings);
   if (!choice) {
     return missing(`Reports quote their sources, and builds cannot run. To add one: ${commandHint("setup")}`);
@@ -113,36 +113,36 @@ async function checkModel(settings: Settings, { offline }: CheckOptions): Promis
   return ok(notes.join(" "));
 }
 
-function checkSearch(settings: Settings): CheckResult {
+function checkSearch(settings: Settings): DoctorResult {
   const providers = resolveProviders(settings).map((entry) => entry.replaceAll(">", ", then "));
   return ok(`${providers.join("; ")} (settings only: no search was sent)`);
 }
 
-function checkOcr(settings: Settings): CheckResult {
+function checkOcr(settings: Settings): DoctorResult {
   const { folder, added } = languagesOf(settings);
   const codes = ["eng", ...added.map(({ code }) => code)].join(", ");
   const data = "its file from github.com/tesseract-ocr/tessdata_fast, such as deu.traineddata";
   return ok(`Reads scans in ${codes}. To add a language, put ${data}, in ${folder}`);
 }
 
-async function checkGit(): Promise<CheckResult> {
+async function checkGit(): Promise<DoctorResult> {
   if (!(await which("git", { nothrow: true }))) return missing("Builds need git. Install it from git-scm.com.");
   return ok((await promisify(execFile)("git", ["--version"])).stdout.trim());
 }
 
-async function checkSandbox(): Promise<CheckResult> {
+async function checkSandbox(): Promise<DoctorResult> {
   const refusal = await sandboxRefusal();
   return refusal
     ? missing(`Builds need one. ${refusal}`)
     : ok("A test command could not read, write or connect outside it.");
 }
 
-async function checkBrowser(settings: Settings): Promise<CheckResult> {
+async function checkBrowser(settings: Settings): Promise<DoctorResult> {
   const refusal = await browserRefusal(settings);
   return refusal ? missing(`Design and QA need one. ${refusal}`) : ok((await installedEngines(settings)).join(", "));
 }
 
-function checkScanners(): CheckResult {
+function checkScanners(): DoctorResult {
   const scanners = ["nmap", "sqlmap", "wapiti", "ffuf"];
   const absent = scanners.filter((name) => !which.sync(name, { nothrow: true }));
   if (absent.length === 0) return ok(scanners.join(", "));

@@ -4,7 +4,7 @@ import { createRunTables } from "./schema/1-runs.ts";
 import { addCallers } from "./schema/2-callers.ts";
 import { indexTitles } from "./schema/3-title-search.ts";
 import { addHostCounts } from "./schema/4-host.ts";
-import type { Engine, Migration } from "./schema/columns.ts";
+import type { Migration, StoreEngine } from "./schema/columns.ts";
 import type { Backend } from "./store.ts";
 import type { Tables } from "./tables.ts";
 
@@ -21,7 +21,7 @@ export async function migrate({ db, engine, openPatientDb }: Backend): Promise<v
   await upgrade(patientDb ?? db, engine).finally(() => patientDb?.destroy());
 }
 
-async function upgrade(db: Kysely<Tables>, engine: Engine): Promise<void> {
+async function upgrade(db: Kysely<Tables>, engine: StoreEngine): Promise<void> {
   await db.transaction().execute(async (transaction) => {
     if (engine === "postgres") await sql`select pg_advisory_xact_lock(${sql.lit(MIGRATION_LOCK)})`.execute(transaction);
     await transaction.schema.createTable("migrations").ifNotExists().addColumn("version", "integer").execute();

@@ -4,12 +4,12 @@ import type { Kysely, RawBuilder } from "kysely";
 import { messageOf, UsageError } from "../../errors.ts";
 import type { Settings } from "../../settings.ts";
 import { migrate } from "./migrations.ts";
-import type { Engine } from "./schema/columns.ts";
+import type { StoreEngine } from "./schema/columns.ts";
 import type { Tables } from "./tables.ts";
 
 /** What differs between SQLite and Postgres. */
 export interface Backend {
-  engine: Engine;
+  engine: StoreEngine;
   db: Kysely<Tables>;
   /** The same database, for heartbeats, which must not queue behind a busy worker's commits. */
   priorityDb: Kysely<Tables>;

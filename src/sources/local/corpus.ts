@@ -1,12 +1,12 @@
 import { sum } from "../../lists.ts";
 import { type Analysed, rarity, relevance, type Weights } from "../ranking.ts";
 import { termsOf } from "../terms.ts";
-import { fileOf, type IndexStore, type Section } from "./index-store.ts";
+import { fileOf, type IndexedSection, type IndexStore } from "./index-store.ts";
 import { analyseSection } from "./sections.ts";
 
-export interface Candidate extends Section, Analysed {}
+export interface CandidateSection extends IndexedSection, Analysed {}
 
-export type Scored = [candidate: Candidate, score: number];
+export type Scored = [candidate: CandidateSection, score: number];
 
 const MOST_MATCHES = 5000;
 const MOST_HOLDERS = 300;
@@ -29,9 +29,9 @@ export function corpusOf(searched: Searched[]) {
   const sections = sum(sizes.map((size) => size.sections));
   const averageLength = sum(sizes.map((size) => size.length)) / sections;
   const rarities = new Map<string, number>();
-  const loaded = new Map(stores.map((store) => [store, new Map<number, Candidate[]>()]));
+  const loaded = new Map(stores.map((store) => [store, new Map<number, CandidateSection[]>()]));
 
-  function load(store: IndexStore, id: number): Candidate[] {
+  function load(store: IndexStore, id: number): CandidateSection[] {
     const known = loaded.get(store)?.get(id);
     if (known) return known;
     const section = store.section(id);
@@ -50,10 +50,10 @@ export function corpusOf(searched: Searched[]) {
       return rarities.get(term) ?? 0;
     },
 
-    score: (weights: Weights, candidate: Candidate): number => relevance(weights, candidate, averageLength),
+    score: (weights: Weights, candidate: CandidateSection): number => relevance(weights, candidate, averageLength),
 
     /** The best few sections of the `documents` documents that match best, so that one book cannot crowd out the rest. */
-    matching(terms: string[], documents: number): Candidate[] {
+    matching(terms: string[], documents: number): CandidateSection[] {
       if (terms.length === 0) return [];
       return searched.flatMap(({ store, files }) => {
         const ids = store.matching(terms, MOST_MATCHES, files);
@@ -70,7 +70,7 @@ export function corpusOf(searched: Searched[]) {
     },
 
     /** Sections that may hold the text, for the caller to check. SQLite folds the case of ASCII alone; terms do the rest. */
-    holding(text: string, { wholeWords = false } = {}): Candidate[] {
+    holding(text: string, { wholeWords = false } = {}): CandidateSection[] {
       const terms = wholeWords || /(?![!-~])\p{Cased}/u.test(text) ? termsOf(text) : [];
       const pieces = text.match(/(?:[!-~]|[^\s\p{Cased}])+/gu) ?? [];
       return searched.flatMap(({ store, files }) =>
@@ -79,7 +79,7 @@ export function corpusOf(searched: Searched[]) {
     },
 
     /** The opening section of each document that goes by one of the names. */
-    named(names: string[]): { name: string; candidate: Candidate }[] {
+    named(names: string[]): { name: string; candidate: CandidateSection }[] {
       return searched.flatMap(({ store, files }) => {
         const found = store.named(names).filter(([id]) => files?.includes(fileOf(id)) ?? true);
         const namesakes = new Map<string, number>();

@@ -5,7 +5,7 @@ import { pace } from "./pace.ts";
 import { analyseSection, nameOf, sectionsOf } from "./sections.ts";
 
 /** What came of reading one file: a document, or the reason that there is none. */
-export interface Entry {
+export interface IndexEntry {
   key: string;
   /** Empty if the file is to be read again next time. */
   stamp: string;
@@ -13,7 +13,7 @@ export interface Entry {
   error?: string;
 }
 
-export interface Section {
+export interface IndexedSection {
   source: Source;
   passages: PassageText[];
 }
@@ -56,7 +56,7 @@ export function openIndexStore(file: string) {
     }
   }
 
-  async function insert({ key, stamp, error, document }: Entry, signal?: AbortSignal): Promise<void> {
+  async function insert({ key, stamp, error, document }: IndexEntry, signal?: AbortSignal): Promise<void> {
     const json = (value: unknown): string | null => (value === undefined ? null : JSON.stringify(value));
     const sections = document ? sectionsOf(document) : [];
     const [scanned, source] = [json(document?.scannedPages), json(document?.source)];
@@ -96,7 +96,7 @@ export function openIndexStore(file: string) {
       ),
 
     /** Replaces and removes files in one transaction. */
-    write: (entries: Entry[], removedKeys: string[] = [], signal?: AbortSignal): Promise<void> =>
+    write: (entries: IndexEntry[], removedKeys: string[] = [], signal?: AbortSignal): Promise<void> =>
       inTransaction(signal, async () => {
         // Another process may have indexed the same files while this one was reading them.
         const saved = new Map(
@@ -161,7 +161,7 @@ export function openIndexStore(file: string) {
       return select(`id * ${SECTIONS_PER_FILE}, name`, files, JSON.stringify(names));
     },
 
-    section(id: number): Section | undefined {
+    section(id: number): IndexedSection | undefined {
       const withFile = `sections JOIN files ON files.id = sections.id / ${SECTIONS_PER_FILE} WHERE sections.id = ?`;
       const [row] = select<[Source, PassageText[]]>("json(source), json(passages)", withFile, id);
       return row && { source: row[0], passages: row[1] };

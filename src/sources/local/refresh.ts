@@ -2,7 +2,7 @@ import { messageOf } from "../../errors.ts";
 import { UnreadableError } from "../read/errors.ts";
 import { READERS } from "../read/pool.ts";
 import type { Document } from "../types.ts";
-import type { Entry, IndexStore } from "./index-store.ts";
+import type { IndexEntry, IndexStore } from "./index-store.ts";
 import { pace } from "./pace.ts";
 
 /** Short transactions keep other processes waiting briefly, and an interrupted first index keeps its progress. */
@@ -20,7 +20,7 @@ export async function refresh(
   if (removed.length > 0) await store.write([], removed, signal);
 
   const stale = [...stamps].filter(([key, stamp]) => known.get(key) !== stamp).values();
-  const batch: Entry[] = [];
+  const batch: IndexEntry[] = [];
   let [characters, savedAt] = [0, performance.now()];
   async function save(): Promise<void> {
     [characters, savedAt] = [0, performance.now()];
@@ -30,8 +30,8 @@ export async function refresh(
   async function readStale(): Promise<void> {
     for (const [key, stamp] of stale) {
       const entry = await read(key).then(
-        (document): Entry => ({ key, stamp, document }),
-        (error): Entry => ({ key, stamp: isLasting(error) ? stamp : "", error: messageOf(error) }),
+        (document): IndexEntry => ({ key, stamp, document }),
+        (error): IndexEntry => ({ key, stamp: isLasting(error) ? stamp : "", error: messageOf(error) }),
       );
       if (signal?.aborted) return;
       batch.push(entry);

@@ -3,7 +3,7 @@ import { identifyPassages } from "../passages.ts";
 import { exactBonus, exactWords, holds, literalPattern, rankInDocument, type Weights } from "../ranking.ts";
 import { termsOf } from "../terms.ts";
 import type { LibraryHit } from "../types.ts";
-import { type Candidate, type Corpus, corpusOf, type Scored, type Searched } from "./corpus.ts";
+import { type CandidateSection, type Corpus, corpusOf, type Scored, type Searched } from "./corpus.ts";
 import { sharedVocabulary } from "./feedback.ts";
 import { followNames, properTerms, titledInQuery } from "./hops.ts";
 
@@ -71,19 +71,20 @@ function widened(corpus: Corpus, query: string, weights: Weights, matches: Score
 
 /** Each section once, at its best score. Ties go by URL, so the order never depends on which file was indexed first. */
 function bestFirst(scored: Scored[]): Scored[] {
-  const best = new Map<Candidate, number>();
+  const best = new Map<CandidateSection, number>();
   for (const [candidate, score] of scored) if (score > (best.get(candidate) ?? 0)) best.set(candidate, score);
   return [...best].sort(([a, first], [b, second]) => second - first || (a.source.url < b.source.url ? -1 : 1));
 }
 
 function hitsOf(sections: Scored[], query: string, weights: Weights, limit: number): LibraryHit[] {
-  const documents = new Map<string, { best: Candidate; score: number; sections: Candidate[] }>();
+  const documents = new Map<string, { best: CandidateSection; score: number; sections: CandidateSection[] }>();
   for (const [section, score] of sections) {
     const { id } = section.source;
     if (!documents.has(id)) documents.set(id, { best: section, score, sections: [] });
     documents.get(id)?.sections.push(section);
   }
-  const textOf = ({ best }: { best: Candidate }): string => best.passages.map((passage) => passage.text).join("\n");
+  const textOf = ({ best }: { best: CandidateSection }): string =>
+    best.passages.map((passage) => passage.text).join("\n");
   return withoutCopies([...documents.values()], textOf, limit).map(({ best: { source }, score, sections }) => {
     const passages = identifyPassages(
       source,

@@ -10,7 +10,7 @@ const INSTALLED = ["node_modules", "bower_components", "site-packages", "__pycac
 const GENERATED_NAME = /[-.]lock\.(json|ya?ml)$|^npm-shrinkwrap\.json$|[-.](min|bundle|chunk)\.(js|css)$/i;
 const LARGEST_CODE_BYTES = 1024 * 1024;
 
-export interface Listing {
+export interface FolderListing {
   /** Each document's path, with a stamp that changes whenever the file does. */
   stamps: Map<string, string>;
   /** Paths that could not be listed, with the cause. */
@@ -19,8 +19,8 @@ export interface Listing {
 }
 
 /** Symbolic links are not followed: a target inside the folder is found anyway, and one outside must not be. */
-export async function listDocuments(roots: string[]): Promise<Listing> {
-  const listing: Listing = { stamps: new Map(), failures: new Map(), skipped: new Set() };
+export async function listDocuments(roots: string[]): Promise<FolderListing> {
+  const listing: FolderListing = { stamps: new Map(), failures: new Map(), skipped: new Set() };
 
   function addFile(path: string): void {
     const stats = statSync(path, { throwIfNoEntry: false });

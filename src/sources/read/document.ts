@@ -7,7 +7,7 @@ import { refuseCredentialStore, refusePasswordSheet } from "./credentials.ts";
 import { asBuffer } from "./decode.ts";
 import { refuseOversized, UnreadableError } from "./errors.ts";
 import { fileNameOf, formatOf, type Origin, type ReadOptions } from "./format.ts";
-import type { Citation } from "./job.ts";
+import type { CitedPassage } from "./job.ts";
 import { resolveLinks } from "./links.ts";
 import { parse } from "./parse.ts";
 import { runReader } from "./pool.ts";
@@ -73,7 +73,7 @@ export async function docxToHtml(bytes: Uint8Array): Promise<string> {
 /** A cited page of a PDF as a PNG, with the quoted words marked. */
 export async function pictureOfPage(
   bytes: Uint8Array,
-  citation: Citation,
+  citation: CitedPassage,
   { signal, languages }: ReadOptions = {},
 ): Promise<Uint8Array> {
   if (formatOf(bytes, { url: "document.pdf" }) !== "pdf")

@@ -2,12 +2,12 @@
 import { oneLine } from "../../text.ts";
 
 /** A merged cell is one object, which stands in every slot that it covers. */
-export interface Cell {
+export interface GridCell {
   text: string;
 }
-export type Row = (Cell | undefined)[];
+export type GridRow = (GridCell | undefined)[];
 
-export interface Table {
+export interface GridTable {
   /** The lines that stood above the headings, such as a title and the units. */
   caption: string[];
   /** One name for each column. All are empty if the table has no headings. */
@@ -25,15 +25,16 @@ const YEAR_OR_DATE = /^(19|20)\d\d(\s?[(*].*)?$|^\d\d?\.\d\d?\.\d{4}$/;
 const BEFORE_FIGURE = /^[$€£¥(]+$/;
 const AFTER_FIGURE = /^[)%]+$/;
 
-export const filledCells = (row: Row): Cell[] => [...new Set(row)].filter((cell): cell is Cell => Boolean(cell?.text));
+export const filledCells = (row: GridRow): GridCell[] =>
+  [...new Set(row)].filter((cell): cell is GridCell => Boolean(cell?.text));
 
-const isFigure = ({ text }: Cell): boolean => FIGURE.test(text) && !YEAR_OR_DATE.test(text);
+const isFigure = ({ text }: GridCell): boolean => FIGURE.test(text) && !YEAR_OR_DATE.test(text);
 
 /** Whether a row holds figures beside its label, as a row of headings does not. */
-export const hasFigures = (row: Row): boolean => row.some((cell) => cell && cell !== row[0] && isFigure(cell));
+export const hasFigures = (row: GridRow): boolean => row.some((cell) => cell && cell !== row[0] && isFigure(cell));
 
 /** `declaredHeader` is how many rows the format marks as headings. If it does not say, the rows themselves tell. */
-export function tableOf(grid: Row[], declaredHeader?: number): Table {
+export function tableOf(grid: GridRow[], declaredHeader?: number): GridTable {
   const filled = grid.map((row, index) => ({ row, index })).filter(({ row }) => row.some((cell) => cell?.text));
   const firstWide = filled.findIndex(({ row }) => !isLabelAlone(row));
   const titles = firstWide > 0 && firstWide < filled.length - 1 ? filled.splice(0, firstWide) : [];
@@ -50,18 +51,18 @@ export function tableOf(grid: Row[], declaredHeader?: number): Table {
   };
 }
 
-export function rowsText(header: string[], body: Table["body"]): string {
+export function rowsText(header: string[], body: GridTable["body"]): string {
   const line = (cells: string[]): string =>
     `| ${cells.map((cell) => oneLine(cell).replaceAll("|", "\\|")).join(" | ")} |`;
   return [line(header), line(header.map(() => "---")), ...body.map(({ cells }) => line(cells))].join("\n");
 }
 
-const textOf = (cells: Cell[]): string => cells.map((cell) => cell.text).join(" ");
+const textOf = (cells: GridCell[]): string => cells.map((cell) => cell.text).join(" ");
 
-const isLabelAlone = (row: Row): boolean =>
+const isLabelAlone = (row: GridRow): boolean =>
   Boolean(row[0]?.text) && row.every((cell) => !cell?.text || cell === row[0]);
 
-function countHeaderRows(rows: Row[]): number {
+function countHeaderRows(rows: GridRow[]): number {
   const [first = []] = rows;
   if (hasFigures(first) && first[0]?.text) return 0;
   const hasData = rows.some(hasFigures);
@@ -75,7 +76,7 @@ function countHeaderRows(rows: Row[]): number {
 }
 
 /** In a table of words alone, only merged cells tell a second row of headings from the first row of values. */
-function continuesHeader(header: Row[], row: Row, hasData: boolean): boolean {
+function continuesHeader(header: GridRow[], row: GridRow, hasData: boolean): boolean {
   if (hasFigures(row) || isLabelAlone(row)) return false;
   const above = header.at(-1) ?? [];
   const hasLabel = Boolean(row[0]?.text) && row[0] !== above[0];
@@ -89,7 +90,7 @@ function continuesHeader(header: Row[], row: Row, hasData: boolean): boolean {
   return splitsGroup || !hasLabel || isUnderGroups;
 }
 
-function cellsOf(rows: Row[], index: number): string[] {
+function cellsOf(rows: GridRow[], index: number): string[] {
   const row = rows[index] ?? [];
   const isLabel = isLabelAlone(row);
   return Array.from(row, (cell, column) => {
@@ -102,11 +103,11 @@ function cellsOf(rows: Row[], index: number): string[] {
 }
 
 /** Drops empty columns, and joins those that only lay out one value. */
-function withoutSpacers(rows: Row[]): Row[] {
+function withoutSpacers(rows: GridRow[]): GridRow[] {
   const width = rows.reduce((widest, row) => Math.max(widest, row.length), 0);
   // A ragged table would be filled out to the square of its size.
   if (width * rows.length > 50 * rows.reduce((slots, row) => slots + row.length, 0)) return rows;
-  const columns: Row[] = [];
+  const columns: GridRow[] = [];
   for (let index = 0; index < width; index++) {
     const column = rows.map((row) => row[index]);
     if (!column.some((cell) => cell?.text)) continue;
@@ -118,8 +119,8 @@ function withoutSpacers(rows: Row[]): Row[] {
 }
 
 /** Two columns as one, if something ties them together and no row has a value in each. */
-function join(left: Row, right: Row): Row | undefined {
-  const joined: Row = [];
+function join(left: GridRow, right: GridRow): GridRow | undefined {
+  const joined: GridRow = [];
   let isTied = false;
   for (const [index, first] of left.entries()) {
     const second = right[index];

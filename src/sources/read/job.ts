@@ -6,18 +6,18 @@ import type { Languages } from "./ocr/languages.ts";
 
 export type Job = { bytes: Uint8Array; contentType?: string; languages?: Languages } & (
   | { task: Format | "docx-html" }
-  | ({ task: "pdf-page" } & Citation)
+  | ({ task: "pdf-page" } & CitedPassage)
 );
 
 /** A passage on a page of a PDF, and the stretches of it that were quoted. */
-export interface Citation {
+export interface CitedPassage {
   page: number;
   text: string;
   quoted: [start: number, end: number][];
 }
 
 /** A reply with a message and no reason tells of a failure that is not the file's. */
-export type Reply = ({ value: unknown } | { reason?: UnreadableReason; message: string }) & {
+export type ReaderReply = ({ value: unknown } | { reason?: UnreadableReason; message: string }) & {
   /** The process is not fit for another job. */
   isSpent?: boolean;
 };

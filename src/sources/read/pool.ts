@@ -5,7 +5,7 @@ import pLimit from "p-limit";
 import { packagePath } from "../../package.ts";
 import { untilAborted } from "../web/waiting.ts";
 import { UnreadableError } from "./errors.ts";
-import type { Job, Reply } from "./job.ts";
+import type { Job, ReaderReply } from "./job.ts";
 
 export const READERS = Math.min(4, availableParallelism());
 const IDLE_MS = 10_000;
@@ -37,13 +37,13 @@ async function carryOut<Value>(job: Job, seconds: number, stop?: AbortSignal): P
   throw reply.reason ? new UnreadableError(reply.reason, reply.message) : new Error(reply.message);
 }
 
-async function ask(reader: ChildProcess, job: Job, seconds: number): Promise<Reply> {
+async function ask(reader: ChildProcess, job: Job, seconds: number): Promise<ReaderReply> {
   const answered = new AbortController();
   const { signal } = answered;
   reader.send({ job, seconds });
   return Promise.race([
-    once(reader, "message", { signal }).then(([reply]): Reply => reply),
-    once(reader, "exit", { signal }).then(([code, cause]): Reply => {
+    once(reader, "message", { signal }).then(([reply]): ReaderReply => reply),
+    once(reader, "exit", { signal }).then(([code, cause]): ReaderReply => {
       if (CRASHES.includes(cause))
         return { reason: "broken", message: "broken file: it crashed its reader", isSpent: true };
       return { message: `its reader was ended (${cause ?? `exit code ${code}`})`, isSpent: true };

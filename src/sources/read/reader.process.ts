@@ -1,7 +1,7 @@
 // Holds one reader to its limits. The reader has a thread of its own, so this one is always free to watch it.
 import { Worker } from "node:worker_threads";
 import { messageOf } from "../../errors.ts";
-import type { Allowance, Job, Reply } from "./job.ts";
+import type { Allowance, Job, ReaderReply } from "./job.ts";
 
 const MEMORY_MB = 1024;
 /** WebAssembly never gives memory back, and the next file should have its full share. */
@@ -11,7 +11,7 @@ const HEAP = { maxOldGenerationSizeMb: 0.9 * MEMORY_MB, maxYoungGenerationSizeMb
 const WATCH_MS = 25;
 /** A reader that waits for ever uses no processor time. */
 const STALLED_AFTER = { timesAllowed: 30, atLeastSeconds: 60 };
-const TOO_LARGE: Reply = {
+const TOO_LARGE: ReaderReply = {
   reason: "oversized",
   message: `too large: reading it needs more than ${MEMORY_MB} MB of memory`,
   isSpent: true,
@@ -39,13 +39,13 @@ function start({ job, seconds }: { job: Job; seconds: number }): void {
   thread.postMessage(job);
 }
 
-function finish(reply: Reply): void {
+function finish(reply: ReaderReply): void {
   clearInterval(watch);
   process.send?.({ isSpent: megabytes() > KEPT_MB, ...reply });
   if (reply.isSpent) void thread.terminate();
 }
 
-thread.on("message", (message: Reply | Allowance) => {
+thread.on("message", (message: ReaderReply | Allowance) => {
   if ("moreSeconds" in message) allowedSeconds += message.moreSeconds;
   else finish(message);
 });

@@ -1,10 +1,10 @@
 import { parentPort } from "node:worker_threads";
 import { messageOf } from "../../errors.ts";
 import { UnreadableError } from "./errors.ts";
-import { current, type Job, type Reply } from "./job.ts";
+import { current, type Job, type ReaderReply } from "./job.ts";
 import { parse } from "./parse.ts";
 
-async function work(job: Job): Promise<Reply> {
+async function work(job: Job): Promise<ReaderReply> {
   const { task, bytes, contentType } = job;
   current.languages = job.languages;
   try {

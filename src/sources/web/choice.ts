@@ -4,7 +4,7 @@ import { type CustomName, isCustomName, registeredSearch } from "./custom.ts";
 
 const PROVIDER_NAMES = ["duckduckgo", "searxng", "tavily", "brave", "wikipedia", "arxiv", "openalex"] as const;
 export type BuiltInName = (typeof PROVIDER_NAMES)[number];
-export type ProviderName = BuiltInName | CustomName;
+export type SearchName = BuiltInName | CustomName;
 
 const REQUIRED_SETTING: Partial<Record<string, string>> = { searxng: "SEARXNG_URL", brave: "BRAVE_API_KEY" };
 
@@ -52,10 +52,10 @@ export function providerRefusal(providers: string[], settings: Settings): string
   return undefined;
 }
 
-export function chainOf(entry: string): ProviderName[] {
+export function chainOf(entry: string): SearchName[] {
   return entry.split(THEN).filter(isProviderName);
 }
 
-function isProviderName(name: string): name is ProviderName {
+function isProviderName(name: string): name is SearchName {
   return isCustomName(name) || PROVIDER_NAMES.some((known) => known === name);
 }

@@ -2,7 +2,7 @@ import type { Source } from "../types.ts";
 import { isKind, KINDS, kindOf, type SourceKind } from "./kinds.ts";
 import { isInDomains } from "./urls.ts";
 
-export interface Candidate {
+export interface RankedCandidate {
   source: Pick<Source, "url" | "date" | "kind" | "retracted">;
   /** On any scale that starts at 0. */
   relevance: number;
@@ -23,7 +23,7 @@ const AGE_PENALTY = 0.06;
 const HALF_LIFE_MS = 3 * 365 * 86_400_000;
 
 /** Best first: by relevance, then by kind and date. Age is counted from `today`, or else from the newest source. */
-export function rankSources<Item extends Candidate>(
+export function rankSources<Item extends RankedCandidate>(
   items: Item[],
   { prefer = [], today }: { prefer?: string[]; today?: string } = {},
 ): (Item & Ranking)[] {

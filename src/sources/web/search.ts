@@ -1,19 +1,19 @@
 import { hasWords } from "../../text.ts";
-import { chainOf, type ProviderName } from "./choice.ts";
+import { chainOf, type SearchName } from "./choice.ts";
 import { fuse } from "./fusion.ts";
 import type { Answer } from "./providers/ask.ts";
 import type { SearchResult, WebOptions } from "./types.ts";
 
-type Ask = (provider: ProviderName) => Promise<Answer>;
-type NamedAnswer = Answer & { provider: ProviderName };
+type Ask = (provider: SearchName) => Promise<Answer>;
+type NamedAnswer = Answer & { provider: SearchName };
 
 /** Asks the chosen providers together and merges what they list. */
 export async function searchAll(query: string, options: WebOptions, ask: Ask): Promise<SearchResult> {
   if (!hasWords(query)) return { hits: [], failures: [] };
 
   // A provider may be named twice, once by itself and once in a chain.
-  const asked = new Map<ProviderName, Promise<NamedAnswer>>();
-  function askOnce(provider: ProviderName): Promise<NamedAnswer> {
+  const asked = new Map<SearchName, Promise<NamedAnswer>>();
+  function askOnce(provider: SearchName): Promise<NamedAnswer> {
     const answer = asked.get(provider) ?? ask(provider).then((given) => ({ ...given, provider }));
     asked.set(provider, answer);
     return answer;

@@ -2,7 +2,7 @@ import { BudgetStop, rethrowInterruption } from "../../engine/interruptions.ts";
 import type { Run } from "../../engine/types.ts";
 import type { Settings } from "../../settings.ts";
 import { sourceId } from "../ids.ts";
-import type { ProviderName } from "./choice.ts";
+import type { SearchName } from "./choice.ts";
 import { describeOpened } from "./describe.ts";
 import { pageReader } from "./fetch/pages.ts";
 import { type Pacer, processPacer } from "./pacing.ts";
@@ -21,7 +21,7 @@ export function openWeb(options: WebOptions, settings: Settings, pacer: Pacer = 
   const answers = new Map<string, Promise<Answer>>();
   const keyRefused = new AbortController();
 
-  async function askInRun(run: Run, provider: ProviderName, query: string): Promise<Answer> {
+  async function askInRun(run: Run, provider: SearchName, query: string): Promise<Answer> {
     const pay: Asking["pay"] = (price, request) =>
       run.charge({ most: { tokens: 0, cost_usd: price } }, async () => ({
         value: await request(),
@@ -40,7 +40,7 @@ export function openWeb(options: WebOptions, settings: Settings, pacer: Pacer = 
   }
 
   /** The scout and the researchers may think of the same query. One whose forerunner failed tries for itself. */
-  function askOnce(run: Run, provider: ProviderName, query: string): Promise<Answer> {
+  function askOnce(run: Run, provider: SearchName, query: string): Promise<Answer> {
     const key = `${provider} ${query.toLowerCase()}`;
     const askAnew = () => askInRun(run, provider, query);
     const answer =

@@ -11,7 +11,7 @@ export interface Package {
   isUnpublished?: boolean;
 }
 
-export interface Format {
+export interface DependencyFormat {
   file: RegExp;
   /** As OSV spells it. */
   ecosystem: string;
@@ -100,7 +100,7 @@ function readComposerLock(text: string): Package[] {
   return [...lock.packages, ...lock["packages-dev"].map((each) => ({ ...each, dev: true }))].filter(isRelease);
 }
 
-export const FORMATS: Format[] = [
+export const FORMATS: DependencyFormat[] = [
   { file: /^(package-lock|npm-shrinkwrap)\.json$/, ecosystem: "npm", read: readNpmLock },
   { file: /^pnpm-lock\.yaml$/, ecosystem: "npm", read: readPnpmLock },
   { file: /^yarn\.lock$/, ecosystem: "npm", read: readYarnLock },

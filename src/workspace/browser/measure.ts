@@ -119,7 +119,7 @@ export function describeFocus(page: Page): Promise<string> {
   );
 }
 
-export interface Form {
+export interface PageForm {
   method: string;
   /** As the page writes it, or the page's own path. */
   action: string;
@@ -128,7 +128,7 @@ export interface Form {
 }
 
 /** The page's forms, since a snapshot names neither where they go nor what their fields are called. */
-export async function readForms(page: Page): Promise<Form[]> {
+export async function readForms(page: Page): Promise<PageForm[]> {
   const forms = await inTime(
     page.evaluate(() =>
       [...document.querySelectorAll("form")].map((form) => {

@@ -2,7 +2,7 @@ import { onlyReads, READ_METHODS, whyWithheld } from "../read-only.ts";
 import type { Tab } from "./browser.ts";
 import { wasServed } from "./traffic.ts";
 
-export interface HttpRequest {
+export interface TabRequest {
   method: string;
   path: string;
   headers?: Record<string, string>;
@@ -21,7 +21,7 @@ const LONG_AGO = 1;
 const LONGEST_BODY = 1_000_000;
 
 /** The address of a request. Throws if it would leave the app under test, or could change a read-only one. */
-export function allowedUrl({ origin, readOnly }: Tab, { method, path, headers }: HttpRequest): URL {
+export function allowedUrl({ origin, readOnly }: Tab, { method, path, headers }: TabRequest): URL {
   const url = URL.parse(path, origin);
   if (!url?.protocol.startsWith("http") || url.origin !== origin) {
     throw new Error(`${path} is outside the app under test. Give a path such as /settings.`);
@@ -33,7 +33,7 @@ export function allowedUrl({ origin, readOnly }: Tab, { method, path, headers }:
 }
 
 /** Sends one request with the tab's cookies, and keeps those that it sets. A redirect is returned, never followed. */
-export async function sendRequest(tab: Tab, { method, path, headers, body }: HttpRequest): Promise<HttpResponse> {
+export async function sendRequest(tab: Tab, { method, path, headers, body }: TabRequest): Promise<HttpResponse> {
   const url = allowedUrl(tab, { method, path, headers });
   const sent = new Headers(await cookieHeader(tab));
   if (body) sent.set("content-type", /^\s*[[{]/.test(body) ? "application/json" : "application/x-www-form-urlencoded");

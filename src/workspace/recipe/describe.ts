@@ -1,6 +1,6 @@
 import { paragraphs } from "../../text.ts";
 import { serversOf, suitesOf } from "./parts.ts";
-import type { Part, Recipe } from "./schema.ts";
+import type { Recipe, RecipePart } from "./schema.ts";
 
 type Row = [label: string, values: (string | undefined)[]];
 
@@ -51,7 +51,7 @@ export function describeRecipe(recipe: Recipe): string {
 }
 
 const where = (folder: string): string => (folder === "." ? "" : ` in ${code(folder)}`);
-const whose = ({ name, folder }: Part): string => (name && ` of ${name}`) + where(folder);
+const whose = ({ name, folder }: RecipePart): string => (name && ` of ${name}`) + where(folder);
 
 const visible = (text: string): string =>
   text.replace(/[\p{Cc}\p{Cf}]/gu, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`);

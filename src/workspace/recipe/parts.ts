@@ -1,12 +1,13 @@
 // A recipe's own `test` and `start` are one more part, which has no name and comes last.
-import type { Part, Recipe, TestFormat } from "./schema.ts";
+import type { Recipe, RecipePart, TestFormat } from "./schema.ts";
 
-export type Suite = Part & Required<Pick<Part, "test">>;
-export type Server = Part & Required<Pick<Part, "start">>;
+export type TestedPart = RecipePart & Required<Pick<RecipePart, "test">>;
+export type Server = RecipePart & Required<Pick<RecipePart, "start">>;
 
-const partsOf = ({ parts, test, start }: Recipe): Part[] => [...parts, { name: "", folder: ".", test, start }];
+const partsOf = ({ parts, test, start }: Recipe): RecipePart[] => [...parts, { name: "", folder: ".", test, start }];
 
-export const suitesOf = (recipe: Recipe): Suite[] => partsOf(recipe).filter((part): part is Suite => !!part.test);
+export const suitesOf = (recipe: Recipe): TestedPart[] =>
+  partsOf(recipe).filter((part): part is TestedPart => !!part.test);
 
 /** In the order in which they start. The last is the one that a browser opens. */
 export const serversOf = (recipe: Recipe): Server[] => partsOf(recipe).filter((part): part is Server => !!part.start);

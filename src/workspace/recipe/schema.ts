@@ -40,7 +40,7 @@ const Server = z.object({
   readyPath: urlPath.default("/"),
 });
 
-const Part = z.object({
+const RecipePart = z.object({
   name: z.string().regex(/^(?!app$)[a-z][a-z0-9_]*$/, "must be a lower-case word other than app"),
   folder: folder.describe("Where its commands run."),
   test: Tests.optional(),
@@ -48,7 +48,7 @@ const Part = z.object({
     paths: z.array(urlPath).optional().describe("Requests to $APP_URL under these, such as /api, go to this server."),
   }).optional(),
 });
-export type Part = z.infer<typeof Part>;
+export type RecipePart = z.infer<typeof RecipePart>;
 
 const ProjectCheck = z.object({
   name: z.string().trim().min(1).max(60),
@@ -65,7 +65,7 @@ export const Recipe = z
     test: Tests.optional().describe("Leave out only when `parts` have the tests."),
     start: Server.optional().describe("The server that a browser opens. Leave out for a library or a command line."),
     parts: z
-      .array(Part)
+      .array(RecipePart)
       .max(12)
       .default([])
       .describe("Further suites and servers. The server of a part named api starts before `start`, at $API_URL."),

@@ -18,7 +18,7 @@ interface Sandboxed {
   stop(): Promise<unknown>;
 }
 
-export interface Service {
+export interface SandboxService {
   exited: Sandboxed["exited"];
   stop: Sandboxed["stop"];
   isRunning(): boolean;
@@ -58,7 +58,7 @@ export async function runSandboxed(
 }
 
 /** Starts a command with no input, and collects what it prints. */
-export async function startService(spec: SandboxSpec, outputLimit?: number): Promise<Service> {
+export async function startService(spec: SandboxSpec, outputLimit?: number): Promise<SandboxService> {
   const { stdin, stdout, stderr, exited, stop } = await spawnSandboxed(spec);
   const output = new CappedOutput(outputLimit);
   stdin.end();
@@ -76,7 +76,7 @@ export async function startService(spec: SandboxSpec, outputLimit?: number): Pro
 }
 
 /** Asks `isReady` until it says yes. False when the service ends or the time runs out first. */
-export async function waitUntilReady(service: Service, seconds: number, isReady: () => Promise<boolean>) {
+export async function waitUntilReady(service: SandboxService, seconds: number, isReady: () => Promise<boolean>) {
   const deadline = Date.now() + seconds * 1000;
   while (service.isRunning() && Date.now() < deadline) {
     if (await isReady().catch(() => false)) return true;

@@ -7,7 +7,7 @@ import { messageOf } from "../../errors.ts";
 import { packagePath } from "../../package.ts";
 import { readConfined } from "../boundary.ts";
 import { type Commands, MigrationFailure } from "../commands.ts";
-import { type Suite, suitesOf } from "../recipe/parts.ts";
+import { suitesOf, type TestedPart } from "../recipe/parts.ts";
 import type { Recipe } from "../recipe/schema.ts";
 import { CappedOutput } from "../sandbox/output.ts";
 import { makeScratch, removeFolder } from "../scratch.ts";
@@ -46,7 +46,7 @@ export async function runSuites(commands: Commands, recipe: Recipe, options: Exe
 }
 
 /** Runs one test command, and reads each test's result from the runner itself. */
-async function runSuite(commands: Commands, suite: Suite, options: ExecOptions): Promise<SuiteResult> {
+async function runSuite(commands: Commands, suite: TestedPart, options: ExecOptions): Promise<SuiteResult> {
   const { test } = suite;
   const { root, scratch } = commands.place;
   const runner = RUNNERS[test.format];
@@ -99,7 +99,7 @@ function withOutcome(result: CommandResult, tests: TestCase[], runner: TestRunne
   };
 }
 
-function identify(reported: ReportedTest[], commands: Commands, suite: Suite): TestCase[] {
+function identify(reported: ReportedTest[], commands: Commands, suite: TestedPart): TestCase[] {
   const seen = new Map<string, number>();
   // A runner names a file from where it runs, or from the top of its project.
   const fromRoot = (file: string) => {

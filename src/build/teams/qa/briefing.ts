@@ -9,7 +9,7 @@ import { matchesRoute } from "../../checks/routes.ts";
 import { LIVE_SITE } from "../../checks/tester.ts";
 import { describeAccounts } from "../../checks/wording.ts";
 import { renderBrief, section } from "../../render.ts";
-import { CHECKS, type CheckName, type QaJob } from "./checks.ts";
+import { CHECKS, type QaCheckName, type QaJob } from "./checks.ts";
 
 import type { Survey } from "./survey.ts";
 
@@ -38,7 +38,7 @@ const stemsOf = (text: string): string[] => (text.toLowerCase().match(/\p{L}{4,}
 /** A specialist's first message: all that code already knows, since every look-up costs a round trip. */
 export async function firstMessage(
   job: QaJob,
-  name: CheckName,
+  name: QaCheckName,
   measured: Suspicion[],
 ): Promise<{ task: string; images: Image[] }> {
   const { context, plan, survey } = job;

@@ -9,10 +9,10 @@ import { axeSuspicions, errorSuspicions, loadSuspicions, overflowSuspicions } fr
 import type { Survey } from "./survey.ts";
 
 export const CHECK_NAMES = ["functional", "accessibility", "viewports", "load", "visual", "copy"] as const;
-export type CheckName = (typeof CHECK_NAMES)[number];
+export type QaCheckName = (typeof CHECK_NAMES)[number];
 
 /** For a small change, the orchestrator may leave these to code's measurements. */
-export const MEASURABLE: CheckName[] = ["accessibility", "viewports", "load"];
+export const MEASURABLE: QaCheckName[] = ["accessibility", "viewports", "load"];
 
 interface CheckKind {
   surfaces: Subject["surface"][];
@@ -24,7 +24,7 @@ interface CheckKind {
 
 const EVERY_SURFACE: Subject["surface"][] = ["web", "api", "cli", "library"];
 
-export const CHECKS: Record<CheckName, CheckKind> = {
+export const CHECKS: Record<QaCheckName, CheckKind> = {
   functional: { surfaces: EVERY_SURFACE, measure: errorSuspicions, sees: [] },
   accessibility: { surfaces: ["web"], measure: axeSuspicions, sees: ["desktop"] },
   viewports: { surfaces: ["web"], measure: overflowSuspicions, sees: ["phone"] },
@@ -41,7 +41,7 @@ export const WHY_NOT: Record<Subject["surface"], string> = {
 };
 
 /** Why a change of limited reach cannot affect a check. */
-export function whyOutOfReach(name: CheckName, reach?: Reach): string | undefined {
+export function whyOutOfReach(name: QaCheckName, reach?: Reach): string | undefined {
   if (!reach) return undefined;
   if (!reach.behaviour) return NOTHING_RUNS;
   if (name === "copy" && !reach.wording) return "The diff changes no text that people read.";
@@ -61,5 +61,5 @@ export interface FirstLook {
 export interface QaJob extends FirstLook {
   context: TeamContext;
   app: AppUnderTest;
-  plan: CheckPlan<CheckName>;
+  plan: CheckPlan<QaCheckName>;
 }

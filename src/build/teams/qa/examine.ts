@@ -9,15 +9,15 @@ import type { TesterLog } from "../../checks/tester-log.ts";
 import { sentences } from "../../checks/wording.ts";
 import { isRefactoring } from "../../gates/refactoring.ts";
 import { firstMessage } from "./briefing.ts";
-import { CHECKS, type CheckName, type QaJob } from "./checks.ts";
+import { CHECKS, type QaCheckName, type QaJob } from "./checks.ts";
 import { criteriaGate, describeWalk, whyCriteriaUnsettled, whyWalkIsIdle } from "./criteria.ts";
 import { errorSuspicions, overflowSuspicions } from "./measured.ts";
 import { measureLoads, type Survey, surveyApp } from "./survey.ts";
 
-const JUDGE_THE_LOOK: CheckName[] = ["visual", "viewports"];
+const JUDGE_THE_LOOK: QaCheckName[] = ["visual", "viewports"];
 
 /** One check's own work: what code measured, then its specialist on an instance of its own. */
-export async function examine(given: QaJob, name: CheckName, check: CheckContext): Promise<Examination> {
+export async function examine(given: QaJob, name: QaCheckName, check: CheckContext): Promise<Examination> {
   const job = name === "load" ? await withLoads(given, check) : given;
   const { context, app, plan, survey } = job;
   const measured = (survey && CHECKS[name].measure?.(survey)) ?? [];
@@ -84,13 +84,18 @@ function criteriaRules(job: QaJob, check: CheckContext, ids: string[]): Partial<
 }
 
 /** The paths that code's own visit covers for a check. The functional specialist has to get there itself. */
-function measuredPaths({ reached, toLoad }: Survey, name: CheckName): string[] {
+function measuredPaths({ reached, toLoad }: Survey, name: QaCheckName): string[] {
   if (name === "functional") return [];
   return name === "load" ? toLoad : reached;
 }
 
 /** Why a clean report would say nothing about the change. */
-async function whyUnproven({ app: { subject }, survey }: QaJob, name: CheckName, check: CheckContext, log: TesterLog) {
+async function whyUnproven(
+  { app: { subject }, survey }: QaJob,
+  name: QaCheckName,
+  check: CheckContext,
+  log: TesterLog,
+) {
   if (!survey) return whyProgramNotRun(check, log);
   return whyUnreached(subject.routes, survey, [...log.reached, ...measuredPaths(survey, name)]);
 }

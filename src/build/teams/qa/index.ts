@@ -11,7 +11,7 @@ import { limitedReach } from "../../reach.ts";
 import { renderChecks } from "../../render.ts";
 import type { TeamCode, TeamContext } from "../types.ts";
 import { changedPagesFirst } from "./briefing.ts";
-import { CHECK_NAMES, CHECKS, type CheckName, type FirstLook, MEASURABLE, WHY_NOT, whyOutOfReach } from "./checks.ts";
+import { CHECK_NAMES, CHECKS, type FirstLook, MEASURABLE, type QaCheckName, WHY_NOT, whyOutOfReach } from "./checks.ts";
 import { examine } from "./examine.ts";
 
 import { surveyApp } from "./survey.ts";
@@ -52,7 +52,7 @@ async function runChecks(context: TeamContext, app: AppUnderTest): Promise<Check
   const hasNoPages = seen.ok && seen.value.survey?.pages.length === 0;
   const surface = hasNoPages && !documents.feature ? "api" : subject.surface;
   const applicable = CHECK_NAMES.filter((name) => CHECKS[name].surfaces.includes(surface));
-  const whyNot = (name: CheckName) => (applicable.includes(name) ? whyOutOfReach(name, reach) : WHY_NOT[surface]);
+  const whyNot = (name: QaCheckName) => (applicable.includes(name) ? whyOutOfReach(name, reach) : WHY_NOT[surface]);
   if (!seen.ok) {
     const results = CHECK_NAMES.map((name) => {
       const status = whyNot(name) ? "not_applicable" : "inconclusive";
@@ -62,7 +62,7 @@ async function runChecks(context: TeamContext, app: AppUnderTest): Promise<Check
   }
 
   const plan = reach
-    ? planFromReach<CheckName>(reach, {
+    ? planFromReach<QaCheckName>(reach, {
         accessibility: reach.controls || reach.styles,
         viewports: reach.styles,
         load: false,

@@ -13,11 +13,11 @@ import { looksLikeProse } from "../../gates/unseen.ts";
 import { section } from "../../render.ts";
 import { readTools } from "../../tools/index.ts";
 import { filesInOrder } from "../../tools/overview.ts";
-import type { CheckName, SecurityJob } from "./job.ts";
+import type { SecurityCheckName, SecurityJob } from "./job.ts";
 import { accountOf, type InspectedVisit, type Recon } from "./recon.ts";
 
 interface SecurityTesterRequest extends Pick<TesterRequest, "tools" | "unproven" | "describe"> {
-  name: CheckName;
+  name: SecurityCheckName;
   /** What code has found out for this check. */
   facts: string;
   measured: Suspicion[];

@@ -12,7 +12,7 @@ import { renderChecks, section } from "../../render.ts";
 import type { TeamCode } from "../types.ts";
 import { examineConfiguration, measureProtection } from "./configuration.ts";
 import { examineDependencies, measureAdvisories } from "./dependencies.ts";
-import { CHECK_NAMES, type CheckName, openSecurityJob, type SecurityJob } from "./job.ts";
+import { CHECK_NAMES, openSecurityJob, type SecurityCheckName, type SecurityJob } from "./job.ts";
 import { examinePentest } from "./pentest.ts";
 import { measureInjection } from "./scans.ts";
 import { maskResults, measureSecret } from "./secrets.ts";
@@ -41,7 +41,7 @@ export default {
     const subject: Subject = given.hasApp && !isServed(given) ? { ...given, surface: "api" } : given;
     const reach = await limitedReach(context);
     const plan = reach
-      ? planFromReach<CheckName>(reach, { configuration: reach.configuration, dependencies: reach.supplyChain })
+      ? planFromReach<SecurityCheckName>(reach, { configuration: reach.configuration, dependencies: reach.supplyChain })
       : await planChecks(context, {
           all: CHECK_NAMES,
           applicable: CHECK_NAMES.filter((name) => !whyNot(name, subject)),
@@ -81,7 +81,7 @@ async function runChecks(job: SecurityJob): Promise<CheckSummary> {
   return needsWords ? withSummary(context, judged) : { ...judged, summary: "" };
 }
 
-function whyNot(name: CheckName, subject: Subject, reach?: Reach): string | undefined {
+function whyNot(name: SecurityCheckName, subject: Subject, reach?: Reach): string | undefined {
   // Documentation can hold a secret too, and code looks for those with the dependencies.
   if (name !== "dependencies" && reach?.behaviour === false) return NOTHING_RUNS;
   if (name === "pentest" && reach && !reach.attackSurface && !reach.supplyChain && !isServed(subject)) {

@@ -8,12 +8,12 @@ import type { TeamContext } from "../types.ts";
 import { reconnoitre } from "./recon.ts";
 
 export const CHECK_NAMES = ["pentest", "configuration", "dependencies"] as const;
-export type CheckName = (typeof CHECK_NAMES)[number];
+export type SecurityCheckName = (typeof CHECK_NAMES)[number];
 
 /** What the three checks of one turn share. Each fact is found on first use, once for a commit. */
 export type SecurityJob = ReturnType<typeof openSecurityJob>;
 
-export function openSecurityJob(context: TeamContext, app: AppUnderTest, plan: CheckPlan<CheckName>) {
+export function openSecurityJob(context: TeamContext, app: AppUnderTest, plan: CheckPlan<SecurityCheckName>) {
   const { workspace, settings, subject, signal } = app;
   const diff = once(async () => (subject.target ? "" : workspace.diff(subject.base, subject.commit)));
   const inventory = once((commit: string) => inventoryAt(workspace, commit));

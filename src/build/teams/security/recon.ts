@@ -3,7 +3,7 @@ import { maskStrings } from "../../../credentials/mask.ts";
 import type { Run } from "../../../engine/types.ts";
 import { uniqueBy } from "../../../lists.ts";
 import type { Tab } from "../../../workspace/browser/browser.ts";
-import { type Form, readForms } from "../../../workspace/browser/measure.ts";
+import { type PageForm, readForms } from "../../../workspace/browser/measure.ts";
 import { sendRequest } from "../../../workspace/browser/request.ts";
 import { ACCEPT_PAGES, type Crawl, crawl, type Stop, type Visit, withinApp } from "../../checks/crawl.ts";
 import type { TesterSession } from "../../checks/session.ts";
@@ -22,7 +22,7 @@ export interface InspectedVisit extends Visit {
   headers: Record<string, string>;
   /** The page states a Content-Security-Policy in its markup. */
   hasMetaPolicy: boolean;
-  forms: Form[];
+  forms: PageForm[];
   links: string[];
 }
 

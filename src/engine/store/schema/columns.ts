@@ -1,8 +1,8 @@
 import type { ColumnDefinitionBuilder, Kysely } from "kysely";
 import type { Tables } from "../tables.ts";
 
-export type Engine = "sqlite" | "postgres";
-export type Migration = (db: Kysely<Tables>, engine: Engine) => Promise<void>;
+export type StoreEngine = "sqlite" | "postgres";
+export type Migration = (db: Kysely<Tables>, engine: StoreEngine) => Promise<void>;
 
 export const required = (column: ColumnDefinitionBuilder) => column.notNull();
 export const fromZero = (column: ColumnDefinitionBuilder) => column.notNull().defaultTo(0);

@@ -1,5 +1,5 @@
 import { oneLine } from "../../../text.ts";
-import type { Row } from "../grid.ts";
+import type { GridRow } from "../grid.ts";
 import { childrenOf, type Element } from "./tree.ts";
 import { isUnseen, rawText } from "./visible.ts";
 
@@ -35,8 +35,8 @@ export function headerRowsIn(rows: Element[][]): number | undefined {
   return count > 0 ? count : undefined;
 }
 
-export function gridOf(rows: Element[][], textOf: (cell: Element) => string): Row[] {
-  const grid: Row[] = rows.map(() => []);
+export function gridOf(rows: Element[][], textOf: (cell: Element) => string): GridRow[] {
+  const grid: GridRow[] = rows.map(() => []);
   const span = (value: string | undefined): number => Math.max(1, Math.min(MERGED.span, Number(value) || 1));
   for (const [top, elements] of rows.entries()) {
     let left = 0;

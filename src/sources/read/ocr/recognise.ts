@@ -14,7 +14,7 @@ const SAMPLE_PIXELS = 900;
 const BODY_POINTS = 10;
 
 /** The words of a picture, measured as if it were upright and straight. */
-export interface Scan {
+export interface RecognisedPage {
   words: Word[];
   height: number;
   /** Where a point among the words lies in the picture, as shares of its width and height. */
@@ -30,7 +30,7 @@ interface Reading {
 let started: { languages: string; worker: Promise<Tesseract.Worker> } | undefined;
 
 /** Gives nothing for handwriting, a blurred scan or a script whose data is missing: a guess would pass for a fact. */
-export async function recognise(picture: Picture): Promise<Scan | undefined> {
+export async function recognise(picture: Picture): Promise<RecognisedPage | undefined> {
   allowMore(SECONDS_PER_PAGE);
   const upright = await read(picture);
   if (isSure(upright) && !runsDown(upright)) return scanOf(upright, picture, 0);
@@ -84,7 +84,7 @@ function runsDown({ lines }: Reading): boolean {
   return lines.filter(({ bbox }) => bbox.y1 - bbox.y0 > 2 * (bbox.x1 - bbox.x0)).length > lines.length / 2;
 }
 
-function scanOf({ lines: all, skew }: Reading, picture: Picture, turn: number): Scan {
+function scanOf({ lines: all, skew }: Reading, picture: Picture, turn: number): RecognisedPage {
   const lines = all.filter((line) => line.confidence >= SURE.line);
   const heightOf = (line: Tesseract.Line): number => line.rowAttributes.rowHeight;
   const heights = lines.flatMap((line) => line.words.map(() => heightOf(line)));

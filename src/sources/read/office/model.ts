@@ -3,7 +3,7 @@ import type * as anydoc from "@firecrawl/anydoc";
 import { oneLine } from "../../../text.ts";
 import type { Block, Link } from "../../types.ts";
 import { needsCaret } from "../equations.ts";
-import { type Cell, rowsText, tableOf } from "../grid.ts";
+import { type GridCell, rowsText, tableOf } from "../grid.ts";
 import { RAISED } from "./prepare.ts";
 
 interface Reading {
@@ -128,7 +128,7 @@ function tableBlocks({ grid, headerRows, kind }: anydoc.Table, reading: Reading)
   // A table that frames other tables, or has one row or column, only lays out the page.
   const isLayout = grid.length < 2 || grid.every((row) => row.length < 2) || all.some(({ type }) => type === "table");
   if (kind === "layout" || isLayout) return all;
-  const cells = contents.map((row) => row.map((blocks): Cell | undefined => blocks && { text: textOf(blocks) }));
+  const cells = contents.map((row) => row.map((blocks): GridCell | undefined => blocks && { text: textOf(blocks) }));
   const rows = grid.map((row, top) =>
     row.map(({ originRow = top, originCol }, left) => cells[originRow]?.[originCol ?? left]),
   );

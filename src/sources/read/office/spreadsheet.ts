@@ -4,7 +4,7 @@ import { oneLine } from "../../../text.ts";
 import type { Block, Link } from "../../types.ts";
 import type { Content } from "../content.ts";
 import { asBuffer } from "../decode.ts";
-import { filledCells, hasFigures, type Row, rowsText, tableOf } from "../grid.ts";
+import { filledCells, type GridRow, hasFigures, rowsText, tableOf } from "../grid.ts";
 import { applyExcel97Fonts } from "./excel97.ts";
 import { preparedWorkbook } from "./workbook.ts";
 
@@ -14,7 +14,7 @@ const fitsBlock = (rows: unknown[]): boolean => rows.length <= ROWS_A_BLOCK;
 
 /** Rows of a sheet that belong together, with the number of each. */
 interface Part {
-  rows: Row[];
+  rows: GridRow[];
   numbers: number[];
 }
 
@@ -40,7 +40,7 @@ export function readSpreadsheet(saved: Uint8Array): Content {
 }
 
 function sheetBlocks(name: string, sheet: WorkSheet): Block[] {
-  const grid = new Map<number, Row>();
+  const grid = new Map<number, GridRow>();
   const links = new Map<number, Link[]>();
   const comments: Block[] = [];
   for (const [address, cell] of Object.entries(sheet) as [string, CellObject][]) {
@@ -80,7 +80,7 @@ function shown({ t: type, v: value, w: formatted, z: format, f: formula }: CellO
 }
 
 /** A merged cell covers only rows and columns that hold something, since one may span a whole sheet. */
-function spreadMerged(grid: Map<number, Row>, sheet: WorkSheet): void {
+function spreadMerged(grid: Map<number, GridRow>, sheet: WorkSheet): void {
   const width = [...grid.values()].reduce((widest, row) => Math.max(widest, row.length), 0);
   for (const { s: start, e: end } of sheet["!merges"] ?? []) {
     const cell = grid.get(start.r)?.[start.c];
@@ -92,7 +92,7 @@ function spreadMerged(grid: Map<number, Row>, sheet: WorkSheet): void {
 }
 
 /** Empty rows may part two tables, or only two sections of one. A new table shows itself by its headings. */
-function partsOf(grid: Map<number, Row>): Part[] {
+function partsOf(grid: Map<number, GridRow>): Part[] {
   const runs: Part[] = [];
   for (const [number, row] of [...grid].sort(([a], [b]) => a - b)) {
     if (runs.at(-1)?.numbers.at(-1) !== number - 1) runs.push({ rows: [], numbers: [] });
@@ -118,15 +118,15 @@ function partsOf(grid: Map<number, Row>): Part[] {
   return [...parts, ...lines];
 }
 
-const isWide = (row: Row): boolean => filledCells(row).length > 1;
-const firstColumnOf = (row: Row): number => row.findIndex(Boolean);
+const isWide = (row: GridRow): boolean => filledCells(row).length > 1;
+const firstColumnOf = (row: GridRow): number => row.findIndex(Boolean);
 
 function append(part: Part | undefined, { rows, numbers }: Part): void {
   for (const row of rows) part?.rows.push(row);
   for (const number of numbers) part?.numbers.push(number);
 }
 
-function startsTable({ rows }: Part, opening: Row, hasTitle: boolean): boolean {
+function startsTable({ rows }: Part, opening: GridRow, hasTitle: boolean): boolean {
   const lastRow = rows.findLast(isWide) ?? [];
   if (firstColumnOf(opening) >= lastRow.length) return true;
   if (hasFigures(opening) || rows.filter(isWide).length < 2) return false;
@@ -165,13 +165,13 @@ function partBlocks(name: string, { rows, numbers }: Part, links: Map<number, Li
     place: `${name}!${utils.encode_range({ r: numbers[from] ?? 0, c: left }, { r: numbers[to] ?? 0, c: right })}`,
     links: numbers.slice(from, to + 1).flatMap((number) => links.get(number) ?? []),
   });
-  const lineOf = (row: Row): string =>
+  const lineOf = (row: GridRow): string =>
     filledCells(row)
       .map((cell) => cell.text)
       .join(" ");
   // What stands alone above the first row of several cells is a title, in whichever column.
   const top = rows.findIndex(isWide);
-  const isTitle = (row: Row): boolean => firstColumnOf(row) === left || row.filter(Boolean).length === 1;
+  const isTitle = (row: GridRow): boolean => firstColumnOf(row) === left || row.filter(Boolean).length === 1;
   const titles = top > 0 && rows.slice(0, top).every(isTitle) ? top : 0;
   const { caption, header, body } = tableOf(rows.slice(titles).map((row) => row.slice(left)));
   if (top < 0 || body.length === 0) {

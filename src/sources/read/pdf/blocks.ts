@@ -4,7 +4,7 @@ import { markHeadings } from "./headings.ts";
 import { lineJoiner } from "./hyphens.ts";
 import { withoutRunningLines } from "./margins.ts";
 import type { Bookmark } from "./pdfium.ts";
-import type { Paragraph, Region, Table } from "./regions.ts";
+import type { Paragraph, Region, TableRegion } from "./regions.ts";
 import { headingsFor } from "./tables.ts";
 
 /** Footnotes, figures and tables that may stand between the two halves of a sentence. */
@@ -53,7 +53,7 @@ export function blocksOf(pages: Region[][], outline: Bookmark[]): Block[] {
   return [...new Set(blocks)];
 }
 
-function lendHeadings(table: Table, before: Region | undefined): void {
+function lendHeadings(table: TableRegion, before: Region | undefined): void {
   if (before?.kind !== "table" || before.page !== table.page - 1) return;
   table.lines.unshift(...headingsFor(table.lines, before.lines));
 }

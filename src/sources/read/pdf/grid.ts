@@ -1,11 +1,11 @@
-import { type Cell, isFigure, type Line, overlap } from "./lines.ts";
+import { isFigure, type LineCell, overlap, type PrintedLine } from "./lines.ts";
 
 /** Spaces between two cells of a line, and the most that show a label's indentation. */
 const GUTTER = 2;
 const DEEPEST_INDENT = 4;
 
-interface Column extends Cell {
-  cells: Cell[];
+interface Column extends LineCell {
+  cells: LineCell[];
 }
 
 /** A cell and the columns that it lies under, by their index. */
@@ -18,7 +18,7 @@ interface Slot {
 }
 
 /** Lines as text of fixed width, as narrow as it can be while every cell stays under those that it is under on the page. */
-export function gridText(lines: Line[]): string {
+export function gridText(lines: PrintedLine[]): string {
   const columns = columnsOf(lines);
   const alignments = columns.map(({ cells }) =>
     cells.filter(({ text }) => isFigure(text)).length >= cells.length / 2 ? 1 : 0,
@@ -61,9 +61,9 @@ export function gridText(lines: Line[]): string {
 }
 
 /** The fullest lines set the columns. A cell that lies under none of them makes another. */
-function columnsOf(lines: Line[]): Column[] {
+function columnsOf(lines: PrintedLine[]): Column[] {
   const columns: Column[] = [];
-  const figures = (line: Line): number => line.cells.filter(({ text }) => isFigure(text)).length;
+  const figures = (line: PrintedLine): number => line.cells.filter(({ text }) => isFigure(text)).length;
   for (const line of lines.toSorted((a, b) => b.cells.length - a.cells.length || figures(b) - figures(a))) {
     const fillsAll =
       line.cells.length === columns.length && line.cells.every((cell, at) => isNear(cell, at, columns, line.size));
@@ -79,22 +79,22 @@ function columnsOf(lines: Line[]): Column[] {
 }
 
 /** A centred heading may miss figures that are set to the right, though it is plainly theirs. */
-function isNear(cell: Cell, index: number, columns: Column[], size: number): boolean {
+function isNear(cell: LineCell, index: number, columns: Column[], size: number): boolean {
   const own = overlap(cell, columns[index] as Column);
   return own > -4 * size && columns.every((column, at) => at === index || overlap(cell, column) < Math.min(own, 0));
 }
 
-function join(cell: Cell, column: Column, columns: Column[]): void {
+function join(cell: LineCell, column: Column, columns: Column[]): void {
   column.cells.push(cell);
   const wider = { text: "", left: Math.min(column.left, cell.left), right: Math.max(column.right, cell.right) };
   if (columns.every((other) => other === column || overlap(wider, other) < 0)) Object.assign(column, wider);
 }
 
 /** Headings that are packed tightly read as one cell, but each has a column to itself and more than a space beside it. */
-function partsOf(cell: Cell, line: Line, columns: Column[]): Cell[] {
+function partsOf(cell: LineCell, line: PrintedLine, columns: Column[]): LineCell[] {
   const [first, last] = spanOf(cell, columns);
   if (first === last) return [cell];
-  const parts: Cell[] = [];
+  const parts: LineCell[] = [];
   for (const word of line.words.filter((each) => overlap(each, cell) > 0)) {
     const part = parts.at(-1);
     if (!part || word.left - part.right > 0.45 * line.size) parts.push({ ...word });
@@ -104,7 +104,7 @@ function partsOf(cell: Cell, line: Line, columns: Column[]): Cell[] {
   return parts.length > 1 && isEachAlone ? parts : [cell];
 }
 
-function spanOf(cell: Cell, columns: Column[]): [first: number, last: number] {
+function spanOf(cell: LineCell, columns: Column[]): [first: number, last: number] {
   const isAbove = (column: Column): boolean => overlap(cell, column) >= 0;
   const first = columns.findIndex(isAbove);
   return [Math.max(0, first), Math.max(0, columns.findLastIndex(isAbove))];

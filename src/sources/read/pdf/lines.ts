@@ -12,15 +12,15 @@ export interface Word {
   url?: string;
 }
 
-export interface Cell {
+export interface LineCell {
   text: string;
   left: number;
   right: number;
 }
 
 /** Words on one baseline, cut into cells wherever there is a gap wider than any space. */
-export interface Line extends Cell {
-  cells: Cell[];
+export interface PrintedLine extends LineCell {
+  cells: LineCell[];
   words: Word[];
   baseline: number;
   size: number;
@@ -38,7 +38,7 @@ export const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}。
 export const isFigure = (text: string): boolean => /^[^\p{L}]*[\d—–][^\p{L}]*$/u.test(text);
 
 /** Lines in the order in which they are drawn. */
-export function drawnLines(words: Word[]): Line[] {
+export function drawnLines(words: Word[]): PrintedLine[] {
   const lines: Word[][] = [];
   let largest: Word | undefined;
   for (const word of words) {
@@ -61,8 +61,8 @@ function isOnLine(word: Word, largest: Word, before: Word): boolean {
 }
 
 /** Lines from the top down, with those that stand side by side made one. */
-export function rowsOf(lines: Line[]): Line[] {
-  const rows: Line[][] = [];
+export function rowsOf(lines: PrintedLine[]): PrintedLine[] {
+  const rows: PrintedLine[][] = [];
   for (const line of lines.toSorted((a, b) => a.baseline - b.baseline)) {
     const row = rows.at(-1) ?? [];
     const [first] = row;
@@ -70,16 +70,16 @@ export function rowsOf(lines: Line[]): Line[] {
     if (isLevel && !row.some((other) => collide(other, line))) row.push(line);
     else rows.push([line]);
   }
-  return rows.map((row) => (row.length === 1 ? (row[0] as Line) : lineOf(row.flatMap((line) => line.words))));
+  return rows.map((row) => (row.length === 1 ? (row[0] as PrintedLine) : lineOf(row.flatMap((line) => line.words))));
 }
 
 /** How far two stretches of a line cover each other. Negative for the gap between them. */
-export const overlap = (a: Cell, b: Cell): number => Math.min(a.right, b.right) - Math.max(a.left, b.left);
+export const overlap = (a: LineCell, b: LineCell): number => Math.min(a.right, b.right) - Math.max(a.left, b.left);
 
-const collide = (a: Line, b: Line): boolean =>
+const collide = (a: PrintedLine, b: PrintedLine): boolean =>
   a.cells.some((cell) => b.cells.some((other) => overlap(cell, other) > Math.min(a.size, b.size)));
 
-function lineOf(drawn: Word[]): Line {
+function lineOf(drawn: Word[]): PrintedLine {
   const words = withoutLeaders(drawn.toSorted((a, b) => a.left - b.left));
   const typical = words.reduce((best, word) => (word.right - word.left > best.right - best.left ? word : best));
   const cells = cellsOf(words, typical.size);
@@ -106,7 +106,7 @@ function withoutLeaders(words: Word[]): Word[] {
   return kept.length > 0 ? kept : words;
 }
 
-function cellsOf(words: Word[], size: number): Cell[] {
+function cellsOf(words: Word[], size: number): LineCell[] {
   const gaps = words.map((word, index) => (word.left - (words[index - 1]?.right ?? -Infinity)) / size);
   // Justified text stretches all the spaces of a line alike, and none as far as a column's gap.
   const hasColumns = gaps.some((gap, index) => index > 1 && gap > GAP.column);
@@ -136,7 +136,7 @@ function cellsOf(words: Word[], size: number): Cell[] {
   return cells.map(cellOf);
 }
 
-function cellOf(words: Word[]): Cell {
+function cellOf(words: Word[]): LineCell {
   const parts = words.map((word, index) => {
     const before = words[index - 1];
     const touches = !before || (word.left - before.right < 0.05 * word.size && !/\d/.test(word.text[0] ?? ""));
@@ -164,7 +164,7 @@ function inReadingOrder(words: Word[]): string {
 }
 
 /** Whether `next` carries on a sentence that filled `line`. */
-export function wraps(line: Line, next: Line | undefined): boolean {
+export function wraps(line: PrintedLine, next: PrintedLine | undefined): boolean {
   if (!next || line.cells.length > 1) return false;
   const step = (next.baseline - line.baseline) / line.size;
   const isLong = line.right - line.left > 9 * line.size && line.right > next.right - 0.25 * (next.right - next.left);

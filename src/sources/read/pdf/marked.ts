@@ -1,7 +1,7 @@
 // A cited page as a picture, with the quoted words marked.
 import { maskCredentials } from "../../../credentials/mask.ts";
 import { UnreadableError } from "../errors.ts";
-import type { Citation } from "../job.ts";
+import type { CitedPassage } from "../job.ts";
 import { imageOf } from "../ocr/picture.ts";
 import { blocksOf } from "./blocks.ts";
 import type { Word } from "./lines.ts";
@@ -18,7 +18,7 @@ const SHORTEST_MATCH = 12;
 const LEAST_FOUND = 0.4;
 
 /** A PNG. The page must still hold the passage, or the picture would show what the run never read. */
-export function markedPage(bytes: Uint8Array, { page: number, text, quoted }: Citation): Promise<Uint8Array> {
+export function markedPage(bytes: Uint8Array, { page: number, text, quoted }: CitedPassage): Promise<Uint8Array> {
   const changed = new UnreadableError("broken", "the file has changed since it was cited");
   return withPdf(bytes, async (pdf) => {
     if (number > pdf.pages) throw changed;

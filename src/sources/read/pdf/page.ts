@@ -1,4 +1,4 @@
-import type { Scan } from "../ocr/recognise.ts";
+import type { RecognisedPage } from "../ocr/recognise.ts";
 import { mayScan, type Scans } from "../ocr/scans.ts";
 import { addAnnotations } from "./annotations.ts";
 import type { Word } from "./lines.ts";
@@ -11,17 +11,17 @@ const OCR_DOTS_PER_INCH = 300;
 /** Fewer words than this beside a picture are a stamp or a page number, not the page's text. */
 const FEW_WORDS = 10;
 
-export interface Page {
+export interface PdfPage {
   words: Word[];
   sheet: Omit<Sheet, "page">;
   /** Set when the words were recognised, and so are not measured as the PDF's own are. */
-  locate?: Scan["locate"];
+  locate?: RecognisedPage["locate"];
   /** It shows print that was not read. */
   isUnread?: boolean;
 }
 
 /** A page's words: its own characters, or else what OCR makes of its look. */
-export async function readPage(pdf: Pdf, page: number, scans: Scans): Promise<Page> {
+export async function readPage(pdf: Pdf, page: number, scans: Scans): Promise<PdfPage> {
   const all = wordsOf(pdf, page);
   const source = textSourceOf(page, all);
   const angle = commonAngle(all);

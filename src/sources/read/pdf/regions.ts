@@ -1,6 +1,6 @@
 import type { Link } from "../../types.ts";
 import { columnsOf } from "./columns.ts";
-import { LIST_MARKER, type Line, quantile, type Word } from "./lines.ts";
+import { LIST_MARKER, type PrintedLine, quantile, type Word } from "./lines.ts";
 import { tablesIn } from "./tables.ts";
 import { withHeadingsUpright } from "./upright.ts";
 
@@ -27,12 +27,12 @@ export interface Paragraph extends Placed {
   level?: number;
 }
 
-export interface Table extends Placed {
+export interface TableRegion extends Placed {
   kind: "table";
-  lines: Line[];
+  lines: PrintedLine[];
 }
 
-export type Region = Paragraph | Table;
+export type Region = Paragraph | TableRegion;
 
 /** Where the page starts and ends, as baselines of its text. */
 export interface Sheet {
@@ -52,7 +52,7 @@ export function commonAngle(words: Word[]): number {
 }
 
 /** Text at another angle, such as a stamp, comes last. */
-export function columnsOfPage(drawn: Word[]): Line[][] {
+export function columnsOfPage(drawn: Word[]): PrintedLine[][] {
   const common = commonAngle(drawn);
   const words = withHeadingsUpright(drawn, common);
   const angles = new Set([common, ...words.map((word) => word.angle)]);
@@ -64,7 +64,7 @@ export function regionsOf(words: Word[], sheet: Sheet): Region[] {
   return columnsOfPage(words).flatMap((rows) => regionsInColumn(rows, sheet));
 }
 
-function regionsInColumn(rows: Line[], sheet: Sheet): Region[] {
+function regionsInColumn(rows: PrintedLine[], sheet: Sheet): Region[] {
   const groupLines = paragraphMaker(rows, sheet);
   // A title starts left of the middle. A heading over some of a table's columns stands to the right.
   const middle = (Math.min(...rows.map((row) => row.left)) + Math.max(...rows.map((row) => row.right))) / 2;
@@ -83,7 +83,7 @@ function regionsInColumn(rows: Line[], sheet: Sheet): Region[] {
   return [...regions, ...groupLines(rows.slice(done))];
 }
 
-function paragraphMaker(column: Line[], sheet: Sheet): (lines: Line[]) => Paragraph[] {
+function paragraphMaker(column: PrintedLine[], sheet: Sheet): (lines: PrintedLine[]) => Paragraph[] {
   const steps = column.slice(1).map((line, index) => (line.baseline - (column[index]?.baseline ?? 0)) / line.size);
   // Lines of a paragraph are the closest ones, even on a page that is mostly lists and tables.
   const leading = Math.max(
@@ -98,10 +98,10 @@ function paragraphMaker(column: Line[], sheet: Sheet): (lines: Line[]) => Paragr
     0.75,
   );
   const margin = MARGIN * (sheet.bottom - sheet.top);
-  const isFull = (line: Line): boolean => line.right > edge - 0.2 * (edge - line.left) && !isShort(line);
+  const isFull = (line: PrintedLine): boolean => line.right > edge - 0.2 * (edge - line.left) && !isShort(line);
 
   return (lines) => {
-    const groups: Line[][] = [];
+    const groups: PrintedLine[][] = [];
     for (const [index, line] of lines.entries()) {
       const above = lines[index - 1];
       if (above && (continues(above, line, leading) || isLabelled(above, line, lines[index - 2], lines[index + 1]))) {
@@ -109,7 +109,7 @@ function paragraphMaker(column: Line[], sheet: Sheet): (lines: Line[]) => Paragr
       } else groups.push([line]);
     }
     return groups.map((group) => {
-      const [first, last] = [group[0] as Line, group.at(-1) as Line];
+      const [first, last] = [group[0] as PrintedLine, group.at(-1) as PrintedLine];
       return {
         kind: "paragraph",
         ...placeOf(group, sheet),
@@ -124,7 +124,7 @@ function paragraphMaker(column: Line[], sheet: Sheet): (lines: Line[]) => Paragr
   };
 }
 
-function continues(above: Line, line: Line, leading: number): boolean {
+function continues(above: PrintedLine, line: PrintedLine, leading: number): boolean {
   const endsSentence = /[.!?:。]["”)]?$/.test(above.text.slice(-2));
   const marker = line.words[0]?.text ?? "";
   const startsItem =
@@ -138,10 +138,16 @@ function continues(above: Line, line: Line, leading: number): boolean {
 }
 
 /** A large figure belongs with the nearer of the small lines above and below it. */
-function isLabelled(above: Line, line: Line, before: Line | undefined, after: Line | undefined): boolean {
-  const gap = (a: Line | undefined, b: Line | undefined): number =>
+function isLabelled(
+  above: PrintedLine,
+  line: PrintedLine,
+  before: PrintedLine | undefined,
+  after: PrintedLine | undefined,
+): boolean {
+  const gap = (a: PrintedLine | undefined, b: PrintedLine | undefined): number =>
     a && b ? b.baseline - 0.7 * b.size - a.baseline : Infinity;
-  const isLargeFigure = (figure: Line, label: Line): boolean => figure.size > 1.3 * label.size && isAmount(figure.text);
+  const isLargeFigure = (figure: PrintedLine, label: PrintedLine): boolean =>
+    figure.size > 1.3 * label.size && isAmount(figure.text);
   if (gap(above, line) > 1.5 * Math.max(above.size, line.size)) return false;
   if (isLargeFigure(line, above)) return gap(above, line) < gap(line, after);
   return isLargeFigure(above, line) && gap(above, line) < gap(before, above);
@@ -153,7 +159,7 @@ export const isAmount = (text: string): boolean =>
   /^\S{0,3}(\p{Sc} ?\d|\d[\d.,]*%|\d+,\d\d)\S*( \S+){0,2}$/u.test(text);
 
 /** The next line's first word would have fitted, with room to spare. */
-function endsEarly(line: Line, next: Line | undefined): boolean {
+function endsEarly(line: PrintedLine, next: PrintedLine | undefined): boolean {
   if (!next) return false;
   if (
     [line, next].some(({ cells }) =>
@@ -168,9 +174,9 @@ function endsEarly(line: Line, next: Line | undefined): boolean {
 }
 
 /** Narrower than any column of prose. */
-const isShort = ({ left, right, size }: Line): boolean => right - left < 8 * size;
+const isShort = ({ left, right, size }: PrintedLine): boolean => right - left < 8 * size;
 
-function placeOf(lines: Line[], { page, ocr }: Sheet): Placed {
+function placeOf(lines: PrintedLine[], { page, ocr }: Sheet): Placed {
   const links: Link[] = [];
   for (const { url, text } of lines.flatMap((line) => line.words)) {
     const last = links.at(-1);

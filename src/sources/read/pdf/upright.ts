@@ -1,4 +1,4 @@
-import { drawnLines, isFigure, type Line, overlap, type Word } from "./lines.ts";
+import { drawnLines, isFigure, overlap, type PrintedLine, type Word } from "./lines.ts";
 
 /** As multiples of the font size: the widest step between a heading's lines, and from a heading to its first figure. */
 const STEP = { wrapped: 1.45, toFigure: 8 };
@@ -11,7 +11,7 @@ export function withHeadingsUpright(words: Word[], angle: number): Word[] {
   const figures = words.filter((word) => word.angle === angle && isFigure(word.text));
   const headings = groupsOf(drawnLines(rising)).flatMap((lines) => {
     // What is down for a rising line is along for the page, and what is along is up.
-    const [{ baseline: start, size }, { baseline: end }] = [lines[0] as Line, lines.at(-1) as Line];
+    const [{ baseline: start, size }, { baseline: end }] = [lines[0] as PrintedLine, lines.at(-1) as PrintedLine];
     const box = { text: "", left: start - size, right: end };
     const foot = -Math.min(...lines.map((line) => line.left));
     const below = figures.filter((figure) => figure.baseline > foot && overlap(figure, box) > 0);
@@ -29,8 +29,8 @@ export function withHeadingsUpright(words: Word[], angle: number): Word[] {
   return [...words.filter((word) => !replaced.has(word)), ...headings.flatMap(({ level }) => level)];
 }
 
-function groupsOf(lines: Line[]): Line[][] {
-  const groups: Line[][] = [];
+function groupsOf(lines: PrintedLine[]): PrintedLine[][] {
+  const groups: PrintedLine[][] = [];
   for (const [index, line] of lines.entries()) {
     const before = lines[index - 1];
     const step = before && overlap(before, line) > 0 ? (line.baseline - before.baseline) / line.size : 0;

@@ -3,7 +3,7 @@ import { isIP, type LookupFunction } from "node:net";
 import ipaddr from "ipaddr.js";
 import { listSetting, type Settings } from "../../../settings.ts";
 import { hostAndPort, isWebUrl } from "../urls.ts";
-import { FetchFailure, type HttpRequest, type Reply, send } from "./http.ts";
+import { FetchFailure, type HttpReply, type HttpRequest, send } from "./http.ts";
 
 /**
  * One request to an address that a user, page or model supplied. It throws a `FetchFailure` unless the address is
@@ -13,7 +13,7 @@ export async function guardedFetch(
   address: string | URL,
   settings: Settings,
   request: HttpRequest = {},
-): Promise<Reply> {
+): Promise<HttpReply> {
   const url = checkedUrl(address, settings);
   return send(url, settings, request, isAllowedHost(url, settings) ? undefined : publicLookup(url));
 }

@@ -34,7 +34,7 @@ export interface HttpRequest {
   maxBytes?: number;
 }
 
-export interface Reply {
+export interface HttpReply {
   url: URL;
   status: number;
   /** By lower-case name. */
@@ -55,7 +55,7 @@ const newAgents = () => ({ http: new http.Agent(KEEP_ALIVE), https: new https.Ag
 const AGENTS = { checked: newAgents(), trusted: newAgents() };
 
 /** One request, capped in time and size. It never follows a redirect. Any status is a reply, not a failure. */
-export function send(url: URL, settings: Settings, request: HttpRequest, lookup?: LookupFunction): Promise<Reply> {
+export function send(url: URL, settings: Settings, request: HttpRequest, lookup?: LookupFunction): Promise<HttpReply> {
   const { method, body, timeoutMs = 20_000, maxBytes = 25_000_000 } = request;
   const headers = {
     "user-agent": userAgent(settings),
@@ -130,4 +130,4 @@ function networkFailure(error: unknown): FetchFailure {
   }
 }
 
-export const retryAfterMs = ({ headers }: Reply): number | undefined => parseRetryAfter(headers.get("retry-after"));
+export const retryAfterMs = ({ headers }: HttpReply): number | undefined => parseRetryAfter(headers.get("retry-after"));

@@ -1,5 +1,5 @@
 import type { Document } from "../../types.ts";
-import { FetchFailure, type Reply, retryAfterMs } from "./http.ts";
+import { FetchFailure, type HttpReply, retryAfterMs } from "./http.ts";
 
 const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join("|"), "i");
 
@@ -33,12 +33,12 @@ const TITLED_NOTICE_CHARACTERS = 2000;
 
 const blockPage = (): FetchFailure => new FetchFailure("blocked", "blocked by a bot check or sign-in wall");
 
-function hasChallengeMarkup({ bytes }: Reply): boolean {
+function hasChallengeMarkup({ bytes }: HttpReply): boolean {
   return CHALLENGE_MARKUP.test(Buffer.from(bytes.subarray(0, 100_000)).toString("latin1"));
 }
 
 /** What the status and headers say went wrong, if anything. */
-export function replyFailure(reply: Reply): FetchFailure | undefined {
+export function replyFailure(reply: HttpReply): FetchFailure | undefined {
   const { status, headers } = reply;
   if (headers.get("cf-mitigated") || headers.get("x-amzn-waf-action")) return blockPage();
   if (status < 400) return undefined;
@@ -51,7 +51,7 @@ export function replyFailure(reply: Reply): FetchFailure | undefined {
 }
 
 /** Recognises a notice that was served with status 200 in place of the page. */
-export function noticeFailure(reply: Reply, document: Document | undefined): FetchFailure | undefined {
+export function noticeFailure(reply: HttpReply, document: Document | undefined): FetchFailure | undefined {
   const text = document?.blocks.map((block) => block.text).join("\n") ?? "";
   if (text.length > TITLED_NOTICE_CHARACTERS) return undefined;
   const title = document?.source.title ?? "";

@@ -11,7 +11,7 @@ import type { Opened } from "../types.ts";
 import { cleanUrl, isInDomains } from "../urls.ts";
 import { giveUpAt, sharedWork } from "../waiting.ts";
 import { checkedUrl, entersOwnHost, guardedFetch, isAllowedHost } from "./guard.ts";
-import { FetchFailure, type Reply } from "./http.ts";
+import { FetchFailure, type HttpReply } from "./http.ts";
 import { noticeFailure, replyFailure } from "./look-alikes.ts";
 import { followRedirects } from "./redirects.ts";
 import { fetchRobots, type Robots } from "./robots.ts";
@@ -48,7 +48,7 @@ export function pageFetcher(settings: Settings, pacer: Pacer, exclude: string[] 
     return site;
   }
 
-  async function visit(address: string, signal: AbortSignal): Promise<Reply> {
+  async function visit(address: string, signal: AbortSignal): Promise<HttpReply> {
     const url = checkedUrl(address, settings);
     if (isInDomains(url.href, exclude)) throw new FetchFailure("refused", `${url.hostname} is excluded`);
     const site = siteOf(url);
@@ -58,7 +58,7 @@ export function pageFetcher(settings: Settings, pacer: Pacer, exclude: string[] 
   }
 
   /** Once a public host has had a say in where a request goes, it may not end on one of the operator's own. */
-  function visitor(signal: AbortSignal): (address: string) => Promise<Reply> {
+  function visitor(signal: AbortSignal): (address: string) => Promise<HttpReply> {
     let from: string | undefined;
     return async (address) => {
       if (from && entersOwnHost(from, address, settings)) {
@@ -69,7 +69,7 @@ export function pageFetcher(settings: Settings, pacer: Pacer, exclude: string[] 
     };
   }
 
-  async function requestInTurn(url: URL, site: Site, signal: AbortSignal): Promise<Reply> {
+  async function requestInTurn(url: URL, site: Site, signal: AbortSignal): Promise<HttpReply> {
     const gapMs = Math.max(site.gapMs, site.robots?.crawlDelayMs ?? 0);
     const rate = { requests: 1, perMs: gapMs };
     const isAwaited = gapMs <= LONGEST_AWAITED_DELAY_MS;
@@ -117,7 +117,7 @@ export function pageReader(settings: Settings, pacer: Pacer, exclude: string[] =
   };
 }
 
-async function read(reply: Reply, options: ReadOptions): Promise<Document> {
+async function read(reply: HttpReply, options: ReadOptions): Promise<Document> {
   if (reply.status >= 300) throw new FetchFailure("failed", `a redirect with no address (HTTP ${reply.status})`);
   const origin = {
     url: cleanUrl(reply.url.href),

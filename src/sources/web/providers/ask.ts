@@ -1,9 +1,9 @@
 import { unescape as unescapeUrl } from "node:querystring";
 import { CallFailure } from "../../../engine/retry.ts";
 import { redactKeys, type Settings } from "../../../settings.ts";
-import type { BuiltInName, ProviderName } from "../choice.ts";
+import type { BuiltInName, SearchName } from "../choice.ts";
 import { isCustomName } from "../custom.ts";
-import { FetchFailure, type Reply, send } from "../fetch/http.ts";
+import { FetchFailure, type HttpReply, send } from "../fetch/http.ts";
 import { type Pacer, waitForTurn } from "../pacing.ts";
 import { retrying } from "../retrying.ts";
 import type { WebOptions } from "../types.ts";
@@ -14,10 +14,10 @@ import { customSearcher } from "./custom.ts";
 import { duckduckgo } from "./duckduckgo.ts";
 import { openalex } from "./openalex.ts";
 import {
+  type BuiltInSearch,
   KeyRefused,
   type Listing,
   MINUTE_MS,
-  type Provider,
   type ProviderFactory,
   ProviderFailure,
   type Searcher,
@@ -52,7 +52,7 @@ export interface Asking {
 }
 
 /** Asks one provider, in its turn. A failure that the search can carry on from is an answer too. */
-export async function ask(name: ProviderName, query: string, asking: Asking): Promise<Answer> {
+export async function ask(name: SearchName, query: string, asking: Asking): Promise<Answer> {
   const { settings, options, pacer, pay } = asking;
   const provider = isCustomName(name) ? customSearcher(name, query, options) : httpSearcher(name, query, asking);
   const { lane } = provider;
@@ -98,12 +98,12 @@ function coolDownMs(failure: CallFailure): number {
 
 /** The operator chose this address, so it may be private. Redirects are not followed: they would carry the key along. */
 function sendSearch(
-  provider: Provider,
+  provider: BuiltInSearch,
   query: string,
   options: WebOptions,
   settings: Settings,
   signal: AbortSignal,
-): Promise<Reply> {
+): Promise<HttpReply> {
   const { path, parameters = {}, ...request } = provider.request(query, options);
   const base = new URL(provider.baseUrl);
   const url = new URL(base.origin + base.pathname.replace(/\/$/, "") + path);

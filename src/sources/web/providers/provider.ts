@@ -1,7 +1,7 @@
 import type { z } from "zod";
 import { CallFailure, type CallFailureOptions } from "../../../engine/retry.ts";
 import type { Settings } from "../../../settings.ts";
-import { type HttpRequest, type Reply, retryAfterMs } from "../fetch/http.ts";
+import { type HttpReply, type HttpRequest, retryAfterMs } from "../fetch/http.ts";
 import type { Rate } from "../pacing.ts";
 import type { Hit, WebOptions } from "../types.ts";
 
@@ -11,7 +11,7 @@ export interface Listing extends Pick<Hit, "url" | "title" | "snippet" | "date" 
 }
 
 /** All that is particular to one search service. Pacing, retries, cost and the journal are handled around it. */
-export interface Provider {
+export interface BuiltInSearch {
   label: string;
   baseUrl: string;
   rate: Rate;
@@ -21,16 +21,16 @@ export interface Provider {
   forbidsStorage?: boolean;
   request(query: string, options: WebOptions): SearchRequest;
   /** Throws a `ProviderFailure` or a `KeyRefused`, also for a failure that looks like success. */
-  parse(reply: Reply): Listing[] | Promise<Listing[]>;
+  parse(reply: HttpReply): Listing[] | Promise<Listing[]>;
 }
 
 /** One query, ready to be sent. Searches in the same lane share a rate and a cool-down. */
-export interface Searcher extends Pick<Provider, "label" | "rate" | "price" | "forbidsStorage"> {
+export interface Searcher extends Pick<BuiltInSearch, "label" | "rate" | "price" | "forbidsStorage"> {
   lane: string;
   search(signal: AbortSignal): Promise<Listing[]>;
 }
 
-export type ProviderFactory = (settings: Settings, query: string) => Provider;
+export type ProviderFactory = (settings: Settings, query: string) => BuiltInSearch;
 
 interface SearchRequest extends Pick<HttpRequest, "method" | "headers" | "body"> {
   path: string;
@@ -60,7 +60,7 @@ export class KeyRefused extends CallFailure {
 }
 
 /** The reply's JSON, if it has this shape. */
-export function bodyAs<Shape>(schema: z.ZodType<Shape>, { bytes }: Reply): Shape | undefined {
+export function bodyAs<Shape>(schema: z.ZodType<Shape>, { bytes }: HttpReply): Shape | undefined {
   try {
     return schema.parse(JSON.parse(new TextDecoder().decode(bytes)));
   } catch {
@@ -69,7 +69,7 @@ export function bodyAs<Shape>(schema: z.ZodType<Shape>, { bytes }: Reply): Shape
 }
 
 /** The JSON of a successful reply. */
-export function resultsAs<Shape>(schema: z.ZodType<Shape>, reply: Reply): Shape {
+export function resultsAs<Shape>(schema: z.ZodType<Shape>, reply: HttpReply): Shape {
   checkStatus(reply);
   const body = bodyAs(schema, reply);
   if (body === undefined) throw notResults();
@@ -80,7 +80,7 @@ export function notResults(): ProviderFailure {
   return new ProviderFailure("its answer was not a list of results", { unbilled: false });
 }
 
-export function checkStatus(reply: Reply): void {
+export function checkStatus(reply: HttpReply): void {
   const { status } = reply;
   if (status === 200) return;
   const again = { retry: true, retryAfterMs: retryAfterMs(reply) };
