@@ -11,6 +11,7 @@ import type { Worktree } from "./worktree.ts";
 const FILE_MEGABYTES = 10;
 const LINE_LENGTH = 400;
 const SEARCH_SECONDS = 30;
+const MOST_GLOBS = 100;
 // `grep` exits with 1 when nothing matches, and with 141 when `head` has had enough.
 const SEARCH = `unset GIT_LITERAL_PATHSPECS; limit=$1; shift
 { git grep --untracked -I -n -z -E "$@" && code=0 || code=$?; echo $code >"$TMPDIR/code"; } | head -n "$limit"
@@ -67,21 +68,31 @@ async function remove(root: string, path: string): Promise<string> {
   return relative(root, file);
 }
 
+/** Models write `*.{ts,tsx}`, which git would take literally and match with nothing. */
+function withoutBraces(glob: string): string[] {
+  const [, before = "", choices, after = ""] = /^(.*?)\{([^{},]*,[^{}]*)\}(.*)$/.exec(glob) ?? [];
+  if (!choices) return [glob];
+  const ends = withoutBraces(after);
+  if (ends.length > MOST_GLOBS) throw new FileRefusal("That glob has too many choices.");
+  return choices.split(",").flatMap((choice) => ends.map((end) => before + choice + end));
+}
+
 async function list({ git }: Worktree, pattern = ""): Promise<string[]> {
   const tagged = splitOnNul(String(await git.run("git ls-files -z -t --cached --others --deleted --exclude-standard")));
   const deleted = new Set(tagged.filter((entry) => entry.startsWith("R")).map((entry) => entry.slice(2)));
   const paths = tagged.map((entry) => entry.slice(2)).filter((path) => !deleted.has(path) && !isEnvFile(path));
   const glob = pattern.replace(/^\.(\/|$)/, "");
   if (!glob) return paths.sort();
-  const wanted = ignore({ allowRelativePaths: true }).add(glob);
+  const wanted = ignore({ allowRelativePaths: true }).add(withoutBraces(glob));
   return paths.filter((path) => wanted.ignores(path)).sort();
 }
 
 async function search({ root, git }: Worktree, pattern: string, options: Parameters<Files["search"]>[1] = {}) {
   const { path = ".", ignoreCase = false, limit = 200 } = options;
   if (pattern.includes("\0") || pattern.length > 4096) throw new FileRefusal("That is not a usable pattern.");
-  const place = relative(root, await confine(root, path)) || ".";
-  const flags = [...(ignoreCase ? ["-i"] : []), "-e", pattern, "--", place];
+  const confined = await Promise.all(withoutBraces(path).map((each) => confine(root, each)));
+  const places = confined.map((place) => relative(root, place) || ".");
+  const flags = [...(ignoreCase ? ["-i"] : []), "-e", pattern, "--", ...places];
   const output = await git.run(SEARCH, [String(limit), ...flags], { seconds: SEARCH_SECONDS }).catch((error) => {
     throw error instanceof GitFailure ? new FileRefusal(`The search failed. ${error.message}`) : error;
   });

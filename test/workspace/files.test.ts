@@ -47,6 +47,9 @@ describeWith(["git", "bwrap"], "file access", () => {
     );
     expect(await files.read("src/a.js")).toBe(start["src/a.js"]);
     expect(await files.list("src/*.js")).toEqual(["src/a.js"]);
+    expect(await files.list("{src/a,x}.{js,bin}")).toEqual(["src/a.js", "x.bin"]);
+    expect(await files.search("Needle", { path: "src/{a,z}.js" })).toMatchObject([{ path: "src/a.js" }]);
+    await expect(files.search("Needle", { path: "{src,..}" })).rejects.toThrow(FileRefusal);
     expect(await files.search("needle", { ignoreCase: true, limit: 2 })).toEqual([
       { path: "src/a.js", line: 2, text: "let Needle;" },
       { path: "src/deep/c.js", line: 1, text: "needle" },
