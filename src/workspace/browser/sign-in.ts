@@ -4,6 +4,8 @@ import { allowedUrl } from "./request.ts";
 import { settle } from "./traffic.ts";
 
 const LEAVE_FORM_MS = 10_000;
+/** A development server compiles the next page before it answers, so the wait is repeated while an answer is due. */
+const MOST_WAITS = 12;
 
 /** Signs in through the app's own form, so that its tokens and scripts work as they do for a person. */
 export async function signIn(tab: Tab, form: SignIn, account: Account): Promise<void> {
@@ -19,12 +21,23 @@ export async function signIn(tab: Tab, form: SignIn, account: Account): Promise<
   await field(form.usernameField).fill(account.username);
   const password = field(form.passwordField);
   await password.fill(account.password);
+  const unanswered = () => [...traffic.pending, ...traffic.overdue];
+  const earlier = new Set(unanswered());
+  const isAnswerDue = () => unanswered().some((request) => !earlier.has(request));
   await password.press("Enter");
   await settle(page, traffic);
 
   const refusal = new Error(`Signing in as ${account.username} at ${form.path} did not get past the form.`);
   if (traffic.status >= 400 && (await password.isVisible())) throw refusal;
-  await password.waitFor({ state: "hidden", timeout: LEAVE_FORM_MS }).catch(() => Promise.reject(refusal));
+  const leavesForm = () =>
+    password.waitFor({ state: "hidden", timeout: LEAVE_FORM_MS }).then(
+      () => true,
+      () => false,
+    );
+  for (let waits = 1; !(await leavesForm()); waits++) {
+    if (!isAnswerDue()) throw refusal;
+    if (waits === MOST_WAITS) throw new Error(`${refusal.message} The app gave no answer in two minutes.`);
+  }
   await settle(page, traffic);
   // An error page has no form either.
   if (traffic.status >= 500 || (traffic.status >= 400 && new URL(page.url()).pathname === formPath)) throw refusal;
