@@ -67,8 +67,9 @@ async function propose(context: TeamContext, request: SetUpRequest): Promise<Pro
     if (isClean(proof)) return undefined;
     const objections = [...proof.failures, ...proof.gaps];
     step.emit("recipe", `The recipe is not accepted yet. ${gistOf(objections[0] ?? "")}`, { failure: objections[0] });
+    const tests = proof.baseline.tests.length > 0 ? ` Tests: ${tally(proof.baseline)}.` : "";
     return paragraphs(
-      `Conductor tried the recipe in a new worktree. Tests: ${tally(proof.baseline)}. Only these points stand against it.`,
+      `Conductor tried the recipe in a new worktree.${tests} Only these points stand against it.`,
       ...objections.map((objection) => asData("objection", objection)),
     );
   }
