@@ -30,9 +30,3 @@ export async function isFirstTime(run: Run, key: string): Promise<boolean> {
   });
   return isFirst;
 }
-
-/** Like `Promise.all`, but lets every branch end first, so that none loses its browser to another's failure. */
-export async function allFinished<T>(branches: Promise<T>[]): Promise<T[]> {
-  await Promise.allSettled(branches);
-  return Promise.all(branches);
-}

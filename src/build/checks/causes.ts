@@ -40,8 +40,7 @@ export async function causesAcrossTeams(
   verdicts: CheckSummary[],
 ): Promise<string[][]> {
   const findings = verdicts.flatMap((verdict) => distinct(verdict.findings));
-  // A run that began before this prompt existed has no copy of it.
-  if (verdicts.filter((verdict) => verdict.findings.length > 0).length < 2 || !prompts["same-cause"]) return [];
+  if (verdicts.filter((verdict) => verdict.findings.length > 0).length < 2) return [];
   return run.root.step(`causes/${hashOf(findings.map(({ id }) => id))}`, async (step) => {
     const outcome = await runner
       .run(step, {

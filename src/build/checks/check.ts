@@ -1,8 +1,9 @@
 import type { Run } from "../../engine/types.ts";
+import { allSettled } from "../../lists.ts";
 import type { CheckSummary, Finding, TeamCheck } from "../documents.ts";
 import { addToLedger } from "../ledger.ts";
 import type { AppUnderTest } from "./app-under-test.ts";
-import { allFinished, attempt } from "./attempts.ts";
+import { attempt } from "./attempts.ts";
 import {
   confirm,
   fingerprint,
@@ -69,7 +70,7 @@ export async function runCheck(parent: Run, app: AppUnderTest, request: CheckReq
   }
 
   const run = parent.child(name);
-  const earlier = await allFinished(open.map((finding) => recheck(run, app, finding)));
+  const earlier = await allSettled(open.map((finding) => recheck(run, app, finding)));
   const stuck = (id?: string) => withOutcome(earlier, "stuck").find((finding) => finding.id === id);
   const rehearse: CheckContext["rehearse"] = (replay, sameAs) => {
     const restated = stuck(sameAs);
@@ -86,7 +87,7 @@ export async function runCheck(parent: Run, app: AppUnderTest, request: CheckReq
     ? result.value
     : { suspicions: [], detail: "", inconclusive: result.reason };
 
-  const confirmed = await allFinished(
+  const confirmed = await allSettled(
     newSuspicions(examination.suspicions, open, withOutcome(earlier, "reproduced")).map((suspicion) => {
       const restated = stuck(suspicion.sameAs);
       const { replay } = suspicion;
@@ -136,7 +137,7 @@ function weigh(examination: Examination, earlier: ReplayedFinding[], confirmed: 
 /** One with steps stands while they reproduce it. A judgement stands until its specialist withdraws it. */
 async function stillStanding(lastRound: Finding[], rehearse: CheckContext["rehearse"]) {
   const minor = lastRound.filter(({ blocking, unverified }) => !blocking && !unverified);
-  const seen = await allFinished(minor.map(async ({ replay }) => (replay ? rehearse(replay as Replay) : undefined)));
+  const seen = await allSettled(minor.map(async ({ replay }) => (replay ? rehearse(replay as Replay) : undefined)));
   return minor.filter((_, index) => !seen[index] || seen[index].outcome === "reproduced");
 }
 

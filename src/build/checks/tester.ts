@@ -1,13 +1,14 @@
 import { z } from "zod";
 import { asData } from "../../agents/guard.ts";
 import type { Image, Tool } from "../../agents/types.ts";
+import { allSettled } from "../../lists.ts";
 import { paragraphs } from "../../text.ts";
 import { type Finding, Severity } from "../documents.ts";
 import { section } from "../render.ts";
 import { runSpecialist } from "../specialists.ts";
 import type { TeamContext } from "../teams/types.ts";
 import { actTool, MOST_STEPS } from "./act.ts";
-import { allFinished, isFirstTime } from "./attempts.ts";
+import { isFirstTime } from "./attempts.ts";
 import type { CheckContext, Examination } from "./check.ts";
 import { isSerious, type ReplayedFinding, type Suspicion } from "./confirm.ts";
 import { CommandStep, isExpectation, Step } from "./steps.ts";
@@ -143,8 +144,8 @@ export function runTester(context: TeamContext, check: CheckContext, request: Te
   });
 }
 
-export async function whyNotReproduced(suspicions: Suspicion[], { rehearse }: CheckContext) {
-  const problems = await allFinished(
+async function whyNotReproduced(suspicions: Suspicion[], { rehearse }: CheckContext) {
+  const problems = await allSettled(
     suspicions.map(async ({ title, severity, criterion, sameAs, replay }) => {
       if (!replay || !(criterion || sameAs || isSerious(severity))) return [];
       const { outcome, evidence } = await rehearse(replay, sameAs);

@@ -1,11 +1,13 @@
 // A team that is only files proves a finding with a quotation or a command. From there on it is a check like QA's.
+
 import { z } from "zod";
 import { asData } from "../../../agents/guard.ts";
 import type { Tool } from "../../../agents/types.ts";
 import { maskWithLabels } from "../../../credentials/mask.ts";
+import { allSettled } from "../../../lists.ts";
 import { paragraphs, plural } from "../../../text.ts";
 import { type AppUnderTest, type Measure, withAppUnderTest } from "../../checks/app-under-test.ts";
-import { allFinished, isFirstTime } from "../../checks/attempts.ts";
+import { isFirstTime } from "../../checks/attempts.ts";
 import { type CheckContext, type Examination, runCheck } from "../../checks/check.ts";
 import { isSerious, type Suspicion } from "../../checks/confirm.ts";
 import { describeChange } from "../../checks/orchestrator.ts";
@@ -77,7 +79,7 @@ async function examine(context: TeamContext, check: CheckContext, request: Judge
     check: async ({ findings }) =>
       (await isFirstTime(check.run, "rehearsal")) ? objectToProofs(check, findings) : undefined,
   });
-  const suspicions = await allFinished(
+  const suspicions = await allSettled(
     findings.map(async (finding): Promise<Suspicion> => {
       const { title, severity, problem, sameAs } = finding;
       const flaw = await flawInProof(check, finding);
@@ -96,7 +98,7 @@ async function examine(context: TeamContext, check: CheckContext, request: Judge
 
 async function objectToProofs(check: CheckContext, findings: ReportedFinding[]): Promise<string | undefined> {
   const serious = findings.filter(({ severity }) => isSerious(severity));
-  const flaws = await allFinished(serious.map((finding) => flawInProof(check, finding)));
+  const flaws = await allSettled(serious.map((finding) => flawInProof(check, finding)));
   const lines = serious.flatMap(({ title }, index) => (flaws[index] ? `"${title}": ${flaws[index]}` : []));
   if (lines.length === 0) return undefined;
   const advice = "These proofs do not hold. Mend or withdraw them, and finish again with all your findings.";

@@ -1,7 +1,8 @@
+import { allSettled } from "../../../lists.ts";
 import { browserRefusal } from "../../../workspace/browser/engines.ts";
 import { renderMockupIn } from "../../../workspace/browser/mockup.ts";
 import { type AppUnderTest, withAppUnderTest } from "../../checks/app-under-test.ts";
-import { allFinished, attempt } from "../../checks/attempts.ts";
+import { attempt } from "../../checks/attempts.ts";
 import { runCheck } from "../../checks/check.ts";
 import { planChecks, planFromReach, withSummary } from "../../checks/orchestrator.ts";
 import { combineResults, notRun } from "../../checks/results.ts";
@@ -69,7 +70,7 @@ async function runChecks(context: TeamContext, app: AppUnderTest): Promise<Check
       })
     : await planChecks(context, { all: CHECK_NAMES, applicable, measurable: MEASURABLE });
   const job = { context, app, plan, ...seen.value };
-  const results = await allFinished(
+  const results = await allSettled(
     CHECK_NAMES.map((name) =>
       runCheck(run, app, {
         name,

@@ -1,7 +1,7 @@
+import { allSettled } from "../../../lists.ts";
 import { browserRefusal } from "../../../workspace/browser/engines.ts";
 import { howToInstall, missingScanners } from "../../../workspace/scanners/scanners.ts";
 import { withAppUnderTest } from "../../checks/app-under-test.ts";
-import { allFinished } from "../../checks/attempts.ts";
 import { runCheck } from "../../checks/check.ts";
 import { planChecks, planFromReach, withSummary } from "../../checks/orchestrator.ts";
 import { combineResults } from "../../checks/results.ts";
@@ -66,7 +66,7 @@ async function runChecks(job: SecurityJob): Promise<CheckSummary> {
   const { context, app } = job;
   const { commit } = app.subject;
   const previous = context.documents.security;
-  const results = await allFinished(
+  const results = await allSettled(
     CHECK_NAMES.map((name) =>
       runCheck(context.run, app, {
         name,

@@ -1,12 +1,12 @@
 import { z } from "zod";
 import { defineTool, type Tool } from "../../../agents/types.ts";
+import { allSettled } from "../../../lists.ts";
 import { paragraphs } from "../../../text.ts";
 import { cookieHeader, sendRequest } from "../../../workspace/browser/request.ts";
 import { wasServed } from "../../../workspace/browser/traffic.ts";
 import { injectableParameters, reflectedMarkup, Scan } from "../../../workspace/scanners/commands.ts";
 import type { ScanResult } from "../../../workspace/scanners/scanners.ts";
 import type { Measure } from "../../checks/app-under-test.ts";
-import { allFinished } from "../../checks/attempts.ts";
 import type { Suspicion } from "../../checks/confirm.ts";
 import { isJudged, routePath } from "../../checks/routes.ts";
 import type { TesterSession } from "../../checks/session.ts";
@@ -41,7 +41,7 @@ export async function runScans(
   await session.becomeAccount(account);
   const target = { origin: url, disposable, headers: await cookieHeader(await session.tab()) };
   return session.timing.busy(() =>
-    allFinished(scans.map(async (scan) => ({ scan, account, ...(await scanners.scan(scan, target)) }))),
+    allSettled(scans.map(async (scan) => ({ scan, account, ...(await scanners.scan(scan, target)) }))),
   );
 }
 
