@@ -13,7 +13,8 @@ interface Bench {
 /** Each is the script of that name in this folder. */
 const BENCHES: Record<string, Bench> = {
   report: {
-    usage: "[DATA] [--json] [--rounds N] [--only SYSTEM] [--depth quick] [--writers team] [--command] [--calls]",
+    usage:
+      "[DATA] [--json] [--rounds N] [--only SYSTEM] [--depth quick] [--writers one] [--files] [--fact] [--command] [--calls]",
     about: "time and tokens for a report, beside one agent, GPT Researcher and the conventional design",
     peers: ["gpt-researcher", "conventional"],
   },

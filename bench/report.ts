@@ -20,29 +20,36 @@ const { values: flags, positionals } = parseArgs({
     only: { type: "string", multiple: true },
     depth: { type: "string", default: "standard" },
     writers: { type: "string", default: "auto" },
+    files: { type: "boolean" },
+    fact: { type: "boolean" },
     command: { type: "boolean" },
     calls: { type: "boolean" },
   },
 });
 
 interface Reporter {
-  write(topic: string): Promise<string>;
+  /** `onSection` is called when the first checked section can be read. */
+  write(topic: string, onSection: () => void): Promise<string>;
   stop?(): Promise<void>;
 }
 
 const SYSTEMS: Record<string, () => Promise<Reporter>> = {
-  conductor: async () =>
-    flags.command ? { write: fromCommand } : served(conductor(undefined, { CONDUCTOR_WRITERS: flags.writers })),
+  conductor: async () => (flags.command ? { write: fromCommand } : served(conductor(undefined, writers, docs), true)),
   "one-agent": async () => ({ write: (topic) => oneAgentReport(world, topic) }),
   "gpt-researcher": () => served(gptResearcher),
   conventional: () => served(conventional()),
 };
 
 const world = await openWorld(positionals[0]);
+const docs = flags.files ? ["--docs", scratchFolder(world.files)] : [];
+const writers = { CONDUCTOR_WRITERS: flags.writers };
+// The other peers are set up for the web alone, and only Conductor has been sampled on single facts.
+const chosen =
+  flags.only ?? (flags.fact ? ["conductor"] : flags.files ? ["conductor", "one-agent"] : Object.keys(SYSTEMS));
 const results: Record<string, Awaited<ReturnType<typeof measure>>> = {};
 try {
   for (const [name, start] of Object.entries(SYSTEMS)) {
-    if (flags.only?.includes(name) ?? true) results[name] = await measure(name, start);
+    if (chosen.includes(name)) results[name] = await measure(name, start);
   }
 } finally {
   world.close();
@@ -61,15 +68,17 @@ if (flags.json) {
 async function measure(name: string, start: () => Promise<Reporter>) {
   note(`Starting ${name}…`);
   const system = await start();
-  const rounds: Record<"seconds" | "tokens" | "calls" | "words" | "sources", number>[] = [];
+  const rounds: Record<"seconds" | "first" | "tokens" | "calls" | "words" | "sources", number>[] = [];
   try {
     for (let seed = 1; seed <= Number(flags.rounds); seed++) {
-      const topic = world.set({ seed });
+      const topic = world.set({ seed, local: flags.files, fact: flags.fact });
       const started = performance.now();
-      const report = await system.write(topic);
-      const seconds = Math.round((performance.now() - started) / 10) / 100;
+      const elapsed = () => Math.round((performance.now() - started) / 10) / 100;
+      let first: number | undefined;
+      const report = await system.write(topic, () => (first = elapsed()));
+      const seconds = elapsed();
       const tokens = world.calls.reduce((sum, { input, output }) => sum + input + output, 0);
-      rounds.push({ seconds, tokens, calls: world.calls.length, ...sizeOf(report) });
+      rounds.push({ seconds, first: first ?? seconds, tokens, calls: world.calls.length, ...sizeOf(report) });
       note(`  round ${seed}: ${JSON.stringify(rounds.at(-1))}`);
       for (const { atMs, kind, input, output } of flags.calls ? world.calls : []) {
         note(`    ${(atMs / 1000).toFixed(2)} s  ${kind}: ${input} tokens in, ${output} out`);
@@ -79,18 +88,29 @@ async function measure(name: string, start: () => Promise<Reporter>) {
     await system.stop?.();
   }
   const middle = (figure: keyof (typeof rounds)[number]) => median(rounds.map((round) => round[figure]));
-  return { seconds: middle("seconds"), tokens: middle("tokens"), calls: middle("calls"), words: middle("words") };
+  return {
+    seconds: middle("seconds"),
+    "first section": middle("first"),
+    tokens: middle("tokens"),
+    calls: middle("calls"),
+    words: middle("words"),
+  };
 }
 
-async function served(launch: Launch): Promise<Reporter> {
-  const { submit, reportOf, stop } = await startSystem(world, launch);
-  return { write: async (topic) => reportOf(await submit({ topic, depth: flags.depth })), stop };
+async function served(launch: Launch, hasSections = false): Promise<Reporter> {
+  const { submit, reportOf, firstSectionOf, stop } = await startSystem(world, launch);
+  async function write(topic: string, onSection: () => void): Promise<string> {
+    const id = await submit({ topic, depth: flags.depth });
+    const [report] = await Promise.all([reportOf(id), hasSections && firstSectionOf(id).then(onSection)]);
+    return report;
+  }
+  return { write, stop };
 }
 
 /** With the start of a new process, and a new store. */
 async function fromCommand(topic: string): Promise<string> {
-  const settings = { ...conductorSettings(world, scratchFolder()), CONDUCTOR_WRITERS: flags.writers };
-  return (await timeCommand(["research", topic, "--depth", flags.depth], settings)).stdout;
+  const settings = { ...conductorSettings(world, scratchFolder()), ...writers };
+  return (await timeCommand(["research", topic, "--depth", flags.depth, ...docs], settings)).stdout;
 }
 
 /** The words of the paragraphs above the list of sources, without citations, and the sources in that list. */

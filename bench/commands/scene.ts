@@ -12,7 +12,7 @@ import type { Variables } from "../shared.ts";
 import type { World } from "../world/world.ts";
 import { article, dataSetFolder, documentFolder, fileFolder, QUERY, type Sizes, USUAL, upTo } from "./inputs.ts";
 import { install } from "./installation.ts";
-import { newRepository, serveGitHub, serveTeams } from "./teams.ts";
+import { changedRepository, newRepository, serveGitHub, serveTeams } from "./teams.ts";
 
 export interface Figure {
   ms: number;
@@ -109,9 +109,29 @@ export async function openScene(world: World, scale: number) {
   }
   const waiting = onFirstUse(reviewPlan);
 
+  /** So that a review is timed without the set-up of its repository. */
+  const branch = onFirstUse(async () => {
+    const folder = changedRepository(sizes);
+    await builds.run("recipe", "--repo", folder, "--yes");
+    return folder;
+  });
+
+  const hosted = await fresh();
+  const hostsWorker = onFirstUse(() => start(hosted.env, "worker", "--concurrency", "100"));
+  /** A new run on a host, whose researcher's task is ready. */
+  async function hostedRun(): Promise<{ id: string; task: string }> {
+    await hostsWorker();
+    const { id } = await hosted.service.research({ topic: QUERY, docs: [docs()], model: "host" });
+    const task = async (...args: string[]) => JSON.parse((await hosted.run("task", ...args)).stdout);
+    const { lease } = await task("open", (await task("list", id))[0].id);
+    const plan = { kind: "fact", language: "en", questions: [{ question: QUERY, searches: [{ words: QUERY }] }] };
+    await hosted.run("task", "finish", lease, JSON.stringify(plan));
+    return { id, task: (await task("list", id))[0].id };
+  }
+
   return {
     ...{ sizes, topic, teams, main, builds, fresh, start, serve, connect },
-    ...{ docs, repo, research, build, report, built },
+    ...{ docs, repo, research, build, report, built, branch, hosted, hostedRun },
     dataSet: onFirstUse(() => dataSetFolder(sizes)),
     files: onFirstUse(() => fileFolder(sizes)),
     upload: onFirstUse(() => btoa(article("Lomawick", sizes.uploadBytes))),

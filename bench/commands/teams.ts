@@ -1,5 +1,7 @@
 // What a build needs: a repository, a scripted model and a stand-in for GitHub.
 import { execFileSync } from "node:child_process";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { startRepository } from "../../src/workspace/git/start.ts";
 import { call, finish, scriptAgents } from "../../test/support/agents.ts";
 import { buildScript, LIBRARY, write } from "../../test/support/scripted-build.ts";
@@ -23,6 +25,16 @@ export function newRepository({ repositoryFiles }: Sizes): string {
   return cwd;
 }
 
+/** A repository whose last commit adds modules. */
+export function changedRepository(sizes: Sizes): string {
+  const cwd = newRepository(sizes);
+  for (const n of upTo(sizes.changedFiles)) writeFileSync(join(cwd, `lib/added${n}.js`), moduleText(n));
+  execFileSync("git", ["add", "."], { cwd });
+  const author = ["-c", "user.name=Bench", "-c", "user.email=bench@localhost"];
+  execFileSync("git", [...author, "commit", "-m", "Add modules"], { cwd });
+  return cwd;
+}
+
 /** Plays a build of a library, in which one problem is noted. It also answers the test message of `setup`. */
 export function serveTeams({ changedFiles }: Sizes) {
   const script = buildScript();
@@ -34,6 +46,7 @@ export function serveTeams({ changedFiles }: Sizes) {
       ...script,
       "engineering/engineer": { toolCalls: [...writes, ...toolCalls] },
       "engineering/fresh-eyes": finish({ findings: [] }, debt),
+      "review/*": finish({ summary: "Read it.", findings: [] }),
       "*": "OK.",
     }),
   );

@@ -6,6 +6,7 @@ import { IDEA } from "../../test/support/scripted-build.ts";
 import { scratchFolder } from "../shared.ts";
 import { QUERY, upTo } from "./inputs.ts";
 import type { Row, Scene } from "./scene.ts";
+import { newRepository } from "./teams.ts";
 
 const KEY = { name: "bench", permissions: [], requests_per_minute: 600, monthly_cap_usd: 100 };
 
@@ -46,11 +47,26 @@ const RUNS: Record<string, Row> = {
 
 const BUILDS: Record<string, Row> = {
   build: ({ build }) => build(),
+  recipe: ({ builds, sizes }) => builds.run("recipe", "--repo", newRepository(sizes), "--yes"),
+  review: async ({ builds, branch }) => builds.run("review", "HEAD~..HEAD", "--repo", await branch(), "--yes"),
   "team ideation": ({ builds, repo }) => builds.run("team", "ideation", IDEA, "--repo", repo(), "--yes"),
   "team qa": async ({ builds, built }) => builds.run("team", "qa", "--from", await built(), "--yes"),
   "answer, to a working build": async ({ builds, workingBuild }) => builds.run("answer", await workingBuild(), "Hello"),
   "issues ID": async ({ builds, built }) => builds.run("issues", await built(), "--allow"),
   "issues --repo": ({ builds, repo }) => builds.run("issues", "--repo", repo()),
+};
+
+const HOST: Record<string, Row> = {
+  "task list": async (scene) => scene.hosted.run("task", "list", (await scene.hostedRun()).id),
+  "task open": async (scene) => scene.hosted.run("task", "open", (await scene.hostedRun()).task),
+  "task call": async (scene) => {
+    const search = JSON.stringify({ words: QUERY });
+    return scene.hosted.run("task", "call", await leaseOf(scene), "search", search);
+  },
+  "task finish": async (scene) => {
+    const result = JSON.stringify({ keep: [1], finding: "It was approved.", missing: [] });
+    return scene.hosted.run("task", "finish", await leaseOf(scene), result);
+  },
 };
 
 const EVALUATION: Record<string, Row> = {
@@ -90,7 +106,7 @@ const SERVERS: Record<string, Row> = {
   },
 };
 
-export const COMMANDS = { ...RESEARCH, ...RUNS, ...BUILDS, ...EVALUATION, ...SERVERS };
+export const COMMANDS = { ...RESEARCH, ...RUNS, ...BUILDS, ...HOST, ...EVALUATION, ...SERVERS };
 
 /** These take no input that could be made larger, so they are timed at one size. */
 export const SIZELESS_COMMANDS: Record<string, Row> = {
@@ -102,6 +118,10 @@ export const SIZELESS_COMMANDS: Record<string, Row> = {
   doctor: ({ builds }) => builds.run("doctor"),
   demo: ({ main }) => main.run("demo", "--dir", scratchFolder()),
 };
+
+async function leaseOf({ hosted, hostedRun }: Scene): Promise<string> {
+  return JSON.parse((await hosted.run("task", "open", (await hostedRun()).task)).stdout).lease;
+}
 
 async function save({ main, report, files }: Scene, format: string) {
   return main.run("show", await report(), "-o", join(files(), `saved.${format}`));

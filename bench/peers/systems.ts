@@ -39,9 +39,9 @@ export function conductorSettings({ url, hosts }: World, home: string): Variable
 
 /** `conductor serve`: on SQLite with its defaults, or on Postgres and Redis and holding up to `runs` at once. */
 export const conductor =
-  (cluster?: { runs: number }, variables: Variables = {}): Launch =>
+  (cluster?: { runs: number }, variables: Variables = {}, flags: string[] = []): Launch =>
   async ({ world, port, folder, start, startServers }) => {
-    const serve = [packagePath("bin/conductor.js"), "serve", "--port", port];
+    const serve = [packagePath("bin/conductor.js"), "serve", "--port", port, ...flags];
     const settings = { ...conductorSettings(world, folder), ...variables };
     if (!cluster) return start(process.execPath, serve, settings);
     const { database, redis } = await startServers();
@@ -130,6 +130,12 @@ export async function startSystem(world: World, launch: Launch) {
     }
   }
 
+  /** Waits until the run's event stream gives a checked section. */
+  async function firstSectionOf(id: string): Promise<void> {
+    const { body } = await fetch(`http://127.0.0.1:${port}/api/v1/runs/${id}/events`);
+    for await (const text of body?.pipeThrough(new TextDecoderStream()) ?? []) if (text.includes("Checked: ")) return;
+  }
+
   /** One whole run with no delays, so that no system is timed while it loads its code. */
   async function warmUp(): Promise<void> {
     const topic = world.set({ seed: 0, instant: true });
@@ -158,7 +164,7 @@ export async function startSystem(world: World, launch: Launch) {
   try {
     const worker = await launch({ world, port, folder, start, startServers });
     await warmUp();
-    return { worker, submit, reportOf, stop };
+    return { worker, submit, reportOf, firstSectionOf, stop };
   } catch (error) {
     await stop();
     throw error;

@@ -34,6 +34,8 @@ const count = (length: number): number[] => [...Array(length).keys()];
 
 /** The topic finds the first question's pages, so that every system draws on the same twenty. */
 export const topicOf = (web: Web): string => `What is known about ${web.keywordsOf(0).join(", ")}?`;
+const ASKS_FOR_FACT = "Which one figure";
+export const factOf = (web: Web): string => `${ASKS_FOR_FACT} is given for ${web.keywordsOf(0)[0]}?`;
 const queryOf = (web: Web, number: number, length = LENGTH.query): string =>
   padded(web.keywordsOf(number).join(" "), length);
 const questionOf = (web: Web, number: number, length = LENGTH.question): string =>

@@ -3,7 +3,7 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { json } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { loadPages } from "./pages.ts";
-import { replyTo, topicOf } from "./replies.ts";
+import { factOf, replyTo, topicOf } from "./replies.ts";
 import { listen, openWeb, SEARCH_MS } from "./web.ts";
 
 export const modelMs = (outputTokens: number): number => 500 + (outputTokens / 80) * 1000;
@@ -14,6 +14,10 @@ export interface Conditions {
   seed: number;
   /** Nothing is delayed, and no page hangs. */
   instant?: boolean;
+  /** The pages stand for files, so only the model is delayed. */
+  local?: boolean;
+  /** The topic asks for one fact. */
+  fact?: boolean;
   /** Prompts that get no answer. */
   holds?: (prompt: string) => boolean;
 }
@@ -45,7 +49,8 @@ export async function openWorld(dataFolder?: string) {
   async function wait(ms: number): Promise<void> {
     if (!conditions.instant) await (ms === Infinity ? new Promise(() => {}) : sleep(ms));
   }
-  const web = await openWeb(loadPages(dataFolder), wait);
+  const waitForWeb = async (ms: number) => conditions.local || wait(ms);
+  const web = await openWeb(loadPages(dataFolder), waitForWeb);
 
   async function chat({ model, stream, messages, tools, response_format }: ChatRequest, response: ServerResponse) {
     const arrivedAt = performance.now();
@@ -99,7 +104,7 @@ export async function openWorld(dataFolder?: string) {
     if (pathname !== "/search") throw new Error(`The world has no ${request.method} ${request.url}`);
     const asked = request.method === "POST" ? await json(request) : { query: searchParams.get("q") };
     const { query, max_results } = asked as { query: string; max_results?: number };
-    await wait(SEARCH_MS);
+    await waitForWeb(SEARCH_MS);
     send(response, { results: web.search(query, max_results) });
   }
 
@@ -113,12 +118,14 @@ export async function openWorld(dataFolder?: string) {
   return {
     url: server.origin,
     hosts: web.sites.map(({ url }) => new URL(url).host),
+    /** The pages as a folder would hold them. */
+    files: Object.fromEntries(web.sites.map(({ keyword, html }) => [`${keyword}.html`, html])),
     calls,
     /** Forgets the calls so far, and gives the topic to research. */
     set(next: Conditions): string {
       [conditions, setAt, calls.length] = [next, performance.now(), 0];
       web.deal(next.seed);
-      return topicOf(web);
+      return next.fact ? factOf(web) : topicOf(web);
     },
     /** A request that the world could not answer spoils the measurement. */
     check(): void {
