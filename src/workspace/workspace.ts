@@ -28,6 +28,9 @@ import { Worktree } from "./worktree.ts";
 interface ForkOptions extends WorkspaceOptions {
   /** What the commit that the whole run began with names. A fork's own base may be an agent's work. */
   baseAddresses(): Promise<string[]>;
+  objects: Awaited<ReturnType<typeof openObjects>>;
+  /** The revisions that are kept and whole. Checks fork the same one many times. */
+  secured: Set<string>;
 }
 
 const worktreesOf = (runId: string, settings: Settings) => join(settings.CONDUCTOR_HOME, "worktrees", runId);
@@ -41,7 +44,7 @@ export async function openWorkspace(options: WorkspaceOptions): Promise<Workspac
     addresses ??= (await import("./browser/assets.ts")).addressesIn(options.repo, options.base);
     return addresses;
   };
-  return open({ ...options, baseAddresses }, parent);
+  return open({ ...options, baseAddresses, objects: await openObjects(options.repo), secured: new Set() }, parent);
 }
 
 /** Removes a run's worktrees and recorded trees. A delivered branch stays. */
@@ -51,11 +54,14 @@ export async function removeWorkspaces(runId: string, repo: string, settings: Se
 }
 
 async function open(options: ForkOptions, parent: string, sharedCache?: string): Promise<PrivateWorkspace> {
-  const { repo, runId, base, settings } = options;
-  const objects = await openObjects(repo);
+  const { repo, runId, base, settings, secured } = options;
   const tree = await history.treeOf(repo, base);
-  await history.keep(repo, runId, base ?? tree);
-  const [submodules] = await Promise.all([findSubmodules(repo, tree), fetchMissingFiles(repo, tree)]);
+  if (!secured.has(base ?? tree)) {
+    await history.keep(repo, runId, base ?? tree);
+    await fetchMissingFiles(repo, tree);
+    secured.add(base ?? tree);
+  }
+  const submodules = await findSubmodules(repo, tree);
 
   const folder = await makeScratch(parent);
   const closing = new AbortController();
@@ -69,7 +75,6 @@ async function open(options: ForkOptions, parent: string, sharedCache?: string):
     signal,
     root,
     gitFolder: join(folder, "git"),
-    objects,
     submodules,
     toolchain,
   });
