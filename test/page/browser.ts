@@ -1,7 +1,8 @@
 import { join } from "node:path";
-import axe from "axe-core";
 import { chromium } from "playwright-core";
 import { afterAll, expect, onTestFinished } from "vitest";
+import { CHROMIUM_ARGUMENTS } from "../../src/workspace/browser/browser.ts";
+import { axeScript } from "../../src/workspace/browser/measure.ts";
 import { findProgram } from "../support/programs.ts";
 
 const DESKTOP = { width: 1280, height: 860 };
@@ -12,7 +13,7 @@ afterAll(async () => (await launched)?.close());
 
 /** A tab at `url`. The test fails if the page throws, breaks its own policy or asks another origin for anything. */
 export async function openPage(url) {
-  launched ??= chromium.launch({ executablePath: findProgram("chromium") });
+  launched ??= chromium.launch({ executablePath: findProgram("chromium"), args: CHROMIUM_ARGUMENTS });
   const context = await (await launched).newContext({ viewport: DESKTOP, reducedMotion: "reduce" });
   context.setDefaultTimeout(60_000);
   const page = await context.newPage();
@@ -45,7 +46,7 @@ export const see = (page, text) => page.getByText(text).filter({ visible: true }
  */
 export async function audit(page, name) {
   await expect.poll(() => page.getByText("Loading…").count()).toBe(0);
-  if (!(await page.evaluate("'axe' in window"))) await page.evaluate(axe.source);
+  if (!(await page.evaluate("'axe' in window"))) await page.evaluate(await axeScript());
   for (const [colorScheme, size] of [
     ["dark", PHONE],
     ["light", DESKTOP],

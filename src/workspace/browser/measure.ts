@@ -1,3 +1,5 @@
+import { readFile } from "node:fs/promises";
+import { createRequire } from "node:module";
 import type axe from "axe-core";
 import type { Frame, Locator, Page } from "playwright-core";
 import { findCredentials } from "../../credentials/find.ts";
@@ -34,10 +36,14 @@ function inTime<T>(script: Promise<T>): Promise<T> {
   });
 }
 
+/** Every page gets its own copy, and the minified one is under half the size. */
+export function axeScript(): Promise<string> {
+  return readFile(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8");
+}
+
 /** Violations of WCAG 2.2 A and AA, as axe finds them. */
 export async function runAxe(page: Page): Promise<AxeViolation[]> {
-  const { source } = (await import("axe-core")).default;
-  await inTime(page.evaluate(`${source};undefined`));
+  await inTime(page.evaluate(`${await axeScript()};undefined`));
   const violations = await inTime(
     page.evaluate(async (tags) => {
       const inPage = (window as unknown as { axe: typeof axe }).axe;
