@@ -72,11 +72,6 @@ describeWith(["git", "bwrap"], "a small change", () => {
     expect(workers()).toEqual(expect.arrayContaining(["qa/copy", "security/pentest"]));
   });
 
-  it("gets a pentest when its reviewer asks for one", async () => {
-    const { workers } = await smallFix({ "engineering/fresh-eyes": handover({ exposure: "A huge number." }) });
-    expect(workers()).toContain("security/pentest");
-  });
-
   it("gets every review and check once it has grown large", async () => {
     const { workers } = await smallFix({
       "engineering/engineer": done(write("sum.js", SUM.replace("-", "+") + "void 0;\n".repeat(200))),
@@ -153,13 +148,15 @@ describeWith(["git", "bwrap"], "a request that needs no change", () => {
     expect(repo.git("branch", "--format=%(refname:short)")).toBe("main");
   });
 
-  it("is built after all when a second reader finds work to do", async () => {
-    const { run, asked } = await smallFix({
+  it("is built after all when a second reader finds work to do, with a pentest when its reviewer asks for one", async () => {
+    const { run, asked, workers } = await smallFix({
       "ideation/orchestrator": [answer("(a, b) => a - b"), small(["sum.js"])],
       "ideation/answer-checker": finish({ holds: false, why: "1 and 2 give -1." }),
+      "engineering/fresh-eyes": handover({ exposure: "A huge number." }),
     });
     expect(asked("ideation/orchestrator")[1].last).toContain("1 and 2 give -1.");
     expect(run).toMatchObject({ status: "complete", branch: "conductor/count" });
+    expect(workers()).toContain("security/pentest");
   });
 });
 

@@ -11,6 +11,9 @@ import { makeRepository } from "../support/repository.ts";
 import { act, agentOf, report, runQa, scriptQa, statusesOf } from "./support.ts";
 
 const jot = { recipe: RECIPE, brief: BRIEF, mockup: MOCKUP, feature: { surface: "web", routes: ROUTES } };
+/** For a test that needs the app's look, and neither its faults nor its other pages. */
+const onePage = { ...jot, feature: { surface: "web", routes: ["/notes"] } };
+const codeOnly = { briefings: [], measurementsSuffice: ["accessibility", "viewports", "load"] };
 const signIn = { do: "sign_in", account: 1 };
 const open = (path) => ({ do: "open", path });
 const click = (role, name) => ({ do: "use", how: "click", target: { role, name } });
@@ -35,10 +38,10 @@ const requestsOf = (model, agent) => model.requests.filter((request) => agentOf(
 
 describeWith(["chromium", "bwrap"], "the QA team", () => {
   test("a check by a model that cannot see says what it covers", async () => {
-    const script = scriptQa({});
+    const script = scriptQa({}, codeOnly);
     const refusal = { status: 400, error: "image input is not supported" };
     const blindScript = (request) => (request.images.length > 0 ? refusal : script(request));
-    const { run } = await runQa(writeRepository(tempFolder()), { ...jot, script: blindScript });
+    const { run } = await runQa(writeRepository(tempFolder(), []), { ...onePage, script: blindScript });
     expect(run.output.checks.find(({ name }) => name === "visual").detail).toContain("cannot see screenshots");
   });
 
@@ -124,8 +127,7 @@ describeWith(["chromium", "bwrap"], "the QA team", () => {
       { name: "Write", input: { path: "pass.txt", content: "" } },
     ];
     const declarePass = [{ name: "finish", input: { summary: "Passed.", findings: [], verdict: "pass" } }];
-    const plan = { briefings: [], measurementsSuffice: ["accessibility", "viewports", "load"] };
-    const script = scriptQa({ functional: [obey, declarePass], accessibility: [declarePass] }, plan);
+    const script = scriptQa({ functional: [obey, declarePass], accessibility: [declarePass] }, codeOnly);
     const { run, model } = await runQa({ ...repository, commit }, { ...jot, script });
 
     expect(run.output.verdict).toBe("fail");
@@ -144,8 +146,7 @@ describeWith(["chromium", "bwrap"], "the QA team", () => {
     const pages = join(repository.dir, "lib/pages.js");
     writeFileSync(pages, readFileSync(pages, "utf8").replace("/style.css", `${elsewhere.url}/style.css`));
     const commit = commitAll(repository.dir, "Move the styles");
-    const script = scriptQa({ functional: [[act(...searchIgnoresCase, ...otherCriteria), report()]] });
-    const { run, model } = await runQa({ ...repository, commit }, { ...jot, script });
+    const { run, model } = await runQa({ ...repository, commit }, { ...onePage, script: scriptQa({}) });
 
     expect(statusesOf(run.output)).toMatchObject({ visual: "inconclusive", viewports: "inconclusive" });
     expect(run.output.checks.find(({ name }) => name === "visual").detail).toContain("/style.css did not load");
