@@ -45,6 +45,8 @@ export interface ReviewInput extends BuildInput {
   post?: boolean;
 }
 
+export const isReview = (input: BuildInput): input is ReviewInput => "range" in input;
+
 export const needsModel = (): string =>
   `Teams cannot work without a model. Use your coding agent with --model host, set an API key or CONDUCTOR_MODEL, or run: ${commandHint("setup")}`;
 

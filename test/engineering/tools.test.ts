@@ -1,6 +1,7 @@
 import { generateKeyPairSync } from "node:crypto";
 import { expect, test } from "vitest";
 import { guardOutput } from "../../src/agents/guard.ts";
+import { bestPieces, piecesOf } from "../../src/build/tools/excerpts.ts";
 import { readTools, runTool, writeTools } from "../../src/build/tools/index.ts";
 import { repositoryOverview, repositorySources } from "../../src/build/tools/overview.ts";
 import { inRun } from "../support/engine.ts";
@@ -160,6 +161,8 @@ describeWith(["git", "bwrap"], "an agent's tools", () => {
     const sources = await repositorySources(reader, { wanted: ["long.py"], about, characters: 20_000 });
     expect(sources).toMatch(/Tabs\..*import math.*are not shown.*def round_price.*are not shown.*step_399/s);
     expect(sources.length).toBeLessThan(long.length / 3);
+    const pieces = piecesOf("loans.go", `func checkDueDate() {}\n\n${"// Other things.\n".repeat(100)}`);
+    expect(bestPieces(pieces, "the due date is wrong")[0]?.firstLine).toBe(1);
     const [, last, next] = /to (\d+) are not shown\.\]\n(.*)/.exec(sources);
     expect(long.split("\n")[Number(last)]).toBe(next);
   });

@@ -125,6 +125,33 @@ test("a failing test blocks, and so does skipping the test that the branch would
   expect(checkOf(run, "tests").detail).toContain("Newly skipped: test/render.test.js > renders.");
 });
 
+test("a test that has begun to fail on the base too is flaky, and blocks nothing", async () => {
+  const { cli, repo, settings } = await branchWith(SOUND);
+  // The gates' worktree lasts, and with it an ignored file. So this passes only the first time.
+  const command = "echo 1..1; test -e ran && echo not ok 1 clock || echo ok 1 clock; touch ran";
+  writeFiles(repo.dir, { ".git/info/exclude": "ran\n" });
+  const setup = ["echo ran > .gitignore"];
+  await saveRecipe(repo.dir, Recipe.parse({ setup, test: { command, format: "tap" } }), settings);
+  const { run } = await cli("review");
+  expect(checkOf(run, "tests").detail).toContain("Flaky, with different results on the same code: clock.");
+  expect(run.review).toMatchObject({ verdict: "pass", findings: [] });
+});
+
+test("reviewers see what surrounds an edit to a long file, and that an edited test needs the change", async () => {
+  const filler = (name: string) =>
+    Array.from({ length: 900 }, (_, n) => `export const ${name}${n} = ${n};\n\n`).join("");
+  const long = (last: string) => `${filler("before")}// nearby\n${"//\n".repeat(9)}${last}\n${filler("after")}`;
+  const { cli, repo, asked } = await branchWith({ "long.js": long("// old") });
+  const importing = `import { added } from "../long.js";\n${LIBRARY["test/render.test.js"]}`;
+  writeFiles(repo.dir, { "long.js": long("export const added = 1;"), "test/render.test.js": importing });
+  repo.git("commit", "--quiet", "--all", "--message", "Add one");
+  const { run } = await cli("review", "HEAD~..HEAD");
+  const { prompt } = asked("review/behaviour")[0];
+  expect(prompt).toMatch(/\[Lines 1 to \d+ are not shown\.\][\s\S]*\n\/\/ nearby\n/);
+  expect(prompt).not.toContain("after899");
+  expect(checkOf(run, "tests").detail).toContain("Not loading or compiling without the change: test/render.test.js");
+});
+
 test("a check of the project that the branch breaks blocks, and one that was failing does not", async () => {
   const { cli, repo, settings } = await branchWith(SOUND);
   const checks = [
@@ -149,6 +176,15 @@ test("changed dependencies are asked about, and without them nothing runs and no
   const { code, run } = await cli("answer", waiting.run.id, "no");
   expect({ code, verdict: run.review.verdict }).toEqual({ code: 1, verdict: "inconclusive" });
   expect(JSON.stringify(asked("review/behaviour")[0].tools)).not.toMatch(/Bash|TryTest/);
+});
+
+test("in a library, a changed manifest brings in the dependencies check and no second look for attacks", async () => {
+  const scope = { summary: "Counts.", surface: "library", routes: [], howToTry: "", criteria: [], size: "small" };
+  const manifest = JSON.stringify({ ...JSON.parse(LIBRARY["package.json"]), version: "2.0.0" });
+  const { cli } = await branchWith({ ...SOUND, "package.json": manifest }, { "review/scope": finish(scope) });
+  const { run } = await cli("review", "--yes");
+  expect(checkOf(run, "security/dependencies").status).toBe("pass");
+  expect(checkOf(run, "security/pentest").status).toBe("not_applicable");
 });
 
 test("QA and Security try an app, and their one fault is one finding with a line, which a mending build must fix", async () => {

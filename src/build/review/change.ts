@@ -10,12 +10,14 @@ import type { Workspace } from "../../workspace/types.ts";
 import type { Finding } from "../documents.ts";
 import { looksLikeProse } from "../gates/unseen.ts";
 import { section } from "../render.ts";
+import { type FilePiece, fitted, piecesOf, withGaps } from "../tools/excerpts.ts";
 import { maskedDiff, maskedText } from "../tools/masks.ts";
 import { isGenerated, roomFor } from "../tools/overview.ts";
 import type { ReviewJob } from "./job.ts";
 
 const PART_CHARACTERS = 60_000;
 const SOURCE_CHARACTERS = 24_000;
+const LINES_AROUND_HUNK = 20;
 const NOTE_CHARACTERS = 6000;
 const EXAMPLE_CHARACTERS = 1500;
 const MOST_FILES_LISTED = 300;
@@ -72,20 +74,39 @@ export async function describeSurroundings(job: ReviewJob, part: string): Promis
   const notes = [...(await workspace.readAllAt(base, notePaths))].map(([path, text]) =>
     asData(path, trimMiddle(maskedText(path, text), NOTE_CHARACTERS)),
   );
-  const inPart = new Set(readablePatches(part).map(pathOf));
+  const inPart = new Map(readablePatches(part).map((patch) => [pathOf(patch), patch]));
   const edited = changes
     .filter(({ path, status }) => status === "modified" && inPart.has(path) && !isTest(path) && !looksLikeProse(path))
     .map(({ path }) => path);
   let room = roomFor(job, SOURCE_CHARACTERS);
-  const sources = [...(await workspace.readAllAt(commit, edited))].flatMap(([path, text]) => {
-    if (text.length > room || text.includes("\0")) return [];
-    room -= text.length;
-    return asData(path, maskedText(path, text));
+  const texts = [...(await workspace.readAllAt(commit, edited))].filter(([, text]) => !text.includes("\0"));
+  // The shortest come first, so that the long ones share what is left.
+  texts.sort(([, one], [, other]) => one.length - other.length);
+  const sources = texts.flatMap(([path, text], index) => {
+    const whole = maskedText(path, text);
+    const share = room / (texts.length - index);
+    const shown = whole.length <= share ? whole : aroundHunks(path, whole, inPart.get(path) ?? "", share);
+    room -= shown.length;
+    return shown ? asData(path, shown) : [];
   });
   return paragraphs(
     section("The project's notes for contributors, from the base", paragraphs(...notes)),
-    section("Whole files, as the branch has them", paragraphs(...sources)),
+    section("Edited files as the branch has them, whole unless they say so", paragraphs(...sources)),
   );
+}
+
+/** Of a long file: the pieces that a patch edits, and then their neighbours, which hold the rest of each function. */
+function aroundHunks(path: string, whole: string, patch: string, characters: number): string {
+  const hunks = parseDiff(patch).flatMap(({ chunks }) => chunks);
+  const distance = ({ firstLine, lastLine }: FilePiece) =>
+    Math.min(
+      ...hunks.map(({ newStart, newLines }) => Math.max(0, firstLine - newStart - newLines, newStart - lastLine)),
+    );
+  const near = piecesOf(path, whole)
+    .filter((piece) => distance(piece) <= LINES_AROUND_HUNK)
+    .sort((one, other) => distance(one) - distance(other));
+  const chosen = fitted(near, characters).get(path);
+  return chosen ? withGaps(chosen, whole) : "";
 }
 
 /** Where the project keeps its tests and how one begins, so that a proof can be written without a look-up. */

@@ -11,6 +11,7 @@ import { isUnseenFile } from "../gates/unseen.ts";
 import { checkTree, startFailure, testTree, testWithOldFiles } from "../test-worktree.ts";
 import type { ReviewJob, ReviewPart } from "./job.ts";
 
+const RERUNS = 2;
 const MOST_FAILURES_SHOWN = 5;
 const MESSAGE_CHARACTERS = 800;
 
@@ -73,7 +74,7 @@ async function reviewTests(job: ReviewJob): Promise<SuiteReview> {
   const detail = sentences(
     `On the base: ${tally(baseline)}. On the branch: ${tally(onBranch)}.`,
     failing.length > 0 && `Newly failing: ${names(failing)}.`,
-    unsteady.length > 0 && `Failed once, and not a second time: ${names(unsteady)}.`,
+    unsteady.length > 0 && `Flaky, with different results on the same code: ${names(unsteady)}.`,
     weakened.detail,
     await describeNewTests(job, onBranch),
   );
@@ -86,13 +87,25 @@ async function reviewTests(job: ReviewJob): Promise<SuiteReview> {
   };
 }
 
-/** A test that fails now and then is not the branch's doing, so a failure must show twice. */
+/**
+ * A test that fails now and then is not the branch's doing. The two sides run in turn, so that a test which watches the
+ * clock meets a busy machine on both.
+ */
 async function steadyFailures(job: ReviewJob, onBranch: TestRun) {
   const first = newFailures(job.baseline, onBranch);
-  if (first.length === 0) return { failing: [], unsteady: [] };
-  const again = await testTree({ ...job, journal: job.journal.child("again") }, onBranch.tree, "Tests, once more");
-  const passes = new Set(again.tests.filter(({ status }) => status === "passed").map(({ id }) => id));
-  return { failing: first.filter(({ id }) => !passes.has(id)), unsteady: first.filter(({ id }) => passes.has(id)) };
+  const sides = [
+    { tree: job.baseline.tree, label: "Tests on the base, once more", clears: "failed" },
+    { tree: onBranch.tree, label: "Tests on the branch, once more", clears: "passed" },
+  ];
+  let failing = first;
+  for (let round = 1; round <= RERUNS; round++) {
+    for (const { tree, label, clears } of sides) {
+      if (failing.length === 0) break;
+      const { tests } = await testTree({ ...job, journal: job.journal.child(`again-${round}`) }, tree, label);
+      failing = failing.filter(({ id }) => !tests.some((test) => test.id === id && test.status === clears));
+    }
+  }
+  return { failing, unsteady: first.filter((test) => !failing.includes(test)) };
 }
 
 export function describeFailures(tests: TestCase[], { output }: TestRun): string {
@@ -108,7 +121,7 @@ function suiteFinding(id: string, title: string, evidence: string, more: Partial
 
 function failureFinding(failing: TestCase[], onBranch: TestRun): Finding {
   const evidence = paragraphs(
-    "Conductor ran the tests twice on the branch. These failed both times, and do not fail on the base:",
+    `Conductor ran the tests ${RERUNS + 1} times on each side. These always failed on the branch, and never on the base:`,
     verbatim(describeFailures(failing, onBranch)),
   );
   return suiteFinding("failing-tests", `The branch has ${plural(failing.length, "failing test")}`, evidence);
@@ -165,8 +178,11 @@ async function describeNewTests(job: ReviewJob, onBranch: TestRun): Promise<stri
   if (red.outcome === "broken") return `Without the change, the branch's tests do not run. ${red.problem}`;
   const proven = provenTests({ start: baseline, red, retired: [], refactoring: false }, onBranch);
   const idle = added.filter((test) => test.status === "passed" && !proven.includes(test));
+  // An old test that was edited to call new code is hidden with the rest of its file or package.
+  const needing = proven.length > 0 ? proven : newFailures(onBranch, red).filter(({ unloaded }) => unloaded);
+  const how = proven.length > 0 ? "Failing" : "Not loading or compiling";
   return sentences(
-    proven.length > 0 ? `Failing without the change: ${names(proven)}.` : "No test fails without the change.",
+    needing.length > 0 ? `${how} without the change: ${names(needing)}.` : "No test fails without the change.",
     idle.length > 0 && `New, and passing without it too: ${names(idle)}.`,
   );
 }

@@ -35,8 +35,17 @@ export function piecesOf(path: string, text: string): FilePiece[] {
 
 /** Those that match `about`, best first. */
 export function bestPieces(pieces: FilePiece[], about: string): FilePiece[] {
-  const ranked = rankPassages(about, pieces, Number.POSITIVE_INFINITY);
-  return ranked.filter(({ score }) => score >= LEAST_SHARE_OF_BEST * (ranked[0]?.score ?? 0));
+  const searched = pieces.map((piece) => ({ heading: piece.heading, text: withWordsOfNames(piece.text), piece }));
+  const ranked = rankPassages(withWordsOfNames(about), searched, Number.POSITIVE_INFINITY);
+  return ranked.filter(({ score }) => score >= LEAST_SHARE_OF_BEST * (ranked[0]?.score ?? 0)).map(({ piece }) => piece);
+}
+
+/** A request says "due date" where the code says `checkDueDate`. The whole name still counts, for one that quotes it. */
+function withWordsOfNames(text: string): string {
+  return text.replace(/[A-Za-z\d]+/g, (name) => {
+    const words = name.replace(/(?<=[a-z\d])(?=[A-Z])/g, " ");
+    return words === name ? name : `${name} ${words}`;
+  });
 }
 
 /** As many of `pieces` as fit, taken in their order, by file. */

@@ -11,6 +11,8 @@ import {
 import { holdsMask } from "./masks.ts";
 import { withoutStores } from "./stores.ts";
 
+const READ_ONLY = "The files are read-only, so a runner that keeps a cache among them may complain of that.";
+
 export type Exec = (command: string, options: ExecOptions, run: Run) => Promise<CommandResult>;
 
 /** A shell in the sandbox. The worktree is read-only unless `writes` is set. */
@@ -21,7 +23,7 @@ export function runTool(workspace: Workspace, { writes = false } = {}): Tool {
     }
     return workspace.exec(command, { ...options, readOnly: !writes });
   };
-  return { ...bashTool(workspace.files, exec, writes ? "" : "The files are read-only."), writes };
+  return { ...bashTool(workspace.files, exec, writes ? "" : READ_ONLY), writes };
 }
 
 export function bashTool(files: Files, exec: Exec, aboutFiles: string): Tool {

@@ -7,9 +7,10 @@ import { planChecks, planFromReach, withSummary } from "../../checks/orchestrato
 import { combineResults } from "../../checks/results.ts";
 import { isServed, prepareSubject, type Subject, subjectOf } from "../../checks/subject.ts";
 import { CheckSummary } from "../../documents.ts";
+import { isReview } from "../../input.ts";
 import { limitedReach, NOTHING_RUNS, type Reach } from "../../reach.ts";
 import { renderChecks, section } from "../../render.ts";
-import type { TeamCode } from "../types.ts";
+import type { TeamCode, TeamContext } from "../types.ts";
 import { examineConfiguration, measureProtection } from "./configuration.ts";
 import { examineDependencies, measureAdvisories } from "./dependencies.ts";
 import { CHECK_NAMES, openSecurityJob, type SecurityCheckName, type SecurityJob } from "./job.ts";
@@ -44,7 +45,7 @@ export default {
       ? planFromReach<SecurityCheckName>(reach, { configuration: reach.configuration, dependencies: reach.supplyChain })
       : await planChecks(context, {
           all: CHECK_NAMES,
-          applicable: CHECK_NAMES.filter((name) => !whyNot(name, subject)),
+          applicable: CHECK_NAMES.filter((name) => !whyNot(name, context, subject)),
           measurable: ["configuration", "dependencies"],
           facts: section("Changed files", context.documents.feature?.changedFiles.slice(0, 100)),
         });
@@ -71,7 +72,7 @@ async function runChecks(job: SecurityJob): Promise<CheckSummary> {
       runCheck(context.run, app, {
         name,
         previous,
-        notApplicable: whyNot(name, app.subject, job.plan.reach),
+        notApplicable: whyNot(name, context, app.subject, job.plan.reach),
         examine: (check) => EXAMINE[name](job, check),
       }),
     ),
@@ -81,11 +82,14 @@ async function runChecks(job: SecurityJob): Promise<CheckSummary> {
   return needsWords ? withSummary(context, judged) : { ...judged, summary: "" };
 }
 
-function whyNot(name: SecurityCheckName, subject: Subject, reach?: Reach): string | undefined {
+function whyNot(name: SecurityCheckName, { input }: TeamContext, subject: Subject, reach?: Reach): string | undefined {
   // Documentation can hold a secret too, and code looks for those with the dependencies.
   if (name !== "dependencies" && reach?.behaviour === false) return NOTHING_RUNS;
   if (name === "pentest" && reach && !reach.attackSurface && !reach.supplyChain && !isServed(subject)) {
     return "Nothing is served, and the changed files deal in no process, file, query, markup, pattern or secret.";
+  }
+  if (name === "pentest" && isReview(input) && !isServed(subject)) {
+    return "Nothing is served, and the safety reviewer has read the diff.";
   }
   if (name === "configuration" && !isServed(subject)) return "Nothing is served, so there are no headers or cookies.";
   if (name === "dependencies" && subject.target) return "A target shows neither its dependencies nor its source.";
