@@ -20,7 +20,7 @@ export interface ServerScope {
   maxQueue?: number;
 }
 
-interface ScopeFlags {
+export interface ScopeFlags {
   docs?: string[];
   repo?: string[];
   search?: string;

@@ -26,7 +26,7 @@ function addHostUsage(a = NO_HOST_USAGE, b = NO_HOST_USAGE): HostUsage {
 export function describeUsage({ model_calls, input_tokens, output_tokens, cost_usd, host }: Usage): string {
   const tokens = (input_tokens + output_tokens).toLocaleString("en-US");
   const cost = cost_usd === null ? "price unknown" : `$${cost_usd.toFixed(cost_usd > 0 && cost_usd < 0.1 ? 4 : 2)}`;
-  const byModel = `${model_calls} model ${model_calls === 1 ? "call" : "calls"}, ${tokens} tokens`;
+  const byModel = `${plural(model_calls, "model call")}, ${tokens} tokens`;
   if (!host) return `${byModel}, ${cost}`;
   const byHost = `${plural(host.tasks, "task")}, ${plural(host.tool_calls, "tool call")}`;
   return model_calls > 0 ? `${byHost}, ${byModel}` : byHost;

@@ -1,4 +1,5 @@
 import pLimit, { type LimitFunction } from "p-limit";
+import { promptly } from "../engine/deadline.ts";
 import { pause } from "../engine/retry.ts";
 import type { Run } from "../engine/types.ts";
 import type { Endpoint } from "./endpoint.ts";
@@ -56,7 +57,7 @@ export async function inTurn<T>(run: Run, endpoint: Endpoint, call: () => Promis
     });
   });
   try {
-    while (!(await within(entered, 250))) stopIfOver(run);
+    while (!(await promptly(entered, 250))) stopIfOver(run);
     for (;;) {
       const waitMs = await rateLimiter.take(lane, endpoint.requestsPerMinute);
       if (waitMs === 0) return await call();
@@ -70,11 +71,4 @@ export async function inTurn<T>(run: Run, endpoint: Endpoint, call: () => Promis
 function stopIfOver(run: Run): void {
   run.signal.throwIfAborted();
   run.checkTime();
-}
-
-function within(event: Promise<true>, ms: number): Promise<boolean> {
-  return new Promise((resolve) => {
-    const timer = setTimeout(resolve, ms, false);
-    void event.then(resolve).finally(() => clearTimeout(timer));
-  });
 }

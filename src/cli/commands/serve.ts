@@ -1,17 +1,13 @@
 import type { Command } from "commander";
+import type { ScopeFlags } from "../../api/scope.ts";
 import { commandHint } from "../../package.ts";
 import { collect, wholeNumber } from "../options.ts";
 import { stopSignal, withService } from "../session.ts";
 import { concurrencyOption } from "./worker.ts";
 
-interface ServeFlags {
+interface ServeFlags extends ScopeFlags {
   port: number;
   host: string;
-  maxQueue: number;
-  docs?: string[];
-  repo?: string[];
-  search?: string;
-  worker: boolean;
   concurrency: number;
 }
 

@@ -42,7 +42,7 @@ const INLINE_MARKUP = new RegExp(
   "g",
 );
 
-/** One pass over the lines. Only structure and words are wanted, and a full parser would triple the time to index. */
+/** One pass over the lines. A full parser is slower, and `marked` can be held up by unclosed emphasis in a web page. */
 export function readMarkdown(markdown: string): Content {
   const [frontMatter = "", fields = ""] = markdown.trimStart().match(FRONT_MATTER) ?? [];
   const field = (name: string): string | undefined =>

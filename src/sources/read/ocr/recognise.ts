@@ -2,7 +2,7 @@ import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import Tesseract from "tesseract.js";
 import { allowMore, current } from "../job.ts";
-import { quantile, type Word } from "../pdf/lines.ts";
+import { lettersIn, quantile, type Word } from "../pdf/lines.ts";
 import { greyOf, imageOf, type Picture } from "./picture.ts";
 
 const SECONDS_PER_PAGE = 60;
@@ -74,7 +74,7 @@ async function tesseract(): Promise<Tesseract.Worker> {
 
 function isSure({ lines }: Reading): boolean {
   const words = lines.flatMap((line) => line.words);
-  const letters = words.reduce((sum, word) => sum + word.text.length, 0);
+  const letters = lettersIn(words);
   const confidence = words.reduce((sum, word) => sum + word.confidence * word.text.length, 0) / letters;
   return letters >= FEWEST_LETTERS && confidence >= SURE.page;
 }

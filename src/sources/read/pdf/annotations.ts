@@ -1,3 +1,5 @@
+import { oneLine } from "../../../text.ts";
+import type { PageBox } from "./covers.ts";
 import type { Word } from "./lines.ts";
 import { floatOut, OUT, type Pdf, pdfium, stringFrom } from "./pdfium.ts";
 import { turned } from "./words.ts";
@@ -6,13 +8,6 @@ const SUBTYPE = { link: 2, freeText: 3, widget: 20 };
 const FIELD = { button: 1, checkbox: 2, radio: 3 };
 const HIDDEN = 0x02 | 0x20;
 const PASSWORD_FIELD = 0x2000;
-
-interface Box {
-  left: number;
-  right: number;
-  top: number;
-  bottom: number;
-}
 
 /** Adds what was typed or ticked on the page, each beside its label, and gives linked words their address. */
 export function addAnnotations(pdf: Pdf, page: number, words: Word[], angle: number): void {
@@ -24,24 +19,24 @@ export function addAnnotations(pdf: Pdf, page: number, words: Word[], angle: num
       const url = addressOf(pdf, annotation);
       if (url) for (const word of words) if (isInside(word, box)) word.url = url;
     } else if (!(pdfium.FPDFAnnot_GetFlags(annotation) & HIDDEN)) {
-      const text = entryOf(pdf, annotation, subtype).replace(/\s+/g, " ").trim();
+      const text = oneLine(entryOf(pdf, annotation, subtype));
       if (text) insert(text, box, words, angle);
     }
     pdfium.FPDFPage_CloseAnnot(annotation);
   }
 }
 
-function boxOf(annotation: number, angle: number): Box {
+function boxOf(annotation: number, angle: number): PageBox {
   pdfium.FPDFAnnot_GetRect(annotation, OUT);
   const [x1, y1] = turned(floatOut(0), floatOut(1), angle);
   const [x2, y2] = turned(floatOut(2), floatOut(3), angle);
   return { left: Math.min(x1, x2), right: Math.max(x1, x2), top: Math.min(y1, y2), bottom: Math.max(y1, y2) };
 }
 
-const isLevelWith = ({ baseline, size }: Word, box: Box): boolean =>
+const isLevelWith = ({ baseline, size }: Word, box: PageBox): boolean =>
   baseline - size / 3 > box.top && baseline - size / 3 < box.bottom;
 
-const isInside = (word: Word, box: Box): boolean =>
+const isInside = (word: Word, box: PageBox): boolean =>
   isLevelWith(word, box) && word.right > box.left + 1 && word.left < box.right - 1;
 
 function addressOf(pdf: Pdf, annotation: number): string {
@@ -61,7 +56,7 @@ function entryOf({ form }: Pdf, annotation: number, subtype: number): string {
   return stringFrom((buffer, length) => pdfium.FPDFAnnot_GetFormFieldValue(form, annotation, buffer, length)) || "___";
 }
 
-function insert(text: string, box: Box, words: Word[], angle: number): void {
+function insert(text: string, box: PageBox, words: Word[], angle: number): void {
   const distance = (word: Word): number =>
     Math.max(0, box.left - word.right, word.left - box.right) +
     (isLevelWith(word, box) ? 0 : 10 * Math.abs(word.baseline - box.top) + 100);

@@ -14,20 +14,20 @@ const CONTRAST = 12;
 const DARK = 128;
 
 /** `top` and `bottom` grow down the page, as a baseline does. */
-interface Box {
+export interface PageBox {
   left: number;
   right: number;
   top: number;
   bottom: number;
 }
 
-export interface Cover extends Box {
+export interface Cover extends PageBox {
   isDark: boolean;
   /** The text objects that were typed on top of a box, and so are not hidden. */
   retyped: Set<number>;
 }
 
-export function covers({ left, right, top, bottom }: Box, word: Word): boolean {
+export function covers({ left, right, top, bottom }: PageBox, word: Word): boolean {
   const middle = word.baseline - word.size / 3;
   return word.angle === 0 && middle > top && middle < bottom && word.left < right && word.right > left;
 }
@@ -53,14 +53,18 @@ export function coversOn(pdf: Pdf, page: number, words: Word[]): Cover[] {
 }
 
 /** It keeps clear of the box's edge, which may have another colour. */
-const overlapOf = (box: Box, word: Word): Box => ({
+const overlapOf = (box: PageBox, word: Word): PageBox => ({
   left: Math.max(box.left + 1.5, word.left),
   right: Math.min(box.right - 1.5, word.right),
   top: Math.max(box.top + 1.5, word.baseline - 0.7 * word.size),
   bottom: Math.min(box.bottom - 1.5, word.baseline + 0.2 * word.size),
 });
 
-function* greysIn({ left, right, top, bottom }: Box, page: number, { data, width, height }: Bitmap): Generator<number> {
+function* greysIn(
+  { left, right, top, bottom }: PageBox,
+  page: number,
+  { data, width, height }: Bitmap,
+): Generator<number> {
   if (left >= right || top >= bottom) return;
   const [[x1, y1], [x2, y2]] = [placeOnPage(page, left, -top), placeOnPage(page, right, -bottom)];
   const pixel = (share: number, size: number): number => Math.max(0, Math.min(size - 1, Math.floor(share * size)));
@@ -73,7 +77,7 @@ function* greysIn({ left, right, top, bottom }: Box, page: number, { data, width
 }
 
 /** Filled shapes and pictures that are drawn after text that they overlap, or in its colour. Others are shading. */
-function drawnBoxes(page: number): { boxes: Box[]; retyped: Set<number> } {
+function drawnBoxes(page: number): { boxes: PageBox[]; retyped: Set<number> } {
   const [shapes, texts]: [Drawn[], Drawn[]] = [[], []];
   for (let index = 0, count = direct.FPDFPage_CountObjects(page); index < count; index++) {
     const object = direct.FPDFPage_GetObject(page, index);
@@ -100,7 +104,7 @@ const isFilled = ({ object }: Drawn): boolean => direct.FPDFPath_GetDrawMode(obj
 const mayHide = (shape: Drawn, text: Drawn): boolean =>
   overlaps(shape, text) && (text.index < shape.index || colourOf(text) === colourOf(shape));
 
-interface Drawn extends Box {
+interface Drawn extends PageBox {
   object: number;
   index: number;
 }
@@ -110,7 +114,7 @@ function drawn(object: number, index: number): Drawn {
   return { left: floatOut(0), bottom: -floatOut(1), right: floatOut(2), top: -floatOut(3), object, index };
 }
 
-const overlaps = (a: Box, b: Box): boolean =>
+const overlaps = (a: PageBox, b: PageBox): boolean =>
   a.top + 2 < b.bottom && b.top + 2 < a.bottom && a.left + 1 < b.right && b.left + 1 < a.right;
 
 function colourOf({ object }: Drawn): number {
@@ -118,8 +122,8 @@ function colourOf({ object }: Drawn): number {
   return isKnown ? (intOut(0) << 16) + (intOut(1) << 8) + intOut(2) : Number.NaN;
 }
 
-function annotatedBoxes(page: number): Box[] {
-  const boxes: Box[] = [];
+function annotatedBoxes(page: number): PageBox[] {
+  const boxes: PageBox[] = [];
   for (let index = 0, count = direct.FPDFPage_GetAnnotCount(page); index < count; index++) {
     const annotation = direct.FPDFPage_GetAnnot(page, index);
     if (COVERING_ANNOTATIONS.includes(direct.FPDFAnnot_GetSubtype(annotation))) {

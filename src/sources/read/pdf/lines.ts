@@ -175,3 +175,6 @@ export function wraps(line: PrintedLine, next: PrintedLine | undefined): boolean
 export function quantile(values: number[], share: number): number {
   return values.toSorted((a, b) => a - b)[Math.floor((values.length - 1) * share)] ?? 0;
 }
+
+export const lettersIn = (words: Pick<Word, "text">[]): number =>
+  words.reduce((sum, word) => sum + word.text.length, 0);

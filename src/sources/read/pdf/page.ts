@@ -1,7 +1,7 @@
 import type { RecognisedPage } from "../ocr/recognise.ts";
 import { mayScan, type Scans } from "../ocr/scans.ts";
 import { addAnnotations } from "./annotations.ts";
-import type { Word } from "./lines.ts";
+import { lettersIn, type Word } from "./lines.ts";
 import { floatOut, OUT, type Pdf, pdfium, render } from "./pdfium.ts";
 import { textSourceOf, UNNAMED_GLYPH } from "./pictures.ts";
 import { commonAngle, type Sheet } from "./regions.ts";
@@ -44,5 +44,3 @@ export async function readPage(pdf: Pdf, page: number, scans: Scans): Promise<Pd
   if (lettersIn(scan.words) < 1.2 * lettersIn(words)) return { words, sheet };
   return { words: scan.words, sheet: { ocr: true, top: 0, bottom: scan.height }, locate: scan.locate };
 }
-
-const lettersIn = (words: Word[]): number => words.reduce((sum, word) => sum + word.text.length, 0);
