@@ -4,7 +4,7 @@ import { wordList } from "../text.ts";
 import { dependencyMatcher } from "../workspace/recipe/dependencies.ts";
 import { formatsOf } from "../workspace/recipe/parts.ts";
 import { testFileMatcher } from "../workspace/tests/files.ts";
-import { baseOf, isPageFile } from "./checks/subject.ts";
+import { baseOf } from "./checks/subject.ts";
 import { fitsLightPath } from "./gates/reviews.ts";
 import { isPipeline, seenChanges } from "./gates/unseen.ts";
 import { approvedRecipe } from "./recipe/recipe.ts";
@@ -13,10 +13,11 @@ import type { TeamContext } from "./teams/types.ts";
 export interface Reach {
   /** Anything that runs. False for documentation and comments alone. */
   behaviour: boolean;
-  /** Text that people may read. */
+  /** Files of text, such as translations. */
   wording: boolean;
-  pages: boolean;
   styles: boolean;
+  /** There is a mockup to hold the change to. */
+  design: boolean;
   /** Controls that a script drives, or that have a role of their own. Axe alone cannot judge those. */
   controls: boolean;
   /** The changed files deal in something that an attacker could turn to use. */
@@ -52,26 +53,22 @@ const CONFIGURATION = startingWith(
   "header cookie session cors csrf origin middleware static debug config setting secur helmet environ env\\b",
 );
 const CONTROLS = /\bon[A-Z]?[a-z]+\s*=|[@:]click|addEventListener|tab[iI]ndex|\brole\s*=|aria-|<(dialog|script|canvas)/;
+/** These name a part of the page or a field, and make no control. */
+const LABELLING = /\brole\s*=\s*["'](search|navigation|main|banner|contentinfo|region|form)["']|aria-label(ledby)?\b/g;
 const STYLES = /\.(s?css|sass|less)$/i;
 const INLINE_STYLE = /<style|\bstyle\s*[=.]|styled[.(]/;
 const MARKUP = /<\/[a-z][\w-]*>|<(input|img|br|hr)\b|createElement/;
 const REGEX_LITERAL = /[=(,:]\s*\/(?![/*\s])(\\.|[^/\\\n])+\/[a-z]*\s*[.,;)]/;
-/** A string with a word in it, on a line that is no import or comment. */
-const WORDS_IN_QUOTES = /^(?!\s*(import\b|from\b|\/\/|\/?\*|#))(?!.*\brequire\().*["'`][^"'`\n]*\p{L}{2}/mu;
 const TEXT_FILE = /\.(po|properties|txt|md|json|ya?ml|strings|ftl|tmpl|tpl|twig|mustache|pug|haml)$/i;
 const SOURCE_FILE = /\.([cm]?[jt]sx?|py|go|rs|rb|java|kt|swift|cs|php|ex|s?css|sass|less)$/i;
 
-export function reachOf(sources: ChangedSource[]): Omit<Reach, "behaviour" | "supplyChain"> {
+export function reachOf(sources: ChangedSource[]): Omit<Reach, "behaviour" | "design" | "supplyChain"> {
   const some = (holds: (source: ChangedSource) => boolean) => sources.some(holds);
   const isSensitive = (text: string) => SENSITIVE.test(text) || MARKUP.test(text) || REGEX_LITERAL.test(text);
   return {
-    wording: some(
-      ({ path, lines }) =>
-        TEXT_FILE.test(path) || WORDS_IN_QUOTES.test(lines) || (isPageFile(path) && !STYLES.test(path)),
-    ),
-    pages: some(({ path, lines }) => isPageFile(path) || STYLES.test(path) || MARKUP.test(lines)),
+    wording: some(({ path }) => TEXT_FILE.test(path)),
     styles: some(({ path, lines }) => STYLES.test(path) || INLINE_STYLE.test(lines)),
-    controls: some(({ lines }) => CONTROLS.test(lines)),
+    controls: some(({ lines }) => CONTROLS.test(lines.replace(LABELLING, ""))),
     // The whole file counts, since one changed line can undo a guard on a call that is far from it.
     attackSurface: some(
       ({ path, text, lines }) => !SOURCE_FILE.test(path) || isSensitive(`${path}\n${text}\n${lines}`),
@@ -107,7 +104,7 @@ export async function limitedReach(context: TeamContext): Promise<Reach | undefi
   return {
     ...reach,
     behaviour: seen.length > 0,
-    pages: reach.pages || (seen.length > 0 && brief?.hasInterface === true),
+    design: Boolean(documents.design),
     attackSurface: reach.attackSurface || (seen.length > 0 && Boolean(feature.exposure)),
     supplyChain: all.some(dependencyMatcher(recipe)) || all.some(isPipeline),
   };

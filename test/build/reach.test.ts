@@ -59,9 +59,11 @@ describe("the reach of a diff", () => {
 
   it.each([
     ["comma.go", "v = new(big.Float).Abs(v)", []],
-    ["sum.py", 'raise ValueError("Too large")', ["wording"]],
-    ["site.css", "p { color: #eee }", ["pages", "styles"]],
-    ["list.html", "<input name=q>", ["wording", "pages", "attackSurface"]],
+    ["sum.py", 'raise ValueError("Too large")', []],
+    ["fr.po", 'msgstr "Trop grand"', ["wording", "attackSurface"]],
+    ["site.css", "p { color: #eee }", ["styles"]],
+    ["list.html", '<form role="search"><input aria-label="Title">', ["attackSurface"]],
+    ["tabs.html", '<p role="tab">', ["controls", "attackSurface"]],
     ["menu.js", "button.addEventListener(name, toggle)", ["controls"]],
     ["run.js", "return runShell(name)", ["attackSurface"]],
     ["words.js", "const WORD = /(a+)+$/;", ["attackSurface"]],

@@ -65,11 +65,13 @@ describeWith(["git", "bwrap"], "a small change", () => {
 
   it("gets the checks that its diff needs, whatever the models say of it", async () => {
     const risky = 'import "node:child_process";\nexport const HELP = "Adds two numbers";\n';
-    const { run, workers } = await smallFix({
+    const { run, workers, asked } = await smallFix({
       "engineering/engineer": done(write("sum.js", risky + SUM.replace("-", "+"))),
     });
     expect(run.status).toBe("complete");
-    expect(workers()).toEqual(expect.arrayContaining(["qa/copy", "security/pentest"]));
+    expect(workers().slice(4).sort()).toEqual(["qa/functional", "security/pentest"]);
+    expect(asked("qa/functional")[0].prompt).toContain("wording and looks are yours too");
+    expect(asked("security/pentest")[0].prompt).toMatch(/Adds two numbers.*Not shown.*test\/sum\.test\.js/s);
   });
 
   it("gets every review and check once it has grown large", async () => {
@@ -162,7 +164,7 @@ describeWith(["git", "bwrap"], "a request that needs no change", () => {
 
 describeWith(["git", "bwrap", "chromium"], "a small change to a web app", () => {
   it("gets no design, and the page checks that its markup can affect", async () => {
-    const { cli, model } = await approvedBuild({
+    const { cli, model, asked } = await approvedBuild({
       web: true,
       agents: {
         "ideation/orchestrator": small(["notes.js", "server.js"]),
@@ -172,12 +174,7 @@ describeWith(["git", "bwrap", "chromium"], "a small change to a web app", () => 
     await cli("build", IDEA, "--yes");
     // The changed line also sends the headers.
     const workers = new Set(model.requests.map(agentOf).filter((agent) => !/^(ideation|engineering)/.test(agent)));
-    expect([...workers].sort()).toEqual([
-      "qa/copy",
-      "qa/functional",
-      "qa/visual",
-      "security/configuration",
-      "security/pentest",
-    ]);
+    expect([...workers].sort()).toEqual(["qa/functional", "security/configuration", "security/pentest"]);
+    expect(asked("qa/functional")[0].images).toHaveLength(1);
   });
 });

@@ -6,6 +6,7 @@ import { pathsNamedIn } from "../../src/build/checks/routes.ts";
 import { openTiming } from "../../src/build/checks/timing.ts";
 import { briefFromText } from "../../src/build/supplied-brief.ts";
 import { changedPagesFirst } from "../../src/build/teams/qa/briefing.ts";
+import { describeVisits } from "../../src/build/teams/security/briefing.ts";
 import { call, calls, finish } from "../support/agents.ts";
 import { tempFolder } from "../support/folders.ts";
 import { approvedBuild, IDEA, WEB_APP } from "../support/scripted-build.ts";
@@ -74,6 +75,25 @@ test.each([
     context: { documents: { brief: briefFromText(text, "") } },
   };
   expect(changedPagesFirst(job as never)[0]?.path).toBe(first);
+});
+
+test("a pentester is told shared headers and links once", () => {
+  const visit = (path: string, frames: string) => ({
+    path,
+    headers: { frames },
+    forms: [],
+    links: ["/menu", `${path}/1`],
+  });
+  const told = describeVisits([visit("/a", "DENY"), visit("/b", "DENY"), visit("/c", "ALLOW")] as never).join("\n");
+  expect(told.match(/DENY|ALLOW|as for \S+|\/menu|\/\w\/1/g)).toEqual([
+    "DENY",
+    "/menu",
+    "/a/1",
+    "as for /a",
+    "/b/1",
+    "ALLOW",
+    "/c/1",
+  ]);
 });
 
 test("a timing overlaps no other work, also when that work nests or fails", async () => {

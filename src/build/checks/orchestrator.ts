@@ -49,7 +49,11 @@ export function describeWork({ documents: { brief, feature } }: TeamContext): st
 }
 
 /** A diff may take as many characters as the model's window has tokens, which is about a quarter of it. */
-export async function describeChange({ run, runner }: TeamContext, diff: string): Promise<string> {
+export async function describeChange(
+  { run, runner }: TeamContext,
+  diff: string,
+  { tests = true } = {},
+): Promise<string> {
   let room = await run.step("room-for-diff", () => Math.min(LONGEST_DIFF, runner.inputLimit));
   const shown: string[] = [];
   const leftOut: string[] = [];
@@ -59,7 +63,8 @@ export async function describeChange({ run, runner }: TeamContext, diff: string)
   // Tests and documentation get the room that the code leaves.
   for (const whole of patches.sort((one, other) => isAside(one) - isAside(other))) {
     const patch = shorten(whole, LONGEST_PATCH);
-    if (GENERATED.test(patch) || patch.length > room) leftOut.push(pathOf(patch));
+    const isUnwanted = GENERATED.test(patch) || (!tests && looksLikeTest(pathOf(patch)));
+    if (isUnwanted || patch.length > room) leftOut.push(pathOf(patch));
     else {
       shown.push(patch);
       room -= patch.length;

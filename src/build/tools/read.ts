@@ -17,7 +17,7 @@ export const FilePath = z.string().min(1).describe("Relative to the repository's
 export function readTools({ files }: Workspace): Tool[] {
   const read = defineTool({
     name: "Read",
-    description: "Reads a text file. Ask for all the files that you need in one turn.",
+    description: `Reads a text file, up to ${PAGE_CHARACTERS} characters a call. Ask for all the files and pages that you need in one turn.`,
     input: z.object({
       file_path: FilePath,
       offset: z.number().int().min(1).optional().describe("The first line to show."),

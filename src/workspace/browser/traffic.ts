@@ -123,14 +123,16 @@ export function watchTraffic(page: Page, origin: string, readOnly: boolean): Tra
 
 /**
  * Waits until the page has loaded and the app has answered it. A page that polls for ever gets three seconds. The next
- * page gets longer, since until it arrives the browser still shows the last one.
+ * page gets longer, since until it arrives the browser still shows the last one. So do styles, without which
+ * every measurement is wrong.
  */
 export async function settle(page: Page, traffic: Traffic): Promise<void> {
   const start = Date.now();
   // On a busy machine, the page may not yet have acted on the last key or click.
   const caughtUp = page.evaluate(() => new Promise((resolve) => setTimeout(resolve))).catch(() => {});
   await Promise.race([caughtUp, sleep(SETTLE_MS, undefined, { ref: false })]);
-  const patience = () => ([...traffic.pending].some((each) => loadsPage(page, each)) ? NEXT_PAGE_MS : SETTLE_MS);
+  const isNeeded = (request: Request) => loadsPage(page, request) || request.resourceType() === "stylesheet";
+  const patience = () => ([...traffic.pending].some(isNeeded) ? NEXT_PAGE_MS : SETTLE_MS);
   for (let quietTurns = 0; quietTurns < 2 && Date.now() - start < patience(); ) {
     await sleep(20);
     quietTurns = traffic.pending.size === 0 ? quietTurns + 1 : 0;

@@ -43,10 +43,12 @@ export async function firstMessage(
 ): Promise<{ task: string; images: Image[] }> {
   const { context, plan, survey } = job;
   const pages = changedPagesFirst(job);
+  const standsIn = name === "functional" && plan.reach;
+  const sees = (index: number) => CHECKS[standsIn && index === 0 ? "visual" : name].sees;
   const pictures = [
     ...(name === "visual" ? job.mockup : []),
-    ...pages.flatMap(({ path, screenshots }) =>
-      CHECKS[name].sees.map((size) => ({ label: `The app at ${path}, ${size}`, name: screenshots[size] ?? "" })),
+    ...pages.flatMap(({ path, screenshots }, index) =>
+      sees(index).map((size) => ({ label: `The app at ${path}, ${size}`, name: screenshots[size] ?? "" })),
     ),
   ];
   const files = await Promise.all(pictures.map((picture) => context.run.attachment(picture.name)));
@@ -55,6 +57,7 @@ export async function firstMessage(
     describeWork(context),
     section("From your orchestrator", plan.focus[name]),
     plan.reach && SMALL_CHANGE,
+    standsIn && WORDING_AND_LOOKS,
     ["visual", "copy"].includes(name) && section("The chosen design", describeDesign(job)),
     section("Your instance", survey ? describeInstance(job, survey) : NO_APP),
     ...pages.map(({ snapshot }) => asData("page", snapshot)),
@@ -85,6 +88,10 @@ const SEVERITIES = section("Severity", [
 ]);
 
 const SMALL_CHANGE = "Keep to what this change touches. One turn of `act` calls should be enough.";
+
+const WORDING_AND_LOOKS =
+  "In a change this small, wording and looks are yours too. Read each message that you cause, and report a misspelling, " +
+  "a wrong plural or a leaked internal. On a page, report what is plainly broken: overlaps, clipping, unstyled controls.";
 
 const NO_APP =
   "Nothing is served. Use the program or library through its own interface with `command` steps, as its users would: " +

@@ -44,8 +44,9 @@ export const WHY_NOT: Record<Subject["surface"], string> = {
 export function whyOutOfReach(name: QaCheckName, reach?: Reach): string | undefined {
   if (!reach) return undefined;
   if (!reach.behaviour) return NOTHING_RUNS;
-  if (name === "copy" && !reach.wording) return "The diff changes no text that people read.";
-  return name === "visual" && !reach.pages ? "The diff changes no markup or style." : undefined;
+  if (name === "copy" && !reach.wording) return "No text file changes, so the functional tester reads the wording.";
+  if (name !== "visual" || reach.styles || reach.design) return undefined;
+  return "No style changes and there is no mockup, so the functional tester looks at the page.";
 }
 
 /** What code saw before the orchestrator planned. Plain JSON. */

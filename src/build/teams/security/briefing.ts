@@ -38,7 +38,7 @@ export async function runSecurityTester(
   const task = paragraphs(
     describeWork(context),
     section("From your orchestrator", plan.focus[name]),
-    await describeCode(job, check),
+    await describeCode(job, check, name),
     facts,
     section("Already recorded by code, so do not report these", recorded && asData("measurements", recorded)),
   );
@@ -61,9 +61,15 @@ export async function runSecurityTester(
 }
 
 /** With no change to judge, the repository is no diff: its licence would push its templates out. */
-async function describeCode({ context, app, diff }: SecurityJob, { run }: CheckContext): Promise<string> {
+async function describeCode(
+  { context, app, diff }: SecurityJob,
+  { run }: CheckContext,
+  name: SecurityCheckName,
+): Promise<string> {
   if (app.subject.target) return "";
-  if (context.documents.feature) return describeChange({ ...context, run }, await diff());
+  // No attacker reaches a test, but a secret may lie in one.
+  if (context.documents.feature)
+    return describeChange({ ...context, run }, await diff(), { tests: name === "dependencies" });
   return run.step("repository", async () => {
     const code = (await context.workspace.files.list()).filter((path) => !looksLikeTest(path) && !looksLikeProse(path));
     const words = (app.subject.named ?? []).flatMap((path) => path.match(/[a-z]{4}(?=[a-z]*)/gi) ?? []);
@@ -88,18 +94,30 @@ export function describeApp({ app }: SecurityJob, recon: Recon): string {
         : "It is yours alone, has no network, and its data is thrown away. It is served over plain HTTP for the test.",
       `${describeAccounts(accounts)} You start signed out.`,
       `Code read these paths ${account ? `as account ${account}` : "signed out"}, with a foreign Origin header:`,
-      asData("replies", paragraphs(...visits.map(describeVisit), `Cookies: ${JSON.stringify(cookies)}`)),
+      asData("replies", paragraphs(...describeVisits(visits), `Cookies: ${JSON.stringify(cookies)}`)),
     ),
   );
 }
 
-function describeVisit({ path, status, headers, forms, links }: InspectedVisit): string {
-  const telling = Object.entries(headers).filter(([name]) => !STANDARD_HEADERS.includes(name));
-  const lines = [
-    `GET ${path}: ${status}`,
-    ...telling.map(([name, value]) => `${name}: ${value}`),
-    ...forms.slice(0, 8).map(({ method, action, fields }) => `Form: ${method} ${action} ${JSON.stringify(fields)}`),
-    `Links: ${links.join(" ") || "none"}`,
-  ];
-  return shorten(lines.join("\n"), 2000);
+/** Pages share their headers and their menu, so each of those is given once. */
+export function describeVisits(visits: InspectedVisit[]): string[] {
+  const firstWith = new Map<string, string>();
+  const linked = new Set<string>();
+  return visits.map(({ path, status, headers, forms, links }) => {
+    const telling = Object.entries(headers)
+      .filter(([name]) => !STANDARD_HEADERS.includes(name))
+      .map(([name, value]) => `${name}: ${value}`)
+      .join("\n");
+    const twin = firstWith.get(telling);
+    if (!twin) firstWith.set(telling, path);
+    const fresh = links.filter((link) => !linked.has(link));
+    for (const link of fresh) linked.add(link);
+    const lines = [
+      `GET ${path}: ${status}`,
+      twin ? `Headers as for ${twin}` : telling,
+      ...forms.slice(0, 8).map(({ method, action, fields }) => `Form: ${method} ${action} ${JSON.stringify(fields)}`),
+      `New links: ${fresh.join(" ") || "none"}`,
+    ];
+    return shorten(lines.join("\n"), 2000);
+  });
 }
