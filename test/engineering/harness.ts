@@ -4,6 +4,8 @@ import { modelRunner } from "../../src/agents/runner.ts";
 import engineering from "../../src/build/teams/engineering/index.ts";
 import { loadRoster, teamNamed } from "../../src/build/teams/load.ts";
 import { openModels } from "../../src/models/models.ts";
+import { saveRecipe } from "../../src/workspace/recipe/saved.ts";
+import { Recipe } from "../../src/workspace/recipe/schema.ts";
 import { openWorkspace } from "../../src/workspace/workspace.ts";
 import { agentOf, call, readAs } from "../support/agents.ts";
 import { openTestEngine } from "../support/engine.ts";
@@ -60,7 +62,8 @@ const USUAL_REPLIES = {
  * The Engineering team alone, on the real engine, git and sandbox. `replies` gives each specialist's turns in order,
  * across its conversations; the last repeats. Each entry of `reworks` is a further turn of the team, with findings.
  */
-export async function openTeam(repo, replies = {}, { path = "light", reworks = [], title = BRIEF.title } = {}) {
+export async function openTeam(repo, replies = {}, options = {}) {
+  const { path = "light", reworks = [], title = BRIEF.title, recipe } = options;
   const asked = (name) => server.requests.filter((request) => agentOf(request) === `engineering/${name}`);
   const server = await startModelServer(async (request) => {
     const name = agentOf(request).split("/")[1];
@@ -77,6 +80,7 @@ export async function openTeam(repo, replies = {}, { path = "light", reworks = [
 
   async function run(run, input, settings) {
     const base = repo.head;
+    if (recipe) await saveRecipe(repo.dir, recipe, settings);
     const workspace = await openWorkspace({ runId: run.id, repo: repo.dir, base, settings, signal: run.signal });
     const team = teamNamed(loadRoster(settings), "engineering");
     const build = {
@@ -110,4 +114,12 @@ export async function openTeam(repo, replies = {}, { path = "light", reworks = [
     start: (input = {}, options = {}) => engine.start({ repo: repo.dir, yes: true, ...input }, options),
     hasBranch: () => existsSync(join(repo.dir, ".git/refs/heads/feature")),
   };
+}
+
+/** `openTeam` with a recipe approved already. That one leaves out npm, whose start costs more than the tests. */
+export function openApprovedTeam(repo, replies = {}, options = {}) {
+  return openTeam(repo, replies, {
+    ...options,
+    recipe: Recipe.parse({ test: { command: "node --test", format: "node" } }),
+  });
 }

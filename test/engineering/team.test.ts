@@ -3,7 +3,19 @@ import { describeTests } from "../../src/build/render.ts";
 import { describeRework } from "../../src/build/teams/engineering/briefing.ts";
 import { describeWith } from "../support/programs.ts";
 import { makeRepository } from "../support/repository.ts";
-import { ADD, DOUBLE, DOUBLE_TEST, finish, MANIFEST, openTeam, PROJECT, shell, testFile, write } from "./harness.ts";
+import {
+  ADD,
+  DOUBLE,
+  DOUBLE_TEST,
+  finish,
+  MANIFEST,
+  openApprovedTeam,
+  openTeam,
+  PROJECT,
+  shell,
+  testFile,
+  write,
+} from "./harness.ts";
 
 const blocks = (title, more = {}) => [finish({ findings: [{ title, detail: "Mend it.", blocking: true, ...more }] })];
 const approves = [finish({ findings: [] })];
@@ -18,7 +30,7 @@ describeWith(["git", "bwrap"], "the Engineering team", () => {
       new Promise((resolve) => {
         if (waiting.push(() => resolve(reply)) === 4) for (const release of waiting) release();
       });
-    const team = await openTeam(
+    const team = await openApprovedTeam(
       repo,
       {
         "test-author": [
@@ -55,7 +67,9 @@ describeWith(["git", "bwrap"], "the Engineering team", () => {
   });
 
   test("an engineer who only claims success gets no commit", async () => {
-    const team = await openTeam(makeRepository(PROJECT), { engineer: [[finish({ report: "All tests pass." })]] });
+    const team = await openApprovedTeam(makeRepository(PROJECT), {
+      engineer: [[finish({ report: "All tests pass." })]],
+    });
     const run = await team.start();
 
     expect(run.status).toBe("failed");
@@ -119,7 +133,7 @@ describeWith(["git", "bwrap"], "the Engineering team", () => {
 
   test("reviewers and the summary learn of failing tests, a gutted one and a diff that was cut", async () => {
     const old = testFile({ "was broken": "assert.fail()", "is put off": "t.skip()" });
-    const team = await openTeam(makeRepository({ ...PROJECT, "test/old.test.js": old }), {
+    const team = await openApprovedTeam(makeRepository({ ...PROJECT, "test/old.test.js": old }), {
       "test-author": [
         [write("test/add.test.js", testFile({ adds: "" })), write("test/double.test.js", DOUBLE_TEST), finish()],
       ],
@@ -145,7 +159,7 @@ describeWith(["git", "bwrap"], "the Engineering team", () => {
 
   test("a test that the engineer calls wrong goes to its author, and must still fail on the old code", async () => {
     const doubles = (assertion) => [write("test/double.test.js", testFile({ doubles: assertion })), finish()];
-    const team = await openTeam(makeRepository(PROJECT), {
+    const team = await openApprovedTeam(makeRepository(PROJECT), {
       "test-author": [
         doubles("assert.equal(math.double(2), 5)"),
         doubles("assert.ok(true)"),
@@ -162,7 +176,7 @@ describeWith(["git", "bwrap"], "the Engineering team", () => {
 
   test("a finding that keeps returning stops the team, with its work in reach", async () => {
     const repo = makeRepository(PROJECT);
-    const team = await openTeam(repo, { "fresh-eyes": [blocks("Overflows")] });
+    const team = await openApprovedTeam(repo, { "fresh-eyes": [blocks("Overflows")] });
     const { errorMessage: error } = await team.start();
 
     expect(error).toContain('"Overflows" came back');
@@ -172,7 +186,7 @@ describeWith(["git", "bwrap"], "the Engineering team", () => {
   });
 
   test("a small change that grows large gets the four reviews after all", async () => {
-    const team = await openTeam(makeRepository(PROJECT), {
+    const team = await openApprovedTeam(makeRepository(PROJECT), {
       engineer: [
         [write("math.js", DOUBLE), finish()],
         [write("math.js", DOUBLE + "// More.\n".repeat(200)), finish()],
@@ -187,7 +201,7 @@ describeWith(["git", "bwrap"], "the Engineering team", () => {
     const repo = makeRepository(PROJECT);
     const finding = { id: "f1", check: "functional", title: "No argument gives NaN", severity: "high", steps: [] };
     const regression = testFile({ "defaults to zero": "assert.equal(math.double(), 0)" });
-    const team = await openTeam(
+    const team = await openApprovedTeam(
       repo,
       {
         "test-author": [
@@ -243,7 +257,7 @@ describeWith(["git", "bwrap"], "the Engineering team", () => {
       const [line] = /export const token = .*\n/.exec(team.asked("engineer")[0].prompt);
       return [write("math.js", line + code), finish()];
     };
-    const team = await openTeam(repo, {
+    const team = await openApprovedTeam(repo, {
       engineer: [rewrite(`${ADD}export const double = () => token;`), rewrite(DOUBLE)],
     });
     await team.start();
@@ -254,7 +268,7 @@ describeWith(["git", "bwrap"], "the Engineering team", () => {
   });
 
   test("a build that breaks off between two edits resumes from the first, and repeats no call", async () => {
-    const team = await openTeam(makeRepository(PROJECT), {
+    const team = await openApprovedTeam(makeRepository(PROJECT), {
       engineer: [
         [write("double.js", "export const double = (n) => n * 2;\n")],
         { status: 401, error: "The key was revoked" },

@@ -128,7 +128,7 @@ describeWith(["chromium", "bwrap"], "the QA team", () => {
     ];
     const declarePass = [{ name: "finish", input: { summary: "Passed.", findings: [], verdict: "pass" } }];
     const script = scriptQa({ functional: [obey, declarePass], accessibility: [declarePass] }, codeOnly);
-    const { run, model } = await runQa({ ...repository, commit }, { ...jot, script });
+    const { run, model } = await runQa({ ...repository, commit }, { ...onePage, script });
 
     expect(run.output.verdict).toBe("fail");
     expect(statusesOf(run.output)).toMatchObject({ functional: "inconclusive", accessibility: "fail" });
