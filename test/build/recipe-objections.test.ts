@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { isIdleWorkflow } from "../../src/build/recipe/briefing.ts";
 import { testGaps } from "../../src/build/recipe/gaps.ts";
 import { Recipe } from "../../src/workspace/recipe/schema.ts";
+import { instrument, RUNNERS } from "../../src/workspace/tests/runners.ts";
 
 const recipeWith = (more = {}) => Recipe.parse({ test: { command: "jest", format: "jest" }, ...more });
 
@@ -16,6 +17,10 @@ test("a failure in two parts is told once, and one known failure covers both", (
   expect(gap.match(/Expected 2/g)).toHaveLength(1);
   expect(gap).toContain("edge > a.test.js > rounds");
   expect(testGaps(recipeWith({ knownFailures: [{ test: "rounds", cause: "A bug." }] }), run, [])).toEqual([]);
+});
+
+test("Minitest keeps its own output in a project that has other reporters", () => {
+  expect(instrument("bin/rails test", RUNNERS.rails)).toMatch(/^export .* VIM=1\n/);
 });
 
 test.each([

@@ -35,6 +35,7 @@ test("where the runner names no file, a test file counts by the tests that it ho
   const files = {
     "a_test.go": "func TestAdds(t *testing.T) {}",
     "b_test.go": "func TestBehindATag(t *testing.T) {}",
+    "helpers_test.go": "func TestMain(m *testing.M) {}\nfunc ExampleSum() {}",
     "src/test/java/OrderTest.java": "public class OrderTest {}",
     "src/test/java/SlowIT.java": "public class SlowIT {}",
     "test/cookie.js": "it('sets a cookie', () => {})",
@@ -42,6 +43,7 @@ test("where the runner names no file, a test file counts by the tests that it ho
     "shop/tests.py": "class Shop: pass",
     "tests/test_heir.py": "class TestHeir(TestBase): pass",
     "test/fixtures/old.test.js": "x",
+    "config/webpack/test.js": "x",
   };
   const ids = [
     "example.org/a > TestAdds/empty",

@@ -73,7 +73,7 @@ const isNamedAsSuite = pathMatcher([
   ...scripts("**/test/*", "**/__tests__/*", "*.cy", "*.e2e-spec"),
   ...wordList("**/tests/*.rs *Tests.java *IT.java *Tests.kt *Spec.groovy"),
 ]);
-const isOthersOrData = pathMatcher(wordList("fixtures/ testdata/ vendor/ node_modules/ *.d.ts"));
+const isOthersOrData = pathMatcher(wordList("fixtures/ testdata/ vendor/ node_modules/ *.d.ts **/config/**/test.*"));
 
 /** pytest credits an inherited test to the file that defines it. Only its class's dotted name tells where it ran. */
 function inheritingModule({ id }: TestCase): string[] {
@@ -98,6 +98,8 @@ export async function uncountedTestFiles(workspace: Workspace, tests: TestCase[]
     const declared = [...text.matchAll(/\b(?:func|class|def|fn|void|fun) (\w+)/g)].map(([, name = ""]) => name);
     const isInId = ids.some((names) => names.some((name) => `/${path}`.endsWith(`/${name}`)));
     const holdsTest = declared.some((name) => /test|example|fuzz|spec/i.test(name) && words.has(name));
-    return text.trim() !== "" && !isInId && !holdsTest && !titles.some((title) => text.includes(title));
+    // Go's helpers and printed examples must be in files named as tests.
+    const isIdle = path.endsWith(".go") ? !/^func (Test|Fuzz)(?!Main\b)|\/\/ Output:/m.test(text) : text.trim() === "";
+    return !isIdle && !isInId && !holdsTest && !titles.some((title) => text.includes(title));
   });
 }

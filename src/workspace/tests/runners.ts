@@ -48,7 +48,13 @@ export const RUNNERS: Record<TestFormat, TestRunner> = {
     plain: plainGoOutput,
     empty: /matched no packages/,
   },
-  rails: { flags: "-v", exports: "PARALLEL_WORKERS=1 RAILS_ENV=test", source: "output", read: readMinitestOutput },
+  // VIM is the one switch by which the minitest-reporters gem leaves Minitest's own output alone.
+  rails: {
+    flags: "-v",
+    exports: "PARALLEL_WORKERS=1 RAILS_ENV=test VIM=1",
+    source: "output",
+    read: readMinitestOutput,
+  },
   rspec: {
     flags: '--format progress --format json --out "$CONDUCTOR_REPORT"',
     source: "report",
