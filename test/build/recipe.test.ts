@@ -20,7 +20,9 @@ describeWith(["git", "bwrap", "chromium"], "conductor recipe", () => {
     const { "seed.js": script, ...files } = Object.fromEntries(
       paths.map((path) => [path, readFileSync(join(APP, path), "utf8")]),
     );
-    const repo = makeRepository(files);
+    // An address that only the running app spells out.
+    const tag = `<script src="https://\${"cdn"}.example.test/a.js"></script>`;
+    const repo = makeRepository({ ...files, "lib/pages.js": files["lib/pages.js"].replace("</head>", tag) });
     const app = { test: nodeTests, start: { command: "node server.js", readyPath: "/login" } };
     const seeded = (names, text) => ({
       ...app,
@@ -40,6 +42,7 @@ describeWith(["git", "bwrap", "chromium"], "conductor recipe", () => {
 
     expect(run.baseline, stderr).toEqual({ passed: 1, failed: 0, skipped: 0 });
     expect(run.recipe).toEqual(await loadRecipe(repo.dir, settings));
+    expect(run.recipe.assets).toEqual(["https://cdn.example.test/a.js"]);
     expect(run.final_report).toContain("Conductor keeps the file `seed.js`");
     const [, bare, stranger] = asked("engineering/set-up").map(({ last }) => last);
     expect(bare).toMatch(/needs two `seed.accounts`.*needs a `sample`/s);

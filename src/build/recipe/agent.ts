@@ -55,7 +55,15 @@ export async function workOutRecipe(context: TeamContext, first: SetUpRequest): 
 async function propose(context: TeamContext, request: SetUpRequest): Promise<Proved> {
   const { run, workspace, settings } = context;
   const worktrees = trialWorktrees(workspace);
-  const prove = (recipe: Recipe) => proveRecipe(context, recipe, worktrees.fresh(recipe));
+
+  /** Code lists the assets that it saw, for the user to approve. The second proof comes from the journal. */
+  async function prove(proposed: Recipe) {
+    const worktree = worktrees.fresh(proposed);
+    const { assets = [] } = await proveRecipe(context, proposed, worktree);
+    const listed = Recipe.safeParse({ ...proposed, assets: [...new Set([...proposed.assets, ...assets])] });
+    const recipe = listed.data ?? proposed;
+    return { recipe, ...(await proveRecipe(context, recipe, worktree)) };
+  }
 
   async function objectTo({ recipe, blockedBy }: z.infer<typeof Proposal>, step: Run): Promise<string | undefined> {
     if (!recipe) return blockedBy ? undefined : "Give a recipe.";
@@ -92,7 +100,7 @@ async function propose(context: TeamContext, request: SetUpRequest): Promise<Pro
     const recipe = outcome.ok ? outcome.value.recipe : await readJson<Recipe>(run, DRAFT);
     if (outcome.ok && !recipe) throw new TeamStop(paragraphs(NO_RECIPE, outcome.value.blockedBy));
     const proof = recipe && !recipeRefusal(recipe) ? await prove(recipe) : undefined;
-    if (outcome.ok && recipe && proof) return { recipe, baseline: proof.baseline };
+    if (outcome.ok && proof) return { recipe: proof.recipe, baseline: proof.baseline };
     const cause = proof?.failures[0] ?? proof?.gaps[0] ?? (recipe && recipeRefusal(recipe));
     throw new TeamStop(paragraphs(NO_RECIPE, !outcome.ok && outcome.reason, cause));
   } finally {

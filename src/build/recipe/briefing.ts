@@ -28,6 +28,8 @@ const WORTH_SHOWING = [
   "/.github/workflows/ /CONTRIBUTING* /development.md /.github/copilot-instructions.md",
 ].map((patterns) => pathMatcher(wordList(patterns)));
 
+const isSample = pathMatcher(wordList("fixtures/ testdata/ examples/ vendor/"));
+
 const ON_A_CHANGE = /\b((?<!git )push|pull_request|workflow_call)\b/;
 const JUDGES =
   /\b((py|vi|unit|nex)?tests?|\w*lint|(type)?check|verify|tox|nox|rspec|clippy|pre-commit|mvnw?|gradlew?)\b/;
@@ -53,7 +55,9 @@ export async function firstMessage(
   { recipe, objections = [], wishes }: SetUpRequest,
 ): Promise<string> {
   const { workspace, documents, input } = context;
-  const paths = (await workspace.listAt(workspace.tree)).filter((path) => path.split("/").length <= 3);
+  const paths = (await workspace.listAt(workspace.tree)).filter(
+    (path) => path.split("/").length <= 3 && !isSample(path),
+  );
   const byDepth = paths.toSorted((one, other) => one.split("/").length - other.split("/").length);
   const worth = WORTH_SHOWING.flatMap((isWorth) => byDepth.filter(isWorth));
   const texts = await workspace.readAllAt(workspace.tree, worth);

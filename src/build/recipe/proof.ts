@@ -21,6 +21,8 @@ export interface Proof {
   failures: string[];
   /** What it leaves undone or unexplained. A new recipe may have none. */
   gaps: string[];
+  /** Files on other sites that the app's pages load, and that the repository does not name. */
+  assets?: string[];
 }
 
 export const isClean = ({ failures, gaps }: Proof): boolean => failures.length + gaps.length === 0;
@@ -93,7 +95,7 @@ export async function proveRecipe(
   );
   if (visit.failure) proof.failures.push(paragraphs("The app did not start.", visit.failure));
   else if (thorough) proof.gaps.push(...(await appGaps(workspace, recipe, visit)));
-  return proof;
+  return { ...proof, assets: visit.unnamedAssets };
 }
 
 /** The worktree in which recipes are tried. Each proof gets a new one, and the agent's shell works in the latest. */
