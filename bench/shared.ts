@@ -13,7 +13,7 @@ process.on("exit", () => rmSync(scratch, { recursive: true, force: true, maxRetr
 for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => process.exit(130));
 
 /** A new folder that holds these files, and goes when the benchmark ends. */
-export function scratchFolder(files: Record<string, string> = {}): string {
+export function scratchFolder(files: Record<string, string | Buffer> = {}): string {
   const folder = mkdtempSync(join(scratch, "folder-"));
   for (const [path, content] of Object.entries(files)) {
     mkdirSync(dirname(join(folder, path)), { recursive: true });

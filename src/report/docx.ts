@@ -100,7 +100,7 @@ function citer(report: Report): Cite {
   const citationsOf = citationFinder(report);
   return (sentence) => {
     const { text } = sentence;
-    const working = layout.workingOf(sentence, labels);
+    const working = layout.workingOf(sentence);
     const markers = citationsOf(sentence).flatMap(({ number, letters, places }) => {
       const marker = new word.TextRun({ text: `[${number}]${letters}`, superScript: true, color: ACCENT });
       return [
@@ -174,7 +174,7 @@ function table(header: string[], rows: Sentence[], cite: Cite): word.Table {
   const body = rows.map((row) => {
     const contents = layout.renderRow(row, (text) => words(text), cite);
     const fill = row.verdict === "unsupported" ? FAILED : undefined;
-    return new word.TableRow({ cantSplit: true, children: contents.map((children) => cell(children, fill)) });
+    return new word.TableRow({ cantSplit: true, children: contents.map((children) => cell(children.flat(), fill)) });
   });
   return new word.Table({
     width: { size: TEXT_WIDTH, type: word.WidthType.DXA },

@@ -1,11 +1,11 @@
 // Reads a writer's Markdown into sections of cited sentences, and writes them back.
 import { hasWords, paragraphs } from "../text.ts";
 import { introduces, outlineOf, type WrittenBlock } from "./draft-blocks.ts";
-import { splitAtStop } from "./layout.ts";
+import { spaceAfter, splitAtStop } from "./layout.ts";
 import { blockMarkdown, fenced } from "./markdown-blocks.ts";
-import { type Marks, marksOf, takeMarks } from "./marks.ts";
+import { hasMarks, type Marks, marksOf, takeMarks } from "./marks.ts";
 import { literalText, outsideCode, plainText, splitBold } from "./plain.ts";
-import { isCompleteSentence } from "./sentences.ts";
+import { isCompleteSentence, splitSentences } from "./sentences.ts";
 import type { Block, Footing, RemovedSentence, Section, Sentence } from "./types.ts";
 
 const REFERENCE_HEADING = /^(?:references|sources|bibliography|citations|参考文献|参考资料|来源)\W*$/i;
@@ -81,13 +81,16 @@ export function readSentence(raw: string, resolve: ResolveLabel, rawCells?: stri
   const { labels, gap } = marks;
   const { passageIds, basis, formula, lookFor } = footingOf(marks, resolve);
   const cells = rawCells?.map((cell) => wordsOf(cell, sourceText) || (takeMarks(cell).marks.gap ? "—" : ""));
-  const cellMarks = rawCells?.map((cell) => footingOf(takeMarks(cell).marks, resolve)) ?? [];
+  const parts = (rawCells ?? []).flatMap((cell, column) =>
+    cutAfterMarks(cell).map((part, _, all) => {
+      const text = all.length > 1 ? wordsOf(part, sourceText) : (cells?.[column] ?? "");
+      return { column, text, ...footingOf(takeMarks(part).marks, resolve) };
+    }),
+  );
   const sentence: Sentence = {
     text: cells?.join(" | ") ?? wordsOf(raw, sourceText),
     ...(cells && { cells }),
-    ...(cellMarks.slice(0, -1).some((cell) => cell.passageIds.length > 0 || cell.basis || cell.lookFor) && {
-      cellMarks,
-    }),
+    ...(parts.slice(0, -1).some((part) => part.passageIds.length > 0 || part.basis || part.lookFor) && { parts }),
     ...(basis && { basis }),
     ...(formula && { formula }),
     ...(gap && { gap }),
@@ -97,6 +100,17 @@ export function readSentence(raw: string, resolve: ResolveLabel, rawCells?: stri
     evidence: [],
   };
   return { sentence, invented: labels.length > 0 && passageIds.length === 0 };
+}
+
+/** A mark that moved to the end of its cell would vouch for the sentences after it. Bold words are never cut. */
+function cutAfterMarks(cell: string): string[] {
+  const parts: string[] = [];
+  for (const sentence of splitSentences(cell)) {
+    const last = parts.at(-1);
+    if (last === undefined || (hasMarks(last) && last.split("**").length % 2 === 1)) parts.push(sentence);
+    else parts[parts.length - 1] = last + spaceAfter(last) + sentence;
+  }
+  return parts.length > 0 ? parts : [cell];
 }
 
 function footingOf({ labels, formulas, reasoned, searches }: Marks, resolve: ResolveLabel): Footing {
@@ -160,14 +174,16 @@ function headingOf(text: string, sourceText: string): string {
 /** A column that held only citations is empty once they have moved to the row. */
 function withoutEmptyColumns(header: string[], rows: Sentence[]): Block {
   const isFilled = (_: unknown, column: number): boolean => rows.some(({ cells }) => cells?.[column]);
+  const filled = [...(rows[0]?.cells ?? []).keys()].filter((column) => isFilled(undefined, column));
   const sentences = rows.map((row) => {
     const cells = row.cells?.filter(isFilled) ?? [];
-    return {
-      ...row,
-      cells,
-      text: cells.join(" | "),
-      ...(row.cellMarks && { cellMarks: row.cellMarks.filter(isFilled) }),
-    };
+    const parts = row.parts?.flatMap((part) => {
+      const column = filled.indexOf(part.column);
+      return column < 0 ? [] : { ...part, column };
+    });
+    // A citation that stood alone in its column is the whole row's.
+    const isEachCited = row.passageIds.every((id) => parts?.some(({ passageIds }) => passageIds.includes(id)));
+    return { ...row, cells, text: cells.join(" | "), parts: isEachCited ? parts : undefined };
   });
   return { type: "table", header: header.filter(isFilled), sentences };
 }

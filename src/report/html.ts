@@ -70,7 +70,7 @@ function citer(report: Report, withPanel: Sentence[], link: Link): Cite {
           : html`<a class="marker" href="#source-${number}">[${number}]${letters}</a>`;
       return html`${marker}${places.map((place) => html`<span class="place">${link(place.name, place.link)}</span>`)}`;
     });
-    const working = layout.workingOf(sentence, labels);
+    const working = layout.workingOf(sentence);
     const signs = layout.signsOf(sentence);
     const doubt = layout.doubtOf(sentence, labels);
     const failed = sentence.verdict === "unsupported" ? " failed" : "";
@@ -136,7 +136,7 @@ function evidencePanels(sentences: Sentence[], report: Report, link: Link): Mark
       return html`<p>[${source.number}] ${origin}</p><blockquote>${marked}</blockquote>`;
     });
     const notes = [
-      layout.workingOf(sentence, labels),
+      layout.workingOf(sentence),
       basis === "reasoned" && labels.reasoned,
       verdict && verdict !== "supported" && `(${labels[verdict]})`,
       reason,

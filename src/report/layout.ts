@@ -1,6 +1,6 @@
 // Choices that every format makes in the same way.
-import { fill, type Labels } from "./labels.ts";
-import type { Report, Section, Sentence } from "./types.ts";
+import type { Labels } from "./labels.ts";
+import type { CellPart, Report, Section, Sentence } from "./types.ts";
 
 const SINGLE_SOURCE_SIGN = "†";
 const REASONED_SIGN = "‡";
@@ -13,7 +13,9 @@ export function signsOf({ singleSource, basis }: Pick<Sentence, "singleSource" |
 /** Each sign is explained once, under the first section that has it. */
 export function signNotes(section: Section, sections: Section[], labels: Labels): { sign: string; meaning: string }[] {
   const firstWith = (sign: string) =>
-    sections.find(({ blocks }) => blocks.some(({ sentences }) => sentences.some((one) => signsOf(one).includes(sign))));
+    sections.find(({ blocks }) =>
+      blocks.some(({ sentences }) => sentences.some((one) => !one.code && signsOf(one).includes(sign))),
+    );
   return [
     { sign: SINGLE_SOURCE_SIGN, meaning: labels.singleSource },
     { sign: REASONED_SIGN, meaning: labels.reasoned },
@@ -21,17 +23,18 @@ export function signNotes(section: Section, sections: Section[], labels: Labels)
 }
 
 /** The arithmetic behind a computed statement, or nothing. */
-export function workingOf({ formula }: Sentence, labels: Labels): string {
+export function workingOf({ formula }: Sentence): string {
   if (!formula) return "";
   const readable = formula
     .replace(/\s*(?<!\*)\*(?!\*)\s*/g, " × ")
     .replace(/(?<![\d.,])\d{5,}/g, (digits) => BigInt(digits).toLocaleString("en"));
-  return fill(labels.computed, { formula: readable });
+  return `= ${readable}`;
 }
 
 /** What follows a statement that is not supported. Why one is unchecked is left to its evidence, if it has any. */
-export function doubtOf({ verdict, reason, passageIds, code }: Sentence, labels: Labels): string {
+export function doubtOf({ verdict, reason, passageIds, code, fromMemory }: Sentence, labels: Labels): string {
   if (!verdict || verdict === "supported") return "";
+  if (fromMemory) return `(${labels.fromMemory})`;
   const isExplainedHere = reason && (verdict === "unsupported" || passageIds.length === 0 || code);
   return isExplainedHere ? `(${labels[verdict]}: ${reason.replace(/\.$/, "")})` : `(${labels[verdict]})`;
 }
@@ -62,32 +65,38 @@ function groups(sentences: Sentence[], joins: (sentence: Sentence, previous: Sen
   return all;
 }
 
-/** A statement, or a cell of a row with its own share of the row's marks. */
+/** A statement, or a part of a row with its own share of the row's marks. */
 export type Cited = Sentence & { row?: Sentence };
 
-/** Each cell is cited for itself. The last also shows the row's verdict. */
-export function renderRow<Cell>(row: Sentence, plain: (text: string) => Cell, cite: (cell: Cited) => Cell): Cell[] {
-  const { cells = [row.text], cellMarks = [] } = row;
-  const hasBasis = (index: number) => cellMarks[index]?.basis !== undefined;
-  const lastOf = (fits: (index: number) => boolean) => [...cells.keys()].findLast(fits) ?? cells.length - 1;
-  const [last, worked] = [cells.length - 1, lastOf((index) => cellMarks[index]?.basis === "computed")];
-  const unclaimed = row.passageIds.filter((id) => !cellMarks.some(({ passageIds }) => passageIds.includes(id)));
-  // The verifier may have dropped a cell's citations, and found its proof elsewhere.
-  const kept = cells.map((_, index) => cellMarks[index]?.passageIds.filter((id) => row.passageIds.includes(id)) ?? []);
-  const isBereft = (index: number) => kept[index]?.length === 0 && Boolean(cellMarks[index]?.passageIds.length);
-  // Proof that no cell claims is the whole row's. On the last cell it would pass for that column's own.
-  const heir = cellMarks.length === 0 ? last : ([...cells.keys()].findLast(isBereft) ?? 0);
-  // After a repair, the row's working is no longer that of its cells.
-  const isWorkedByCell = cellMarks.flatMap(({ formula }) => formula ?? []).join("; ") === row.formula;
-  return cells.map((text, index) => {
-    const inherited = isBereft(index) && unclaimed.length === 0 ? row.passageIds : index === heir ? unclaimed : [];
-    const own = [...(kept[index] ?? []), ...inherited];
-    const basis = cellMarks[index]?.basis ?? (index === lastOf(hasBasis) ? row.basis : undefined);
-    const formula = isWorkedByCell ? cellMarks[index]?.formula : index === worked ? row.formula : undefined;
-    const cell = { text, row, basis, evidence: row.evidence, formula };
-    if (index === last) return cite({ ...row, ...cell, passageIds: own });
-    return own.length > 0 || basis ? cite({ ...cell, passageIds: own }) : plain(text);
-  });
+/** The pieces of each cell. Every part is cited for itself, and the last also shows the row's verdict. */
+export function renderRow<Piece>(
+  row: Sentence,
+  plain: (text: string) => Piece,
+  cite: (part: Cited) => Piece,
+): Piece[][] {
+  const { cells = [row.text], evidence, verdict, fromMemory } = row;
+  const isLast = (column: number) => column === cells.length - 1;
+  const parts: CellPart[] =
+    row.parts ?? cells.map((text, column) => ({ column, text, passageIds: isLast(column) ? row.passageIds : [] }));
+  const last = parts.at(-1);
+  // After a repair, the row's working is no longer that of its parts.
+  const isWorkedByPart = parts.flatMap(({ formula }) => formula ?? []).join("; ") === row.formula;
+  const worked = parts.findLast(({ basis }) => basis === "computed") ?? last;
+
+  function render(part: CellPart): Piece {
+    const { text, passageIds } = part;
+    const basis = part.basis ?? (part === last && !parts.some((other) => other.basis) ? row.basis : undefined);
+    const formula = isWorkedByPart ? part.formula : part === worked ? row.formula : undefined;
+    const own = { text, row, basis, formula, passageIds, evidence };
+    if (fromMemory && part.lookFor) return cite({ ...own, verdict, fromMemory, lookFor: part.lookFor });
+    if (part === last && !(fromMemory && row.parts)) return cite({ ...row, ...own });
+    return passageIds.length > 0 || basis ? cite(own) : plain(text);
+  }
+  return cells.map((_, column) =>
+    parts
+      .filter((part) => part.column === column)
+      .flatMap((part, index, all) => [render(part), ...(index < all.length - 1 ? [plain(spaceAfter(part.text))] : [])]),
+  );
 }
 
 /** What goes between this sentence and the next. */

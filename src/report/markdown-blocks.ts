@@ -14,7 +14,7 @@ export interface BlockStyle {
 
 export function blockMarkdown(block: Block, style: BlockStyle): string {
   if (block.type === "table") {
-    const rows = block.sentences.map((row) => renderRow(row, style.plain, style.prose));
+    const rows = block.sentences.map((row) => renderRow(row, style.plain, style.prose).map((cell) => cell.join("")));
     const lines = [block.header.map(style.plain), block.header.map(() => "---"), ...rows];
     return lines.map((cells) => `| ${cells.map(withEscapedBars).join(" | ")} |`).join("\n");
   }
@@ -49,7 +49,10 @@ function flow(sentences: Sentence[], style: BlockStyle): string {
   return stretches.map((stretch) => stretch.trimEnd()).join("\n\n");
 }
 
-/** Markers read better on a lead-in than alone under its code. A doubt about the code stays under it. */
+/**
+ * Markers read better on a lead-in than alone under its code. A doubt about the code stays under it. The writer's own code
+ * is told by having no marker, since a sign on the lead-in would make reasoning of a source's fact.
+ */
 function withCodeCitedAbove(sentences: Sentence[]): Sentence[] {
   const handsUp = (code?: Sentence, lead?: Sentence) =>
     code?.code && code.verdict === "supported" && lead && !lead.code && lead.verdict !== "unchecked";
@@ -61,7 +64,6 @@ function withCodeCitedAbove(sentences: Sentence[]): Sentence[] {
       ...sentence,
       passageIds: [...new Set([...sentence.passageIds, ...next.passageIds])],
       evidence: [...sentence.evidence, ...next.evidence],
-      basis: sentence.basis ?? next.basis,
     };
   });
 }

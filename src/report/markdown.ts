@@ -33,7 +33,7 @@ function styleOf(report: Report): BlockStyle {
   const citationsOf = citationFinder(report);
 
   function citation(sentence: Sentence): string {
-    const working = workingOf(sentence, labels);
+    const working = workingOf(sentence);
     const markers = citationsOf(sentence).map(renderMarker).join("").trimEnd();
     const doubt = sentence.verdict === "unchecked" && `*${escapeText(doubtOf(sentence, labels))}*`;
     return [working && `(${escapeText(working)})`, markers + signsOf(sentence), doubt].filter(Boolean).join(" ");

@@ -56,12 +56,16 @@ export function leadingMarks(raw: string): string {
 }
 
 /** A sentence's marks as a writer would put them. */
-export function marksOf({ passageIds, formula, basis, gap }: Sentence, labelOf: (id: string) => string | undefined) {
+export function marksOf(
+  { passageIds, formula, basis, gap, fromMemory, lookFor = [] }: Sentence,
+  labelOf: (id: string) => string | undefined,
+) {
   const marks = [
     ...passageIds.flatMap((id) => labelOf(id) ?? []),
     ...(formula?.split("; ").map((one) => `= ${one}`) ?? []),
     ...(basis === "reasoned" ? ["reasoned"] : []),
     ...(gap ? ["not found"] : []),
+    ...(fromMemory ? lookFor.map((words) => `find: ${words}`) : []),
   ];
   return marks.map((mark) => `[${mark}]`).join("");
 }

@@ -113,4 +113,5 @@ function linkTo({ url, path }: Source): string | undefined {
 
 const isSection = ({ name }: Place): boolean => /^(?:§|(?:below )?¶)/.test(name);
 
-const keyOf = (place?: Place): string => `${place?.name} ${place?.link}`;
+/** Passages of one section may have several anchors. The section is still one place. */
+const keyOf = (place?: Place): string => (place && isSection(place) ? place.name : `${place?.name} ${place?.link}`);

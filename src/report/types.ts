@@ -26,8 +26,8 @@ export interface Sentence {
   text: string;
   /** Set on a table's row. */
   cells?: string[];
-  /** What each cell of the row rests on, where the writer told them apart. The row is still checked as one. */
-  cellMarks?: Footing[];
+  /** The row's cells, cut after each of the writer's marks, where it told them apart. The row is still checked as one. */
+  parts?: CellPart[];
   /** Set on a block of code, whose text has many lines and no markup, and is printed unaltered. */
   code?: { language?: string };
   /** In a list: it belongs to the item of the sentence before it. */
@@ -40,6 +40,8 @@ export interface Sentence {
   gap?: boolean;
   /** In a draft: the writer recalled it, and these words should find its source. */
   lookFor?: string[];
+  /** No source was found for it, and the writer and the verifier both know it. It is `unchecked`, and says why. */
+  fromMemory?: boolean;
   /** The passages that it cites. Empty for a sentence that only links others. */
   passageIds: string[];
   /** Absent on a sentence that makes no claim. A research report holds no `unsupported` sentence. */
@@ -53,6 +55,8 @@ export interface Sentence {
 
 /** What a statement or a cell rests on. */
 export type Footing = Pick<Sentence, "passageIds" | "basis" | "formula" | "lookFor">;
+
+export type CellPart = Footing & { column: number; text: string };
 
 /** Every kind of block is a run of sentences: a list has one or more per item, a table one per row, a quote one per line. */
 export type Block =

@@ -46,7 +46,7 @@ export async function citeRecalled(
   }
   const withCells = (row: Sentence) => ({
     ...cited(row),
-    ...(row.cellMarks && { cellMarks: row.cellMarks.map(cited) }),
+    ...(row.parts && { parts: row.parts.map(cited) }),
   });
   return {
     sections: sections.map((section) => mapSentences(section, withCells)),
@@ -80,9 +80,11 @@ export async function lookUpMissing(
 
 /** Code chose a recalled statement's citations, so it cannot stand unchecked without a reason that says so. */
 export function withoutUnproved(part: ReportPart): ReportPart {
-  const isUnproved = ({ lookFor, verdict, reason }: Sentence) => Boolean(lookFor) && verdict !== "supported" && !reason;
+  const isUnproved = ({ lookFor, verdict, reason, fromMemory }: Sentence) =>
+    Boolean(lookFor) && verdict !== "supported" && !reason && !fromMemory;
   const unproved = sentencesOf(part.sections).filter(isUnproved);
-  const settled = ({ lookFor: _words, ...sentence }: Sentence): Sentence => sentence;
+  const settled = ({ lookFor, ...sentence }: Sentence): Sentence =>
+    sentence.fromMemory ? { ...sentence, lookFor } : sentence;
   return {
     ...part,
     sections: part.sections.map((section) => mapSentences(section, (it) => (isUnproved(it) ? [] : settled(it)))),

@@ -76,7 +76,7 @@ it("keeps every kind of statement in a report with its own file and page", () =>
     { number: 3, file: "guide/pump.html", section: "§ Starting" },
   ]);
   expect(cut(text)).toEqual([
-    ["Sales rose 10% (calculated: (11 - 10) / 10).", 1, 2],
+    ["Sales rose 10% (= (11 - 10) / 10).", 1, 2],
     ["Run this:"],
     ["```sh\npump --on\npump --rate a[1]\n```", 3],
     ["So wait‡."],

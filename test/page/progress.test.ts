@@ -58,7 +58,7 @@ describeWith(["chromium"], "a run at work", () => {
     await change({ events });
     await see(page, "Each costs");
     expect(await page.locator(".report").innerText()).toMatch(
-      /Buy them\.\s*1 · p\. 57\s*‡.*Reasoning.*Price\s+Each costs 2 million \(calculated: 8 \/ 4\).*order <count>/s,
+      /Buy them\.\s*1 · p\. 57\s*‡.*Reasoning.*Price\s+Each costs 2 million \(= 8 \/ 4\).*order <count>/s,
     );
     expect(await page.getByText("An early draft").count()).toBe(0);
     await page.locator('[data-claim="2"]').click();

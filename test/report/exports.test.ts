@@ -99,7 +99,7 @@ async function expectWholeReport(bytes) {
     /Costs, folder\/costs.pdf, p. 4 OCR/,
     /example.org, 2023, § Output/,
     /build <site> --all/,
-    /Pay 356 \(calculated: 178 × 2\)/,
+    /Pay 356 \(= 178 × 2\)/,
     /‡ Reasoning/,
     /<img src=x/,
   ]) {

@@ -8,6 +8,7 @@ import { extractSections } from "../../src/report/extracts.ts";
 import { ENGLISH_LABELS } from "../../src/report/labels.ts";
 import { renderMarkdown } from "../../src/report/markdown.ts";
 import { plainText } from "../../src/report/plain.ts";
+import { withPartsCited } from "../../src/research/verify/cells.ts";
 
 const SOURCES = [
   { id: "a", url: "https://real.test/a_(b)", title: "Alpha", date: "2024-05", reason: "" },
@@ -133,7 +134,7 @@ test("steps keep their code, and reasoning and arithmetic are shown as such", ()
       "1. **Dive.** Run this [P1]:\n```sh\ndive <depth>\n```\n2. Drill [reasoned].\n```sh [P1]\ndrill\n```",
   );
   expect(markdown).toContain(
-    "Prefer tides [1]‡. Output rose 25% (calculated: (5 - 4) / 4 × 100) [1].\n\n" +
+    "Prefer tides [1]‡. Output rose 25% (= (5 - 4) / 4 × 100) [1].\n\n" +
       `‡ *${ENGLISH_LABELS.reasoned}*\n\n### Steps\n\n` +
       "1. **Dive.** Run this [1]:\n\n   ```sh\n   dive <depth>\n   ```\n\n" +
       "2. Drill [1]‡.\n\n   ```sh\n   drill\n   ```\n\n## ",
@@ -282,12 +283,28 @@ describe("whatever a model or a page writes", () => {
 test("each cell shows its own working, with long numbers grouped", () => {
   const row = "| Vacuum | 80,000 rows [P1][= 0.2 * 400000] | 40 days [P1][= 80000 / 2000.00001] |";
   expect(rendered(`| Job | After | Every |\n|---|---|---|\n${row}`)).toContain(
-    "| 80,000 rows (calculated: 0.2 × 400,000) [1] | 40 days (calculated: 80,000 / 2000.00001) [1] |",
+    "| 80,000 rows (= 0.2 × 400,000) [1] | 40 days (= 80,000 / 2000.00001) [1] |",
   );
 });
 
-test("proof that the verifier adds to a row is not put on its last column", () => {
-  const [section] = draftOf("| Need | Alpha | Beta |\n|-|-|-|\n| Case | Yes [reasoned] | No [P1] |").sections;
-  const checked = mapSentences(section, (row) => ({ ...passed(row), passageIds: ["P1", "P2"] }));
-  expect(renderMarkdown(reportOf([checked]))).toContain("| Case [2] (p. 7) | Yes‡ | No [1]");
+test("a mark stays with its own sentence in a cell, and vouches for none after it", () => {
+  const row = "| Zip | Check names [P1]. Cap the size too | **Safe. Mostly** [P2]. So use it [reasoned] |";
+  expect(rendered(`| Job | Do | Why |\n|---|---|---|\n${row}`)).toContain(
+    "| Zip | Check names [1]. Cap the size too | **Safe. Mostly** [2] (p. 7). So use it‡ |",
+  );
+});
+
+test("proof that the verifier adds to a row goes to the marked part that it speaks of, never to a label", () => {
+  const table = "| Need | Alpha | Beta |\n|-|-|-|\n| Seals | Seals avoid it [reasoned] | Noisy [P1] |";
+  const evidence = [{ passageId: "P2", quote: "Seals avoid blades." }];
+  const checked = mapSentences(draftOf(table).sections[0], (row) =>
+    withPartsCited({ ...passed(row), passageIds: ["P1", "P2"], evidence }),
+  );
+  expect(renderMarkdown(reportOf([checked]))).toContain("| Seals | Seals avoid it [2] (p. 7)‡ | Noisy [1] |");
+});
+
+test("the writer's own code makes no reasoning of the fact that introduces it", () => {
+  expect(rendered("Rotors turn [P1]:\n\n```sh [reasoned]\nspin\n```")).toContain(
+    "Rotors turn [1]:\n\n```sh\nspin\n```\n\n##",
+  );
 });

@@ -224,6 +224,19 @@ describe("what the writer recalls", () => {
     expect(markdown).toContain("[1] [Wildlife](seals.md)");
   });
 
+  test("stands as general knowledge if the verifier knows it too, which no cited claim can", async () => {
+    const knowing = (request) => ({
+      json: { checks: verifier(request).json.checks.map((check) => ({ ...check, known: true })) },
+    });
+    const row = "| Whales sing [find: whales song] | They turn [P1] |";
+    const draft = `${writer()} Eels glow [P1].\n\n| Whales | Rotors |\n|-|-|\n${row}`;
+    const { start } = await setUp({ files: FILES, model: { planner, writer: () => draft, verifier: knowing } });
+    const { markdown, report } = await start({ depth: "quick" });
+    expect(markdown).toContain("blades [2]. Whales sing to them *(general knowledge, unchecked)*.\n");
+    expect(markdown).toContain("| Whales sing *(general knowledge, unchecked)* | They turn [1] |");
+    expect(report.removed.map(({ text }) => text)).toEqual(["Eels glow."]);
+  });
+
   test("is cited in its own cell", async () => {
     const table = "| Seals | Rotors |\n|-|-|\n| Seals keep away [find: seals keep away] | They turn [P1] |";
     const { start } = await setUp({ files: FILES, model: { planner, writer: () => table } });

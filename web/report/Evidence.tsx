@@ -94,7 +94,7 @@ export function Evidence({
           <Words text={claim.text} />
         </p>
       )}
-      {claim.formula && <p className="working">{workingOf(claim, labels)}</p>}
+      {claim.formula && <p className="working">{workingOf(claim)}</p>}
       <p className="facts">
         {claim.reason ?? (verdict === "supported" ? SUPPORTED_BY_BASIS[basis] : MEANINGS[verdict])}
       </p>

@@ -35,7 +35,9 @@ function renderBlock(block: Block, reading: ReportReading): ReactNode {
   if (block.type === "table") {
     const plain = (cell: string) => <Words text={cell} />;
     const cite = (cell: layout.Cited) => <Statement of={cell} reading={reading} />;
-    const rows = block.sentences.map((row) => layout.renderRow(row, plain, cite));
+    const rows = block.sentences.map((row) =>
+      layout.renderRow(row, plain, cite).map((cell) => each(cell, (piece) => piece)),
+    );
     return <Table header={block.header.map(plain)} rows={rows} />;
   }
   if (block.type === "list") {
@@ -82,7 +84,7 @@ export function Statement({ of: item, reading }: { of: layout.Cited | Disagreeme
   const failed = sentence.verdict === "unsupported" ? " failed" : "";
   const marks = (
     <>
-      {sentence.formula && <span className="working"> ({layout.workingOf(sentence, labels)})</span>}
+      {sentence.formula && <span className="working"> ({layout.workingOf(sentence)})</span>}
       <span className="markers">
         {!sentence.code && stop}
         {claim && (markers || doubt || !row) && (

@@ -66,7 +66,14 @@ function outcomeOf({ claim }: Case, check: Check, shown: Line[], repair: boolean
   const fix = check.fix || undefined;
   if (!check.ok) {
     const reason = shorten(oneLine(check.why ?? ""), 200) || "Its sources do not bear it out.";
-    return { verdict: "unsupported", lines: [], reason, fix, search: check.search || undefined };
+    return {
+      verdict: "unsupported",
+      lines: [],
+      reason,
+      fix,
+      search: check.search || undefined,
+      known: check.known || undefined,
+    };
   }
   if (check.lines.length === 0 && claim.basis === "reasoned") return { verdict: "supported", lines: [], fix };
   if (check.lines.length === 0 && !claim.cited && !claim.code && !claim.formula) return { lines: [] };

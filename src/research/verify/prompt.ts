@@ -24,13 +24,14 @@ const Check = z.object({
   why: z.string().nullish(),
   fix: z.string().nullish(),
   search: z.string().nullish(),
+  known: z.boolean().nullish(),
 });
 
 export type Check = z.infer<typeof Check>;
 
 export const REPLIES: Record<Against, z.ZodType<{ checks: Check[] }>> = {
   passages: z.object({ checks: z.array(Check) }),
-  documents: z.object({ checks: z.array(Check.omit({ fix: true })) }),
+  documents: z.object({ checks: z.array(Check.omit({ fix: true, known: true })) }),
 };
 
 export function verifierPrompt(prompts: Prompts, against: Against): Prompt {
@@ -87,7 +88,12 @@ function describe(
   labels: Map<Exhibit, string>,
 ) {
   const cites = claim.cited ? claim.exhibits.flatMap((exhibit) => labels.get(exhibit) ?? []) : ["uncited"];
-  const tags = [...cites, claim.basis === "reasoned" && "reasoned", claim.code && "code"].filter(Boolean);
+  const tags = [
+    ...cites,
+    claim.basis === "reasoned" && "reasoned",
+    claim.code && "code",
+    claim.recalled && "recalled",
+  ].filter(Boolean);
   const details = [
     claim.heading !== before?.heading && claim.heading && `under: ${claim.heading}`,
     claim.header !== before?.header && claim.header && `columns: ${claim.header}`,

@@ -8,6 +8,7 @@ import { readSentence, withoutEmptyBlocks } from "../../report/draft.ts";
 import type { Block, RemovedSentence, Section, Sentence } from "../../report/types.ts";
 import type { Passage, Source } from "../../sources/types.ts";
 import { hasWords } from "../../text.ts";
+import { partsAfterRepair, withPartsCited } from "./cells.ts";
 import { checkClaims } from "./check.ts";
 import { type Exhibit, exhibitOf } from "./exhibits.ts";
 import { workOut } from "./figures/formula.ts";
@@ -78,7 +79,10 @@ export async function verifySections(run: Run, request: VerifyRequest): Promise<
     for (const [index, slot] of pending.entries()) record(slot, outcomes[index] as Outcome);
     if (!runner) break;
     const widened = await widen(run.child(`look-${round}`), pending, exhibits, request);
-    for (const slot of pending) if (!widened.includes(slot)) spareUndocumentedCode(slot);
+    for (const slot of pending.filter((one) => !widened.includes(one))) {
+      spareUndocumentedCode(slot);
+      spareGeneralKnowledge(slot);
+    }
     const repaired = pending.filter((slot) => widened.includes(slot) || repair(slot, slots));
     const orphans = pending
       .filter((slot) => hasFailed(slot) && !repaired.includes(slot))
@@ -125,6 +129,19 @@ function spareUndocumentedCode(slot: Slot): void {
   slot.outcome = { verdict: "unchecked", lines: [] };
 }
 
+/**
+ * Documents leave out what every expert knows, and a rewrite to fit them says less, or nothing. What the writer gave as
+ * its own memory stays if the verifier knows it too, and says so. A claim that cited a source cannot become one.
+ */
+function spareGeneralKnowledge(slot: Slot): void {
+  const { original, outcome } = slot;
+  if (!original.lookFor || original.code || original.formula || !hasFailed(slot) || !outcome?.known) return;
+  const parts = original.parts?.map((part) => (part.lookFor ? { ...part, passageIds: [] } : part));
+  const passageIds = [...new Set(parts?.flatMap((part) => part.passageIds))];
+  slot.sentence = { ...original, parts, passageIds, fromMemory: true };
+  slot.outcome = { verdict: "unchecked", lines: [] };
+}
+
 function exhibitsOf({ passages, sources }: Pick<VerifyRequest, "passages" | "sources">): Exhibit[] {
   return passages.map(({ id, sourceId, heading, location, text }) => {
     const source = sources.find((candidate) => candidate.id === sourceId);
@@ -157,6 +174,7 @@ function claimOf(slot: Slot, around: { slots: Slot[]; pending: Slot[]; exhibits:
     basis,
     formula,
     code: Boolean(code),
+    recalled: Boolean(sentence.lookFor),
     quoted: block.type === "quote",
     heading: section.heading,
     previous: before?.section === section && block.type !== "table" ? before.sentence.text : undefined,
@@ -198,7 +216,7 @@ function repair(slot: Slot, slots: Slot[]): boolean {
   const isRepeat = slots.some(({ sentence }) => sentence.text === text && sentence.formula === formula);
   if (!hasWords(text) || isRepeat || cells?.length !== old.cells?.length) return false;
   const basis = old.basis === "reasoned" ? old.basis : formula ? "computed" : undefined;
-  slot.sentence = { ...old, text, cells, formula, basis };
+  slot.sentence = { ...old, text, cells, parts: partsAfterRepair(old, cells), formula, basis };
   slot.repairs++;
   return true;
 }
@@ -220,7 +238,7 @@ function keptOf(block: Block, slots: Slot[]): Sentence[] {
     const introducesNothing =
       /[:：]$/.test(slot.sentence.text) && !slot.sentence.code && hasLostWhatFollows(slot, slots);
     if (hasFailed(slot) || (introducesNothing && !slot.outcome?.verdict)) continue;
-    const { continues, ...sentence } = finished(slot);
+    const { continues, ...sentence } = withPartsCited(finished(slot));
     const text = introducesNothing ? sentence.text.replace(/:$/, ".").replace(/：$/, "。") : sentence.text;
     kept.push({ ...sentence, text, ...(continues && itemIsOpen && { continues }) });
     itemIsOpen = true;

@@ -16,6 +16,8 @@ export interface Claim {
   basis?: Basis;
   formula?: string;
   code?: boolean;
+  /** The writer gave it, or a part of it, from memory, and code chose its sources. */
+  recalled?: boolean;
   /** It is set off as its source's own words, so it claims only that the source has them. */
   quoted?: boolean;
   /** The heading that it stands under. */
@@ -49,6 +51,8 @@ export interface Outcome {
   fix?: string;
   /** Words by which the model would look for support in the text that it was not shown. */
   search?: string;
+  /** The model is sure of the part that no source states. */
+  known?: boolean;
   stopped?: Cap;
 }
 

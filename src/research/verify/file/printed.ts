@@ -54,7 +54,9 @@ function entryStart(number: number, text: string): RegExpExecArray | null {
 
 /** A line of prose may happen to open as a step does, with "160) ". */
 function isCutSentence(before: Block | undefined, { type, text }: Block): before is Block {
-  return type === "text" && before?.type === "text" && /^\d+\) /.test(text) && /\([^()]*$/.test(before.text);
+  if (type !== "text" || before?.type !== "text" || !/^\d+\) ?/.test(text)) return false;
+  const count = (bracket: string) => before.text.replace(/^\d+\)/, "").split(bracket).length;
+  return count("(") > count(")");
 }
 
 function blocksOf({ type, level, text }: Block): TextBlock[] {

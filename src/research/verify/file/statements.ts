@@ -34,12 +34,9 @@ const NOTICES = [
   "‡",
   ...ownLabels("oneSource", "extracts", "no-model", "unusable", "budget", "no-answer", "cutShort"),
 ];
-const UNCHECKED = new RegExp(` ?\\((?:${ownLabels("unchecked").join("|")})\\)`, "g");
+const UNCHECKED = new RegExp(` ?\\((?:${ownLabels("unchecked", "fromMemory").join("|")})\\)`, "g");
 /** A working may hold full stops and brackets, so it is set aside as `[=n]` while the text is split. */
-const WORKING = new RegExp(
-  ` ?\\((?:${ownLabels("computed").join("|")}) ?([^[\\]]{1,1000}?)\\)(?= ?(?:[[\\ue000†‡]|$))`,
-  "g",
-);
+const WORKING = / ?\(= ([^[\]]{1,1000}?)\)(?= ?(?:[[\ue000†‡]|$))/g;
 const FEWEST_WORDS = 3;
 
 export function readBlocks(outline: Outline): ReadBlock[] {
