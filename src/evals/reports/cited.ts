@@ -90,7 +90,7 @@ function fileOf(url: string, corpus: string): string {
 function styleOf(markersOf: (sentence: Sentence) => string, labels: Labels): BlockStyle {
   const marksOf = (sentence: Sentence): string =>
     [
-      sentence.formula && `(${workingOf(sentence, labels)})`,
+      sentence.formula && `(${workingOf(sentence)})`,
       sentence.verdict === "unchecked" && doubtOf(sentence, labels),
       markersOf(sentence),
     ]
