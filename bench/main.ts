@@ -24,6 +24,7 @@ const BENCHES: Record<string, Bench> = {
     peers: ["conventional"],
   },
   build: { usage: "", about: "a scripted build's wall time against its longest chain of calls" },
+  "small-fix": { usage: "", about: "a one-line fix with every gate, beside one agent" },
   commands: {
     usage: "[WORDS...]",
     about: "commands, routes, tools and exports, on usual inputs and on ten times as much",

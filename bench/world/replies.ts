@@ -21,6 +21,8 @@ const SOURCES_PER_QUESTION = 3;
 const FAILED_CLAIMS = 2 / 166;
 /** What a researcher asks for in its first turn, and keeps in its second. */
 const RESEARCHER = { searches: 2, opens: 4, kept: 22 };
+/** For one fact. Six researchers in ten took a second turn, so this one does. */
+const FACT = { question: 200, searches: 2, opens: 1, kept: 3, words: 100 };
 /** In characters. */
 const LENGTH = { question: 300, query: 45, finding: 190, title: 47, point: 160, heading: 30 };
 const PEER_LENGTH = { role: 440, query: 113, reference: 105, question: 160, search: 400, opening: 720 };
@@ -87,8 +89,7 @@ const CONDUCTOR: Record<string, Answer> = {
   },
 
   writer(prompt) {
-    const materials = passagesIn(prompt).map(({ label, text }) => ({ text, citation: ` [${label}]` }));
-    const body = prose(materials, numberAfter("Write (?:about|at most)", prompt));
+    const body = prose(materialsIn(prompt), numberAfter("Write (?:about|at most)", prompt));
     if (!prompt.includes('under "## " headings')) return body.join("\n\n");
     const heading = (index: number) =>
       index % 3 === 1 ? `## ${padded(`Theme ${letter(index)}`, LENGTH.heading)}\n\n` : "";
@@ -105,6 +106,24 @@ const CONDUCTOR: Record<string, Answer> = {
   }),
 };
 
+/** Where their replies differ for one fact. */
+const FOR_A_FACT: Record<string, Answer> = {
+  planner: (_, web) => {
+    const searches = count(FACT.searches).map((more) => ({ words: padded(`${queryOf(web, 0)} ${letter(more)}`, 70) }));
+    return { kind: "fact", language: "en", questions: [{ question: questionOf(web, 0, FACT.question), searches }] };
+  },
+  researcher(prompt, _, turn) {
+    const passages = passagesIn(prompt).sort((a, b) => b.text.length - a.text.length);
+    const opens = passages.slice(0, FACT.opens).map(({ label }) => ({ name: "open", input: { target: label } }));
+    const keep = passages.slice(0, FACT.kept).map(numberOf);
+    const input = { keep, finding: padded("They establish it", LENGTH.finding), missing: [] };
+    return { toolCalls: turn > 0 ? [{ name: "finish", input }] : opens };
+  },
+  writer: (prompt) => report(prose(materialsIn(prompt), FACT.words)),
+};
+
+const materialsIn = (prompt: string) =>
+  passagesIn(prompt).map(({ label, text }) => ({ text, citation: ` [${label}]` }));
 const numberOf = ({ label }: { label: string }): number => Number(label.slice(1));
 
 /** The peers, by words that only their prompt holds. */
@@ -158,7 +177,8 @@ const report = (paragraphs: string[]): string => [`# ${padded("A report", LENGTH
 
 export function replyTo({ text, turn }: Prompt, web: Web): Reply {
   const agent = /^Agent: research\/(\S+)/.exec(text)?.[1] ?? "";
-  const answer = CONDUCTOR[agent] ?? Object.entries(PEERS).find(([words]) => text.includes(words))?.[1];
+  const own = (text.includes(ASKS_FOR_FACT) ? FOR_A_FACT[agent] : undefined) ?? CONDUCTOR[agent];
+  const answer = own ?? Object.entries(PEERS).find(([words]) => text.includes(words))?.[1];
   if (!answer) throw new Error(`The simulated model has no reply to: ${text.slice(0, 200)}`);
   const reply = answer(text, web, turn);
   if (typeof reply === "string") return { content: reply, toolCalls: [] };
