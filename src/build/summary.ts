@@ -38,7 +38,11 @@ export async function sumUp(run: Run, state: BuildState, build: BuildContext): P
   });
   const added = current.map(({ document, type }) => ({ ...document, ...type.inSummary?.(document.body) }));
   const stopReason = move.type === "stop" ? move.reason : "";
-  const found = verdicts.flatMap(({ findings }) => findings);
+  // What the base has too is listed among the notes.
+  const old = new Set((await readLedger(run, "notes")).map(({ title }) => title));
+  const found = verdicts
+    .flatMap(({ findings }) => findings)
+    .filter(({ blocking, title }) => blocking || !old.has(title));
   const unfixed = byCause(found, state.sameCause).filter((it) => !stopReason.includes(nameFinding(it)));
   const goOn = `Continue with \`${commandHint(`build "WHAT TO DO NEXT" --from ${run.id}`)}\`.`;
   const wantsPullRequest = build.input.pr && move.type === "finish" && feature && branch;

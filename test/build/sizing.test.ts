@@ -2,7 +2,7 @@
 import { expect, it } from "vitest";
 import { agentOf, call, calls, finish } from "../support/agents.ts";
 import { describeWith } from "../support/programs.ts";
-import { approvedBuild, briefFor, edit, IDEA, write } from "../support/scripted-build.ts";
+import { approvedBuild, briefFor, edit, IDEA, WEB_APP, write } from "../support/scripted-build.ts";
 
 const done = (...edits) => finish({ report: "Done." }, ...edits);
 const small = (files, more = {}) =>
@@ -70,7 +70,7 @@ describeWith(["git", "bwrap"], "a small change", () => {
     });
     expect(run.status).toBe("complete");
     expect(workers().slice(4).sort()).toEqual(["qa/functional", "security/pentest"]);
-    expect(asked("qa/functional")[0].prompt).toContain("wording and looks are yours too");
+    expect(asked("qa/functional")[0].prompt).toMatch(/wording and looks are yours too.*Changed files.*sum\.js/s);
     expect(asked("security/pentest")[0].prompt).toMatch(/Adds two numbers.*Not shown.*test\/sum\.test\.js/s);
   });
 
@@ -166,15 +166,23 @@ describeWith(["git", "bwrap", "chromium"], "a small change to a web app", () => 
   it("gets no design, and the page checks that its markup can affect", async () => {
     const { cli, model, asked } = await approvedBuild({
       web: true,
+      files: { "server.js": WEB_APP["server.js"].replace(/.*nosniff.*\n/, "") },
       agents: {
         "ideation/orchestrator": small(["notes.js", "server.js"]),
         "engineering/fresh-eyes": handover({ routes: ["/"], surface: "web" }),
       },
     });
-    await cli("build", IDEA, "--yes");
-    // The changed line also sends the headers.
+    const { run } = await cli("build", IDEA, "--yes");
+    expect(run.final_report).toContain("It was the same before the change.");
+    expect(run.final_report).not.toContain("Left open");
+    // The changed line also sends the headers, and the one that the base lacks too needs words.
     const workers = new Set(model.requests.map(agentOf).filter((agent) => !/^(ideation|engineering)/.test(agent)));
-    expect([...workers].sort()).toEqual(["qa/functional", "security/configuration", "security/pentest"]);
+    expect([...workers].sort()).toEqual([
+      "qa/functional",
+      "security/configuration",
+      "security/orchestrator",
+      "security/pentest",
+    ]);
     expect(asked("qa/functional")[0].images).toHaveLength(1);
   });
 });

@@ -161,8 +161,8 @@ describeWith(["git", "bwrap"], "an agent's tools", () => {
     const sources = await repositorySources(reader, { wanted: ["long.py"], about, characters: 20_000 });
     expect(sources).toMatch(/Tabs\..*import math.*are not shown.*def round_price.*are not shown.*step_399/s);
     expect(sources.length).toBeLessThan(long.length / 3);
-    const pieces = piecesOf("loans.go", `func checkDueDate() {}\n\n${"// Other things.\n".repeat(100)}`);
-    expect(bestPieces(pieces, "the due date is wrong")[0]?.firstLine).toBe(1);
+    const pieces = ["loans_test.go", "loans.go"].flatMap((path) => piecesOf(path, "checkDueDate()"));
+    expect(bestPieces(pieces, "the due date").map(({ heading }) => heading)).toEqual(["loans.go", "loans_test.go"]);
     const [, last, next] = /to (\d+) are not shown\.\]\n(.*)/.exec(sources);
     expect(long.split("\n")[Number(last)]).toBe(next);
   });

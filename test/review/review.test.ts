@@ -111,7 +111,7 @@ test("only a proof that ran blocks; each cause is given once, posted once, and m
 });
 
 test("a failing test blocks, and so does skipping the test that the branch would fail", async () => {
-  const { cli } = await branchWith({
+  const { cli, asked } = await branchWith({
     "notes.js": 'export const render = () => "";\n',
     "test/render.test.js": LIBRARY["test/render.test.js"].replace("test(", "test.skip("),
     "test/count.test.js": SOUND["test/count.test.js"],
@@ -122,6 +122,8 @@ test("a failing test blocks, and so does skipping the test that the branch would
     { title: "The branch has 1 failing test", blocking: true },
     { title: "The branch deletes or skips 1 test that it would fail", blocking: true, file: "test/render.test.js" },
   ]);
+  expect(run.final_report).not.toContain("node:internal");
+  expect(asked("review/behaviour")[0].prompt).toMatch(/Already recorded: .*count is not a function/s);
   expect(checkOf(run, "tests").detail).toContain("Newly skipped: test/render.test.js > renders.");
 });
 

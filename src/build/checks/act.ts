@@ -7,11 +7,13 @@ import { excerptOf } from "./responses.ts";
 import type { AppResponse, TesterSession } from "./session.ts";
 import { isExpectation, Step } from "./steps.ts";
 import type { CallFacts, TesterLog } from "./tester-log.ts";
-import { describeStep } from "./wording.ts";
+import { describeStep, shorten } from "./wording.ts";
 
 export const MOST_STEPS = 80;
 const MOST_SCREENSHOTS = 4;
 const MET_REPLY_CHARACTERS = 300;
+/** Enough to tell which step is meant. The tester has just written it. */
+const ECHO_CHARACTERS = 200;
 const PAGE_STEPS: Step["do"][] = ["open", "use", "press", "viewport"];
 
 interface Done {
@@ -55,7 +57,7 @@ export function actTool(log: TesterLog, step: z.ZodType<Step> = Step): Tool {
         }
       }
       const lines = done.flatMap(({ step, played, problems }, index) => [
-        `${index + 1}. ${describeStep(step)}: ${outcomeOf(step, played)}`,
+        `${index + 1}. ${shorten(describeStep(step), ECHO_CHARACTERS)}: ${outcomeOf(step, played)}`,
         replyAsExpected(done, index) ?? played.detail,
         ...problems,
       ]);

@@ -1,5 +1,5 @@
 // What code alone can say of a branch: the project's tests and checks on both sides, and whether the app still starts.
-import { bullets, nameSome, paragraphs, plural } from "../../text.ts";
+import { nameSome, paragraphs, plural } from "../../text.ts";
 import { changedTestConfiguration, isProjectFile } from "../../workspace/tests/configuration.ts";
 import type { TestCase, TestRun } from "../../workspace/types.ts";
 import { sentences, shorten, verbatim } from "../checks/wording.ts";
@@ -14,6 +14,7 @@ import type { ReviewJob, ReviewPart } from "./job.ts";
 const RERUNS = 2;
 const MOST_FAILURES_SHOWN = 5;
 const MESSAGE_CHARACTERS = 800;
+const RUNNER_FRAME = /\n *at .*(node_modules\/|node:).*/g;
 
 export interface SuiteReview extends ReviewPart {
   /** The suite on the branch. Absent when it could not be run. */
@@ -73,6 +74,7 @@ async function reviewTests(job: ReviewJob): Promise<SuiteReview> {
   ];
   const detail = sentences(
     `On the base: ${tally(baseline)}. On the branch: ${tally(onBranch)}.`,
+    failures(baseline).length > 0 && `Failing on the base: ${names(failures(baseline))}.`,
     failing.length > 0 && `Newly failing: ${names(failing)}.`,
     unsteady.length > 0 && `Flaky, with different results on the same code: ${names(unsteady)}.`,
     weakened.detail,
@@ -110,7 +112,9 @@ async function steadyFailures(job: ReviewJob, onBranch: TestRun) {
 
 export function describeFailures(tests: TestCase[], { output }: TestRun): string {
   const shown = tests.slice(0, MOST_FAILURES_SHOWN);
-  const messages = shown.map(({ id, message = "" }) => `${id}\n${shorten(endOf(message), MESSAGE_CHARACTERS)}`);
+  const messages = shown.map(
+    ({ id, message = "" }) => `${id}\n${shorten(endOf(message.replace(RUNNER_FRAME, "")), MESSAGE_CHARACTERS)}`,
+  );
   const isExplained = shown.every(({ message, unloaded }) => message && !unloaded);
   return paragraphs(...messages, !isExplained && output.slice(-2 * MESSAGE_CHARACTERS));
 }
@@ -197,6 +201,10 @@ async function startFindings(job: ReviewJob): Promise<Finding[]> {
 
 /** For the reviewers. */
 export function describeSuite({ checks, findings }: SuiteReview): string {
-  const recorded = findings.length > 0 && `Already recorded:\n${bullets(findings.map(({ title }) => title))}`;
-  return paragraphs(...checks.map(({ name, detail }) => `${name}: ${detail}`), recorded);
+  return paragraphs(
+    ...checks.map(({ name, detail }) => `${name}: ${detail}`),
+    ...findings.map(
+      ({ title, evidence }) => `Already recorded: ${title}.\n${shorten(evidence, 2 * MESSAGE_CHARACTERS)}`,
+    ),
+  );
 }

@@ -14,6 +14,7 @@ import { CHECKS, type QaCheckName, type QaJob } from "./checks.ts";
 import type { Survey } from "./survey.ts";
 
 const MOST_PAGES_SHOWN = 5;
+const MOST_FILES_NAMED = 30;
 
 /** Pages whose path the brief spells out, then the changed ones, then those whose path it mentions most words of. */
 export function changedPagesFirst({ app, survey, context }: QaJob): Survey["pages"] {
@@ -60,6 +61,7 @@ export async function firstMessage(
     standsIn && WORDING_AND_LOOKS,
     ["visual", "copy"].includes(name) && section("The chosen design", describeDesign(job)),
     section("Your instance", survey ? describeInstance(job, survey) : NO_APP),
+    !survey && section("Changed files", context.documents.feature?.changedFiles.slice(0, MOST_FILES_NAMED)),
     ...pages.map(({ snapshot }) => asData("page", snapshot)),
     name === "load" &&
       section(
@@ -95,7 +97,7 @@ const WORDING_AND_LOOKS =
 
 const NO_APP =
   "Nothing is served. Use the program or library through its own interface with `command` steps, as its users would: " +
-  "run it, or write a few lines that import it. Its own test suite is no evidence. The README says how it is called.";
+  "run it, or write a few lines that import it. Its own test suite is no evidence. A command can also read the README.";
 
 function describeInstance({ app }: QaJob, { accounts, entry, pages }: Survey): string {
   return paragraphs(
