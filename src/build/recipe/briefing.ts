@@ -42,7 +42,7 @@ export function isIdleWorkflow(path: string, text = ""): boolean {
   return SHIPS.test(path) || !ON_A_CHANGE.test(steps) || !JUDGES.test(steps);
 }
 
-const PROGRAMS = `for name in node npm corepack pnpm yarn bun python3 uv poetry ruby bundle cargo rustfmt cargo-clippy javac gradle php make gcc; do
+const PROGRAMS = `for name in node npm corepack pnpm yarn bun python3 uv poetry ruby bundle cargo rustfmt cargo-clippy golangci-lint javac gradle php make gcc; do
   command -v $name >/dev/null && case $name in pnpm|yarn|gradle) echo $name;; *) echo "$name: $($name --version 2>&1 | grep -v '^Picked up' | head -n 1)";; esac
 done; go version 2>/dev/null; command -v mvn
 for minor in 9 10 11 12 13 14 15; do python3.$minor --version 2>/dev/null; done

@@ -18,7 +18,7 @@ const FAMILIES = [
   ["ruby", "bundle", "gem", "rails", "rake", "node"],
   ["cargo", "rustc", "rustup"],
   ["java", "mvn", "mvnw", "gradle", "gradlew"],
-  ["go", "gofmt"],
+  ["go", "gofmt", "golangci-lint"],
 ];
 /** These can start anything. */
 const LAUNCHERS = ["make", "just", "sh", "bash"];
