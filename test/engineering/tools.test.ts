@@ -150,6 +150,7 @@ describeWith(["git", "bwrap"], "an agent's tools", () => {
     const { workspace } = await openTestWorkspace({
       "long.py": long,
       "other.py": "unrelated = 1",
+      "short.py": `fines = 1\n${"\nx = 2\n".repeat(500)}last_line = 3\n`,
       "AGENTS.md": "Tabs.",
     });
     const reader = { workspace, runner: { inputLimit: 100_000 } };
@@ -161,8 +162,9 @@ describeWith(["git", "bwrap"], "an agent's tools", () => {
     const sources = await repositorySources(reader, { wanted: ["long.py"], about, characters: 20_000 });
     expect(sources).toMatch(/Tabs\..*import math.*are not shown.*def round_price.*are not shown.*step_399/s);
     expect(sources.length).toBeLessThan(long.length / 3);
-    const pieces = ["loans_test.go", "loans.go"].flatMap((path) => piecesOf(path, "checkDueDate()"));
-    expect(bestPieces(pieces, "the due date").map(({ heading }) => heading)).toEqual(["loans.go", "loans_test.go"]);
+    const pieces = ["loans_test.go", "loans.md", "loans.go"].flatMap((path) => piecesOf(path, "checkDueDate()"));
+    expect(bestPieces(pieces, "the due date")[0]?.heading).toBe("loans.go");
+    expect(await repositoryOverview(reader, "fines are wrong")).toContain("last_line");
     const [, last, next] = /to (\d+) are not shown\.\]\n(.*)/.exec(sources);
     expect(long.split("\n")[Number(last)]).toBe(next);
   });

@@ -2,13 +2,14 @@
 import { addToGroup, inBatches, sum } from "../../lists.ts";
 import { rankPassages } from "../../sources/ranking.ts";
 import { looksLikeTest } from "../../workspace/tests/files.ts";
+import { looksLikeProse } from "../gates/unseen.ts";
 
 const PIECE_CHARACTERS = 1200;
 const MOST_LINES_OF_BLOCK = 40;
 /** A piece that scores far below the best one only shares everyday words with the request. */
 const LEAST_SHARE_OF_BEST = 0.3;
-/** Tests repeat a feature's words more often than its code does, and would crowd it out. */
-const WEIGHT_OF_TEST = 0.5;
+/** Tests and documentation repeat a feature's words more often than its code does, and would crowd it out. */
+const WEIGHT_BESIDE_CODE = 0.5;
 
 /** A run of whole lines. `heading` is its file's path, which counts in the ranking. */
 export interface FilePiece {
@@ -40,10 +41,12 @@ export function piecesOf(path: string, text: string): FilePiece[] {
 export function bestPieces(pieces: FilePiece[], about: string): FilePiece[] {
   const searched = pieces.map((piece) => ({ heading: piece.heading, text: withWordsOfNames(piece.text), piece }));
   const ranked = rankPassages(withWordsOfNames(about), searched, Number.POSITIVE_INFINITY)
-    .map(({ piece, score }) => ({ piece, score: looksLikeTest(piece.heading) ? score * WEIGHT_OF_TEST : score }))
+    .map(({ piece, score }) => ({ piece, score: score * weightOf(piece.heading) }))
     .sort((one, other) => other.score - one.score);
   return ranked.filter(({ score }) => score >= LEAST_SHARE_OF_BEST * (ranked[0]?.score ?? 0)).map(({ piece }) => piece);
 }
+
+const weightOf = (path: string) => (looksLikeTest(path) || looksLikeProse(path) ? WEIGHT_BESIDE_CODE : 1);
 
 /** A request says "due date" where the code says `checkDueDate`. The whole name still counts, for one that quotes it. */
 function withWordsOfNames(text: string): string {

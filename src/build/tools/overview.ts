@@ -11,6 +11,7 @@ const LIST_CHARACTERS = 4000;
 const README_CHARACTERS = { overview: 1000, inOrder: 8000 };
 const NOTES_CHARACTERS = 6000;
 const MATCH_CHARACTERS = 8000;
+const SHORT_FILE_CHARACTERS = 6000;
 /** A wanted file may take this much, or its share of the room if that is more. */
 const FILE_CHARACTERS = 8000;
 const MOST_FILES_SEARCHED = 2000;
@@ -134,7 +135,12 @@ async function search(build: Reader, all: string[], about: string): Promise<Show
   const pieces = [...texts].flatMap(([path, text]) =>
     text.length > LONGEST_FILE_SEARCHED ? [] : piecesOf(path, text),
   );
-  const chosen = fitted(bestPieces(pieces, about), roomFor(build, MATCH_CHARACTERS));
+  const best = bestPieces(pieces, about);
+  // An agent that is shown part of a short file reads the rest, which costs a turn.
+  const nearestFile = best[0]?.heading ?? "";
+  const isShort = (texts.get(nearestFile)?.length ?? 0) <= SHORT_FILE_CHARACTERS;
+  const whole = isShort ? pieces.filter(({ heading }) => heading === nearestFile) : [];
+  const chosen = fitted([...best.slice(0, 1), ...whole, ...best], roomFor(build, MATCH_CHARACTERS));
   return new Map([...chosen].map(([path, own]) => [path, withGaps(own, texts.get(path) ?? "")]));
 }
 

@@ -6,6 +6,7 @@ import { z } from "zod";
 import { asData } from "../../agents/guard.ts";
 import { loadPrompts, promptNamed } from "../../agents/prompts.ts";
 import type { Runner } from "../../agents/types.ts";
+import { newFailures } from "../../build/gates/tests.ts";
 import { section } from "../../build/render.ts";
 import { runSpecialist } from "../../build/specialists.ts";
 import type { TeamContext, TeamFiles } from "../../build/teams/types.ts";
@@ -14,7 +15,7 @@ import { repositoryOverview } from "../../build/tools/overview.ts";
 import type { Run } from "../../engine/types.ts";
 import { runFolder } from "../../service/control.ts";
 import { paragraphs } from "../../text.ts";
-import type { Workspace } from "../../workspace/types.ts";
+import type { TestRun, Workspace } from "../../workspace/types.ts";
 import { openWorkspace } from "../../workspace/workspace.ts";
 import type { Case } from "../data.ts";
 import type { SuiteSetup } from "../types.ts";
@@ -55,6 +56,7 @@ export async function oneAgent(run: Run, task: Case<"tasks">, runner: Runner, se
       rework: [],
       version: 1,
     };
+    const start = await run.step("start", async () => ({ ...(await workspace.runTests()), output: "" }));
     // Whatever it has written when it stops is scored, finished or not.
     await runSpecialist(context, {
       specialist: "engineer",
@@ -65,7 +67,7 @@ export async function oneAgent(run: Run, task: Case<"tasks">, runner: Runner, se
       tools: [...readTools(workspace), ...writeTools(workspace)],
       canWrite: true,
       result: z.object({ summary: z.string().describe("What you built, in a few sentences.") }),
-      check: () => failingTests(workspace),
+      check: () => failingTests(workspace, start),
     });
     const commit = await run.step("commit", () => workspace.commit(`Build ${task.id}`, base));
     await workspace.deliver(commit, "one-agent");
@@ -75,7 +77,9 @@ export async function oneAgent(run: Run, task: Case<"tasks">, runner: Runner, se
   }
 }
 
-async function failingTests(workspace: Workspace): Promise<string | undefined> {
-  const { outcome, output } = await workspace.runTests();
-  return outcome === "passed" ? undefined : paragraphs("The tests do not pass.", asData("output", output));
+/** As in a build, a test that failed at the start is blamed on no one. */
+async function failingTests(workspace: Workspace, start: TestRun): Promise<string | undefined> {
+  const now = await workspace.runTests();
+  const isNoWorse = now.outcome === "passed" || (now.outcome === "failed" && newFailures(start, now).length === 0);
+  return isNoWorse ? undefined : paragraphs("The tests do not pass.", asData("output", now.output));
 }
