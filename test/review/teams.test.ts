@@ -1,12 +1,13 @@
 // What QA and Security give a reader: each fault once, and the change that they were asked about.
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { pathsNamedIn } from "../../src/build/checks/routes.ts";
 import { openTiming } from "../../src/build/checks/timing.ts";
 import { briefFromText } from "../../src/build/supplied-brief.ts";
 import { changedPagesFirst } from "../../src/build/teams/qa/briefing.ts";
 import { describeVisits } from "../../src/build/teams/security/briefing.ts";
+import { settle } from "../../src/workspace/browser/traffic.ts";
 import { call, calls, finish } from "../support/agents.ts";
 import { tempFolder } from "../support/folders.ts";
 import { approvedBuild, IDEA, WEB_APP } from "../support/scripted-build.ts";
@@ -94,6 +95,20 @@ test("a pentester is told shared headers and links once", () => {
     "ALLOW",
     "/c/1",
   ]);
+});
+
+test.each([
+  ["stylesheet", 0],
+  ["fetch", 1],
+])("after five seconds, a page's %s has been given up on %i times", async (kind, overdue) => {
+  const request = { resourceType: () => kind, isNavigationRequest: () => false };
+  const traffic = { pending: new Set([request]), overdue: new Set() };
+  const clock = vi.spyOn(Date, "now").mockReturnValueOnce(0).mockReturnValue(5000);
+  const settled = settle({ evaluate: async () => {}, waitForLoadState() {} } as never, traffic as never);
+  await sleep(5);
+  traffic.pending.clear();
+  await settled.finally(() => clock.mockRestore());
+  expect(traffic.overdue.size).toBe(overdue);
 });
 
 test("a timing overlaps no other work, also when that work nests or fails", async () => {
