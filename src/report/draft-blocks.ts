@@ -89,6 +89,8 @@ function unnested(token: MarkedToken): MarkedToken[] {
   const above = { ...token, items: [...token.items.slice(0, at), { ...item, tokens: item.tokens.slice(0, cut) }] };
   const below = { ...token, start: (Number(token.start) || 1) + at + 1, items: token.items.slice(at + 1) };
   const rest = (item.tokens.slice(cut) as MarkedToken[]).filter(({ type }) => type !== "space");
+  // Only what stands straight under the step can be indented there.
+  if (rest[0]?.type === "list") Object.assign(rest[0], { inStep: true });
   return [above, ...rest, ...(below.items.length > 0 ? unnested(below) : [])];
 }
 
@@ -102,11 +104,16 @@ function blocksOf(tokens: MarkedToken[]): WrittenBlock[] {
         statementsOf(item.tokens).map((statement, position) => ({ ...statement, continues: position > 0 })),
       );
       const start = token.ordered && Number(token.start) > 1 ? { start: Number(token.start) } : {};
+      const inStep = "inStep" in token && { inStep: true };
       // Code that is not indented under its step ends the list for Markdown, but not for its writer.
       const goesOn =
         last?.block.type === "list" && last.block.ordered === token.ordered && last.statements.at(-1)?.code;
       if (goesOn) last.statements.push(...statements);
-      else blocks.push({ block: { type: "list", ordered: token.ordered, ...start, sentences: [] }, statements });
+      else
+        blocks.push({
+          block: { type: "list", ordered: token.ordered, ...start, ...inStep, sentences: [] },
+          statements,
+        });
     } else {
       const statements = statementsOf([token], last?.statements);
       const isBetweenItems = tokens.slice(index + 1, index + 3).some(({ type }) => type === "list");

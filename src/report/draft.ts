@@ -145,7 +145,13 @@ export function draftOf(sections: Section[], labelOf: (passageId: string) => str
 }
 
 export function withoutEmptyBlocks(section: Section): Section {
-  return { ...section, blocks: section.blocks.filter(({ sentences }) => sentences.length > 0) };
+  const blocks = section.blocks.filter(({ sentences }) => sentences.length > 0);
+  const isStep = (block?: Block) => block?.type === "list" && block.ordered;
+  const orphaned = (block: Block, index: number) => block.type === "list" && block.inStep && !isStep(blocks[index - 1]);
+  return {
+    ...section,
+    blocks: blocks.map((block, index) => (orphaned(block, index) ? { ...block, inStep: false } : block)),
+  };
 }
 
 /** A heading with no text of its own stays while a section under it has some. */

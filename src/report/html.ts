@@ -105,7 +105,9 @@ function renderBlock(block: Block, cite: Cite): Markup {
   }
   if (block.type === "list") {
     const items = layout.itemsOf(block.sentences).map((item) => html`<li>${flow(item, cite)}</li>`);
-    return block.ordered ? html`<ol start="${block.start ?? 1}">${items}</ol>\n` : html`<ul>${items}</ul>\n`;
+    return block.ordered
+      ? html`<ol start="${block.start ?? 1}">${items}</ol>\n`
+      : html`<ul${block.inStep && raw(' class="in-step"')}>${items}</ul>\n`;
   }
   if (block.type === "quote") {
     return html`<blockquote>${block.sentences.map((line) => html`<div>${cite(line)}</div>`)}</blockquote>\n`;

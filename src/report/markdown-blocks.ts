@@ -31,7 +31,8 @@ export function blockMarkdown(block: Block, style: BlockStyle): string {
     const text = bullet + flow(item, style).replace(/\n(?=.)/g, `\n${" ".repeat(bullet.length)}`);
     return text.includes("\n") ? `${text}\n` : text;
   });
-  return items.join("\n").trimEnd();
+  const list = items.join("\n").trimEnd();
+  return block.inStep ? list.replace(/^(?=.)/gm, "    ") : list;
 }
 
 /** The fence is longer than any run of backticks in the code, so nothing in it can close the block. */

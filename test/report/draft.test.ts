@@ -105,9 +105,9 @@ test("a nested list runs on in its item, and an item outlives its first sentence
   expect(draftOf(sections, resolve)).toBe("- Set: `a` [P1]; `b` [P2].\n- Restart [P3].");
 });
 
-test("a list inside a step stands after it, and the steps count on", () => {
+test("a list inside a step stands under it, and the steps count on", () => {
   const { sections } = parse("1. Set:\n   - `a` [P1]\n   - `b` [P2]\n2. Restart [P3].");
-  expect(draftOf(sections, resolve)).toBe("1. Set:\n\n- `a` [P1]\n- `b` [P2]\n\n2. Restart [P3].");
+  expect(draftOf(sections, resolve)).toBe("1. Set:\n\n    - `a` [P1]\n    - `b` [P2]\n\n2. Restart [P3].");
 });
 
 test("a row is one statement, with marks in any cell, after the last, or in the header", () => {

@@ -308,3 +308,9 @@ test("the writer's own code makes no reasoning of the fact that introduces it", 
     "Rotors turn [1]:\n\n```sh\nspin\n```\n\n##",
   );
 });
+
+test("a step's warnings stay under it, and the steps count on", () => {
+  expect(rendered("1. Drill [P1].\n   - Not at sea [P1].\n2. Pour [P1].")).toContain(
+    "1. Drill [1].\n\n    - Not at sea [1].\n\n2. Pour [1].",
+  );
+});

@@ -42,7 +42,11 @@ function renderBlock(block: Block, reading: ReportReading): ReactNode {
   }
   if (block.type === "list") {
     const items = each(layout.itemsOf(block.sentences), (item) => <li>{flow(item, reading)}</li>);
-    return block.ordered ? <ol start={block.start}>{items}</ol> : <ul>{items}</ul>;
+    return block.ordered ? (
+      <ol start={block.start}>{items}</ol>
+    ) : (
+      <ul className={block.inStep ? "in-step" : undefined}>{items}</ul>
+    );
   }
   if (block.type === "paragraph") return flow(block.sentences, reading);
   return (
