@@ -50,8 +50,8 @@ export function addInspectCommands(program: Command): void {
     );
 }
 
-function summaryLine({ id, status, kind, created_at, usage, topic }: RunView): string {
-  const cost = usage.cost_usd === null ? "$?" : `$${usage.cost_usd.toFixed(2)}`;
+function summaryLine({ id, status, kind, created_at, usage, topic, model }: RunView): string {
+  const cost = usage.cost_usd === null || model === "host" ? "$?" : `$${usage.cost_usd.toFixed(2)}`;
   const started = new Date(created_at).toLocaleString("sv").slice(0, 16); // Swedish spells local time the ISO way.
   return [id, status.padEnd(9), kind.padEnd(8), started, cost.padStart(6), clipped(topic, 60)].join("  ");
 }
