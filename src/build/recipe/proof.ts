@@ -93,7 +93,7 @@ export async function proveRecipe(
   const visit = await piece("app", [start, parts, seed, sample], (step) =>
     visitApp({ ...context, run: step }, recipe, thorough),
   );
-  if (visit.failure) proof.failures.push(paragraphs("The app did not start.", visit.failure));
+  if (visit.failure) proof.failures.push(paragraphs("Starting or seeding the app failed.", visit.failure));
   else if (thorough) proof.gaps.push(...(await appGaps(workspace, recipe, visit)));
   return { ...proof, assets: visit.unnamedAssets };
 }
