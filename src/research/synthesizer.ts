@@ -23,20 +23,21 @@ const MAX_SECTIONS = 12;
 const MAX_DISAGREEMENTS = 4;
 const SENT_BACK = { questions: 3, searches: 3 };
 
-const backedPoint = { point: phrase(), passages: passageLabels(30) };
+const POINT_LENGTH = 800;
+const backedPoint = { point: phrase(POINT_LENGTH), passages: passageLabels(40) };
 const SynthesizerReply = z.object({
   title: phrase(150),
   answer: z.object(backedPoint),
-  sections: listOf(z.object({ heading: phrase(120), ...backedPoint }), MAX_SECTIONS),
+  sections: listOf(z.object({ heading: phrase(120), ...backedPoint, words: z.number().nullish() }), MAX_SECTIONS),
   disagreements: listOf(z.object({ about: phrase(), sides: listOf(z.object(backedPoint), 4) }), MAX_DISAGREEMENTS),
   missing: listOf(ProposedQuestion, SENT_BACK.questions),
 });
 type SynthesizerReply = z.infer<typeof SynthesizerReply>;
 
 const FACT_WORDS = 120;
-/** A shorter report is one writer's job. docs/evaluation.md has the comparison. */
+/** A shorter report is one writer's job. docs/quality.md has the comparison. */
 const TEAM_WORDS = 2000;
-const WORDS_PER_SECTION = 300;
+const WORDS_PER_SECTION = 250;
 const SHORTEST_SECTION = 60;
 const BYTES_PER_WORD = 6;
 
@@ -117,7 +118,7 @@ async function drawOutline(
   );
   const closing = paragraphs(
     asData("the researchers' notes", bullets(notesOf(state.findings))),
-    `Plan ${sections} sections, or fewer if the evidence is thin. Write in ${reportLanguage(context)}.`,
+    `Plan ${sections} sections, or fewer if the evidence is thin, for ${words - openingWords(words)} words in all. Write in ${reportLanguage(context)}.`,
   );
   const outcome = await askWithEvidence(runner, {
     evidence,
@@ -128,7 +129,7 @@ async function drawOutline(
         prompt,
         task: paragraphs(commission(context), text, closing),
         result: SynthesizerReply,
-        maxOutputTokens: 1000 + 200 * sections,
+        maxOutputTokens: 1000 + 300 * sections,
       }),
   });
   const outline = outcome.ok ? acceptOutline(outcome.value, outcome.shown, words) : undefined;
@@ -148,7 +149,8 @@ async function drawOutline(
   return sendBack.length > 0 ? { ...outline, sendBack } : outline;
 }
 
-const line = (text: string, length = 400): string => shorten(plainText(text), length);
+const openingWords = (words: number): number => Math.min(200, Math.max(60, Math.round(words / 10)));
+const line = (text: string, length = POINT_LENGTH): string => shorten(plainText(text), length);
 
 function acceptOutline(proposed: SynthesizerReply, shown: LabelledEvidence, words: number): Outline | undefined {
   const backed = ({ point, passages }: SynthesizerReply["answer"]) => ({
@@ -156,7 +158,7 @@ function acceptOutline(proposed: SynthesizerReply, shown: LabelledEvidence, word
     passageIds: shown.resolveAll(passages),
   });
   const themes = proposed.sections
-    .map((section) => ({ heading: line(section.heading, 120), ...backed(section) }))
+    .map((section) => ({ heading: line(section.heading, 120), ...backed(section), words: section.words ?? 0 }))
     .filter(({ heading, passageIds }) => heading && passageIds.length > 0)
     .slice(0, MAX_SECTIONS);
   if (themes.length === 0) return undefined;
@@ -171,20 +173,14 @@ function acceptOutline(proposed: SynthesizerReply, shown: LabelledEvidence, word
   const answer = backed(proposed.answer);
   if (answer.passageIds.length === 0) answer.passageIds = themes.flatMap(({ passageIds }) => passageIds.slice(0, 1));
 
-  const opening: SectionBrief = {
-    role: "opening",
-    ...answer,
-    words: Math.min(200, Math.max(60, Math.round(words / 10))),
-  };
+  const opening: SectionBrief = { role: "opening", ...answer, words: openingWords(words) };
   const disputes = disagreements.length > 0 ? [disputeBrief(disagreements)] : [];
   const left = words - sum([opening, ...disputes].map((brief) => brief.words));
-  const assigned = sum(themes.map(({ passageIds }) => passageIds.length));
+  const hasLengths = themes.every((theme) => theme.words > 0);
+  const shareOf = (theme: (typeof themes)[number]) => (hasLengths ? theme.words : theme.passageIds.length);
   const sections = themes.map((theme): SectionBrief => {
-    return {
-      role: "theme",
-      ...theme,
-      words: Math.max(SHORTEST_SECTION, Math.round((left * theme.passageIds.length) / assigned)),
-    };
+    const share = shareOf(theme) / sum(themes.map(shareOf));
+    return { role: "theme", ...theme, words: Math.max(SHORTEST_SECTION, Math.round(left * share)) };
   });
   return { title: line(proposed.title, 150), briefs: [opening, ...sections, ...disputes], disagreements };
 }

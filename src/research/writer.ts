@@ -4,7 +4,7 @@ import type { Runner } from "../agents/types.ts";
 import type { Run } from "../engine/types.ts";
 import { sentencesOf } from "../report/citations.ts";
 import { draftOf, parseDraft } from "../report/draft.ts";
-import type { Section } from "../report/types.ts";
+import type { Section, Sentence } from "../report/types.ts";
 import { bullets, paragraphs } from "../text.ts";
 import { unlessCapped } from "./caps.ts";
 import type { ResearchContext } from "./context.ts";
@@ -19,9 +19,10 @@ const JOBS = {
   short: `Write the whole report. ${TITLE} Use no other heading.`,
   whole: `Write the whole report. ${TITLE} Put the opening straight under it, and the rest under "## " headings.`,
   revision: `The topic asks for a change to the earlier report. Write the whole report again with that change, and otherwise keep its words and marks. Leave out or support anew any statement that has lost its labels. ${TITLE}`,
-  opening: "Write only the opening, with no title or heading. Details belong to the sections.",
+  opening:
+    "Write only the opening, with no title or heading. Details, tables and traps belong to the sections, to which you may point by name. It is checked apart from them, so its facts must rest on your own passages. They work the figures out, so only repeat those.",
   theme:
-    "Write only the body of your section, without its heading. The reader has just read the earlier parts: do not introduce the topic, restate the answer, or stray onto another section's ground.",
+    "Write only the body of your section, without its heading. Make every point of its brief, and none that the outline gives to another part, even if your passages hold it. The reader has just read the earlier parts, so start straight in, with no answer, assumptions or introduction, and keep the outline's names and figures.",
   disagreements:
     "Write only your section, without its heading. For each disagreement, one short paragraph: who says what, and any difference in date, method or definition that the sources show.",
 };
@@ -87,7 +88,10 @@ async function write(
     truncated,
     sourceText,
   });
-  if (!sentencesOf(sections).some(({ passageIds }) => passageIds.length > 0)) {
+  // One section of several may be all the writer's own work, such as a script. It is still checked.
+  const isMarked = ({ passageIds, basis, lookFor }: Sentence) =>
+    passageIds.length > 0 || (brief.role !== "whole" && (basis || lookFor));
+  if (!sentencesOf(sections).some(isMarked)) {
     run.warn(`The writer gave nothing usable for ${name}. ${outcome.ok ? "It cited no passage." : outcome.reason}`);
     return { sections: [], removed };
   }

@@ -161,6 +161,14 @@ describe("a model that goes wrong", () => {
   });
 });
 
+test("a section that is only the writer's own script is kept", async () => {
+  const script = "Run this:\n\n```sh [reasoned]\nspin --all\n```";
+  const writer = ({ prompt }) => (/First theme.*YOURS/.test(prompt) ? script : undefined);
+  const run = await (await setUp({ files: FILES, model: { writer } })).start();
+  expect(run.markdown).toContain("## First theme\n\nRun this");
+  expect(run.markdown).toContain("spin --all");
+});
+
 test("when no passage answers, the report says so and no writer is called", async () => {
   const researcher = (request) => afterLooking(request, findingOf([], { missing: ["Anything?"] }));
   const { start, requestsOf } = await setUp({ files: FILES, model: { researcher } });
