@@ -6,6 +6,7 @@ import type { VerifyFileRequest } from "../service/verify.ts";
 import type { RunView } from "../service/view.ts";
 import { workflowFinder } from "../service/workflows.ts";
 import { loadSettings } from "../settings.ts";
+import { checked } from "./fields.ts";
 import { handleOf, type RunHandle } from "./handle.ts";
 
 export interface ConductorOptions {
@@ -46,10 +47,10 @@ export async function openConductor({ settings, workflows = [] }: ConductorOptio
   const here = { here: true };
 
   return {
-    research: async (request) => follow(await service.research(request, here)),
-    build: async (request) => follow(await service.build(request, here)),
-    review: async (request) => follow(await service.review(request, here)),
-    verify: async (request) => follow(await service.verify(request, here)),
+    research: async (request) => follow(await service.research(checked.research(request), here)),
+    build: async (request) => follow(await service.build(checked.build(request), here)),
+    review: async (request) => follow(await service.review(checked.review(request), here)),
+    verify: async (request) => follow(await service.verify(checked.verify(request), here)),
     async start(workflow, input, { title = workflow.kind, budget } = {}) {
       if (!workflows.includes(workflow)) throw new UsageError(`Give ${workflow.kind} to openConductor, in workflows.`);
       const caps = withCaps(DEFAULT_BUDGETS.standard, budget);

@@ -48,6 +48,8 @@ export interface ReviewRequest extends Limits {
 }
 
 export interface BuildRequest extends Partial<z.input<typeof teamRequest>>, Limits {
+  /** Opens a pull request once the build is complete. */
+  pr?: boolean;
   /** With a review as `from`: the numbers of the findings to mend. */
   findings?: number[];
   /** Default: the repository of the run named by `from`, or else the working folder. */

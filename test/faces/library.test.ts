@@ -107,6 +107,7 @@ test("bad arguments throw a UsageError that names the cause", async () => {
   const cases = [
     [() => conductor.research({ topic: " " }), "The topic is empty"],
     [() => conductor.research({ topic: TOPIC, search: "custom:absent" }), "not registered"],
+    [() => conductor.research({ topic: TOPIC, doc: ["notes"], search: "custom:absent" }), 'no field "doc"'],
     [() => conductor.open("nothing"), "There is no run"],
     [() => conductor.start(workflow, null), "in workflows"],
     [() => open([workflow]), "already a workflow"],

@@ -21,7 +21,7 @@ export function addKeysCommand(program: Command): void {
     .command("create")
     .description("make a key and show it once. From the first key on, the server needs one for every request")
     .argument("<name>", "whose it is")
-    .option("--build", "may start builds, which run code, in the server's --repo folders")
+    .option("--build", "may start builds and reviews, which run code, in the server's --repo folders")
     .option("--admin", "may read the metrics and the queue dashboard")
     .option("--rate-limit <count>", "requests a minute", wholeNumber(1, 1e9), 600)
     .option("--monthly-cap <dollars>", "spending in a calendar month", dollars, 100)

@@ -37,7 +37,7 @@ export function addResearchCommand(program: Command): void {
     .option("--since <date>", "only web sources from this day on, as YYYY-MM-DD")
     .option("--until <date>", "only web sources up to this day")
     .option("--prefer <domain>", "rank this site higher; repeatable", collect)
-    .option("--exclude <domain>", "never use this site; repeatable", collect);
+    .option("--exclude <name>", "never use this site, file or folder; repeatable", collect);
 
   withRunOptions(command).action((topic: string, flags: ResearchFlags) => {
     const { since: from, until: to } = flags;

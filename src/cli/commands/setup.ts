@@ -5,7 +5,7 @@ export function addSetupCommand(program: Command): void {
   program
     .command("setup")
     .description("choose a model and save its key; asks questions unless --model is given")
-    .option("--model <name>", "google, anthropic, openai, PROVIDER:ID (also ollama:ID, compatible:ID) or none")
+    .option("--model <name>", "google, anthropic, openai, PROVIDER:ID (also ollama:ID, compatible:ID), host or none")
     .option("--fast-model <name>", "a cheaper model for routine calls")
     .option("--url <address>", "the model server's base URL")
     .option("--key-stdin", "read the API key from standard input")
