@@ -140,7 +140,7 @@ function renderBlock(block: Block, cite: Cite, steps: Block[]): Part[] {
     return block.sentences.map((line) => new word.Paragraph({ style: "Quote", children: cite(line) }));
   }
   const numbering = { reference: `steps-${steps.indexOf(block)}`, level: 0 };
-  const opening = block.ordered ? { numbering } : { bullet: { level: block.inStep ? 1 : 0 } };
+  const opening = block.ordered ? { numbering } : { bullet: { level: block.nested ? 1 : 0 } };
   return layout.itemsOf(block.sentences).flatMap((item) => flow(item, cite, opening));
 }
 

@@ -77,11 +77,10 @@ function withSquareBrackets(prose: string, citesInRound: boolean): string {
   return citesInRound ? text.replace(/\((P\d+(?:, ?P\d+)*)\)/g, "[$1]") : text;
 }
 
-/** A table inside an item, or a list of cases inside a step, stands after it, and the list counts on below. */
+/** A table or a list of bullets inside an item stands after it, and the list counts on below. */
 function unnested(token: MarkedToken): MarkedToken[] {
   if (token.type !== "list") return [token];
-  const isBlock = (inner: Token) =>
-    inner.type === "table" || (inner.type === "list" && token.ordered && !inner.ordered);
+  const isBlock = (inner: Token) => inner.type === "table" || (inner.type === "list" && !inner.ordered);
   const at = token.items.findIndex(({ tokens }) => tokens.some(isBlock));
   const item = token.items[at];
   if (!item) return [token];
@@ -89,8 +88,8 @@ function unnested(token: MarkedToken): MarkedToken[] {
   const above = { ...token, items: [...token.items.slice(0, at), { ...item, tokens: item.tokens.slice(0, cut) }] };
   const below = { ...token, start: (Number(token.start) || 1) + at + 1, items: token.items.slice(at + 1) };
   const rest = (item.tokens.slice(cut) as MarkedToken[]).filter(({ type }) => type !== "space");
-  // Only what stands straight under the step can be indented there.
-  if (rest[0]?.type === "list") Object.assign(rest[0], { inStep: true });
+  // Only what stands straight under the item can be indented there.
+  if (rest[0]?.type === "list") Object.assign(rest[0], { nested: true });
   return [above, ...rest, ...(below.items.length > 0 ? unnested(below) : [])];
 }
 
@@ -104,14 +103,14 @@ function blocksOf(tokens: MarkedToken[]): WrittenBlock[] {
         statementsOf(item.tokens).map((statement, position) => ({ ...statement, continues: position > 0 })),
       );
       const start = token.ordered && Number(token.start) > 1 ? { start: Number(token.start) } : {};
-      const inStep = "inStep" in token && { inStep: true };
+      const nested = "nested" in token && { nested: true };
       // Code that is not indented under its step ends the list for Markdown, but not for its writer.
       const goesOn =
         last?.block.type === "list" && last.block.ordered === token.ordered && last.statements.at(-1)?.code;
-      if (goesOn) last.statements.push(...statements);
+      if (goesOn && !nested && !("nested" in last.block)) last.statements.push(...statements);
       else
         blocks.push({
-          block: { type: "list", ordered: token.ordered, ...start, ...inStep, sentences: [] },
+          block: { type: "list", ordered: token.ordered, ...start, ...nested, sentences: [] },
           statements,
         });
     } else {

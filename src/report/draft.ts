@@ -146,11 +146,12 @@ export function draftOf(sections: Section[], labelOf: (passageId: string) => str
 
 export function withoutEmptyBlocks(section: Section): Section {
   const blocks = section.blocks.filter(({ sentences }) => sentences.length > 0);
-  const isStep = (block?: Block) => block?.type === "list" && block.ordered;
-  const orphaned = (block: Block, index: number) => block.type === "list" && block.inStep && !isStep(blocks[index - 1]);
+  const isOuter = (block?: Block) => block?.type === "list" && !block.nested;
+  const orphaned = (block: Block, index: number) =>
+    block.type === "list" && block.nested && !isOuter(blocks[index - 1]);
   return {
     ...section,
-    blocks: blocks.map((block, index) => (orphaned(block, index) ? { ...block, inStep: false } : block)),
+    blocks: blocks.map((block, index) => (orphaned(block, index) ? { ...block, nested: false } : block)),
   };
 }
 

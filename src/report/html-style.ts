@@ -21,7 +21,7 @@ table { width: 100%; border-collapse: collapse; font-size: .85em; line-height: 1
 th, td { padding: .45rem .6rem; border-bottom: 1px solid var(--line); text-align: start; vertical-align: top }
 th { border-bottom-color: var(--ink) }
 tr, .sources li { break-inside: avoid }
-.in-step { margin-inline-start: 1.5em }
+.nested { margin-inline-start: 1.5em }
 .note { color: var(--soft); font-size: .8em }
 .marker { margin-inline-start: .15em; padding: 0; border: 0; background: none; color: var(--accent); font-size: .72em; font-weight: 600; vertical-align: .3em; line-height: 1; text-decoration: none; cursor: pointer }
 .place, .sign { margin-inline-start: .2em; color: var(--soft); font-size: .68em; vertical-align: .33em; line-height: 1 }

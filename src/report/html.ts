@@ -107,7 +107,7 @@ function renderBlock(block: Block, cite: Cite): Markup {
     const items = layout.itemsOf(block.sentences).map((item) => html`<li>${flow(item, cite)}</li>`);
     return block.ordered
       ? html`<ol start="${block.start ?? 1}">${items}</ol>\n`
-      : html`<ul${block.inStep && raw(' class="in-step"')}>${items}</ul>\n`;
+      : html`<ul${block.nested && raw(' class="nested"')}>${items}</ul>\n`;
   }
   if (block.type === "quote") {
     return html`<blockquote>${block.sentences.map((line) => html`<div>${cite(line)}</div>`)}</blockquote>\n`;

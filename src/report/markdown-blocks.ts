@@ -32,7 +32,7 @@ export function blockMarkdown(block: Block, style: BlockStyle): string {
     return text.includes("\n") ? `${text}\n` : text;
   });
   const list = items.join("\n").trimEnd();
-  return block.inStep ? list.replace(/^(?=.)/gm, "    ") : list;
+  return block.nested ? list.replace(/^(?=.)/gm, "    ") : list;
 }
 
 /** The fence is longer than any run of backticks in the code, so nothing in it can close the block. */

@@ -67,8 +67,8 @@ export type Block =
       ordered?: boolean;
       /** The number of its first step, when it counts on from an earlier list. */
       start?: number;
-      /** Set on a list of cases or warnings that belongs to the step before it. */
-      inStep?: boolean;
+      /** Set on a list of cases or warnings that belongs to the item before it. */
+      nested?: boolean;
     }
   | { type: "table"; header: string[]; sentences: Sentence[] };
 

@@ -100,9 +100,9 @@ describe("a block of code", () => {
   });
 });
 
-test("a nested list runs on in its item, and an item outlives its first sentence", () => {
+test("a nested list stays under its item, and an item outlives its first sentence", () => {
   const { sections } = parse("- Set:\n  - `a` [P1]\n  - `b` [P2]\n- Made up [P9]. Restart [P3].");
-  expect(draftOf(sections, resolve)).toBe("- Set: `a` [P1]; `b` [P2].\n- Restart [P3].");
+  expect(draftOf(sections, resolve)).toBe("- Set:\n\n    - `a` [P1]\n    - `b` [P2]\n\n- Restart [P3].");
 });
 
 test("a list inside a step stands under it, and the steps count on", () => {

@@ -45,7 +45,7 @@ function renderBlock(block: Block, reading: ReportReading): ReactNode {
     return block.ordered ? (
       <ol start={block.start}>{items}</ol>
     ) : (
-      <ul className={block.inStep ? "in-step" : undefined}>{items}</ul>
+      <ul className={block.nested ? "nested" : undefined}>{items}</ul>
     );
   }
   if (block.type === "paragraph") return flow(block.sentences, reading);
