@@ -19,6 +19,8 @@ const LONGEST_TABLE = 2500;
 const LONGEST_LAYOUT = 8000;
 /** Headings of this level and deeper are the terms that a manual defines. */
 const TERM_LEVEL = 7;
+/** Terms that share a definition are few. An index has thousands in a row, which are no heading. */
+const LONGEST_TERMS = 300;
 
 /** Places to cut, best first: a sentence's end, a line's end, a clause's end, a space. */
 const CUTS = [
@@ -91,7 +93,13 @@ function withEmptyHeadingsMerged(blocks: Block[]): (Block & { anchors: string[] 
     const last = merged.at(-1);
     const anchors = block?.anchor ? [block.anchor] : [];
     const [lastLevel, level] = [last?.level ?? 1, block?.type === "heading" ? (block.level ?? 1) : Infinity];
-    if (block && last?.type === "heading" && level === lastLevel && level >= TERM_LEVEL) {
+    if (
+      block &&
+      last?.type === "heading" &&
+      level === lastLevel &&
+      level >= TERM_LEVEL &&
+      last.text.length < LONGEST_TERMS
+    ) {
       last.text += `, ${block.text}`;
       last.anchors.push(...anchors);
       continue;

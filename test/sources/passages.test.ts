@@ -9,6 +9,13 @@ import { tableText } from "../../src/sources/tables.ts";
 const split = (blocks, id = "s1") => splitPassages({ source: { id, url: "upload:a", title: "Title" }, blocks });
 
 describe("passages", () => {
+  it("take no heading from a whole index of terms", () => {
+    const terms = Array.from({ length: 500 }, (_, n) => ({ type: "heading", text: `term_${n}`, level: 7 }));
+    const passages = split([...terms, { type: "text", text: "See the tides." }]);
+    expect(passages.at(-1).heading.length).toBeLessThan(320);
+    expect(JSON.stringify(passages)).toContain("term_7,");
+  });
+
   it("carry their page and heading, and ids that depend only on source, place and text", () => {
     const blocks = [
       ...["Title", "Sea", "Tides"].map((text, index) => ({ type: "heading", text, level: index + 1, page: 1 })),
