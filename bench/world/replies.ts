@@ -20,12 +20,12 @@ const QUESTIONS = 4;
 const SOURCES_PER_QUESTION = 3;
 const FAILED_CLAIMS = 2 / 166;
 /** What a researcher asks for in its first turn, and keeps in its second. */
-const RESEARCHER = { searches: 2, opens: 4, kept: 22 };
+const RESEARCHER = { searches: 3, opens: 1, kept: 15 };
 /** For one fact. Six researchers in ten took a second turn, so this one does. */
 const FACT = { question: 200, searches: 2, opens: 1, kept: 3, words: 100 };
 /** In characters. */
-const LENGTH = { question: 300, query: 45, finding: 190, title: 47, point: 160, heading: 30 };
-const PEER_LENGTH = { role: 440, query: 113, reference: 105, question: 160, search: 400, opening: 720 };
+const LENGTH = { question: 97, query: 70, finding: 196, title: 47, point: 310, heading: 30 };
+const PEER_LENGTH = { role: 440, query: 113, reference: 105, question: 160, search: 325, opening: 720 };
 const PEER_WORDS = { notes: 300, synthesis: 355 };
 
 type Answer = (prompt: string, web: Web, turn: number) => string | object;
@@ -109,7 +109,7 @@ const CONDUCTOR: Record<string, Answer> = {
 /** Where their replies differ for one fact. */
 const FOR_A_FACT: Record<string, Answer> = {
   planner: (_, web) => {
-    const searches = count(FACT.searches).map((more) => ({ words: padded(`${queryOf(web, 0)} ${letter(more)}`, 70) }));
+    const searches = count(FACT.searches).map((more) => ({ words: `${queryOf(web, 0)} ${letter(more)}` }));
     return { kind: "fact", language: "en", questions: [{ question: questionOf(web, 0, FACT.question), searches }] };
   },
   researcher(prompt, _, turn) {

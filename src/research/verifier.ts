@@ -11,8 +11,8 @@ import { citeRecalled, lookUpMissing, withoutUnproved } from "./recalled.ts";
 import type { Evidence, ReportPart, SectionState } from "./state.ts";
 import { verifySections } from "./verify/section.ts";
 
-/** Sections share a call up to this length, since each call repeats the instructions and the passages that they share. */
-const CHARACTERS_PER_CALL = 4500;
+/** Sections share a call up to this length. A longer call is a longer wait, and each one repeats the instructions. */
+const CHARACTERS_PER_CALL = 2000;
 
 /** A row cannot be replaced by prose, so one with an empty cell is checked for what it does say. */
 const isGap = ({ gap, cells }: Sentence): boolean => Boolean(gap && !cells);
