@@ -64,7 +64,8 @@ export async function buildInputFor(
   const { dir } = await inspectRepository(request.repo);
   if (request.pr) await remoteForPullRequest(dir, settings);
   const folder = await folderWithin(dir, request.repo);
-  return { ...request, repo: dir, folder, model, search: resolveProviders(settings, flags.search) };
+  const isOffWeb = (flags.search ?? settings.CONDUCTOR_SEARCH) === "none";
+  return { ...request, repo: dir, folder, model, search: isOffWeb ? [] : resolveProviders(settings, flags.search) };
 }
 
 /** A new project under a tracked home folder, say, must not be taken for the repository around it. */

@@ -44,7 +44,7 @@ async function smallFix(agents = {}, ...flags) {
 
 describeWith(["git", "bwrap"], "a small change", () => {
   it("takes five workers and six calls, with its brief approved and the reason for its size", async () => {
-    const { run: asking, cli, model, workers, asked } = await smallFix({}, "--max-cost", "5");
+    const { run: asking, cli, model, workers, asked } = await smallFix({}, "--max-cost", "5", "--search", "none");
     expect(asking.question.text).toMatch(/AC1.*This is a small change\. It is one function\./s);
     const { run } = await cli("answer", asking.id, "approve");
 
