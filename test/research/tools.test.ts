@@ -224,6 +224,22 @@ describe("what the writer recalls", () => {
     expect(markdown).toContain("[1] [Wildlife](seals.md)");
   });
 
+  test("is checked again beside the passages that bore out its other half", async () => {
+    const searching = ({ prompt }) => {
+      const checks = claimsIn(prompt).map(({ number, text }) => {
+        const ok = !text.includes("seals") || claimsIn(prompt).length === 1;
+        return { claim: number, ok, lines: ok ? [1] : [], search: "seals keep away" };
+      });
+      return { json: { checks } };
+    };
+    const draft = "Currents turn the rotors [P1]. Tidal power leaves the seals alone, and they keep well away.";
+    const model = { planner, writer: () => draft, verifier: searching };
+    const { start, requestsOf } = await setUp({ files: FILES, model });
+    await start({ depth: "quick" });
+    expect(requestsOf("verifier")).toHaveLength(2);
+    expect(requestsOf("verifier")[1].prompt).toContain("Tidal turbines make power");
+  });
+
   test("stands as general knowledge if the verifier knows it too, which no cited claim can", async () => {
     const knowing = (request) => ({
       json: { checks: verifier(request).json.checks.map((check) => ({ ...check, known: true })) },

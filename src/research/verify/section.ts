@@ -174,6 +174,7 @@ function claimOf(slot: Slot, around: { slots: Slot[]; pending: Slot[]; exhibits:
     basis,
     formula,
     code: Boolean(code),
+    again: Boolean(slot.outcome),
     recalled: Boolean(sentence.lookFor),
     quoted: block.type === "quote",
     heading: section.heading,

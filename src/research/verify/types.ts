@@ -16,6 +16,8 @@ export interface Claim {
   basis?: Basis;
   formula?: string;
   code?: boolean;
+  /** It has been checked before, and has since been rewritten or given more sources. */
+  again?: boolean;
   /** The writer gave it, or a part of it, from memory, and code chose its sources. */
   recalled?: boolean;
   /** It is set off as its source's own words, so it claims only that the source has them. */
