@@ -1,7 +1,8 @@
 // The tools with which the client's own agents do the work of a run that has no model.
 import type { CallToolResult } from "@modelcontextprotocol/server";
 import { z } from "zod";
-import type { CallReply } from "../agents/host/types.ts";
+import type { CallReply, TaskList } from "../agents/host/types.ts";
+import { ACTIVE } from "../engine/types.ts";
 import { afterInput, type McpSession, progressSince, runId } from "./session.ts";
 
 const lease = z.string().describe("From task_open.");
@@ -27,10 +28,11 @@ export function addTaskTools(session: McpSession): void {
     },
     async ({ run_id: id, after, wait_seconds: waitSeconds }, { mcpReq: { signal } }) => {
       const keepWorking = async () => session.keepWorking(await service.get(id));
-      const { ready, held } = await service.tasks.list(id, { waitSeconds, keepWorking, signal });
-      const next = ready.length > 0 && { next: "Give each task's id to a fresh worker. Then call task_list again." };
+      const tasks = await service.tasks.list(id, { waitSeconds, keepWorking, signal });
       const progress = await progressSince(service, id, after);
-      return session.describe(await service.get(id), { tasks: ready, held, ...progress, ...next });
+      const run = await service.get(id);
+      const next = ACTIVE.includes(run.status) && { next: whileWorking(tasks) };
+      return session.describe(run, { tasks: tasks.ready, held: tasks.held, kept: tasks.kept, ...progress, ...next });
     },
   );
 
@@ -69,6 +71,14 @@ export function addTaskTools(session: McpSession): void {
     },
     async ({ lease, result }) => resultOf(await service.tasks.call(lease, "finish", result)),
   );
+}
+
+function whileWorking({ ready, kept }: TaskList): string {
+  if (ready.length > 0) return "Give each task's id to a fresh worker. Then call task_list again.";
+  if (kept.length > 0) {
+    return "A kept task is the next of a batch. If its worker is you, open it. If its worker has ended, give it to a fresh one. Then call task_list again.";
+  }
+  return "The run is working, and has no new task yet. Call task_list again.";
 }
 
 function resultOf({ text, images, failed }: CallReply): CallToolResult {

@@ -28,7 +28,7 @@ export interface ListOptions {
 }
 
 const POLL_MS = 200;
-const NO_TASKS: TaskList = { ready: [], held: [] };
+const NO_TASKS: TaskList = { ready: [], held: [], kept: [] };
 
 export function taskService(context: ServiceContext) {
   const { store, settings } = context;
@@ -47,8 +47,9 @@ export function taskService(context: ServiceContext) {
       if (polls === 0) await keepWorking?.();
       const tasks = (await askHolder<TaskList>(id, settings(), { do: "list" })) ?? NO_TASKS;
       // Parallel tasks become ready moments apart, and should be handed out together.
-      if ((seen > 0 && tasks.ready.length === seen) || Date.now() >= deadline || signal?.aborted) return tasks;
-      seen = tasks.ready.length;
+      const found = tasks.ready.length + tasks.kept.length;
+      if ((seen > 0 && found === seen) || Date.now() >= deadline || signal?.aborted) return tasks;
+      seen = found;
       await sleep(POLL_MS);
     }
   }

@@ -83,7 +83,7 @@ describeWith(["git", "bwrap"], "a host's build", () => {
     const { id, work, service, list } = await startBuild({ budget: { tasks: 1 } });
     const { run } = await work(id, scriptWith());
     expect(run.question.text).toContain("reached its task cap");
-    expect(await list(id)).toEqual({ ready: [], held: [] });
+    expect(await list(id)).toEqual({ ready: [], held: [], kept: [] });
     expect(await service.answer(id, "double")).toMatchObject({ budget: { tasks: 2 } });
     await expect.poll(async () => (await list(id)).ready.length).toBeGreaterThan(0);
   });

@@ -42,6 +42,79 @@ test("a report takes one worker for all its sections, and another for all their 
   expect(hostNotice(run.usage)).toMatch(/not counted.*Reviewers were separate from authors/);
 });
 
+test("a batch's worker reads its instructions once, and any other worker gets them whole", async () => {
+  const { id, work, list, tasks } = await start({ CONDUCTOR_WRITERS: "team" });
+  const { task } = await work(id, script, { until: "research/writer" });
+  const instructions = "## Marks";
+  async function write({ lease }) {
+    const { text } = await tasks.call(lease, "finish", "Currents turn their rotors [P1]. ".repeat(300));
+    return /next task now: (\S+)/.exec(text)[1];
+  }
+  const first = await tasks.open(task.id, "Ada");
+  expect(first.brief).toContain(instructions);
+  const next = await write(first);
+
+  const { ready, kept } = await list(id);
+  expect(ready.map(({ agent }) => agent)).not.toContain("research/writer");
+  expect(kept).toEqual([{ id: expect.any(String), agent: "research/writer" }]);
+  const { brief } = await tasks.open(next, "Ada");
+  expect(brief).not.toContain(instructions);
+  expect(brief).toContain("<- YOURS");
+  expect(brief).toContain(`open ${kept[0].id} for the whole brief`);
+  expect((await tasks.open(kept[0].id, "Ada")).brief).toContain(instructions);
+  expect((await tasks.open(next, "Bo")).brief).toContain(instructions);
+});
+
+test("a writer is told its length first, and a text far short of it is sent back once", async () => {
+  const { id, work, tasks } = await start({}, { words: 400 });
+  const { task } = await work(id, script, { until: "research/writer" });
+  const { lease, brief } = await tasks.open(task.id);
+  expect(brief).toMatch(/^You are to write about 400 words/);
+  const text = "Currents turn their rotors [P1].\n\n```\nnot counted\n```";
+  expect(await tasks.call(lease, "finish", { text })).toMatchObject({
+    failed: true,
+    text: expect.stringContaining("it has 4 words, and about 400 were asked for"),
+  });
+  expect((await tasks.call(lease, "finish", { text })).text).toContain("Accepted");
+});
+
+test("in a shell, a brief is text to read, prose goes in as it is, and the run's state is plain", async () => {
+  const env = { CONDUCTOR_HOME: tempFolder() };
+  const { id, work, service } = await start(env, { depth: "quick", reviewPlan: true });
+  const cli = (args, input = "") => runCli(args, env, { input });
+  async function open(agent) {
+    const { task } = await work(id, researchScript(), { until: agent });
+    const { stdout } = await cli(["task", "open", task.id, "--text"]);
+    return { task, stdout, lease: /^Lease: (\S+)/.exec(stdout)[1] };
+  }
+  const planner = await open("research/planner");
+  expect(planner.stdout).toMatch(/Its result_schema: \{.*\n\n# Brief\n.*\nAgent: research\/planner\n/s);
+  expect(await cli(["task", "finish", planner.lease, "--text"], "A plan.")).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining("takes a JSON object"),
+  });
+  const between = await cli(["task", "list", id, "--wait", "0"]);
+  expect(between.json()).toEqual([]);
+  expect(between.stderr).toMatch(/^Working.*not over.*Ask again.*\nA worker has/);
+
+  await cli(["task", "finish", planner.lease, JSON.stringify(planOf([TOPIC]).json)]);
+  expect(await cli(["task", "list", id])).toMatchObject({
+    code: 3,
+    stderr: expect.stringMatching(/^Waiting for the user/),
+  });
+  await service.answer(id, "approve");
+
+  const writer = await open("research/writer");
+  expect(writer.stdout).toContain(`task finish ${writer.lease} --text`);
+  expect((await cli(["status"])).stdout).toContain(`A worker has ${writer.task.id}`);
+  expect((await cli(["task", "finish", writer.lease, "--text"], " \n")).code).toBe(2);
+  const { label } = passagesIn(writer.stdout).find(({ text }) => text.includes("rotors"));
+  const report = `# The "rotor's" work\n\nCurrents turn their rotors [${label}].\n`;
+  expect((await cli(["task", "finish", writer.lease, "--text"], report)).stdout).toContain("Accepted");
+  expect((await work(id, researchScript())).run.final_report).toContain(`# The "rotor's" work`);
+  expect((await cli(["task", "status", id.slice(0, 6)])).stdout).toMatch(/\nFinished\./);
+});
+
 test("the planners of the files and of the web never share a worker, and a named worker cannot cross over", async () => {
   const web = await startWebServer(PAGES);
   const { id, list, tasks } = await start(web.settings, { search: "searxng" });

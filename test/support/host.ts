@@ -29,14 +29,14 @@ function movesOf(reply) {
  * One worker: it does the task, and the rest of its batch. `tools` has `open(id)` and `call(lease, tool, input)`.
  * Gives each task's agent, brief, images and replies.
  */
-export async function doTask(tools, id, script) {
+export async function doTask(tools, id, script, lastSystem = "") {
   const opened = await tools.open(id).catch((error) => {
     if (!error.message.endsWith("Stop here.")) throw error;
   });
   if (!opened) return [];
   const { lease } = opened;
   const { text: brief, images } = await whole(tools, lease, { text: opened.brief, images: opened.images ?? [] });
-  const system = brief.slice(brief.indexOf("Agent: "));
+  const system = brief.includes("those of your last task") ? lastSystem : brief.slice(brief.indexOf("Agent: "));
   const names = opened.tools.map(({ name }) => name).filter((name) => name !== "more");
   const done = { agent: /^Agent: (\S+)/.exec(system)[1], brief, images, replies: [] };
   for (let turn = 0; ; turn++) {
@@ -47,7 +47,7 @@ export async function doTask(tools, id, script) {
       const reply = await whole(tools, lease, await tools.call(lease, name, input));
       done.replies.push(reply);
       const next = /Open your next task now: (\S+)$/.exec(reply.text.trim())?.[1];
-      if (next) return [done, ...(await doTask(tools, next, script))];
+      if (next) return [done, ...(await doTask(tools, next, script, system))];
       if (/Your work is done\.$|^The task was withdrawn/.test(reply.text.trim())) return [done];
     }
   }

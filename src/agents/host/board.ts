@@ -41,9 +41,10 @@ export class TaskBoard {
     this.tasks.add(task);
   }
 
-  /** The task that the worker of this one should go on to. */
-  nextInBatch(task: Task): Task | undefined {
-    return this.batches.get(task)?.tasks.find((other) => other !== task && isReady(other));
+  /** The id of the task that the worker of this one should go on to. */
+  nextInBatch(task: Task): string | undefined {
+    const next = this.batches.get(task)?.tasks.find((other) => other !== task && isReady(other));
+    return next?.turn?.request.system === task.instructions ? next?.followOnId : next?.id;
   }
 
   async answer(request: HostRequest): Promise<unknown> {
@@ -56,11 +57,14 @@ export class TaskBoard {
 
   private list(): TaskList {
     const live = [...this.tasks].filter(({ hasEnded }) => !hasEnded);
-    const isFree = ({ tasks }: Batch) =>
-      tasks.every((task) => (task.hasEnded ? silence(task) > this.leaseMs * KEPT_FOR_WORKER : !task.lease));
-    const ready = this.allBatches().flatMap((batch) => (isFree(batch) && batch.tasks.find(isReady)) || []);
+    const unheld = this.allBatches().filter(({ tasks }) => tasks.every(({ hasEnded, lease }) => hasEnded || !lease));
+    const isKept = ({ tasks }: Batch) =>
+      tasks.some((task) => task.hasEnded && silence(task) <= this.leaseMs * KEPT_FOR_WORKER);
+    const nextOf = (batches: Batch[]) =>
+      batches.flatMap(({ tasks }) => tasks.find(isReady) ?? []).map(({ id, agent }) => ({ id, agent }));
     return {
-      ready: ready.map(({ id, agent }) => ({ id, agent })),
+      ready: nextOf(unheld.filter((batch) => !isKept(batch))),
+      kept: nextOf(unheld.filter(isKept)),
       held: live
         .filter(({ lease }) => lease)
         .map((task) => ({ id: task.id, agent: task.agent, silent_seconds: Math.round(silence(task) / 1000) })),
@@ -78,18 +82,20 @@ export class TaskBoard {
   }
 
   private open(id: string, worker?: NamedWorker): OpenedTask {
-    const batch = this.allBatches().find(({ tasks }) => tasks.some((task) => task.id === id));
-    const task = batch?.tasks.find((member) => member.id === id);
+    const isMeant = (task: Task) => task.id === id || task.followOnId === id;
+    const batch = this.allBatches().find(({ tasks }) => tasks.some(isMeant));
+    const task = batch?.tasks.find(isMeant);
     if (!batch || !task || task.hasEnded) throw new ConflictError(`Task ${id} is no longer on offer. Stop here.`);
     if (worker?.batch && worker.batch !== batch.id) {
       throw new ConflictError("You have worked on another task, and this one needs a fresh worker. Stop here.");
     }
     // A worker with no name is taken to be new, unless it goes on with a batch that one with no name began.
     const isNew = worker ? !worker.batch : !(batch.hasUnnamedWorker && batch.tasks.some(({ hasEnded }) => hasEnded));
-    const opened = task.open({ tasks: 1, workers: Number(isNew), unnamed_workers: Number(isNew && !worker) });
+    const usage = { tasks: 1, workers: Number(isNew), unnamed_workers: Number(isNew && !worker) };
+    const opened = task.open(usage, !isNew && id === task.followOnId);
     batch.hasUnnamedWorker ||= !worker;
     for (const member of batch.tasks) this.batches.set(member, batch);
-    this.run.progress(TASK_OPENED, "", { task: id, agent: task.agent, batch: batch.id, worker: worker?.name });
+    this.run.progress(TASK_OPENED, "", { task: task.id, agent: task.agent, batch: batch.id, worker: worker?.name });
     return opened;
   }
 

@@ -2,7 +2,8 @@
 import { type ModelRequest, partsOf, sentParts } from "../../models/request.ts";
 import type { ChatMessage, ContentPart } from "../../models/types.ts";
 import { paragraphs } from "../../text.ts";
-import type { OpenedTask, TaskPage } from "./types.ts";
+import { lengthNotice, wordsAsked } from "./length.ts";
+import { type OpenedTask, PROSE, type TaskPage } from "./types.ts";
 
 /** As JSON. Claude Code cuts a command's output at 30,000 characters, and Codex a tool's at about 40,000 bytes. */
 const PAGE_BYTES = 24_000;
@@ -12,12 +13,6 @@ export const MORE = {
   name: "more",
   description: "Gives the next page of a long brief or result, or waits again for a call that is still running.",
   input_schema: { type: "object", properties: {} },
-};
-
-const PROSE = {
-  type: "object",
-  properties: { text: { type: "string", description: "Your whole reply, as the brief asks for it." } },
-  required: ["text"],
 };
 
 const HOW_TO_WORK =
@@ -33,12 +28,21 @@ export function toolsOf({ tools = [], format }: ModelRequest): Pick<OpenedTask, 
   };
 }
 
+/** In place of the instructions, for a worker that has just followed them. */
+export function sameInstructions({ id, agent }: { id: string; agent: string }): string {
+  return (
+    `Agent: ${agent}\n\nThe instructions are those of your last task, and hold in full. If you no longer have them, ` +
+    `open ${id} for the whole brief.`
+  );
+}
+
 /** A worker that takes a task over reads the calls so far too: tools remember what they have shown and changed. */
-export function briefOf({ system, messages }: ModelRequest): ContentPart[] {
-  const [task, ...since] = messages;
+export function briefOf(request: ModelRequest, instructions = paragraphs(HOW_TO_WORK, request.system)): ContentPart[] {
+  const [task, ...since] = request.messages;
+  const words = wordsAsked(request);
   const takeover = "## Already done\n\nAnother worker began this task. Its calls and their results follow, and stand.";
   return [
-    ...partsOf(paragraphs(HOW_TO_WORK, system)),
+    ...partsOf(paragraphs(words !== undefined && lengthNotice(words), instructions)),
     ...(task ? sentParts(task) : []),
     ...(since.length > 0 ? [...partsOf(takeover), ...since.flatMap(retold)] : []),
   ];

@@ -59,7 +59,7 @@ export function hostRunner(settings: Settings): Runner {
       const outcome = await work(modelRunner({ ...models, repliesPerTurn: CALLS_PER_TURN }, settings));
       const next = board?.nextInBatch(task);
       const verdict = outcome.ok ? "Accepted." : `The task has ended with no result. ${outcome.reason}`;
-      task.end(`${verdict} ${next ? `Open your next task now: ${next.id}` : "Your work is done."}`, !outcome.ok);
+      task.end(`${verdict} ${next ? `Open your next task now: ${next}` : "Your work is done."}`, !outcome.ok);
       return outcome;
     } catch (error) {
       task.end(`The task was withdrawn, and your work on it is over. ${messageOf(error)}`, true);

@@ -7,7 +7,8 @@ import { ConflictError, messageOf } from "../../errors.ts";
 import { HOST } from "../../models/choice.ts";
 import type { ModelRequest } from "../../models/request.ts";
 import type { Completion } from "../../models/send.ts";
-import { briefOf, MORE, paginate, replyIn, toolsOf } from "./pages.ts";
+import { tooShort, wordsAsked } from "./length.ts";
+import { briefOf, MORE, paginate, replyIn, sameInstructions, toolsOf } from "./pages.ts";
 import { CALL_PATIENCE_MS, type CallReply, type OpenedTask, type TaskPage } from "./types.ts";
 
 export const LEASE_ENDED = "That lease has ended, so nothing was done. Stop working on the task.";
@@ -35,12 +36,17 @@ const said = (text: string, failed = false): CallReply => ({ text, images: [], f
 /** One agent, as a host works on it. Each call of the worker's becomes one turn of the agent's loop. */
 export class Task {
   readonly id: string;
+  /** A second id, told only to a worker that has just followed the same instructions. */
+  readonly followOnId: string;
+  /** The system prompt, once a worker has been given it. */
+  instructions?: string;
   /** Set while the loop waits for the worker, and unset while Conductor carries a call out. */
   turn?: Turn;
   lease?: Lease;
   /** When a worker last spoke, or last had reason to. */
   activeAt = awakeNow();
   hasEnded = false;
+  private wasToldTooShort = false;
   private answerCall?: (pages: CallReply[]) => void;
   private readonly inOrder = pLimit(1);
 
@@ -50,6 +56,7 @@ export class Task {
     readonly mayShareWorker: boolean,
   ) {
     this.id = `${runId}-${randomBytes(3).toString("hex")}`;
+    this.followOnId = `${runId}-${randomBytes(3).toString("hex")}`;
   }
 
   /** Gives the worker what the loop has to say, and waits for its next call. */
@@ -74,7 +81,7 @@ export class Task {
   }
 
   /** Ends any earlier lease. At the cap on tasks, it ends the task instead. */
-  open(usage: Partial<HostUsage>): OpenedTask {
+  open(usage: Partial<HostUsage>, hasInstructions: boolean): OpenedTask {
     if (!this.turn) throw new ConflictError("Another worker's call is still running in that task. Leave it to them.");
     try {
       this.turn.step.countHostUsage(usage);
@@ -82,8 +89,11 @@ export class Task {
       this.interrupt(stop);
       throw new ConflictError(`${messageOf(stop)} Stop here.`);
     }
-    const offer = toolsOf(this.turn.request);
-    const [first, ...unread] = paginate(briefOf(this.turn.request), offer) as [TaskPage, ...TaskPage[]];
+    const { request } = this.turn;
+    const offer = toolsOf(request);
+    const brief = briefOf(request, hasInstructions ? sameInstructions(this) : undefined);
+    const [first, ...unread] = paginate(brief, offer) as [TaskPage, ...TaskPage[]];
+    this.instructions = request.system;
     this.lease = { id: `${this.runId}-${randomBytes(6).toString("hex")}`, unread, isReadingBrief: unread.length > 0 };
     this.activeAt = awakeNow();
     return { lease: this.lease.id, brief: first.text, ...offer, images: first.images };
@@ -118,12 +128,22 @@ export class Task {
     if (lease.isReadingBrief) return "Not run: you have not read the whole brief. Call the tool `more` until it ends.";
     const reply = asModelReply(turn.request, tool, input);
     if (typeof reply === "string") return reply;
+    const objection = this.objectToLength(turn.request, reply.text);
+    if (objection) return objection;
     lease.running = new Promise((resolve) => {
       this.answerCall = resolve;
     });
     this.turn = undefined;
     turn.resolve({ model: HOST, finish: "complete", thought: false, ...reply });
     return undefined;
+  }
+
+  /** Only once, since the evidence may bear no more. */
+  private objectToLength(request: ModelRequest, text: string): string | undefined {
+    const asked = wordsAsked(request);
+    const objection = asked && !this.wasToldTooShort ? tooShort(text, asked) : undefined;
+    if (objection) this.wasToldTooShort = true;
+    return objection;
   }
 
   private answer(pages: () => CallReply[]): void {
@@ -139,10 +159,11 @@ function asModelReply(
   name: string,
   input: unknown,
 ): Pick<Completion, "text" | "parts"> | string {
+  if (typeof input === "string" && (tools || format)) return "Not run: this task takes a JSON object, and no prose.";
   if (tools)
     return { text: "", parts: [{ type: "tool-call", id: `call_${randomBytes(8).toString("hex")}`, name, input }] };
   if (name !== "finish") return "This task has no tools. Give your result to `finish`.";
   if (format) return { text: JSON.stringify(input) };
-  const text = (input as { text?: unknown } | null)?.text;
+  const text = typeof input === "string" ? input : (input as { text?: unknown } | null)?.text;
   return typeof text === "string" ? { text } : 'Give your reply as {"text": "..."}.';
 }

@@ -4,6 +4,7 @@ import type { Image } from "../types.ts";
 export type HostRequest =
   | { do: "list" }
   | { do: "open"; id: string; worker?: NamedWorker }
+  /** An `input` that is a string is prose, handed in as it is. */
   | { do: "call"; lease: string; tool: string; input: unknown };
 
 /** A worker that its client tells apart from all others. */
@@ -16,6 +17,8 @@ export interface NamedWorker {
 export interface TaskList {
   ready: { id: string; agent: string }[];
   held: { id: string; agent: string; silent_seconds: number }[];
+  /** Each is the next of a batch, and is left a while for the worker that did the last. */
+  kept: { id: string; agent: string }[];
 }
 
 export interface OpenedTask {
@@ -34,6 +37,13 @@ export interface TaskPage {
 export interface CallReply extends TaskPage {
   failed?: boolean;
 }
+
+/** The `result_schema` of a task whose result is prose. */
+export const PROSE = {
+  type: "object",
+  properties: { text: { type: "string", description: "The whole text, at the length that the brief asks for." } },
+  required: ["text"],
+};
 
 /** No call of a host's may take longer. Clients give up after a minute. */
 export const CALL_PATIENCE_MS = 40_000;

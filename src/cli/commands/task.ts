@@ -4,15 +4,20 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { text as readAll } from "node:stream/consumers";
 import type { Command } from "commander";
-import { type CallReply, runOf } from "../../agents/host/types.ts";
+import { type CallReply, type OpenedTask, PROSE, runOf } from "../../agents/host/types.ts";
 import type { Image } from "../../agents/types.ts";
-import { ACTIVE } from "../../engine/types.ts";
 import { messageOf, UsageError } from "../../errors.ts";
 import { commandHint } from "../../package.ts";
 import type { Service } from "../../service.ts";
+import { bullets, paragraphs } from "../../text.ts";
 import { wholeNumber } from "../options.ts";
 import { note, print, printJson } from "../output.ts";
 import { withService } from "../session.ts";
+import { addStatusCommand, describeState } from "./status.ts";
+
+interface TextFlag {
+  text?: boolean;
+}
 
 const JSON_ARGUMENT = "a JSON object; - reads standard input";
 
@@ -21,7 +26,7 @@ export function addTaskCommands(program: Command): void {
 
   task
     .command("list")
-    .description("print the ready tasks as JSON, and what to do next")
+    .description("print the ready tasks as JSON, and whether the run is working, waiting or over")
     .argument("<run>")
     .option("--wait <seconds>", "how long to wait for one", wholeNumber(0, 40), 30)
     .action((id: string, { wait }: { wait: number }) => withService((service) => list(service, id, wait)));
@@ -30,13 +35,8 @@ export function addTaskCommands(program: Command): void {
     .command("open")
     .description("take a task, and print its lease, brief, tools and result schema as JSON")
     .argument("<id>")
-    .action((id: string) =>
-      withService(async (service) => {
-        const { images, ...opened } = await service.tasks.open(id);
-        const files = await saveImages(service, id, images);
-        print(JSON.stringify({ ...opened, ...(files.length > 0 && { images: files }) }));
-      }),
-    );
+    .option("--text", "print them as text to read")
+    .action((id: string, flags: TextFlag) => withService((service) => open(service, id, flags)));
 
   task
     .command("call")
@@ -44,40 +44,70 @@ export function addTaskCommands(program: Command): void {
     .argument("<lease>")
     .argument("<tool>")
     .argument("[json]", JSON_ARGUMENT, "{}")
-    .action((lease: string, tool: string, json: string) => call(lease, tool, json));
+    .action(async (lease: string, tool: string, json: string) =>
+      call(lease, tool, parsed(await argumentOrInput(json))),
+    );
 
   task
     .command("finish")
     .description("hand in a task's result. An objection exits with 1")
     .argument("<lease>")
-    .argument("<json>", JSON_ARGUMENT)
-    .action((lease: string, json: string) => call(lease, "finish", json));
+    .argument("[json]", JSON_ARGUMENT)
+    .option("--text", "hand in prose as it is: the argument, or else standard input")
+    .action(finish);
+
+  addStatusCommand(task);
 }
 
 async function list(service: Service, id: string, waitSeconds: number): Promise<void> {
-  const [{ ensureWorker }, { EXIT_CODES }, { describeOptions, describeQuestion }] = await Promise.all([
+  const [{ ensureWorker }, { EXIT_CODES }] = await Promise.all([
     import("../../service/background.ts"),
     import("../result.ts"),
-    import("../../service/question.ts"),
   ]);
-  const { ready, held } = await service.tasks.list(id, { waitSeconds, keepWorking: () => ensureWorker(service) });
-  const { status, question, error_message } = await service.get(id);
-  printJson(ready);
-  for (const task of held)
-    note(`A worker has ${task.id} (${task.agent}), and last called ${task.silent_seconds} s ago.`);
-  if (ready.length > 0) return;
-  process.exitCode = EXIT_CODES[status];
-  if (ACTIVE.includes(status)) return note("The run is at work, and no task is ready. List them again.");
-  if (!question) return note(`The run is ${status}. ${error_message ?? ""}\nSee it with: ${commandHint(`show ${id}`)}`);
-  note(`${await describeQuestion(service, id, question)}\n\n${describeOptions(question)}\n`);
-  note(`The run waits for the user, who answers in their own terminal with: ${commandHint(`answer ${id}`)}`);
+  const tasks = await service.tasks.list(id, { waitSeconds, keepWorking: () => ensureWorker(service) });
+  const run = await service.get(id);
+  printJson(tasks.ready);
+  note(await describeState(service, run, tasks));
+  if (tasks.ready.length === 0) process.exitCode = EXIT_CODES[run.status];
 }
 
-async function call(lease: string, tool: string, json: string): Promise<void> {
-  const input = parsed(json === "-" ? await readAll(process.stdin) : json);
+async function open(service: Service, id: string, { text }: TextFlag): Promise<void> {
+  const { images, ...opened } = await service.tasks.open(id);
+  const files = await saveImages(service, id, images);
+  if (text) print(paragraphs(howToAnswer(opened), imageLines(files), "# Brief", opened.brief));
+  else print(JSON.stringify({ ...opened, ...(files.length > 0 && { images: files }) }));
+}
+
+/** It goes before the brief, whose last lines say what is wanted, or that another page follows. */
+function howToAnswer({ lease, tools, result_schema }: Omit<OpenedTask, "images">): string {
+  const schema = JSON.stringify(result_schema);
+  const finish = commandHint(`task finish ${lease}`);
+  return paragraphs(
+    `Lease: ${lease}`,
+    "# Tools",
+    `Call one with: ${commandHint(`task call ${lease} TOOL 'JSON'`)}`,
+    bullets(tools.map((tool) => `${tool.name}: ${tool.description}\n  Input: ${JSON.stringify(tool.input_schema)}`)),
+    "# Result",
+    schema === JSON.stringify(PROSE)
+      ? `Hand in your text as it is, with no JSON, on standard input: ${finish} --text`
+      : `Hand in JSON on standard input: ${finish} -\nIts result_schema: ${schema}`,
+  );
+}
+
+async function finish(lease: string, given: string | undefined, { text }: TextFlag): Promise<void> {
+  if (given === undefined && !text) throw new UsageError("Give the result as JSON, or prose with --text.");
+  const result = await argumentOrInput(given ?? "-");
+  if (text && !result.trim()) throw new UsageError("The text is empty, so nothing was sent.");
+  await call(lease, "finish", text ? result : parsed(result));
+}
+
+const argumentOrInput = async (given: string): Promise<string> => (given === "-" ? readAll(process.stdin) : given);
+const imageLines = (files: string[]): string => files.map((file) => `Image to look at: ${file}`).join("\n");
+
+async function call(lease: string, tool: string, input: unknown): Promise<void> {
   await withService(async (service) => {
     const { text, images, failed }: CallReply = await service.tasks.call(lease, tool, input);
-    print([text, ...(await saveImages(service, lease, images)).map((file) => `Image to look at: ${file}`)].join("\n"));
+    print(`${text}\n${imageLines(await saveImages(service, lease, images))}`);
     if (failed) process.exitCode = 1;
   });
 }
