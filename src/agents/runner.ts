@@ -24,7 +24,8 @@ export function modelRunner(models: Models, settings: Settings): Runner {
       const name = agent.prompt.agent.replace(/\W/g, "_");
       return outcomeOf(await models.object(run, agent.key, { ...requestFor(agent), schema: agent.result, name }));
     },
-    write: async (run, agent) => outcomeOf(await models.text(run, agent.key, requestFor(agent))),
+    write: async (run, agent, onText) => outcomeOf(await models.text(run, agent.key, requestFor(agent), onText)),
+    streams: models.streams,
     inputLimit: models.inputLimit,
     estimateTokens: (text) => models.estimateTokens(text),
   };

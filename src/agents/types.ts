@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import type { Run, StepOptions } from "../engine/types.ts";
-import type { Unusable } from "../models/types.ts";
+import type { TextListener, Unusable } from "../models/types.ts";
 import type { Prompt } from "./prompts.ts";
 
 /** A prompt, tools, a result schema and a gate. With no tools it is a single call. */
@@ -53,7 +53,9 @@ export interface AgentFailure {
 export interface Runner {
   run<Result>(run: Run, agent: Agent<Result>): Promise<AgentOutcome<Result>>;
   /** `truncated` marks prose that met the output limit. */
-  write(run: Run, agent: ProseAgent): Promise<AgentOutcome<string>>;
+  write(run: Run, agent: ProseAgent, onText?: TextListener): Promise<AgentOutcome<string>>;
+  /** `onText` is told of prose while it is written. A resume can change it: read it inside a step. */
+  readonly streams?: boolean;
   /** The user's own coding agent does the work. A resume can change it: read it inside a step. */
   readonly isHost?: boolean;
   /** Tokens of task that fit beside a reply. A resume can change it: read it inside a step. */

@@ -12,7 +12,7 @@ import { costOf } from "./prices.ts";
 import { type ModelRequest, modelStep } from "./request.ts";
 import { type Completion, send } from "./send.ts";
 import { inputLimitOf, LEAST_OUTPUT_TOKENS, measurePrompt, type PromptSize, THINKING_TOKENS } from "./tokens.ts";
-import type { Unusable } from "./types.ts";
+import type { TextListener, Unusable } from "./types.ts";
 
 /** `retriesFor` is the real bound for each kind of failure. */
 const RETRY_POLICY = { attempts: 120, firstDelayMs: 500 };
@@ -22,14 +22,15 @@ interface Call {
   endpoint: Endpoint;
   request: ModelRequest;
   size: PromptSize;
+  onText?: TextListener;
   /** The kind of each failure so far. */
   failures: string[];
 }
 
 /** One journaled call: wait for a turn, reserve, send, settle, and try again where that can help. */
-export function callModel(parent: Run, key: string, endpoint: Endpoint, request: ModelRequest) {
+export function callModel(parent: Run, key: string, endpoint: Endpoint, request: ModelRequest, onText?: TextListener) {
   const work = async (run: Run): Promise<Completion | Unusable> => {
-    const call: Call = { run, endpoint, request, size: measurePrompt(request), failures: [] };
+    const call: Call = { run, endpoint, request, size: measurePrompt(request), onText, failures: [] };
     const result = await withRetries(run, RETRY_POLICY, () => inTurn(run, endpoint, () => attempt(call))).catch(
       (error) => {
         if (error instanceof Unanswerable) return error.reply;
@@ -72,7 +73,8 @@ async function attempt(call: Call): Promise<Completion> {
 
   const reply = await run.charge(reservation(price, size.ceiling, wanted, least), async (grant) => {
     const outputLimit = grantedOutput(price, size.ceiling, wanted, grant);
-    const options = { outputLimit, promptTokens: size.estimate, signal: grant.signal };
+    const onText = dialect.noStream ? undefined : call.onText;
+    const options = { outputLimit, promptTokens: size.estimate, signal: grant.signal, onText };
     const { completion, tokens } = await send({ ...call.endpoint, dialect }, request, options).catch(async (error) => {
       throw error instanceof ModelFailure ? await respondTo(error, call, dialect, outputLimit) : error;
     });
@@ -115,6 +117,12 @@ async function respondTo(failure: ModelFailure, call: Call, used: Dialect, outpu
   if (change) {
     Object.assign(endpoint.dialect, change);
     return adjusted;
+  }
+
+  // Servers and proxies refuse or break a stream in too many ways to tell apart, and a whole reply does as well.
+  if (call.onText && !used.noStream && ["rejected", "unknown-model", "outage"].includes(why.kind)) {
+    endpoint.dialect.noStream = true;
+    if (why.kind !== "outage") return adjusted;
   }
 
   if (request.tools && refusesTools(facts.said)) {

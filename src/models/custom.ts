@@ -1,8 +1,8 @@
 import type { LanguageModelV3 } from "@ai-sdk/provider";
 import type { Price } from "./catalog.ts";
 
-/** The one method of an AI SDK model that Conductor calls. */
-export type Generator = Pick<LanguageModelV3, "doGenerate">;
+/** The methods of an AI SDK model that Conductor calls. */
+export type Generator = Pick<LanguageModelV3, "doGenerate"> & Partial<Pick<LanguageModelV3, "doStream">>;
 
 const registered = new Map<string, { model: Generator; price?: Price }>();
 

@@ -19,6 +19,8 @@ export interface Dialect {
   /** The model's earlier thinking is not sent back. */
   noReasoning?: boolean;
   noThinkingLevel?: boolean;
+  /** Every reply is asked for whole. */
+  noStream?: boolean;
   /** The output limit goes in `max_completion_tokens`. */
   renamedLimit?: boolean;
 }

@@ -40,6 +40,7 @@ export function resolveEndpoint(choice: ModelChoice, tier: Tier, settings: Setti
   const key = keyFor(provider, settings);
   const known = (isMain ? tuning.price : tuning.fastPrice) ?? findPrice(name, baseUrl);
   const price = known ?? assumedPrice(name, baseUrl, key);
+  const concurrency = tuning.concurrency ?? defaults.concurrency;
   return {
     name,
     provider,
@@ -50,7 +51,7 @@ export function resolveEndpoint(choice: ModelChoice, tier: Tier, settings: Setti
     priceIsAssumed: price !== known,
     priceSetting: isMain ? "CONDUCTOR_MODEL_PRICE" : "CONDUCTOR_FAST_MODEL_PRICE",
     timeoutSeconds: tuning.timeoutSeconds ?? defaults.timeoutSeconds,
-    concurrency: tuning.concurrency ?? defaults.concurrency,
+    concurrency,
     requestsPerMinute: tuning.requestsPerMinute,
     retries: tuning.retries,
     dialect: {
@@ -59,6 +60,8 @@ export function resolveEndpoint(choice: ModelChoice, tier: Tier, settings: Setti
       thinks: Boolean(defaults.hosted) || provider === "custom",
       // Local servers speak these providers' protocols too, and only hold the model to the schema.
       showsSchema: Boolean(defaults.hosted) && baseUrl === defaults.baseUrl,
+      // With one call at a time, nothing could be done with a reply before its end.
+      noStream: concurrency === 1 || provider === "ollama" || provider === "custom",
     },
     settings,
   };

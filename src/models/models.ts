@@ -9,7 +9,7 @@ import type { ModelRequest } from "./request.ts";
 import { portableSchemaOf, portableTool } from "./schema.ts";
 import type { Completion } from "./send.ts";
 import { DEFAULT_OUTPUT_TOKENS, estimateTokens, inputLimitOf } from "./tokens.ts";
-import type { Models, TextRequest, Unusable } from "./types.ts";
+import type { Models, TextListener, TextRequest, Unusable } from "./types.ts";
 
 export type * from "./types.ts";
 
@@ -27,18 +27,22 @@ export function openModels(choice: ModelChoice, settings: Settings): Models {
     fast: choice.fastModel === choice.model ? main : resolveEndpoint(choice, "fast", settings),
   };
   const inputLimit = inputLimitOf(Math.min(main.dialect.window, endpoints.fast.dialect.window));
-  return modelsCalling(inputLimit, (run, key, request) => callModel(run, key, endpoints[request.tier], request));
+  const models = modelsCalling(inputLimit, (run, key, request, onText) =>
+    callModel(run, key, endpoints[request.tier], request, onText),
+  );
+  return { ...models, streams: !main.dialect.noStream };
 }
 
 /** Builds the requests and reads the replies. `call` gets one reply, as a step. */
 export function modelsCalling(
   inputLimit: number,
-  call: (run: Run, key: string, request: ModelRequest) => Promise<Completion | Unusable>,
+  call: (run: Run, key: string, request: ModelRequest, onText?: TextListener) => Promise<Completion | Unusable>,
 ): Models {
-  const callIn = (run: Run) => (key: string, request: ModelRequest) => call(run, key, request);
+  const callIn = (run: Run, onText?: TextListener) => (key: string, request: ModelRequest) =>
+    call(run, key, request, onText);
 
   return {
-    text: (run, key, request) => askUntilUsable(callIn(run), key, singlePrompt(request), readText),
+    text: (run, key, request, onText) => askUntilUsable(callIn(run, onText), key, singlePrompt(request), readText),
 
     object(run, key, { schema, name = "reply", ...rest }) {
       const request = { ...singlePrompt(rest), format: { name, schema: portableSchemaOf(schema) } };

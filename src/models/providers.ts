@@ -2,7 +2,7 @@ import type { ProviderName } from "./catalog.ts";
 import { type Generator, registeredModel } from "./custom.ts";
 import type { Endpoint } from "./endpoint.ts";
 import { ollamaModel } from "./ollama.ts";
-import { joiningStreams } from "./streams.ts";
+import { inFormAskedFor, isStream } from "./streams.ts";
 import { modelFetch, proxiesOf } from "./transport.ts";
 
 /** Callers may name any model, so the oldest are forgotten. */
@@ -38,7 +38,8 @@ async function createGenerator(endpoint: Endpoint & { provider: Exclude<Provider
       return (await import("@ai-sdk/openai-compatible")).createOpenAICompatible({
         ...options,
         name: "compatible",
-        fetch: joiningStreams(options.fetch),
+        fetch: inFormAskedFor(options.fetch),
+        includeUsage: true,
         supportsStructuredOutputs: true,
         transformRequestBody: dialect.renamedLimit ? renameLimit : undefined,
       })(id);
@@ -50,8 +51,9 @@ async function createGenerator(endpoint: Endpoint & { provider: Exclude<Provider
 /** Given a continuation token, the SDK would send more requests, for which no budget is reserved. */
 function withoutContinuation(send: typeof fetch): typeof fetch {
   return async (url, init) => {
+    if (String(init?.body).includes('"continuationToken":')) throw new Error("The reply was left unfinished.");
     const response = await send(url, init);
-    if (!response.ok) return response;
+    if (!response.ok || isStream(response)) return response;
     const body: { candidates?: { continuationToken?: string }[] } = await response.json();
     for (const candidate of body.candidates ?? []) delete candidate.continuationToken;
     return Response.json(body);

@@ -8,8 +8,9 @@ import { parseArguments } from "./parse.ts";
 import type { TokenCounts } from "./prices.ts";
 import { receivedReasoning, stripReasoning } from "./reasoning.ts";
 import type { ModelRequest } from "./request.ts";
+import { readStream } from "./streams.ts";
 import { estimateTokens, FRAMING } from "./tokens.ts";
-import type { AssistantPart } from "./types.ts";
+import type { AssistantPart, TextListener } from "./types.ts";
 import { toCallOptions } from "./wire.ts";
 
 /** A model's answer, as the journal keeps it. */
@@ -32,13 +33,15 @@ interface SendOptions {
   outputLimit: number;
   promptTokens: number;
   signal: AbortSignal;
+  /** With one, the reply is streamed. */
+  onText?: TextListener;
 }
 
 /** Sends one request. Throws a `ModelFailure`, or the reason of `signal`. */
 export async function send(
   endpoint: Endpoint,
   request: ModelRequest,
-  { outputLimit, promptTokens, signal }: SendOptions,
+  { outputLimit, promptTokens, signal, onText }: SendOptions,
 ): Promise<{ completion: Completion; tokens: TokenCounts }> {
   const options = toCallOptions(endpoint, request, outputLimit);
   const { loadGenerator } = await import("./providers.ts");
@@ -46,7 +49,10 @@ export async function send(
   const lateness = () => new ModelFailure(endpoint, { kind: "timeout" }, { said: "", unbilled: false });
   return withDeadline({ ms: endpoint.timeoutSeconds * 1000, lateness, follows: [signal] }, async (abortSignal) => {
     try {
-      const result = await generator.doGenerate({ ...options, abortSignal });
+      const result =
+        onText && generator.doStream
+          ? await readStream(await generator.doStream({ ...options, abortSignal }), onText)
+          : await generator.doGenerate({ ...options, abortSignal });
       return {
         completion: toCompletion(endpoint, request, result),
         tokens: countTokens(result, promptTokens, outputLimit),

@@ -1,5 +1,7 @@
+import { Readable } from "node:stream";
 import { Agent, type Dispatcher, EnvHttpProxyAgent, request } from "undici";
 import type { Settings } from "../settings.ts";
+import { EVENT_STREAM } from "./streams.ts";
 
 // Node's own fetch gives up after five minutes, whatever the call's timeout.
 const PATIENT = { headersTimeout: 0, bodyTimeout: 0 };
@@ -15,7 +17,7 @@ export function proxiesOf(settings: Settings): { httpsProxy?: string; noProxy: s
 /** Follows no redirect, which would carry the key and the prompt to another address. */
 export function modelFetch(settings: Settings): typeof fetch {
   const secure = secureDispatcher(settings);
-  // No reply is streamed, and `request` takes a fraction of the processor time of a real `fetch`.
+  // `request` takes a fraction of the processor time of a real `fetch`.
   async function send(url: string, init: { headers: Record<string, string> }): Promise<Response> {
     // Plain HTTP means a server nearby, and a proxy would see its key and prompts.
     const dispatcher = url.startsWith("https:") ? secure : direct;
@@ -24,9 +26,11 @@ export function modelFetch(settings: Settings): typeof fetch {
       headers: { ...init.headers, "accept-encoding": "identity" },
       dispatcher,
     });
+    const head = { status: reply.statusCode, headers: reply.headers as Record<string, string> };
+    if (head.headers["content-type"]?.includes(EVENT_STREAM))
+      return new Response(Readable.toWeb(reply.body) as ReadableStream, head);
     const bytes = await reply.body.arrayBuffer();
-    const headers = reply.headers as Record<string, string>;
-    return new Response(bytes.byteLength > 0 ? bytes : null, { status: reply.statusCode, headers });
+    return new Response(bytes.byteLength > 0 ? bytes : null, head);
   }
   return send as unknown as typeof fetch;
 }

@@ -6,7 +6,7 @@ import type { Run } from "../engine/types.ts";
  * A reply that a workflow can carry on from is a value. A bad key, a spent quota or a lasting outage throws.
  */
 export interface Models {
-  text(run: Run, key: string, request: TextRequest): Promise<ModelReply<string>>;
+  text(run: Run, key: string, request: TextRequest, onText?: TextListener): Promise<ModelReply<string>>;
   /** Needs no tool calling. An unusable reply is asked for again, at most twice, each time as a step of its own. */
   object<T>(run: Run, key: string, request: ObjectRequest<T>): Promise<ModelReply<T>>;
   /** One turn of a tool loop. Append `value.message` to the conversation unchanged, then a `tool` message. */
@@ -16,9 +16,17 @@ export interface Models {
   readonly inputLimit: number;
   /** How many replies an agent may use for each of its turns. Default: 1. Read it inside a step too. */
   readonly repliesPerTurn?: number;
+  /** `onText` is told of a reply while it is written, and other calls can run meanwhile. Read it inside a step too. */
+  readonly streams?: boolean;
   /** A cautious guess, for fitting text into `inputLimit`. */
   estimateTokens(text: string): number;
 }
+
+/**
+ * Gets the whole lines that a reply has so far. It is only a preview: a retry starts it again, and a replay or a model
+ * that cannot stream gives none.
+ */
+export type TextListener = (soFar: string) => void;
 
 export type Tier = "main" | "fast";
 

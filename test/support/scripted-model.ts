@@ -30,6 +30,8 @@ interface ReplyFields {
   hang?: boolean;
   /** The connection drops halfway through the reply. */
   cutOff?: boolean;
+  /** The text as an event stream. A function among them is awaited, and the connection drops if it throws. */
+  pieces?: (string | (() => unknown))[];
 }
 
 export type ScriptedReply = string | ReplyFields | undefined;
@@ -76,10 +78,13 @@ export async function serveScriptedModel(script: Script, { countTokens = fourCha
       const body = reply.body ?? { error: { message: reply.error ?? "Scripted failure" } };
       return send(response, reply.status, body, reply.headers);
     }
-    const body = completion(request, reply, countTokens);
+    const text = reply.pieces?.filter((piece) => typeof piece === "string").join("") ?? reply.text;
+    const body = completion(request, { ...reply, text }, countTokens);
+    if (reply.pieces && !(await sendPieces(response, reply.pieces))) return;
     if (reply.cutOff) return sendHalf(response, JSON.stringify(body));
     completed.push({ request, reply, usage: body.usage });
-    send(response, 200, body);
+    if (reply.pieces) response.end(event({ choices: [{ delta: {}, finish_reason: "stop" }], usage: body.usage }));
+    else send(response, 200, body);
   }
 
   const { url: origin, close } = await listen((incoming, response) => {
@@ -107,6 +112,21 @@ export async function serveScriptedModel(script: Script, { countTokens = fourCha
 function send(response: ServerResponse, status: number, body: unknown, headers: OutgoingHttpHeaders = {}) {
   response.writeHead(status, { "content-type": "application/json", ...headers });
   response.end(typeof body === "string" ? body : JSON.stringify(body));
+}
+
+const event = (chunk: object) => `data: ${JSON.stringify(chunk)}\n\n`;
+
+async function sendPieces(response: ServerResponse, pieces: NonNullable<ReplyFields["pieces"]>): Promise<boolean> {
+  response.writeHead(200, { "content-type": "text/event-stream" });
+  try {
+    for (const piece of pieces) {
+      if (typeof piece === "string") response.write(event({ choices: [{ delta: { content: piece } }] }));
+      else await piece();
+    }
+  } catch {
+    response.destroy();
+  }
+  return !response.destroyed;
 }
 
 function sendHalf(response: ServerResponse, text: string) {
