@@ -19,6 +19,8 @@ import { addUsage, NO_HOST_USAGE, NO_USAGE } from "./usage.ts";
 /** Where in the workflow a `Run` stands. */
 interface Position {
   prefix: string;
+  /** The prefix at which the open step was named. */
+  outer?: string;
   inChild?: boolean;
   onlyReads?: boolean;
   keep: number;
@@ -44,12 +46,13 @@ export function createRunHandle(session: Session, position: Position = { prefix:
     },
     keeping: (share) => within({ keep: share }),
     child: (name) => within({ prefix: `${prefix}${name}/`, inChild: true }),
+    ahead: (key) => within({ prefix: `${position.outer ?? ""}${key}/`, open: undefined }),
     reading: () => within({ onlyReads: true }),
 
     step(key, work, options = {}) {
       const isCall = options.kind !== undefined && options.kind !== "node";
       return step(session, open, prefix + key, { ...options, deferCommit: position.onlyReads && !isCall }, (inner) =>
-        work(within({ prefix: `${prefix}${key}/`, open: inner })),
+        work(within({ prefix: `${prefix}${key}/`, outer: prefix, open: inner })),
       );
     },
     ask: (key, question) => ask(session, prefix + key, question),

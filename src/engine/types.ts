@@ -43,6 +43,9 @@ export interface Run {
   /** The same run with no key prefix, for steps that parallel branches share, such as fetching one URL. */
   readonly root: Run;
 
+  /** The `Run` that a later step beside the open one will get. Steps begun on it are found there, under way or done. */
+  ahead(key: string): Run;
+
   /** Returns the saved result, or runs `work` and commits its result, as JSON, before returning. */
   step<T>(key: string, work: (run: Run) => Promise<T> | T, options?: StepOptions): Promise<T>;
   /** A step that a person answers. Until then it throws, and the run waits without a worker. */

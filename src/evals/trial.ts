@@ -42,6 +42,8 @@ function metered(run: Run, bill: { usage: Usage }): Run {
       return metered(run.root, bill);
     },
     child: (prefix) => metered(run.child(prefix), bill),
+    // The step that asks for this work again is billed for it.
+    ahead: (key) => metered(run.ahead(key), { usage: NO_USAGE }),
     keeping: () => metered(run, bill),
     reading: () => metered(run.reading(), bill),
     emit() {},

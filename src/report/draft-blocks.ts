@@ -48,6 +48,16 @@ export function outlineOf(markdown: string): { title?: string; sections: Written
   return { title: title?.text, sections };
 }
 
+/** Of a draft that is still being written, all that stands before its latest heading. */
+export function finishedSections(soFar: string): string {
+  const tokens = markdownReader.lexer(soFar);
+  const latest = tokens.findLastIndex((token) => token.type === "heading" && token.depth > 1);
+  return tokens
+    .slice(0, Math.max(0, latest))
+    .map(({ raw }) => raw)
+    .join("");
+}
+
 export const introduces = (raw: string): boolean => /[:：]\**$/.test(takeMarks(raw).text.trim());
 
 /** Mends what models get wrong often enough: a fence around everything, `(P1)`, and marks on a closing fence. */

@@ -13,11 +13,17 @@ import { firstSearch } from "./tools/first-search.ts";
 import { leadOf } from "./tools/ranking.ts";
 import type { Found } from "./tools/types.ts";
 
-/** Each search of the web costs a request, and the pages that it opens. */
-const MOST_SEARCHES = { files: 16, web: 4 };
+/** For the sections that are checked together. Each search of the web costs a request, and the pages that it opens. */
+const MOST_SEARCHES = { files: 16, web: 2 };
 const CHARACTERS_PER_SEARCH = 1500;
 const [MOST_THINGS, MOST_DOCUMENTS, MATCHES_AT_HAND] = [8, 3, 2];
 const NO_VERDICT = "It came from the writer's memory, and no source was seen to bear it out.";
+
+/** The words may follow a folder, a file or a site, as in `manuals/: cache restart`. */
+function searchOf(written: string): { words: string; within?: string } {
+  const [, within, words = written] = /^\s*(\S*[/.]\S*): +(.+)/s.exec(written) ?? [];
+  return { words: words.slice(0, MAX_QUERY_LENGTH), within };
+}
 
 /** Makes each recalled statement cite the best matches for its words. The verifier keeps only those that prove it. */
 export async function citeRecalled(
@@ -32,10 +38,11 @@ export async function citeRecalled(
   const looking = await lookAt(side, context);
   const about = { agent: "research/verifier", question: "Sources for what the writer recalled" };
   const results = await allSettled(
-    searches.slice(0, MOST_SEARCHES[side]).map((words, index) => {
-      const search = { words: words.slice(0, MAX_QUERY_LENGTH) };
-      return firstSearch(run.child(`recalled-${index + 1}`), looking, [search], CHARACTERS_PER_SEARCH, about);
-    }),
+    searches
+      .slice(0, MOST_SEARCHES[side])
+      .map((written, index) =>
+        firstSearch(run.child(`recalled-${index + 1}`), looking, [searchOf(written)], CHARACTERS_PER_SEARCH, about),
+      ),
   );
   for (const found of results) looking.shown.show(found);
 
@@ -65,10 +72,13 @@ export async function lookUpMissing(
   const leadsTo = ({ sources }: Evidence) => sources.map(leadOf).filter((lead) => collection.has(lead));
   const things = search.split(";").filter(hasWords).slice(0, MOST_THINGS);
   const looks = things.flatMap((thing, index) => {
-    const [step, words] = [run.child(String(index + 1)), thing.slice(0, MAX_QUERY_LENGTH)];
+    const [step, { words, within }] = [run.child(String(index + 1)), searchOf(thing)];
+    const isInFolder = within && collection.folders && collection.has(within);
     const best = (count: number) => (found: Found) => found.excerpts.slice(0, count);
     return [
-      collection.searchAtHand(step, words, leadsTo(all)).then(best(MATCHES_AT_HAND)),
+      (isInFolder ? collection.search(step, words, within) : collection.searchAtHand(step, words, leadsTo(all))).then(
+        best(MATCHES_AT_HAND),
+      ),
       ...leadsTo(cited)
         .slice(0, MOST_DOCUMENTS)
         .map((lead) => collection.search(step, words, lead).then(best(1))),

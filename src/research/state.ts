@@ -78,6 +78,8 @@ export interface SectionBrief {
   point?: string;
   passageIds: string[];
   words: number;
+  /** Its writer may hand the second half to another, who writes it at the same time. */
+  mayHandOver?: boolean;
 }
 
 export interface Outline {
@@ -95,9 +97,19 @@ export interface ReportPart {
   title?: string;
   sections: Section[];
   removed: RemovedSentence[];
+  /** In a draft: the first of the sections that a second writer wrote. */
+  handedOverAt?: number;
   /** What was found after it was written: for what the writer recalled, and for its gaps. */
   found?: (Evidence & Retrieval)[];
   stopped?: Cap;
+}
+
+/** Sections that one writer wrote in a row. */
+export interface Stretch extends Pick<ReportPart, "title" | "sections"> {
+  /** Orders its first section among all those of the report. */
+  position: number;
+  /** More sections are on their way. */
+  isOpen?: boolean;
 }
 
 const appended = <Item>() => Annotation<Item[]>({ reducer: (items, added) => [...items, ...added], default: () => [] });

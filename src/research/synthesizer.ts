@@ -35,8 +35,8 @@ const SynthesizerReply = z.object({
 type SynthesizerReply = z.infer<typeof SynthesizerReply>;
 
 const FACT_WORDS = 120;
-/** A shorter report is one writer's job. docs/quality.md has the comparison. */
-const TEAM_WORDS = 2000;
+/** A shorter report is the job of a pair, or of one writer. docs/quality.md has the comparison. */
+const [TEAM_WORDS, PAIR_WORDS] = [2000, 800];
 const WORDS_PER_SECTION = 250;
 const SHORTEST_SECTION = 60;
 const BYTES_PER_WORD = 6;
@@ -51,13 +51,19 @@ export async function synthesizer(run: Run, state: Research, context: ResearchCo
 
   const words = wordsFor(state, context);
   const passageIds = evidence.passages.map(({ id }) => id);
-  const oneWriter = (): Outline => ({ briefs: [{ role: "whole", passageIds, words }], disagreements: [] });
+  const oneWriter = (mayHandOver?: boolean): Outline => ({
+    briefs: [{ role: "whole", passageIds, words, mayHandOver }],
+    disagreements: [],
+  });
   // After a cap, what is left goes furthest in one prompt.
   const isCapped = state.findings.some(({ stopped }) => stopped);
   const evidenceWords = sum(evidence.passages.map(({ text }) => Buffer.byteLength(text))) / BYTES_PER_WORD;
-  const isShared = input.arrangement?.synthesizer ?? Math.min(words, evidenceWords) > TEAM_WORDS;
-  if (isCapped || !isShared || passageIds.length === 1 || state.plan.kind === "revision")
+  const length = Math.min(words, evidenceWords);
+  const chosen = input.arrangement?.synthesizer;
+  if (isCapped || chosen === false || passageIds.length === 1 || state.plan.kind === "revision")
     return { outline: oneWriter() };
+  if (!chosen && length <= TEAM_WORDS)
+    return { outline: oneWriter(length >= PAIR_WORDS && runner.streams && canPayForTwo(run)) };
 
   const outline = await unlessCapped(
     async () => (await drawOutline(run.keeping(KEPT_AFTER.synthesis), state, runner, context)) ?? oneWriter(),
@@ -66,6 +72,12 @@ export async function synthesizer(run: Run, state: Research, context: ResearchCo
   const headings = outline.briefs.flatMap(({ heading }) => heading ?? []);
   if (headings.length > 0 && !outline.sendBack) run.emit("outline", `Outline: ${headings.join("; ")}`, { headings });
   return { outline };
+}
+
+/** Both writers read all the evidence, and half a report is worth less than a short one. */
+function canPayForTwo(run: Run): boolean {
+  const { caps, left } = run.budget();
+  return (["tokens", "cost_usd"] as const).every((cap) => left[cap] >= caps[cap] * 0.75);
 }
 
 /** What the researchers kept, and for a revision the earlier report's evidence too. */

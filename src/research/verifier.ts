@@ -5,18 +5,21 @@ import { mapSentences, sentencesOf } from "../report/citations.ts";
 import type { Section, Sentence } from "../report/types.ts";
 import { unlessCapped } from "./caps.ts";
 import type { ResearchContext } from "./context.ts";
-import { merge, NO_EVIDENCE, pick } from "./evidence.ts";
+import { merge, pick } from "./evidence.ts";
 import { checkGaps, type GapCheck, uncheckedGaps } from "./gap-checker.ts";
+import { SECOND_HALF } from "./hand-over.ts";
 import { citeRecalled, lookUpMissing, withoutUnproved } from "./recalled.ts";
-import type { Evidence, ReportPart, SectionState } from "./state.ts";
+import type { Evidence, ReportPart, SectionState, Stretch } from "./state.ts";
 import { verifySections } from "./verify/section.ts";
 
-/** Sections share a call up to this length. A longer call is a longer wait, and each one repeats the instructions. */
-const CHARACTERS_PER_CALL = 2000;
+/** A shorter section waits to share a call with the next, since each call repeats the instructions. No opening waits. */
+const FEWEST_CHARACTERS = 600;
 
 /** A row cannot be replaced by prose, so one with an empty cell is checked for what it does say. */
 const isGap = ({ gap, cells }: Sentence): boolean => Boolean(gap && !cells);
 const citedBy = (sections: Section[]): string[] => sentencesOf(sections).flatMap(({ passageIds }) => passageIds);
+const isEnough = (sections: Section[]): boolean =>
+  !sections[0]?.heading || sum(sentencesOf(sections).map(({ text }) => text.length)) >= FEWEST_CHARACTERS;
 
 /** Checks a draft's statements against their passages, and its gaps by a fresh look. Sections are shown as they pass. */
 export async function verifier(
@@ -25,53 +28,75 @@ export async function verifier(
   context: ResearchContext,
 ): Promise<{ parts: ReportPart[] }> {
   if (context.input.arrangement?.verifier === false) return { parts: [draft] };
-  const recalled = await citeRecalled(run, draft.sections, context);
-  const written = recalled.sections;
-  const gaps = sentencesOf(written).filter(isGap);
-  const looked = lookAgain(run, gaps, pick(assignment.evidence, citedBy(draft.sections)), context);
-
-  async function checkBatch(batch: Section[]): Promise<ReportPart> {
-    const first = written.indexOf(batch[0] as Section);
-    const { replacements, found = NO_EVIDENCE } = sentencesOf(batch).some(isGap) ? await looked : uncheckedGaps([]);
-    const replace = (sentence: Sentence) => replacements[gaps.indexOf(sentence)] ?? { ...sentence, gap: undefined };
-    const sections = batch.map((section) => mapSentences(section, replace));
-    const evidence = merge([assignment.evidence, found, recalled.found ?? NO_EVIDENCE]);
-
-    const check = (key: string, runner: Runner | null) =>
-      run.step(
-        key,
-        async (step) => {
-          const verified = await verifyAndLookUp(step, sections, evidence, runner, context);
-          const place = { position: assignment.position + first, title: draft.title };
-          announce(step, verified, merge([evidence, ...(verified.found ?? [])]), place);
-          return verified;
-        },
-        { input: [sections, evidence] },
-      );
-    return unlessCapped(
-      () => check(`check-${first + 1}`, context.runner),
-      () => check(`check-${first + 1}-in-code`, null),
-    );
-  }
-
-  const fits = (batch: Section[]) => sum(sentencesOf(batch).map(({ text }) => text.length)) <= CHARACTERS_PER_CALL;
-  const [checked, { found, stopped }] = await allSettled([
-    allSettled(inBatches(written, fits).map(checkBatch)),
-    looked,
-  ] as const);
-  const sections = checked.flatMap((some) => some.sections);
+  const { title, sections, handedOverAt = sections.length } = draft;
+  const batches = [
+    ...batchesOf({ position: assignment.position, title, sections: sections.slice(0, handedOverAt) }),
+    ...batchesOf({ position: SECOND_HALF, sections: sections.slice(handedOverAt) }),
+  ];
+  const checked = await allSettled(batches.map((batch) => checkBatch(run, batch, assignment.evidence, context)));
   const part = {
-    title: draft.title,
-    sections,
+    title,
+    sections: checked.flatMap((some) => some.sections),
     removed: [draft, ...checked].flatMap(({ removed }) => removed),
-    found: [found, recalled.found, ...checked.flatMap((some) => some.found)].flatMap((look) =>
-      look ? { ...look, ...pick(look, citedBy(sections)) } : [],
-    ),
-    stopped: stopped ?? recalled.found?.stopped ?? [draft, ...checked].find((some) => some.stopped)?.stopped,
+    found: checked.flatMap(({ found = [] }) => found),
+    stopped: [draft, ...checked].find(({ stopped }) => stopped)?.stopped,
   };
   for (const sentence of part.removed)
     run.emit("removed", `Removed: ${sentence.text} (${sentence.reason})`, { ...sentence });
   return { parts: [part] };
+}
+
+/** Begins the verifier's own steps on its `run`, for sections that are finished while later ones are being written. */
+export function checkEarly(run: Run, evidence: Evidence, context: ResearchContext): (stretch: Stretch) => void {
+  const begun = new Set<string>();
+  return (stretch) => {
+    // A draft that cites nothing is not used.
+    if (context.input.arrangement?.verifier === false || citedBy(stretch.sections).length === 0) return;
+    for (const batch of batchesOf(stretch)) {
+      const identity = JSON.stringify(batch);
+      // Whatever goes wrong here, the verifier meets it again.
+      if (!begun.has(identity)) checkBatch(run, batch, evidence, context).catch(() => {});
+      begun.add(identity);
+    }
+  };
+}
+
+/** A batch never depends on the sections after it, so it is the same whether or not they have been written. */
+function batchesOf({ position, title, sections, isOpen }: Stretch): Stretch[] {
+  return inBatches(sections, (batch) => !isEnough(batch.slice(0, -1)))
+    .filter((batch) => !isOpen || isEnough(batch))
+    .map((batch) => ({ position: position + sections.indexOf(batch[0] as Section), title, sections: batch }));
+}
+
+/** Finds sources for what was recalled, looks again for what was not found, and then checks every statement. */
+function checkBatch(whole: Run, batch: Stretch, given: Evidence, context: ResearchContext): Promise<ReportPart> {
+  async function work(run: Run): Promise<ReportPart> {
+    const gaps = sentencesOf(batch.sections).filter(isGap);
+    const citedFirst = pick(given, [...citedBy(batch.sections), ...given.passages.map(({ id }) => id)]);
+    const [recalled, looked] = await allSettled([
+      citeRecalled(run, batch.sections, context),
+      lookAgain(run, gaps, citedFirst, context),
+    ] as const);
+    const written = sentencesOf(recalled.sections).filter(isGap);
+    const replace = (sentence: Sentence) =>
+      looked.replacements[written.indexOf(sentence)] ?? { ...sentence, gap: undefined };
+    const sections = recalled.sections.map((section) => mapSentences(section, replace));
+    const looks = [looked.found ?? [], recalled.found ?? []].flat();
+    const evidence = merge([given, ...looks]);
+
+    const verified = await unlessCapped(
+      () => verifyAndLookUp(run.child("by-model"), sections, evidence, context.runner, context),
+      () => verifyAndLookUp(run.child("in-code"), sections, evidence, null, context),
+    );
+    const found = [...looks, ...(verified.found ?? [])];
+    announce(run, verified, merge([given, ...found]), batch);
+    return {
+      ...verified,
+      found: found.map((look) => ({ ...look, ...pick(look, citedBy(verified.sections)) })),
+      stopped: looked.stopped ?? recalled.found?.stopped ?? verified.stopped,
+    };
+  }
+  return whole.step(`check-${batch.position + 1}`, work, { input: [batch, given] });
 }
 
 async function verifyAndLookUp(
@@ -115,12 +140,7 @@ function topicOf({ earlier, input }: ResearchContext): string {
   return earlier ? `${earlier.topic}\n${input.topic}` : input.topic;
 }
 
-function announce(
-  run: Run,
-  { sections }: ReportPart,
-  evidence: Evidence,
-  { position, title }: { position: number; title?: string },
-): void {
+function announce(run: Run, { sections }: ReportPart, evidence: Evidence, { position, title }: Stretch): void {
   for (const [index, section] of sections.entries()) {
     if (section.blocks.length === 0 && !section.heading) continue;
     const data = { position: position + index, title, section, ...pick(evidence, citedBy([section])) };

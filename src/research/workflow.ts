@@ -1,5 +1,6 @@
 import { END, type LangGraphRunnableConfig, Send, START, StateGraph } from "@langchain/langgraph/web";
 import { contextOf, node, subgraph } from "../engine/graph.ts";
+import type { Run } from "../engine/types.ts";
 import type { ResearchContext } from "./context.ts";
 import { planner } from "./planner.ts";
 import { publisher } from "./publisher.ts";
@@ -8,7 +9,7 @@ import { roundsDone, router } from "./router.ts";
 import { ResearchState, type ResearchTask, SectionState } from "./state.ts";
 import { assignments, synthesizer } from "./synthesizer.ts";
 import { needsTranslation, translator } from "./translator.ts";
-import { verifier } from "./verifier.ts";
+import { checkEarly, verifier } from "./verifier.ts";
 import { writer } from "./writer.ts";
 
 const byRound = { key: ({ findings }: ResearchState) => roundsDone(findings) + 1 };
@@ -29,8 +30,14 @@ function writeOrPublish(state: ResearchState, config: LangGraphRunnableConfig): 
   return needsTranslation(state.plan) ? [...writers, new Send("translator", state.plan)] : writers;
 }
 
+/** The verifier begins on each section as soon as it is written. */
+function writeForVerifier(run: Run, state: SectionState, context: ResearchContext) {
+  const verifiers = run.ahead(`verifier-${byPosition.key(state)}`);
+  return writer(run, state, context, checkEarly(verifiers, state.assignment.evidence, context));
+}
+
 const section = new StateGraph(SectionState)
-  .addNode("writer", node("writer", writer, byPosition))
+  .addNode("writer", node("writer", writeForVerifier, byPosition))
   .addNode("verifier", node("verifier", verifier, byPosition))
   .addEdge(START, "writer")
   .addEdge("writer", "verifier")

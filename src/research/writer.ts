@@ -1,17 +1,19 @@
 import { asData } from "../agents/guard.ts";
 import { promptNamed } from "../agents/prompts.ts";
-import type { Runner } from "../agents/types.ts";
+import type { AgentOutcome, Runner } from "../agents/types.ts";
 import type { Run } from "../engine/types.ts";
 import { sentencesOf } from "../report/citations.ts";
 import { draftOf, parseDraft } from "../report/draft.ts";
+import { finishedSections } from "../report/draft-blocks.ts";
 import type { Section, Sentence } from "../report/types.ts";
 import { bullets, paragraphs } from "../text.ts";
 import { unlessCapped } from "./caps.ts";
 import type { ResearchContext } from "./context.ts";
 import { KEPT_AFTER } from "./effort.ts";
 import { askWithEvidence, type LabelledEvidence } from "./evidence.ts";
+import { type Compose, type WritingTurn, withoutHandOver, writeInPair } from "./hand-over.ts";
 import { commission, reportLanguage } from "./prompting.ts";
-import type { ReportPart, SectionBrief, SectionState, WritingTask } from "./state.ts";
+import type { ReportPart, SectionBrief, SectionState, Stretch, WritingTask } from "./state.ts";
 
 const TITLE = 'Begin with a "# " title of at most ten words.';
 const JOBS = {
@@ -33,71 +35,108 @@ const FEWEST_WORDS_FOR_HEADINGS = 300;
 
 const NOTHING: ReportPart = { sections: [], removed: [] };
 
-/** Writes the whole report, or one section of a long one. */
+/** Writes the whole report, or one section of a long one. `onWritten` gets its sections as they are finished. */
 export async function writer(
   run: Run,
   { assignment }: Pick<SectionState, "assignment">,
   context: ResearchContext,
+  onWritten?: (stretch: Stretch) => void,
 ): Promise<{ draft: ReportPart }> {
   const { runner } = context;
   const brief = assignment.briefs[assignment.position];
   if (!runner || !brief) return { draft: NOTHING };
   const draft = await unlessCapped(
-    () => write(run.keeping(KEPT_AFTER.writing), brief, assignment, runner, context),
+    () => write(run.keeping(KEPT_AFTER.writing), { ...assignment, brief, runner, onWritten }, context),
     () => NOTHING,
   );
   return { draft };
 }
 
-async function write(
-  run: Run,
-  brief: SectionBrief,
-  assignment: WritingTask,
-  runner: Runner,
-  context: ResearchContext,
-): Promise<ReportPart> {
-  const { evidence, notes, plan } = assignment;
+interface Writing extends WritingTask {
+  brief: SectionBrief;
+  runner: Runner;
+  onWritten?(stretch: Stretch): void;
+}
+
+async function write(run: Run, writing: Writing, context: ResearchContext): Promise<ReportPart> {
+  const { brief, evidence, notes, plan, runner } = writing;
   const prompt = promptNamed(context.prompts, "writer");
   const background = paragraphs(
     commission(context),
-    brief.role !== "whole" && outlineFor(assignment),
+    brief.role !== "whole" && outlineFor(writing),
     notes.length > 0 && asData("the researchers' notes, which are no evidence", bullets(notes)),
   );
   const revised = plan.kind === "revision" ? context.earlier : undefined;
   const earlier = ({ labelOf }: Pick<LabelledEvidence, "labelOf">) =>
     revised && asData("the earlier report", `# ${revised.title}\n\n${draftOf(revised.sections, labelOf)}`);
-  const closing = `${JOBS[jobOf(brief, assignment)]} ${lengthOf(brief, assignment, context)}`;
+  const job = `${JOBS[jobOf(brief, writing)]} ${lengthOf(brief.words, writing, context)}`;
   const outcome = await askWithEvidence(runner, {
     evidence,
-    instructions: paragraphs(prompt.text, background, earlier({ labelOf: () => "P10" }), closing),
+    instructions: paragraphs(prompt.text, background, earlier({ labelOf: () => "P10" }), job),
     shrinkToFitBudget: true,
-    ask: (key, shown) =>
-      runner.write(run, {
-        key,
-        prompt,
-        task: paragraphs(background, shown.text, earlier(shown), closing),
-        maxOutputTokens: 400 + TOKENS_PER_WORD * brief.words,
-        mayShareWorker: true,
-      }),
+    ask(key, shown) {
+      const material = paragraphs(background, shown.text, earlier(shown));
+      const compose: Compose = (turn) => composeFrom(run.child(key), material, shown, turn, writing, context);
+      const alone = () => compose({ key: "alone", job, position: writing.position });
+      return brief.mayHandOver
+        ? writeInPair(compose, brief.words, (words) => lengthOf(words, writing, context), alone)
+        : alone();
+    },
   });
 
-  const name = brief.heading ? `"${brief.heading}"` : `the ${brief.role === "whole" ? "report" : brief.role}`;
-  const truncated = outcome.ok && outcome.truncated;
-  const sourceText = [context.input.topic, ...evidence.passages.map(({ text }) => text)].join("\n");
-  const { title, sections, removed } = parseDraft(outcome.ok ? outcome.value : "", outcome.shown.resolve, {
-    truncated,
-    sourceText,
-  });
+  const draft = outcome.ok ? outcome.value : NOTHING;
   // One section of several may be all the writer's own work, such as a script. It is still checked.
   const isMarked = ({ passageIds, basis, lookFor }: Sentence) =>
     passageIds.length > 0 || (brief.role !== "whole" && (basis || lookFor));
-  if (!sentencesOf(sections).some(isMarked)) {
-    run.warn(`The writer gave nothing usable for ${name}. ${outcome.ok ? "It cited no passage." : outcome.reason}`);
-    return { sections: [], removed };
+  if (!sentencesOf(draft.sections).some(isMarked)) {
+    run.warn(
+      `The writer gave nothing usable for ${nameOf(brief)}. ${outcome.ok ? "It cited no passage." : outcome.reason}`,
+    );
+    return { sections: [], removed: draft.removed };
   }
-  if (truncated) run.warn(`The writer met its output limit in ${name}, which ends at its last full sentence.`);
-  return brief.role === "whole" ? { title, sections, removed } : { sections: underHeading(sections, brief), removed };
+  if (outcome.ok && outcome.truncated)
+    run.warn(`The writer met its output limit in ${nameOf(brief)}, which ends at its last full sentence.`);
+  return brief.role === "whole" ? draft : { sections: underHeading(draft.sections, brief), removed: draft.removed };
 }
+
+/** One call. Its job comes last, so that calls on the same material share a prefix that providers can cache. */
+async function composeFrom(
+  run: Run,
+  material: string,
+  shown: LabelledEvidence,
+  { key, job, position, onText }: WritingTurn,
+  { brief, evidence, runner, onWritten }: Writing,
+  context: ResearchContext,
+): Promise<AgentOutcome<ReportPart>> {
+  const sourceText = [context.input.topic, ...evidence.passages.map(({ text }) => text)].join("\n");
+  const read = (text: string, truncated?: boolean) =>
+    parseDraft(brief.mayHandOver ? withoutHandOver(text) : text, shown.resolve, { truncated, sourceText });
+  let headings = 0;
+  function preview(soFar: string): void {
+    onText?.(soFar);
+    const before = headings;
+    headings = soFar.split("\n##").length - 1;
+    if (headings > before) onWritten?.({ ...read(finishedSections(soFar)), position, isOpen: true });
+  }
+
+  const hasSections = brief.role === "whole" && brief.words >= FEWEST_WORDS_FOR_HEADINGS;
+  const agent = {
+    key,
+    prompt: promptNamed(context.prompts, "writer"),
+    task: paragraphs(material, job),
+    maxOutputTokens: 400 + TOKENS_PER_WORD * brief.words,
+    mayShareWorker: true,
+  };
+  const outcome = await runner.write(run, agent, hasSections ? preview : undefined);
+  if (!outcome.ok) return outcome;
+  const draft = read(outcome.value, outcome.truncated);
+  onText?.(outcome.value);
+  if (hasSections) onWritten?.({ ...draft, position });
+  return { ...outcome, value: draft };
+}
+
+const nameOf = ({ heading, role }: SectionBrief): string =>
+  heading ? `"${heading}"` : `the ${role === "whole" ? "report" : role}`;
 
 function jobOf({ role, words }: SectionBrief, { plan }: WritingTask): keyof typeof JOBS {
   if (role !== "whole") return role;
@@ -106,7 +145,7 @@ function jobOf({ role, words }: SectionBrief, { plan }: WritingTask): keyof type
   return plan.kind === "fact" ? "fact" : "short";
 }
 
-function lengthOf({ words }: SectionBrief, { plan }: WritingTask, context: ResearchContext): string {
+function lengthOf(words: number, { plan }: WritingTask, context: ResearchContext): string {
   if (plan.kind === "revision" && !context.input.words)
     return "Keep its language and length, unless the change is to those.";
   const length = `${plan.kind === "fact" && !context.input.words ? "at most" : "about"} ${words} words`;

@@ -253,6 +253,31 @@ describe("what the writer recalls", () => {
     expect(report.removed.map(({ text }) => text)).toEqual(["Eels glow."]);
   });
 
+  test("leaves the other cells of its row their proof", async () => {
+    const checks = [{ claim: 1, ok: false, known: true, lines: [1] }];
+    const table = "| Whales | Rotors |\n|-|-|\n| Whales sing [find: whales song] | They turn [P1] |";
+    const model = { planner, writer: () => table, verifier: () => ({ json: { checks } }) };
+    const { report } = await (await setUp({ files: FILES, model })).start({ depth: "quick" });
+    const [row] = report.sections[0].blocks[0].sentences;
+    expect(row).toMatchObject({
+      fromMemory: true,
+      evidence: [{ quote: expect.stringContaining("turn their rotors") }],
+    });
+  });
+
+  test("is looked for in the folder that the writer names", async () => {
+    const files = {
+      ...FILES,
+      "zoo/seals.md": "# Zoo\n\nOur seals keep away from visitors until they are fed at noon.",
+    };
+    const writer = () => "Currents turn the rotors [P1]. Seals keep away [find: zoo/: seals keep away].";
+    const { report } = await (await setUp({ files, model: { planner, writer } })).start({ depth: "quick" });
+    expect(report.sources.filter(({ number }) => number).map(({ path }) => path)).toEqual([
+      "rotors.md",
+      "zoo/seals.md",
+    ]);
+  });
+
   test("is cited in its own cell", async () => {
     const table = "| Seals | Rotors |\n|-|-|\n| Seals keep away [find: seals keep away] | They turn [P1] |";
     const { start } = await setUp({ files: FILES, model: { planner, writer: () => table } });

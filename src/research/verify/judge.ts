@@ -72,7 +72,7 @@ function outcomeOf({ claim }: Case, check: Check, shown: Line[], repair: boolean
       reason,
       fix,
       search: check.search || undefined,
-      known: check.known || undefined,
+      known: check.known ? check.lines.flatMap((number) => shown[number - 1] ?? []) : undefined,
     };
   }
   if (check.lines.length === 0 && claim.basis === "reasoned") return { verdict: "supported", lines: [], fix };

@@ -138,7 +138,8 @@ function spareGeneralKnowledge(slot: Slot): void {
   if (!original.lookFor || original.code || original.formula || !hasFailed(slot) || !outcome?.known) return;
   const parts = original.parts?.map((part) => (part.lookFor ? { ...part, passageIds: [] } : part));
   const passageIds = [...new Set(parts?.flatMap((part) => part.passageIds))];
-  slot.sentence = { ...original, parts, passageIds, fromMemory: true };
+  const evidence = quotesFrom(outcome.known).filter(({ passageId }) => passageIds.includes(passageId));
+  slot.sentence = { ...original, parts, passageIds, evidence, fromMemory: true };
   slot.outcome = { verdict: "unchecked", lines: [] };
 }
 
@@ -254,11 +255,14 @@ function hasLostWhatFollows(slot: Slot, slots: Slot[]): boolean {
   return next.block !== slot.block && slots.filter(({ block }) => block === next.block).every(hasFailed);
 }
 
+const quotesFrom = (lines: Outcome["lines"]): Sentence["evidence"] =>
+  quotationsOf(lines).map(({ exhibit, ...quoted }) => ({ passageId: exhibit.id, ...quoted }));
+
 /** A supported statement cites exactly the passages that its quotes come from. Reasoning cites only those that it named. */
 function finished({ sentence, original, outcome }: Slot): Sentence {
   if (!outcome) return sentence;
   if (outcome.verdict !== "supported") return { ...sentence, verdict: outcome.verdict };
-  const quotes = quotationsOf(outcome.lines).map(({ exhibit, ...quoted }) => ({ passageId: exhibit.id, ...quoted }));
+  const quotes = quotesFrom(outcome.lines);
   // A row or a recalled fact may hold a source's facts beside the reasoning. The writer's own code borrows no source.
   const isOnlyReasoning = sentence.basis === "reasoned" && !sentence.cells && !sentence.lookFor;
   const evidence = quotes.filter(({ passageId }) => !isOnlyReasoning || original.passageIds.includes(passageId));

@@ -53,8 +53,8 @@ export interface Outcome {
   fix?: string;
   /** Words by which the model would look for support in the text that it was not shown. */
   search?: string;
-  /** The model is sure of the part that no source states. */
-  known?: boolean;
+  /** Set when the model is sure of the part that no source states: the words that support the other parts. */
+  known?: Line[];
   stopped?: Cap;
 }
 
