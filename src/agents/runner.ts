@@ -8,13 +8,14 @@ import type { Agent, AgentOutcome, ProseAgent, Runner } from "./types.ts";
 
 /** The built-in runner, which carries agents out by calling a model. */
 export function modelRunner(models: Models, settings: Settings): Runner {
-  function requestFor({ prompt, task, images, maxOutputTokens }: ProseAgent & Pick<Agent<unknown>, "images">) {
+  function requestFor({ prompt, task, images, maxOutputTokens, onText }: ProseAgent & Pick<Agent<unknown>, "images">) {
     return {
       // It holds nothing about the run, so that providers can cache it across turns and runs.
       system: guardText(paragraphs(`Agent: ${prompt.agent}`, prompt.text, DATA_RULE), settings),
       prompt: withImages(guardText(task, settings), images),
       tier: prompt.fast ? ("fast" as const) : ("main" as const),
       maxOutputTokens,
+      onText,
     };
   }
 
@@ -24,7 +25,7 @@ export function modelRunner(models: Models, settings: Settings): Runner {
       const name = agent.prompt.agent.replace(/\W/g, "_");
       return outcomeOf(await models.object(run, agent.key, { ...requestFor(agent), schema: agent.result, name }));
     },
-    write: async (run, agent, onText) => outcomeOf(await models.text(run, agent.key, requestFor(agent), onText)),
+    write: async (run, agent) => outcomeOf(await models.text(run, agent.key, requestFor(agent))),
     streams: models.streams,
     inputLimit: models.inputLimit,
     estimateTokens: (text) => models.estimateTokens(text),

@@ -27,6 +27,8 @@ export interface Agent<Result> {
   news?(turn: number): Promise<string>;
   /** Room for each reply. */
   maxOutputTokens?: number;
+  /** Previews the reply to a single call. */
+  onText?: TextListener;
   /** A host's worker may do this beside other calls of the same prompt, and so see their text. */
   mayShareWorker?: boolean;
   /** Added to the data of the agent's events, such as the question that a researcher has. */
@@ -34,7 +36,10 @@ export interface Agent<Result> {
 }
 
 /** A single call whose result is prose. */
-export type ProseAgent = Pick<Agent<string>, "key" | "prompt" | "task" | "maxOutputTokens" | "mayShareWorker">;
+export type ProseAgent = Pick<
+  Agent<string>,
+  "key" | "prompt" | "task" | "maxOutputTokens" | "onText" | "mayShareWorker"
+>;
 
 /**
  * An agent that ran out of turns, repeated itself or got no usable reply is a value, not an error.
@@ -53,8 +58,8 @@ export interface AgentFailure {
 export interface Runner {
   run<Result>(run: Run, agent: Agent<Result>): Promise<AgentOutcome<Result>>;
   /** `truncated` marks prose that met the output limit. */
-  write(run: Run, agent: ProseAgent, onText?: TextListener): Promise<AgentOutcome<string>>;
-  /** `onText` is told of prose while it is written. A resume can change it: read it inside a step. */
+  write(run: Run, agent: ProseAgent): Promise<AgentOutcome<string>>;
+  /** `onText` is told of a reply while it is written. A resume can change it: read it inside a step. */
   readonly streams?: boolean;
   /** The user's own coding agent does the work. A resume can change it: read it inside a step. */
   readonly isHost?: boolean;

@@ -113,16 +113,15 @@ async function respondTo(failure: ModelFailure, call: Call, used: Dialect, outpu
     const inputLimit = limit && Math.min(inputLimitOf(limit), Math.floor(size.estimate * 0.75));
     return new Unanswerable({ ok: false, reason: "too-large", detail: message, inputLimit });
   }
-  const change = adaptTo(failure, used, request, outputLimit);
-  if (change) {
-    Object.assign(endpoint.dialect, change);
-    return adjusted;
-  }
-
   // Servers and proxies refuse or break a stream in too many ways to tell apart, and a whole reply does as well.
   if (call.onText && !used.noStream && ["rejected", "unknown-model", "outage"].includes(why.kind)) {
     endpoint.dialect.noStream = true;
     if (why.kind !== "outage") return adjusted;
+  }
+  const change = adaptTo(failure, used, request, outputLimit);
+  if (change) {
+    Object.assign(endpoint.dialect, change);
+    return adjusted;
   }
 
   if (request.tools && refusesTools(facts.said)) {

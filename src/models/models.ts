@@ -42,11 +42,11 @@ export function modelsCalling(
     call(run, key, request, onText);
 
   return {
-    text: (run, key, request, onText) => askUntilUsable(callIn(run, onText), key, singlePrompt(request), readText),
+    text: (run, key, request) => askUntilUsable(callIn(run, request.onText), key, singlePrompt(request), readText),
 
     object(run, key, { schema, name = "reply", ...rest }) {
       const request = { ...singlePrompt(rest), format: { name, schema: portableSchemaOf(schema) } };
-      return askUntilUsable(callIn(run), key, request, (completion) => readObject(completion, schema));
+      return askUntilUsable(callIn(run, rest.onText), key, request, (completion) => readObject(completion, schema));
     },
 
     async turn(run, key, { tier = "main", maxOutputTokens = TURN_OUTPUT_TOKENS, system, messages, tools }) {

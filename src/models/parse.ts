@@ -20,6 +20,11 @@ export function parseReply<T>(reply: string, schema: ZodType<T>): { value: T } |
   return { problem: closest ? describe(closest.error) : "it holds no complete JSON object." };
 }
 
+/** What an object that is still being written holds so far, if that fits `schema`. */
+export function parsePreview<T>(soFar: string, schema: ZodType<T>): T | undefined {
+  return schema.safeParse(fromPortable(looseJson(soFar.slice(soFar.indexOf("{"))), schema)).data;
+}
+
 /** A tool call's arguments, or their text when they are not a whole JSON object. */
 export function parseArguments(text: string): unknown {
   if (!text.trim()) return {};

@@ -51,7 +51,7 @@ export async function send(
     try {
       const result =
         onText && generator.doStream
-          ? await readStream(await generator.doStream({ ...options, abortSignal }), onText)
+          ? await readStream(await generator.doStream({ ...options, abortSignal }), request.format ? "}" : "\n", onText)
           : await generator.doGenerate({ ...options, abortSignal });
       return {
         completion: toCompletion(endpoint, request, result),

@@ -21,9 +21,10 @@ export const EVENT_STREAM = "text/event-stream";
 export const isStream = ({ headers }: Response): boolean =>
   Boolean(headers.get("content-type")?.includes(EVENT_STREAM));
 
-/** Gathers streamed prose into the result that a whole reply would have given. */
+/** Gathers streamed text into the result that a whole reply would have given. Each preview ends at a `boundary`. */
 export async function readStream(
   { stream }: LanguageModelV3StreamResult,
+  boundary: string,
   onText: TextListener,
 ): Promise<LanguageModelV3GenerateResult> {
   const written = { text: "", reasoning: "" };
@@ -34,7 +35,8 @@ export async function readStream(
     if (part.type === "reasoning-delta") written.reasoning += part.delta;
     if (part.type === "text-delta") {
       written.text += part.delta;
-      if (part.delta.includes("\n")) onText(stripReasoning(written.text.slice(0, written.text.lastIndexOf("\n"))));
+      if (part.delta.includes(boundary))
+        onText(stripReasoning(written.text.slice(0, written.text.lastIndexOf(boundary) + 1)));
     }
     // The SDK sends a finish even for a stream that merely stopped.
     if (part.type === "finish" && (part.finishReason.unified !== "other" || part.finishReason.raw)) {

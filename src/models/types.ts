@@ -6,7 +6,7 @@ import type { Run } from "../engine/types.ts";
  * A reply that a workflow can carry on from is a value. A bad key, a spent quota or a lasting outage throws.
  */
 export interface Models {
-  text(run: Run, key: string, request: TextRequest, onText?: TextListener): Promise<ModelReply<string>>;
+  text(run: Run, key: string, request: TextRequest): Promise<ModelReply<string>>;
   /** Needs no tool calling. An unusable reply is asked for again, at most twice, each time as a step of its own. */
   object<T>(run: Run, key: string, request: ObjectRequest<T>): Promise<ModelReply<T>>;
   /** One turn of a tool loop. Append `value.message` to the conversation unchanged, then a `tool` message. */
@@ -23,8 +23,8 @@ export interface Models {
 }
 
 /**
- * Gets the whole lines that a reply has so far. It is only a preview: a retry starts it again, and a replay or a model
- * that cannot stream gives none.
+ * Gets a reply so far, up to its last whole line, or its last closing brace if it is JSON. It is only a preview: a retry
+ * starts it again, and a replay or a model that cannot stream gives none.
  */
 export type TextListener = (soFar: string) => void;
 
@@ -40,6 +40,7 @@ interface CallOptions {
 export interface TextRequest extends CallOptions {
   system?: string;
   prompt: MessageContent;
+  onText?: TextListener;
 }
 
 interface ObjectRequest<T> extends TextRequest {

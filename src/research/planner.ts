@@ -4,6 +4,7 @@ import { promptNamed } from "../agents/prompts.ts";
 import type { Run } from "../engine/types.ts";
 import { UsageError } from "../errors.ts";
 import { allSettled } from "../lists.ts";
+import { parsePreview } from "../models/parse.ts";
 import { isDomain } from "../sources/web/filters.ts";
 import { numbered, oneLine, paragraphs } from "../text.ts";
 import { unlessCapped } from "./caps.ts";
@@ -31,9 +32,18 @@ const PlannerReply = z.object({
   questions: listOf(ProposedQuestion, EFFORT.deep.questions),
   drop: listOf(z.number(), 50).optional(),
 });
+const PlanSoFar = PlannerReply.pick({ questions: true });
+
+/** Gets the web's questions as far as they have been written. */
+export type QuestionListener = (soFar: ResearchQuestion[]) => void;
 
 /** Writes the questions, with a planner for each side. Searching is never a model's choice: no plan means the topic. */
-export async function planner(run: Run, _state: unknown, context: ResearchContext): Promise<{ plan: ResearchPlan }> {
+export async function planner(
+  run: Run,
+  _state: unknown,
+  context: ResearchContext,
+  onDrafted?: QuestionListener,
+): Promise<{ plan: ResearchPlan }> {
   const { input } = context;
   const sides = sidesOf(context);
   await refuseIdleExclusions(context);
@@ -43,7 +53,13 @@ export async function planner(run: Run, _state: unknown, context: ResearchContex
     planned.map((side) =>
       run.step(`draft-${side}`, (step) =>
         unlessCapped(
-          () => draftPlan(step.keeping(KEPT_AFTER.research), side, context),
+          () =>
+            draftPlan(
+              step.keeping(KEPT_AFTER.research),
+              side,
+              context,
+              side === "web" && !input.reviewPlan ? onDrafted : undefined,
+            ),
           () => literalPlan(side, context),
         ),
       ),
@@ -88,7 +104,12 @@ async function reviewed(run: Run, drafted: ResearchQuestion[], context: Research
   );
 }
 
-async function draftPlan(run: Run, side: Side, context: ResearchContext): Promise<ResearchPlan> {
+async function draftPlan(
+  run: Run,
+  side: Side,
+  context: ResearchContext,
+  onDrafted?: QuestionListener,
+): Promise<ResearchPlan> {
   const { runner, prompts, input, effort } = context;
   if (!runner || input.questions) return literalPlan(side, context);
   const earlier = earlierFor(side, context);
@@ -106,6 +127,9 @@ async function draftPlan(run: Run, side: Side, context: ResearchContext): Promis
     ),
     result: PlannerReply,
     maxOutputTokens: 400 + 300 * effort.questions,
+    onText:
+      onDrafted &&
+      ((soFar) => onDrafted(acceptQuestions(parsePreview(soFar, PlanSoFar)?.questions ?? [], side, limits))),
   });
   const questions = acceptQuestions(outcome.ok ? outcome.value.questions : [], side, limits);
   const isRevision = outcome.ok && outcome.value.kind === "revision" && context.earlier !== undefined;

@@ -8,7 +8,7 @@ import { hasWords } from "../text.ts";
 import type { ResearchContext } from "./context.ts";
 import { MAX_QUERY_LENGTH } from "./questions.ts";
 import { lookAt, sideAfterSeeingAll } from "./sides.ts";
-import type { Evidence, ReportPart, Retrieval } from "./state.ts";
+import type { Evidence, ReportPart, Retrieval, Search } from "./state.ts";
 import { firstSearch } from "./tools/first-search.ts";
 import { leadOf } from "./tools/ranking.ts";
 import type { Found } from "./tools/types.ts";
@@ -20,7 +20,7 @@ const [MOST_THINGS, MOST_DOCUMENTS, MATCHES_AT_HAND] = [8, 3, 2];
 const NO_VERDICT = "It came from the writer's memory, and no source was seen to bear it out.";
 
 /** The words may follow a folder, a file or a site, as in `manuals/: cache restart`. */
-function searchOf(written: string): { words: string; within?: string } {
+function searchOf(written: string): Search {
   const [, within, words = written] = /^\s*(\S*[/.]\S*): +(.+)/s.exec(written) ?? [];
   return { words: words.slice(0, MAX_QUERY_LENGTH), within };
 }

@@ -14,6 +14,9 @@ export function roundsDone(findings: ResearchFinding[]): number {
   return findings.at(-1)?.round ?? 0;
 }
 
+export const taskId = (round: number, { side }: ResearchQuestion, index: number): string =>
+  `${round}-${side}-${index + 1}`;
+
 /** Decides in code what the next round researches, if anything. With no passage at all, it ends the run. */
 export async function router(
   run: Run,
@@ -27,7 +30,7 @@ export async function router(
     const texts = [...new Set(questions.map(({ text }) => text))];
     if (round > 1) run.emit("round", `Round ${round}: ${texts.join(" ")}`, { round, questions: texts });
     const tasks = questions.map((question, index) => ({
-      id: `${round}-${question.side}-${index + 1}`,
+      id: taskId(round, question, index),
       round,
       question,
       kind: plan.kind,

@@ -11,7 +11,13 @@ export interface ResearchQuestion {
   text: string;
   side: Side;
   /** What code searches for before the researcher's first turn. */
-  searches: { words: string; within?: string }[];
+  searches: Search[];
+}
+
+export interface Search {
+  words: string;
+  /** A folder, a file or a site. */
+  within?: string;
 }
 
 export interface ResearchPlan {

@@ -46,30 +46,15 @@ export async function verifier(
   return { parts: [part] };
 }
 
-/** Begins the verifier's own steps on its `run`, for sections that are finished while later ones are being written. */
-export function checkEarly(run: Run, evidence: Evidence, context: ResearchContext): (stretch: Stretch) => void {
-  const begun = new Set<string>();
-  return (stretch) => {
-    // A draft that cites nothing is not used.
-    if (context.input.arrangement?.verifier === false || citedBy(stretch.sections).length === 0) return;
-    for (const batch of batchesOf(stretch)) {
-      const identity = JSON.stringify(batch);
-      // Whatever goes wrong here, the verifier meets it again.
-      if (!begun.has(identity)) checkBatch(run, batch, evidence, context).catch(() => {});
-      begun.add(identity);
-    }
-  };
-}
-
 /** A batch never depends on the sections after it, so it is the same whether or not they have been written. */
-function batchesOf({ position, title, sections, isOpen }: Stretch): Stretch[] {
+export function batchesOf({ position, title, sections, isOpen }: Stretch): Stretch[] {
   return inBatches(sections, (batch) => !isEnough(batch.slice(0, -1)))
     .filter((batch) => !isOpen || isEnough(batch))
     .map((batch) => ({ position: position + sections.indexOf(batch[0] as Section), title, sections: batch }));
 }
 
 /** Finds sources for what was recalled, looks again for what was not found, and then checks every statement. */
-function checkBatch(whole: Run, batch: Stretch, given: Evidence, context: ResearchContext): Promise<ReportPart> {
+export function checkBatch(whole: Run, batch: Stretch, given: Evidence, context: ResearchContext): Promise<ReportPart> {
   async function work(run: Run): Promise<ReportPart> {
     const gaps = sentencesOf(batch.sections).filter(isGap);
     const citedFirst = pick(given, [...citedBy(batch.sections), ...given.passages.map(({ id }) => id)]);

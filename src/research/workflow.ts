@@ -1,16 +1,14 @@
 import { END, type LangGraphRunnableConfig, Send, START, StateGraph } from "@langchain/langgraph/web";
 import { contextOf, node, subgraph } from "../engine/graph.ts";
-import type { Run } from "../engine/types.ts";
 import type { ResearchContext } from "./context.ts";
-import { planner } from "./planner.ts";
+import { planAndSearch, writeAndCheck } from "./head-starts.ts";
 import { publisher } from "./publisher.ts";
 import { researcher } from "./researcher.ts";
 import { roundsDone, router } from "./router.ts";
 import { ResearchState, type ResearchTask, SectionState } from "./state.ts";
 import { assignments, synthesizer } from "./synthesizer.ts";
 import { needsTranslation, translator } from "./translator.ts";
-import { checkEarly, verifier } from "./verifier.ts";
-import { writer } from "./writer.ts";
+import { verifier } from "./verifier.ts";
 
 const byRound = { key: ({ findings }: ResearchState) => roundsDone(findings) + 1 };
 const byTask = { key: (task: ResearchTask) => task.id };
@@ -30,14 +28,8 @@ function writeOrPublish(state: ResearchState, config: LangGraphRunnableConfig): 
   return needsTranslation(state.plan) ? [...writers, new Send("translator", state.plan)] : writers;
 }
 
-/** The verifier begins on each section as soon as it is written. */
-function writeForVerifier(run: Run, state: SectionState, context: ResearchContext) {
-  const verifiers = run.ahead(`verifier-${byPosition.key(state)}`);
-  return writer(run, state, context, checkEarly(verifiers, state.assignment.evidence, context));
-}
-
 const section = new StateGraph(SectionState)
-  .addNode("writer", node("writer", writeForVerifier, byPosition))
+  .addNode("writer", node("writer", writeAndCheck, byPosition))
   .addNode("verifier", node("verifier", verifier, byPosition))
   .addEdge(START, "writer")
   .addEdge("writer", "verifier")
@@ -45,7 +37,7 @@ const section = new StateGraph(SectionState)
   .compile();
 
 export const researchGraph = new StateGraph(ResearchState)
-  .addNode("planner", node("planner", planner))
+  .addNode("planner", node("planner", planAndSearch))
   .addNode("router", node("router", router, byRound))
   .addNode("researcher", node("researcher", researcher, byTask))
   .addNode("synthesizer", node("synthesizer", synthesizer, byRound))

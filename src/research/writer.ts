@@ -120,14 +120,14 @@ async function composeFrom(
   }
 
   const hasSections = brief.role === "whole" && brief.words >= FEWEST_WORDS_FOR_HEADINGS;
-  const agent = {
+  const outcome = await runner.write(run, {
     key,
     prompt: promptNamed(context.prompts, "writer"),
     task: paragraphs(material, job),
     maxOutputTokens: 400 + TOKENS_PER_WORD * brief.words,
+    onText: hasSections ? preview : undefined,
     mayShareWorker: true,
-  };
-  const outcome = await runner.write(run, agent, hasSections ? preview : undefined);
+  });
   if (!outcome.ok) return outcome;
   const draft = read(outcome.value, outcome.truncated);
   onText?.(outcome.value);

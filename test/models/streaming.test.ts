@@ -10,7 +10,7 @@ const PIECES = ["One\nTw", "o\n", "Three"];
 async function streamed(env) {
   const previews = [];
   const run = await withModels(env, (models, handle) =>
-    models.text(handle, "ask", { prompt: "Hello" }, (soFar) => previews.push(soFar)),
+    models.text(handle, "ask", { prompt: "Hello", onText: (soFar) => previews.push(soFar) }),
   );
   return { ...run, previews };
 }

@@ -185,6 +185,18 @@ describe("searches of the web", () => {
     expect(run.events.find(({ type }) => type === "missed").message).toContain("/slow");
   });
 
+  test("go out while the plan is being written, and only once", async () => {
+    const [first, rest] = JSON.stringify(planOf(["floating turbines", "array grid"]).json).split(/(?<=}\]},)/);
+    const sent = () => vi.waitFor(() => expect(web.queries).toContain("floating turbines"), { timeout: 20_000 });
+    const { start, web, engine } = await setUp({
+      pages: PAGES,
+      model: { planner: () => ({ pieces: [first, sent, rest] }) },
+    });
+    const run = await start();
+    expect(web.queries.toSorted()).toEqual([TOPIC, "array grid", "floating turbines"]);
+    expect((await engine.steps(run.id)).filter(({ kind }) => kind === "search")).toHaveLength(3);
+  });
+
   test("open the topic's own results while the planner thinks", async () => {
     const planner = () =>
       vi.waitFor(() => expect(web.fetched).toContain("/meygen"), { timeout: 20_000 }).then(() => {});

@@ -1,8 +1,24 @@
 import type { Run } from "../../engine/types.ts";
 import { allSettled, interleave, uniqueBy } from "../../lists.ts";
-import type { ResearchQuestion } from "../state.ts";
+import type { ResearchContext } from "../context.ts";
+import type { Search } from "../state.ts";
+import { browse } from "./browse.ts";
 import { type Looking, leading, scopeOf } from "./tools.ts";
 import type { Found, Within } from "./types.ts";
+import { siteOf } from "./web.ts";
+
+const STEP = "first-search";
+
+/** Begins the steps by which `firstSearch` will ask the web for one of its searches, and open the results. */
+export async function searchEarly(
+  run: Run,
+  { words, within }: Search,
+  index: number,
+  { web, effort }: ResearchContext,
+): Promise<void> {
+  const step = run.child(`${STEP}/${index + 1}`);
+  if (web) await browse(within ? step.child("within") : step, words, siteOf(within), web, effort);
+}
 
 /**
  * What code finds before an agent's first turn: the best of each search in turn. It is one step because which pages
@@ -11,7 +27,7 @@ import type { Found, Within } from "./types.ts";
 export function firstSearch(
   run: Run,
   looking: Looking,
-  searches: ResearchQuestion["searches"],
+  searches: Search[],
   room: number,
   about: Record<string, unknown>,
 ): Promise<Found> {
@@ -46,5 +62,5 @@ export function firstSearch(
     };
     return leading(merged, room);
   };
-  return run.step("first-search", work, { input: searches });
+  return run.step(STEP, work, { input: searches });
 }

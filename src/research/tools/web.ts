@@ -87,7 +87,7 @@ export function webCollection(web: Web, earlier: Evidence, context: ResearchCont
 const hostOf = (written: string): string | undefined =>
   URL.parse(isWebUrl(written) ? written : `http://${written}`)?.hostname;
 
-function siteOf(written: string | undefined): string | undefined {
+export function siteOf(written: string | undefined): string | undefined {
   if (!written) return undefined;
   const site = hostOf(written);
   if (!site) throw new Error("`within` must be a site, such as example.com, or the id of a page.");
