@@ -36,6 +36,7 @@ describe("choosing providers", () => {
     expect(() => resolveProviders({}, "bing")).toThrow('Unknown search provider "bing"');
     expect(() => resolveProviders({}, " ")).toThrow("at least one");
     expect(() => resolveProviders({ SEARXNG_URL: "localhost:8080" })).toThrow("SEARXNG_URL must be an http");
+    expect(() => resolveProviders({ SEARXNG_URL: "http://s.test", SEARXNG_RPS: "0" })).toThrow("SEARXNG_RPS must be");
     expect(providerRefusal(["brave"], {})).toContain("BRAVE_API_KEY");
   });
 });
@@ -101,6 +102,16 @@ describe("SearXNG", () => {
     expect(await searxng.search()).toMatchObject(failure("search.formats"));
     expect(await searxng.search()).toMatchObject(failure("not a list of results"));
     expect(await searxng.search()).toEqual({ hits: [], failures: [] });
+  });
+
+  test("its pace is 50 searches a second, or SEARXNG_RPS", async () => {
+    const { url } = await startProvider(results());
+    const paces = [];
+    const pacer = { ...unpaced(), takeTurn: async (_, { requests }) => paces.push(requests) && 0 };
+    for (const settings of [{}, { SEARXNG_RPS: "400" }]) {
+      await directWeb({ SEARXNG_URL: url, ...settings }, { providers: ["searxng"] }, pacer).search("tides");
+    }
+    expect(paces).toEqual([50, 400]);
   });
 
   test("it may be private and behind a password, but its results may not be private", async () => {

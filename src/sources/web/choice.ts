@@ -48,6 +48,9 @@ export function providerRefusal(providers: string[], settings: Settings): string
     const urlSetting = `${name.toUpperCase()}_URL`;
     const url = settings[urlSetting];
     if (url && !(/^https?:\/\//i.test(url) && URL.canParse(url))) return `${urlSetting} must be an http or https URL.`;
+    if (name === "searxng" && !/^[1-9]\d{0,5}$/.test(settings.SEARXNG_RPS ?? "1")) {
+      return "SEARXNG_RPS must be a whole number from 1 to 999999.";
+    }
   }
   return undefined;
 }

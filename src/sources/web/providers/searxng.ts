@@ -11,7 +11,7 @@ const Results = z.object({
 export const searxng: ProviderFactory = (settings) => ({
   label: "SearXNG",
   baseUrl: (settings.SEARXNG_URL ?? "").replace(/\/search\/?$/, ""),
-  rate: { requests: 50, perMs: 1000 },
+  rate: { requests: Number(settings.SEARXNG_RPS ?? 50), perMs: 1000 },
 
   request: (query, { dateRange }) => ({
     path: "/search",
