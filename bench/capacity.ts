@@ -16,7 +16,8 @@ const BATCH = 50;
 const PHASE_MS = 20_000;
 
 const SYSTEMS: Record<string, { launch(runs: number): Launch; held: number }> = {
-  conductor: { launch: (runs) => conductor({ runs }), held: 200 },
+  conductor: { launch: (runs) => conductor({ runs, workers: availableParallelism() }), held: 200 },
+  "conductor-one-process": { launch: (runs) => conductor({ runs, workers: 1 }), held: 200 },
   conventional: { launch: (runs) => conventional({ kind: "prefork", runs }), held: 32 },
   "conventional-threads": { launch: (runs) => conventional({ kind: "threads", runs }), held: 200 },
 };
@@ -43,9 +44,9 @@ async function using(launch: Launch, measure: (system: System) => Promise<object
   return measure(system).finally(system.stop);
 }
 
-async function throughput({ submit, reportOf, worker }: System) {
+async function throughput({ submit, reportOf, workers }: System) {
   const topic = world.set({ seed: 1, instant: true });
-  const cpuSeconds = () => sumOverGroup(worker.pid, "stat", cpuSecondsIn);
+  const cpuSeconds = () => sumOverGroups(workers, "stat", cpuSecondsIn);
   async function phase() {
     const [started, cpuBefore] = [performance.now(), cpuSeconds()];
     let runs = 0;
@@ -61,7 +62,7 @@ async function throughput({ submit, reportOf, worker }: System) {
 }
 
 /** Each run has done its research, and waits for the model to write. */
-async function memory({ submit, worker }: System, count: number) {
+async function memory({ submit, workers }: System, count: number) {
   const waiting = new Set<string | undefined>();
   const holds = (prompt: string) => isWriting(prompt) && Boolean(waiting.add(/Case \d+/.exec(prompt)?.[0]));
   const topic = world.set({ seed: 1, instant: true, holds });
@@ -70,12 +71,13 @@ async function memory({ submit, worker }: System, count: number) {
     if (number < Math.min(count, waiting.size + AT_ONCE)) await submit({ topic: `Case ${number++}: ${topic}` });
   }
   // Proportional size, so that memory which forked workers share is counted once.
-  const megabytes = sumOverGroup(worker.pid, "smaps_rollup", (text) => Number(/^Pss: +(\d+)/m.exec(text)?.[1]) / 1024);
+  const megabytes = sumOverGroups(workers, "smaps_rollup", (text) => Number(/^Pss: +(\d+)/m.exec(text)?.[1]) / 1024);
   return { held: count, "worker MB": Math.round(megabytes), "runs per GB": Math.round((count * 1024) / megabytes) };
 }
 
-function sumOverGroup(leader: number | undefined, file: string, read: (text: string) => number): number {
-  const pids = execFileSync("pgrep", ["-g", String(leader)], { encoding: "utf8" }).match(/\d+/g) ?? [];
+function sumOverGroups(leaders: System["workers"], file: string, read: (text: string) => number): number {
+  const pids =
+    execFileSync("pgrep", ["-g", leaders.map(({ pid }) => pid).join()], { encoding: "utf8" }).match(/\d+/g) ?? [];
   return pids.reduce((sum, pid) => sum + read(readFileSync(`/proc/${pid}/${file}`, "utf8")), 0);
 }
 

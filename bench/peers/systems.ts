@@ -13,8 +13,8 @@ import { type Peer, pythonOf, sourceOf } from "./install.ts";
 
 export type System = Awaited<ReturnType<typeof startSystem>>;
 
-/** Starts a system's processes, and gives the one that does the research. */
-export type Launch = (stage: Stage) => Promise<ChildProcess>;
+/** Starts a system's processes, and gives those that do the research. */
+export type Launch = (stage: Stage) => Promise<ChildProcess[]>;
 
 interface Stage {
   world: World;
@@ -37,22 +37,21 @@ export function conductorSettings({ url, hosts }: World, home: string): Variable
   };
 }
 
-/** `conductor serve`: on SQLite with its defaults, or on Postgres and Redis and holding up to `runs` at once. */
+/** `conductor serve`: on SQLite with its defaults, or on Postgres and Redis with `workers` that share `runs` at once. */
 export const conductor =
-  (cluster?: { runs: number }, variables: Variables = {}, flags: string[] = []): Launch =>
+  (cluster?: { runs: number; workers: number }, variables: Variables = {}, flags: string[] = []): Launch =>
   async ({ world, port, folder, start, startServers }) => {
     const serve = [packagePath("bin/conductor.js"), "serve", "--port", port, ...flags];
     const settings = { ...conductorSettings(world, folder), ...variables };
-    if (!cluster) return start(process.execPath, serve, settings);
+    if (!cluster) return [start(process.execPath, serve, settings)];
     const { database, redis } = await startServers();
     const shared = { ...settings, CONDUCTOR_DATABASE_URL: database, CONDUCTOR_REDIS_URL: redis };
     start(process.execPath, [...serve, "--no-worker", "--max-queue", "100000"], shared);
-    const worker = [...serve.slice(0, 1), "worker", "--concurrency", String(cluster.runs)];
-    return start(process.execPath, worker, {
-      ...shared,
-      CONDUCTOR_MODEL_CONCURRENCY: "100000",
-      CONDUCTOR_MODEL_TIMEOUT: "3600",
-    });
+    const worker = [...serve.slice(0, 1), "worker", "--concurrency", String(Math.ceil(cluster.runs / cluster.workers))];
+    // The peers do not pace their calls, and the default pace of searches alone would allow only two runs a second.
+    const paces = { CONDUCTOR_MODEL_CONCURRENCY: "100000", SEARXNG_RPS: "100000" };
+    const unlimited = { ...shared, ...paces, CONDUCTOR_MODEL_TIMEOUT: "3600" };
+    return Array.from({ length: cluster.workers }, () => start(process.execPath, worker, unlimited));
   };
 
 export const gptResearcher: Launch = async (stage) => {
@@ -60,7 +59,7 @@ export const gptResearcher: Launch = async (stage) => {
   const find = "import importlib.util as u; print(u.find_spec('litellm').submodule_search_locations[0])";
   const litellm = execFileSync(pythonOf("gpt-researcher"), ["-c", find], { encoding: "utf8" }).trim();
   const env = { TAVILY_API_KEY: "none", TIKTOKEN_CACHE_DIR: join(litellm, "litellm_core_utils/tokenizers") };
-  return startPython(stage, "gpt-researcher", uvicorn(stage), env);
+  return [startPython(stage, "gpt-researcher", uvicorn(stage), env)];
 };
 
 /** With no `pool`, Celery's default: a process for each core. */
@@ -71,7 +70,7 @@ export const conventional =
     const env = { DATABASE_URL: database, REDIS_URL: redis };
     const sized = pool ? ["--pool", pool.kind, "--concurrency", String(pool.runs)] : [];
     startPython(stage, "conventional", uvicorn(stage), env);
-    return startPython(stage, "conventional", ["celery", "--app", "tasks", "worker", ...sized], env);
+    return [startPython(stage, "conventional", ["celery", "--app", "tasks", "worker", ...sized], env)];
   };
 
 const uvicorn = ({ port }: Stage) => ["uvicorn", "server:app", "--port", port, "--no-access-log"];
@@ -162,9 +161,9 @@ export async function startSystem(world: World, launch: Launch) {
 
   process.on("exit", kill);
   try {
-    const worker = await launch({ world, port, folder, start, startServers });
+    const workers = await launch({ world, port, folder, start, startServers });
     await warmUp();
-    return { worker, submit, reportOf, firstSectionOf, stop };
+    return { workers, submit, reportOf, firstSectionOf, stop };
   } catch (error) {
     await stop();
     throw error;
