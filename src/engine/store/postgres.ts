@@ -34,6 +34,14 @@ class ImpatientDriver extends PostgresDriver {
   }
 }
 
+/** Postgres's default method spends a third of the server's time on the journal. An operator's own choice stands. */
+async function compressQuickly(connection: DatabaseConnection): Promise<void> {
+  const whereOffered = `select set_config(name, 'lz4', false) from pg_settings
+    where name = 'default_toast_compression' and source = 'default' and 'lz4' = any(enumvals)`;
+  // Kysely would never give back a connection whose first query threw. A dead one fails the next query too.
+  await connection.executeQuery(CompiledQuery.raw(whereOffered)).catch(() => {});
+}
+
 export function openPostgres(url: string): Backend {
   if (!/^postgres(ql)?:\/\//.test(url)) throw new UsageError("CONDUCTOR_DATABASE_URL must start with postgres://.");
   const lastSeen = { silent: -Infinity, full: -Infinity };
@@ -43,8 +51,9 @@ export function openPostgres(url: string): Backend {
     const pool = openPool(url, limits, () => {
       lastSeen.silent = performance.now();
     });
+    const config = { pool, onCreateConnection: limits === WORK ? compressQuickly : undefined };
     return new Kysely<Tables>({
-      dialect: Object.assign(new PostgresDialect({ pool }), { createDriver: () => new ImpatientDriver({ pool }) }),
+      dialect: Object.assign(new PostgresDialect(config), { createDriver: () => new ImpatientDriver(config) }),
       log(event) {
         if (event.level === "error" && isDiskFull(event.error)) lastSeen.full = performance.now();
       },
