@@ -33,10 +33,15 @@ const CUTS = [
 export type PassageText = Omit<DocumentPassage, "id" | "sourceId">;
 type Heading = Pick<Block, "text" | "anchor"> & { level: number };
 
-/** The researchers of a run share the pages that it has read. */
-export const splitPassages = remembered(({ source, blocks }: Document) =>
-  identifyPassages(source, cutBlocks(blocks, source)),
-);
+const splitsOf = remembered((_: Block[]) => new Map<string, DocumentPassage[]>());
+
+/** Every search that finds a page describes its source anew, around the same blocks. Those are cut once. */
+export function splitPassages({ source, blocks }: Document): DocumentPassage[] {
+  const key = [source.id, source.kind, source.title].join();
+  const passages = splitsOf(blocks).get(key) ?? identifyPassages(source, cutBlocks(blocks, source));
+  splitsOf(blocks).set(key, passages);
+  return passages;
+}
 
 export function identifyPassages({ id: sourceId }: Pick<Source, "id">, texts: PassageText[]): DocumentPassage[] {
   return texts.map((text) => ({ id: passageId(sourceId, text), sourceId, ...text }));

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { splitPassages } from "../../src/sources/passages.ts";
 import { memoryPacer } from "../../src/sources/web/pacing.ts";
 import { openWeb } from "../../src/sources/web/web.ts";
 import { inRun, openTestEngine } from "../support/engine.ts";
@@ -26,6 +27,16 @@ test("no search or page is asked for twice, by another researcher or after a res
   expect((await engine.answer(id, "yes")).output).toEqual(["read", "dead", "read"]);
   expect(site.queries).toEqual(["tidal power"]);
   expect(site.fetched.sort()).toEqual(["/a", "/gone"]);
+});
+
+test("a page that is opened again is not cut into passages again", async () => {
+  const site = await startWebServer({ "/a": ARTICLE });
+  const engine = await engineFor(site.settings, [], async (run, web) => {
+    const passages = async () => splitPassages((await web.open(run, `${site.url}/a`)).document);
+    const [first, second] = [await passages(), await passages()];
+    return { count: first.length, areShared: first === second };
+  });
+  expect((await engine.start()).output).toEqual({ count: 1, areShared: true });
 });
 
 test("an abandoned page stays abandoned on replay, even if another researcher got it", async () => {

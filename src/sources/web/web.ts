@@ -18,6 +18,8 @@ export function openWeb(options: WebOptions, settings: Settings, pacer: Pacer = 
   const { dateRange, exclude = [] } = options;
   const readPage = pageReader(settings, pacer, exclude);
   const sharePage = sharedWork<Opened>();
+  /** Committed pages, until the memory is wanted. The journal would give each search a copy to cut and analyse again. */
+  const atHand = new Map<string, WeakRef<Opened>>();
   const answers = new Map<string, Promise<Answer>>();
   const keyRefused = new AbortController();
 
@@ -49,6 +51,14 @@ export function openWeb(options: WebOptions, settings: Settings, pacer: Pacer = 
     return answer;
   }
 
+  async function fetchInRun(run: Run, key: string, url: string, wanted: AbortSignal): Promise<Opened> {
+    run.checkOpen();
+    const read = () => whileRunLasts(run, wanted, (limited) => readPage(url, limited));
+    const page = atHand.get(key)?.deref() ?? (await run.root.step(key, read, { kind: "fetch", prompt: url }));
+    atHand.set(key, new WeakRef(page));
+    return page;
+  }
+
   return {
     search: (run, key, query) =>
       searchAll(query, options, (provider) =>
@@ -63,12 +73,7 @@ export function openWeb(options: WebOptions, settings: Settings, pacer: Pacer = 
       const url = urlOf(page);
       const key = `page:${sourceId([url, ...exclude].join(" "))}`;
       const fetchOnce = (waiting?: AbortSignal) =>
-        sharePage(key, waiting, (wanted) =>
-          run.root.step(key, () => whileRunLasts(run, wanted, (limited) => readPage(url, limited)), {
-            kind: "fetch",
-            prompt: url,
-          }),
-        ).catch((error) => rethrowFor(run, error));
+        sharePage(key, waiting, (wanted) => fetchInRun(run, key, url, wanted)).catch((error) => rethrowFor(run, error));
       let fetched: Promise<Opened> | undefined;
       const fetching = () => (fetched ??= fetchOnce(signal));
       // Whether the page came in time differs between attempts, and between callers, so it is a step of the caller's.
