@@ -1,5 +1,8 @@
+import fc from "fast-check";
+import { Parser, Tokenizer } from "htmlparser2";
 import { expect, it } from "vitest";
 import { readDocument, textOf } from "../../src/sources/read/document.ts";
+import { SkippingTokenizer } from "../../src/sources/read/html/tokenizer.ts";
 
 const read = (html, contentType = "text/html") =>
   readDocument(Buffer.from(html), { url: "https://example.org/tides", contentType });
@@ -169,4 +172,22 @@ it("keeps the replies to a short question, and a thread that is given only to br
   expect(await text(post)).toContain(prose("Slack"));
   const thread = `<noscript>Turn scripts on.</noscript><noscript><div id=main-outlet>${paragraphs("Ebb")}</div></noscript>`;
   expect(await text(thread)).toBe(prose("Ebb"));
+});
+
+it("the skipping tokenizer reads any markup as htmlparser2's own does", () => {
+  function eventsOf(markup, options) {
+    const events = [];
+    const names = ["onopentagname", "onattribute", "ontext", "onclosetag", "oncomment"];
+    const handlers = names.map((name) => [name, (...given) => events.push([name, ...given])]);
+    new Parser(Object.fromEntries(handlers), options).end(markup);
+    return events;
+  }
+  const pieces =
+    `< > / = " ' & ; &amp; &amp &#8217; &no é text <p <a\tb=" <a\tb=' </p> <script> </script> <title> </title>
+    <!-- --> <![CDATA[ ]]> <? <!`.split(/[ \n]+/);
+  const markup = fc.array(fc.constantFrom(" ", ...pieces), { size: "medium" }).map((parts) => parts.join(""));
+  const agree = fc.property(markup, fc.boolean(), (text, xmlMode) => {
+    expect(eventsOf(text, { xmlMode, Tokenizer: SkippingTokenizer })).toEqual(eventsOf(text, { xmlMode, Tokenizer }));
+  });
+  fc.assert(agree, { numRuns: 2000 });
 });

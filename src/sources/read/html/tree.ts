@@ -1,5 +1,6 @@
 import { Parser } from "htmlparser2";
 import { oneLine } from "../../../text.ts";
+import { SkippingTokenizer } from "./tokenizer.ts";
 
 export interface Element {
   tag: string;
@@ -63,7 +64,7 @@ export function parseTree(html: string, { attributes, emptied, ...syntax }: Tree
     if (emptiedDepth === 0) open.pop();
   }
 
-  new Parser({ onopentagname, onattribute, ontext, onclosetag }, syntax).end(html);
+  new Parser({ onopentagname, onattribute, ontext, onclosetag }, { Tokenizer: SkippingTokenizer, ...syntax }).end(html);
   return { root, elements };
 }
 
