@@ -20,20 +20,34 @@ export interface Exhibit {
 /** A term on more lines than this tells them apart too little to be worth the time. */
 const COMMON_TERM = 500;
 
+/** The text is cut and indexed on first use, since a section cites few of a report's passages. */
 export function exhibitOf(id: string, about: (string | undefined)[], text: string | Part[]): Exhibit {
-  const exhibit: Exhibit = { id, about: [...new Set(about)].filter(Boolean).join(", "), lines: [], index: new Map() };
-  exhibit.lines = linesOf(exhibit, typeof text === "string" ? [{ text }] : text);
-  for (const line of exhibit.lines) {
-    for (const term of new Set(termsOf(line.text))) addToGroup(exhibit.index, term, line);
-  }
-  return exhibit;
+  let lines: Line[] | undefined;
+  return {
+    id,
+    about: [...new Set(about)].filter(Boolean).join(", "),
+    get lines() {
+      lines ??= linesOf(this, typeof text === "string" ? [{ text }] : text);
+      return lines;
+    },
+    get index() {
+      return indexOf(this);
+    },
+  };
 }
+
+const indexOf = remembered(({ lines }: Exhibit) => {
+  const index = new Map<string, Line[]>();
+  for (const line of lines) for (const term of new Set(termsOf(line.text))) addToGroup(index, term, line);
+  return index;
+});
 
 /** The lines that share terms with a text, best first. Rare terms count most. */
 export function rankLines(terms: Iterable<string>, exhibits: Exhibit[]): Line[] {
   const total = exhibits.reduce((sum, { lines }) => sum + lines.length, 0);
   const scores = new Map<Line, number>();
-  const postings = [...new Set(terms)].map((term) => exhibits.map(({ index }) => index.get(term) ?? []));
+  const indexes = exhibits.map(({ index }) => index);
+  const postings = [...new Set(terms)].map((term) => indexes.map((index) => index.get(term) ?? []));
   const sizeOf = (lists: Line[][]): number => lists.reduce((sum, { length }) => sum + length, 0);
   for (const lists of postings.sort((a, b) => sizeOf(a) - sizeOf(b))) {
     if (scores.size > 0 && sizeOf(lists) > COMMON_TERM) break;

@@ -35,8 +35,8 @@ export function linesOf(exhibit: Exhibit, parts: Part[]): Line[] {
   const lines: Line[] = [];
   for (const part of parts) {
     const first = lines.length;
-    for (const piece of piecesOf(part.text))
-      lines.push({ ...piece, exhibit, part, position: lines.length, header: [] });
+    for (const { text, start, kind } of piecesOf(part.text))
+      lines.push({ text, start, kind, exhibit, part, position: lines.length, header: [] });
     const own = lines.slice(first);
     headPipeTables(own);
     headSpacedTables(own);

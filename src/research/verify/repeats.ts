@@ -53,7 +53,7 @@ export function changedFigure(claim: Claim, ranked: Line[], missing: Figure[]): 
   const twins = ranked
     .slice(0, LINES_COMPARED)
     .filter(({ kind }) => kind !== "laid-out")
-    .flatMap(({ text }) => openingClauses(text).map(splitAtFigures))
+    .flatMap(openingClauses)
     .filter(({ words }) => words.length === claimed.words.length && frameOf(words) === frame);
   const given = twins.length === 1 ? (twins[0]?.figures ?? []) : [];
   const [change, ...others] = given
@@ -71,9 +71,9 @@ export function changedFigure(claim: Claim, ranked: Line[], missing: Figure[]): 
   return [{ weight: isAmount && isDated ? "conflict" : "doubt", reason }];
 }
 
-function openingClauses(sentence: string): string[] {
-  return [...sentence.matchAll(/[,;] |$/g)].map(({ index }) => sentence.slice(0, index));
-}
+const openingClauses = remembered(({ text }: Line) =>
+  [...text.matchAll(/[,;] |$/g)].map(({ index }) => splitAtFigures(text.slice(0, index))),
+);
 
 /** A bound leaves room, and two units or calendars may give one quantity two numbers. */
 function areComparable(first: Figure, second: Figure): boolean {
