@@ -11,6 +11,7 @@ export function isWebUrl(address: string): boolean {
 export function cleanUrl(address: string): string {
   const url = URL.parse(address);
   if (!url) return address;
+  if (!/[#?]/.test(address)) return url.href;
   url.hash = "";
   const parameters = url.search.slice(1).split("&");
   url.search = parameters.filter((parameter) => !TRACKING_PARAMETER.test(parameter)).join("&");
@@ -22,7 +23,7 @@ export function canonicalUrl(address: string): string {
   const url = new URL(cleanUrl(address));
   const path = url.pathname.replace(/\/$/, "");
   const arxivId =
-    isInDomains(address, ["arxiv.org"]) && /^\/(?:abs|pdf|html)\/(.+?)(?:v\d+)?(?:\.pdf)?$/.exec(path)?.[1];
+    isHostInDomains(url.hostname, ["arxiv.org"]) && /^\/(?:abs|pdf|html)\/(.+?)(?:v\d+)?(?:\.pdf)?$/.exec(path)?.[1];
   if (arxivId) return `arxiv:${arxivId}`;
   const doi = /\/(10\.\d{4,9}\/.+)/.exec(path)?.[1];
   if (doi) return `doi:${doi.toLowerCase()}`;
@@ -45,7 +46,7 @@ export function isInDomains(address: string, domains: readonly string[] = []): b
 
 export function isHostInDomains(hostname: string, domains: readonly string[]): boolean {
   const host = hostname.replace(/\.$/, "");
-  return domains.some((domain) => host === domain || host.endsWith(`.${domain}`));
+  return domains.some((domain) => host.endsWith(domain) && (host === domain || host.endsWith(`.${domain}`)));
 }
 
 /** With the port spelled out, even where it is the scheme's own. */

@@ -10,8 +10,11 @@ export function isoDay(date: string | null | undefined): string | undefined {
   return Number.isNaN(time) ? undefined : new Date(time).toISOString().slice(0, 10);
 }
 
+/** White space and control characters, other than the single spaces that need no replacing. */
+const GAP = /(?! [^\s\p{Cc}])[\s\p{Cc}]+/gu;
+
 export function cleanLine(line: string | null | undefined): string {
-  return (line ?? "").replace(/[\s\p{Cc}]+/gu, " ").trim();
+  return (line ?? "").replace(GAP, " ").trim();
 }
 
 export async function parseMarkup(markup: string, type: "text/html" | "text/xml"): Promise<ParentNode> {
