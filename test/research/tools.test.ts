@@ -1,6 +1,14 @@
 import { describe, expect, test } from "vitest";
 import { makePdf } from "../support/documents.ts";
-import { afterLooking, claimsIn, findingOf, passagesIn, planOf, toolCall } from "../support/research-model.ts";
+import {
+  afterLooking,
+  claimsIn,
+  findingOf,
+  lenientCheck,
+  passagesIn,
+  planOf,
+  toolCall,
+} from "../support/research-model.ts";
 import { FILES, setUp, TOPIC } from "./setup.ts";
 
 const filler = (subject) => `<p>${`Much more is said of ${subject} here. `.repeat(25)}</p>`.repeat(3);
@@ -251,6 +259,21 @@ describe("what the writer recalls", () => {
     expect(markdown).toContain("blades [2]. Whales sing to them *(general knowledge, unchecked)*.\n");
     expect(markdown).toContain("| Whales sing *(general knowledge, unchecked)* | They turn [1] |");
     expect(report.removed.map(({ text }) => text)).toEqual(["Eels glow."]);
+  });
+
+  test("stays as advice, with no citation, if that is what a second look finds it to be", async () => {
+    const check = (turn) => (turn === 1 ? { ok: false, search: "seals keep away" } : { ok: true });
+    const verifier = ({ prompt }) => {
+      const own = ({ number }) => ({ claim: number, lines: [], ...check(requestsOf("verifier").length) });
+      const checks = claimsIn(prompt).map((claim) =>
+        claim.text.startsWith("Watch") ? own(claim) : lenientCheck(claim),
+      );
+      return { json: { checks } };
+    };
+    const writer = () => "Currents turn the rotors [P1]. Watch for seals first.";
+    const { start, requestsOf } = await setUp({ files: FILES, model: { planner, writer, verifier } });
+    expect((await start({ depth: "quick" })).markdown).toContain("rotors [1]. Watch for seals first.\n");
+    expect(requestsOf("verifier")).toHaveLength(2);
   });
 
   test("leaves the other cells of its row their proof", async () => {

@@ -76,7 +76,7 @@ function outcomeOf({ claim }: Case, check: Check, shown: Line[], repair: boolean
     };
   }
   if (check.lines.length === 0 && claim.basis === "reasoned") return { verdict: "supported", lines: [], fix };
-  if (check.lines.length === 0 && !claim.cited && !claim.code && !claim.formula) return { lines: [] };
+  if (check.lines.length === 0 && (!claim.cited || claim.lent) && !claim.code && !claim.formula) return { lines: [] };
   const pointed = check.lines
     .flatMap((number) => shown[number - 1] ?? [])
     .filter(({ exhibit }) => repair || claim.exhibits.includes(exhibit));

@@ -90,6 +90,7 @@ function describe(
   const cites = claim.cited ? claim.exhibits.flatMap((exhibit) => labels.get(exhibit) ?? []) : ["uncited"];
   const tags = [
     ...cites,
+    claim.lent && "uncited",
     claim.basis === "reasoned" && "reasoned",
     claim.code && "code",
     claim.recalled && "recalled",

@@ -130,12 +130,13 @@ function spareUndocumentedCode(slot: Slot): void {
 }
 
 /**
- * Documents leave out what every expert knows, and a rewrite to fit them says less, or nothing. What the writer gave as
- * its own memory stays if the verifier knows it too, and says so. A claim that cited a source cannot become one.
+ * Documents leave out what every expert knows, and a rewrite to fit them says less, or nothing. What the writer gave
+ * with no source stays if the verifier knows it too, and says so. A claim that cited a source cannot become one.
  */
 function spareGeneralKnowledge(slot: Slot): void {
   const { original, outcome } = slot;
-  if (!original.lookFor || original.code || original.formula || !hasFailed(slot) || !outcome?.known) return;
+  const isOwn = original.lookFor || isUnmarked(original);
+  if (!isOwn || original.code || original.formula || !hasFailed(slot) || !outcome?.known) return;
   const parts = original.parts?.map((part) => (part.lookFor ? { ...part, passageIds: [] } : part));
   const passageIds = [...new Set(parts?.flatMap((part) => part.passageIds))];
   const evidence = quotesFrom(outcome.known).filter(({ passageId }) => passageIds.includes(passageId));
@@ -158,6 +159,7 @@ function slotsOf(section: Section): Slot[] {
   );
 }
 
+const isUnmarked = ({ passageIds, basis, lookFor }: Sentence): boolean => !passageIds.length && !basis && !lookFor;
 const hasFailed = (slot: Slot | undefined): boolean => slot?.outcome?.verdict === "unsupported";
 
 /** An uncited statement may rest on any passage. */
@@ -177,6 +179,7 @@ function claimOf(slot: Slot, around: { slots: Slot[]; pending: Slot[]; exhibits:
     code: Boolean(code),
     again: Boolean(slot.outcome),
     recalled: Boolean(sentence.lookFor),
+    lent: cited.length > 0 && isUnmarked(slot.original),
     quoted: block.type === "quote",
     heading: section.heading,
     previous: before?.section === section && block.type !== "table" ? before.sentence.text : undefined,
@@ -261,6 +264,7 @@ const quotesFrom = (lines: Outcome["lines"]): Sentence["evidence"] =>
 /** A supported statement cites exactly the passages that its quotes come from. Reasoning cites only those that it named. */
 function finished({ sentence, original, outcome }: Slot): Sentence {
   if (!outcome) return sentence;
+  if (!outcome.verdict && isUnmarked(original)) return { ...sentence, passageIds: [] };
   if (outcome.verdict !== "supported") return { ...sentence, verdict: outcome.verdict };
   const quotes = quotesFrom(outcome.lines);
   // A row or a recalled fact may hold a source's facts beside the reasoning. The writer's own code borrows no source.

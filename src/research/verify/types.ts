@@ -20,6 +20,8 @@ export interface Claim {
   again?: boolean;
   /** The writer gave it, or a part of it, from memory, and code chose its sources. */
   recalled?: boolean;
+  /** The writer cited nothing, and a search found its sources. It may still be advice that needs none. */
+  lent?: boolean;
   /** It is set off as its source's own words, so it claims only that the source has them. */
   quoted?: boolean;
   /** The heading that it stands under. */
