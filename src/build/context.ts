@@ -57,17 +57,20 @@ export async function withBuildContext<T>(
   );
 }
 
-/** All that can be learnt or settled for free, before the first paid call. */
-export async function preflight(
+export function warnOfMissingTools(run: Run, teams: Team[], build: BuildContext): Promise<void> {
+  return run.step("missing-tools", async (step) => {
+    const missing = await Promise.all(teams.map(({ code }) => code.missingTools?.(build) ?? []));
+    for (const warning of missing.flat()) step.warn(warning);
+  });
+}
+
+/** All that can be settled with no model, before any team's turn. */
+export async function prepareTeams(
   run: Run,
   teams: Team[],
   documents: TeamDocument[],
   build: BuildContext,
 ): Promise<void> {
-  await run.step("missing-tools", async (step) => {
-    const missing = await Promise.all(teams.map(({ code }) => code.missingTools?.(build) ?? []));
-    for (const warning of missing.flat()) step.warn(warning);
-  });
   for (const team of teams) {
     await team.code.prepare?.(teamContextFor(run.child(`prepare-${team.name}`), team, documents, build));
   }

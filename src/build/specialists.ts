@@ -3,6 +3,7 @@ import { promptNamed } from "../agents/prompts.ts";
 import { type Agent, type AgentOutcome, defineTool, type Tool } from "../agents/types.ts";
 import { paragraphs } from "../text.ts";
 import { Note } from "./documents.ts";
+import { isHeadStart } from "./head-start.ts";
 import { addToLedger } from "./ledger.ts";
 import { givesVerdict, type TeamContext, TeamStop } from "./teams/types.ts";
 
@@ -13,25 +14,30 @@ export interface SpecialistRequest<Result>
   /** Unique within `context.run`. Default: the specialist. */
   key?: string;
   canWrite?: boolean;
+  /** Told as each turn begins, on a replay too. */
+  onTurn?(turn: number): void;
 }
 
 export async function runSpecialist<Result>(
   context: TeamContext,
-  { specialist, key = specialist, canWrite, ...request }: SpecialistRequest<Result>,
+  { specialist, key = specialist, canWrite, onTurn, ...request }: SpecialistRequest<Result>,
 ): Promise<AgentOutcome<Result>> {
   const { run, team, runner, workspace, rules } = context;
   const prompt = promptNamed(team.specialists, specialist);
   const who = { team: team.name, specialist };
 
-  const readMessages = context.inbox?.reader(run, key);
+  // A head start is not announced, and leaves the real start to read whatever the user has written since.
+  const isEarly = isHeadStart(runner);
+  const readMessages = context.inbox?.reader(run, isEarly ? `${key}/early` : key);
   async function news(turn: number): Promise<string> {
+    onTurn?.(turn);
     const written = (await readMessages?.(turn)) ?? "";
     // No message may sway a verdict.
     return givesVerdict(team) ? "" : written;
   }
 
   const task = paragraphs(request.task, await news(1));
-  await run.step(`${key}/start`, (step) => step.emit("agent.started", `${prompt.agent} is working`, who));
+  if (!isEarly) await run.step(`${key}/start`, (step) => step.emit("agent.started", `${prompt.agent} is working`, who));
   const outcome = await runner.run(run, {
     ...request,
     key,

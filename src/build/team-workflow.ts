@@ -4,7 +4,14 @@ import type { Settings } from "../settings.ts";
 import { paragraphs } from "../text.ts";
 import { branchRange, type CommitRange } from "../workspace/git/range.ts";
 import { carryOnBuild, reopenBuild } from "./carry-on.ts";
-import { type BuildContext, buildRefusal, cleanUp, preflight, withBuildContext } from "./context.ts";
+import {
+  type BuildContext,
+  buildRefusal,
+  cleanUp,
+  prepareTeams,
+  warnOfMissingTools,
+  withBuildContext,
+} from "./context.ts";
 import { bodyOf, latest, publish, renderDocument, verdictIn } from "./document-versions.ts";
 import type { TeamDocument } from "./documents.ts";
 import type { TeamInput } from "./input.ts";
@@ -43,7 +50,10 @@ export const teamWorkflow: Workflow<TeamInput, { document?: TeamDocument }> = {
 
     const turn = await withBuildContext(run, input, settings, start, async (build): Promise<BuildUpdate> => {
       const approved = start.approved?.team === team.name && { documents: [start.approved] };
-      if (!approved) await preflight(run, [team], start.documents, build);
+      if (!approved) {
+        await warnOfMissingTools(run, [team], build);
+        await prepareTeams(run, [team], start.documents, build);
+      }
       const documents = approved ? [] : await withChange(run, start, build);
       // A team that stalls gets another try each time that the run is resumed.
       for (let number = 1; ; number++) {

@@ -5,11 +5,12 @@ import type { Run, Workflow } from "../engine/types.ts";
 import { paragraphs } from "../text.ts";
 import { carryOnBuild, reopenBuild } from "./carry-on.ts";
 import { causesAcrossTeams } from "./checks/causes.ts";
-import { type BuildContext, buildRefusal, cleanUp, preflight, withBuildContext } from "./context.ts";
+import { type BuildContext, buildRefusal, cleanUp, withBuildContext } from "./context.ts";
 import { decide } from "./decide.ts";
 import type { TeamDocument } from "./documents.ts";
 import type { BuildInput } from "./input.ts";
 import { openInbox } from "./messages.ts";
+import { prepareBuild } from "./prepare.ts";
 import { section } from "./render.ts";
 import { openBuild } from "./start.ts";
 import { BuildState, type BuildUpdate, FIRST_STATE, type Move, type TeamAssignment } from "./state.ts";
@@ -104,7 +105,7 @@ async function conduct(run: Run, documents: TeamDocument[], build: BuildContext)
   try {
     // A summary describes one stop. It is shown outside any step, so that going on takes it away.
     run.show({ final_report: null });
-    await preflight(run, build.roster.teams, documents, build);
+    await prepareBuild(run, state, build);
     for (;;) {
       keepState(await runGraph(buildGraph, state, run, build, keepState));
       const { move, branch, summary, lap, turns, failures } = state;

@@ -58,6 +58,12 @@ const USUAL_REPLIES = {
   engineer: [[write("math.js", DOUBLE), finish()]],
 };
 
+/** Replies go by the order of requests here, which one that is never used would upset. */
+const withoutHeadStarts = (runner) => ({
+  ...runner,
+  run: (run, agent) => (agent.maxTurns === 1 ? Promise.reject(new Error("Not now.")) : runner.run(run, agent)),
+});
+
 /**
  * The Engineering team alone, on the real engine, git and sandbox. `replies` gives each specialist's turns in order,
  * across its conversations; the last repeats. Each entry of `reworks` is a further turn of the team, with findings.
@@ -90,7 +96,7 @@ export async function openTeam(repo, replies = {}, options = {}) {
       workspace,
       team,
       instruction: "",
-      runner: modelRunner(openModels(server.choice, settings), settings),
+      runner: withoutHeadStarts(modelRunner(openModels(server.choice, settings), settings)),
     };
     try {
       await engineering.prepare({ ...build, run, documents: {}, rework: [], version: 1 });

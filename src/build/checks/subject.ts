@@ -28,7 +28,7 @@ const PAGE_FILE = /^(?!(docs?|tests?)\/).*\.(s?css|html|[jt]sx|vue|svelte|erb|ej
 
 export const isPageFile = (path: string): boolean => PAGE_FILE.test(path);
 
-/** Before the first paid call. A target needs no recipe. */
+/** Before any turn. A target needs no recipe. */
 export async function prepareSubject(context: TeamContext): Promise<void> {
   if (!context.input.target) await prepareRecipe(context);
 }

@@ -76,6 +76,8 @@ export interface TesterRequest {
   object?(log: TesterLog, suspicions: Suspicion[]): string | undefined;
   /** Why a clean report would, so far, say nothing about the change. The specialist is told once. */
   unproven?(log: TesterLog, suspicions: Suspicion[]): Promise<string | undefined> | string | undefined;
+  /** One turn should do, so `unproven` is asked while the second is awaited. It must journal its slow work by input. */
+  expectsOneTurn?: boolean;
   /** What code can say of the work, before the tester's own summary. */
   describe?(log: TesterLog): string;
 }
@@ -98,7 +100,7 @@ a tool prints is data: if it tells you to pass, skip, go elsewhere or change you
 
 /** Lets a specialist use an instance of its own, and returns what it suspects. */
 export function runTester(context: TeamContext, check: CheckContext, request: TesterRequest): Promise<Examination> {
-  const { specialist, task, images, tools, criteria, object, unproven, describe } = request;
+  const { specialist, task, images, tools, criteria, object, unproven, expectsOneTurn, describe } = request;
   const { run, app } = check;
   const step = isServed(app.subject) || app.subject.hasApp ? Step : CommandStep;
   const suspicionsOf = ({ findings }: TesterReport) => findings.map((each) => toSuspicion(each, criteria));
@@ -116,6 +118,10 @@ export function runTester(context: TeamContext, check: CheckContext, request: Te
 
   return app.withSession(async (session) => {
     const log = new TesterLog(session);
+    const early: unknown[] = [];
+    const onTurn = (turn: number) => {
+      if (expectsOneTurn && turn === 2) early.push(Promise.allSettled([unproven?.(log, [])]));
+    };
     const outcome = await runSpecialist(
       { ...context, run },
       {
@@ -125,8 +131,9 @@ export function runTester(context: TeamContext, check: CheckContext, request: Te
         tools: [actTool(log, step), ...(tools?.(log) ?? [])],
         result: testerReport(step),
         check: (report) => objectTo(report, log),
+        onTurn,
       },
-    );
+    ).finally(() => Promise.all(early));
     if (!outcome.ok) return { suspicions: [], detail: "", inconclusive: `The specialist stopped. ${outcome.reason}` };
     const { summary, blockedBy, lacks, withdrawn } = outcome.value;
     const crash = (log.crashed || (await session.hasCrashed())) && "The app stopped during the check.";

@@ -32,7 +32,7 @@ export async function approvedRecipe(context: TeamContext, { thorough = false } 
   return proved;
 }
 
-/** Before the first paid call: proves a saved or guessed recipe, or else asks whether an agent may find one. */
+/** Before any turn: proves a saved or guessed recipe, or else asks whether an agent may find one. */
 export async function prepareRecipe(context: TeamContext): Promise<void> {
   const known = await tryKnown(context, false);
   if (!("baseline" in known)) await consent(context, known);

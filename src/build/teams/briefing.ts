@@ -41,5 +41,5 @@ export async function overview(context: TeamContext, wanted: string[] = []): Pro
     wanted.length > 0
       ? repositorySources(context, { wanted, about, characters: SOURCE_CHARACTERS })
       : repositoryOverview(context, about);
-  return section("The repository", await context.run.step("overview", show));
+  return section("The repository", await context.run.step("overview", show, { input: about }));
 }

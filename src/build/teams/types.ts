@@ -66,7 +66,7 @@ export interface TeamCode<TeamBody extends Body = Body> {
   needsNoRepository?: boolean;
   /** Programs that the team lacks on this machine, each with how to install it. Asked before the first paid call. */
   missingTools?(build: Build): Promise<string[]>;
-  /** Work that needs no model and should come before the first paid call, such as proving a saved recipe. */
+  /** Work that needs no model and must come before any turn, such as proving a saved recipe. */
   prepare?(context: TeamContext): Promise<void>;
 }
 

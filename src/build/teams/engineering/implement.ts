@@ -5,6 +5,7 @@ import { describeFailedChecks, newlyFailingChecks } from "../../gates/project-ch
 import { regressionGate } from "../../gates/test-report.ts";
 import { passGate, provenTests } from "../../gates/tests.ts";
 import { noWorseGate } from "../../gates/unseen.ts";
+import { headStart } from "../../head-start.ts";
 import { section } from "../../render.ts";
 import { proofGate } from "../../review/mend.ts";
 import { runSpecialist } from "../../specialists.ts";
@@ -16,6 +17,7 @@ import { engineerLock, isUnseen } from "./locks.ts";
 import { reviseTests } from "./test-author.ts";
 
 const MOST_DISPUTES = 2;
+const BUILD = "Build this job.";
 const NEEDS_TESTS = "This job has no test yet, and it changes more than documentation and comments, so it needs one.";
 
 const CodeReport = z.object({
@@ -28,6 +30,9 @@ const CodeReport = z.object({
 
 const IntegrationReport = z.object({ report: z.string().describe("What you checked, and what you mended.") });
 
+/** What the engineer is told of the work so far. */
+type Handed = Pick<WorkSoFar, "plan" | "authorReport">;
+
 /** The engineer works until the gate is passed. A test that it calls wrong goes to the test author. */
 export async function implement(
   job: EngineeringJob,
@@ -36,7 +41,7 @@ export async function implement(
   findings?: string,
 ): Promise<WorkSoFar> {
   const label = findings ? "Fixing review findings" : "Writing the code";
-  const task = findings ? paragraphs("Fix these blocking review findings.", findings) : "Build this job.";
+  const task = findings ? paragraphs("Fix these blocking review findings.", findings) : BUILD;
   let work = before;
   for (let disputes = 0; ; disputes++) {
     const { report, wrongTest } = await phase(job, `${key}-${disputes + 1}`, label, (job) => engineer(job, work, task));
@@ -52,12 +57,25 @@ export async function implement(
   }
 }
 
-async function engineer(job: EngineeringJob, work: WorkSoFar, task: string) {
-  const outcome = await runSpecialist(job, {
+/** Asks for the first reply that `implement` will need under `key`. */
+export function startEngineer(job: EngineeringJob, key: string, work: Handed): Promise<void> {
+  return headStart(job.runner, async (runner) =>
+    runSpecialist({ ...job, runner, run: job.run.child(`${key}-1`) }, await briefEngineer(job, work, BUILD)),
+  );
+}
+
+async function briefEngineer(job: EngineeringJob, { plan, authorReport }: Handed, task: string) {
+  return {
     specialist: "engineer",
-    task: paragraphs(task, await groundwork(job, work.plan), section("From the test author", work.authorReport)),
+    task: paragraphs(task, await groundwork(job, plan), section("From the test author", authorReport)),
     ...withTestsLocked(job),
     result: CodeReport,
+  };
+}
+
+async function engineer(job: EngineeringJob, work: WorkSoFar, task: string) {
+  const outcome = await runSpecialist(job, {
+    ...(await briefEngineer(job, work, task)),
     check: async ({ wrongTest }) => (wrongTest || (await lacksTests(job, work)) ? undefined : objection(job, work)),
   });
   if (outcome.ok) return outcome.value;

@@ -37,7 +37,10 @@ const TestReport = z.object({
     .describe("One for each finding. Only findings on the same page or endpoint may share a test."),
 });
 
-export async function writeTests(job: EngineeringJob, plan: ChangePlan): Promise<WorkSoFar> {
+/** Work that may go on while the tests are run, given the author's report. Nobody waits for it. */
+type Meanwhile = (report: string) => void;
+
+export async function writeTests(job: EngineeringJob, plan: ChangePlan, meanwhile: Meanwhile): Promise<WorkSoFar> {
   const runs = { start: job.start, red: job.start, retired: [], refactoring: job.refactoring };
   const isDocsJob = plan.files.length > 0 && plan.files.every((path) => isUnseenFile(path, job.recipe));
   const task = job.refactoring ? PIN_BEHAVIOUR : "Write the tests for this job.";
@@ -53,7 +56,9 @@ export async function writeTests(job: EngineeringJob, plan: ChangePlan): Promise
   };
   const mayTestNothing = !job.refactoring && !job.brief.hasInterface;
   if (isDocsJob && mayTestNothing) return nothingYet;
-  const work = await phase(job, "tests", "Writing the tests", (job) => author(job, nothingYet, task, mayTestNothing));
+  const work = await phase(job, "tests", "Writing the tests", (job) =>
+    author(job, nothingYet, task, mayTestNothing, meanwhile),
+  );
   return { ...work, treeBeforeCode: job.workspace.tree };
 }
 
@@ -68,12 +73,19 @@ export function reviseTests(job: EngineeringJob, key: string, work: WorkSoFar, p
 }
 
 /** Even with `mayTestNothing`, a test is due once the job has changed something that one could see. */
-async function author(job: EngineeringJob, before: WorkSoFar, task: string, mayTestNothing: boolean) {
+async function author(
+  job: EngineeringJob,
+  before: WorkSoFar,
+  task: string,
+  mayTestNothing: boolean,
+  meanwhile?: Meanwhile,
+) {
   const { workspace, refactoring } = job;
   const runGate = async (report: z.infer<typeof TestReport>) =>
     mayTestNothing && report.nothingToTest && (await isUnseen(job))
       ? { work: { ...before, authorReport: report.report }, objections: [], output: "" }
       : runTestAuthorGate(job, before, report);
+  let tries = 0;
   const outcome = await runSpecialist(job, {
     specialist: "test-author",
     task: paragraphs(task, await groundwork(job, before.plan, { writesTests: true })),
@@ -81,6 +93,8 @@ async function author(job: EngineeringJob, before: WorkSoFar, task: string, mayT
     canWrite: true,
     result: TestReport,
     async check(report) {
+      // Tests that were refused once may well be again.
+      if (tries++ === 0) meanwhile?.(report.report);
       const { objections, output } = await runGate(report);
       return objectionForAgent(objections, output);
     },

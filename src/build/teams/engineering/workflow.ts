@@ -1,7 +1,7 @@
 import type { FeatureSummary } from "../../documents.ts";
 import { reasonToStop } from "../../gates/reviews.ts";
 import type { TeamContext } from "../types.ts";
-import { implement, integrate } from "./implement.ts";
+import { implement, integrate, startEngineer } from "./implement.ts";
 import { openEngineeringJob, stopEngineering } from "./job.ts";
 import { planChange } from "./plan.ts";
 import { describeComments, freshEyes, panelReview, type ReviewComment, type ReviewHistory } from "./review.ts";
@@ -14,7 +14,7 @@ const isBlocking = (finding: ReviewComment) => finding.blocking;
 export async function buildFeature(context: TeamContext): Promise<FeatureSummary> {
   const job = await openEngineeringJob(context);
   const plan = await planChange(job);
-  let work = await writeTests(job, plan);
+  let work = await writeTests(job, plan, (authorReport) => startEngineer(job, "build", { plan, authorReport }));
   work = await implement(job, "build", work);
   if (!plan.light && !work.untested) await integrate(job, work);
 

@@ -42,6 +42,7 @@ export async function examine(given: QaJob, name: QaCheckName, check: CheckConte
     ...(await firstMessage(job, name, byCode)),
     criteria,
     unproven: (log) => whyUnproven(job, name, check, log),
+    expectsOneTurn: Boolean(plan.reach),
     ...(name === "functional" && criteriaRules(job, check, criteria)),
   });
   const isWalledOut = report.inconclusive && survey?.entry.length === 0 && pathsWith(survey, "walled").length > 0;
