@@ -10,7 +10,8 @@ import type { ReportPart } from "./state.ts";
 
 /** The second writer cannot know how many sections the lead will write, so its own are numbered from here. */
 export const SECOND_HALF = 100;
-const OPENING_WORDS = 120;
+/** The second writer starts later, and tends to run over. With this share of the words, the two end together. */
+const SECOND_SHARE = 0.4;
 const OUTLINE = /(?<=^|\n)<outline>(.*?)(<\/outline>|$)/s;
 
 const LEAD = `You lead, and a colleague writes the second half of the report while you write the first. Think the whole report through as if it were all yours, then reply in this form:
@@ -25,9 +26,9 @@ Yours:
 </outline>
 Your own sections in full, under their "## " headings, and no more.
 
-Your colleague has the same evidence and instructions, and sees your opening and outline but not your sections. The reader never sees the outline, and everyone waits for it, so keep it under 130 words: two or three words for each point, with every point of the report in one place. Divide where the halves are about as long as each other, code included, and never inside a table. If a procedure crosses the divide, give the names, paths and step number that it goes on with.`;
+Your colleague has the same evidence and instructions, and sees your opening and outline but not your sections. The reader never sees the outline, and everyone waits for it, so keep it under 130 words: two or three words for each point, with every point of the report in one place. Give your colleague no more than the length below can hold, code included, and leave out the rarities. Never divide a table. If a procedure crosses the divide, give the names, paths and step number that it goes on with.`;
 
-const SECOND = `Write only the sections under "Yours", in that order and under their "## " headings, with no title or opening. The reader comes to them straight from the lead's, and must not notice a second hand. Make every point that the outline gives you, and any that this reader would be sorry to miss and that it gives to nobody. Repeat nothing from the opening or the lead's sections, and keep their position, names and figures.`;
+const SECOND = `Write only the sections under "Yours", in that order and under their "## " headings, with no title or opening. The reader comes to them straight from the lead's, and must not notice a second hand. Make every point that the outline gives you, and any that this reader would be sorry to miss and that it gives to nobody. Repeat nothing from the opening, or that the lead's sections will surely say, and keep their position, names and figures. Give the formula of any worked figure that you use. Nobody will edit the whole, so cut rarities to keep to your length.`;
 
 /** What one writer is asked for, and where its sections stand. */
 export interface WritingTurn {
@@ -50,7 +51,7 @@ export async function writeInPair(
   lengthOf: (words: number) => string,
   alone: () => Promise<Written>,
 ): Promise<Written> {
-  const half = Math.round((words - OPENING_WORDS) / 20) * 10;
+  const half = Math.round((words * SECOND_SHARE) / 10) * 10;
   // A lead's call that is tried again brings another outline, and only the last counts.
   const begun = new Map<string, Promise<Written>>();
   let second: Promise<Written> | undefined;

@@ -10,10 +10,13 @@ import { checkGaps, type GapCheck, uncheckedGaps } from "./gap-checker.ts";
 import { SECOND_HALF } from "./hand-over.ts";
 import { citeRecalled, lookUpMissing, withoutUnproved } from "./recalled.ts";
 import type { Evidence, ReportPart, SectionState, Stretch } from "./state.ts";
-import { verifySections } from "./verify/section.ts";
+import { verifySections, workedOutIn } from "./verify/section.ts";
 
 /** A shorter section waits to share a call with the next, since each call repeats the instructions. No opening waits. */
 const FEWEST_CHARACTERS = 600;
+
+/** Sections that are checked together, with the computed statements that came before them. */
+type Batch = Stretch & { worked: string[] };
 
 /** A row cannot be replaced by prose, so one with an empty cell is checked for what it does say. */
 const isGap = ({ gap, cells }: Sentence): boolean => Boolean(gap && !cells);
@@ -47,14 +50,17 @@ export async function verifier(
 }
 
 /** A batch never depends on the sections after it, so it is the same whether or not they have been written. */
-export function batchesOf({ position, title, sections, isOpen }: Stretch): Stretch[] {
+export function batchesOf({ position, title, sections, isOpen }: Stretch): Batch[] {
   return inBatches(sections, (batch) => !isEnough(batch.slice(0, -1)))
     .filter((batch) => !isOpen || isEnough(batch))
-    .map((batch) => ({ position: position + sections.indexOf(batch[0] as Section), title, sections: batch }));
+    .map((batch) => {
+      const before = sections.slice(0, sections.indexOf(batch[0] as Section));
+      return { position: position + before.length, title, sections: batch, worked: workedOutIn(sentencesOf(before)) };
+    });
 }
 
 /** Finds sources for what was recalled, looks again for what was not found, and then checks every statement. */
-export function checkBatch(whole: Run, batch: Stretch, given: Evidence, context: ResearchContext): Promise<ReportPart> {
+export function checkBatch(whole: Run, batch: Batch, given: Evidence, context: ResearchContext): Promise<ReportPart> {
   async function work(run: Run): Promise<ReportPart> {
     const gaps = sentencesOf(batch.sections).filter(isGap);
     const citedFirst = pick(given, [...citedBy(batch.sections), ...given.passages.map(({ id }) => id)]);
@@ -70,8 +76,8 @@ export function checkBatch(whole: Run, batch: Stretch, given: Evidence, context:
     const evidence = merge([given, ...looks]);
 
     const verified = await unlessCapped(
-      () => verifyAndLookUp(run.child("by-model"), sections, evidence, context.runner, context),
-      () => verifyAndLookUp(run.child("in-code"), sections, evidence, null, context),
+      () => verifyAndLookUp(run.child("by-model"), { ...batch, sections }, evidence, context.runner, context),
+      () => verifyAndLookUp(run.child("in-code"), { ...batch, sections }, evidence, null, context),
     );
     const found = [...looks, ...(verified.found ?? [])];
     announce(run, verified, merge([given, ...found]), batch);
@@ -86,7 +92,7 @@ export function checkBatch(whole: Run, batch: Stretch, given: Evidence, context:
 
 async function verifyAndLookUp(
   run: Run,
-  sections: Section[],
+  { sections, worked }: Batch,
   evidence: Evidence,
   runner: Runner | null,
   context: ResearchContext,
@@ -100,6 +106,7 @@ async function verifyAndLookUp(
   const { prompts } = context;
   const verified = await verifySections(run, {
     sections,
+    worked,
     ...evidence,
     topic: topicOf(context),
     runner,

@@ -33,6 +33,15 @@ describe("a report that is still being written", () => {
     expect(positions.toSorted()).toEqual([0, 1, 2]);
   });
 
+  test("may repeat in a later section a figure that an earlier one worked out", async () => {
+    const draft =
+      "# Tides\n\nThe trial ran for 156 hours [P1][= 13 * 12].\n\n## Power\n\nTidal turbines make power for 156 hours of the trial [P1].";
+    const { start, requestsOf } = await setUp({ files, model: { writer: () => draft } });
+    const { report } = await start({ arrangement: { synthesizer: false } });
+    expect(sentencesOf(report.sections).map(({ verdict }) => verdict)).toEqual(["supported", "supported"]);
+    expect(requestsOf("verifier").filter(({ prompt }) => prompt.includes("worked out earlier"))).toHaveLength(1);
+  });
+
   test("takes no line of code for a heading", async () => {
     const writer = () => ({ pieces: [OPENING, "Run this [P1]:\n\n```sh\n", "## a comment\n", "make power\n```\n"] });
     const { start, requestsOf } = await setUp({ files, model: { writer } });

@@ -186,7 +186,13 @@ test("code that only lacks a source stays in its procedure, and says that it is 
   expect(removed).toEqual([]);
 });
 
-test("reasoning sees what is established, a gap is left alone, and a failed claim cannot become reasoning", async () => {
+test("repaired reasoning sees the supported statements that share its evidence", async () => {
+  const draft = "Seals avoid the array [P2]. MeyGen is Scottish [P1]. Ban all boats [P2][reasoned].";
+  const { requests } = await verify(draft, { "Ban all boats.": { ok: false, fix: "Survey the seals first." } });
+  expect(requests[1].prompt).toContain('<data source="established">\n- Seals avoid the array.\n</data>');
+});
+
+test("a gap is left alone, and a failed claim cannot become reasoning", async () => {
   const gap = { text: "The cost was not found.", gap: true, passageIds: [], evidence: [] };
   const draft = block(
     "paragraph",
@@ -198,9 +204,7 @@ test("reasoning sees what is established, a gap is left alone, and a failed clai
     "Survey the seals first.": { lines: [] },
     "Seals love blades.": { ok: false, fix: "Seals shun blades. [reasoned]" },
   };
-  const established = [sentence("Seals avoid the array.", ["P2"]), sentence("MeyGen is Scottish.", ["P1"])];
-  const { sentences, requests } = await verify(draft, verdicts, { established });
-  expect(requests[0].prompt).toContain('<data source="established">\n- Seals avoid the array.\n</data>');
+  const { sentences } = await verify(draft, verdicts);
   expect(sentences[0]).toMatchObject({ basis: "reasoned", verdict: "supported", passageIds: ["P2"] });
   expect(sentences[1]).toEqual(gap);
   expect(sentences[2].basis).toBeUndefined();

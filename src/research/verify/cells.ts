@@ -19,11 +19,13 @@ export function withPartsCited(row: Sentence): Sentence {
   const marked = parts.filter((_, index) => isMarked(row.parts?.[index]));
   const bereft = parts.filter((part, index) => part.passageIds.length === 0 && row.parts?.[index]?.passageIds.length);
   const unclaimed = row.passageIds.filter((id) => !parts.some(({ passageIds }) => passageIds.includes(id)));
-  for (const id of unclaimed)
-    mostBy(marked.length > 0 ? marked : parts, (part) => overlap(part, id))?.passageIds.push(id);
+  // The verifier most likely pointed elsewhere for a part whose own passage failed it.
+  const takers = [bereft, marked, parts].find(({ length }) => length > 0) ?? [];
+  for (const id of unclaimed) mostBy(takers, (part) => overlap(part, id))?.passageIds.push(id);
+  // A neighbour's passage is no source for a part that merely shares a word with it.
   for (const part of bereft.filter(({ passageIds }) => passageIds.length === 0)) {
     const best = mostBy(row.passageIds, (id) => overlap(part, id));
-    if (best) part.passageIds.push(best);
+    if (best && overlap(part, best) > new Set(termsOf(part.text)).size / 2) part.passageIds.push(best);
   }
   return { ...row, parts };
 }

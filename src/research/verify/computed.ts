@@ -19,10 +19,15 @@ const SCALES = [1, 1e3, 1e6, 1e9, 1e12, 1e4, 1e8].flatMap((scale) => [scale, 1 /
 /** What converts one unit to another. So do the whole numbers up to 12, and the powers of ten. */
 const CONSTANTS = [24, 30, 52, 60, 360, 365, 366, 1024, 3600];
 
+/** The figures that need no source: the user's own, and those that the report has worked out. */
+export function repeatable({ topic = "", worked = [] }: Claim): Reading[] {
+  return [topic, ...worked].flatMap((text) => figuresIn(text)).flatMap(({ readings }) => readings);
+}
+
 export function checkWorking(claim: Claim, formulas: string, figures: Figure[]): Working {
   const working: Working = { findings: [], explained: [], holders: [] };
   const given = claim.exhibits.flatMap(numbersOf);
-  const known = figuresIn(claim.topic ?? "").flatMap(({ readings }) => readings);
+  const known = repeatable(claim);
   const steps = formulas.split(";").flatMap((formula) => formula.replace(/^\s*=/, "").split(/[=≈]/)[0]?.trim() || []);
   const unshown = new Map<number, string>();
   for (const formula of steps) {

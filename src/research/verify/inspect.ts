@@ -2,7 +2,7 @@
 import { splitCodeSpans } from "../../report/plain.ts";
 import { termsOf } from "../../sources/terms.ts";
 import { isAbsent, mayBeWorkedOut } from "./absent.ts";
-import { checkWorking } from "./computed.ts";
+import { checkWorking, repeatable } from "./computed.ts";
 import { type Given, numbersByValue, numbersOf, rankLines, wholeText, wordingIn } from "./exhibits.ts";
 import { bearsOut } from "./figures/compare.ts";
 import { type Figure, figuresIn } from "./figures/read.ts";
@@ -37,7 +37,7 @@ export function inspect(claim: Claim): Inspection {
     .map((figure) => ({ figure, given: sourcesOf(figure, claim) }));
   const missing = sought.flatMap(({ figure, given }) => (given.length === 0 ? figure : []));
   const holders = sought
-    .filter(({ figure }) => figure.kind === "amount" && !isFromTopic(figure, claim))
+    .filter(({ figure }) => figure.kind === "amount" && !isRepeatable(figure, claim))
     .map(({ given }) => given.flatMap(({ line }) => line ?? []));
   const places = new Map(ranked.map((line, place) => [line, place]));
   const byRank = (a: Line, b: Line): number => (places.get(a) ?? places.size) - (places.get(b) ?? places.size);
@@ -68,14 +68,14 @@ function sourcesOf(figure: Figure, { exhibits, header }: Claim): Given[] {
   return same.length > 0 ? same : exhibits.flatMap((exhibit) => numbersOf(exhibit).filter(fits));
 }
 
-function isFromTopic({ readings }: Figure, { topic = "" }: Claim): boolean {
-  const given = figuresIn(topic).flatMap((figure) => figure.readings);
+function isRepeatable({ readings }: Figure, claim: Claim): boolean {
+  const given = repeatable(claim);
   return readings.some(({ value }) => given.some((other) => other.value === value));
 }
 
 /** Never a fault: the source may spell a figure in a language, a calendar or a unit that code does not know. */
 function missingFigures(missing: Figure[], claim: Claim, ranked: Line[]): Finding[] {
-  const own = missing.filter((figure) => !isFromTopic(figure, claim));
+  const own = missing.filter((figure) => !isRepeatable(figure, claim));
   const absent = own.find((figure) => isAbsent(figure, claim, ranked));
   if (absent) {
     const weight = mayBeWorkedOut(absent, claim) ? "doubt" : "conflict";

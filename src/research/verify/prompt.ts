@@ -58,9 +58,11 @@ export function taskFor(cases: Case[], established: string[]): { task: string; l
   });
   const claims = cases.map((one, index) => describe(one, index + 1, cases[index - 1]?.claim, labels));
   const topic = cases[0]?.claim.topic;
+  const worked = cases[0]?.claim.worked ?? [];
   const task = paragraphs(
     topic && asData("the user's question", topic),
     asData("sources", sources.join("\n")),
+    worked.length > 0 && asData("worked out earlier in the report", bullets(worked.map(oneLine))),
     established.length > 0 && asData("established", bullets(established.map(oneLine))),
     asData("claims", claims.join("\n")),
   );

@@ -27,8 +27,8 @@ export interface VerifyRequest {
   runner: Runner | null;
   /** Those of `teams/research`. */
   prompts: Prompts;
-  /** Supported statements of other sections, from which reasoning here may follow. */
-  established?: Sentence[];
+  /** The computed statements of earlier sections. */
+  worked?: string[];
   /** Looks beyond the evidence for what a statement lacks. */
   lookUp?(run: Run, words: string, statement: Sentence): Promise<Pick<VerifyRequest, "passages" | "sources">>;
 }
@@ -67,8 +67,8 @@ export async function verifySections(run: Run, request: VerifyRequest): Promise<
   let pending = slots.filter(({ sentence }) => !sentence.gap);
   let stopped: Cap | undefined;
   for (let round = 1; pending.length > 0 && round <= MOST_ROUNDS; round++) {
-    const claims = pending.map((slot) => claimOf(slot, { slots, pending, exhibits, topic: request.topic }));
-    const established = premisesOf(pending, slots, request.established);
+    const claims = pending.map((slot) => claimOf(slot, { ...request, slots, pending, exhibits }));
+    const established = premisesOf(pending, slots);
     const outcomes = await checkClaims(run, `check-${round}`, claims, {
       runner,
       prompts,
@@ -162,13 +162,17 @@ function slotsOf(section: Section): Slot[] {
 const isUnmarked = ({ passageIds, basis, lookFor }: Sentence): boolean => !passageIds.length && !basis && !lookFor;
 const hasFailed = (slot: Slot | undefined): boolean => slot?.outcome?.verdict === "unsupported";
 
+export const workedOutIn = (sentences: Sentence[]): string[] =>
+  sentences.flatMap(({ formula, text }) => (formula ? text : []));
+
 /** An uncited statement may rest on any passage. */
-function claimOf(slot: Slot, around: { slots: Slot[]; pending: Slot[]; exhibits: Exhibit[]; topic: string }): Claim {
-  const { slots, pending, exhibits, topic } = around;
+function claimOf(slot: Slot, around: VerifyRequest & { slots: Slot[]; pending: Slot[]; exhibits: Exhibit[] }): Claim {
+  const { slots, pending, exhibits, topic, worked = [] } = around;
   const { section, block, sentence, lost } = slot;
   const { text, passageIds, basis, formula, code } = sentence;
   const cited = exhibits.filter(({ id }) => passageIds.includes(id));
-  const before = slots.slice(0, slots.indexOf(slot)).findLast((other) => !hasFailed(other) || pending.includes(other));
+  const standing = slots.slice(0, slots.indexOf(slot)).filter((other) => !hasFailed(other) || pending.includes(other));
+  const before = standing.at(-1);
   return {
     text,
     cited: cited.length > 0,
@@ -185,21 +189,24 @@ function claimOf(slot: Slot, around: { slots: Slot[]; pending: Slot[]; exhibits:
     previous: before?.section === section && block.type !== "table" ? before.sentence.text : undefined,
     header: block.type === "table" ? block.header.join(" | ") : undefined,
     topic,
+    worked: [...worked, ...workedOutIn(standing.map((other) => other.sentence))],
     note: lost && `The sentence before it was removed: “${lost}” It fails if it leans on that one.`,
   };
 }
 
 /** Reasoning is shown the supported statements that share its evidence, and all of them if it names none. */
-function premisesOf(pending: Slot[], slots: Slot[], established: Sentence[] = []): string[] {
+function premisesOf(pending: Slot[], slots: Slot[]): string[] {
   const reasoned = pending.map(({ sentence }) => sentence).filter(({ basis }) => basis === "reasoned");
   const supported = slots.filter((slot) => slot.outcome?.verdict === "supported" && !pending.includes(slot));
-  const premises = [...established, ...supported.map(({ sentence }) => sentence)].filter(
-    (premise) =>
-      !premise.code &&
-      reasoned.some(
-        ({ passageIds }) => passageIds.length === 0 || passageIds.some((id) => premise.passageIds.includes(id)),
-      ),
-  );
+  const premises = supported
+    .map(({ sentence }) => sentence)
+    .filter(
+      (premise) =>
+        !premise.code &&
+        reasoned.some(
+          ({ passageIds }) => passageIds.length === 0 || passageIds.some((id) => premise.passageIds.includes(id)),
+        ),
+    );
   return premises.map(({ text }) => text);
 }
 

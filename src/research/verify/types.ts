@@ -32,6 +32,8 @@ export interface Claim {
   header?: string;
   /** The user's question. A claim may repeat its names and figures. */
   topic?: string;
+  /** The report's other statements that work a figure out. Each has a check of its own, so a claim may repeat it. */
+  worked?: string[];
   /** Something for the model to look at, which the caller knows. */
   note?: string;
 }

@@ -1,0 +1,23 @@
+import { expect, test } from "vitest";
+import { withPartsCited } from "../../src/research/verify/cells.ts";
+
+/** The citations of each cell, given what the writer cited and what the verifier quoted. */
+function citationsOf(cells, quotes) {
+  const parts = cells.map(([text, id], column) => ({ column, text, passageIds: [id] }));
+  const evidence = Object.entries(quotes).map(([passageId, quote]) => ({ passageId, quote }));
+  const row = withPartsCited({ text: "", parts, evidence, passageIds: Object.keys(quotes) });
+  return row.parts.map(({ passageIds }) => passageIds);
+}
+
+const SUBSTITUTES = ["Replaces all matches", "python"];
+const QUOTE = { python: "It replaces all matches with the given text." };
+
+test("a passage that no cell cited goes to the cell whose own passage failed", () => {
+  const quotes = { ...QUOTE, usage: "Prints all lines that hold matches." };
+  expect(citationsOf([SUBSTITUTES, ["Only prints", "synopsis"]], quotes)).toEqual([["python"], ["usage"]]);
+});
+
+test("a cell takes its neighbour's passage only if that says most of it", () => {
+  expect(citationsOf([SUBSTITUTES, ["No replace option", "git"]], QUOTE)).toEqual([["python"], []]);
+  expect(citationsOf([SUBSTITUTES, ["With the given text", "git"]], QUOTE)).toEqual([["python"], ["python"]]);
+});
