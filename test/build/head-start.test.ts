@@ -72,11 +72,13 @@ const SMALL_FIX = {
 };
 
 describeWith(["git", "bwrap"], "a small fix", () => {
-  it("has replies on their way while the recipe, the new tests and QA's walk are proved", async () => {
+  it("has replies on their way while the recipe, the new tests, the code and QA's walk are proved", async () => {
     const { cli, settings, asked } = await approvedBuild(SMALL_FIX);
     const { run } = await cli("build", "Fix sum", "--yes");
     expect(run.status).toBe("complete");
-    expect([...asked("ideation/"), ...asked("engineering/engineer")]).toHaveLength(2);
+    expect([...asked("ideation/"), ...asked("engineering/engineer"), ...asked("engineering/fresh-eyes")]).toHaveLength(
+      3,
+    );
 
     const store = await openStore(loadSettings(settings));
     onTestFinished(() => store.close());
@@ -86,6 +88,7 @@ describeWith(["git", "bwrap"], "a small fix", () => {
     expect(step(/^ideation-1\/orchestrator\/1$/).startedAt).toBeLessThan(proof.endedAt);
     expect(step(/engineer\/1$/).startedAt).toBeLessThan(failFirst.endedAt);
     expect(step(/engineer\/1\.1$/).startedAt).toBeGreaterThanOrEqual(failFirst.endedAt);
+    expect(step(/fresh-eyes\/1$/).startedAt).toBeLessThan(step(/engineer\/1\.2$/).endedAt);
     expect(step(/runs-program$/).startedAt).toBeLessThan(step(/functional\/2$/).endedAt);
   });
 
@@ -104,6 +107,24 @@ describeWith(["git", "bwrap"], "a small fix", () => {
     expect(run.status).toBe("complete");
     expect(asked("engineering/engineer")).toHaveLength(2);
     expect(asked("engineering/fresh-eyes")[0].prompt).toContain("+export const sum = (a, b) => a + b;");
+  });
+
+  it("takes no review of code that then failed its tests", async () => {
+    const blocking = [{ title: "It multiplies", detail: "It should add.", blocking: true }];
+    const { cli, asked } = await approvedBuild({
+      ...SMALL_FIX,
+      agents: {
+        ...SMALL_FIX.agents,
+        "engineering/engineer": [edit("sum.js", "a - b", "a * b"), edit("sum.js", "a * b", "a + b")].map((each) =>
+          finish({ report: "Done." }, each),
+        ),
+        "engineering/fresh-eyes": ({ prompt }) => finish({ findings: prompt.includes("a * b") ? blocking : [] }),
+      },
+    });
+    const { run } = await cli("build", "Fix sum", "--yes");
+    expect(run.status).toBe("complete");
+    expect(asked("engineering/engineer")).toHaveLength(2);
+    expect(asked("engineering/fresh-eyes").map(({ prompt }) => prompt.includes("a + b"))).toEqual([false, true]);
   });
 
   it("calls no model before a recipe that is not saved has been approved", async () => {

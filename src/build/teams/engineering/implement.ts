@@ -38,13 +38,15 @@ export async function implement(
   job: EngineeringJob,
   key: string,
   before: WorkSoFar,
-  findings?: string,
+  { findings, meanwhile }: { findings?: string; meanwhile?(): void },
 ): Promise<WorkSoFar> {
   const label = findings ? "Fixing review findings" : "Writing the code";
   const task = findings ? paragraphs("Fix these blocking review findings.", findings) : BUILD;
   let work = before;
   for (let disputes = 0; ; disputes++) {
-    const { report, wrongTest } = await phase(job, `${key}-${disputes + 1}`, label, (job) => engineer(job, work, task));
+    const { report, wrongTest } = await phase(job, `${key}-${disputes + 1}`, label, (job) =>
+      engineer(job, work, task, disputes === 0 ? meanwhile : undefined),
+    );
     if (!wrongTest && (await lacksTests(job, work))) {
       work = await reviseTests(job, `${key}-late-tests`, work, NEEDS_TESTS);
       if (await objection(job, work)) continue;
@@ -73,10 +75,16 @@ async function briefEngineer(job: EngineeringJob, { plan, authorReport }: Handed
   };
 }
 
-async function engineer(job: EngineeringJob, work: WorkSoFar, task: string) {
+/** `meanwhile` may go on while its first try is tested. Nobody waits for it. */
+async function engineer(job: EngineeringJob, work: WorkSoFar, task: string, meanwhile?: () => void) {
+  let tries = 0;
   const outcome = await runSpecialist(job, {
     ...(await briefEngineer(job, work, task)),
-    check: async ({ wrongTest }) => (wrongTest || (await lacksTests(job, work)) ? undefined : objection(job, work)),
+    async check({ wrongTest }) {
+      if (wrongTest || (await lacksTests(job, work))) return undefined;
+      if (tries++ === 0) meanwhile?.();
+      return objection(job, work);
+    },
   });
   if (outcome.ok) return outcome.value;
   throw await unfinished(job, work, `The engineer did not finish. ${outcome.reason}`);

@@ -4,6 +4,7 @@ import { bullets, paragraphs } from "../../../text.ts";
 import { fitsLightPath } from "../../gates/reviews.ts";
 import { failures, loosenedTests, tally } from "../../gates/tests.ts";
 import { isDocumentation } from "../../gates/unseen.ts";
+import { headStart, isHeadStart } from "../../head-start.ts";
 import { section } from "../../render.ts";
 import { requireSpecialist } from "../../specialists.ts";
 import { testTree, testWithOldFiles } from "../../test-worktree.ts";
@@ -16,6 +17,7 @@ import { changedCode, changedOldTests } from "./locks.ts";
 const PANEL = ["code-reviewer", "security-reviewer", "performance-reviewer", "fidelity-reviewer"];
 const MOST_FAILURES_NAMED = 30;
 
+const NONE_FAILS = "Conductor ran the tests on it, and none fails.";
 const REVIEW_A_CHANGE = "Review this change. At least one new test fails without it, and passes with it.";
 const REVIEW_UNTESTED =
   "Review this change. No test can see it, so you are its only check: hold it to the brief, and what it says to the code.";
@@ -79,12 +81,24 @@ export async function panelReview(
 
 /** Sees the whole build's diff, and neither the plan nor the other reviews. It sums a small change up too. */
 export function freshEyes(job: EngineeringJob, round: string, work: WorkSoFar, sentBack: ReviewComment[][]) {
-  return phase(job, `${round}/fresh-eyes`, "Reading the whole diff", async (job) => {
-    const handsOver = job.brief.size === "small";
-    const seeded = handsOver && job.recipe.seed && !work.untested && (await seededData(job));
-    const material = paragraphs(await changesInContext(job, job.base), seeded);
-    return review(job, "fresh-eyes", material, work, sentBack, handsOver);
+  return phase(job, `${round}/fresh-eyes`, "Reading the whole diff", (job) => readWholeDiff(job, work, sentBack));
+}
+
+/** Asks for the first reply that `freshEyes` will need, if it is likely to come next and to be told of no failure. */
+export function startFreshEyes(job: EngineeringJob, round: string, work: WorkSoFar): Promise<void> {
+  return headStart(job.runner, async (runner) => {
+    const isClean = failures(job.start).length === 0 && work.retirements.length === 0;
+    const comesNext = work.plan.light && !job.refactoring && fitsLightPath(await implementationDiff(job));
+    if (isClean && comesNext)
+      await readWholeDiff({ ...job, runner, run: job.run.child(`${round}/fresh-eyes`) }, work, []);
   });
+}
+
+async function readWholeDiff(job: EngineeringJob, work: WorkSoFar, sentBack: ReviewComment[][]) {
+  const handsOver = job.brief.size === "small";
+  const seeded = handsOver && job.recipe.seed && !work.untested && (await seededData(job));
+  const material = paragraphs(await changesInContext(job, job.base), seeded);
+  return review(job, "fresh-eyes", material, work, sentBack, handsOver);
 }
 
 async function review(
@@ -101,13 +115,17 @@ async function review(
     describeComments(earlier),
     `The engineer replies: ${work.engineerReport}`,
   );
+  // A head start assumes the best. If the tests show otherwise, the task differs and its reply is never used.
+  const [results, weakened] = isHeadStart(job.runner)
+    ? [NONE_FAILS, []]
+    : [await describeTestRun(job), await describeWeakenedTests(job, work)];
   const { findings, handover } = await requireSpecialist<z.infer<typeof ReviewAndHandover>>(job, {
     specialist: reviewer,
     task: paragraphs(
       job.refactoring ? REVIEW_A_REFACTORING : work.untested ? REVIEW_UNTESTED : REVIEW_A_CHANGE,
-      await describeTestRun(job),
+      results,
       describeRequest(job),
-      section("Old tests that now guard less", await describeWeakenedTests(job, work)),
+      section("Old tests that now guard less", weakened),
       material,
       earlier.length > 0 && section("Your earlier blocking findings", followUp),
     ),
@@ -136,6 +154,7 @@ export function describeComments(findings: ReviewComment[]): string {
 async function describeTestRun(job: EngineeringJob): Promise<string> {
   const results = await testTree(job, job.workspace.tree);
   const failing = failures(results).map(({ id }) => id);
+  if (results.outcome === "passed") return NONE_FAILS;
   return paragraphs(
     `Conductor ran the tests on it: ${tally(results)}.`,
     failing.length > 0 && "Those that fail did so before this job too, so they guard nothing here:",
