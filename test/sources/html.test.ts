@@ -191,3 +191,8 @@ it("the skipping tokenizer reads any markup as htmlparser2's own does", () => {
   });
   fc.assert(agree, { numRuns: 2000 });
 });
+
+it("a manual whose name is a heading on every page gives each page a title of its own", async () => {
+  const page = `<title>Forms — Acme 3.2 documentation</title><h1><a href="/">Acme 3.2 documentation</a></h1><h1>Forms</h1><p>Text.</p>`;
+  expect((await read(page)).source.title).toBe("Forms — Acme 3.2 documentation");
+});

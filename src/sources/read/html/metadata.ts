@@ -35,9 +35,11 @@ export function metadataOf(elements: Element[]): Metadata {
   const byTag = new Map<string, Element[]>();
   const tagged = (tag: string): Element[] => byTag.get(tag) ?? [];
   const fields = new Map<string, string>();
+  const itemTypes: string[] = [];
   for (const element of elements) {
     const { tag, attributes } = element;
     if (TELLING_TAGS.has(tag)) addToGroup(byTag, tag, element);
+    if (attributes.itemtype) itemTypes.push(attributes.itemtype);
     const value = attributes.content ?? attributes.datetime;
     const name = value?.trim() && (attributes.property ?? attributes.name ?? attributes.itemprop)?.toLowerCase();
     if (value && name && !fields.has(name)) fields.set(name, value);
@@ -53,6 +55,9 @@ export function metadataOf(elements: Element[]): Metadata {
     const text = comparable(textIn(heading));
     return comparableTitles.some((title) => title.includes(text) && text.length > 0.4 * title.length);
   });
+  // The site's name may be a heading too, and the longer one. If another opens the title, the title keeps both.
+  const opening = shown && comparableTitles[0]?.split(comparable(textIn(shown)))[0];
+  const isOpeningShown = opening && tagged("h1").some((heading) => comparable(textIn(heading)) === opening);
   const headline = shown ?? tagged("h1").find(textIn);
 
   const linkedData = tagged("script")
@@ -61,7 +66,7 @@ export function metadataOf(elements: Element[]): Metadata {
   const structured = linkedData.map((json) => json.match(/"datePublished"\s*:\s*"([^"]{4,40})"/)?.[1]);
   const times = tagged("time").map((time) => time.attributes.datetime);
   const dates = [...DATE_FIELDS.map(field), ...structured, times.length <= 2 ? times[0] : ""];
-  const types = [...linkedData, ...elements.flatMap(({ attributes }) => attributes.itemtype ?? [])];
+  const types = [...linkedData, ...itemTypes];
   const isPublished =
     dates.some(Boolean) || field("og:type") === "article" || types.some((type) => /Article|BlogPosting/.test(type));
   // An article's own title and the end of its address may well speak of a forum.
@@ -69,7 +74,7 @@ export function metadataOf(elements: Element[]): Metadata {
   const isThread = types.some((type) => THREAD.test(type)) || FORUM_NAME.test(site);
   return {
     isArticle: isPublished && !isThread && !MANUAL_OR_FORUM.test(field("generator") ?? ""),
-    title: shown ? textIn(shown).replace(/ ?[¶#]$/, "") : (titles[0] ?? (headline && textIn(headline))),
+    title: shown && !isOpeningShown ? textIn(shown).replace(/ ?[¶#]$/, "") : (titles[0] ?? (headline && textIn(headline))),
     date: dates.map(dateOf).find(Boolean),
     description: field("og:description") ?? field("description"),
     headline,
