@@ -160,11 +160,14 @@ function belongTogether(text: string, next: Block): boolean {
 }
 
 function piecesOf({ type, text, caption }: Block): string[] {
-  if (type === "code") return cutLines(text.split("\n"), LONGEST_EXAMPLE);
+  if (type === "code") return cutLines(text.split(/(?<=\n)\n/).flatMap(wholeOrInLines), LONGEST_EXAMPLE);
   if (type !== "table") return cutProse(text);
   const pieces = isTable(text) ? cutTable(text) : cutLines(text.split("\n"), LONGEST_LAYOUT);
   return caption ? pieces.map((piece) => `${caption}\n\n${piece}`) : pieces;
 }
+
+/** Source code and a manual page are best cut at a blank line. */
+const wholeOrInLines = (stanza: string): string[] => (stanza.length > LONGEST_EXAMPLE ? stanza.split("\n") : [stanza]);
 
 function cutProse(text: string): string[] {
   const pieces: string[] = [];

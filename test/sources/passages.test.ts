@@ -16,6 +16,16 @@ describe("passages", () => {
     expect(JSON.stringify(passages)).toContain("term_7,");
   });
 
+  it("of long preformatted text end at a blank line", () => {
+    const options = Array.from(
+      { length: 30 },
+      (_, n) => `-${n} does one thing,\n${"   and goes on\n".repeat(9)}   to its end.`,
+    );
+    const texts = split([{ type: "code", text: options.join("\n\n") }]).map(({ text }) => text);
+    expect(texts.map((text) => text.trimEnd().slice(-4))).toEqual(["end.", "end.", "end."]);
+    expect(texts.join("\n")).toBe(options.join("\n\n"));
+  });
+
   it("carry their page and heading, and ids that depend only on source, place and text", () => {
     const blocks = [
       ...["Title", "Sea", "Tides"].map((text, index) => ({ type: "heading", text, level: index + 1, page: 1 })),
