@@ -12,8 +12,9 @@ import { openWorld } from "./world/world.ts";
 /** Enough to keep every core busy. */
 const AT_ONCE = 2 * availableParallelism();
 const BATCH = 50;
-/** Batches are timed for this long, after as long untimed: a service runs for days, and V8 needs time to compile it. */
 const PHASE_MS = 20_000;
+/** A service runs for days, and V8 goes on compiling each worker's code for its first hundred runs and more. */
+const WARM_UP_PHASES = 3;
 
 const SYSTEMS: Record<string, { launch(runs: number): Launch; held: number }> = {
   conductor: { launch: (runs) => conductor({ runs, workers: availableParallelism() }), held: 200 },
@@ -57,7 +58,9 @@ async function throughput({ submit, reportOf, workers }: System) {
     const rate = Number((runs / ((performance.now() - started) / 1000)).toFixed(2));
     return { rate, cpuMs: Math.round(((cpuSeconds() - cpuBefore) / runs) * 1000) };
   }
-  const [first, warm] = [await phase(), await phase()];
+  const first = await phase();
+  for (let done = 1; done < WARM_UP_PHASES; done++) await phase();
+  const warm = await phase();
   return { "runs a second": warm.rate, "while warming up": first.rate, "worker CPU ms a run": warm.cpuMs };
 }
 
