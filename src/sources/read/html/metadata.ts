@@ -74,7 +74,8 @@ export function metadataOf(elements: Element[]): Metadata {
   const isThread = types.some((type) => THREAD.test(type)) || FORUM_NAME.test(site);
   return {
     isArticle: isPublished && !isThread && !MANUAL_OR_FORUM.test(field("generator") ?? ""),
-    title: shown && !isOpeningShown ? textIn(shown).replace(/ ?[¶#]$/, "") : (titles[0] ?? (headline && textIn(headline))),
+    title:
+      shown && !isOpeningShown ? textIn(shown).replace(/ ?[¶#]$/, "") : (titles[0] ?? (headline && textIn(headline))),
     date: dates.map(dateOf).find(Boolean),
     description: field("og:description") ?? field("description"),
     headline,
