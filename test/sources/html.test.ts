@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { Parser, Tokenizer } from "htmlparser2";
 import { expect, it } from "vitest";
+import { splitPassages } from "../../src/sources/passages.ts";
 import { readDocument, textOf } from "../../src/sources/read/document.ts";
 import { SkippingTokenizer } from "../../src/sources/read/html/tokenizer.ts";
 
@@ -195,4 +196,16 @@ it("the skipping tokenizer reads any markup as htmlparser2's own does", () => {
 it("a manual whose name is a heading on every page gives each page a title of its own", async () => {
   const page = `<title>Forms — Acme 3.2 documentation</title><h1><a href="/">Acme 3.2 documentation</a></h1><h1>Forms</h1><p>Text.</p>`;
   expect((await read(page)).source.title).toBe("Forms — Acme 3.2 documentation");
+});
+
+it("the end of one entry of a reference is not joined to the next", async () => {
+  const entry = (name) => `<p>${name}()</p><p>${prose(name).repeat(4)}</p><p>Only an owner may call ${name}.</p>`;
+  const rows = `<table><tr><td>${entry("open")}</td></tr><tr><td>${entry("close")}</td></tr></table>`;
+  for (const entries of [rows, `${entry("open")}<hr>${entry("close")}`]) {
+    const passages = splitPassages(await read(`<title>Manual</title><h2>Calls</h2>${entries}`));
+    expect(passages.find(({ text }) => text.includes("close()"))).toMatchObject({
+      heading: "Calls",
+      text: expect.stringMatching(/^close/),
+    });
+  }
 });

@@ -55,6 +55,9 @@ interface Walk {
   closesDue: number | undefined;
 }
 
+/** A rule or a row parts one entry of a reference from the next. It ends a passage, and no section. */
+const BELOW_ANY_HEADING = 1000;
+
 const skipNothing: Skip = () => false;
 
 /** The visible text under an element, as paragraphs, headings, list items and tables. */
@@ -100,6 +103,7 @@ function visitBlock(walk: Walk, element: Element, inLink: boolean): void {
     flush(walk, element);
     if (element.tag === "li" || element.tag === "ul" || element.tag === "ol") walk.bullet = "";
     if (element.tag === "dl") walk.closesDue = termLevel(element);
+    if (element.tag === "hr" || element.tag === "tr") walk.closesDue ??= BELOW_ANY_HEADING;
   }
 }
 
