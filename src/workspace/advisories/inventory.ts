@@ -47,7 +47,7 @@ export async function inventoryAt(
     const text = (texts.get(file) ?? "").replace(/^\uFEFF/, "").replaceAll("\r\n", "\n");
     try {
       if (text.includes("\0")) throw new Error("It is not UTF-8.");
-      for (const { name, version, dev = false, isUnpublished } of read(text)) {
+      for (const { name, version, dev = false, isUnpublished } of await read(text)) {
         if (isUnpublished || privateScopes.some((scope) => name.startsWith(`${scope}/`))) {
           if (!(isManifest && isLocked)) unchecked.push({ file, what: `${name} (not from a public registry)` });
         } else if (version) {

@@ -1,3 +1,4 @@
+import { jsonrepair } from "jsonrepair";
 import { parse as parseToml } from "smol-toml";
 import { parse as parseYaml } from "yaml";
 import { z } from "zod";
@@ -17,7 +18,7 @@ export interface DependencyFormat {
   ecosystem: string;
   /** A manifest counts only where no lock file of its ecosystem covers it. */
   isManifest?: boolean;
-  read(text: string): Package[];
+  read(text: string): Package[] | Promise<Package[]>;
 }
 
 const Ranges = z.record(z.string(), z.string()).default({});
@@ -30,6 +31,7 @@ const NpmEntry = z.object({
   dependencies: z.unknown().optional(),
 });
 const NpmEntries = z.record(z.string(), NpmEntry).default({});
+const YarnEntry = z.object({ version: z.string(), resolution: z.string(), resolved: z.string() }).partial();
 
 const isRelease = ({ version }: Package) => /^v?\d/.test(version ?? "");
 const pairs = (text: string, pattern: RegExp): Package[] =>
@@ -72,9 +74,22 @@ function readPnpmLock(text: string): Package[] {
   return pairs(keys.join("\n"), /^\/?((?:@[^/\n]+\/)?[^@/\n]+)[@/](\d[^(_\n]*)/gm);
 }
 
-function readYarnLock(text: string): Package[] {
-  const packages = pairs(text, /^"?(@?[^@\s"]+)@.*\n {2}version:? "?([^"\s]+)/gm);
-  return packages.filter(({ version }) => version !== "0.0.0-use.local");
+async function readYarnLock(text: string): Promise<Package[]> {
+  const { parseSyml } = await import("@yarnpkg/parsers");
+  return Object.entries(z.record(z.string(), YarnEntry).parse(parseSyml(text)))
+    .filter(([request, { version }]) => request !== "__metadata" && version !== "0.0.0-use.local")
+    .map(([request, { version, resolution, resolved }]) => ({
+      // An alias is requested as `alias@npm:name@range`.
+      name: (resolution ?? request.replace(/^.+@npm:(?=.+@)/, "")).replace(/(?<=.)@.*/, ""),
+      version,
+      isUnpublished: /^git\b|#commit=/.test(resolved ?? resolution ?? ""),
+    }));
+}
+
+/** Bun writes JSON with trailing commas. */
+function readBunLock(text: string): Package[] {
+  const entries = Object.values<string[]>(JSON.parse(jsonrepair(text)).packages);
+  return pairs(entries.map(([id]) => id).join("\n"), /^(@?[^@\n]+)@(\d.*)/gm);
 }
 
 function readTomlLock(text: string): Package[] {
@@ -104,7 +119,7 @@ export const FORMATS: DependencyFormat[] = [
   { file: /^(package-lock|npm-shrinkwrap)\.json$/, ecosystem: "npm", read: readNpmLock },
   { file: /^pnpm-lock\.yaml$/, ecosystem: "npm", read: readPnpmLock },
   { file: /^yarn\.lock$/, ecosystem: "npm", read: readYarnLock },
-  { file: /^bun\.lock$/, ecosystem: "npm", read: (text) => pairs(text, /: \["(@?[^@"\n]+)@(\d[^"\n]*)"/g) },
+  { file: /^bun\.lock$/, ecosystem: "npm", read: readBunLock },
   { file: /^package\.json$/, ecosystem: "npm", isManifest: true, read: readPackageJson },
   { file: /^(poetry|uv|pdm)\.lock$/, ecosystem: "PyPI", read: readTomlLock },
   { file: /^requirements[\w.-]*\.txt$/, ecosystem: "PyPI", isManifest: true, read: readRequirements },
