@@ -4,7 +4,7 @@ import { extname, join } from "node:path";
 import { UsageError } from "../errors.ts";
 import { isChosen } from "../evals/arms.ts";
 import { ideaOf, prepareProject } from "../evals/build/project.ts";
-import { type Case, loadDataSet } from "../evals/data.ts";
+import { type EvalCase, loadDataSet } from "../evals/data.ts";
 import { chooseJudge, judgeSettings } from "../evals/judge/settings.ts";
 import { resultPage } from "../evals/output/page.ts";
 import { saveReasons, saveReports } from "../evals/output/reports.ts";
@@ -74,7 +74,12 @@ export async function runEvaluation(service: Service, given: EvalFlags): Promise
   if (isOffline) note(`\nNo model was asked. To evaluate one: ${commandHint("eval --model NAME --judge NAME")}`, "dim");
 }
 
-function startBuild(service: Service, evaluation: RunView, task: Case<"tasks">, flags: EvalFlags): Promise<RunView> {
+function startBuild(
+  service: Service,
+  evaluation: RunView,
+  task: EvalCase<"tasks">,
+  flags: EvalFlags,
+): Promise<RunView> {
   const repo = join(runFolder(service.settings(), evaluation.id), SHIPPED, task.id);
   prepareProject(task, repo);
   const model = flags.model === true ? undefined : flags.model;

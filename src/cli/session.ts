@@ -5,10 +5,7 @@ import type { Service, ServiceOptions } from "../service.ts";
 import type { RunFlags } from "./options.ts";
 
 /** Opens the service for one command. The import is late so that `--help` loads none of it. */
-export async function withService(
-  action: (service: Service) => Promise<void>,
-  options?: ServiceOptions,
-): Promise<void> {
+export async function withService<T>(action: (service: Service) => Promise<T>, options?: ServiceOptions): Promise<T> {
   const [{ openService }, { EVAL_WORKFLOWS }] = await Promise.all([
     import("../service.ts"),
     import("../evals/register.ts"),
@@ -16,7 +13,7 @@ export async function withService(
   suspendOnlyBetweenLocks();
   const service = await openService({ workflows: EVAL_WORKFLOWS, ...options });
   try {
-    await action(service);
+    return await action(service);
   } finally {
     await service.close();
   }

@@ -18,9 +18,5 @@ export async function completeRunIds(program: Command, command: Command): Promis
 
 async function completed(given: unknown): Promise<unknown> {
   if (typeof given !== "string" || !SHORT_ID.test(given)) return given;
-  let id = given;
-  await withService(async (service) => {
-    id = await service.completeId(given);
-  });
-  return id;
+  return withService((service) => service.completeId(given));
 }

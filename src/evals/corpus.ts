@@ -2,10 +2,10 @@ import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync }
 import { basename, dirname, join } from "node:path";
 import { hashOf } from "../engine/store/hash.ts";
 import type { Settings } from "../settings.ts";
-import type { Case } from "./data.ts";
+import type { EvalCase } from "./data.ts";
 
 /** Saves a corpus as a folder of Markdown files, as a user's documents would be. One corpus is written once. */
-export function saveCorpus(corpus: Case<"corpus">[], settings: Settings): string {
+export function saveCorpus(corpus: EvalCase<"corpus">[], settings: Settings): string {
   const folder = join(settings.CONDUCTOR_HOME, "evals", `corpus-${hashOf(corpus).slice(0, 12)}`);
   if (existsSync(folder)) return folder;
   mkdirSync(dirname(folder), { recursive: true });

@@ -75,12 +75,12 @@ const LINES = {
 };
 
 type Kind = keyof typeof LINES;
-export type Case<Name extends Kind> = z.infer<(typeof LINES)[Name]>;
-export type Cases = { [Name in Exclude<Kind, "corpus">]: Case<Name>[] };
+export type EvalCase<Name extends Kind> = z.infer<(typeof LINES)[Name]>;
+export type Cases = { [Name in Exclude<Kind, "corpus">]: EvalCase<Name>[] };
 
 export interface DataSet {
   name: string;
-  corpus: Case<"corpus">[];
+  corpus: EvalCase<"corpus">[];
   /** A folder of real files, which stands in for `corpus`. */
   files?: string;
   cases: Cases;
@@ -92,9 +92,9 @@ export function loadDataSet(path?: string, files?: string): DataSet {
   if (!isFolder(folder)) {
     throw new UsageError(`${path} is not a folder. A data set is a folder of files such as questions.jsonl.`);
   }
-  const read = <Name extends Kind>(kind: Name): Case<Name>[] => {
+  const read = <Name extends Kind>(kind: Name): EvalCase<Name>[] => {
     const file = fileOf(folder, kind);
-    return file ? (readLines(file, LINES[kind] as z.ZodType<{ id: string }>) as Case<Name>[]) : [];
+    return file ? (readLines(file, LINES[kind] as z.ZodType<{ id: string }>) as EvalCase<Name>[]) : [];
   };
   const corpus = read("corpus");
   const cases: Cases = {
@@ -122,7 +122,7 @@ export function loadDataSet(path?: string, files?: string): DataSet {
 
 const isFolder = (path: string) => statSync(path, { throwIfNoEntry: false })?.isDirectory();
 
-function filesOf(folder: string, named: string | undefined, corpus: Case<"corpus">[]): string | undefined {
+function filesOf(folder: string, named: string | undefined, corpus: EvalCase<"corpus">[]): string | undefined {
   const own = join(folder, "docs");
   if (named === undefined) return corpus.length === 0 && isFolder(own) ? realpathSync(own) : undefined;
   if (!isFolder(named)) throw new UsageError(`The corpus ${named} is not a folder.`);
@@ -166,7 +166,7 @@ export function readText(file: string): string {
   }
 }
 
-function withFullPaths(task: Case<"tasks">, folder: string): Case<"tasks"> {
+function withFullPaths(task: EvalCase<"tasks">, folder: string): EvalCase<"tasks"> {
   const hidden = Object.entries(task.hidden).map(([place, file]) => [place, resolve(folder, file)]);
   return {
     ...task,
@@ -176,7 +176,7 @@ function withFullPaths(task: Case<"tasks">, folder: string): Case<"tasks"> {
   };
 }
 
-function checkGold(questions: Case<"questions">[], corpus: Case<"corpus">[]): void {
+function checkGold(questions: EvalCase<"questions">[], corpus: EvalCase<"corpus">[]): void {
   const known = new Set(corpus.map((item) => item.id));
   for (const question of questions) {
     const missing = question.gold_ids.find((gold) => !known.has(gold));

@@ -18,7 +18,7 @@ export function contextFor(context: ResearchContext, topic: string, arrangement?
   return { ...context, nested: true, input: { ...context.input, topic, arrangement } };
 }
 
-/** ResearchFinding nothing is an outcome to score, not a failure of the evaluation. */
+/** Finding nothing is an outcome to score, not a failure of the evaluation. */
 export function unlessNothing(error: unknown): undefined {
   if (error instanceof NothingFound) return undefined;
   throw error;

@@ -3,8 +3,6 @@ import { existsSync } from "node:fs";
 import type { CheckSummary, TeamDocument } from "../build/documents.ts";
 import type { BuildInput } from "../build/input.ts";
 import { parseAttachment } from "../engine/attachments.ts";
-import { findRun } from "../engine/store/queries.ts";
-import { openStore } from "../engine/store/store.ts";
 import { UsageError } from "../errors.ts";
 import { commandHint } from "../package.ts";
 import { renderMarkdown } from "../report/markdown.ts";
@@ -68,10 +66,7 @@ export function selectTrials(batches: Batch[], ids: string[] | undefined): Batch
 }
 
 async function built(service: Service, run: RunView, { cases, name }: DataSet, named?: string): Promise<Built> {
-  const store = await openStore(service.settings());
-  const record = await findRun(store, run.id).finally(() => store.close());
-  if (!record) throw new UsageError(`Run ${run.id} has been deleted.`);
-  const { repo, idea } = record.input as BuildInput;
+  const { repo, idea } = (await service.input(run.id)) as BuildInput;
   const task = cases.tasks.find((task) => (named ? task.id === named : ideaOf(task) === idea.trim()));
   if (!task) {
     const ids = cases.tasks.map(({ id }) => id).join(", ") || "none";

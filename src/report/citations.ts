@@ -86,7 +86,7 @@ export function placeInSource({ heading = "" }: Passage, source: Source): string
   return [titleOf(source, 100) + path, within].filter(Boolean).join(": ");
 }
 
-export interface Claim {
+export interface ShownClaim {
   text: string;
   verdict: Verdict;
   basis?: Basis;
@@ -97,7 +97,7 @@ export interface Claim {
 /** The `sources` and `claims` of a run. Source number `n` is `sources[n - 1]`. */
 export function publicFields(report: Report) {
   const passages = new Map(report.passages.map((passage) => [passage.id, passage]));
-  const claims = sentencesOf(report.sections).flatMap((sentence): Claim[] => {
+  const claims = sentencesOf(report.sections).flatMap((sentence): ShownClaim[] => {
     const { text, verdict, basis = "source", formula } = sentence;
     const evidence = sentence.evidence.map(({ passageId, quote, location }) => {
       const passage = passages.get(passageId);

@@ -77,10 +77,6 @@ export function literalText(text: string): string {
   return oneLine(withoutInvisible(text));
 }
 
-export function withoutMarkers(text: string): string {
-  return text.replace(MARKER, "");
-}
-
 /**
  * A model's words on one line, without the links, images and citation markers that only code may add. An address, or
  * a range such as `[0, 1]`, stays if `sourceText` has it. Code spans stay as they are.

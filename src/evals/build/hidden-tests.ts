@@ -5,12 +5,12 @@ import { gitLine } from "../../workspace/git/run.ts";
 import { sandboxRefusal } from "../../workspace/sandbox/canaries.ts";
 import { looksLikeTest } from "../../workspace/tests/files.ts";
 import { openWorkspace, removeWorkspaces } from "../../workspace/workspace.ts";
-import { type Case, readText } from "../data.ts";
+import { type EvalCase, readText } from "../data.ts";
 import type { Sample } from "../types.ts";
 import { useTaskRecipe } from "./project.ts";
 
 export interface Built {
-  task: Case<"tasks">;
+  task: EvalCase<"tasks">;
   repo: string;
   /** Null when the build delivered nothing. */
   commit: string | null;

@@ -17,7 +17,7 @@ import { runFolder } from "../../service/control.ts";
 import { paragraphs } from "../../text.ts";
 import type { TestRun, Workspace } from "../../workspace/types.ts";
 import { openWorkspace } from "../../workspace/workspace.ts";
-import type { Case } from "../data.ts";
+import type { EvalCase } from "../data.ts";
 import type { SuiteSetup } from "../types.ts";
 import type { Built } from "./hidden-tests.ts";
 import { ideaOf, prepareProject, useTaskRecipe } from "./project.ts";
@@ -31,7 +31,7 @@ const TEAM: Omit<TeamFiles, "specialists"> = {
   gates: [],
 };
 
-export async function oneAgent(run: Run, task: Case<"tasks">, runner: Runner, setup: SuiteSetup): Promise<Built> {
+export async function oneAgent(run: Run, task: EvalCase<"tasks">, runner: Runner, setup: SuiteSetup): Promise<Built> {
   const { settings } = setup;
   const repo = join(runFolder(settings, run.id), task.id);
   const { base, idea } = await run.step("project", () => {

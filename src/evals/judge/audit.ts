@@ -5,13 +5,13 @@ import type { Run } from "../../engine/types.ts";
 import { numbered, paragraphs } from "../../text.ts";
 import { askJudge, type Judge } from "./ask.ts";
 
-export interface Statement {
+export interface AuditStatement {
   text: string;
   /** The full text of each source that it cites. */
   cites: string[];
 }
 
-export interface Audited extends Statement {
+export interface Audited extends AuditStatement {
   /** Absent when the judge passed over it, or gave two verdicts. */
   verdict?: "backed" | "unbacked" | "no-claim";
   why?: string;
@@ -31,14 +31,14 @@ const reportVerdict = lists.extend({
   answer: z.enum(["right", "partly", "wrong", "none"]),
 });
 
-export async function auditStatements(run: Run, judge: Judge, statements: Statement[]): Promise<Audited[]> {
+export async function auditStatements(run: Run, judge: Judge, statements: AuditStatement[]): Promise<Audited[]> {
   const request = { name: "audit", task: exhibit(statements), result: lists };
   return read(statements, await askJudge(run, judge, request));
 }
 
 interface ReportAudit {
   topic: string;
-  statements: Statement[];
+  statements: AuditStatement[];
   questions: string[];
   answers: string[];
 }
@@ -56,18 +56,18 @@ export async function auditReport(run: Run, judge: Judge, { topic, statements, q
   return verdict && { ...verdict, statements: read(statements, verdict) };
 }
 
-function labelsOf(statements: Statement[]): Map<string, string> {
+function labelsOf(statements: AuditStatement[]): Map<string, string> {
   const sources = [...new Set(statements.flatMap(({ cites }) => cites))];
   return new Map(sources.map((text, index) => [text, `S${index + 1}`]));
 }
 
-function exhibit(statements: Statement[]): string {
+function exhibit(statements: AuditStatement[]): string {
   const labels = labelsOf(statements);
   const cited = statements.map(({ text, cites }) => [text, ...cites.map((it) => `[${labels.get(it)}]`)].join(" "));
   return paragraphs(...[...labels].map(([text, label]) => asData(label, text)), asData("statements", numbered(cited)));
 }
 
-function read(statements: Statement[], reply: z.infer<typeof lists> | undefined): Audited[] {
+function read(statements: AuditStatement[], reply: z.infer<typeof lists> | undefined): Audited[] {
   const labels = labelsOf(statements);
   return statements.map((statement, index) => {
     const n = index + 1;

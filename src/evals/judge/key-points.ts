@@ -2,7 +2,7 @@ import { z } from "zod";
 import { asData } from "../../agents/guard.ts";
 import type { Run } from "../../engine/types.ts";
 import { numbered, paragraphs } from "../../text.ts";
-import type { Case } from "../data.ts";
+import type { EvalCase } from "../data.ts";
 import { askJudge, type Judge } from "./ask.ts";
 
 export interface MarkedPoint {
@@ -20,7 +20,7 @@ const result = z.object({
 });
 
 /** One request marks the points and lists the report's gaps. A point that the judge passes over is not made. */
-export async function markKeyPoints(run: Run, judge: Judge, { topic, points }: Case<"topics">, report: string) {
+export async function markKeyPoints(run: Run, judge: Judge, { topic, points }: EvalCase<"topics">, report: string) {
   const key = numbered(points.map(({ point }) => point));
   const task = paragraphs(asData("request", topic), asData("report", report), asData("key points", key));
   const verdict = await askJudge(run, judge, { name: "key-points", task, result });

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { asData } from "../../agents/guard.ts";
 import type { Run } from "../../engine/types.ts";
 import { paragraphs } from "../../text.ts";
-import type { Case } from "../data.ts";
+import type { EvalCase } from "../data.ts";
 import { askJudge, type Judge } from "../judge/ask.ts";
 import { type CitedSource, sourceLabel } from "../reports/cited.ts";
 import { citedText } from "../reports/excerpts.ts";
@@ -12,7 +12,7 @@ import { SIZE_SCORES, sizeOf, type Written, writeBothWays } from "../reports/wri
 import { marksOf } from "../trial.ts";
 import type { Samples, Score, Suite } from "../types.ts";
 
-type Output = Written<Case<"questions">>;
+type Output = Written<EvalCase<"questions">>;
 
 const judged: Score = { needs: ["model", "judge"] };
 const SCORES = { "right answers": judged, "right, citing a page that bears it out": judged, ...SIZE_SCORES };

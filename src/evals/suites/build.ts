@@ -3,7 +3,7 @@ import type { Run } from "../../engine/types.ts";
 import { isChosen, ONE_AGENT } from "../arms.ts";
 import { type Built, runHiddenTests } from "../build/hidden-tests.ts";
 import { oneAgent } from "../build/one-agent.ts";
-import type { Case } from "../data.ts";
+import type { EvalCase } from "../data.ts";
 import type { Judge } from "../judge/ask.ts";
 import { coverage } from "../judge/coverage.ts";
 import { trial } from "../trial.ts";
@@ -11,7 +11,7 @@ import type { Mark, Suite, Trial } from "../types.ts";
 
 /** What a team reported about an app, and the faults that it should have found. */
 export interface Inspected {
-  faults: Case<"faults">[];
+  faults: EvalCase<"faults">[];
   findings: string[];
 }
 

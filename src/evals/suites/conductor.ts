@@ -6,13 +6,13 @@ import type { Move, Situation } from "../../build/state.ts";
 import { briefFromText } from "../../build/supplied-brief.ts";
 import { loadRoster } from "../../build/teams/load.ts";
 import type { Team } from "../../build/teams/types.ts";
-import type { Case } from "../data.ts";
+import type { EvalCase } from "../data.ts";
 import { trial } from "../trial.ts";
 import { type Mark, SHIPPED, type Suite } from "../types.ts";
 
-type Entry = Case<"situations">["history"][number];
+type Entry = EvalCase<"situations">["history"][number];
 /** `chosen` is absent when the choice takes a model and there was none. */
-type Output = Pick<Case<"situations">, "idea" | "next"> & { chosen?: string; reason?: string };
+type Output = Pick<EvalCase<"situations">, "idea" | "next"> & { chosen?: string; reason?: string };
 type Name = "right team, by rule" | "right team, by model";
 
 class ModelNeeded extends Error {}

@@ -1,18 +1,18 @@
 // How far the judge can be trusted: its citation audit, on claims that carry labels.
 import { NO_USAGE } from "../../engine/usage.ts";
 import { inBatches, sum } from "../../lists.ts";
-import type { Case } from "../data.ts";
+import type { EvalCase } from "../data.ts";
 import { auditStatements } from "../judge/audit.ts";
 import { balancingWeights } from "../statistics.ts";
 import { type Mark, SHIPPED, type Suite, type Trial } from "../types.ts";
 
-type Labelled = Trial<Case<"claims">>;
+type Labelled = Trial<EvalCase<"claims">>;
 type Name = "agreement with labels" | "balanced agreement";
 
 /** About the size of a report with its sources. */
 const BATCH = { claims: 15, characters: 24_000 };
 
-export const judgeSuite: Suite<Case<"claims">, Name> = {
+export const judgeSuite: Suite<EvalCase<"claims">, Name> = {
   cases: "claims",
   scores: { "agreement with labels": { needs: ["judge"] }, "balanced agreement": { needs: ["judge"] } },
 

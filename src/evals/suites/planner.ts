@@ -1,13 +1,13 @@
 import { sum } from "../../lists.ts";
 import { planner } from "../../research/planner.ts";
 import { termsOf } from "../../sources/terms.ts";
-import type { Case } from "../data.ts";
+import type { EvalCase } from "../data.ts";
 import { coverage } from "../judge/coverage.ts";
 import { contextFor } from "../research.ts";
 import { trial } from "../trial.ts";
 import { type Mark, SHIPPED, type Suite } from "../types.ts";
 
-type Output = Case<"topics"> & { questions: string[] };
+type Output = EvalCase<"topics"> & { questions: string[] };
 type Name = "aspects covered" | "overlap between questions";
 
 const RULE =

@@ -3,7 +3,7 @@ import type { Run } from "../../engine/types.ts";
 import { sum } from "../../lists.ts";
 import { bullets } from "../../text.ts";
 import { ONE_AGENT } from "../arms.ts";
-import type { Case } from "../data.ts";
+import type { EvalCase } from "../data.ts";
 import type { Judge } from "../judge/ask.ts";
 import { searchForGaps } from "../judge/gaps.ts";
 import { type MarkedPoint, markKeyPoints } from "../judge/key-points.ts";
@@ -15,7 +15,7 @@ import { share } from "../statistics.ts";
 import { marksOf } from "../trial.ts";
 import { type Samples, type Score, SHIPPED, type Suite, type Trial } from "../types.ts";
 
-type Output = Written<Case<"topics">>;
+type Output = Written<EvalCase<"topics">>;
 
 const judged: Score = { needs: ["model", "judge"] };
 const faults: Score = { ...judged, count: true, better: "lower" };

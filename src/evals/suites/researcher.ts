@@ -1,14 +1,14 @@
 import { evidenceOf } from "../../research/evidence.ts";
 import { corpusId } from "../corpus.ts";
-import type { Case } from "../data.ts";
-import { type Audited, auditStatements, type Statement } from "../judge/audit.ts";
+import type { EvalCase } from "../data.ts";
+import { type Audited, type AuditStatement, auditStatements } from "../judge/audit.ts";
 import { contextFor, researchRounds } from "../research.ts";
 import { share } from "../statistics.ts";
 import { trial } from "../trial.ts";
 import { type Mark, type Sample, SHIPPED, type Suite } from "../types.ts";
 import { goldRecall } from "./retrieval.ts";
 
-type Output = Case<"questions"> & { found: string[]; findings: Statement[] };
+type Output = EvalCase<"questions"> & { found: string[]; findings: AuditStatement[] };
 type Name = "gold sources kept" | "findings grounded";
 
 export const researcherSuite: Suite<Output, Name> = {

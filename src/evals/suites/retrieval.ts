@@ -1,9 +1,9 @@
 import { corpusId } from "../corpus.ts";
-import type { Case } from "../data.ts";
+import type { EvalCase } from "../data.ts";
 import { trial } from "../trial.ts";
 import { type Sample, SHIPPED, type Suite, type Trial } from "../types.ts";
 
-type Output = Pick<Case<"questions">, "question" | "gold_ids"> & { found: string[] };
+type Output = Pick<EvalCase<"questions">, "question" | "gold_ids"> & { found: string[] };
 
 export const retrievalSuite: Suite<Output, "recall@5"> = {
   cases: "questions",

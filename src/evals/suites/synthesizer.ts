@@ -1,12 +1,12 @@
 import type { Outline } from "../../research/state.ts";
 import { synthesizer } from "../../research/synthesizer.ts";
-import type { Case } from "../data.ts";
+import type { EvalCase } from "../data.ts";
 import { contextFor, findingOf } from "../research.ts";
 import { share } from "../statistics.ts";
 import { trial } from "../trial.ts";
 import { type Mark, SHIPPED, type Suite } from "../types.ts";
 
-type Output = Pick<Case<"evidence">, "topic" | "contradictions"> & { outline: Outline };
+type Output = Pick<EvalCase<"evidence">, "topic" | "contradictions"> & { outline: Outline };
 type Name = "themes with two findings" | "contradictions noticed" | "invented disagreements";
 
 /** Enough for three themes. */

@@ -1,12 +1,12 @@
 import type { Verdict } from "../../report/types.ts";
 import { checkClaims } from "../../research/verify/check.ts";
 import { exhibitOf } from "../../research/verify/exhibits.ts";
-import type { Case } from "../data.ts";
+import type { EvalCase } from "../data.ts";
 import { balancingWeights } from "../statistics.ts";
 import { splitCost, trial } from "../trial.ts";
 import { type Mark, SHIPPED, type Suite } from "../types.ts";
 
-type Output = Omit<Case<"claims">, "source"> & { verdict: Verdict; reason?: string };
+type Output = Omit<EvalCase<"claims">, "source"> & { verdict: Verdict; reason?: string };
 
 const SCORES = {
   "balanced accuracy": {},

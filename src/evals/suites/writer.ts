@@ -9,9 +9,9 @@ import { assembleReport } from "../../research/publisher.ts";
 import { wordsOf } from "../../sources/terms.ts";
 import { isChosen, ONE_SEARCH, PREFERRED, RESEARCH_ARMS } from "../arms.ts";
 import { corpusId } from "../corpus.ts";
-import type { Case } from "../data.ts";
+import type { EvalCase } from "../data.ts";
 import type { Judge } from "../judge/ask.ts";
-import { auditReport, type Statement } from "../judge/audit.ts";
+import { type AuditStatement, auditReport } from "../judge/audit.ts";
 import { preference } from "../judge/preference.ts";
 import { contextFor, oneSearch, wholeWorkflow } from "../research.ts";
 import { share } from "../statistics.ts";
@@ -21,12 +21,12 @@ import { backedShare, titled } from "./researcher.ts";
 import { goldRecall } from "./retrieval.ts";
 
 /** A report without anything that tells which arm wrote it: no title, notices, verdicts or list of gaps. */
-interface Written extends Case<"questions"> {
+interface Written extends EvalCase<"questions"> {
   plan: string[];
   text: string;
   /** The report as its reader gets it, which the judge never sees. */
   markdown?: string;
-  statements: Statement[];
+  statements: AuditStatement[];
   /** The corpus ids of the sources that it cites. */
   found: string[];
   /** Code found no answer, and the report says so in a notice. */
@@ -73,7 +73,7 @@ export const writerSuite: Suite<Written, Name> = {
 /** The arms start together, so each waits for the calls that it shares and its time is its own. */
 async function writeEachWay(
   run: Run,
-  item: Case<"questions">,
+  item: EvalCase<"questions">,
   { context, input }: SuiteSetup,
 ): Promise<Trial<Written>[]> {
   const { id, question } = item;
@@ -92,7 +92,7 @@ async function writeEachWay(
   return (await Promise.all([Promise.all(written), planned]))[0];
 }
 
-export function writtenFrom(item: Case<"questions">, plan: string[], report: Report | undefined): Written {
+export function writtenFrom(item: EvalCase<"questions">, plan: string[], report: Report | undefined): Written {
   const markdown = report && renderMarkdown(report);
   if (!report || report.extracts === "no-answer") {
     return { ...item, plan, markdown, text: "No answer was found.", statements: [], found: [], declined: true };

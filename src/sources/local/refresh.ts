@@ -1,4 +1,5 @@
 import { messageOf } from "../../errors.ts";
+import { allSettled } from "../../lists.ts";
 import { UnreadableError } from "../read/errors.ts";
 import { READERS } from "../read/pool.ts";
 import type { Document } from "../types.ts";
@@ -42,8 +43,7 @@ export async function refresh(
     }
   }
   // Every reader must stop before a failure lets the caller close the store.
-  const outcomes = await Promise.allSettled(Array.from({ length: READERS + 1 }, readStale));
-  for (const outcome of outcomes) if (outcome.status === "rejected") throw outcome.reason;
+  await allSettled(Array.from({ length: READERS + 1 }, readStale));
   await save();
   signal?.throwIfAborted();
 }

@@ -25,20 +25,21 @@ export async function readDocument(bytes: Uint8Array, origin: Origin): Promise<D
   if (bytes.length === 0) throw new UnreadableError("empty", "empty file");
   refuseOversized(bytes.length);
   const { url, contentType, signal, languages } = origin;
-  refuseCredentialStore(fileNameOf(url), bytes);
+  const name = fileNameOf(url);
+  refuseCredentialStore(name, bytes);
   const format = formatOf(bytes, origin);
   const { title, date, blocks, base, encoding, scannedPages } = isLight(bytes, format)
     ? await parse(format, bytes, contentType)
     : await runReader<Content>({ task: format, bytes, contentType, languages }, SECONDS_TO_READ, signal);
   if (blocks.length === 0) throw new UnreadableError("empty", "empty: it holds no text");
-  refusePasswordSheet(fileNameOf(url), blocks);
+  refusePasswordSheet(name, blocks);
   resolveLinks(blocks, url, base);
   const masked = maskStrings({ title, blocks });
 
   const source = {
     id: sourceId(url),
     url,
-    title: oneLine(cleanText(masked.title?.trim() || fileNameOf(url))).slice(0, LONGEST_TITLE),
+    title: oneLine(cleanText(masked.title?.trim() || name)).slice(0, LONGEST_TITLE),
     ...(date && { date }),
     ...(/^(file|upload):/.test(url) && { kind: "local" }),
   };

@@ -17,7 +17,7 @@ export interface TextBlock {
   ids: string[];
 }
 
-export interface Outline {
+export interface FlatReport {
   blocks: TextBlock[];
   links: string[];
 }
@@ -34,8 +34,8 @@ const UNSEEN = wordSet("head title script style template noscript svg nav button
 const BLOCKS = wordSet(`p div li ul ol dl dt dd blockquote section article aside main header footer figure figcaption
   details summary table caption tr hr pre h1 h2 h3 h4 h5 h6`);
 
-export function outlineOfHtml(html: string): Outline {
-  const outline: Outline = { blocks: [], links: [] };
+export function outlineOfHtml(html: string): FlatReport {
+  const outline: FlatReport = { blocks: [], links: [] };
   let open: TextBlock = { text: "", type: "paragraph", ids: [] };
   let tableHeader: string | undefined;
   let quoteDepth = 0;

@@ -3,7 +3,7 @@ import { splitPassages } from "../../../sources/passages.ts";
 import { type Exhibit, exhibitOf, partsOf } from "../exhibits.ts";
 import type { Part } from "../lines.ts";
 import type { Claim } from "../types.ts";
-import type { Cited } from "./sources.ts";
+import type { OpenedSource } from "./sources.ts";
 import type { Statement } from "./statements.ts";
 
 export interface FileClaim extends Claim {
@@ -15,7 +15,7 @@ export interface FileClaim extends Claim {
 /** An uncited claim is looked for in the sources of this many claims on either side. */
 const NEIGHBOURS = 15;
 
-export async function claimsOf(statements: Statement[], opened: Map<string, Cited>): Promise<FileClaim[]> {
+export async function claimsOf(statements: Statement[], opened: Map<string, OpenedSource>): Promise<FileClaim[]> {
   const exhibits = new Map<string, Exhibit>();
   for (const cited of opened.values()) {
     if (!cited.ok || exhibits.has(cited.document.source.id)) continue;

@@ -8,14 +8,14 @@ import type { Passage } from "../../../sources/types.ts";
 import { rankLines } from "../exhibits.ts";
 import { type Line, quotationsOf } from "../lines.ts";
 import { type Checked, sourcesRead, tallyOf } from "./result.ts";
-import type { Cited } from "./sources.ts";
+import type { OpenedSource } from "./sources.ts";
 import type { ReadBlock, Statement } from "./statements.ts";
 
 export function markedReport(
   name: string,
   blocks: ReadBlock[],
   checked: Checked[],
-  opened: Map<string, Cited>,
+  opened: Map<string, OpenedSource>,
 ): Report {
   const shown = checked.map((one) => ({ ...one, passages: passagesFor(one) }));
   const marked = new Map(shown.map((one) => [one.claim.statement, marksOf(one, one.passages)]));

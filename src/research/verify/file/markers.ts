@@ -1,10 +1,10 @@
 // Turns every way of citing into a bracketed marker, which stays with its sentence when the text is split.
 import { sum } from "../../../lists.ts";
-import { LINK_END, LINK_START, type Outline } from "./blocks.ts";
+import { type FlatReport, LINK_END, LINK_START } from "./blocks.ts";
 import { BARE_ADDRESS, type Bibliography, type Entry, isSource, LINK, withoutFragment } from "./references.ts";
 
 /** A report's references and links. Reading a block adds the addresses that it cites in other ways to `links`. */
-export interface Citing extends Pick<Bibliography, "references" | "entries">, Pick<Outline, "links"> {
+export interface Citing extends Pick<Bibliography, "references" | "entries">, Pick<FlatReport, "links"> {
   /** Where its markers stand, if they are raised numbers that have lost their raising. */
   flatNumbers?: keyof typeof FLAT_NUMBERS;
 }

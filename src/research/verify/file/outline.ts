@@ -2,18 +2,18 @@
 import { pathToFileURL } from "node:url";
 import { Marked } from "marked";
 import { docxToHtml, readDocument } from "../../../sources/read/document.ts";
+import { decodeFile, decodePage } from "../../../sources/read/encoding.ts";
 import { UnreadableError } from "../../../sources/read/errors.ts";
 import { formatOf } from "../../../sources/read/format.ts";
-import { fileText, htmlText } from "../../../sources/read/parse.ts";
-import { type Outline, outlineOfHtml } from "./blocks.ts";
+import { type FlatReport, outlineOfHtml } from "./blocks.ts";
 import { outlineOfDocument } from "./printed.ts";
 
-export async function readOutline(bytes: Uint8Array, path: string): Promise<Outline> {
+export async function readOutline(bytes: Uint8Array, path: string): Promise<FlatReport> {
   const origin = { url: pathToFileURL(path).href };
   const format = formatOf(bytes, origin);
   if (format === "office" && /\.do[ct][xm]$/i.test(path)) return outlineOfHtml(await docxToHtml(bytes));
-  if (format === "html") return outlineOfHtml(htmlText(bytes));
-  if (format === "markdown" || format === "text") return outlineOfHtml(markdownToHtml(fileText(bytes)));
+  if (format === "html") return outlineOfHtml(decodePage(bytes).text);
+  if (format === "markdown" || format === "text") return outlineOfHtml(markdownToHtml(decodeFile(bytes).text));
   if (format === "pdf" || format === "office") return outlineOfDocument(await readDocument(bytes, origin));
   throw new UnreadableError("unsupported", "a report must be Markdown, HTML, DOCX or PDF");
 }

@@ -2,10 +2,10 @@
 import { cellsIn, isTable } from "../../../sources/tables.ts";
 import type { Block, Document } from "../../../sources/types.ts";
 import { hasWords, oneLine } from "../../../text.ts";
-import { CELL, LINK_END, LINK_START, type Outline, PRIVATE, type TextBlock } from "./blocks.ts";
+import { CELL, type FlatReport, LINK_END, LINK_START, PRIVATE, type TextBlock } from "./blocks.ts";
 import { REFERENCES_HEADING } from "./references.ts";
 
-export function outlineOfDocument(document: Document): Outline {
+export function outlineOfDocument(document: Document): FlatReport {
   const links: string[] = [];
   const sections: Block[][] = [[]];
   for (const block of document.blocks) {

@@ -1,5 +1,5 @@
 // Tells a report's references and footnotes from its prose.
-import { LINK_END, LINK_START, type Outline, type TextBlock } from "./blocks.ts";
+import { type FlatReport, LINK_END, LINK_START, type TextBlock } from "./blocks.ts";
 
 export interface Bibliography {
   /** The addresses behind each `1`, `^note` or `#id`. A reference that has none stands for itself. */
@@ -31,7 +31,7 @@ const SAME_AS_LAST = /^(?:see )?(?:ibid(?:em)?\b|id\.|idem\b|ebd\.|ebenda\b|åŒä
 const ONLY_A_PATH = /^(?:[~.]{0,2}\/\S{1,300}|\.\w\S{0,300})$/;
 
 /** `isOwn` says that Conductor wrote the report, so that a file's name stands between commas and may hold spaces. */
-export function separateReferences({ blocks: whole, links }: Outline, isOwn: boolean): Bibliography {
+export function separateReferences({ blocks: whole, links }: FlatReport, isOwn: boolean): Bibliography {
   const split = whole.flatMap((block) => splitEntries({ ...block, text: withPlainMarker(block.text) }));
   const blocks = withAddressesJoined(split);
   const targets = new Set(links.filter((link) => link.startsWith("#")).map((link) => link.slice(1)));

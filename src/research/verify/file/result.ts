@@ -1,7 +1,7 @@
 // What a run of `conductor verify` shows.
 
 import { uniqueBy } from "../../../lists.ts";
-import type { Claim as ShownClaim } from "../../../report/citations.ts";
+import type { ShownClaim } from "../../../report/citations.ts";
 import { escapeText } from "../../../report/markdown.ts";
 import type { Verdict } from "../../../report/types.ts";
 import type { Source } from "../../../sources/types.ts";
@@ -9,7 +9,7 @@ import { oneLine } from "../../../text.ts";
 import { quotationsOf } from "../lines.ts";
 import type { Outcome } from "../types.ts";
 import type { FileClaim } from "./claims.ts";
-import type { Cited } from "./sources.ts";
+import type { OpenedSource } from "./sources.ts";
 
 /** A claim with its last word. */
 export interface Checked extends Outcome {
@@ -32,14 +32,14 @@ export function verdictOn(claim: FileClaim, outcome?: Outcome): Checked | undefi
   return { claim, verdict, lines: [], reason: reasons.filter(Boolean).join(" ") };
 }
 
-export function resultOf(checked: Checked[], opened: Map<string, Cited>) {
+export function resultOf(checked: Checked[], opened: Map<string, OpenedSource>) {
   const claims = checked.map(shown);
   const sources = sourcesRead(opened).map(({ id, title, url }) => ({ id, title, url }));
   const unread = [...opened].flatMap(([source, cited]) => (cited.ok ? [] : { source, reason: cited.reason }));
   return { claims, sources, unread, final_report: summaryOf(claims, unread) };
 }
 
-export function sourcesRead(opened: Map<string, Cited>): Source[] {
+export function sourcesRead(opened: Map<string, OpenedSource>): Source[] {
   const read = [...opened.values()].flatMap((cited) => (cited.ok ? cited.document.source : []));
   return uniqueBy(read, ({ id }) => id);
 }

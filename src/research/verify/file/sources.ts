@@ -1,6 +1,7 @@
 // Opens what a report cites. The report is not trusted, so it cannot name just any file on this machine.
 import { existsSync, readdirSync, realpathSync } from "node:fs";
 import { basename, dirname, normalize, relative, resolve, sep } from "node:path";
+import { unescape as decodePercents } from "node:querystring";
 import { fileURLToPath } from "node:url";
 import type { Run } from "../../../engine/types.ts";
 import { messageOf } from "../../../errors.ts";
@@ -14,7 +15,7 @@ import type { Document } from "../../../sources/types.ts";
 import type { Web } from "../../../sources/web/types.ts";
 import type { VerifyInput } from "./input.ts";
 
-export type Cited = { ok: true; document: Document } | { ok: false; reason: string };
+export type OpenedSource = { ok: true; document: Document } | { ok: false; reason: string };
 
 const NOT_OPENED = "not opened: it is hidden, or outside the report's folder and --docs";
 
@@ -24,7 +25,7 @@ export async function openCited(
   input: VerifyInput,
   web: Web,
   languages: Languages,
-): Promise<Cited> {
+): Promise<OpenedSource> {
   if (/^\[[^\]]*\]$/.test(source)) return { ok: false, reason: "the report has no such reference" };
   const [, registry = "", id] = /^(doi|arxiv): ?(.*)/i.exec(source) ?? [];
   if (id) return web.open(run, `${/doi/i.test(registry) ? "https://doi.org" : "https://arxiv.org/abs"}/${id}`);
@@ -36,7 +37,7 @@ export async function openCited(
   });
 }
 
-async function openFile(source: string, input: VerifyInput, options: ReadOptions): Promise<Cited> {
+async function openFile(source: string, input: VerifyInput, options: ReadOptions): Promise<OpenedSource> {
   const { report, roots } = input;
   try {
     const names = namesOf(source);
@@ -80,12 +81,7 @@ const documentsUnder = remembered(async ({ roots }: VerifyInput) => [
 /** A link may be percent-encoded and end in `#page=2`, or be a name that really has those characters. */
 function namesOf(source: string): string[] {
   if (/^file:/i.test(source)) return [fileURLToPath(source)];
-  const path = source.replace(/[?#].*/s, "").replaceAll("\\", "/");
-  try {
-    return [decodeURIComponent(path), source];
-  } catch {
-    return [path, source];
-  }
+  return [decodePercents(source.replace(/[?#].*/s, "").replaceAll("\\", "/")), source];
 }
 
 function isAllowed(path: string, roots: string[]): boolean {

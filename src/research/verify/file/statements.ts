@@ -4,7 +4,7 @@ import { isCompleteSentence, splitSentences } from "../../../report/sentences.ts
 import { hasWords, oneLine } from "../../../text.ts";
 import { hasFigures } from "../inspect.ts";
 import type { Claim } from "../types.ts";
-import { CELL, CODE_BRACKET, type Outline, type TextBlock } from "./blocks.ts";
+import { CELL, CODE_BRACKET, type FlatReport, type TextBlock } from "./blocks.ts";
 import { type Citing, citedBy, flatNumbersIn, MARKER, ONLY_A_CITATION, withMarkers } from "./markers.ts";
 import { separateReferences } from "./references.ts";
 
@@ -39,7 +39,7 @@ const UNCHECKED = new RegExp(` ?\\((?:${ownLabels("unchecked", "fromMemory").joi
 const WORKING = / ?\(= ([^[\]]{1,1000}?)\)(?= ?(?:[[\ue000†‡]|$))/g;
 const FEWEST_WORDS = 3;
 
-export function readBlocks(outline: Outline): ReadBlock[] {
+export function readBlocks(outline: FlatReport): ReadBlock[] {
   const isOwn = outline.blocks.some(({ text }) => ownLabels("method").includes(text.trim()));
   const isExtracts = outline.blocks.some(({ text }) => ownLabels("extracts").some((label) => text.includes(label)));
   const { prose, ...bibliography } = separateReferences(outline, isOwn);

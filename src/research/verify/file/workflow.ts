@@ -19,7 +19,7 @@ import { STATEMENTS_ATTACHMENT, type VerifyInput } from "./input.ts";
 import { markedReport } from "./marked-report.ts";
 import { withoutFragment } from "./references.ts";
 import { resultOf, verdictOn } from "./result.ts";
-import { type Cited, openCited } from "./sources.ts";
+import { type OpenedSource, openCited } from "./sources.ts";
 import type { ReadBlock, Statement } from "./statements.ts";
 
 const SOURCES_AT_ONCE = 16;
@@ -65,7 +65,7 @@ async function openSources(run: Run, statements: Statement[], input: VerifyInput
   const cited = [...new Set(statements.flatMap(({ sources }) => sources))];
   run.progress("sources", `Claims to check: ${statements.length}. Sources to open: ${cited.length}.`);
   const limit = pLimit(SOURCES_AT_ONCE);
-  const open = (source: string): Promise<Cited> =>
+  const open = (source: string): Promise<OpenedSource> =>
     limit(() => openCited(run, source, input, web, languagesOf(settings))).catch((error: unknown) => {
       if (error instanceof BudgetStop) return { ok: false, reason: "not opened before the time cap" };
       throw error;
@@ -73,5 +73,5 @@ async function openSources(run: Run, statements: Statement[], input: VerifyInput
   // Links to several places in one document open it once.
   const documents = new Map(uniqueBy(cited, withoutFragment).map((source) => [withoutFragment(source), open(source)]));
   const opened = await Promise.all(cited.map((source) => documents.get(withoutFragment(source))));
-  return new Map(cited.map((source, index) => [source, opened[index] as Cited]));
+  return new Map(cited.map((source, index) => [source, opened[index] as OpenedSource]));
 }
