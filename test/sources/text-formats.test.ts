@@ -76,6 +76,21 @@ it("gives Markdown's links, powers and indented code, and leaves out struck text
   ]);
 });
 
+it.each([
+  ["a footnote that is only an address", "[^1]: https://example.org/1", "[^1]: https://example.org/1"],
+  ["citations side by side", "High.[1][2]\n\n[1]: https://a.example\n[2]: https://b.example", "High.[1][2]"],
+  ["a line that ends in a NUL", "High water.\0", "High water."],
+  ["a type in angle brackets", "It gives a List<String>, <b>always</b>.", "It gives a List<String>, always."],
+  ["the text of a MkDocs note", "!!! note\n\n    It is **high**.", "!!! note\n\nIt is high."],
+  [
+    "an HTML table with an empty line in it",
+    "<table>\n<tr><th>Port<th>Depth\n\n<tr><td>Hull<td>9\n</table>",
+    "| Port | Depth |\n| --- | --- |\n| Hull | 9 |",
+  ],
+])("keeps %s in Markdown", async (_, markdown, expected) => {
+  expect(await text("a.md", markdown)).toBe(expected);
+});
+
 it("ranks underlined headings by their first use", async () => {
   const { blocks } = await read("a.rst", "Tides\n=====\n\nEbb\n---\nIt falls.\n\nPorts\n=====\n");
   expect(blocks.map(({ text, level }) => `${level}: ${text}`)).toEqual([

@@ -1,170 +1,105 @@
+import MarkdownIt, { type Env, type Token } from "markdown-it";
 import { oneLine } from "../../text.ts";
-import { cellsIn, tableText } from "../tables.ts";
+import { tableText } from "../tables.ts";
 import type { Block, Link } from "../types.ts";
 import { type Content, dateOf, openingHeading } from "./content.ts";
 import { needsCaret } from "./equations.ts";
 import { documentBlock, blocksOf as htmlBlocks } from "./html/blocks.ts";
-import { parseTree, textIn } from "./html/tree.ts";
+import { parseTree } from "./html/tree.ts";
 
 const FRONT_MATTER = /^---[ \t]*\n(?=[\w#"'])([\s\S]{0,10000}?)\n(?:---|\.\.\.)[ \t]*(?:\n|$)/;
-const FENCE = /^\s*(`{3,}(?!.*`)|~{3,})/;
-const HEADING = /^ {0,3}#{1,6}\s/;
-const RULE = /^(?:={2,}|-{2,}|\*{3,}|_{3,})$/;
-const UNDERLINE = /^(?:={2,}|-{2,})$/;
-const LIST_ITEM = /^(?:[-*+]|\d{1,3}[.)])\s/;
-const LINK_DEFINITION = /^\[([^\]^][^\]]*)\]:\s+<?([^\s>]+)>?(?:\s+["'(].*)?$/;
-const INDENTED = /^(?: {4}|\t)/;
-/** What is indented under these is more of the same item, note or tab, and not code. */
-const CONTAINER = /^(?:\s|[-*+]\s|\d{1,3}[.)]\s|!!!|\?\?\?|===\s|:|<|\[\^)/;
-const TABLE_START = /^<table\b/i;
+/** What is indented under a footnote, a definition, or one of MkDocs' notes and tabs is more of it, and not code. */
+const CONTAINER = /^(?:\[\^|: |!!!|\?\?\?|===)/;
+/** Any other tag is kept as text, since it is more often a type or a placeholder, as in `List<String>`. */
+const FORMATTING_TAG =
+  /^<(?:!--|\/?(?:a|b|i|em|strong|span|div|p|img|kbd|code|sub|sup|ins|details|summary|center|picture|source)[\s/>])/;
+/** It parts what the parser would join, and `cleanBlocks` drops it. */
+const ZERO_WIDTH_SPACE = "\u200b";
 
-/** The addresses that a file defines for its links, by their labels in lower case. */
-type Definitions = Map<string, string>;
+// `plain` parses the text within blocks, and only where it may hold markup.
+const parser = new MarkdownIt({ html: true });
+parser.core.ruler.disable("inline");
+// `resolveLinks` checks and normalises every format's links.
+parser.validateLink = () => true;
+parser.normalizeLink = (url) => url;
 
-/** The groups are `plain`'s arguments. Lengths are bounded, so that unclosed markup costs little. */
-const INLINE_MARKUP = new RegExp(
-  [
-    /`([^`]{1,500})`/,
-    /\\([\\`*_{}[\]()#+.!|<>-])/,
-    /!?\[((?:[^[\]]|\[[^[\]]{0,200}\]){0,300})\]\(((?:[^()\n]|\([^()\n]{0,200}\)){0,1000})\)/,
-    /\[([^[\]]{1,300})\](?:\[([^[\]]{0,100})\])?/,
-    /<(https?:[^\s<>]{1,1000})>/,
-    /<sup>([^<]{1,50})<\/sup>/,
-    /(&#?\w{2,8};)/,
-    /\*\*(?!\s)([^\n]{1,500}?)\*\*/,
-    /(?<![\w*])\*(?![\s*])([^*\n]{1,300})(?<!\s)\*(?![\w*])/,
-    /(?<!\w)_(?![\s_])([^_\n]{1,300})(?<!\s)_(?!\w)/,
-    /<!--.{0,1000}?-->|~~(?![\s~])[^\n]{1,2000}?~~ ?|<(?:s|del|strike)>.{0,2000}?<\/(?:s|del|strike)> ?/,
-    /<\/?(?:a|b|i|em|strong|span|div|p|img|kbd|sub|ins|details|summary|center|picture|source)(?:\s[^<>]{0,500})?>/,
-  ]
-    .map((pattern) => pattern.source)
-    .join("|"),
-  "g",
-);
-
-/** One pass over the lines. A full parser is slower, and `marked` can be held up by unclosed emphasis in a web page. */
 export function readMarkdown(markdown: string): Content {
   const [frontMatter = "", fields = ""] = markdown.trimStart().match(FRONT_MATTER) ?? [];
-  const field = (name: string): string | undefined =>
+  const field = (pattern: RegExp): string | undefined =>
     fields
-      .match(new RegExp(`^${name}:(.*)`, "im"))?.[1]
+      .match(pattern)?.[1]
       ?.trim()
       .replace(/^(["'])(.*)\1$/, "$2");
-  const blocks = blocksOf(markdown.trimStart().slice(frontMatter.length).split("\n"));
-  return { title: field("title") || openingHeading(blocks), date: dateOf(field("date")), blocks };
+  const body = withoutMisreadings(markdown.trimStart().slice(frontMatter.length));
+  const blocks = [...blocksOf(body, {})].filter((block) => block.text.trim());
+  return { title: field(/^title:(.*)/im) || openingHeading(blocks), date: dateOf(field(/^date:(.*)/im)), blocks };
 }
 
-function blocksOf(lines: string[]): Block[] {
-  const definitions: Definitions = new Map();
-  for (const line of lines) {
-    const [, label, url] = (line.startsWith("[") && line.match(LINK_DEFINITION)) || [];
-    if (label && url) definitions.set(label.toLowerCase(), url);
-  }
-  const blocks: Block[] = [];
-  let open: string[] = [];
-  let isInContainer = false;
-  const close = (): void => {
-    if (open.length > 0) blocks.push(...paragraphAndTable(open, definitions));
-    open = [];
-  };
-  const addHeading = (markup: string, level: number): void => {
-    const block = textBlock(markup, definitions);
-    blocks.push({ ...block, type: "heading", text: oneLine(block.text), level });
-  };
-  for (let index = 0; index < lines.length; index++) {
-    const raw = lines[index] ?? "";
-    const line = raw.trim();
-    const fence = line.match(FENCE)?.[1];
-    if (line && !INDENTED.test(raw) && (open.length === 0 || !isInContainer)) isInContainer = CONTAINER.test(raw);
-    if (fence) {
-      close();
-      const end = lineWhere(lines, index + 1, (later) => later.trim().startsWith(fence));
-      blocks.push(codeBlock(lines.slice(index + 1, end), raw.indexOf(fence)));
-      index = end;
-    } else if (line && open.length === 0 && INDENTED.test(raw) && !isInContainer) {
-      const end = lineWhere(lines, index, (later) => later.trim() !== "" && !INDENTED.test(later));
-      blocks.push(codeBlock(lines.slice(index, end), raw.startsWith("\t") ? 1 : 4));
-      index = end - 1;
-    } else if (TABLE_START.test(line)) {
-      close();
-      const end = lineWhere(lines, index, (later) => /<\/table>/i.test(later));
-      for (const block of htmlBlocks(parseTree(lines.slice(index, end + 1).join("\n")).root))
-        blocks.push(documentBlock(block));
-      index = end;
-    } else if (line.startsWith("<!--")) {
-      index = lineWhere(lines, index, (later) => later.includes("-->"));
-      const rest = lines[index]?.replace(/^.*?-->/, "").trim();
-      if (rest) open.push(rest);
-    } else if (HEADING.test(line)) {
-      close();
-      addHeading(line.replace(/^#+|\s#+$/g, ""), line.search(/[^#]/));
-    } else if (UNDERLINE.test(line) && open.length === 1 && !LIST_ITEM.test(open[0] ?? "")) {
-      addHeading(open.pop() ?? "", line.startsWith("=") ? 1 : 2);
-    } else if (!line || line === ">" || RULE.test(line) || LINK_DEFINITION.test(line)) {
-      close();
-    } else {
-      open.push(line.replace(/^(?:> ?)+/, ""));
+/** CommonMark shows a NUL, takes a footnote for a link's definition, joins `[1][2]`, and ends HTML at an empty line. */
+function withoutMisreadings(markdown: string): string {
+  return markdown
+    .replaceAll("\0", "")
+    .replace(/^\[\^[\w-]+\](?=:)|\[\d{1,3}\](?=\[\d{1,3}\])/gm, `$&${ZERO_WIDTH_SPACE}`)
+    .replace(/^<table\b(?:(?!<table)[\s\S])*?<\/table>/gim, (table) => table.replace(/\n\s*\n/g, "\n"));
+}
+
+function* blocksOf(markdown: string, env: Env): Generator<Block> {
+  const tokens = parser.parse(markdown, env);
+  let rows: string[][] = [];
+  let tableLinks: Link[] = [];
+  let bullet = "";
+  let paragraph: { block: Block; markup: string; endLine?: number } | undefined;
+  for (const [index, token] of tokens.entries()) {
+    const { type, content, map } = token;
+    const markup = tokens[index + 1]?.content ?? "";
+    if (type === "code_block" && CONTAINER.test(paragraph?.markup ?? "")) yield* blocksOf(content, env);
+    else if (type === "code_block" || type === "fence") yield { type: "code", text: content };
+    else if (type === "html_block") yield* htmlBlocks(parseTree(content).root).map(documentBlock);
+    else if (type === "list_item_open") bullet = `${token.info}${token.markup} `;
+    else if (type === "table_open") [rows, tableLinks] = [[], []];
+    else if (type === "tr_open") rows.push([]);
+    else if (type === "th_open" || type === "td_open") rows.at(-1)?.push(plain(markup, tableLinks, env));
+    else if (type === "table_close") yield { type: "table", text: tableText(rows), links: tableLinks };
+    else if (type === "heading_open") {
+      const links: Link[] = [];
+      yield { type: "heading", text: oneLine(plain(markup, links, env)), level: Number(token.tag[1]), links };
+      paragraph = undefined;
+    } else if (type === "paragraph_open") {
+      // Items with no empty line between them are one block, with the line that introduces them.
+      const open = paragraph?.endLine === map?.[0] ? paragraph?.block : undefined;
+      const block: Block = open ?? { type: "text", text: "", links: [] };
+      block.text += (open ? "\n" : "") + bullet + plain(markup, block.links ?? [], env);
+      paragraph = { block, markup, endLine: map?.[1] };
+      if (!open) yield block;
     }
+    if (type === "inline" || type === "list_item_close") bullet = "";
   }
-  close();
-  return blocks.filter((block) => block.text.trim());
 }
 
-function codeBlock(lines: string[], indent: number): Block {
-  return { type: "code", text: lines.map((line) => line.slice(0, indent).trimStart() + line.slice(indent)).join("\n") };
-}
-
-function lineWhere(lines: string[], from: number, test: (line: string) => boolean): number {
-  let index = from;
-  while (index < lines.length && !test(lines[index] ?? "")) index++;
-  return index;
-}
-
-function paragraphAndTable(lines: string[], definitions: Definitions): Block[] {
-  // Wrapped lines are joined, and each list item keeps a line of its own.
-  const paragraph = (own: string[]): Block =>
-    textBlock(own.map((line) => (LIST_ITEM.test(line) ? "\n" : " ") + line).join(""), definitions);
-  const rule = lines.findIndex((line) => /^[-|:\s]+$/.test(line) && line.includes("|") && line.includes("-"));
-  if (rule < 1) return [paragraph(lines)];
-  const links: Link[] = [];
-  const rows = [lines[rule - 1] ?? "", ...lines.slice(rule + 1)].map((line) =>
-    cellsIn(line).map((cell) => plain(cell, links, definitions)),
-  );
-  return [paragraph(lines.slice(0, rule - 1)), { type: "table", text: tableText(rows), links }];
-}
-
-function textBlock(markup: string, definitions: Definitions): Block {
-  const links: Link[] = [];
-  return { type: "text", text: plain(markup, links, definitions), links };
-}
-
-/** The text without its markup. Its links are added to `links`. */
-function plain(markup: string, links: Link[], definitions: Definitions): string {
-  const inner = (text: string): string => plain(text, links, definitions);
-  function linked(text: string, url: string): string {
-    links.push({ text, url });
-    return text;
+/** The text without its markup, or what is struck out. Its links are added to `links`. */
+function plain(markup: string, links: Link[], env: Env): string {
+  if (!/[\\`*_~[<&\n]/.test(markup)) return markup;
+  const tokens: Token[] = [];
+  parser.inline.parse(markup, parser, env, tokens);
+  const parts: string[] = [];
+  let link = { url: "", start: 0 };
+  let struckFrom: number | undefined;
+  for (const [index, token] of tokens.entries()) {
+    const { type, content } = token;
+    const tag = type === "html_inline" ? content : "";
+    if (type === "s_open" || /^<(s|del|strike)>/.test(tag)) struckFrom = parts.length;
+    else if (type === "s_close" || /^<\/(s|del|strike)>/.test(tag)) parts.splice(struckFrom ?? parts.length);
+    else if (type === "softbreak" || type === "hardbreak" || /^<br\b/.test(tag)) parts.push(" ");
+    else if (tag === "<sup>" && needsCaret(parts.at(-1) ?? "", tokens[index + 1]?.content ?? "")) parts.push("^");
+    else if (type === "image") parts.push(plain(content, links, env));
+    else if (type === "link_open") link = { url: String(token.attrGet("href")), start: parts.length };
+    else if (type === "link_close") {
+      // A bare number is a citation, and would join the word or figure before it.
+      const words = parts.splice(link.start).join("");
+      const text = /^\d{1,3}$/.test(words) ? `[${words}]` : words;
+      parts.push(text);
+      links.push({ text, url: link.url });
+    } else if (content && !FORMATTING_TAG.test(tag)) parts.push(content);
   }
-  const spaced = markup.replace(/<br ?\/?>/g, " ");
-  return spaced.replace(
-    INLINE_MARKUP,
-    (all, code, escaped, label, target, name, reference, address, raised, entity, bold, starred, underscored, at) => {
-      if (target !== undefined) {
-        return all.startsWith("!")
-          ? inner(label)
-          : linked(inner(label), target.trim().replace(/^<|>?(\s+["'].*)?$/g, ""));
-      }
-      if (name) {
-        const url = definitions.get((reference || name).toLowerCase());
-        const written = `[${inner(name)}]${reference === undefined ? "" : `[${reference}]`}`;
-        // A bare number is a citation, and would join the word or figure before it.
-        if (url && /^\d+$/.test(name)) return linked(written, url);
-        return url ? linked(written.slice(1, written.indexOf("]")), url) : written;
-      }
-      if (address) return linked(address, address);
-      if (raised) return (needsCaret(spaced.charAt(at - 1), raised) ? "^" : "") + inner(raised);
-      if (entity) return textIn(parseTree(entity).root) || " ";
-      return code ?? escaped ?? inner(bold ?? starred ?? underscored ?? "");
-    },
-  );
+  return parts.join("").replace(/ {2,}/g, " ");
 }

@@ -1,8 +1,10 @@
 import type { Format } from "../types.ts";
 import { type Content, cleanBlocks } from "./content.ts";
 import { type Decoded, decodeFile, decodePage } from "./encoding.ts";
-import { readMarkdown } from "./markdown.ts";
 import { readCode, readText } from "./text.ts";
+
+/** Importing it again would take as long as reading a short file. */
+let markdown: typeof import("./markdown.ts") | undefined;
 
 /** Hands the bytes to the reader for their format, on whichever thread calls it. */
 export async function parse(format: Format, bytes: Uint8Array, contentType?: string): Promise<Content> {
@@ -27,7 +29,8 @@ async function read(format: Format, bytes: Uint8Array, contentType?: string): Pr
     case "notebook":
       return readDecoded(decodeFile(bytes, contentType), (await import("./notebook.ts")).readNotebook);
     case "markdown":
-      return readDecoded(decodeFile(bytes, contentType), readMarkdown);
+      markdown ??= await import("./markdown.ts");
+      return readDecoded(decodeFile(bytes, contentType), markdown.readMarkdown);
     case "code":
       return readDecoded(decodeFile(bytes, contentType), readCode);
     case "text":
@@ -38,7 +41,3 @@ async function read(format: Format, bytes: Uint8Array, contentType?: string): Pr
 function readDecoded({ text, encoding }: Decoded, reader: (text: string) => Content): Content {
   return { ...reader(text), encoding };
 }
-
-export const htmlText = (bytes: Uint8Array): string => decodePage(bytes).text;
-
-export const fileText = (bytes: Uint8Array): string => decodeFile(bytes).text;
