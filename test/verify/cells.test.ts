@@ -21,3 +21,13 @@ test("a cell takes its neighbour's passage only if that says most of it", () => 
   expect(citationsOf([SUBSTITUTES, ["No replace option", "git"]], QUOTE)).toEqual([["python"], []]);
   expect(citationsOf([SUBSTITUTES, ["With the given text", "git"]], QUOTE)).toEqual([["python"], ["python"]]);
 });
+
+test("a passage that no cell cited goes to the cell of reasoning that rests on it", () => {
+  const parts = [
+    { column: 0, text: "Matches lines", passageIds: ["python"] },
+    { column: 1, text: "One at a time", passageIds: [], basis: "reasoned" },
+  ];
+  const evidence = ["python", "git"].map((passageId) => ({ passageId, quote: "It matches lines." }));
+  const row = withPartsCited({ text: "", parts, evidence, passageIds: ["python", "git"] });
+  expect(row.parts.map(({ passageIds }) => passageIds)).toEqual([["python"], ["git"]]);
+});

@@ -210,6 +210,23 @@ test("a gap is left alone, and a failed claim cannot become reasoning", async ()
   expect(sentences[2].basis).toBeUndefined();
 });
 
+test("a sum on the writer's own assumption stands unmarked, if its arithmetic holds", async () => {
+  const [right, wrong] = [
+    "At 50 tonnes each, 48 would weigh 2,400 tonnes.",
+    "At 50 tonnes each, 48 would weigh 2,900 tonnes.",
+  ];
+  const draft = [right, wrong].map((text) => text.replace(/\.$/, " [= 48 * 50].")).join(" ");
+  const { sentences, removed } = await verify(draft, { [right]: { lines: [] }, [wrong]: { lines: [] } });
+  expect(sentences.map(({ text, verdict }) => [text, verdict])).toEqual([[right, undefined]]);
+  expect(removed.map(({ text }) => text)).toEqual([wrong]);
+});
+
+test("a recalled fact that is passed with no proof keeps none of the passages that code found for it", async () => {
+  const recalled = sentence("Whales sing.", ["P2"], { lookFor: ["whales"] });
+  const { sentences } = await verify(block("paragraph", recalled), { "Whales sing.": { lines: [] } });
+  expect(sentences).toMatchObject([{ fromMemory: true, verdict: "unchecked", passageIds: [] }]);
+});
+
 test("code of the writer's own is given no source", async () => {
   const { sentences } = await verify("Count them:\n\n```sh [reasoned]\ngrep -c turbines log\n```", {
     "Count them:": { lines: [] },

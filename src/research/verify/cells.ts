@@ -19,8 +19,9 @@ export function withPartsCited(row: Sentence): Sentence {
   const marked = parts.filter((_, index) => isMarked(row.parts?.[index]));
   const bereft = parts.filter((part, index) => part.passageIds.length === 0 && row.parts?.[index]?.passageIds.length);
   const unclaimed = row.passageIds.filter((id) => !parts.some(({ passageIds }) => passageIds.includes(id)));
-  // The verifier most likely pointed elsewhere for a part whose own passage failed it.
-  const takers = [bereft, marked, parts].find(({ length }) => length > 0) ?? [];
+  // The verifier most likely pointed elsewhere for a part that has no passage of its own left.
+  const wanting = marked.filter(({ passageIds }) => passageIds.length === 0);
+  const takers = [wanting, marked, parts].find(({ length }) => length > 0) ?? [];
   for (const id of unclaimed) mostBy(takers, (part) => overlap(part, id))?.passageIds.push(id);
   // A neighbour's passage is no source for a part that merely shares a word with it.
   for (const part of bereft.filter(({ passageIds }) => passageIds.length === 0)) {

@@ -19,6 +19,7 @@ export interface Judging {
   established?: string[];
 }
 
+const NO_LINES = "The model pointed to no words of its sources that support it.";
 const BATCH = { claims: 50, characters: 64_000 };
 const REPLY_TOKENS = { base: 300, verdict: 60, fix: 50 };
 
@@ -82,8 +83,13 @@ function outcomeOf({ claim }: Case, check: Check, shown: Line[], repair: boolean
     .filter(({ exhibit }) => repair || claim.exhibits.includes(exhibit));
   if (pointed.length === 0 && isWorkedFromTopic(claim))
     return { verdict: "supported", lines: [], formula: claim.formula };
-  if (pointed.length === 0)
-    return { ...unchecked("The model pointed to no words of its sources that support it."), fix };
+  if (pointed.length === 0 && repair && !claim.code) {
+    // A sum on the writer's own assumptions is advice, whose arithmetic code checks like any other.
+    if (claim.formula && !claim.cited) return { lines: [] };
+    // The passages that code chose for it prove nothing, so the model passed it on its own knowledge.
+    if (claim.recalled) return { verdict: "unsupported", lines: [], reason: NO_LINES, known: [] };
+  }
+  if (pointed.length === 0) return { ...unchecked(NO_LINES), fix };
 
   // The model may have worked a figure out itself, or have given the claim other sources, so code looks again.
   const formula = claim.formula ?? (check.formula || undefined);
