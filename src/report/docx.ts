@@ -4,7 +4,7 @@ import * as layout from "./layout.ts";
 import { methodNotes } from "./notes.ts";
 import { spansOf, withoutInvisible } from "./plain.ts";
 import { citationFinder, type Reference, referencesOf } from "./references.ts";
-import type { Block, Report, Section, Sentence } from "./types.ts";
+import type { Report, ReportBlock, Section, Sentence } from "./types.ts";
 
 type Cite = (sentence: Sentence) => word.ParagraphChild[];
 type Part = word.Paragraph | word.Table;
@@ -84,7 +84,7 @@ function fitForXml(report: Report): Report {
   );
 }
 
-function numberingOf(block: Block, index: number) {
+function numberingOf(block: ReportBlock, index: number) {
   const level: word.ILevelsOptions = {
     level: 0,
     format: word.LevelFormat.DECIMAL,
@@ -124,7 +124,7 @@ function citer(report: Report): Cite {
   };
 }
 
-function renderSection(section: Section, cite: Cite, steps: Block[], report: Report): Part[] {
+function renderSection(section: Section, cite: Cite, steps: ReportBlock[], report: Report): Part[] {
   const notes = layout.signNotes(section, report.sections, labelsOf(report));
   return [
     ...(section.heading ? [heading(section.heading, section.sub)] : []),
@@ -133,7 +133,7 @@ function renderSection(section: Section, cite: Cite, steps: Block[], report: Rep
   ];
 }
 
-function renderBlock(block: Block, cite: Cite, steps: Block[]): Part[] {
+function renderBlock(block: ReportBlock, cite: Cite, steps: ReportBlock[]): Part[] {
   if (block.type === "table") return [table(block.header, block.sentences, cite), paragraph("", "Note")];
   if (block.type === "paragraph") return flow(block.sentences, cite);
   if (block.type === "quote") {

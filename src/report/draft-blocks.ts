@@ -4,7 +4,7 @@ import { oneLine } from "../text.ts";
 import { hasMarks, leadingMarks, takeMarks } from "./marks.ts";
 import { maskCode, outsideCode, splitBold, withoutInvisible } from "./plain.ts";
 import { splitSentences } from "./sentences.ts";
-import type { Block } from "./types.ts";
+import type { ReportBlock } from "./types.ts";
 
 const LEAD_IN = /^\*\*[^*]{1,60}\*\*[.:]?$/;
 
@@ -20,7 +20,7 @@ interface Written {
 }
 
 export interface WrittenBlock {
-  block: Block;
+  block: ReportBlock;
   statements: Written[];
 }
 

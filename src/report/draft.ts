@@ -6,7 +6,7 @@ import { blockMarkdown, fenced } from "./markdown-blocks.ts";
 import { hasMarks, type Marks, marksOf, takeMarks } from "./marks.ts";
 import { literalText, outsideCode, plainText, splitBold } from "./plain.ts";
 import { isCompleteSentence, splitSentences } from "./sentences.ts";
-import type { Block, Footing, RemovedSentence, Section, Sentence } from "./types.ts";
+import type { Footing, RemovedSentence, ReportBlock, Section, Sentence } from "./types.ts";
 
 const REFERENCE_HEADING = /^(?:references|sources|bibliography|citations|参考文献|参考资料|来源)\W*$/i;
 const ITALICS = /(?<![^\s(“"])([*_])(?=[\p{L}\p{N}(“"])([^*_]+)(?<=\S)\1(?![^\s).,;:!?”"])/gu;
@@ -35,7 +35,7 @@ export function parseDraft(markdown: string, resolve: ResolveLabel, options: Dra
   const seen = new Set<string>();
 
   /** A model that loops repeats its prose. Steps, rows, code and its introduction may fairly come again later. */
-  function isRepeat({ text, code }: Sentence, block: Block): boolean {
+  function isRepeat({ text, code }: Sentence, block: ReportBlock): boolean {
     if (block.sentences.at(-1)?.text === text) return true;
     if (block.type !== "paragraph" || code || introduces(text)) return false;
     if (seen.has(text)) return true;
@@ -43,7 +43,7 @@ export function parseDraft(markdown: string, resolve: ResolveLabel, options: Dra
     return false;
   }
 
-  function read({ block, statements }: WrittenBlock): Block {
+  function read({ block, statements }: WrittenBlock): ReportBlock {
     let opensItem = true;
     for (const { raw, cells, code, continues } of statements) {
       opensItem ||= !continues;
@@ -146,8 +146,8 @@ export function draftOf(sections: Section[], labelOf: (passageId: string) => str
 
 export function withoutEmptyBlocks(section: Section): Section {
   const blocks = section.blocks.filter(({ sentences }) => sentences.length > 0);
-  const isOuter = (block?: Block) => block?.type === "list" && !block.nested;
-  const orphaned = (block: Block, index: number) =>
+  const isOuter = (block?: ReportBlock) => block?.type === "list" && !block.nested;
+  const orphaned = (block: ReportBlock, index: number) =>
     block.type === "list" && block.nested && !isOuter(blocks[index - 1]);
   return {
     ...section,
@@ -179,7 +179,7 @@ function headingOf(text: string, sourceText: string): string {
 }
 
 /** A column that held only citations is empty once they have moved to the row. */
-function withoutEmptyColumns(header: string[], rows: Sentence[]): Block {
+function withoutEmptyColumns(header: string[], rows: Sentence[]): ReportBlock {
   const isFilled = (_: unknown, column: number): boolean => rows.some(({ cells }) => cells?.[column]);
   const filled = [...(rows[0]?.cells ?? []).keys()].filter((column) => isFilled(undefined, column));
   const sentences = rows.map((row) => {

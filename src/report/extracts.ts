@@ -3,7 +3,7 @@ import { termsOf } from "../sources/terms.ts";
 import type { Passage, Source } from "../sources/types.ts";
 import { placeInSource } from "./citations.ts";
 import { literalText } from "./plain.ts";
-import type { Block, Section, Sentence } from "./types.ts";
+import type { ReportBlock, Section, Sentence } from "./types.ts";
 
 /** Passages word for word, grouped under their source and heading, best first. */
 export function extractSections(passages: Passage[], sources: Source[], topic: string): Section[] {
@@ -18,7 +18,7 @@ export function extractSections(passages: Passage[], sources: Source[], topic: s
   return [...sections.values()].filter(({ blocks }) => blocks.length > 0);
 }
 
-function blocksOf(passage: Passage, topic: string): Block[] {
+function blocksOf(passage: Passage, topic: string): ReportBlock[] {
   const quoted = (quote: string, cells?: string[]): Sentence => ({
     text: cells?.join(" | ") ?? literalText(quote),
     ...(cells && { cells }),
@@ -28,7 +28,7 @@ function blocksOf(passage: Passage, topic: string): Block[] {
   });
   return passage.text
     .split(/\n{2,}/)
-    .map((text): Block => {
+    .map((text): ReportBlock => {
       const lines = text.split("\n");
       // Code and lists keep their lines.
       if (!isTable(text)) {

@@ -7,7 +7,7 @@ import * as layout from "./layout.ts";
 import { methodNotes } from "./notes.ts";
 import { spansOf } from "./plain.ts";
 import { citationFinder, type Reference, referencesOf, referenceTo } from "./references.ts";
-import type { Block, Report, Section, Sentence } from "./types.ts";
+import type { Report, ReportBlock, Section, Sentence } from "./types.ts";
 
 /** The `html` tag escapes every value that is not itself markup. */
 type Markup = ReturnType<typeof html>;
@@ -94,7 +94,7 @@ ${notes.map(({ sign, meaning }) => html`<p class="note">${sign} ${meaning}</p>`)
 </section>\n`;
 }
 
-function renderBlock(block: Block, cite: Cite): Markup {
+function renderBlock(block: ReportBlock, cite: Cite): Markup {
   if (block.type === "table") {
     const rows = block.sentences.map((row) => {
       const cells = layout.renderRow(row, (cell) => html`${words(cell)}`, cite);

@@ -1,6 +1,6 @@
 // The Markdown of a block's structure, shared by the finished report and the draft that a writer revises.
 import { itemsOf, renderRow, spaceAfter, stretchesOf } from "./layout.ts";
-import type { Block, Sentence } from "./types.ts";
+import type { ReportBlock, Sentence } from "./types.ts";
 
 export interface BlockStyle {
   /** Text that carries no citation. */
@@ -12,7 +12,7 @@ export interface BlockStyle {
   citesCodeAbove?: boolean;
 }
 
-export function blockMarkdown(block: Block, style: BlockStyle): string {
+export function blockMarkdown(block: ReportBlock, style: BlockStyle): string {
   if (block.type === "table") {
     const rows = block.sentences.map((row) => renderRow(row, style.plain, style.prose).map((cell) => cell.join("")));
     const lines = [block.header.map(style.plain), block.header.map(() => "---"), ...rows];

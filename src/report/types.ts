@@ -6,7 +6,7 @@ export const REPORT_ATTACHMENT = "report.json";
 
 export type Verdict = "supported" | "unsupported" | "unchecked";
 
-export interface Evidence {
+export interface Quote {
   passageId: string;
   /** Word for word from the passage. */
   quote: string;
@@ -48,7 +48,7 @@ export interface Sentence {
   verdict?: Verdict;
   /** In a report that `conductor verify` has marked: why it is not supported. */
   reason?: string;
-  evidence: Evidence[];
+  evidence: Quote[];
   /** Set on a key claim that only one source backs. */
   singleSource?: boolean;
 }
@@ -59,7 +59,7 @@ export type Footing = Pick<Sentence, "passageIds" | "basis" | "formula" | "lookF
 export type CellPart = Footing & { column: number; text: string };
 
 /** Every kind of block is a run of sentences: a list has one or more per item, a table one per row, a quote one per line. */
-export type Block =
+export type ReportBlock =
   | {
       type: "paragraph" | "quote" | "list";
       sentences: Sentence[];
@@ -77,7 +77,7 @@ export interface Section {
   heading?: string;
   /** Its heading stands under that of the section before it. */
   sub?: boolean;
-  blocks: Block[];
+  blocks: ReportBlock[];
 }
 
 export interface RankedSource extends Source {

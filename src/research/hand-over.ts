@@ -39,8 +39,8 @@ export interface WritingTurn {
   onText?: TextListener;
 }
 
-type Written = AgentOutcome<ReportPart>;
-export type Compose = (turn: WritingTurn) => Promise<Written>;
+type Composed = AgentOutcome<ReportPart>;
+export type Compose = (turn: WritingTurn) => Promise<Composed>;
 
 export const withoutHandOver = (text: string): string => text.replace(OUTLINE, "");
 
@@ -49,12 +49,12 @@ export async function writeInPair(
   compose: Compose,
   words: number,
   lengthOf: (words: number) => string,
-  alone: () => Promise<Written>,
-): Promise<Written> {
+  alone: () => Promise<Composed>,
+): Promise<Composed> {
   const half = Math.round((words * SECOND_SHARE) / 10) * 10;
   // A lead's call that is tried again brings another outline, and only the last counts.
-  const begun = new Map<string, Promise<Written>>();
-  let second: Promise<Written> | undefined;
+  const begun = new Map<string, Promise<Composed>>();
+  let second: Promise<Composed> | undefined;
   function handOver(soFar: string): void {
     const job = secondJob(soFar, lengthOf(half));
     second = job ? (begun.get(job) ?? compose({ key: "second", job, position: SECOND_HALF })) : undefined;

@@ -16,7 +16,7 @@ import { verifySections, workedOutIn } from "./verify/section.ts";
 const FEWEST_CHARACTERS = 600;
 
 /** Sections that are checked together, with the computed statements that came before them. */
-type Batch = Stretch & { worked: string[] };
+type SectionBatch = Stretch & { worked: string[] };
 
 /** A row cannot be replaced by prose, so one with an empty cell is checked for what it does say. */
 const isGap = ({ gap, cells }: Sentence): boolean => Boolean(gap && !cells);
@@ -50,7 +50,7 @@ export async function verifier(
 }
 
 /** A batch never depends on the sections after it, so it is the same whether or not they have been written. */
-export function batchesOf({ position, title, sections, isOpen }: Stretch): Batch[] {
+export function batchesOf({ position, title, sections, isOpen }: Stretch): SectionBatch[] {
   return inBatches(sections, (batch) => !isEnough(batch.slice(0, -1)))
     .filter((batch) => !isOpen || isEnough(batch))
     .map((batch) => {
@@ -60,7 +60,12 @@ export function batchesOf({ position, title, sections, isOpen }: Stretch): Batch
 }
 
 /** Finds sources for what was recalled, looks again for what was not found, and then checks every statement. */
-export function checkBatch(whole: Run, batch: Batch, given: Evidence, context: ResearchContext): Promise<ReportPart> {
+export function checkBatch(
+  whole: Run,
+  batch: SectionBatch,
+  given: Evidence,
+  context: ResearchContext,
+): Promise<ReportPart> {
   async function work(run: Run): Promise<ReportPart> {
     const gaps = sentencesOf(batch.sections).filter(isGap);
     const citedFirst = pick(given, [...citedBy(batch.sections), ...given.passages.map(({ id }) => id)]);
@@ -92,7 +97,7 @@ export function checkBatch(whole: Run, batch: Batch, given: Evidence, context: R
 
 async function verifyAndLookUp(
   run: Run,
-  { sections, worked }: Batch,
+  { sections, worked }: SectionBatch,
   evidence: Evidence,
   runner: Runner | null,
   context: ResearchContext,

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import * as layout from "../../src/report/layout.ts";
 import { raised } from "../../src/report/references.ts";
-import type { Block, Section, Sentence } from "../../src/report/types.ts";
+import type { ReportBlock, Section, Sentence } from "../../src/report/types.ts";
 import { each, Table, Words } from "../ui/text.tsx";
 import { asSentence, type DisagreementSide, type ReportReading } from "./reading.ts";
 
@@ -31,7 +31,7 @@ export function SectionView({ id, section, reading, children }: SectionProps) {
   );
 }
 
-function renderBlock(block: Block, reading: ReportReading): ReactNode {
+function renderBlock(block: ReportBlock, reading: ReportReading): ReactNode {
   if (block.type === "table") {
     const plain = (cell: string) => <Words text={cell} />;
     const cite = (cell: layout.Cited) => <Statement of={cell} reading={reading} />;

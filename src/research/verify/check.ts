@@ -7,7 +7,7 @@ import { hasFigures, type Inspection, inspect } from "./inspect.ts";
 import { type Judging, judge } from "./judge.ts";
 import type { Case } from "./prompt.ts";
 import { repeatedLines } from "./repeats.ts";
-import type { Claim, Finding, Outcome } from "./types.ts";
+import type { Claim, ClaimNote, Outcome } from "./types.ts";
 
 export interface CheckOptions extends Omit<Judging, "runner"> {
   /** Null leaves the checks to code. */
@@ -75,6 +75,6 @@ function claimsNothingKnown({ cited, basis, code, text }: Claim): boolean {
   return !cited && !basis && !code && !hasFigures(text);
 }
 
-function reasonsOf({ findings }: Inspection, weight: Finding["weight"]): string {
+function reasonsOf({ findings }: Inspection, weight: ClaimNote["weight"]): string {
   return findings.flatMap((finding) => (finding.weight === weight ? finding.reason : [])).join(" ");
 }

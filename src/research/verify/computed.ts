@@ -4,10 +4,10 @@ import { roundsTo } from "./figures/compare.ts";
 import { workOut } from "./figures/formula.ts";
 import { type Figure, figuresIn, type Reading } from "./figures/read.ts";
 import type { Line } from "./lines.ts";
-import type { Claim, Finding } from "./types.ts";
+import type { Claim, ClaimNote } from "./types.ts";
 
 export interface Working {
-  findings: Finding[];
+  findings: ClaimNote[];
   /** The claim's figures that its formulas account for, as results or as operands. */
   explained: Figure[];
   /** For each operand that was found, the lines that give it. */

@@ -8,11 +8,11 @@ import { bearsOut } from "./figures/compare.ts";
 import { type Figure, figuresIn } from "./figures/read.ts";
 import type { Line } from "./lines.ts";
 import { changedFigure } from "./repeats.ts";
-import type { Claim, Finding } from "./types.ts";
+import type { Claim, ClaimNote } from "./types.ts";
 import { holdsQuotation, quotationsIn, wordingOf } from "./wording.ts";
 
 export interface Inspection {
-  findings: Finding[];
+  findings: ClaimNote[];
   /** The lines that share its terms, best first. */
   ranked: Line[];
   /** For each amount and operand that was found, the lines that give it, best first. */
@@ -74,7 +74,7 @@ function isRepeatable({ readings }: Figure, claim: Claim): boolean {
 }
 
 /** Never a fault: the source may spell a figure in a language, a calendar or a unit that code does not know. */
-function missingFigures(missing: Figure[], claim: Claim, ranked: Line[]): Finding[] {
+function missingFigures(missing: Figure[], claim: Claim, ranked: Line[]): ClaimNote[] {
   const own = missing.filter((figure) => !isRepeatable(figure, claim));
   const absent = own.find((figure) => isAbsent(figure, claim, ranked));
   if (absent) {
@@ -86,7 +86,7 @@ function missingFigures(missing: Figure[], claim: Claim, ranked: Line[]): Findin
 }
 
 /** Only a doubt: quotation marks also go around titles, terms and translations. */
-function missingQuotations(prose: string, { exhibits, topic = "" }: Claim): Finding[] {
+function missingQuotations(prose: string, { exhibits, topic = "" }: Claim): ClaimNote[] {
   return quotationsIn(prose)
     .filter(
       (quotation) => ![wordingOf(topic), ...exhibits.map(wordingIn)].some((all) => holdsQuotation(all, quotation)),
@@ -95,7 +95,7 @@ function missingQuotations(prose: string, { exhibits, topic = "" }: Claim): Find
 }
 
 /** Only a doubt: code also holds placeholders, and the language's own words. A flag's case matters, a name's does not. */
-function missingNames(code: string, { exhibits, topic = "" }: Claim): Finding[] {
+function missingNames(code: string, { exhibits, topic = "" }: Claim): ClaimNote[] {
   const names = new Set(code.replace(COMMENT, "").match(NAME));
   if (names.size === 0) return [];
   const keyOf = (name: string): string => (name.startsWith("-") ? name : name.toLowerCase());

@@ -5,7 +5,7 @@ import { type Exhibit, isEnglish, partsOf, wordingIn } from "./exhibits.ts";
 import { bearsOut } from "./figures/compare.ts";
 import { type Figure, splitAtFigures } from "./figures/read.ts";
 import type { Line } from "./lines.ts";
-import type { Claim, Finding } from "./types.ts";
+import type { Claim, ClaimNote } from "./types.ts";
 import { wordingOf } from "./wording.ts";
 
 const LINES_COMPARED = 30;
@@ -45,7 +45,7 @@ const disowningSections = remembered((exhibit: Exhibit) => {
 });
 
 /** One sentence of the source, and no other, opens with the claim's very words and has another amount among them. */
-export function changedFigure(claim: Claim, ranked: Line[], missing: Figure[]): Finding[] {
+export function changedFigure(claim: Claim, ranked: Line[], missing: Figure[]): ClaimNote[] {
   const claimed = splitAtFigures(claim.text);
   if (claim.header || claimed.figures.length === 0) return [];
   const frameOf = (words: string[]): string => words.map(wordingOf).join("#");

@@ -5,7 +5,7 @@ import type { Runner } from "../../agents/types.ts";
 import type { Cap, Run } from "../../engine/types.ts";
 import { allSettled } from "../../lists.ts";
 import { readSentence, withoutEmptyBlocks } from "../../report/draft.ts";
-import type { Block, RemovedSentence, Section, Sentence } from "../../report/types.ts";
+import type { RemovedSentence, ReportBlock, Section, Sentence } from "../../report/types.ts";
 import type { Passage, Source } from "../../sources/types.ts";
 import { hasWords } from "../../text.ts";
 import { partsAfterRepair, withPartsCited } from "./cells.ts";
@@ -44,7 +44,7 @@ export interface Verified {
 /** A statement in its place, as far as it has come. */
 interface Slot {
   section: Section;
-  block: Block;
+  block: ReportBlock;
   original: Sentence;
   sentence: Sentence;
   outcome?: Outcome;
@@ -242,7 +242,7 @@ function orphanOf(gone: Slot, slots: Slot[]): Slot[] {
   return [next];
 }
 
-function keptOf(block: Block, slots: Slot[]): Sentence[] {
+function keptOf(block: ReportBlock, slots: Slot[]): Sentence[] {
   const kept: Sentence[] = [];
   let itemIsOpen = false;
   for (const slot of slots.filter((other) => other.block === block)) {

@@ -62,7 +62,7 @@ export interface Outcome {
   stopped?: Cap;
 }
 
-export interface Finding {
+export interface ClaimNote {
   /**
    * A `fault` fails the claim, whatever a model says. The others are notes for the model. With no model to ask, a
    * `conflict` is enough to flag a claim in someone's report, but never to remove one.

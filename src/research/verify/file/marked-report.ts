@@ -2,7 +2,7 @@
 import { uniqueBy } from "../../../lists.ts";
 import { numberSources } from "../../../report/citations.ts";
 import { ENGLISH_LABELS } from "../../../report/labels.ts";
-import type { Block, Report, Section, Sentence } from "../../../report/types.ts";
+import type { Report, ReportBlock, Section, Sentence } from "../../../report/types.ts";
 import { termsOf } from "../../../sources/terms.ts";
 import type { Passage } from "../../../sources/types.ts";
 import { rankLines } from "../exhibits.ts";
@@ -92,7 +92,7 @@ function sectionsOf(blocks: ReadBlock[], sentenceOf: (statement: Statement) => S
   return sections.filter(({ heading, blocks }) => heading || blocks.length > 0);
 }
 
-function blockOf({ type, number, columns = [] }: ReadBlock, sentences: Sentence[]): Block {
+function blockOf({ type, number, columns = [] }: ReadBlock, sentences: Sentence[]): ReportBlock {
   if (type === "row") return { type: "table", header: columns, sentences };
   if (type !== "item") return { type: type === "quote" ? "quote" : "paragraph", sentences };
   const item = sentences.map((sentence, index) => ({ ...sentence, continues: index > 0 }));
@@ -100,7 +100,7 @@ function blockOf({ type, number, columns = [] }: ReadBlock, sentences: Sentence[
 }
 
 /** Items and rows are read one by one, and shown as one list or table. */
-function runsOn(last: Block, next: Block): boolean {
+function runsOn(last: ReportBlock, next: ReportBlock): boolean {
   if (last.type === "table" && next.type === "table") return last.header.join() === next.header.join();
   return last.type === "list" && next.type === "list" && last.ordered === next.ordered && next.start !== 1;
 }
