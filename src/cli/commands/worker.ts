@@ -13,9 +13,13 @@ export function concurrencyOption(): Option {
     .default(50);
 }
 
-/** On a large machine V8 lets garbage pile up to several times the live heap. A worker shares its machine. */
-function keepHeapSmall(): void {
-  setFlagsFromString("--heap-growing-percent=30");
+/**
+ * On a large machine V8 lets garbage pile up to several times the live heap, and a worker shares its machine. But the
+ * heap of a few runs is small, and collecting it as often would take a quarter of the processor time.
+ */
+function keepHeapSmall(service: Service): void {
+  const percent = () => Math.round(Math.max(30, 3000 / Math.max(10, service.heldRuns())));
+  setInterval(() => setFlagsFromString(`--heap-growing-percent=${percent()}`), 1000).unref();
 }
 
 export function addWorkerCommand(program: Command): void {
@@ -27,7 +31,7 @@ export function addWorkerCommand(program: Command): void {
     .option("--until-idle", `exit after ${IDLE_SECONDS} s with nothing to do`)
     .action((flags: { concurrency: number; port?: number; untilIdle?: boolean }) =>
       withService(async (service) => {
-        keepHeapSmall();
+        keepHeapSmall(service);
         const stopped = stopSignal();
         await service.startWorker({ concurrency: flags.concurrency });
         if (flags.port !== undefined) await serveHealth(service, flags.port);
