@@ -92,7 +92,7 @@ export function checkBatch(
       stopped: looked.stopped ?? recalled.found?.stopped ?? verified.stopped,
     };
   }
-  return whole.step(`check-${batch.position + 1}`, work, { input: [batch, given] });
+  return whole.step(`check-${batch.position + 1}`, work, { input: [batch, given.passages.map(({ id }) => id)] });
 }
 
 async function verifyAndLookUp(
