@@ -35,8 +35,10 @@ const SynthesizerReply = z.object({
 type SynthesizerReply = z.infer<typeof SynthesizerReply>;
 
 const FACT_WORDS = 120;
-/** A shorter report is the job of a pair, or of one writer. docs/quality.md has the comparison. */
-const [TEAM_WORDS, PAIR_WORDS] = [2000, 800];
+/** A shorter report is one writer's job. docs/quality.md has the comparison. */
+const TEAM_WORDS = 2000;
+/** In a shorter one, an outline takes as long as a second writer saves. */
+const PAIR_WORDS = 800;
 const WORDS_PER_SECTION = 250;
 const SHORTEST_SECTION = 60;
 const BYTES_PER_WORD = 6;
@@ -59,11 +61,9 @@ export async function synthesizer(run: Run, state: Research, context: ResearchCo
   const isCapped = state.findings.some(({ stopped }) => stopped);
   const evidenceWords = sum(evidence.passages.map(({ text }) => Buffer.byteLength(text))) / BYTES_PER_WORD;
   const length = Math.min(words, evidenceWords);
-  const chosen = input.arrangement?.synthesizer;
-  if (isCapped || chosen === false || passageIds.length === 1 || state.plan.kind === "revision")
-    return { outline: oneWriter() };
-  if (!chosen && length <= TEAM_WORDS)
-    return { outline: oneWriter(length >= PAIR_WORDS && runner.streams && canPayForTwo(run)) };
+  if (isCapped || passageIds.length === 1 || state.plan.kind === "revision") return { outline: oneWriter() };
+  const { synthesizer: isShared = length > TEAM_WORDS, pair } = input.arrangement ?? {};
+  if (!isShared) return { outline: oneWriter(pair && length >= PAIR_WORDS && runner.streams && canPayForTwo(run)) };
 
   const outline = await unlessCapped(
     async () => (await drawOutline(run.keeping(KEPT_AFTER.synthesis), state, runner, context)) ?? oneWriter(),

@@ -7,7 +7,13 @@ import type { RunRecord } from "../engine/store/queries.ts";
 import type { Attachment, Budget } from "../engine/types.ts";
 import { UsageError } from "../errors.ts";
 import { chooseModel } from "../models/choice.ts";
-import { DEFAULT_BUDGETS, type ResearchInput, researchRequest, UPLOADS_PREFIX } from "../research/input.ts";
+import {
+  type Arrangement,
+  DEFAULT_BUDGETS,
+  type ResearchInput,
+  researchRequest,
+  UPLOADS_PREFIX,
+} from "../research/input.ts";
 import type { Settings } from "../settings.ts";
 import { resolveDocPaths } from "../sources/local/paths.ts";
 import { resolveProviders } from "../sources/web/choice.ts";
@@ -97,7 +103,7 @@ export async function prepareResearch(
   // An earlier run's evidence may hold local text, at any remove.
   if (hasFiles || earlier) requireConsent(model, settings);
   const providers = providersFor(request, earlier, settings);
-  const arrangement = { synthesizer: writersChoice(settings) };
+  const arrangement = arrangementOf(settings);
   const input: ResearchInput = {
     ...asked,
     followUp: followed?.id,
@@ -173,10 +179,12 @@ function providersFor(request: ResearchRequest, earlier: ResearchInput | undefin
   return earlier?.providers ?? resolveProviders(settings);
 }
 
-/** Undefined leaves it to the length of the report and of its evidence. */
-function writersChoice({ CONDUCTOR_WRITERS: choice = "auto" }: Settings): boolean | undefined {
-  if (!["auto", "one", "team"].includes(choice)) throw new UsageError("CONDUCTOR_WRITERS must be auto, one or team.");
-  return choice === "auto" ? undefined : choice === "team";
+/** `auto` leaves it to the length of the report and of its evidence. */
+function arrangementOf({ CONDUCTOR_WRITERS: choice = "auto" }: Settings): Arrangement {
+  if (choice === "auto") return {};
+  if (choice === "pair") return { synthesizer: false, pair: true };
+  if (choice === "one" || choice === "team") return { synthesizer: choice === "team" };
+  throw new UsageError("CONDUCTOR_WRITERS must be auto, one, pair or team.");
 }
 
 function checkedUploads<Upload extends { name: string }>(uploads: Upload[]): Upload[] {

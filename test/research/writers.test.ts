@@ -18,7 +18,7 @@ const isSecond = ({ prompt }) => prompt.includes("You write the second half");
 const isLead = ({ prompt }) => prompt.includes("You lead");
 const headingsOf = ({ report }) => report.sections.map(({ heading }) => heading);
 const until = (check) => () => vi.waitFor(check, { timeout: 20_000 });
-const STANDARD = { depth: "standard" };
+const PAIR = { arrangement: { synthesizer: false, pair: true } };
 
 describe("a report that is still being written", () => {
   test("has its finished sections checked and shown, each once", async () => {
@@ -56,7 +56,7 @@ describe("a pair of writers", () => {
     const writer = (request) =>
       isSecond(request) ? section("Second") : { pieces: [OPENING, outline("Second"), begun, section("First")] };
     const { start, requestsOf } = await setUp({ files, model: { writer } });
-    const run = await start(STANDARD);
+    const run = await start(PAIR);
 
     expect(headingsOf(run)).toEqual([undefined, "First", "Second"]);
     expect(run.markdown).not.toMatch(/outline|Yours/);
@@ -79,7 +79,7 @@ describe("a pair of writers", () => {
         : OPENING + outline("Second") + section("First");
     }
     const { start, requestsOf } = await setUp({ files, model: { writer } });
-    expect(headingsOf(await start(STANDARD))).toEqual([undefined, "First", "Second"]);
+    expect(headingsOf(await start(PAIR))).toEqual([undefined, "First", "Second"]);
   });
 
   test("repeat no committed call on a resume", async () => {
@@ -89,7 +89,7 @@ describe("a pair of writers", () => {
       return keyWorks ? section("Second") : { status: 401, error: "Incorrect API key provided", delayMs: 300 };
     }
     const { start, resume, requestsOf } = await setUp({ files, model: { writer } });
-    const failed = await start(STANDARD);
+    const failed = await start(PAIR);
     expect(failed.status).toBe("failed");
 
     keyWorks = true;
@@ -105,14 +105,14 @@ describe("a pair of writers", () => {
   ])("leave a whole report when the lead %s", async (_, lead, second, headings) => {
     const writer = (request) => (isLead(request) ? lead : isSecond(request) ? second : OPENING + section("Alone"));
     const { start } = await setUp({ files, model: { writer } });
-    expect(headingsOf(await start(STANDARD))).toEqual(headings);
+    expect(headingsOf(await start(PAIR))).toEqual(headings);
   });
 
   test.each([
-    ["one writer is asked for", { arrangement: { synthesizer: false } }, {}, {}],
-    ["the report is short", { words: 500 }, {}, {}],
-    ["the budget is tight", STANDARD, { budget: { tokens: 15_000 } }, {}],
-    ["the model takes one call at a time", STANDARD, {}, { CONDUCTOR_MODEL_CONCURRENCY: "1" }],
+    ["none is asked for", { depth: "standard" }, {}, {}],
+    ["the report is short", { ...PAIR, words: 500 }, {}, {}],
+    ["the budget is tight", PAIR, { budget: { tokens: 15_000 } }, {}],
+    ["the model takes one call at a time", PAIR, {}, { CONDUCTOR_MODEL_CONCURRENCY: "1" }],
   ])("are not used when %s", async (_, input, options, settings) => {
     const { start, requestsOf } = await setUp({ files, model: {}, settings: () => settings });
     await start(input, options);
