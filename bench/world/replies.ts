@@ -24,7 +24,7 @@ const RESEARCHER = { searches: 3, opens: 1, kept: 15 };
 /** For one fact. Six researchers in ten took a second turn, so this one does. */
 const FACT = { question: 200, searches: 2, opens: 1, kept: 3, words: 100 };
 /** The shares of a report that a pair of writers gave to its opening, the lead's sections and the second writer's. */
-const PAIR = { opening: 0.07, lead: 0.5, second: 0.43 };
+const PAIR = { opening: 0.07, lead: 0.49, second: 0.44 };
 /** In characters. */
 const LENGTH = { question: 97, query: 70, finding: 196, title: 47, point: 310, heading: 30, outline: 630 };
 const PEER_LENGTH = { role: 440, query: 113, reference: 105, question: 160, search: 325, opening: 720 };
