@@ -33,6 +33,12 @@ function holdAt(matches) {
   return { intercept, reached, release: () => release() };
 }
 
+/** The engineer's first request goes out before it begins, and a message sent that early is read at its start. */
+async function engineerAtWork(server, id) {
+  const keys = async () => (await server.call("GET", `/runs/${id}/steps`)).body.map(({ key }) => key);
+  await expect.poll(keys, { timeout: 90_000 }).toContainEqual(expect.stringMatching(/\/engineer\/start$/));
+}
+
 async function tell(page, text) {
   await page.getByLabel("Tell the conductor").fill(text);
   await click(page, "Send");
@@ -117,8 +123,9 @@ describeWith(["chromium", "bwrap"], "a message", () => {
     const hold = holdAt((request) => agentOf(request) === "engineering/engineer" && request.turn === turn);
     const isRevised = () => asked("conductor/listener").length > 0;
     const agents = { "engineering/engineer": () => (isRevised() ? usual["engineering/engineer"] : STALL) };
-    const { page, asked } = await openBuild({ agents, intercept: hold.intercept });
+    const { page, asked, server, id } = await openBuild({ agents, intercept: hold.intercept });
     await hold.reached();
+    await engineerAtWork(server, id);
     await tell(page, "Drop that, instead say how many are left");
     await audit(page, "unread");
     hold.release();
@@ -138,8 +145,9 @@ describeWith(["chromium", "bwrap"], "a message", () => {
       "conductor/listener": { json: { changesRequest: false, reply: "I will pass that on." } },
       "engineering/engineer": [calls(call("Read", { file_path: "notes.js" })), usual["engineering/engineer"]],
     };
-    const { page, asked } = await openBuild({ agents, intercept: hold.intercept });
+    const { page, asked, server, id } = await openBuild({ agents, intercept: hold.intercept });
     await hold.reached();
+    await engineerAtWork(server, id);
     await tell(page, "Put it beside render");
     hold.release();
     await heading(page, "Merge it");
