@@ -2,7 +2,7 @@
 // scripts/try-clients.sh, which installs them and cuts them off from the network.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { symlinkSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { networkInterfaces } from "node:os";
 import { delimiter, join } from "node:path";
 import { text as readAll } from "node:stream/consumers";
@@ -25,7 +25,9 @@ const ACTIVE = ["pending", "running"];
 /** A new home, a repository, and `conductor` on the PATH. Nothing of Conductor's is set up. */
 function newMachine(files = {}) {
   const [home, bin, repo] = [tempFolder(files), tempFolder(), makeRepository(WEB_APP)];
-  symlinkSync(packagePath("bin/conductor.js"), join(bin, "conductor"));
+  // The MCP server starts as slowly as on a busy machine. Codex waits only a second for it.
+  const command = `#!/bin/sh\n[ "$1" = mcp ] && sleep 2\nexec "${packagePath("bin/conductor.js")}" "$@"\n`;
+  writeFileSync(join(bin, "conductor"), command, { mode: 0o755 });
   const env = { HOME: home, PATH: [bin, process.env.CLIENTS, process.env.PATH].join(delimiter) };
   async function run(command, args, more = {}) {
     const child = spawn(command, args, { cwd: repo.dir, env: { ...env, ...more }, stdio: ["ignore", "pipe", "pipe"] });
@@ -132,13 +134,18 @@ test("Codex", async () => {
     );
     return typeof output === "string" ? [{ text: output }] : output.slice(1);
   }
-  async function use(say, tool, input) {
+  async function use(say, tool, input, looks = 10) {
     const parts = await evaluate(
       say,
       `const { content, isError } = await tools.mcp__conductor__${tool}(${JSON.stringify(input)});
       text(Boolean(isError));
       for (const part of content) part.type === "image" ? image(part) : text(part.text);`,
     );
+    if (JSON.stringify(parts).includes(`${tool} is not a function`) && looks > 1) {
+      seen.lookedAgain = true;
+      await evaluate(say, 'await tools.exec_command({ cmd: "sleep 2" })');
+      return use(say, tool, input, looks - 1);
+    }
     const content = parts.slice(1).map(({ text }) => (text === undefined ? { type: "image" } : { type: "text", text }));
     if (!["true", "false"].includes(parts[0]?.text)) throw new Error(JSON.stringify(parts));
     return { content, isError: parts[0].text === "true" };
@@ -183,4 +190,5 @@ test("Codex", async () => {
   await exec(`$conductor:conductor Build this: ${IDEA}`);
   expect(errors).toEqual([]);
   await answerUntilBuilt(machine, seen, errors, () => exec("resume", "--last", "I have answered."));
+  expect(seen.lookedAgain).toBe(true);
 });
