@@ -209,3 +209,9 @@ it("the end of one entry of a reference is not joined to the next", async () => 
     });
   }
 });
+
+it("a list of words that is set as a table stays with the sentence that introduces it", async () => {
+  const rows = ["true", "yes", "on"].map((word) => `<tr><td><code>${word}</code></td></tr>`).join("");
+  const page = `<title>Manual</title><h2>Flags</h2><p>${prose("flags").repeat(2)} These mean true:</p><table>${rows}</table>`;
+  expect(splitPassages(await read(page)).at(-1).text).toMatch(/These mean true:\s+true\s+yes\s+on$/);
+});

@@ -18,6 +18,7 @@ const HEADINGS = wordSet("h1 h2 h3 h4 h5 h6");
 /** White space other than a single space, which most text has none of. */
 const LOOSE_SPACE = /[^\S ]\s*| \s+/g;
 const LONGEST_HEADING = 300;
+const LONGEST_LISTED = 60;
 const TERM_LEVEL = 7;
 const BOX = /(?:^| )(?:admonition|callout|note|tip|caution|warning|important)(?: |$)/;
 
@@ -103,9 +104,13 @@ function visitBlock(walk: Walk, element: Element, inLink: boolean): void {
     flush(walk, element);
     if (element.tag === "li" || element.tag === "ul" || element.tag === "ol") walk.bullet = "";
     if (element.tag === "dl") walk.closesDue = termLevel(element);
-    if (element.tag === "hr" || element.tag === "tr") walk.closesDue ??= BELOW_ANY_HEADING;
+    if (element.tag === "hr" || (element.tag === "tr" && !isListItem(element))) walk.closesDue ??= BELOW_ANY_HEADING;
   }
 }
+
+/** DocBook sets a list of words as a table of one column. */
+const isListItem = (row: Element): boolean =>
+  childrenOf(row, "td").length === 1 && rawText(row).trim().length < LONGEST_LISTED;
 
 function add(walk: Walk, block: HtmlBlock, anchor: string | undefined): void {
   block.anchor = anchor;
