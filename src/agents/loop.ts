@@ -13,6 +13,7 @@ const MOST_CONTEXT_TOKENS = 150_000;
 const MOST_UNUSABLE_REPLIES = 3;
 const IDLE_TURNS = { warn: 2, stop: 5 };
 const NO_TOOL_CALL = { ok: false, cause: "no-tools", reason: "The model called no tool." } as const;
+export const LAST_TURN = "This is your last turn. Call `finish` now.";
 
 /** Runs an agent until its call to `finish` is accepted. Every model call and tool call is a journaled step. */
 export async function converse<Result>(
@@ -35,7 +36,7 @@ export async function converse<Result>(
   for (let turn = 1; turn <= lastTurn; turn++) {
     const written = turn > 1 && (await agent.news?.(turn));
     if (written) conversation.remind(guardText(written, settings));
-    if (turn === lastTurn && turn > 1) conversation.remind("This is your last turn. Call `finish` now.");
+    if (turn === lastTurn && turn > 1) conversation.remind(LAST_TURN);
     const reply = await models.turn(run, `${agent.key}/${turn}`, {
       ...request,
       messages: conversation.fitted(),

@@ -274,3 +274,14 @@ test.each(["line\n", '"\\', "😀", "\u0001"])("pages of %j lose nothing, and ea
   expect(pages.every((page) => page.text.isWellFormed() && page.images.length <= 4)).toBe(true);
   expect(pages.flatMap((page) => page.images)).toHaveLength(9);
 });
+
+test("a worker that sends more calls together than it has turns can still finish", async () => {
+  const { id, work, tasks } = await start();
+  const { task } = await work(id, script, { until: "research/researcher" });
+  const { lease } = await tasks.open(task.id, "Ada");
+  const search = (_, number) => tasks.call(lease, "search", { words: `rotors ${number}` });
+  const replies = await Promise.all(Array.from({ length: 20 }, search));
+  expect(replies.filter(({ text }) => text.startsWith("Not run. This is your last turn."))).toHaveLength(5);
+  const { text } = await tasks.call(lease, "finish", { keep: [1], finding: "They turn.", missing: [] });
+  expect(text).toMatch(/^Accepted/);
+});

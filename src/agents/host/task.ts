@@ -7,6 +7,7 @@ import { ConflictError, messageOf } from "../../errors.ts";
 import { HOST } from "../../models/choice.ts";
 import type { ModelRequest } from "../../models/request.ts";
 import type { Completion } from "../../models/send.ts";
+import { LAST_TURN } from "../loop.ts";
 import { tooShort, wordsAsked } from "./length.ts";
 import { briefOf, MORE, paginate, replyIn, sameInstructions, toolsOf } from "./pages.ts";
 import { CALL_PATIENCE_MS, type CallReply, type OpenedTask, type TaskPage } from "./types.ts";
@@ -126,6 +127,8 @@ export class Task {
     if (lease.running) return "Not run: you have not had the last call's result. Call the tool `more` for it.";
     if (!turn) throw new ConflictError(LEASE_ENDED);
     if (lease.isReadingBrief) return "Not run: you have not read the whole brief. Call the tool `more` until it ends.";
+    // A worker that sent several calls together has not yet read that its turns are used up.
+    if (tool !== "finish" && isLastTurn(turn.request)) return `Not run. ${LAST_TURN}`;
     const reply = asModelReply(turn.request, tool, input);
     if (typeof reply === "string") return reply;
     const objection = this.objectToLength(turn.request, reply.text);
@@ -151,6 +154,11 @@ export class Task {
     this.answerCall?.(pages());
     this.answerCall = undefined;
   }
+}
+
+function isLastTurn({ messages }: ModelRequest): boolean {
+  const last = messages.at(-1);
+  return last?.role === "user" && last.content === LAST_TURN;
 }
 
 /** The call as a model would have made it, or what is wrong with it. The loop judges all that gets past here. */
