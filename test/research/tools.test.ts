@@ -248,6 +248,19 @@ describe("what the writer recalls", () => {
     expect(requestsOf("verifier")[1].prompt).toContain("Tidal turbines make power");
   });
 
+  test("is checked again beside the lines that the verifier named for it, though they share no word", async () => {
+    const searching = ({ prompt }) => {
+      const [first, second] = claimsIn(prompt);
+      const failed = { claim: 2, ok: false, known: true, lines: [first.lines[0].number], search: "seals keep away" };
+      return { json: { checks: [lenientCheck(first), ...(second ? [failed] : [])] } };
+    };
+    const draft = "Currents turn the rotors [P1]. Las focas evitan las palas, que giran solas.";
+    const model = { planner, writer: () => draft, verifier: searching };
+    const { start, requestsOf } = await setUp({ files: FILES, model });
+    await start({ depth: "quick" });
+    expect(requestsOf("verifier")[1].prompt).toContain("Tidal turbines make power");
+  });
+
   test("stands as general knowledge if the verifier knows it too, which no cited claim can", async () => {
     const knowing = (request) => ({
       json: { checks: verifier(request).json.checks.map((check) => ({ ...check, known: true })) },

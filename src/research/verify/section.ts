@@ -112,7 +112,10 @@ async function widen(run: Run, pending: Slot[], exhibits: Exhibit[], { lookUp }:
     const own = slot.sentence.passageIds;
     const more = exhibitsOf(found[index] ?? { passages: [], sources: [] }).filter(({ id }) => !own.includes(id));
     exhibits.push(...more.filter(({ id }) => !exhibits.some((known) => known.id === id)));
-    slot.sentence = { ...slot.sentence, passageIds: [...own, ...more.map(({ id }) => id)] };
+    // The part that was proved may have leaned on a neighbour's passage, which a second check would not show.
+    const proving = slot.outcome?.known?.map(({ exhibit }) => exhibit) ?? [];
+    const added = more.length > 0 ? [...proving, ...more].map(({ id }) => id) : [];
+    slot.sentence = { ...slot.sentence, passageIds: [...new Set([...own, ...added])] };
     slot.wasLookedUp = true;
     return more.length > 0;
   });
