@@ -11,7 +11,7 @@ const MAX_QUESTION_LENGTH = 500;
 
 export const ProposedQuestion = z.object({
   question: phrase(MAX_QUESTION_LENGTH),
-  searches: listOf(z.object({ words: phrase(150), within: phrase(150).optional() }), EFFORT.deep.searches),
+  searches: listOf(z.object({ words: phrase(MAX_QUERY_LENGTH), within: phrase(150).optional() }), EFFORT.deep.searches),
 });
 
 /** A person's words, searched as they stand. A search provider takes only their start. */
@@ -27,7 +27,11 @@ export function acceptQuestions(
 ): ResearchQuestion[] {
   const questions = proposed.map(({ question, searches }) => {
     const literal = literalQuestion(question, side);
-    const usable = uniqueBy(searches, ({ words, within }) => `${words} ${within}`)
+    // Searches of one place share an entry, which makes a plan quicker to write.
+    const separate = searches.flatMap(({ words, within }) =>
+      words.split(";").map((one) => ({ words: one.trim(), within })),
+    );
+    const usable = uniqueBy(separate, ({ words, within }) => `${words} ${within}`)
       .filter(({ words }) => hasWords(words))
       .map(({ words, within }) => ({ words: oneLine(words).slice(0, MAX_QUERY_LENGTH), ...(within && { within }) }));
     return usable.length > 0 ? { ...literal, searches: usable.slice(0, limits.searches) } : literal;

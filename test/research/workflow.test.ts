@@ -153,6 +153,14 @@ describe("a written report", () => {
 });
 
 describe("searches of the web", () => {
+  test("are made one by one, up to the limit, when a plan gives several in one entry", async () => {
+    const questions = [{ question: "What do turbines do?", searches: [{ words: "rotors; seals;; costs; fish" }] }];
+    const planner = () => ({ json: { kind: "survey", language: "en", questions } });
+    const { start, web } = await setUp({ pages: PAGES, model: { planner } });
+    await start({ depth: "standard" });
+    expect(web.queries.slice(1).toSorted()).toEqual(["costs", "rotors", "seals"]);
+  });
+
   test("do not blame a page for the time in which the worker was busy", async () => {
     const pages = {
       ...PAGES,
