@@ -6,7 +6,7 @@ import { requireConsent } from "../service/consent.ts";
 import type { RunInputs } from "../service/view.ts";
 import type { Settings } from "../settings.ts";
 import { isVisibleIn, resolveDocPaths } from "../sources/local/paths.ts";
-import { resolveProviders } from "../sources/web/choice.ts";
+import { isWebOff, resolveProviders } from "../sources/web/choice.ts";
 
 /** What the server was started with. No request reaches beyond it. */
 export interface ServerScope {
@@ -31,10 +31,11 @@ export interface ScopeFlags {
 export function openScope(flags: ScopeFlags, settings: Settings): ServerScope {
   const docs = resolveDocPaths(flags.docs ?? []);
   const repos = resolveDocPaths(flags.repo ?? []);
-  if (flags.search !== undefined) resolveProviders(settings, flags.search);
+  const search = docs.length > 0 && isWebOff(settings, flags.search) ? undefined : flags.search;
+  if (search !== undefined) resolveProviders(settings, search);
   const model = chooseModel(settings);
   if (docs.length > 0 || repos.length > 0) requireConsent(model, settings);
-  return { docs, repos, search: flags.search, worker: flags.worker, maxQueue: flags.maxQueue };
+  return { docs, repos, search, worker: flags.worker, maxQueue: flags.maxQueue };
 }
 
 export const isDocsOnly = ({ docs, search }: ServerScope): boolean => docs.length > 0 && search === undefined;

@@ -5,7 +5,7 @@ import { z } from "zod";
 import { UsageError } from "../errors.ts";
 import { chooseModel } from "../models/choice.ts";
 import type { Settings } from "../settings.ts";
-import { resolveProviders } from "../sources/web/choice.ts";
+import { isWebOff, resolveProviders } from "../sources/web/choice.ts";
 import { inspectRepository } from "../workspace/git/repository.ts";
 import { git } from "../workspace/git/run.ts";
 import { assertAuthorised } from "../workspace/targets.ts";
@@ -64,8 +64,8 @@ export async function buildInputFor(
   const { dir } = await inspectRepository(request.repo);
   if (request.pr) await remoteForPullRequest(dir, settings);
   const folder = await folderWithin(dir, request.repo);
-  const isOffWeb = (flags.search ?? settings.CONDUCTOR_SEARCH) === "none";
-  return { ...request, repo: dir, folder, model, search: isOffWeb ? [] : resolveProviders(settings, flags.search) };
+  const search = isWebOff(settings, flags.search) ? [] : resolveProviders(settings, flags.search);
+  return { ...request, repo: dir, folder, model, search };
 }
 
 /** A new project under a tracked home folder, say, must not be taken for the repository around it. */

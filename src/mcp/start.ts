@@ -7,6 +7,7 @@ import { UsageError } from "../errors.ts";
 import { DEFAULT_BUDGETS, researchRequest } from "../research/input.ts";
 import { ConsentNeeded, saveConsent } from "../service/consent.ts";
 import type { RunView } from "../service/view.ts";
+import { resolveProviders } from "../sources/web/choice.ts";
 import type { McpSession } from "./session.ts";
 
 const { topic, depth, words, language, audience, reviewPlan, followUp } = researchRequest.shape;
@@ -59,7 +60,7 @@ export function addStartTools(session: McpSession): void {
       inputSchema: researchInput,
     },
     async ({ also_web, review_plan: reviewPlan, follow_up: followUp, max_cost, ...request }, context) => {
-      const search = also_web ? (service.settings().CONDUCTOR_SEARCH ?? "web") : undefined;
+      const search = also_web ? resolveProviders(service.settings()).join() : undefined;
       const earlier = followUp ? (await service.get(followUp)).inputs : undefined;
       // A follow-up inherits its run's caps, but a cost that the person raised was for that run alone.
       const ceiling = lowered(DEFAULT_BUDGETS[request.depth ?? earlier?.depth ?? "standard"], max_cost);

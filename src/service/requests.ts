@@ -16,7 +16,7 @@ import {
 } from "../research/input.ts";
 import type { Settings } from "../settings.ts";
 import { resolveDocPaths } from "../sources/local/paths.ts";
-import { resolveProviders } from "../sources/web/choice.ts";
+import { isWebOff, resolveProviders } from "../sources/web/choice.ts";
 import { inheritedCaps, lowerCaps } from "./caps.ts";
 import { requireConsent } from "./consent.ts";
 import { followedInput, inheritedUploads, type ReadAttachment, withInheritedOptions } from "./follow-up.ts";
@@ -34,7 +34,7 @@ export interface ResearchRequest extends z.input<typeof researchRequest>, Limits
   uploads?: { name: string; content: Uint8Array }[];
   /** In a follow-up, the names of its run's uploads to read again. Default: all. */
   keepUploads?: string[];
-  /** Comma-separated providers, or `web`. In a follow-up, `none` turns the web off. */
+  /** Comma-separated providers, or `web`. With documents or in a follow-up, `none` turns the web off. */
   search?: string;
   /** Lowers the caps, wherever they came from, and never raises one. */
   ceiling?: Partial<Budget>;
@@ -173,10 +173,10 @@ export function withCaps(defaults: Budget, budget: Partial<Budget> = {}): Budget
 
 /** Documents without `search` mean documents only, whatever the settings say. A follow-up keeps its run's choice. */
 function providersFor(request: ResearchRequest, earlier: ResearchInput | undefined, settings: Settings): string[] {
-  if (earlier && request.search === "none") return [];
-  if (request.search !== undefined) return resolveProviders(settings, request.search);
-  if (request.docs?.length || request.uploads?.length) return [];
-  return earlier?.providers ?? resolveProviders(settings);
+  const { search, docs, uploads } = request;
+  const hasFiles = Boolean(docs?.length || uploads?.length);
+  if (search === undefined) return hasFiles ? [] : (earlier?.providers ?? resolveProviders(settings));
+  return (hasFiles || earlier) && isWebOff(settings, search) ? [] : resolveProviders(settings, search);
 }
 
 /** `auto` leaves it to the length of the report and of its evidence. */

@@ -55,6 +55,19 @@ test("doctor passes with parts missing, fails with parts broken, and says what t
   expect(checkNamed(broken, "Search").detail).toContain("SEARXNG_URL");
 });
 
+test("a search of none turns the web off: doctor says so, documents are read, and the rest say what to do", async () => {
+  const env = { CONDUCTOR_HOME: tempFolder(), PATH: tempFolder(), CONDUCTOR_SEARCH: "none" };
+  const docs = tempFolder({ "tides.md": "Tides turn twice a day." });
+  const doctor = await runCli(["doctor", "--json"], env);
+  expect([doctor.code, checkNamed(doctor, "Search").detail]).toEqual([0, expect.stringContaining("The web is off")]);
+  for (const command of ["research", "search"]) {
+    const refused = await runCli([command, "tides"], env);
+    expect([refused.code, refused.stderr]).toEqual([2, expect.stringMatching(/The web is off.*--docs.*--search web/)]);
+    const local = await runCli([command, "tides", "--docs", docs, "--search", "None"], env);
+    expect([local.code, local.stdout]).toEqual([0, expect.stringContaining("Tides turn twice a day.")]);
+  }
+});
+
 test("setup offers a search key, and saves one beside the model", async () => {
   const env = { CONDUCTOR_HOME: tempFolder() };
   expect((await runCli(["setup", "--model", "none"], env)).stdout).toMatch(/free key.*setup --search-key/);

@@ -2,6 +2,7 @@ import { fileURLToPath } from "node:url";
 import type { Command } from "commander";
 import { UsageError } from "../../errors.ts";
 import { loadSettings, type Settings } from "../../settings.ts";
+import { isWebOff, resolveProviders } from "../../sources/web/choice.ts";
 import { collect, wholeNumber } from "../options.ts";
 import { clipped, note, print, printJson } from "../output.ts";
 
@@ -44,7 +45,8 @@ async function search(query: string, options: Options): Promise<void> {
   const settings = loadSettings();
   const lists: Result[][] = [];
   if (docs) lists.push(await searchDocuments(query, docs, limit, settings));
-  if (!docs || options.search !== undefined) lists.push(await searchWeb(query, options, settings));
+  const alsoWeb = options.search !== undefined && !isWebOff(settings, options.search);
+  if (!docs || alsoWeb) lists.push(await searchWeb(query, options, settings));
   const results = merge(lists).slice(0, limit);
 
   if (options.json || !process.stdout.isTTY) printJson(results);
@@ -75,7 +77,6 @@ async function searchDocuments(query: string, paths: string[], limit: number, se
 }
 
 async function searchWeb(query: string, options: Options, settings: Settings): Promise<Result[]> {
-  const { resolveProviders } = await import("../../sources/web/choice.ts");
   const { openDirectWeb } = await import("../../sources/web/web.ts");
   const web = openDirectWeb({ providers: resolveProviders(settings, options.search) }, settings);
   const { hits, failures } = await web.search(query);

@@ -8,7 +8,7 @@ import { chooseModel, isHost, modelRefusal } from "../../models/choice.ts";
 import { commandHint } from "../../package.ts";
 import { isClustered, loadSettings, redactKeys, type Settings } from "../../settings.ts";
 import { languagesOf } from "../../sources/read/ocr/languages.ts";
-import { resolveProviders } from "../../sources/web/choice.ts";
+import { isWebOff, resolveProviders } from "../../sources/web/choice.ts";
 import { plural } from "../../text.ts";
 import { browserRefusal, installedEngines } from "../../workspace/browser/engines.ts";
 import { sandboxRefusal } from "../../workspace/sandbox/canaries.ts";
@@ -114,6 +114,7 @@ async function checkModel(settings: Settings, { offline }: CheckOptions): Promis
 }
 
 function checkSearch(settings: Settings): DoctorResult {
+  if (isWebOff(settings)) return ok("The web is off, because CONDUCTOR_SEARCH is none. Research needs --docs.");
   const providers = resolveProviders(settings).map((entry) => entry.replaceAll(">", ", then "));
   return ok(`${providers.join("; ")} (settings only: no search was sent)`);
 }

@@ -15,6 +15,13 @@ export function offersSearchKey({ TAVILY_API_KEY, SEARXNG_URL, CONDUCTOR_SEARCH 
   return !(TAVILY_API_KEY || SEARXNG_URL || CONDUCTOR_SEARCH);
 }
 
+export function isWebOff(settings: Settings, flag?: string): boolean {
+  return (flag ?? settings.CONDUCTOR_SEARCH)?.trim().toLowerCase() === "none";
+}
+
+const WEB_IS_OFF =
+  "The web is off, because CONDUCTOR_SEARCH or --search is none. Use only your own documents with --docs PATH, or turn the web on with --search web.";
+
 /** Joins providers of which each is asked only if those before it failed. */
 const THEN = ">";
 
@@ -28,6 +35,7 @@ function defaultChain(settings: Settings): string {
  * `duckduckgo>tavily>wikipedia`, so that a run records who may see its queries, whichever worker takes it.
  */
 export function resolveProviders(settings: Settings, flag?: string): string[] {
+  if (isWebOff(settings, flag)) throw new UsageError(WEB_IS_OFF);
   const entries = listSetting((flag ?? settings.CONDUCTOR_SEARCH ?? "web").toLowerCase());
   const providers = [...new Set(entries.map((entry) => (entry === "web" ? defaultChain(settings) : entry)))];
   if (providers.length === 0) throw new UsageError("Name at least one search provider, such as web.");
