@@ -139,6 +139,7 @@ export const runSchema = z
     research_plan: z.array(z.string()).nullable(),
     final_report: z.string().nullable().describe("Markdown."),
     error_message: z.string().nullable(),
+    failed_by_verdict: z.boolean().optional().describe("A team that ran alone finished, and its verdict is not pass."),
     created_at: time,
     started_at: time.nullable(),
     completed_at: time.nullable(),

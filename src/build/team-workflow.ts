@@ -40,8 +40,9 @@ export const teamWorkflow: Workflow<TeamInput, { document?: TeamDocument }> = {
     );
     const document = latest(turn.documents ?? [], team.gives);
     const verdict = (document && verdictIn(document, teams)?.verdict) ?? "pass";
-    if (verdict !== "pass") throw new Error(`The verdict of ${team.name} is ${verdict}.`);
-    return { document };
+    if (verdict === "pass") return { document };
+    run.show({ failed_by_verdict: true });
+    throw new Error(`The ${team.name} team finished its checks, and its verdict is "${verdict}".`);
   },
 };
 

@@ -53,14 +53,12 @@ export async function printResult(service: Service, run: RunView, flags: RunFlag
   else if (run.final_report && !flags.output) print(run.final_report);
   if (flags.output && run.final_report) await saveReport(service, run, flags.output);
 
-  note(
-    `\nRun ${run.id} is ${run.status}. ${run.model ? `${run.model}: ${describeUsage(run.usage)}.` : "No model was used."}`,
-    "dim",
-  );
+  const spent = run.model ? `${run.model}: ${describeUsage(run.usage)}.` : "No model was used.";
+  note(`\nRun ${run.id} is ${run.failed_by_verdict ? "finished" : run.status}. ${spent}`, "dim");
   const notice = hostNotice(run.usage);
   if (notice && !run.final_report?.includes(notice)) note(notice, "dim");
   if (run.follow_up) note(`It follows up run ${run.follow_up}.`, "dim");
-  if (run.error_message) note(`Error: ${run.error_message}`);
+  if (run.error_message) note(run.failed_by_verdict ? run.error_message : `Error: ${run.error_message}`);
   const next = nextStep(run);
   if (next) note(next);
 }

@@ -26,6 +26,8 @@ export interface RunView {
   research_plan: string[] | null;
   final_report: string | null;
   error_message: string | null;
+  /** A team that ran alone did its work, and did not pass what it checked. Nothing broke. */
+  failed_by_verdict?: boolean;
   created_at: string;
   started_at: string | null;
   completed_at: string | null;

@@ -278,7 +278,10 @@ describeWith(["git", "bwrap"], "a build", () => {
 
     Object.assign(unproved, { quote: "notes.length" });
     const alone = await cli("team", "privacy", "--from", run.id);
-    expect([alone.code, alone.run.error_message]).toEqual([1, "The verdict of privacy is fail."]);
+    const ending = 'The privacy team finished its checks, and its verdict is "fail".';
+    expect([alone.code, alone.run.status, alone.run.error_message]).toEqual([1, "failed", ending]);
+    expect(alone.stderr).toContain(`\n${ending}`);
+    expect(alone.stderr).not.toMatch(/Error|is failed/);
     expect(alone.run.final_report).toContain(repo.git("rev-parse", BRANCH).slice(0, 10));
   });
 

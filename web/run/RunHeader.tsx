@@ -48,7 +48,7 @@ export function RunNotices({ lost, showsQuestion }: { lost: boolean; showsQuesti
       {run.error_message && (
         <p className="notice bad">
           {run.error_message}{" "}
-          {run.status === "failed" && (
+          {run.status === "failed" && !run.failed_by_verdict && (
             <strong>
               {run.view.has_conductor && run.final_report
                 ? "Resume has another try."

@@ -40,7 +40,8 @@ export async function describeState(service: Service, run: RunView, tasks?: Task
       describeOptions(question),
     );
   }
-  const state = status === "complete" ? "Finished. The run is complete." : `Stopped. The run is ${status}.`;
+  const stopped = run.failed_by_verdict ? "Finished." : `Stopped. The run is ${status}.`;
+  const state = status === "complete" ? "Finished. The run is complete." : stopped;
   return `${[state, error_message].filter(Boolean).join(" ")}\nSee it with: ${commandHint(`show ${id}`)}`;
 }
 
