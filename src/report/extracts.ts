@@ -1,3 +1,4 @@
+import { addToGroup, sum } from "../lists.ts";
 import { cellsIn, isTable } from "../sources/tables.ts";
 import { termsOf } from "../sources/terms.ts";
 import type { Passage, Source } from "../sources/types.ts";
@@ -5,17 +6,31 @@ import { placeInSource } from "./citations.ts";
 import { literalText } from "./plain.ts";
 import type { ReportBlock, Section, Sentence } from "./types.ts";
 
-/** Passages word for word, grouped under their source and heading, best first. */
+/** The most characters that may stand above the best passage: enough for a question or a lead-in. */
+const MOST_ABOVE_BEST = 600;
+
+/** Passages word for word, grouped under their source and heading. The best group is first, and each is in order. */
 export function extractSections(passages: Passage[], sources: Source[], topic: string): Section[] {
-  const sections = new Map<string, Section>();
-  for (const passage of passages) {
+  const groups = new Map<string, Passage[]>();
+  const headingOf = (passage: Passage) => {
     const source = sources.find(({ id }) => id === passage.sourceId);
-    if (!source) continue;
-    const heading = placeInSource(passage, source);
-    const key = `${source.id} ${heading}`;
-    sections.set(key, { heading, blocks: [...(sections.get(key)?.blocks ?? []), ...blocksOf(passage, topic)] });
-  }
-  return [...sections.values()].filter(({ blocks }) => blocks.length > 0);
+    return source && placeInSource(passage, source);
+  };
+  for (const passage of passages) addToGroup(groups, `${passage.sourceId} ${headingOf(passage)}`, passage);
+  return [...groups.values()].flatMap((group, rank) => {
+    const [best] = group as [Passage];
+    const inOrder = group.toSorted((a, b) => (a.position ?? 0) - (b.position ?? 0));
+    const blocks = (rank === 0 ? startingNear(best, inOrder) : inOrder).flatMap((it) => blocksOf(it, topic));
+    const heading = headingOf(best);
+    return heading !== undefined && blocks.length > 0 ? { heading, blocks } : [];
+  });
+}
+
+/** Earlier passages that would push the best one from the top go to the end. */
+function startingNear(best: Passage, inOrder: Passage[]): Passage[] {
+  const lengths = inOrder.slice(0, inOrder.indexOf(best)).map(({ text }) => text.length);
+  const start = inOrder.findIndex((_, index) => sum(lengths.slice(index)) <= MOST_ABOVE_BEST);
+  return [...inOrder.slice(start), ...inOrder.slice(0, start)];
 }
 
 function blocksOf(passage: Passage, topic: string): ReportBlock[] {

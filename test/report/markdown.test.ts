@@ -128,6 +128,23 @@ describe("text is unaltered, and escaped only where it must be", () => {
   });
 });
 
+describe("extracts of one place", () => {
+  const at = (position, text, heading = "FAQ") => ({ id: `P${position}`, sourceId: "a", position, text, heading });
+  const order = (...bestFirst) =>
+    extractSections(bestFirst, SOURCES, "").flatMap(({ blocks }) => blocks.map((it) => it.sentences[0].passageIds[0]));
+  const long = "Tides turn. ".repeat(100);
+
+  test("stand in the document's order", () => {
+    expect(order(at(7, "Hold the key."), at(6, "How do I reset it?"), at(5, "5.2."))).toEqual(["P5", "P6", "P7"]);
+    expect(order(at(7, "Hold the key."), at(2, "Two.", "Intro"), at(1, long, "Intro"))).toEqual(["P7", "P1", "P2"]);
+  });
+
+  test("do not bury the best answer", () => {
+    const passages = [at(7, "Hold the key."), at(2, long), at(9, "Wait."), at(6, "How do I reset it?"), at(1, "Hi.")];
+    expect(order(...passages)).toEqual(["P6", "P7", "P9", "P1", "P2"]);
+  });
+});
+
 test("steps keep their code, and reasoning and arithmetic are shown as such", () => {
   const markdown = rendered(
     "Prefer tides [P1][reasoned]. Output rose 25% [P1][= (5 - 4) / 4 * 100].\n\n### Steps\n\n" +
@@ -298,7 +315,7 @@ test("proof that the verifier adds to a row goes to the marked part that it spea
   const table = "| Need | Alpha | Beta |\n|-|-|-|\n| Seals | Seals avoid it [reasoned] | Noisy [P1] |";
   const evidence = [{ passageId: "P2", quote: "Seals avoid blades." }];
   const checked = mapSentences(draftOf(table).sections[0], (row) =>
-    withPartsCited({ ...passed(row), passageIds: ["P1", "P2"], evidence }),
+    withPartsCited({ ...passed(row), passageIds: ["P1", "P2"], evidence }, (id) => id),
   );
   expect(renderMarkdown(reportOf([checked]))).toContain("| Seals | Seals avoid it [2] (p. 7)‡ | Noisy [1] |");
 });
@@ -306,6 +323,12 @@ test("proof that the verifier adds to a row goes to the marked part that it spea
 test("the writer's own code makes no reasoning of the fact that introduces it", () => {
   expect(rendered("Rotors turn [P1]:\n\n```sh [reasoned]\nspin\n```")).toContain(
     "Rotors turn [1]:\n\n```sh\nspin\n```\n\n##",
+  );
+});
+
+test("the writer's own code has no line for its source, even with no lead-in", () => {
+  expect(rendered("Rotors turn [P1].\n\n## Do\n\n```sh [reasoned]\nspin\n```")).toContain(
+    "```sh\nspin\n```\n\n## Sources",
   );
 });
 
