@@ -6,6 +6,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { packagePath } from "../../src/package.ts";
 import { openService } from "../../src/service.ts";
 import { loadRecipe, saveRecipe } from "../../src/workspace/recipe/saved.ts";
+import { Recipe } from "../../src/workspace/recipe/schema.ts";
 import { call, calls, finish } from "../support/agents.ts";
 import { describeWith } from "../support/programs.ts";
 import { makeRepository } from "../support/repository.ts";
@@ -59,6 +60,26 @@ describeWith(["git", "bwrap", "chromium"], "conductor recipe", () => {
     trying.kill("SIGINT");
     await once(trying, "exit");
     expect(repo.git("status", "--porcelain", "--ignored")).toBe("");
+  });
+});
+
+describeWith(["git", "bwrap"], "a recipe that is refused", () => {
+  test("has each error printed once, though the time in it differs", async () => {
+    const failing = (cause, second) => ({
+      test: nodeTests,
+      setup: [`printf 'no %s\\nat 12:0${second}\\n' ${cause}; false`],
+    });
+    const [saved, ...proposals] = ["compiler", "compiler", "linker", "compiler", "linker"].map(failing);
+    const { cli, asked, repo, settings } = await scriptedBuild({
+      agents: { "engineering/set-up": [...proposals, { test: nodeTests }].map((recipe) => finish({ recipe })) },
+    });
+    await saveRecipe(repo.dir, Recipe.parse(saved), settings);
+    const { run, stderr } = await cli("recipe", "--yes");
+
+    expect(run.status, stderr).toBe("complete");
+    expect(stderr.match(/no (compiler|linker)/g)).toEqual(["no compiler", "no linker"]);
+    expect(stderr.match(/not accepted yet. Set-up failed/g)).toHaveLength(4);
+    expect(asked("engineering/set-up").at(-1).toolResults.at(-1)).toContain("no linker");
   });
 });
 

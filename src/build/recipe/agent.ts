@@ -16,7 +16,7 @@ import { type TeamContext, TeamStop } from "../teams/types.ts";
 import { readTools } from "../tools/index.ts";
 import { holdsMask } from "../tools/masks.ts";
 import { bashTool, type Exec } from "../tools/run.ts";
-import { gistOf, keep, offer, type Proved } from "./approval.ts";
+import { keep, offer, type Proved, tellRefusal } from "./approval.ts";
 import { firstMessage, type SetUpRequest } from "./briefing.ts";
 import { hasProject, isClean, proveRecipe, trialWorktrees } from "./proof.ts";
 
@@ -74,7 +74,7 @@ async function propose(context: TeamContext, request: SetUpRequest): Promise<Pro
     const proof = await prove(recipe);
     if (isClean(proof)) return undefined;
     const objections = [...proof.failures, ...proof.gaps];
-    step.emit("recipe", `The recipe is not accepted yet. ${gistOf(objections[0] ?? "")}`, { failure: objections[0] });
+    await tellRefusal(step, "The recipe is not accepted yet.", objections[0]);
     const tests = proof.baseline.tests.length > 0 ? ` Tests: ${tally(proof.baseline)}.` : "";
     return paragraphs(
       `Conductor tried the recipe in a new worktree.${tests} Only these points stand against it.`,

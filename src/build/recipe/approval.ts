@@ -1,3 +1,4 @@
+import type { Run } from "../../engine/types.ts";
 import { paragraphs } from "../../text.ts";
 import { describeRecipe } from "../../workspace/recipe/describe.ts";
 import { suitesOf } from "../../workspace/recipe/parts.ts";
@@ -60,6 +61,19 @@ export function gistOf(failure: string): string {
   const [what, ...output] = failure.split("\n").filter((line) => line.trim());
   const end = output.slice(-LINES_OF_CAUSE).map((line) => `    ${line.slice(0, 200)}`);
   return paragraphs(what, end.join("\n"));
+}
+
+/** Says why a recipe was refused. Output that this run has already shown is left out. */
+export async function tellRefusal(run: Run, lead: string, failure = ""): Promise<void> {
+  const gist = gistOf(failure);
+  let isNew = false;
+  const tell = (step: Run) => {
+    isNew = true;
+    step.emit("recipe", `${lead} ${gist}`, { failure });
+  };
+  // The journal does a step once for each input. Times and process ids do not make an error another.
+  await run.root.step("recipe/refusal", tell, { input: gist.replace(/\d+/g, "") });
+  if (!isNew) run.emit("recipe", `${lead} ${gist.split("\n")[0]} (As before.)`, { failure });
 }
 
 /** Makes an approved recipe the repository's, and this run's. */

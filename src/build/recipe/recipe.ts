@@ -13,7 +13,7 @@ import { recipeApprovedEarlier } from "../carry-on.ts";
 import { type TeamContext, TeamStop } from "../teams/types.ts";
 import { cleanCopyAt } from "../test-worktree.ts";
 import { workOutRecipe } from "./agent.ts";
-import { askToSetUp, gistOf, keep, offer, type Proved, RECIPE_ATTACHMENT } from "./approval.ts";
+import { askToSetUp, gistOf, keep, offer, type Proved, RECIPE_ATTACHMENT, tellRefusal } from "./approval.ts";
 import type { SetUpRequest } from "./briefing.ts";
 import { isClean, type Proof, proveRecipe } from "./proof.ts";
 
@@ -100,7 +100,7 @@ function tryKnown(context: TeamContext, thorough: boolean): Promise<Proved | Set
     const proof = await proveApproved(here, recipe, mustBeClean);
     if (proof.failures.length > 0 || (mustBeClean && !isClean(proof))) {
       const objections = [...proof.failures, ...proof.gaps];
-      run.emit("recipe", `The recipe does not work. ${gistOf(objections[0] ?? "")}`, { failure: objections[0] });
+      await tellRefusal(run, "The recipe does not work.", objections[0]);
       return { recipe, objections };
     }
     if (proof.baseline.tests.length > 0) {
