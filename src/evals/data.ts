@@ -7,6 +7,7 @@ import { packagePath } from "../package.ts";
 import { describeIssues } from "../service/validation.ts";
 import { decodeText } from "../sources/read/decode.ts";
 import { Recipe } from "../workspace/recipe/schema.ts";
+import type { Suite } from "./types.ts";
 
 const MAX_FILE_BYTES = 256 * 2 ** 20;
 
@@ -184,15 +185,25 @@ function checkGold(questions: EvalCase<"questions">[], corpus: EvalCase<"corpus"
   }
 }
 
-/** Keeps the named cases, and of those `count`, evenly spaced, so that a sorted file keeps its mix. */
-export function selectCases(cases: Cases, { ids, count }: { ids?: string[]; count?: number }): Cases {
+export function namedCases(cases: Cases, ids: string[] | undefined): Cases {
   const known = new Set(Object.values(cases).flatMap((items) => items.map((item) => item.id)));
   const unknown = ids?.find((wanted) => !known.has(wanted));
   if (unknown) throw new UsageError(`The data set has no case named ${unknown}.`);
-  const selected = Object.entries(cases).map(([kind, items]) => {
-    const named = items.filter((item) => ids?.includes(item.id) ?? true);
-    const length = Math.min(count ?? named.length, named.length);
-    return [kind, Array.from({ length }, (_, index) => named[Math.floor((index * named.length) / length)])];
-  });
-  return Object.fromEntries(selected);
+  const named = Object.entries(cases).map(([kind, items]) => [
+    kind,
+    items.filter(({ id }) => ids?.includes(id) ?? true),
+  ]);
+  return Object.fromEntries(named);
+}
+
+/** Of the lines that a suite can score, keeps `count`, evenly spaced, so that a sorted file keeps its mix. */
+export function casesFor(
+  { cases: kind, field }: Pick<Suite, "cases" | "field">,
+  cases: Cases,
+  count = Infinity,
+): Cases {
+  const lines: Record<string, unknown>[] = cases[kind];
+  const fit = lines.filter((line) => !field || (line[field] as unknown[]).length > 0);
+  const length = Math.min(count, fit.length);
+  return { ...cases, [kind]: Array.from({ length }, (_, index) => fit[Math.floor((index * fit.length) / length)]) };
 }

@@ -11,7 +11,7 @@ import { type PreparedRun, withCaps } from "../service/requests.ts";
 import type { Settings } from "../settings.ts";
 import { ARMS } from "./arms.ts";
 import { saveCorpus } from "./corpus.ts";
-import { type Cases, type DataSet, selectCases } from "./data.ts";
+import { type Cases, casesFor, type DataSet, namedCases } from "./data.ts";
 import { SUITES } from "./suites/index.ts";
 import { type Batch, type EvalInput, SUITE_NAMES, type SuiteName } from "./types.ts";
 import { MATERIAL, type ScoreInput } from "./workflow.ts";
@@ -32,7 +32,7 @@ interface EvalRequest {
 
 export function prepareEval(request: EvalRequest, set: DataSet, settings: Settings) {
   const model = modelFor(request, settings);
-  const cases = selectCases(set.cases, request);
+  const cases = namedCases(set.cases, request.ids);
   const suites = suitesFor(request, set, cases);
   requireKnown("arm", request.arms, Object.keys(ARMS));
   const usesCorpus = suites.some((suite) => SUITES[suite].needsCorpus);
@@ -41,12 +41,13 @@ export function prepareEval(request: EvalRequest, set: DataSet, settings: Settin
     suites,
     data: set.name,
     arms: request.arms,
+    count: request.count,
     depth: request.depth ?? "standard",
     words: request.words,
     corpus: usesCorpus ? (set.files ?? saveCorpus(set.corpus, settings)) : undefined,
   };
   // Builds are slow and costly, so they run only when they are named.
-  const tasks = model && request.suites?.includes("build") ? cases.tasks : [];
+  const tasks = model && request.suites?.includes("build") ? casesFor(SUITES.build, cases, request.count).tasks : [];
   const run: PreparedRun = {
     kind: "eval",
     title: `Evaluation on the ${set.name} set`,
@@ -92,9 +93,8 @@ function suitesFor({ suites: named }: EvalRequest, set: DataSet, cases: Cases): 
   requireKnown("suite", named, SUITE_NAMES);
   const lacking = (suite: SuiteName): string | undefined => {
     const { cases: kind, field, needsCorpus } = SUITES[suite];
-    const lines: Record<string, unknown>[] = cases[kind];
-    if (lines.length === 0) return `lines in ${kind}.jsonl`;
-    if (field && lines.every((line) => (line[field] as unknown[]).length === 0)) return `${field} in ${kind}.jsonl`;
+    if (cases[kind].length === 0) return `lines in ${kind}.jsonl`;
+    if (casesFor(SUITES[suite], cases)[kind].length === 0) return `${field} in ${kind}.jsonl`;
     return needsCorpus && !set.files && set.corpus.length === 0 ? "lines in corpus.jsonl or --corpus" : undefined;
   };
   const wanted = SUITE_NAMES.filter((suite) => named?.includes(suite) ?? !lacking(suite));

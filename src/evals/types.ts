@@ -32,6 +32,8 @@ export interface EvalInput {
   suites: SuiteName[];
   /** Absent for each suite's usual arms. */
   arms?: string[];
+  /** The most cases in each suite. */
+  count?: number;
   /** The folder that holds the corpus as files. */
   corpus?: string;
   depth: Depth;

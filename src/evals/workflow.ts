@@ -7,7 +7,7 @@ import { commandHint } from "../package.ts";
 import { withContext } from "../research/context.ts";
 import type { Settings } from "../settings.ts";
 import { ONE_AGENT } from "./arms.ts";
-import type { Cases } from "./data.ts";
+import { type Cases, casesFor } from "./data.ts";
 import { openJudge } from "./judge/ask.ts";
 import { costsOf, type Measured, seriesOf } from "./result.ts";
 import { SUITES } from "./suites/index.ts";
@@ -23,7 +23,7 @@ export interface ScoreInput {
 }
 
 export async function evaluate(run: Run, input: EvalInput, settings: Settings): Promise<Batch[]> {
-  const cases = parseAttachment<Cases>(await run.attachment(MATERIAL));
+  const all = parseAttachment<Cases>(await run.attachment(MATERIAL));
   const { model, data, depth, words, corpus } = input;
   // With no provider, no node can reach the web.
   const research = { topic: "", model, depth, words, docs: corpus ? [corpus] : [], providers: [] };
@@ -32,6 +32,7 @@ export async function evaluate(run: Run, input: EvalInput, settings: Settings): 
     if (input.arms?.join() !== ONE_AGENT) await context.library?.();
     const batches: Batch[] = [];
     for (const suite of input.suites) {
+      const cases = casesFor(SUITES[suite], all, input.count);
       const work = (step: Run) => SUITES[suite].run(step, { input, cases, context, settings });
       batches.push({ suite, data, model: model?.model ?? null, trials: await run.step(suite, work, { kind: "node" }) });
     }

@@ -50,6 +50,12 @@ describe("conductor eval", () => {
     expect(JSON.stringify(judging.requests[0].headers)).not.toContain("for-the-model");
   });
 
+  it("counts only the cases that a suite can score", async () => {
+    const { evaluate } = await openBench();
+    const { costs } = await evaluate({ model: undefined, suites: ["retrieval", "researcher"], count: 4 });
+    expect(costs.map(({ cases }) => cases)).toEqual([4, 4]);
+  });
+
   it("needs consent for a model that was only guessed from a key", () => {
     const settings = loadSettings({ CONDUCTOR_HOME: tempFolder(), OPENAI_API_KEY: "not-a-real-key" });
     expect(() => prepareEval({ model: true }, loadDataSet(), settings)).toThrow(ConsentNeeded);

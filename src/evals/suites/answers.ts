@@ -27,10 +27,7 @@ export const answersSuite: Suite<Output, Name> = {
   needsCorpus: true,
   scores: SCORES,
 
-  run(run, setup) {
-    const questions = setup.cases.questions.filter(({ gold_pages }) => gold_pages.length > 0);
-    return writeBothWays(run, questions, ({ question }) => question, setup);
-  },
+  run: (run, setup) => writeBothWays(run, setup.cases.questions, ({ question }) => question, setup),
 
   async score(run, trials, { judge }) {
     const marks = trials.map(async (own) =>

@@ -39,10 +39,7 @@ export const reportsSuite: Suite<Output, Name> = {
   needsCorpus: true,
   scores: SCORES,
 
-  run(run, setup) {
-    const topics = setup.cases.topics.filter(({ points }) => points.length > 0);
-    return writeBothWays(run, topics, ({ topic }) => topic, setup);
-  },
+  run: (run, setup) => writeBothWays(run, setup.cases.topics, ({ topic }) => topic, setup),
 
   async score(run, trials, { judge }) {
     const marks = trials.map(async (own) => {

@@ -7,13 +7,14 @@ type Output = Pick<EvalCase<"questions">, "question" | "gold_ids"> & { found: st
 
 export const retrievalSuite: Suite<Output, "recall@5"> = {
   cases: "questions",
+  field: "gold_ids",
   needsCorpus: true,
   scores: { "recall@5": {} },
 
   async run(run, { cases, context }) {
     const library = await context.library?.();
     const trials: Trial<Output>[] = [];
-    for (const { id, question, gold_ids } of cases.questions.filter((item) => item.gold_ids.length > 0)) {
+    for (const { id, question, gold_ids } of cases.questions) {
       const search = () => (library?.search(question, 5, { widen: true }) ?? []).map(({ source }) => corpusId(source));
       trials.push(await trial(run, { arm: SHIPPED, id }, () => ({ question, gold_ids, found: search() })));
     }
