@@ -1,6 +1,7 @@
 import { readdirSync, rmSync, statSync, symlinkSync, utimesSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
+import { Interruption } from "../../src/engine/interruptions.ts";
 import { UsageError } from "../../src/errors.ts";
 import { openLibrary } from "../../src/sources/local/library.ts";
 import { runCli } from "../support/cli.ts";
@@ -31,6 +32,12 @@ describe("the library", () => {
     const library = await open([folder], home);
     expect(library.names("walrus narwhal")).toEqual([]);
     expect(library.names("puffin").sort()).toEqual(["a.md", "c.md"]);
+  });
+
+  it("interrupts a search that comes after it is closed, so that no step saves an empty result", async () => {
+    const library = await open([tempFolder({ "a.md": "walrus" })]);
+    library.close();
+    expect(() => library.names("walrus")).toThrow(Interruption);
   });
 
   it("writes nothing when nothing has changed, and rebuilds a damaged index", async () => {

@@ -1,4 +1,5 @@
 import { fileURLToPath, pathToFileURL } from "node:url";
+import { Interruption } from "../../engine/interruptions.ts";
 import type { Settings } from "../../settings.ts";
 import { identifyPassages } from "../passages.ts";
 import { readDocument } from "../read/document.ts";
@@ -55,8 +56,11 @@ export async function openLibrary(
   const kept = all.filter(({ source }) => !isExcludedFile(source.path, exclude));
   const unused = exclude.filter((entry) => !all.some(({ source }) => isExcludedFile(source.path, [entry])));
   const byId = new Map(kept.map((file) => [file.source.id, file]));
+  let isClosed = false;
 
   function read<Found>(among: Source[] | undefined, look: (searched: Searched[]) => Found): Found {
+    // A step that is still at work when its run stops must not save "nothing found", or an error, as its result.
+    if (isClosed) throw new Interruption("The documents are closed.");
     const allowed = among?.flatMap(({ id }) => byId.get(id) ?? []) ?? (kept.length < all.length ? kept : undefined);
     const searched = stores.map((store) => ({
       store,
@@ -86,6 +90,7 @@ export async function openLibrary(
         read([file], (searched) => searched.flatMap(({ store, files = [] }) => files.flatMap(store.passagesOf))),
       ),
     close() {
+      isClosed = true;
       for (const store of stores.splice(0)) store.close();
     },
   };
