@@ -6,7 +6,9 @@ const SINGLE_SOURCE_SIGN = "†";
 const REASONED_SIGN = "‡";
 
 /** The signs that follow a statement's markers. */
-export function signsOf({ singleSource, basis }: Pick<Sentence, "singleSource" | "basis">): string {
+export function signsOf({ singleSource, basis, code, passageIds }: Partial<Sentence>): string {
+  // Code that cites nothing is plainly the writer's own.
+  if (code && !passageIds?.length) return "";
   return (singleSource ? SINGLE_SOURCE_SIGN : "") + (basis === "reasoned" ? REASONED_SIGN : "");
 }
 

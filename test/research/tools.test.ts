@@ -232,26 +232,10 @@ describe("what the writer recalls", () => {
     expect(markdown).toContain("[1] [Wildlife](seals.md)");
   });
 
-  test("is checked again beside the passages that bore out its other half", async () => {
-    const searching = ({ prompt }) => {
-      const checks = claimsIn(prompt).map(({ number, text }) => {
-        const ok = !text.includes("seals") || claimsIn(prompt).length === 1;
-        return { claim: number, ok, lines: ok ? [1] : [], search: "seals keep away" };
-      });
-      return { json: { checks } };
-    };
-    const draft = "Currents turn the rotors [P1]. Tidal power leaves the seals alone, and they keep well away.";
-    const model = { planner, writer: () => draft, verifier: searching };
-    const { start, requestsOf } = await setUp({ files: FILES, model });
-    await start({ depth: "quick" });
-    expect(requestsOf("verifier")).toHaveLength(2);
-    expect(requestsOf("verifier")[1].prompt).toContain("Tidal turbines make power");
-  });
-
-  test("is checked again beside the lines that the verifier named for it, though they share no word", async () => {
+  test("is checked again beside a neighbour's passage that bore out its other half", async () => {
     const searching = ({ prompt }) => {
       const [first, second] = claimsIn(prompt);
-      const failed = { claim: 2, ok: false, known: true, lines: [first.lines[0].number], search: "seals keep away" };
+      const failed = { claim: 2, ok: false, lines: [first.lines[0].number], search: "seals keep away" };
       return { json: { checks: [lenientCheck(first), ...(second ? [failed] : [])] } };
     };
     const draft = "Currents turn the rotors [P1]. Las focas evitan las palas, que giran solas.";

@@ -3,7 +3,7 @@ import type { CellPart, Sentence } from "../../report/types.ts";
 import { termsOf } from "../../sources/terms.ts";
 
 /** A part keeps its own citations where they held. Any other passage goes to the part that shares most of its quote. */
-export function withPartsCited(row: Sentence): Sentence {
+export function withPartsCited(row: Sentence, documentOf: (passageId: string) => string | undefined): Sentence {
   if (!row.parts) return row;
   const parts = row.parts.map((part) => ({
     ...part,
@@ -21,8 +21,14 @@ export function withPartsCited(row: Sentence): Sentence {
   const unclaimed = row.passageIds.filter((id) => !parts.some(({ passageIds }) => passageIds.includes(id)));
   // The verifier most likely pointed elsewhere for a part that has no passage of its own left.
   const wanting = marked.filter(({ passageIds }) => passageIds.length === 0);
-  const takers = [wanting, marked, parts].find(({ length }) => length > 0) ?? [];
-  for (const id of unclaimed) mostBy(takers, (part) => overlap(part, id))?.passageIds.push(id);
+  for (const id of unclaimed) {
+    // In a comparison, each column has its own documents.
+    const fitting = marked.filter(
+      ({ passageIds, lookFor }) => lookFor || passageIds.some((own) => documentOf(own) === documentOf(id)),
+    );
+    const takers = [wanting, fitting, marked, parts].find(({ length }) => length > 0) ?? [];
+    mostBy(takers, (part) => overlap(part, id))?.passageIds.push(id);
+  }
   // A neighbour's passage is no source for a part that merely shares a word with it.
   for (const part of bereft.filter(({ passageIds }) => passageIds.length === 0)) {
     const best = mostBy(row.passageIds, (id) => overlap(part, id));

@@ -37,6 +37,7 @@ export async function checkClaims(run: Run, key: string, claims: Claim[], option
         reason: fault,
         fix: model?.fix,
         search: model?.search,
+        partProof: model?.partProof,
         stopped: model?.stopped,
       };
     }

@@ -5,7 +5,6 @@ import type { Line } from "./lines.ts";
 import type { Claim } from "./types.ts";
 
 const BEST_LINES = 6;
-const PASSAGES_FOR_THE_REST = 3;
 /** The characters that a model reads for one claim about a whole document, which may draw on several parts of it. */
 const ROOM = { cited: 8000, uncited: 3000 };
 
@@ -15,19 +14,8 @@ export function passagesFor(claim: Claim, { findings }: Inspection): Line[] {
   const needsOther = claim.basis !== "reasoned" && (!claim.cited || findings.length > 0);
   const other = needsOther ? likeliestExhibit(claim) : undefined;
   const documenting = claim.code ? exhibitsWithNames(claim, cited) : [];
-  const rest = claim.again && !claim.code ? exhibitsForTheRest(claim, cited) : [];
-  return [...new Set([...cited, ...(other ? [other] : []), ...documenting, ...rest])].flatMap(({ lines }) => lines);
-}
-
-/**
- * The passages that have most of the terms which the cited ones lack. At its first check a claim could lean on its
- * neighbours' passages. Alone, it would now fail for the half that had passed.
- */
-function exhibitsForTheRest({ text, others = [] }: Claim, cited: Exhibit[]): Exhibit[] {
-  const terms = [...new Set(termsOf(text))].filter((term) => !cited.some(({ index }) => index.has(term)));
-  const shared = ({ index }: Exhibit): number => terms.filter((term) => index.has(term)).length;
-  const holders = others.filter((exhibit) => shared(exhibit) > 0);
-  return holders.sort((a, b) => shared(b) - shared(a)).slice(0, PASSAGES_FOR_THE_REST);
+  const proving = claim.provedInPartBy ?? [];
+  return [...new Set([...cited, ...(other ? [other] : []), ...documenting, ...proving])].flatMap(({ lines }) => lines);
 }
 
 /** For each option or setting in a block of code that its cited passages lack, another passage that has it. */

@@ -73,7 +73,8 @@ function outcomeOf({ claim }: Case, check: Check, shown: Line[], repair: boolean
       reason,
       fix,
       search: check.search || undefined,
-      known: check.known ? check.lines.flatMap((number) => shown[number - 1] ?? []) : undefined,
+      partProof: check.lines.flatMap((number) => shown[number - 1] ?? []),
+      known: check.known ?? undefined,
     };
   }
   if (check.lines.length === 0 && claim.basis === "reasoned") return { verdict: "supported", lines: [], fix };
@@ -87,7 +88,7 @@ function outcomeOf({ claim }: Case, check: Check, shown: Line[], repair: boolean
     // A sum on the writer's own assumptions is advice, whose arithmetic code checks like any other.
     if (claim.formula && !claim.cited) return { lines: [] };
     // The passages that code chose for it prove nothing, so the model passed it on its own knowledge.
-    if (claim.recalled) return { verdict: "unsupported", lines: [], reason: NO_LINES, known: [] };
+    if (claim.recalled) return { verdict: "unsupported", lines: [], reason: NO_LINES, known: true };
   }
   if (pointed.length === 0) return { ...unchecked(NO_LINES), fix };
 

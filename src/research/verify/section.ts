@@ -91,7 +91,7 @@ export async function verifySections(run: Run, request: VerifyRequest): Promise<
   }
 
   const sections = request.sections.map((section) => {
-    const blocks = section.blocks.map((block) => ({ ...block, sentences: keptOf(block, slots) }));
+    const blocks = section.blocks.map((block) => ({ ...block, sentences: keptOf(block, slots, exhibits) }));
     return withoutEmptyBlocks({ ...section, blocks });
   });
   const removed = slots
@@ -112,10 +112,7 @@ async function widen(run: Run, pending: Slot[], exhibits: Exhibit[], { lookUp }:
     const own = slot.sentence.passageIds;
     const more = exhibitsOf(found[index] ?? { passages: [], sources: [] }).filter(({ id }) => !own.includes(id));
     exhibits.push(...more.filter(({ id }) => !exhibits.some((known) => known.id === id)));
-    // The part that was proved may have leaned on a neighbour's passage, which a second check would not show.
-    const proving = slot.outcome?.known?.map(({ exhibit }) => exhibit) ?? [];
-    const added = more.length > 0 ? [...proving, ...more].map(({ id }) => id) : [];
-    slot.sentence = { ...slot.sentence, passageIds: [...new Set([...own, ...added])] };
+    slot.sentence = { ...slot.sentence, passageIds: [...own, ...more.map(({ id }) => id)] };
     slot.wasLookedUp = true;
     return more.length > 0;
   });
@@ -142,7 +139,7 @@ function spareGeneralKnowledge(slot: Slot): void {
   if (!isOwn || original.code || original.formula || !hasFailed(slot) || !outcome?.known) return;
   const parts = original.parts?.map((part) => (part.lookFor ? { ...part, passageIds: [] } : part));
   const passageIds = [...new Set(parts?.flatMap((part) => part.passageIds))];
-  const evidence = quotesFrom(outcome.known).filter(({ passageId }) => passageIds.includes(passageId));
+  const evidence = quotesFrom(outcome.partProof ?? []).filter(({ passageId }) => passageIds.includes(passageId));
   slot.sentence = { ...original, parts, passageIds, evidence, fromMemory: true };
   slot.outcome = { verdict: "unchecked", lines: [] };
 }
@@ -184,7 +181,7 @@ function claimOf(slot: Slot, around: VerifyRequest & { slots: Slot[]; pending: S
     basis,
     formula,
     code: Boolean(code),
-    again: Boolean(slot.outcome),
+    provedInPartBy: slot.outcome?.partProof?.map(({ exhibit }) => exhibit),
     recalled: Boolean(sentence.lookFor),
     lent: cited.length > 0 && isUnmarked(slot.original),
     quoted: block.type === "quote",
@@ -245,7 +242,8 @@ function orphanOf(gone: Slot, slots: Slot[]): Slot[] {
   return [next];
 }
 
-function keptOf(block: ReportBlock, slots: Slot[]): Sentence[] {
+function keptOf(block: ReportBlock, slots: Slot[], exhibits: Exhibit[]): Sentence[] {
+  const documentOf = (passageId: string) => exhibits.find(({ id }) => id === passageId)?.about;
   const kept: Sentence[] = [];
   let itemIsOpen = false;
   for (const slot of slots.filter((other) => other.block === block)) {
@@ -253,7 +251,7 @@ function keptOf(block: ReportBlock, slots: Slot[]): Sentence[] {
     const introducesNothing =
       /[:：]$/.test(slot.sentence.text) && !slot.sentence.code && hasLostWhatFollows(slot, slots);
     if (hasFailed(slot) || (introducesNothing && !slot.outcome?.verdict)) continue;
-    const { continues, ...sentence } = withPartsCited(finished(slot));
+    const { continues, ...sentence } = withPartsCited(finished(slot), documentOf);
     const text = introducesNothing ? sentence.text.replace(/:$/, ".").replace(/：$/, "。") : sentence.text;
     kept.push({ ...sentence, text, ...(continues && itemIsOpen && { continues }) });
     itemIsOpen = true;

@@ -16,8 +16,8 @@ export interface Claim {
   basis?: Basis;
   formula?: string;
   code?: boolean;
-  /** It has been checked before, and has since been rewritten or given more sources. */
-  again?: boolean;
+  /** What bore out some of it at its last check. That may be a neighbour's passage, which it does not cite. */
+  provedInPartBy?: Exhibit[];
   /** The writer gave it, or a part of it, from memory, and code chose its sources. */
   recalled?: boolean;
   /** The writer cited nothing, and a search found its sources. It may still be advice that needs none. */
@@ -57,8 +57,10 @@ export interface Outcome {
   fix?: string;
   /** Words by which the model would look for support in the text that it was not shown. */
   search?: string;
-  /** Set when the model is sure of the part that no source states: the words that support the other parts. */
-  known?: Line[];
+  /** The words that support the sound parts of an unsupported claim. */
+  partProof?: Line[];
+  /** The model is sure of the part that no source states. */
+  known?: boolean;
   stopped?: Cap;
 }
 
