@@ -171,12 +171,13 @@ export function withCaps(defaults: Budget, budget: Partial<Budget> = {}): Budget
   return { ...defaults, ...Object.fromEntries(given) };
 }
 
-/** Documents without `search` mean documents only, whatever the settings say. A follow-up keeps its run's choice. */
+/** Documents without `search` mean documents only, whatever the settings say. A follow-up keeps its run's choice, unless the web is off. */
 function providersFor(request: ResearchRequest, earlier: ResearchInput | undefined, settings: Settings): string[] {
   const { search, docs, uploads } = request;
   const hasFiles = Boolean(docs?.length || uploads?.length);
-  if (search === undefined) return hasFiles ? [] : (earlier?.providers ?? resolveProviders(settings));
-  return (hasFiles || earlier) && isWebOff(settings, search) ? [] : resolveProviders(settings, search);
+  if ((hasFiles || earlier) && isWebOff(settings, search)) return [];
+  if (search !== undefined) return resolveProviders(settings, search);
+  return hasFiles ? [] : (earlier?.providers ?? resolveProviders(settings));
 }
 
 /** `auto` leaves it to the length of the report and of its evidence. */

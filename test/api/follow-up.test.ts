@@ -1,8 +1,10 @@
 import { expect, test } from "vitest";
 import { DEFAULT_BUDGETS } from "../../src/research/input.ts";
+import { PAGES, TOPIC } from "../research/setup.ts";
 import { runCli } from "../support/cli.ts";
 import { tempFolder } from "../support/folders.ts";
 import { startServe } from "../support/serve.ts";
+import { startWebServer } from "../support/web-server.ts";
 
 const upload = (name, text) => ({ name, content: Buffer.from(text).toString("base64") });
 
@@ -50,4 +52,16 @@ test("a follow-up inherits its run's folders, files, depth and budget on each fa
   });
   const refused = await server.call("POST", "/runs", { topic: "Puffins", follow_up: first.id, keep_uploads: ["x.md"] });
   expect(JSON.stringify(refused.body)).toContain("has no upload named");
+});
+
+test("a follow-up leaves the web alone once it has been turned off", async () => {
+  const web = await startWebServer(PAGES);
+  const env = { CONDUCTOR_HOME: tempFolder(), ...web.settings };
+  const { id } = (await runCli(["research", TOPIC, "--json"], env)).json();
+  const searches = web.queries.length;
+  expect(searches).toBeGreaterThan(0);
+
+  const second = await runCli(["research", "Seals", "--follow-up", id, "--json"], { ...env, CONDUCTOR_SEARCH: "none" });
+  expect(second.json().inputs.web).toBe(false);
+  expect(web.queries).toHaveLength(searches);
 });
