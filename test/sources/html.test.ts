@@ -215,3 +215,9 @@ it("a list of words that is set as a table stays with the sentence that introduc
   const page = `<title>Manual</title><h2>Flags</h2><p>${prose("flags").repeat(2)} These mean true:</p><table>${rows}</table>`;
   expect(splitPassages(await read(page)).at(-1).text).toMatch(/These mean true:\s+true\s+yes\s+on$/);
 });
+
+it("a term with an empty definition heads the paragraphs that follow it", async () => {
+  const option = (name) => `<dl><dt id="${name}">--${name}</dt><dd></dd></dl><p>${prose(name).repeat(2)}</p>`;
+  const passages = splitPassages(await read(`<title>Manual</title><h2>migrate</h2>${option("fake")}${option("plan")}`));
+  expect(passages.map(({ heading }) => heading)).toEqual(["migrate › --fake", "migrate › --plan"]);
+});

@@ -103,7 +103,8 @@ function visitBlock(walk: Walk, element: Element, inLink: boolean): void {
     }
     flush(walk, element);
     if (element.tag === "li" || element.tag === "ul" || element.tag === "ol") walk.bullet = "";
-    if (element.tag === "dl") walk.closesDue = termLevel(element);
+    // Sphinx may leave a term's definition empty, and give it in the paragraphs that follow.
+    if (element.tag === "dl" && walk.blocks.at(-1)?.type !== "heading") walk.closesDue = termLevel(element);
     if (element.tag === "hr" || (element.tag === "tr" && !isListItem(element))) walk.closesDue ??= BELOW_ANY_HEADING;
   }
 }
