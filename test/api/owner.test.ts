@@ -13,7 +13,7 @@ import { startServe } from "../support/serve.ts";
 /** Only root can start a process under another account, so the server is told that it runs under one. */
 function serveAsAnother(env) {
   const pretend = "--import=data:text/javascript,process.geteuid=()=>12345";
-  return startServe(["--no-worker"], { ...env, NODE_OPTIONS: pretend });
+  return startServe(["--no-worker"], { ...env, CONDUCTOR_SEARCH: "web", NODE_OPTIONS: pretend });
 }
 
 describeWith(["curl", "lsof"], "a server with no keys", () => {

@@ -69,7 +69,7 @@ test("a search of none turns the web off: doctor says so, documents are read, an
 });
 
 test("setup offers a search key, and saves one beside the model", async () => {
-  const env = { CONDUCTOR_HOME: tempFolder() };
+  const env = { CONDUCTOR_HOME: tempFolder(), CONDUCTOR_SEARCH: undefined };
   expect((await runCli(["setup", "--model", "none"], env)).stdout).toMatch(/free key.*setup --search-key/);
   const saved = await runCli(["setup", "--search-key"], env, { input: `${KEY}\n` });
   expect(saved).toMatchObject({ code: 0, stdout: expect.not.stringContaining(KEY) });

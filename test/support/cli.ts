@@ -8,12 +8,14 @@ interface CliOptions {
   input?: string;
 }
 
+/** No test may talk to the machine's container engine, or fall back on the default web search. */
+const NOTHING_OUTSIDE = { CONDUCTOR_CONTAINER_ENGINE: "none", CONDUCTOR_SEARCH: "none" };
+
 /** Starts the real command. It inherits no keys or settings: `env` gives them, with at least CONDUCTOR_HOME. */
 export function startCli(args: string[], env: NodeJS.ProcessEnv, { cwd, input = "" }: CliOptions = {}) {
   const child = spawn(process.execPath, [packagePath("bin/conductor.js"), ...args], {
     cwd,
-    // No test may talk to the machine's container engine.
-    env: { PATH: process.env.PATH, HOME: process.env.HOME, CONDUCTOR_CONTAINER_ENGINE: "none", ...env },
+    env: { PATH: process.env.PATH, HOME: process.env.HOME, ...NOTHING_OUTSIDE, ...env },
   });
   onTestFinished(() => void child.kill("SIGKILL"));
   child.stdin.on("error", () => {}).end(input);
