@@ -32,6 +32,7 @@ const RUNS: Record<string, Row> = {
   show: async ({ main, report }) => main.run("show", await report()),
   "show ID FILE": async ({ main, report }) => main.run("show", await report(), "report.json"),
   ...Object.fromEntries(EXPORT_FORMATS.map((format) => [`show -o .${format}`, (scene) => save(scene, format)])),
+  status: async ({ main, report }) => main.run("status", await report()),
   watch: async ({ main, report }) => main.run("watch", await report()),
   "answer, and finish": async ({ main, waitingRun }) => main.run("answer", await waitingRun(), "approve"),
   cancel: async ({ main, copyOfReport }) => main.run("cancel", await copyOfReport("pending")),

@@ -23,10 +23,8 @@ const FAILED_CLAIMS = 2 / 166;
 const RESEARCHER = { searches: 3, opens: 1, kept: 15 };
 /** For one fact. Six researchers in ten took a second turn, so this one does. */
 const FACT = { question: 200, searches: 2, opens: 1, kept: 3, words: 100 };
-/** The shares of a report that a pair of writers gave to its opening, the lead's sections and the second writer's. */
-const PAIR = { opening: 0.07, lead: 0.49, second: 0.44 };
 /** In characters. */
-const LENGTH = { question: 97, query: 70, finding: 196, title: 47, point: 310, heading: 30, outline: 630 };
+const LENGTH = { question: 97, query: 70, finding: 196, title: 47, point: 310, heading: 30 };
 const PEER_LENGTH = { role: 440, query: 113, reference: 105, question: 160, search: 325, opening: 720 };
 const PEER_WORDS = { notes: 300, synthesis: 355 };
 
@@ -91,16 +89,7 @@ const CONDUCTOR: Record<string, Answer> = {
   },
 
   writer(prompt) {
-    const materials = materialsIn(prompt);
-    const third = (which: number) => materials.filter((_, index) => index % 3 === which);
-    const share = (part: keyof typeof PAIR) => Math.round(REPORT_WORDS * PAIR[part]);
-    if (prompt.includes("You write the second half"))
-      return underHeadings(prose(third(2), share("second")), 9).join("\n\n");
-    if (prompt.includes("You lead")) {
-      const outline = `<outline>\n${`## ${padded("Theme", LENGTH.outline / 4)}\n`.repeat(4)}</outline>`;
-      return report([...prose(third(0), share("opening")), outline, ...underHeadings(prose(third(1), share("lead")))]);
-    }
-    const body = prose(materials, numberAfter("Write (?:about|at most)", prompt));
+    const body = prose(materialsIn(prompt), numberAfter("Write (?:about|at most)", prompt));
     if (!prompt.includes('under "## " headings')) return body.join("\n\n");
     return report([...body.slice(0, 1), ...underHeadings(body.slice(1))]);
   },
@@ -131,9 +120,9 @@ const FOR_A_FACT: Record<string, Answer> = {
   writer: (prompt) => report(prose(materialsIn(prompt), FACT.words)),
 };
 
-const underHeadings = (paragraphs: string[], from = 0): string[] =>
+const underHeadings = (paragraphs: string[]): string[] =>
   paragraphs.map((paragraph, index) =>
-    index % 3 === 0 ? `## ${padded(`Theme ${letter(from + index)}`, LENGTH.heading)}\n\n${paragraph}` : paragraph,
+    index % 3 === 0 ? `## ${padded(`Theme ${letter(index)}`, LENGTH.heading)}\n\n${paragraph}` : paragraph,
   );
 const materialsIn = (prompt: string) =>
   passagesIn(prompt).map(({ label, text }) => ({ text, citation: ` [${label}]` }));

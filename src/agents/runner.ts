@@ -26,7 +26,6 @@ export function modelRunner(models: Models, settings: Settings): Runner {
       return outcomeOf(await models.object(run, agent.key, { ...requestFor(agent), schema: agent.result, name }));
     },
     write: async (run, agent) => outcomeOf(await models.text(run, agent.key, requestFor(agent))),
-    streams: models.streams,
     inputLimit: models.inputLimit,
     estimateTokens: (text) => models.estimateTokens(text),
   };

@@ -59,8 +59,6 @@ export interface Runner {
   run<Result>(run: Run, agent: Agent<Result>): Promise<AgentOutcome<Result>>;
   /** `truncated` marks prose that met the output limit. */
   write(run: Run, agent: ProseAgent): Promise<AgentOutcome<string>>;
-  /** `onText` is told of a reply while it is written. A resume can change it: read it inside a step. */
-  readonly streams?: boolean;
   /** The user's own coding agent does the work. A resume can change it: read it inside a step. */
   readonly isHost?: boolean;
   /** Tokens of task that fit beside a reply. A resume can change it: read it inside a step. */

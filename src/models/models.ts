@@ -27,10 +27,9 @@ export function openModels(choice: ModelChoice, settings: Settings): Models {
     fast: choice.fastModel === choice.model ? main : resolveEndpoint(choice, "fast", settings),
   };
   const inputLimit = inputLimitOf(Math.min(main.dialect.window, endpoints.fast.dialect.window));
-  const models = modelsCalling(inputLimit, (run, key, request, onText) =>
+  return modelsCalling(inputLimit, (run, key, request, onText) =>
     callModel(run, key, endpoints[request.tier], request, onText),
   );
-  return { ...models, streams: !main.dialect.noStream };
 }
 
 /** Builds the requests and reads the replies. `call` gets one reply, as a step. */

@@ -16,8 +16,6 @@ export interface Models {
   readonly inputLimit: number;
   /** How many replies an agent may use for each of its turns. Default: 1. Read it inside a step too. */
   readonly repliesPerTurn?: number;
-  /** `onText` is told of a reply while it is written, and other calls can run meanwhile. Read it inside a step too. */
-  readonly streams?: boolean;
   /** A cautious guess, for fitting text into `inputLimit`. */
   estimateTokens(text: string): number;
 }

@@ -36,13 +36,11 @@ export const researchRequest = z.object({
   ...searchFilters.shape,
 });
 
-/** Simpler forms of the workflow, for comparing it with itself. Each part but `pair` is on unless it is set to false. */
+/** Simpler forms of the workflow, for comparing it with itself. Each part is on unless it is set to false. */
 export interface Arrangement {
   laterRounds?: boolean;
   /** Off: one prompt writes the whole report from the evidence. Default: off unless the report is long. */
   synthesizer?: boolean;
-  /** On: that one writer may hand half of the report to a second. It is quicker, and reads worse. */
-  pair?: boolean;
   verifier?: boolean;
 }
 

@@ -84,8 +84,6 @@ export interface SectionBrief {
   point?: string;
   passageIds: string[];
   words: number;
-  /** Its writer may hand the second half to another, who writes it at the same time. */
-  mayHandOver?: boolean;
 }
 
 export interface Outline {
@@ -103,8 +101,6 @@ export interface ReportPart {
   title?: string;
   sections: Section[];
   removed: RemovedSentence[];
-  /** In a draft: the first of the sections that a second writer wrote. */
-  handedOverAt?: number;
   /** What was found after it was written: for what the writer recalled, and for its gaps. */
   found?: (Evidence & Retrieval)[];
   stopped?: Cap;

@@ -37,8 +37,6 @@ type SynthesizerReply = z.infer<typeof SynthesizerReply>;
 const FACT_WORDS = 120;
 /** A shorter report is one writer's job. docs/quality.md has the comparison. */
 const TEAM_WORDS = 2000;
-/** In a shorter one, an outline takes as long as a second writer saves. */
-const PAIR_WORDS = 800;
 const WORDS_PER_SECTION = 250;
 const SHORTEST_SECTION = 60;
 const BYTES_PER_WORD = 6;
@@ -53,17 +51,14 @@ export async function synthesizer(run: Run, state: Research, context: ResearchCo
 
   const words = wordsFor(state, context);
   const passageIds = evidence.passages.map(({ id }) => id);
-  const oneWriter = (mayHandOver?: boolean): Outline => ({
-    briefs: [{ role: "whole", passageIds, words, mayHandOver }],
-    disagreements: [],
-  });
+  const oneWriter = (): Outline => ({ briefs: [{ role: "whole", passageIds, words }], disagreements: [] });
   // After a cap, what is left goes furthest in one prompt.
   const isCapped = state.findings.some(({ stopped }) => stopped);
   const evidenceWords = sum(evidence.passages.map(({ text }) => Buffer.byteLength(text))) / BYTES_PER_WORD;
   const length = Math.min(words, evidenceWords);
   if (isCapped || passageIds.length === 1 || state.plan.kind === "revision") return { outline: oneWriter() };
-  const { synthesizer: isShared = length > TEAM_WORDS, pair } = input.arrangement ?? {};
-  if (!isShared) return { outline: oneWriter(pair && length >= PAIR_WORDS && runner.streams && canPayForTwo(run)) };
+  const isShared = input.arrangement?.synthesizer ?? length > TEAM_WORDS;
+  if (!isShared) return { outline: oneWriter() };
 
   const outline = await unlessCapped(
     async () => (await drawOutline(run.keeping(KEPT_AFTER.synthesis), state, runner, context)) ?? oneWriter(),
@@ -72,12 +67,6 @@ export async function synthesizer(run: Run, state: Research, context: ResearchCo
   const headings = outline.briefs.flatMap(({ heading }) => heading ?? []);
   if (headings.length > 0 && !outline.sendBack) run.emit("outline", `Outline: ${headings.join("; ")}`, { headings });
   return { outline };
-}
-
-/** Both writers read all the evidence, and half a report is worth less than a short one. */
-function canPayForTwo(run: Run): boolean {
-  const { caps, left } = run.budget();
-  return (["tokens", "cost_usd"] as const).every((cap) => left[cap] >= caps[cap] * 0.75);
 }
 
 /** What the researchers kept, and for a revision the earlier report's evidence too. */

@@ -7,7 +7,6 @@ import { unlessCapped } from "./caps.ts";
 import type { ResearchContext } from "./context.ts";
 import { merge, pick } from "./evidence.ts";
 import { checkGaps, type GapCheck, uncheckedGaps } from "./gap-checker.ts";
-import { SECOND_HALF } from "./hand-over.ts";
 import { citeRecalled, lookUpMissing, withoutUnproved } from "./recalled.ts";
 import type { Evidence, ReportPart, SectionState, Stretch } from "./state.ts";
 import { verifySections, workedOutIn } from "./verify/section.ts";
@@ -31,11 +30,8 @@ export async function verifier(
   context: ResearchContext,
 ): Promise<{ parts: ReportPart[] }> {
   if (context.input.arrangement?.verifier === false) return { parts: [draft] };
-  const { title, sections, handedOverAt = sections.length } = draft;
-  const batches = [
-    ...batchesOf({ position: assignment.position, title, sections: sections.slice(0, handedOverAt) }),
-    ...batchesOf({ position: SECOND_HALF, sections: sections.slice(handedOverAt) }),
-  ];
+  const { title, sections } = draft;
+  const batches = batchesOf({ position: assignment.position, title, sections });
   const checked = await allSettled(batches.map((batch) => checkBatch(run, batch, assignment.evidence, context)));
   const part = {
     title,
@@ -108,12 +104,13 @@ async function verifyAndLookUp(
     found.push(more);
     return more;
   }
-  const { prompts } = context;
+  const { prompts, today } = context;
   const verified = await verifySections(run, {
     sections,
     worked,
     ...evidence,
     topic: topicOf(context),
+    today,
     runner,
     prompts,
     lookUp,

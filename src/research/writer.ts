@@ -11,7 +11,6 @@ import { unlessCapped } from "./caps.ts";
 import type { ResearchContext } from "./context.ts";
 import { KEPT_AFTER } from "./effort.ts";
 import { askWithEvidence, type LabelledEvidence } from "./evidence.ts";
-import { type Compose, type WritingTurn, withoutHandOver, writeInPair } from "./hand-over.ts";
 import { commission, reportLanguage } from "./prompting.ts";
 import type { ReportPart, SectionBrief, SectionState, Stretch, WritingTask } from "./state.ts";
 
@@ -74,14 +73,8 @@ async function write(run: Run, writing: Writing, context: ResearchContext): Prom
     evidence,
     instructions: paragraphs(prompt.text, background, earlier({ labelOf: () => "P10" }), job),
     shrinkToFitBudget: true,
-    ask(key, shown) {
-      const material = paragraphs(background, shown.text, earlier(shown));
-      const compose: Compose = (turn) => composeFrom(run.child(key), material, shown, turn, writing, context);
-      const alone = () => compose({ key: "alone", job, position: writing.position });
-      return brief.mayHandOver
-        ? writeInPair(compose, brief.words, (words) => lengthOf(words, writing, context), alone)
-        : alone();
-    },
+    ask: (key, shown) =>
+      compose(run, key, paragraphs(background, shown.text, earlier(shown), job), shown, writing, context),
   });
 
   const draft = outcome.ok ? outcome.value : NOTHING;
@@ -99,21 +92,19 @@ async function write(run: Run, writing: Writing, context: ResearchContext): Prom
   return brief.role === "whole" ? draft : { sections: underHeading(draft.sections, brief), removed: draft.removed };
 }
 
-/** One call. Its job comes last, so that calls on the same material share a prefix that providers can cache. */
-async function composeFrom(
+/** One call, whose reply is read as it arrives. */
+async function compose(
   run: Run,
-  material: string,
+  key: string,
+  task: string,
   shown: LabelledEvidence,
-  { key, job, position, onText }: WritingTurn,
-  { brief, evidence, runner, onWritten }: Writing,
+  { brief, position, evidence, runner, onWritten }: Writing,
   context: ResearchContext,
 ): Promise<AgentOutcome<ReportPart>> {
   const sourceText = [context.input.topic, ...evidence.passages.map(({ text }) => text)].join("\n");
-  const read = (text: string, truncated?: boolean) =>
-    parseDraft(brief.mayHandOver ? withoutHandOver(text) : text, shown.resolve, { truncated, sourceText });
+  const read = (text: string, truncated?: boolean) => parseDraft(text, shown.resolve, { truncated, sourceText });
   let headings = 0;
   function preview(soFar: string): void {
-    onText?.(soFar);
     const before = headings;
     headings = soFar.split("\n##").length - 1;
     if (headings > before) onWritten?.({ ...read(finishedSections(soFar)), position, isOpen: true });
@@ -123,14 +114,13 @@ async function composeFrom(
   const outcome = await runner.write(run, {
     key,
     prompt: promptNamed(context.prompts, "writer"),
-    task: paragraphs(material, job),
+    task,
     maxOutputTokens: 400 + TOKENS_PER_WORD * brief.words,
     onText: hasSections ? preview : undefined,
     mayShareWorker: true,
   });
   if (!outcome.ok) return outcome;
   const draft = read(outcome.value, outcome.truncated);
-  onText?.(outcome.value);
   if (hasSections) onWritten?.({ ...draft, position });
   return { ...outcome, value: draft };
 }

@@ -183,9 +183,8 @@ function providersFor(request: ResearchRequest, earlier: ResearchInput | undefin
 /** `auto` leaves it to the length of the report and of its evidence. */
 function arrangementOf({ CONDUCTOR_WRITERS: choice = "auto" }: Settings): Arrangement {
   if (choice === "auto") return {};
-  if (choice === "pair") return { synthesizer: false, pair: true };
   if (choice === "one" || choice === "team") return { synthesizer: choice === "team" };
-  throw new UsageError("CONDUCTOR_WRITERS must be auto, one, pair or team.");
+  throw new UsageError("CONDUCTOR_WRITERS must be auto, one or team.");
 }
 
 function checkedUploads<Upload extends { name: string }>(uploads: Upload[]): Upload[] {

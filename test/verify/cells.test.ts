@@ -38,3 +38,18 @@ test("a passage that no cell cited goes to the cell of reasoning that rests on i
   const row = withPartsCited({ text: "", parts, evidence, passageIds: ["python", "git"] }, documentOf);
   expect(row.parts.map(({ passageIds }) => passageIds)).toEqual([["python"], ["git"]]);
 });
+
+test.each([
+  ["recalled", { lookFor: ["lookbehind"], passageIds: ["postgres#limits", "git"] }],
+  ["reasoned", { basis: "reasoned", passageIds: [] }],
+])("a %s cell of a comparison takes no passage from another column's document", (_, footing) => {
+  const parts = [
+    { column: 0, text: "Fixed length", passageIds: ["python"] },
+    { column: 1, text: "Yes", passageIds: ["postgres"] },
+    { column: 2, text: "Needs a flag", ...footing },
+  ];
+  const passageIds = ["python", "postgres", "postgres#limits", "git"];
+  const evidence = passageIds.map((passageId) => ({ passageId, quote: "It looks behind." }));
+  const row = withPartsCited({ text: "", parts, evidence, passageIds }, documentOf);
+  expect(row.parts.map((part) => part.passageIds)).toEqual([["python"], ["postgres", "postgres#limits"], ["git"]]);
+});

@@ -5,9 +5,15 @@ import { termsOf } from "../../sources/terms.ts";
 /** A part keeps its own citations where they held. Any other passage goes to the part that shares most of its quote. */
 export function withPartsCited(row: Sentence, documentOf: (passageId: string) => string | undefined): Sentence {
   if (!row.parts) return row;
-  const parts = row.parts.map((part) => ({
+  const given = row.parts;
+  // In a comparison each column has its own documents. A recalled part has none: a search chose its passages.
+  const documents = given.map(({ passageIds, lookFor }) => (lookFor ? [] : passageIds.map(documentOf)));
+  const isComparison = new Set(documents.flat()).size > 1;
+  const owns = (index: number, id: string) => isComparison && Boolean(documents[index]?.includes(documentOf(id)));
+  const isOwned = (id: string) => given.some((_, index) => owns(index, id));
+  const parts = given.map((part) => ({
     ...part,
-    passageIds: part.passageIds.filter((id) => row.passageIds.includes(id)),
+    passageIds: part.passageIds.filter((id) => row.passageIds.includes(id) && !(part.lookFor && isOwned(id))),
   }));
   const quoted = (id: string) => row.evidence.flatMap(({ passageId, quote }) => (passageId === id ? quote : []));
   function overlap({ text }: CellPart, id: string): number {
@@ -16,18 +22,16 @@ export function withPartsCited(row: Sentence, documentOf: (passageId: string) =>
   }
 
   // Words that the writer did not mark are a label or its own advice, and a citation there would pass them off.
-  const marked = parts.filter((_, index) => isMarked(row.parts?.[index]));
-  const bereft = parts.filter((part, index) => part.passageIds.length === 0 && row.parts?.[index]?.passageIds.length);
+  const marked = parts.filter((_, index) => isMarked(given[index]));
+  const bereft = parts.filter((part, index) => part.passageIds.length === 0 && given[index]?.passageIds.length);
   const unclaimed = row.passageIds.filter((id) => !parts.some(({ passageIds }) => passageIds.includes(id)));
   // The verifier most likely pointed elsewhere for a part that has no passage of its own left.
   const wanting = marked.filter(({ passageIds }) => passageIds.length === 0);
+  const recalled = parts.filter(({ lookFor }) => lookFor);
   for (const id of unclaimed) {
-    // In a comparison, each column has its own documents.
-    const fitting = marked.filter(
-      ({ passageIds, lookFor }) => lookFor || passageIds.some((own) => documentOf(own) === documentOf(id)),
-    );
-    const takers = [wanting, fitting, marked, parts].find(({ length }) => length > 0) ?? [];
-    mostBy(takers, (part) => overlap(part, id))?.passageIds.push(id);
+    const owners = parts.filter((_, index) => owns(index, id));
+    const likeliest = [owners.filter((part) => wanting.includes(part)), owners, wanting, recalled, marked, parts];
+    mostBy(likeliest.find(({ length }) => length > 0) ?? [], (part) => overlap(part, id))?.passageIds.push(id);
   }
   // A neighbour's passage is no source for a part that merely shares a word with it.
   for (const part of bereft.filter(({ passageIds }) => passageIds.length === 0)) {

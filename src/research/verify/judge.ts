@@ -17,6 +17,7 @@ export interface Judging {
   against: Against;
   /** Supported statements, from which a reasoned claim may follow. */
   established?: string[];
+  today?: string;
 }
 
 const NO_LINES = "The model pointed to no words of its sources that support it.";
@@ -34,10 +35,10 @@ function fitsOneCall(cases: Case[]): boolean {
 }
 
 async function ask(run: Run, key: string, cases: Case[], judging: Judging): Promise<Outcome[]> {
-  const { runner, prompts, against, established = [] } = judging;
+  const { runner, prompts, against, established = [], today } = judging;
   const repair = against === "passages";
   const isReasoning = cases.some(({ claim }) => claim.basis === "reasoned");
-  const { task, lines } = taskFor(cases, isReasoning ? established : []);
+  const { task, lines } = taskFor(cases, isReasoning ? established : [], today);
   const maxOutputTokens = REPLY_TOKENS.base + cases.length * (REPLY_TOKENS.verdict + (repair ? REPLY_TOKENS.fix : 0));
   const agent = { key, prompt: verifierPrompt(prompts, against), task, result: REPLIES[against], maxOutputTokens };
   const reply = await runner.run(run, { ...agent, mayShareWorker: true }).catch((error: unknown) => {

@@ -41,7 +41,7 @@ export function verifierPrompt(prompts: Prompts, against: Against): Prompt {
 }
 
 /** The task for a batch, and its lines: number `n` is `lines[n - 1]`. Text that claims share is shown once. */
-export function taskFor(cases: Case[], established: string[]): { task: string; lines: Line[] } {
+export function taskFor(cases: Case[], established: string[], today?: string): { task: string; lines: Line[] } {
   const byExhibit = new Map<Exhibit, Set<Line>>();
   for (const line of cases.flatMap(({ excerpt }) => excerpt)) {
     byExhibit.set(line.exhibit, (byExhibit.get(line.exhibit) ?? new Set()).add(line));
@@ -60,6 +60,7 @@ export function taskFor(cases: Case[], established: string[]): { task: string; l
   const topic = cases[0]?.claim.topic;
   const worked = cases[0]?.claim.worked ?? [];
   const task = paragraphs(
+    today && `Today is ${today}.`,
     topic && asData("the user's question", topic),
     asData("sources", sources.join("\n")),
     worked.length > 0 && asData("worked out earlier in the report", bullets(worked.map(oneLine))),

@@ -23,6 +23,8 @@ export interface VerifyRequest {
   sources: Source[];
   /** The user's question. */
   topic: string;
+  /** As 2025-03-31. */
+  today?: string;
   /** Null leaves the checks to code. */
   runner: Runner | null;
   /** Those of `teams/research`. */
@@ -61,7 +63,7 @@ const UNDOCUMENTED = "Not every name and option in it was confirmed.";
 
 /** `run` is a step of the caller's own, so any key is free. */
 export async function verifySections(run: Run, request: VerifyRequest): Promise<Verified> {
-  const { runner, prompts } = request;
+  const { runner, prompts, today } = request;
   const exhibits = exhibitsOf(request);
   const slots = request.sections.flatMap(slotsOf);
   let pending = slots.filter(({ sentence }) => !sentence.gap);
@@ -74,6 +76,7 @@ export async function verifySections(run: Run, request: VerifyRequest): Promise<
       prompts,
       against: "passages",
       established,
+      today,
     });
     stopped ??= outcomes.find((outcome) => outcome.stopped)?.stopped;
     for (const [index, slot] of pending.entries()) record(slot, outcomes[index] as Outcome);
