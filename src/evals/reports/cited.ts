@@ -95,7 +95,7 @@ function styleOf(markersOf: (sentence: Sentence) => string, labels: Labels): Blo
       markersOf(sentence),
     ]
       .map((mark) => (mark ? ` ${mark}` : ""))
-      .join("") + signsOf({ basis: sentence.basis });
+      .join("") + signsOf({ ...sentence, singleSource: false });
   return {
     plain: (text) => text,
     prose(sentence) {
