@@ -105,7 +105,9 @@ export async function findBase(run: Run, { repo, folder, from }: BuildInput): Pr
   if (uncommitted.length > 0) run.warn(`These uncommitted files are left out: ${nameSome(uncommitted)}.`);
   const hidden = head ? splitOnNul(await git(repo, ["ls-tree", "-rz", "--name-only", head])).filter(isEnvFile) : [];
   if (hidden.length > 0) {
-    run.warn(`Committed, but never used or read: ${nameSome(hidden)}. Tests and the app get the recipe's values.`);
+    run.warn(
+      `Already in the repository, but never used or read: ${nameSome(hidden)}. Tests and the app get the recipe's values.`,
+    );
   }
   const absent = head ? await keptElsewhere(repo, head) : [];
   if (absent.length > 0) {

@@ -65,7 +65,7 @@ export async function sumUp(run: Run, state: BuildState, build: BuildContext): P
     ]),
     ...added.map((it) => section(`From ${it.team}: ${it.kind}`, it.section)),
     await closingSections(run, build),
-    section("Turns", numbered(turns.map(({ team, reason }) => `**${team}**: ${reason}`))),
+    section("Turns, and why each was taken", numbered(turns.map(({ team, reason }) => `**${team}**: ${reason}`))),
     feature && branch && howToTry(build.input.repo, branch, feature),
     branch && move.type === "finish" && howToMerge(run.id, build, branch),
   );

@@ -52,7 +52,7 @@ export function offer(context: TeamContext, recipe: Recipe, seen?: string): Prom
   };
   const accounts = recipe.seed?.accounts.map(({ username }) => username).join(" and ");
   const commands = suitesOf(recipe).map(({ test }) => `\`${test.command}\``);
-  const assumption = `The recipe that tests with ${commands.join(" and ")}${accounts ? `, and signs in as ${accounts}` : ""}`;
+  const assumption = `The recipe that tests with ${commands.join(" and ")}${accounts ? `, and signs in as ${accounts}` : ""}.`;
   return askForChanges(context, "approve", question, assumption);
 }
 

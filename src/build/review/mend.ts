@@ -114,7 +114,7 @@ async function askWhich(run: Run, { findings }: Review, input: BuildInput, setti
     const numbers = numbersIn(text);
     return numbers.length > 0 && numbers.every((it) => all.includes(it)) ? { choice: text, words: "" } : undefined;
   };
-  const assumption = `The findings to mend are ${(blocking.length > 0 ? blocking : all).join(", ")}`;
+  const assumption = `The findings to mend are ${(blocking.length > 0 ? blocking : all).join(", ")}.`;
   const asker = { run, input, settings, runner: null };
   const { choice } = await askOrAssume(asker, "findings", question, { yes: recommended, parse }, assumption);
   return { blocking, all }[choice] ?? numbersIn(choice);

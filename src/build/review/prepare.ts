@@ -105,6 +105,6 @@ async function mayInstall(job: ReviewJob): Promise<boolean> {
     data: { files: paths },
   };
   const rules = { yes: "install", no: "skip", needsConfirming: (choice: string) => choice === "install" };
-  const assumption = `The branch's dependencies may be installed (${nameSome(paths)})`;
+  const assumption = `The branch's dependencies may be installed (${nameSome(paths)}).`;
   return (await askOrAssume(job, "dependencies", question, rules, assumption)).choice === "install";
 }

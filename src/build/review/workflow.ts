@@ -62,7 +62,7 @@ async function limitsOf({ run, changes }: ReviewJob, { range }: ReviewInput): Pr
     range.uncommitted && "Uncommitted changes to tracked files are included.",
     range.untracked.length > 0 && `Untracked, so left out: ${nameSome(range.untracked)}.`,
     unread.length > 0 && `Generated or private, so not read by the reviewers: ${nameSome(unread)}.`,
-    ...(await readLedger(run, "assumptions")).map((assumption) => `Assumed: ${assumption}.`),
+    ...(await readLedger(run, "assumptions")).map((assumption) => `Assumed: ${assumption}`),
   ].filter((limit) => limit !== false);
 }
 
