@@ -34,7 +34,9 @@ export function workingOf({ formula }: Sentence): string {
 }
 
 /** What follows a statement that is not supported. Why one is unchecked is left to its evidence, if it has any. */
-export function doubtOf({ verdict, reason, passageIds, code, fromMemory }: Sentence, labels: Labels): string {
+export function doubtOf(sentence: Sentence, labels: Labels): string {
+  const { verdict, reason, passageIds, code, fromMemory, replacesCode } = sentence;
+  if (replacesCode) return `(${labels.codeRemoved})`;
   if (!verdict || verdict === "supported") return "";
   if (fromMemory) return `(${labels.fromMemory})`;
   const isExplainedHere = reason && (verdict === "unsupported" || passageIds.length === 0 || code);

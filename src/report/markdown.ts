@@ -35,7 +35,8 @@ function styleOf(report: Report): BlockStyle {
   function citation(sentence: Sentence): string {
     const working = workingOf(sentence);
     const markers = citationsOf(sentence).map(renderMarker).join("").trimEnd();
-    const doubt = sentence.verdict === "unchecked" && `*${escapeText(doubtOf(sentence, labels))}*`;
+    const isDoubted = sentence.verdict === "unchecked" || sentence.replacesCode;
+    const doubt = isDoubted && `*${escapeText(doubtOf(sentence, labels))}*`;
     return [working && `(${escapeText(working)})`, markers + signsOf(sentence), doubt].filter(Boolean).join(" ");
   }
 

@@ -42,6 +42,8 @@ export interface Sentence {
   lookFor?: string[];
   /** No source was found for it, and the writer and the verifier both know it. It is `unchecked`, and says why. */
   fromMemory?: boolean;
+  /** It stands where a block of code was removed, and its text is the verifier's reason. It is no claim. */
+  replacesCode?: boolean;
   /** The passages that it cites. Empty for a sentence that only links others. */
   passageIds: string[];
   /** Absent on a sentence that makes no claim. A research report holds no `unsupported` sentence. */

@@ -117,7 +117,8 @@ function joinParts({ parts, outline }: ResearchState, labels: Labels): Section[]
       : part.sections,
   );
   const first = new Set(uniqueBy(sentencesOf(sections), ({ text }) => text));
-  const isKept = (sentence: Sentence) => parts.length === 1 || sentence.code || first.has(sentence);
+  const isKept = (sentence: Sentence) =>
+    parts.length === 1 || sentence.code || sentence.replacesCode || first.has(sentence);
   return withoutEmptySections(sections.map((section) => mapSentences(section, (it) => (isKept(it) ? it : []))));
 }
 

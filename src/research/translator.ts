@@ -18,6 +18,7 @@ const NAMES: (keyof Labels)[] = [
   "retracted",
   "unchecked",
   "fromMemory",
+  "codeRemoved",
   "singleSource",
   "oneSource",
   "reasoned",

@@ -1,6 +1,6 @@
 import { describe, expect, test, vi } from "vitest";
 import { sentencesOf } from "../../src/report/citations.ts";
-import { claimsIn } from "../support/research-model.ts";
+import { claimsIn, lenientCheck } from "../support/research-model.ts";
 import { setUp } from "./setup.ts";
 
 const count = (length) => [...Array(length).keys()];
@@ -35,6 +35,21 @@ describe("a report that is still being written", () => {
     const { report } = await start({ arrangement: { synthesizer: false } });
     expect(sentencesOf(report.sections).map(({ verdict }) => verdict)).toEqual(["supported", "supported"]);
     expect(requestsOf("verifier").filter(({ prompt }) => prompt.includes("worked out earlier"))).toHaveLength(1);
+  });
+
+  test("shows each place where wrong code was removed", async () => {
+    const step = (command) => `Run:\n\n\`\`\`sh [reasoned]\n${command}\n\`\`\`\n\nThat frees the rotor.\n\n`;
+    const writer = () => OPENING + step("spin --back") + step("spin --sideways");
+    function verifier({ prompt }) {
+      const wrong = ({ number }) => ({ claim: number, lines: [], ok: false, why: "Rotors spin forwards." });
+      return { json: { checks: claimsIn(prompt).map((claim) => (claim.text ? lenientCheck(claim) : wrong(claim))) } };
+    }
+    const { start } = await setUp({ files, model: { writer, verifier } });
+    const { markdown } = await start({ arrangement: { synthesizer: false } });
+    expect(markdown.match(/Rotors spin forwards \*\(code that failed its check was removed here\)\*\./g)).toHaveLength(
+      2,
+    );
+    expect(markdown).not.toContain("spin --");
   });
 
   test("takes no line of code for a heading", async () => {

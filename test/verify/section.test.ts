@@ -155,7 +155,7 @@ test("a figure that the model works out for the writer is worked out by code too
   expect(removed).toMatchObject([{ reason: "1874 - 1650 is 224." }]);
 });
 
-test("code is printed unaltered or removed with its lead-in, and the model is told of flags that the source lacks", async () => {
+test("code is printed unaltered or gives way to the reason why it is wrong, and the model is told of flags that the source lacks", async () => {
   const texts = ["tidectl sync --dry-run copies nothing."];
   const code = (text) => sentence(text, ["P1"], { code: { language: "sh" } });
   const good = "tidectl sync --dry-run  orders_db # <try> it";
@@ -164,11 +164,11 @@ test("code is printed unaltered or removed with its lead-in, and the model is to
   const checks = [
     { claim: 1, ok: true, lines: [1] },
     { claim: 2, ok: true, lines: [] },
-    { claim: 3, ok: false, lines: [], fix: "tidectl sync" },
+    { claim: 3, ok: false, lines: [], why: "It has no --force.", fix: "tidectl sync" },
   ];
   const result = await verify(draft, () => ({ json: { checks } }), { texts, topic: "How do I sync orders_db?" });
   expect(result.requests[0].prompt.match(/note: .*/g)).toEqual(["note: Names not found in the source: --force"]);
-  expect(result.texts).toEqual([good]);
+  expect(result.texts).toEqual([good, "It has no --force."]);
 });
 
 test("code that only lacks a source stays in its procedure, and says that it is unchecked", async () => {

@@ -91,7 +91,7 @@ function styleOf(markersOf: (sentence: Sentence) => string, labels: Labels): Blo
   const marksOf = (sentence: Sentence): string =>
     [
       sentence.formula && `(${workingOf(sentence)})`,
-      sentence.verdict === "unchecked" && doubtOf(sentence, labels),
+      sentence.verdict !== "unsupported" && doubtOf(sentence, labels),
       markersOf(sentence),
     ]
       .map((mark) => (mark ? ` ${mark}` : ""))

@@ -7,7 +7,7 @@ import { allSettled } from "../../lists.ts";
 import { readSentence, withoutEmptyBlocks } from "../../report/draft.ts";
 import type { RemovedSentence, ReportBlock, Section, Sentence } from "../../report/types.ts";
 import type { Passage, Source } from "../../sources/types.ts";
-import { hasWords } from "../../text.ts";
+import { hasWords, oneLine } from "../../text.ts";
 import { partsAfterRepair, withPartsCited } from "./cells.ts";
 import { checkClaims } from "./check.ts";
 import { type Exhibit, exhibitOf } from "./exhibits.ts";
@@ -253,13 +253,20 @@ function keptOf(block: ReportBlock, slots: Slot[], exhibits: Exhibit[]): Sentenc
     if (!slot.sentence.continues) itemIsOpen = false;
     const introducesNothing =
       /[:：]$/.test(slot.sentence.text) && !slot.sentence.code && hasLostWhatFollows(slot, slots);
-    if (hasFailed(slot) || (introducesNothing && !slot.outcome?.verdict)) continue;
-    const { continues, ...sentence } = withPartsCited(finished(slot), documentOf);
+    if ((hasFailed(slot) && !slot.sentence.code) || (introducesNothing && !slot.outcome?.verdict)) continue;
+    const { continues, ...sentence } = hasFailed(slot)
+      ? inPlaceOfCode(slot)
+      : withPartsCited(finished(slot), documentOf);
     const text = introducesNothing ? sentence.text.replace(/:$/, ".").replace(/：$/, "。") : sentence.text;
     kept.push({ ...sentence, text, ...(continues && itemIsOpen && { continues }) });
     itemIsOpen = true;
   }
   return kept;
+}
+
+/** A procedure that lost a step must not look whole. */
+function inPlaceOfCode({ sentence: { continues }, outcome }: Slot): Sentence {
+  return { text: oneLine(outcome?.reason ?? ""), continues, replacesCode: true, passageIds: [], evidence: [] };
 }
 
 /** What a colon introduces is the code after it, or else the whole of the next block. */

@@ -34,7 +34,7 @@ const NOTICES = [
   "‡",
   ...ownLabels("oneSource", "extracts", "no-model", "unusable", "budget", "no-answer", "cutShort"),
 ];
-const UNCHECKED = new RegExp(` ?\\((?:${ownLabels("unchecked", "fromMemory").join("|")})\\)`, "g");
+const UNCHECKED = new RegExp(` ?\\((?:${ownLabels("unchecked", "fromMemory", "codeRemoved").join("|")})\\)`, "g");
 /** A working may hold full stops and brackets, so it is set aside as `[=n]` while the text is split. */
 const WORKING = / ?\(= ([^[\]]{1,1000}?)\)(?= ?(?:[[\ue000†‡]|$))/g;
 const FEWEST_WORDS = 3;
