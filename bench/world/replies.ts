@@ -24,7 +24,7 @@ const RESEARCHER = { searches: 3, opens: 1, kept: 15 };
 /** For one fact. Six researchers in ten took a second turn, so this one does. */
 const FACT = { question: 200, searches: 2, opens: 1, kept: 3, words: 100 };
 /** In characters. */
-const LENGTH = { question: 97, query: 70, finding: 196, title: 47, point: 310, heading: 30 };
+const LENGTH = { question: 97, ofWeb: 43, ofFiles: 31, query: 70, finding: 196, title: 47, point: 310, heading: 30 };
 const PEER_LENGTH = { role: 440, query: 113, reference: 105, question: 160, search: 325, opening: 720 };
 const PEER_WORDS = { notes: 300, synthesis: 355 };
 
@@ -40,6 +40,13 @@ const ASKS_FOR_FACT = "Which one figure";
 export const factOf = (web: Web): string => `${ASKS_FOR_FACT} is given for ${web.keywordsOf(0)[0]}?`;
 const queryOf = (web: Web, number: number, length = LENGTH.query): string =>
   padded(web.keywordsOf(number).join(" "), length);
+/** One entry of a plan. Each search has its own letter, so that none is answered from a cache. */
+function searchesOf(web: Web, number: number, searches: number): { words: string } {
+  const each = count(searches).map(
+    (more) => `${letter(more)} ${queryOf(web, number, searches > 3 ? LENGTH.ofFiles : LENGTH.ofWeb)}`,
+  );
+  return { words: each.join("; ") };
+}
 const questionOf = (web: Web, number: number, length = LENGTH.question): string =>
   `${padded(`What happened with ${web.keywordsOf(number).join(", ")}`, length)}?`;
 
@@ -50,9 +57,7 @@ const CONDUCTOR: Record<string, Answer> = {
     language: "en",
     questions: count(numberAfter("Write at most", prompt)).map((number) => ({
       question: questionOf(web, number),
-      searches: count(numberAfter("with at most", prompt)).map((more) => ({
-        words: `${queryOf(web, number)} ${letter(more)}`,
-      })),
+      searches: [searchesOf(web, number, numberAfter("with at most", prompt))],
     })),
   }),
 
@@ -66,7 +71,7 @@ const CONDUCTOR: Record<string, Answer> = {
     const words = /Searched for: ([^;\n]*)/.exec(prompt)?.[1];
     const searches = count(RESEARCHER.searches).map((more) => ({
       name: "search",
-      input: { words: `${words}${more}` },
+      input: { words: padded(`${more} ${words}`, LENGTH.query + 2) },
     }));
     const opens = passages.slice(0, RESEARCHER.opens).map(({ label }) => ({ name: "open", input: { target: label } }));
     return { toolCalls: [...searches, ...opens] };
