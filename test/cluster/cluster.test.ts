@@ -1,5 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { sql } from "kysely";
 import { expect, onTestFinished, test } from "vitest";
+import { openPostgres } from "../../src/engine/store/postgres.ts";
 import { setUp, TOPIC } from "../cli/setup.ts";
 import { runCli, startCli } from "../support/cli.ts";
 import { tempFolder } from "../support/folders.ts";
@@ -16,6 +18,16 @@ test("half a cluster's settings is a clear error", async () => {
 });
 
 describeCluster("a cluster", (freshCluster) => {
+  test("uses no connection that was dropped while the process stood still", async () => {
+    const pooler = await startPgBouncer((await freshCluster()).env.CONDUCTOR_DATABASE_URL);
+    onTestFinished(pooler.stop);
+    const { db, close } = openPostgres(pooler.url);
+    onTestFinished(close);
+    await sql`select 1`.execute(db);
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2500);
+    expect((await sql`select 1 as one`.execute(db)).rows).toEqual([{ one: 1 }]);
+  });
+
   test("works through PgBouncer and Redis over TLS, after both have dropped its connections", async () => {
     const [{ env: cluster, redis }, { env: local, docs }] = await Promise.all([freshCluster({ tls: true }), setUp()]);
     const pooler = await startPgBouncer(cluster.CONDUCTOR_DATABASE_URL);

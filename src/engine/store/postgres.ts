@@ -1,4 +1,5 @@
 import type { Socket } from "node:net";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { CompiledQuery, type DatabaseConnection, Kysely, PostgresDialect, PostgresDriver, sql } from "kysely";
 import pg from "pg";
 import { UsageError } from "../../errors.ts";
@@ -23,12 +24,23 @@ const HEARTBEATS: PoolLimits = { connections: 1, waitMs: 4_000, silenceMs: 3_000
 const MIGRATIONS: PoolLimits = { connections: 1, waitMs: 30_000, silenceMs: 3_600_000 };
 /** How long a failure is taken to describe the present. */
 const RECENT_MS = 5_000;
+/** Shorter than any limit on an idle connection. */
+const PAUSE_MS = 500;
 
-/**
- * A process frozen inside a transaction would keep its run's row locked, and so block the takeover. The limit is
- * shorter than a lease, and is set for each transaction because a session's settings do not survive PgBouncer.
- */
-class ImpatientDriver extends PostgresDriver {
+class WaryDriver extends PostgresDriver {
+  private usedAt = performance.now();
+
+  override async acquireConnection(): Promise<DatabaseConnection> {
+    // The server may have dropped an idle connection while this process was busy. Two turns of the loop read its goodbye.
+    if (performance.now() - this.usedAt > PAUSE_MS) await nextTurn().then(nextTurn);
+    this.usedAt = performance.now();
+    return super.acquireConnection();
+  }
+
+  /**
+   * A process frozen inside a transaction would keep its run's row locked, and so block the takeover. The limit is
+   * shorter than a lease, and is set for each transaction because a session's settings do not survive PgBouncer.
+   */
   override async beginTransaction(connection: DatabaseConnection): Promise<void> {
     await connection.executeQuery(CompiledQuery.raw("begin; set local idle_in_transaction_session_timeout = '6s'"));
   }
@@ -53,7 +65,7 @@ export function openPostgres(url: string): Backend {
     });
     const config = { pool, onCreateConnection: limits === WORK ? compressQuickly : undefined };
     return new Kysely<Tables>({
-      dialect: Object.assign(new PostgresDialect(config), { createDriver: () => new ImpatientDriver(config) }),
+      dialect: Object.assign(new PostgresDialect(config), { createDriver: () => new WaryDriver(config) }),
       log(event) {
         if (event.level === "error" && isDiskFull(event.error)) lastSeen.full = performance.now();
       },
